@@ -1,0 +1,146 @@
+// Package sat is the small face of the incremental SAT solver that the learners share.
+// It keeps the library behind it, gini, replaceable.
+package sat
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-air/gini"
+	"github.com/go-air/gini/z"
+)
+
+// Lit is a Boolean variable or its negation. The zero Lit is not a literal.
+type Lit int32
+
+// True and False are constant literals that every Solver knows.
+const (
+	True  Lit = 1
+	False Lit = -1
+)
+
+// Not returns the negation of l.
+func (l Lit) Not() Lit { return -l }
+
+func (l Lit) inner() z.Lit { return z.Dimacs2Lit(int(l)) }
+
+// slice is how long the solver runs between two looks at its context.
+const slice = 20 * time.Millisecond
+
+// Solver holds clauses, which may be added between calls of Solve. It is not safe for concurrent use.
+type Solver struct {
+	engine *gini.Gini
+	empty  bool // the clauses are unsatisfiable whatever is assumed
+}
+
+// New returns a solver without clauses.
+func New() *Solver {
+	s := &Solver{engine: gini.New()}
+	s.engine.Add(s.NewLit().inner())
+	s.engine.Add(z.LitNull)
+	return s
+}
+
+// NewLit returns the positive literal of a new variable.
+func (s *Solver) NewLit() Lit { return Lit(s.engine.Lit().Dimacs()) }
+
+// Add adds the clause that at least one of lits is true.
+func (s *Solver) Add(lits ...Lit) {
+	open := false
+	for _, l := range lits {
+		if l == True {
+			return
+		}
+		open = open || l != False
+	}
+	if !open {
+		s.empty = true
+		return
+	}
+	for _, l := range lits {
+		if l != False {
+			s.engine.Add(l.inner())
+		}
+	}
+	s.engine.Add(z.LitNull)
+}
+
+// Solve reports whether the clauses can be satisfied with all assumptions true.
+// Its only error is the context's, after which the solver is still usable.
+func (s *Solver) Solve(ctx context.Context, assumptions ...Lit) (bool, error) {
+	for wait := slice; !s.empty; wait = min(2*wait, 10*slice) {
+		if err := ctx.Err(); err != nil {
+			return false, err
+		}
+		limit := wait
+		if deadline, ok := ctx.Deadline(); ok {
+			limit = max(min(limit, time.Until(deadline)), time.Millisecond)
+		}
+		for _, l := range assumptions {
+			s.engine.Assume(l.inner())
+		}
+		switch s.engine.Try(limit) {
+		case 1:
+			return true, nil
+		case -1:
+			// gini forgets a conflict among the clauses alone when the next clause is added.
+			s.empty = len(s.engine.Why(nil)) == 0
+			return false, nil
+		}
+	}
+	return false, nil
+}
+
+// Value returns the truth of l in the model that the last Solve found. Adding a clause discards the model.
+func (s *Solver) Value(l Lit) bool { return s.engine.Value(l.inner()) }
+
+// Core returns assumptions that suffice to make the last Solve fail. It need not be minimal.
+func (s *Solver) Core() []Lit {
+	if s.empty {
+		return nil
+	}
+	var core []Lit
+	for _, m := range s.engine.Why(nil) {
+		core = append(core, Lit(m.Dimacs()))
+	}
+	return core
+}
+
+// AtMostOne adds clauses that allow at most one of lits to be true.
+func (s *Solver) AtMostOne(lits ...Lit) {
+	const pairwise = 16 // beyond this, a grid of row and column variables needs fewer clauses
+	if len(lits) <= pairwise {
+		for i, a := range lits {
+			for _, b := range lits[:i] {
+				s.Add(a.Not(), b.Not())
+			}
+		}
+		return
+	}
+	side := 1
+	for side*side < len(lits) {
+		side++
+	}
+	rows, columns := s.NewLits(side), s.NewLits(side)
+	for i, l := range lits {
+		s.Add(l.Not(), rows[i/side])
+		s.Add(l.Not(), columns[i%side])
+	}
+	s.AtMostOne(rows...)
+	s.AtMostOne(columns...)
+}
+
+// ExactlyOne adds clauses that make exactly one of lits true.
+func (s *Solver) ExactlyOne(lits ...Lit) {
+	s.Add(lits...)
+	s.AtMostOne(lits...)
+}
+
+// NewLits returns the positive literals of n new variables.
+func (s *Solver) NewLits(n int) []Lit {
+	lits := make([]Lit, n)
+	for i := range lits {
+		lits[i] = s.NewLit()
+	}
+	return lits
+}
