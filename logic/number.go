@@ -1,0 +1,96 @@
+package logic
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/cockroachdb/apd/v3"
+)
+
+// MaxDigits is the most digits that a number may have before its decimal
+// point, and the most after it.
+const MaxDigits = 1000
+
+// Number is an exact decimal. Equal numbers are equal Go values, and the zero
+// value is 0.
+type Number struct {
+	text string // plain notation without needless zeros; empty for 0
+}
+
+// Int returns n as a Number.
+func Int(n int64) Number {
+	if n == 0 {
+		return Number{}
+	}
+	return Number{strconv.FormatInt(n, 10)}
+}
+
+// ParseNumber reads a decimal such as 12, -0.5 or 1e-3.
+func ParseNumber(text string) (Number, error) {
+	if len(text) > 2*MaxDigits+2 {
+		return Number{}, fmt.Errorf("a number has more than %d digits", MaxDigits)
+	}
+	d, _, err := apd.NewFromString(text)
+	if err != nil || d.Form != apd.Finite {
+		return Number{}, fmt.Errorf("%q is not a number", text)
+	}
+	return FromDecimal(d)
+}
+
+// FromDecimal returns the finite decimal d as a Number. It fails if d has more
+// than [MaxDigits] digits on either side of its point.
+func FromDecimal(d *apd.Decimal) (Number, error) {
+	if d.IsZero() {
+		return Number{}, nil
+	}
+	var reduced apd.Decimal
+	reduced.Reduce(d)
+	if reduced.Exponent < -MaxDigits || reduced.NumDigits()+int64(reduced.Exponent) > MaxDigits {
+		return Number{}, fmt.Errorf("a number has more than %d digits", MaxDigits)
+	}
+	return Number{reduced.Text('f')}, nil
+}
+
+func (n Number) String() string {
+	if n.text == "" {
+		return "0"
+	}
+	return n.text
+}
+
+// Decimal returns a new decimal with n's value.
+func (n Number) Decimal() *apd.Decimal {
+	d, _, _ := apd.NewFromString(n.String()) // the text came from a decimal
+	return d
+}
+
+// Int64 returns n, if it is an integer that fits.
+func (n Number) Int64() (int64, bool) {
+	i, err := strconv.ParseInt(n.String(), 10, 64)
+	return i, err == nil
+}
+
+// Sign returns -1, 0 or 1.
+func (n Number) Sign() int {
+	switch {
+	case n.text == "":
+		return 0
+	case n.text[0] == '-':
+		return -1
+	}
+	return 1
+}
+
+// Cmp returns -1, 0 or 1 as n is less than, equal to or greater than m.
+func (n Number) Cmp(m Number) int { return n.Decimal().Cmp(m.Decimal()) }
+
+// Neg returns -n.
+func (n Number) Neg() Number {
+	switch n.Sign() {
+	case -1:
+		return Number{n.text[1:]}
+	case 1:
+		return Number{"-" + n.text}
+	}
+	return n
+}

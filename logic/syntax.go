@@ -1,0 +1,323 @@
+package logic
+
+import "strings"
+
+// Node is a [Formula] or a [Term]. String gives text that [Parse] reads back
+// as the same tree.
+type Node interface{ String() string }
+
+// Formula is a node with a truth value: [Truth], [Atom], [Compare], [In],
+// [Not], [And], [Or], [Implies], [Iff], [Exists], [Forall], [Threshold],
+// [ExistsSet] or [ForallSet].
+type Formula interface {
+	Node
+	formula()
+}
+
+// Term is a node that stands for an element or a value: [Var], [Text],
+// [Number], [Attr], [Count], [Sum] or [Arith].
+type Term interface {
+	Node
+	term()
+}
+
+// Op is a comparison.
+type Op uint8
+
+// The comparisons.
+const (
+	Eq Op = iota
+	Ne
+	Lt
+	Le
+	Gt
+	Ge
+)
+
+func (op Op) String() string { return [...]string{"=", "!=", "<", "<=", ">", ">="}[op] }
+
+// Negated returns the comparison that holds of two values just when op does
+// not. Where a value is missing, both are false.
+func (op Op) Negated() Op { return [...]Op{Ne, Eq, Ge, Gt, Le, Lt}[op] }
+
+// Swapped returns the comparison that says the same with its sides exchanged.
+func (op Op) Swapped() Op { return [...]Op{Eq, Ne, Gt, Ge, Lt, Le}[op] }
+
+// Holds reports whether op accepts two values whose order is negative, zero
+// or positive, as from [cmp.Compare].
+func (op Op) Holds(order int) bool {
+	switch op {
+	case Eq:
+		return order == 0
+	case Ne:
+		return order != 0
+	case Lt:
+		return order < 0
+	case Le:
+		return order <= 0
+	case Gt:
+		return order > 0
+	default:
+		return order >= 0
+	}
+}
+
+// ArithOp is an arithmetic operation.
+type ArithOp uint8
+
+// The operations. A remainder has the sign of its divisor, and is missing if that is 0.
+const (
+	Add ArithOp = iota
+	Sub
+	Mul
+	Mod
+)
+
+func (op ArithOp) String() string { return [...]string{"+", "-", "*", "%"}[op] }
+
+// Truth is true or false.
+type Truth bool
+
+// Atom says that a relation holds of some elements, or that a numerical
+// predicate such as prime holds of some numbers.
+type Atom struct {
+	Relation string
+	Args     []Term
+}
+
+// Compare compares two elements or two values. It is false, whatever Op is,
+// if either side reads a missing attribute.
+type Compare struct {
+	Op          Op
+	Left, Right Term
+}
+
+// In says that an element belongs to a set.
+type In struct {
+	Element Term
+	Set     Var
+}
+
+// Not is negation.
+type Not struct{ Body Formula }
+
+// And is a conjunction. [Conjoin] builds one with at least two parts.
+type And []Formula
+
+// Or is a disjunction. [Disjoin] builds one with at least two parts.
+type Or []Formula
+
+// Implies is material implication.
+type Implies struct{ If, Then Formula }
+
+// Iff says that two formulas have the same truth value.
+type Iff struct{ Left, Right Formula }
+
+// Exists says that some values of Vars satisfy Body.
+type Exists struct {
+	Vars []Var
+	Body Formula
+}
+
+// Forall says that all values of Vars satisfy Body.
+type Forall struct {
+	Vars []Var
+	Body Formula
+}
+
+// Threshold compares with N the number of tuples Vars that satisfy Body.
+type Threshold struct {
+	Op   Op
+	N    int
+	Vars []Var
+	Body Formula
+}
+
+// ExistsSet says that some sets of elements satisfy Body.
+type ExistsSet struct {
+	Vars []Var
+	Body Formula
+}
+
+// ForallSet says that all sets of elements satisfy Body.
+type ForallSet struct {
+	Vars []Var
+	Body Formula
+}
+
+// Var is a variable. One whose name starts with $ is a number variable, which
+// ranges from 0 to the size of the universe.
+type Var string
+
+// IsNumber reports whether v is a number variable.
+func (v Var) IsNumber() bool { return strings.HasPrefix(string(v), "$") }
+
+// Text is a quoted name: an element, or the value of a text or date attribute.
+type Text string
+
+// Attr is the value of an attribute of one element, or the weight of a tuple.
+// It may be missing.
+type Attr struct {
+	Name string
+	Args []Term
+}
+
+// Count is the number of tuples Vars that satisfy Body.
+type Count struct {
+	Vars []Var
+	Body Formula
+}
+
+// Sum adds Weight over the tuples Vars that satisfy Body, and skips those
+// whose weight is missing.
+type Sum struct {
+	Vars   []Var
+	Weight Term
+	Body   Formula
+}
+
+// Arith is exact arithmetic. It is missing if either side is.
+type Arith struct {
+	Op          ArithOp
+	Left, Right Term
+}
+
+func (Truth) formula()     {}
+func (Atom) formula()      {}
+func (Compare) formula()   {}
+func (In) formula()        {}
+func (Not) formula()       {}
+func (And) formula()       {}
+func (Or) formula()        {}
+func (Implies) formula()   {}
+func (Iff) formula()       {}
+func (Exists) formula()    {}
+func (Forall) formula()    {}
+func (Threshold) formula() {}
+func (ExistsSet) formula() {}
+func (ForallSet) formula() {}
+
+func (Var) term()    {}
+func (Text) term()   {}
+func (Number) term() {}
+func (Attr) term()   {}
+func (Count) term()  {}
+func (Sum) term()    {}
+func (Arith) term()  {}
+
+// Definition names a relation: the tuples Vars that satisfy Body, or, if Body
+// is nil, the transitive closure of the binary relation Closure.
+type Definition struct {
+	Name    string
+	Vars    []Var
+	Body    Formula
+	Closure string
+}
+
+// Terms returns the variables as terms, for use as arguments.
+func Terms(vars ...Var) []Term {
+	terms := make([]Term, len(vars))
+	for i, v := range vars {
+		terms[i] = v
+	}
+	return terms
+}
+
+// Conjoin returns the conjunction of the parts, with nested conjunctions
+// flattened and truth values folded in. Of no parts it is true.
+func Conjoin(parts ...Formula) Formula { return join[And](true, parts) }
+
+// Disjoin returns the disjunction of the parts, with nested disjunctions
+// flattened and truth values folded in. Of no parts it is false.
+func Disjoin(parts ...Formula) Formula { return join[Or](false, parts) }
+
+type junction interface {
+	And | Or
+	Formula
+}
+
+func join[J junction](neutral Truth, parts []Formula) Formula {
+	flat := make(J, 0, len(parts))
+	for _, part := range parts {
+		switch part := part.(type) {
+		case Truth:
+			if part != neutral {
+				return part
+			}
+		case J:
+			flat = append(flat, part...)
+		default:
+			flat = append(flat, part)
+		}
+	}
+	switch len(flat) {
+	case 0:
+		return neutral
+	case 1:
+		return flat[0]
+	}
+	return flat
+}
+
+// Negate returns a formula that holds just when f does not. It removes a
+// double negation, and turns a comparison round unless a side may be missing.
+func Negate(f Formula) Formula {
+	switch f := f.(type) {
+	case Truth:
+		return !f
+	case Not:
+		return f.Body
+	case Compare:
+		if isReversible(f) {
+			return Compare{f.Op.Negated(), f.Left, f.Right}
+		}
+	case Threshold:
+		switch f.Op {
+		case Ge:
+			if f.N > 1 {
+				return Threshold{Le, f.N - 1, f.Vars, f.Body}
+			}
+		case Le:
+			if f.N+1 > 0 {
+				return Threshold{Ge, f.N + 1, f.Vars, f.Body}
+			}
+		}
+	}
+	return Not{f}
+}
+
+// isReversible reports whether the opposite comparison is c's negation.
+// Elements of a tree are only partly ordered, so their order is not reversible.
+func isReversible(c Compare) bool {
+	if MayBeMissing(c.Left) || MayBeMissing(c.Right) {
+		return false
+	}
+	return c.Op == Eq || c.Op == Ne || !IsElement(c.Left) && !IsElement(c.Right)
+}
+
+// MayBeMissing reports whether t can lack a value: it reads an attribute
+// outside any sum, or takes a remainder by something that can be 0.
+func MayBeMissing(t Term) bool {
+	switch t := t.(type) {
+	case Attr:
+		return true
+	case Arith:
+		if divisor, ok := t.Right.(Number); t.Op == Mod && (!ok || divisor.Sign() == 0) {
+			return true
+		}
+		return MayBeMissing(t.Left) || MayBeMissing(t.Right)
+	}
+	return false
+}
+
+// IsElement reports whether t can stand for an element: it is a variable over
+// elements, or a quoted name.
+func IsElement(t Term) bool {
+	switch t := t.(type) {
+	case Var:
+		return !t.IsNumber()
+	case Text:
+		return true
+	}
+	return false
+}

@@ -1,0 +1,242 @@
+package logic
+
+import "slices"
+
+// Walk calls visit on n and then, if visit returned true, walks n's children
+// from left to right. Variables in binding position are not children.
+func Walk(n Node, visit func(Node) bool) {
+	if visit(n) {
+		eachChild(n, func(child Node) { Walk(child, visit) })
+	}
+}
+
+// Rewrite rebuilds n from the leaves up, and passes each rebuilt node through
+// change, which must return a formula for a formula and a term for a term.
+// N is [Formula] or [Term].
+func Rewrite[N Node](n N, change func(Node) Node) N {
+	var rewrite func(Node) Node
+	rewrite = func(n Node) Node { return change(MapChildren(n, rewrite)) }
+	return rewrite(n).(N)
+}
+
+// Children returns the formulas and terms directly below n, from left to right.
+func Children(n Node) []Node {
+	var children []Node
+	eachChild(n, func(child Node) { children = append(children, child) })
+	return children
+}
+
+func eachChild(n Node, do func(Node)) {
+	switch n := n.(type) {
+	case Atom:
+		each(n.Args, do)
+	case Attr:
+		each(n.Args, do)
+	case And:
+		each(n, do)
+	case Or:
+		each(n, do)
+	case Compare:
+		each([]Term{n.Left, n.Right}, do)
+	case Arith:
+		each([]Term{n.Left, n.Right}, do)
+	case In:
+		each([]Term{n.Element, n.Set}, do)
+	case Implies:
+		each([]Formula{n.If, n.Then}, do)
+	case Iff:
+		each([]Formula{n.Left, n.Right}, do)
+	case Not:
+		do(n.Body)
+	case Sum:
+		do(n.Weight)
+		do(n.Body)
+	default:
+		if _, body := Binding(n); body != nil {
+			do(body)
+		}
+	}
+}
+
+func each[N Node](nodes []N, do func(Node)) {
+	for _, n := range nodes {
+		do(n)
+	}
+}
+
+// MapChildren returns n with each child replaced by its image under change.
+func MapChildren(n Node, change func(Node) Node) Node {
+	formula := func(f Formula) Formula { return change(f).(Formula) }
+	term := func(t Term) Term { return change(t).(Term) }
+	switch n := n.(type) {
+	case Atom:
+		return Atom{n.Relation, mapped(n.Args, term)}
+	case Attr:
+		return Attr{n.Name, mapped(n.Args, term)}
+	case And:
+		return And(mapped(n, formula))
+	case Or:
+		return Or(mapped(n, formula))
+	case Compare:
+		return Compare{n.Op, term(n.Left), term(n.Right)}
+	case Arith:
+		return Arith{n.Op, term(n.Left), term(n.Right)}
+	case In:
+		return In{term(n.Element), change(n.Set).(Var)}
+	case Implies:
+		return Implies{formula(n.If), formula(n.Then)}
+	case Iff:
+		return Iff{formula(n.Left), formula(n.Right)}
+	case Not:
+		return Not{formula(n.Body)}
+	case Sum:
+		return Sum{n.Vars, term(n.Weight), formula(n.Body)}
+	}
+	if vars, body := Binding(n); body != nil {
+		return rebind(n, vars, formula(body))
+	}
+	return n
+}
+
+func mapped[T, U any](items []T, change func(T) U) []U {
+	if len(items) == 0 {
+		return nil
+	}
+	images := make([]U, len(items))
+	for i, item := range items {
+		images[i] = change(item)
+	}
+	return images
+}
+
+// Binding returns the variables and the body of a quantifier, count or sum,
+// and nil for any other node.
+func Binding(n Node) ([]Var, Formula) {
+	switch n := n.(type) {
+	case Exists:
+		return n.Vars, n.Body
+	case Forall:
+		return n.Vars, n.Body
+	case Threshold:
+		return n.Vars, n.Body
+	case ExistsSet:
+		return n.Vars, n.Body
+	case ForallSet:
+		return n.Vars, n.Body
+	case Count:
+		return n.Vars, n.Body
+	case Sum:
+		return n.Vars, n.Body
+	}
+	return nil, nil
+}
+
+// rebind returns the quantifier, count or sum n with other variables and another body.
+func rebind(n Node, vars []Var, body Formula) Node {
+	switch n := n.(type) {
+	case Exists:
+		return Exists{vars, body}
+	case Forall:
+		return Forall{vars, body}
+	case Threshold:
+		return Threshold{n.Op, n.N, vars, body}
+	case ExistsSet:
+		return ExistsSet{vars, body}
+	case ForallSet:
+		return ForallSet{vars, body}
+	case Count:
+		return Count{vars, body}
+	case Sum:
+		return Sum{vars, n.Weight, body}
+	}
+	return n
+}
+
+// Rank returns the depth of nested bound variables.
+func Rank(n Node) int {
+	deepest := 0
+	eachChild(n, func(child Node) { deepest = max(deepest, Rank(child)) })
+	vars, _ := Binding(n)
+	return len(vars) + deepest
+}
+
+// Size returns the number of atoms and comparisons.
+func Size(n Node) int {
+	size := 0
+	Walk(n, func(n Node) bool {
+		switch n.(type) {
+		case Atom, Compare, In:
+			size++
+		}
+		return true
+	})
+	return size
+}
+
+// Contains reports whether n or a node below it has the type N.
+func Contains[N Node](n Node) bool {
+	found := false
+	Walk(n, func(n Node) bool {
+		if _, ok := n.(N); ok {
+			found = true
+		}
+		return !found
+	})
+	return found
+}
+
+// Equal reports whether two trees are the same, names of variables included.
+func Equal(a, b Node) bool {
+	return sameLabel(a, b) && slices.EqualFunc(Children(a), Children(b), Equal)
+}
+
+func sameLabel(a, b Node) bool {
+	aVars, _ := Binding(a)
+	bVars, _ := Binding(b)
+	return label(a) == label(b) && slices.Equal(aVars, bVars)
+}
+
+// label returns a comparable value that stands for n without its children and bound variables.
+func label(n Node) any {
+	type tagged struct {
+		kind string
+		a, b any
+	}
+	switch n := n.(type) {
+	case Atom:
+		return tagged{"atom", n.Relation, nil}
+	case Attr:
+		return tagged{"attribute", n.Name, nil}
+	case Threshold:
+		return tagged{"threshold", n.Op, n.N}
+	case Compare:
+		return n.Op
+	case Arith:
+		return n.Op
+	case In:
+		return In{}
+	case Not:
+		return Not{}
+	case Implies:
+		return Implies{}
+	case Iff:
+		return Iff{}
+	case And:
+		return "and"
+	case Or:
+		return "or"
+	case Exists:
+		return "exists"
+	case Forall:
+		return "forall"
+	case ExistsSet:
+		return "exists set"
+	case ForallSet:
+		return "forall set"
+	case Count:
+		return "count"
+	case Sum:
+		return "sum"
+	}
+	return n
+}
