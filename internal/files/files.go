@@ -1,0 +1,129 @@
+// Package files opens inputs and writes outputs the same way for every command.
+package files
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/ulikunitz/xz"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+const bufferSize = 32 << 10
+
+type readCloser struct {
+	io.Reader
+	io.Closer
+}
+
+// Open opens a text file, or standard input for "-". It undoes gzip and xz
+// compression and yields UTF-8 where the file has a byte-order mark.
+func Open(path string) (io.ReadCloser, error) {
+	file, err := OpenBinary(path)
+	if err != nil {
+		return nil, err
+	}
+	return readCloser{Text(file), file}, nil
+}
+
+// Text drops a byte-order mark and decodes as it says.
+func Text(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// OpenBinary is like Open, but leaves the uncompressed bytes as they are.
+func OpenBinary(path string) (io.ReadCloser, error) {
+	file := io.NopCloser(os.Stdin)
+	if path != Stdin {
+		opened, err := os.Open(path)
+		if err != nil {
+			return nil, Plain(path, err)
+		}
+		file = opened
+	}
+	r, err := decompress(bufio.NewReaderSize(file, bufferSize))
+	if err != nil {
+		file.Close()
+		return nil, Plain(path, err)
+	}
+	return readCloser{r, file}, nil
+}
+
+func decompress(r *bufio.Reader) (io.Reader, error) {
+	magic, err := r.Peek(6)
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		return nil, err
+	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
+		return gzip.NewReader(r)
+	case bytes.HasPrefix(magic, []byte("\xfd7zXZ\x00")):
+		return xz.NewReader(r)
+	}
+	return r, nil
+}
+
+// ReadAll returns the whole text of a file, read as Open reads it.
+func ReadAll(path string) ([]byte, error) {
+	file, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var text bytes.Buffer
+	if info, err := os.Stat(path); err == nil {
+		text.Grow(int(info.Size()) + bytes.MinRead)
+	}
+	if _, err := text.ReadFrom(file); err != nil {
+		return nil, Plain(path, err)
+	}
+	return text.Bytes(), nil
+}
+
+// Name returns what messages call the input at path.
+func Name(path string) string {
+	if path == Stdin {
+		return "standard input"
+	}
+	return path
+}
+
+// Plain words err as "path: cause", without the name of the system call.
+func Plain(path string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	} else if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		err = linkErr.Err
+	}
+	return fmt.Errorf("%s: %w", Name(path), err)
+}
+
+// Ext returns the extension of path in lower case, with its dot, looking
+// past ".gz" and ".xz".
+func Ext(path string) string {
+	path = strings.ToLower(path)
+	return filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(path, ".gz"), ".xz"))
+}
+
+// Exists reports whether path names a file or folder.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// IsDir reports whether path names a folder.
+func IsDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

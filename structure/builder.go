@@ -1,0 +1,206 @@
+package structure
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+)
+
+// maxCount bounds the elements of a structure and the rows of a relation.
+const maxCount = math.MaxInt32
+
+// Builder collects the parts of a Structure. Its methods keep their first
+// error for Build to return. It is not safe for concurrent use.
+type Builder struct {
+	base       *Structure
+	names      *nameTable
+	numbered   []Element // a cache: for the name "n", its element plus 1
+	relations  map[signature]*RelationBuilder
+	attributes map[string]*AttributeBuilder
+	sections   map[string]section
+	notes      []string
+	err        error
+}
+
+type signature struct {
+	name  string
+	arity int
+}
+
+// NewBuilder returns a Builder of a structure with no elements.
+func NewBuilder() *Builder { return new(Structure).Extend() }
+
+// Extend returns a Builder of a structure that has all that s has, without
+// copying it. The elements of s keep their numbers. A relation or attribute
+// of s that is asked of the Builder is copied, and may then be added to.
+func (s *Structure) Extend() *Builder {
+	b := &Builder{
+		base:       s,
+		names:      new(nameTable),
+		relations:  map[signature]*RelationBuilder{},
+		attributes: map[string]*AttributeBuilder{},
+		sections:   map[string]section{},
+		notes:      slices.Clone(s.notes),
+	}
+	maps.Copy(b.sections, s.sections)
+	return b
+}
+
+func (b *Builder) fail(err error) {
+	if b.err == nil {
+		b.err = err
+	}
+}
+
+// Size returns the number of elements so far.
+func (b *Builder) Size() int { return b.base.size + b.names.len() }
+
+// Grow makes room for n more elements.
+func (b *Builder) Grow(n int) { b.names.reserve(b.names.len() + n) }
+
+// Element returns the element with the given name, which it adds if it is
+// new. Elements are numbered in the order in which they are added.
+func (b *Builder) Element(name string) Element { return b.ElementBytes(bytesOf(name)) }
+
+// ElementBytes is like Element. It does not keep name.
+func (b *Builder) ElementBytes(name []byte) Element {
+	// Large graphs name their vertices by numbers, and an array finds those
+	// with one cache miss where the hash table takes three.
+	n, isNumber := smallNumber(name)
+	if !isNumber {
+		return b.intern(name)
+	}
+	if n >= len(b.numbered) {
+		if n > 16*b.names.len()+1024 {
+			return b.intern(name)
+		}
+		size := max(n+1, 2*len(b.numbered))
+		b.numbered = append(make([]Element, 0, size), b.numbered...)[:size]
+	}
+	if b.numbered[n] == 0 {
+		b.numbered[n] = b.intern(name) + 1
+	}
+	return b.numbered[n] - 1
+}
+
+// smallNumber reads up to nine digits with no leading zero.
+func smallNumber(name []byte) (n int, ok bool) {
+	if len(name) == 0 || len(name) > 9 || name[0] == '0' && len(name) > 1 {
+		return 0, false
+	}
+	for _, c := range name {
+		if c-'0' > 9 {
+			return 0, false
+		}
+		n = 10*n + int(c-'0')
+	}
+	return n, true
+}
+
+func (b *Builder) intern(name []byte) Element {
+	if b.base.size > 0 {
+		if e, ok := b.base.LookupBytes(name); ok {
+			return e
+		}
+	}
+	if b.names.full(name) || b.Size() == maxCount {
+		b.fail(errors.New("a structure holds at most 2,147,483,647 elements, with 4 GiB of names"))
+		return 0
+	}
+	return Element(b.base.size + b.names.intern(name))
+}
+
+// Lookup returns the element with the given name, if it has been added.
+func (b *Builder) Lookup(name string) (Element, bool) {
+	if i, _, ok := b.names.find(bytesOf(name), hashName(bytesOf(name))); ok {
+		return Element(b.base.size + i), true
+	}
+	return b.base.Lookup(name)
+}
+
+// Name returns the name of e.
+func (b *Builder) Name(e Element) string {
+	if int(e) < b.base.size {
+		return b.base.Name(e)
+	}
+	return string(b.names.at(int(e) - b.base.size))
+}
+
+// AddFact adds one fact, with its relation and elements if they are new.
+func (b *Builder) AddFact(relation string, names ...string) {
+	tuple := make([]Element, 0, 8)
+	for _, name := range names {
+		tuple = append(tuple, b.Element(name))
+	}
+	b.Relation(relation, len(names)).Add(tuple...)
+}
+
+// SetSection stores a blob under name, or removes it if data is nil. An index
+// keeps it as it is. The Builder keeps data.
+func (b *Builder) SetSection(name string, data []byte) {
+	if data == nil {
+		delete(b.sections, name)
+		return
+	}
+	b.sections[name] = section{data: data}
+}
+
+// Note records, in one sentence, something that was left out or assumed.
+func (b *Builder) Note(note string) { b.notes = append(b.notes, note) }
+
+// Notef is like Note, with the formatting of fmt.Sprintf.
+func (b *Builder) Notef(format string, args ...any) { b.Note(fmt.Sprintf(format, args...)) }
+
+// Build sorts and indexes what was added, in time linear in its size. The
+// Builder must not be used afterwards.
+func (b *Builder) Build() (*Structure, error) {
+	b.numbered = nil
+	relations, attributes := b.inherited()
+	bySignature := func(x, y *RelationBuilder) int {
+		return cmp.Or(cmp.Compare(x.name, y.name), cmp.Compare(x.arity, y.arity))
+	}
+	for _, rb := range slices.SortedFunc(maps.Values(b.relations), bySignature) {
+		if b.err == nil {
+			relations = append(relations, rb.build())
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(b.attributes)) {
+		if b.err == nil {
+			attributes = append(attributes, b.attributes[name].build())
+		}
+	}
+	if b.err != nil {
+		return nil, b.err
+	}
+	slices.SortFunc(relations, compareRelations)
+	slices.SortFunc(attributes, func(x, y *Attribute) int { return cmp.Compare(x.name, y.name) })
+
+	s := *b.base
+	s.size, s.sections, s.notes = b.Size(), b.sections, b.notes
+	if b.names.len() > 0 {
+		s.layers = append(slices.Clip(s.layers), b.names)
+	}
+	// An extension makes no profiles, which would cost the size of its base.
+	if len(b.base.relations) == 0 && s.guard == nil && len(relations) > fewRelations {
+		s.profiles = &profiles{relations: relations, size: s.size}
+		s.profiled = make([]*Relation, len(relations))
+		for slot, r := range relations {
+			r.slot = slot
+		}
+	}
+	return s.link(relations, attributes), nil
+}
+
+// inherited returns the relations and attributes of the base that b leaves as they are.
+func (b *Builder) inherited() ([]*Relation, []*Attribute) {
+	relations := slices.DeleteFunc(slices.Clone(b.base.relations), func(r *Relation) bool {
+		return b.relations[signature{r.name, r.arity}] != nil
+	})
+	attributes := slices.DeleteFunc(slices.Clone(b.base.attributes), func(a *Attribute) bool {
+		return b.attributes[a.name] != nil
+	})
+	return relations, attributes
+}

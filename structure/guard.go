@@ -1,0 +1,70 @@
+package structure
+
+import (
+	"fmt"
+	"hash/crc32"
+	"sync/atomic"
+	"unsafe"
+)
+
+// blockSize is the number of bytes of an index that one checksum covers.
+const blockSize = 1024
+
+// guard checks each block of an index against its checksum when the block is
+// first read. Opening so costs nothing, yet no damaged value ever reaches a
+// caller: an accessor that meets one acts as if the data were absent.
+type guard struct {
+	path     string
+	data     []byte
+	sums     []uint32
+	checked  []atomic.Uint64 // a bit per block
+	table    *crc32.Table
+	damage   atomic.Pointer[error]
+	onDamage func(error)
+}
+
+// intact reports whether part, a slice of the arrays that g guards, may be read.
+func intact[T any](g *guard, part []T) bool {
+	return g == nil || g.check(unsafe.Pointer(unsafe.SliceData(part)), uintptr(len(part))*unsafe.Sizeof(part[0]))
+}
+
+func (g *guard) check(start unsafe.Pointer, size uintptr) bool {
+	if size == 0 {
+		return true
+	}
+	offset := uintptr(start) - uintptr(unsafe.Pointer(unsafe.SliceData(g.data)))
+	for block := offset / blockSize; block <= (offset+size-1)/blockSize; block++ {
+		if g.checked[block/64].Load()&(1<<(block%64)) == 0 && !g.checkBlock(int(block)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (g *guard) checkBlock(block int) bool {
+	start := block * blockSize
+	if crc32.Checksum(g.data[start:start+blockSize], g.table) == g.sums[block] {
+		g.checked[block/64].Or(1 << (block % 64))
+		return true
+	}
+	if g.damage.Load() == nil {
+		err := fmt.Errorf("%s: the index is damaged near byte %d; build it again with `folearn index`", g.path, start)
+		g.damage.CompareAndSwap(nil, &err)
+	}
+	if g.onDamage != nil {
+		g.onDamage(*g.damage.Load())
+	}
+	return false
+}
+
+// Err reports whether any read so far met a damaged part of an index. Such a
+// read acts as if the data were absent, so results are void once Err is not
+// nil. It is always nil for a structure built in memory.
+func (s *Structure) Err() error {
+	if s.guard != nil {
+		if err := s.guard.damage.Load(); err != nil {
+			return *err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,192 @@
+package structure
+
+import (
+	"fmt"
+	"slices"
+)
+
+// chunkRows is the most rows in a chunk. Chunks let a relation grow without
+// being copied.
+const chunkRows = 1 << 17
+
+// Row identifies one call of RelationBuilder.Add. Rows count from 0.
+type Row uint32
+
+// RelationBuilder collects the tuples of one relation, in any order and with
+// any repeats.
+type RelationBuilder struct {
+	builder *Builder
+	signature
+	aliases    []string
+	full       [][]Element
+	chunk      []Element
+	rows       int
+	undirected bool
+	weights    []*AttributeBuilder
+}
+
+// Relation returns the builder of the relation with that name and arity,
+// which it adds, empty, if it is new.
+func (b *Builder) Relation(name string, arity int) *RelationBuilder {
+	key := signature{name, arity}
+	if rb := b.relations[key]; rb != nil {
+		return rb
+	}
+	if arity < 0 || arity > MaxArity {
+		b.fail(fmt.Errorf("relation %s has %d arguments; the limit is %d", name, arity, MaxArity))
+	}
+	rb := &RelationBuilder{builder: b, signature: key}
+	b.relations[key] = rb
+	if old := b.base.Relation(name, arity); old != nil && old.name == name {
+		rb.aliases = slices.Clone(old.aliases)
+		for f := range Fact(old.len) {
+			rb.Add(old.Tuple(f)...)
+		}
+		for _, weight := range old.weights {
+			rb.Weight(weight.name, weight.kind)
+		}
+	}
+	return rb
+}
+
+// RemoveRelation takes back a relation that was added to b, with its weights.
+func (b *Builder) RemoveRelation(name string, arity int) {
+	if rb := b.relations[signature{name, arity}]; rb != nil {
+		for _, weight := range rb.weights {
+			delete(b.attributes, weight.name)
+		}
+		delete(b.relations, rb.signature)
+	}
+}
+
+// Alias adds another name under which the relation is found.
+func (rb *RelationBuilder) Alias(name string) { rb.aliases = append(rb.aliases, name) }
+
+// Undirected makes a binary relation hold the reverse of each of its tuples,
+// with the same weights.
+func (rb *RelationBuilder) Undirected() {
+	if rb.arity != 2 {
+		rb.builder.fail(fmt.Errorf("relation %s/%d cannot be undirected", rb.name, rb.arity))
+	}
+	rb.undirected = true
+}
+
+// Len returns the number of rows so far, repeats included.
+func (rb *RelationBuilder) Len() int { return rb.rows }
+
+// Add adds a tuple, which it copies, and returns the row to set its weights by.
+func (rb *RelationBuilder) Add(tuple ...Element) Row {
+	if len(tuple) != rb.arity {
+		rb.builder.fail(fmt.Errorf("relation %s/%d was given a tuple of length %d", rb.name, rb.arity, len(tuple)))
+		return 0
+	}
+	if len(rb.chunk)+len(tuple) > cap(rb.chunk) {
+		if len(rb.chunk) > 0 {
+			rb.full = append(rb.full, rb.chunk)
+		}
+		rb.chunk = make([]Element, 0, min(max(rb.rows, 16), chunkRows)*rb.arity)
+	}
+	for _, e := range tuple {
+		rb.chunk = append(rb.chunk, e)
+	}
+	rb.rows++
+	return Row(rb.rows - 1)
+}
+
+// Tuples yields the rows so far, in order. The caller must not change them.
+func (rb *RelationBuilder) Tuples(yield func([]Element) bool) {
+	if rb.arity == 0 {
+		for i := 0; i < rb.rows && yield(nil); i++ {
+		}
+		return
+	}
+	for _, chunk := range append(slices.Clip(rb.full), rb.chunk) {
+		for i := 0; i < len(chunk); i += rb.arity {
+			if !yield(chunk[i : i+rb.arity : i+rb.arity]) {
+				return
+			}
+		}
+	}
+}
+
+func (rb *RelationBuilder) build() *Relation {
+	r := &Relation{name: rb.name, arity: rb.arity, aliases: rb.aliases, slot: noSlot}
+	if rb.rows > maxCount/2 {
+		rb.builder.fail(fmt.Errorf("relation %s has more than %d tuples", rb.name, maxCount/2))
+		return r
+	}
+	width := rb.arity
+	if len(rb.weights) > 0 {
+		width++
+	}
+	if width == 0 {
+		r.len = min(rb.rows, 1)
+		return r
+	}
+	rows := sortChunks(rb.takeChunks(width), width)
+	for _, weight := range rb.weights {
+		weight.assignToFacts(rows, r)
+	}
+	r.tuples, r.len = distinctTuples(rows, width, rb.arity)
+	for position := range r.arity {
+		if _, high := columnRange(r.tuples, r.arity, position); r.len > 0 && int(high) >= rb.builder.Size() {
+			rb.builder.fail(fmt.Errorf("relation %s holds element %d, which was never added", rb.name, high))
+			return r
+		}
+	}
+	r.indexColumns(rb.undirected)
+	return r
+}
+
+// takeChunks gives up the rows to be sorted, with the reversed ones of an
+// undirected relation. If width leaves room, a row ends in its origin: twice
+// its Row, plus 1 if it is reversed.
+func (rb *RelationBuilder) takeChunks(width int) [][]Element {
+	chunks := append(rb.full, rb.chunk)
+	if width > rb.arity {
+		tagged, origin := make([]Element, 0, rb.rows*width), Element(0)
+		for tuple := range rb.Tuples {
+			tagged = append(append(tagged, tuple...), origin)
+			origin += 2
+		}
+		chunks = [][]Element{tagged}
+	}
+	rb.full, rb.chunk = nil, nil
+	if rb.undirected {
+		for _, chunk := range chunks {
+			chunks = append(chunks, reversedRows(chunk, width))
+		}
+	}
+	return chunks
+}
+
+func reversedRows(rows []Element, width int) []Element {
+	reversed := make([]Element, 0, len(rows))
+	for i := 0; i < len(rows); i += width {
+		if rows[i] == rows[i+1] {
+			continue
+		}
+		reversed = append(reversed, rows[i+1], rows[i])
+		if width > 2 {
+			reversed = append(reversed, rows[i+2]+1)
+		}
+	}
+	return reversed
+}
+
+// distinctTuples cuts sorted rows down to arity and drops repeats, in place.
+func distinctTuples(rows []Element, width, arity int) (tuples []Element, n int) {
+	for i := 0; i < len(rows); i += width {
+		if n > 0 && slices.Equal(rows[i:i+arity], rows[(n-1)*arity:n*arity]) {
+			continue
+		}
+		if n*arity != i {
+			copy(rows[n*arity:], rows[i:i+arity])
+		}
+		n++
+	}
+	if tuples = rows[:n*arity]; len(tuples) <= len(rows)*2/3 {
+		tuples = slices.Clone(tuples)
+	}
+	return tuples, n
+}

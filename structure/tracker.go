@@ -1,0 +1,37 @@
+package structure
+
+import "sync/atomic"
+
+const trackerPageBits = 4096
+
+type trackerPage [trackerPageBits / 64]atomic.Uint64
+
+// tracker is a concurrent set of elements. Its pages are made on demand, so
+// a local run on a large structure allocates little.
+type tracker struct {
+	pages []atomic.Pointer[trackerPage]
+	size  Element
+	count atomic.Int64
+}
+
+func newTracker(size int) *tracker {
+	return &tracker{pages: make([]atomic.Pointer[trackerPage], size/trackerPageBits+1), size: Element(size)}
+}
+
+// mark adds e. Elements that a later extension added are not counted: no
+// facts of the tracked structure stand at them.
+func (t *tracker) mark(e Element) {
+	if e >= t.size {
+		return
+	}
+	slot := &t.pages[e/trackerPageBits]
+	page := slot.Load()
+	if page == nil {
+		slot.CompareAndSwap(nil, new(trackerPage))
+		page = slot.Load()
+	}
+	word, bit := &page[e%trackerPageBits/64], uint64(1)<<(e%64)
+	if word.Load()&bit == 0 && word.Or(bit)&bit == 0 {
+		t.count.Add(1)
+	}
+}
