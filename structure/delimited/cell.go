@@ -1,0 +1,122 @@
+package delimited
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
+)
+
+// Truth reads a label that means yes or no, in any letter case: true and false,
+// yes and no, t and f, y and n, 1 and 0 or -1, + and -, pos and neg.
+func Truth(label string) (value, ok bool) {
+	switch strings.ToLower(strings.TrimSpace(label)) {
+	case "true", "t", "yes", "y", "1", "+1", "1.0", "1,0", "+", "pos", "positive", "wahr", "ja", "vrai", "oui":
+		return true, true
+	case "false", "f", "no", "n", "0", "-1", "0.0", "0,0", "-1.0", "-", "−", "neg", "negative", "falsch", "nein", "faux", "non":
+		return false, true
+	}
+	return false, false
+}
+
+// Missing reports whether a cell is empty or holds a usual mark for no value.
+func Missing(cell string) bool {
+	switch cell {
+	case "", "?", "NA", "N/A", "n/a", "#N/A", "NULL", "null", `\N`, "NaN", "nan":
+		return true
+	}
+	return false
+}
+
+// DecimalMark returns '.' or ',' if cell is a number only with that decimal
+// mark, and 0 if it is a number with both, as 12 and 1,234 are, or with neither.
+func DecimalMark(cell string) byte {
+	_, point := Number(cell, '.')
+	_, comma := Number(cell, ',')
+	switch {
+	case point && !comma:
+		return '.'
+	case comma && !point:
+		return ','
+	}
+	return 0
+}
+
+func isNumber(cell string) bool {
+	if _, ok := Number(cell, '.'); ok {
+		return true
+	}
+	_, ok := Number(cell, ',')
+	return ok
+}
+
+// Number rewrites a number with the given decimal mark, '.' or ',', as digits
+// with an optional minus, point and exponent. It reads groups of thousands, and
+// the negatives −5, (5) and 5-.
+func Number(cell string, mark byte) (plain string, ok bool) {
+	if isPlain(cell, mark) {
+		return cell, true
+	}
+	if !strings.ContainsAny(cell, "0123456789０１２３４５６７８９") {
+		return "", false
+	}
+	sign, rest := cutSign(width.Narrow.String(cell))
+	exponent := ""
+	if i := strings.IndexAny(rest, "eE"); i >= 0 {
+		rest, exponent = rest[:i], "e"+rest[i+1:]
+		if digits := strings.TrimLeft(exponent[1:], "+-"); !isDigits(digits) || len(digits) > 3 || len(exponent)-len(digits) > 2 {
+			return "", false
+		}
+	}
+	whole, fraction, _ := strings.Cut(rest, string(rune(mark)))
+	if whole == "" && fraction != "" {
+		whole = "0"
+	}
+	if whole, ok = ungroup(whole); !ok || fraction != "" && !isDigits(fraction) {
+		return "", false
+	}
+	if fraction != "" {
+		fraction = "." + fraction
+	}
+	return sign + whole + fraction + exponent, true
+}
+
+// isPlain is the fast path of Number: it reports whether cell needs no rewriting.
+func isPlain(cell string, mark byte) bool {
+	whole, fraction, point := strings.Cut(strings.TrimPrefix(cell, "-"), ".")
+	return isDigits(whole) && (!point || mark == '.' && isDigits(fraction))
+}
+
+func isDigits(text string) bool {
+	for i := range len(text) {
+		if text[i] < '0' || text[i] > '9' {
+			return false
+		}
+	}
+	return text != ""
+}
+
+func cutSign(text string) (sign, rest string) {
+	for _, minus := range [...][2]string{{"-", ""}, {"−", ""}, {"(", ")"}, {"", "-"}} {
+		if rest, ok := strings.CutPrefix(text, minus[0]); ok && strings.HasSuffix(rest, minus[1]) {
+			return "-", strings.TrimSuffix(rest, minus[1])
+		}
+	}
+	return "", strings.TrimPrefix(text, "+")
+}
+
+// ungroup removes the marks between thousands from a whole number.
+func ungroup(whole string) (string, bool) {
+	i := strings.IndexAny(whole, ",.' \u00a0\u202f")
+	if i < 0 {
+		return whole, isDigits(whole)
+	}
+	_, size := utf8.DecodeRuneInString(whole[i:])
+	groups := strings.Split(whole, whole[i:i+size])
+	for k, group := range groups {
+		if !isDigits(group) || len(group) > 3 || k > 0 && len(group) < 3 || k == 0 && group[0] == '0' {
+			return "", false
+		}
+	}
+	return strings.Join(groups, ""), true
+}

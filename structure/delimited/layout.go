@@ -1,0 +1,253 @@
+package delimited
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+const (
+	sampleBytes = 64 << 10
+	sampleRows  = 300
+	maxTitles   = 20 // rows above the table, not counting comments
+)
+
+// layout is what the start of a file tells about the rest.
+type layout struct {
+	separator byte
+	mark      byte // the decimal mark, or 0 until it is needed
+	width     int
+	start     int // the offset of the table's first row
+	startLine int
+	preamble  []string
+	sample    [][]string
+	strange   *lineError // set if the file does not begin as UTF-8 text
+}
+
+type lineError struct {
+	line  int
+	cause error
+}
+
+// sampled is a row from the start of the file.
+type sampled struct {
+	cells        [][]byte
+	raw          []byte
+	offset, line int
+}
+
+// holdsSample reports whether data has enough lines to judge a file by.
+func holdsSample(data []byte) bool {
+	if len(data) >= MaxRowBytes/4 || bytes.IndexByte(data, 0) >= 0 {
+		return true
+	}
+	rows := 0
+	for line := range bytes.FieldsFuncSeq(data, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if !startsComment(line) {
+			rows++
+		}
+		if rows > maxTitles {
+			return true
+		}
+	}
+	return false
+}
+
+// findLayout tries each separator on data, unless one is given, and keeps the
+// one that gives the most rows one length.
+func findLayout(data []byte, whole bool, separator byte) layout {
+	l := layout{separator: separator, start: 0, startLine: 1}
+	if line, _, _ := bytes.Cut(data[:min(len(data), 16)], []byte{'\n'}); bytes.HasPrefix(line, []byte("sep=")) && len(line) > 4 {
+		if len(bytes.TrimSpace(line[5:])) == 0 || line[5] == '\r' {
+			l.separator, l.start = line[4], 5
+		}
+	}
+	if l.separator == 0 {
+		l.separator = bestSeparator(data, whole)
+	}
+	rows := splitSample(data, l.start, whole, l.separator)
+	l.width = tableWidth(rows)
+	l.skipPreamble(rows)
+	return l
+}
+
+func bestSeparator(data []byte, whole bool) byte {
+	best, bestShare := byte(None), 0.0
+	// On a tie the earlier wins: commas and blanks also occur inside cells.
+	for _, separator := range []byte{'\t', ';', '|', ',', Blanks} {
+		if separator != Blanks && bytes.IndexByte(data, separator) < 0 {
+			continue
+		}
+		rows := contentRows(splitSample(data, 0, whole, separator))
+		length, share := usualLength(rows)
+		if length < 2 || share <= bestShare {
+			continue
+		}
+		// Words are cells only if nothing else separates them and no row is one word.
+		single := slices.ContainsFunc(rows, func(row sampled) bool { return len(row.cells) == 1 })
+		if separator == Blanks && (best != None && best != '\t' || single && !mostlyNumbers(rows)) {
+			continue
+		}
+		if separator == Blanks && best == '\t' && !mostlyNumbers(rows) {
+			continue
+		}
+		best, bestShare = separator, share
+	}
+	return best
+}
+
+func mostlyNumbers(rows []sampled) bool {
+	numbers := 0
+	for _, row := range rows {
+		if !slices.ContainsFunc(row.cells, func(cell []byte) bool { return !isNumber(string(cell)) }) {
+			numbers++
+		}
+	}
+	return 2*numbers > len(rows)
+}
+
+func splitSample(data []byte, offset int, whole bool, separator byte) []sampled {
+	var rows []sampled
+	var split splitter
+	split.reset(separator)
+	for line, content := 1, 0; offset < len(data) && content < sampleRows; {
+		size, lines, _ := split.row(data[offset:], whole)
+		if size == 0 {
+			break
+		}
+		row := sampled{slices.Clone(split.cells), data[offset : offset+size], offset, line}
+		if usedCells(row.cells) > 0 && !startsComment(row.raw) {
+			content++
+		}
+		rows = append(rows, row)
+		offset, line = offset+size, line+lines
+	}
+	return rows
+}
+
+// contentRows drops empty rows and, unless nothing else is left, likely comments.
+func contentRows(rows []sampled) []sampled {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row sampled) bool { return usedCells(row.cells) == 0 })
+	if plain := slices.DeleteFunc(slices.Clone(rows), func(row sampled) bool { return startsComment(row.raw) }); len(plain) > 0 {
+		return plain
+	}
+	return rows
+}
+
+// usualLength returns the commonest length of a row, and the share that have it.
+func usualLength(rows []sampled) (length int, share float64) {
+	counts := map[int]int{}
+	for _, row := range rows {
+		n := len(row.cells)
+		if counts[n]++; counts[n] > counts[length] || counts[n] == counts[length] && length == 1 {
+			length = n
+		}
+	}
+	return length, float64(counts[length]) / float64(max(len(rows), 1))
+}
+
+// tableWidth is the usual length of a row, less trailing columns that are empty throughout.
+func tableWidth(rows []sampled) int {
+	rows = contentRows(rows)
+	length, _ := usualLength(rows)
+	width := 0
+	for _, row := range rows {
+		if len(row.cells) == length {
+			width = max(width, usedCells(row.cells))
+		}
+	}
+	return width
+}
+
+func startsComment(raw []byte) bool {
+	return len(raw) > 0 && (raw[0] == '#' || raw[0] == '%' || bytes.HasPrefix(raw, []byte("```")))
+}
+
+// isComment tells a comment from a row whose first cell starts like one, such as "#ff0000,red".
+func (l *layout) isComment(raw []byte, cells int) bool {
+	if !startsComment(raw) {
+		return false
+	}
+	spaced := len(raw) == 1 || raw[1] == ' ' || raw[1] == '\n' || raw[1] == '\r' || raw[1] == raw[0]
+	return cells < l.width || spaced && (cells != l.width || l.separator == Blanks || l.separator == '\t' || l.width == 1)
+}
+
+// skipPreamble finds the table's first row, and samples the rows from there.
+func (l *layout) skipPreamble(rows []sampled) {
+	var kept []sampled
+	var texts [][]string
+	for _, row := range rows {
+		if len(texts) == 0 && l.isComment(row.raw, len(row.cells)) {
+			l.preamble = append(l.preamble, string(bytes.TrimSpace(row.raw)))
+		} else if !l.isComment(row.raw, len(row.cells)) && (len(texts) > 0 || usedCells(row.cells) > 0) {
+			if err := normalise(row.cells); err != nil {
+				l.strange = &lineError{row.line, err}
+				return
+			}
+			kept, texts = append(kept, row), append(texts, toStrings(row.cells))
+		}
+	}
+	if len(kept) == 0 {
+		return
+	}
+	first := Titles(texts, l.width)
+	l.start, l.startLine = kept[first].offset, kept[first].line
+	for i, row := range texts {
+		used := usedCells(row)
+		if used > 0 && i < first {
+			l.preamble = append(l.preamble, strings.Join(strings.Fields(strings.Join(row, " ")), " "))
+		} else if used > 0 {
+			l.sample = append(l.sample, row[:min(len(row), max(used, l.width))])
+		}
+	}
+}
+
+// Titles returns how many of a sheet's first rows, empty ones included, stand
+// above its table of the given width. A title holds words and fills few cells.
+// So that no data is taken for one, it must also be set off by an empty row, be
+// a lone cell, or be followed by a header.
+func Titles(rows [][]string, width int) int {
+	first := slices.IndexFunc(rows[:min(len(rows), maxTitles+1)], func(row []string) bool {
+		filled := filledCells(row)
+		return len(row) >= width && usedCells(row) <= width && filled > 0 &&
+			(2*filled > width || filled == width-1 && row[0] == "")
+	})
+	if first <= 0 {
+		return 0
+	}
+	setOff := usedCells(rows[first-1]) == 0
+	headed := width > 2 && IsHeader(rows[first:])
+	for _, row := range rows[:first] {
+		if usedCells(row) == 0 {
+			continue
+		}
+		words := strings.ContainsFunc(strings.Join(row, ""), unicode.IsLetter)
+		if !words || !setOff && len(row) > 1 && (!headed || 2*filledCells(row) > width) {
+			return 0
+		}
+	}
+	return first
+}
+
+func filledCells(row []string) int {
+	n := 0
+	for _, cell := range row {
+		if cell != "" {
+			n++
+		}
+	}
+	return n
+}
+
+func separatorName(separator byte) string {
+	switch separator {
+	case '\t':
+		return "tabs"
+	case Blanks:
+		return "blanks"
+	case None:
+		return "nothing"
+	}
+	return `"` + string(rune(separator)) + `"`
+}
