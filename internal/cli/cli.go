@@ -1,0 +1,177 @@
+// Package cli is the command line of folearn: flags and output, and no logic
+// of its own.
+//
+// A command is a kong struct in a file of its own, with a method
+// Run(*env) error and a method Help() string that gives examples. It adds
+// itself to the program with register.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"slices"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+// The exit codes.
+const (
+	exitOK      = 0
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// A group is a heading in the program's help.
+type group int
+
+const (
+	groupMain group = iota
+	groupData
+	groupTheory
+	groupLearners
+	groupBench
+	groupSetup
+)
+
+func (g group) title() string {
+	return [...]string{
+		"Learn a formula and use it:",
+		"Look at data and prepare it:",
+		"Teach and explore the theory:",
+		"Other learners:",
+		"Generate and measure:",
+		"Get started:",
+	}[g]
+}
+
+// A command is an entry of the program's help and the struct behind it.
+type command struct {
+	name  string
+	help  string // one sentence
+	group group
+	order int // its place within the group
+	flags any // a pointer to the kong struct
+}
+
+var commands []command
+
+// register adds a command. Call it from the init function of the command's file.
+func register(c command) { commands = append(commands, c) }
+
+// usageError is a mistake in the command line, as opposed to one in the input.
+type usageError struct{ error }
+
+// usagef returns an error that ends the program with exit code 2.
+func usagef(format string, args ...any) error {
+	return usageError{fmt.Errorf(format, args...)}
+}
+
+const description = `Learn short logical formulas from a graph or database and labelled examples.
+
+Start with:
+
+	folearn examples tasks
+	folearn fit tasks/grandparent`
+
+// version is set by release builds, with -ldflags "-X folearn/internal/cli.version=...".
+var version string
+
+func versionText() string {
+	if version != "" {
+		return "folearn " + version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return "folearn " + info.Main.Version
+	}
+	return "folearn (devel)"
+}
+
+// newParser builds the grammar of the given commands.
+func newParser(chosen []command) (*kong.Kong, error) {
+	options := []kong.Option{
+		kong.Name("folearn"),
+		kong.Description(description),
+		kong.Vars{"version": versionText()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true, WrapUpperBound: 100}),
+		kong.WithHyphenPrefixedParameters(true),
+	}
+	chosen = slices.SortedFunc(slices.Values(chosen), func(a, b command) int {
+		return cmp.Or(cmp.Compare(a.group, b.group), cmp.Compare(a.order, b.order), cmp.Compare(a.name, b.name))
+	})
+	for _, c := range chosen {
+		options = append(options, kong.DynamicCommand(c.name, c.help, c.group.title(), c.flags))
+	}
+	var global struct {
+		Version kong.VersionFlag `help:"Print the version."`
+	}
+	return kong.New(&global, options...)
+}
+
+// needed returns the commands that args can mean. Building the grammar of just
+// one keeps start-up short.
+func needed(args []string) []command {
+	for i, c := range commands {
+		if c.name == args[0] {
+			return commands[i : i+1]
+		}
+	}
+	return commands
+}
+
+// Main runs the program with the given arguments and returns its exit code.
+func Main(args []string) int {
+	if len(args) > 0 && args[0] == "help" {
+		args = append(slices.Clone(args[1:]), "--help")
+	}
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	parser, err := newParser(needed(args))
+	if err != nil {
+		return report(err, "")
+	}
+	parsed, err := parser.Parse(args)
+	if err != nil {
+		return report(usageError{err}, commandOf(err))
+	}
+
+	// The first Ctrl-C asks the command to finish with what it has; the second ends it.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+
+	e := newEnv(ctx, parsed)
+	err = parsed.Run(e)
+	e.progress.clear()
+	return report(cmp.Or(err, e.stdout.err), parsed.Selected().FullPath())
+}
+
+// commandOf returns as much of the command's name as was understood before err.
+func commandOf(err error) string {
+	if failed, ok := errors.AsType[*kong.ParseError](err); ok && failed.Context != nil && failed.Context.Selected() != nil {
+		return failed.Context.Selected().FullPath()
+	}
+	return "folearn"
+}
+
+// report prints err, if any, and returns the exit code that it calls for.
+func report(err error, command string) int {
+	if err == nil {
+		return exitOK
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
+	fmt.Fprintln(os.Stderr, "folearn:", err)
+	if _, ok := errors.AsType[usageError](err); ok {
+		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", command)
+		return exitUsage
+	}
+	return exitFailure
+}

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"folearn/internal/sheet"
+)
+
+// env is what a command may use of the world.
+type env struct {
+	ctx      context.Context // cancelled by Ctrl-C
+	stdin    io.Reader
+	stdout   *output // results; a failed write fails the command even if it goes unchecked
+	stderr   *output // notes for people
+	progress *progress
+	parsed   *kong.Context
+}
+
+func newEnv(ctx context.Context, parsed *kong.Context) *env {
+	p := newProgress(os.Stderr)
+	return &env{
+		ctx:      ctx,
+		stdin:    os.Stdin,
+		stdout:   &output{file: os.Stdout, progress: p},
+		stderr:   &output{file: os.Stderr, progress: p},
+		progress: p,
+		parsed:   parsed,
+	}
+}
+
+// output is an unbuffered stream that shares the terminal with the progress line.
+type output struct {
+	file     *os.File
+	progress *progress
+	err      error // the first that Write met
+}
+
+func (o *output) Write(data []byte) (int, error) {
+	o.progress.clear()
+	n, err := o.file.Write(data)
+	if o.err == nil {
+		o.err = err
+	}
+	return n, err
+}
+
+// printf writes to standard output.
+func (e *env) printf(format string, args ...any) { fmt.Fprintf(e.stdout, format, args...) }
+
+// notef writes one line to standard error.
+func (e *env) notef(format string, args ...any) { fmt.Fprintf(e.stderr, format+"\n", args...) }
+
+// json writes value to standard output, indented.
+func (e *env) json(value any) error { return writeJSON(e.stdout, value) }
+
+func writeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false) // formulas are full of & < >
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// csv starts a table on standard output. The caller must Flush it.
+func (e *env) csv(header ...string) *sheet.Writer { return sheet.NewWriter(e.stdout, header...) }
+
+// buffered runs write on a buffer in front of standard output.
+func (e *env) buffered(write func(io.Writer) error) error {
+	w := bufio.NewWriterSize(e.stdout, 1<<16)
+	if err := write(w); err != nil {
+		return err
+	}
+	return w.Flush()
+}
+
+// given reports whether the flag, named without dashes, is on the command line.
+func (e *env) given(flag string) bool {
+	return slices.ContainsFunc(e.parsed.Path, func(p *kong.Path) bool { return p.Flag != nil && p.Flag.Name == flag })
+}
+
+// refuse returns a usage error if one of the flags is given. The reason
+// completes "--flag has no effect ...".
+func (e *env) refuse(reason string, flags ...string) error {
+	for _, flag := range flags {
+		if e.given(flag) {
+			return usagef("--%s has no effect %s", flag, reason)
+		}
+	}
+	return nil
+}
+
+// jsonFlag is embedded in every command that reports.
+type jsonFlag struct {
+	JSON bool `name:"json" help:"Print the result as JSON."`
+}
+
+// examplesHelp formats command lines for the end of a command's Help.
+func examplesHelp(lines ...string) string {
+	return "Examples:\n\n\t" + strings.Join(lines, "\n\t")
+}
