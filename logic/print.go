@@ -279,6 +279,7 @@ func (p *printer) chain(whole Formula, parts []Formula, op, empty string) {
 		if _, ok := whole.(Or); ok {
 			least = levelCompare // brackets round a conjunction are not needed, but easier to read
 		}
+		least = max(least, levelOr)
 		p.operand(part, least)
 	}
 }
