@@ -1,0 +1,85 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// String lists the keys, references and kinds in the syntax of a schema file,
+// and marks those that were inferred.
+func (s *Schema) String() string {
+	var text strings.Builder
+	line := func(inferred bool, format string, args ...any) {
+		fmt.Fprintf(&text, format, args...)
+		if inferred {
+			text.WriteString("  # inferred")
+		}
+		text.WriteByte('\n')
+	}
+	for i, t := range s.tables() {
+		if i > 0 {
+			text.WriteByte('\n')
+		}
+		line(t.Inferred, "key %s", List(t.Name, t.Key...))
+		for _, r := range t.References {
+			line(r.Inferred, "reference %s -> %s", List(t.Name, r.Columns...), List(r.Table, r.To...))
+		}
+		if t.Link {
+			line(false, "link %s", quote(t.Name))
+		}
+		for _, group := range t.kindGroups() {
+			line(false, "%s", strings.TrimSpace(fmt.Sprint(group.kind, " ", List(t.Name, group.columns...), " ", group.spelling)))
+		}
+	}
+	return text.String()
+}
+
+type kindGroup struct {
+	kind     Kind
+	spelling string
+	columns  []string
+}
+
+// kindGroups groups the attributes, and the ids that are in no key, by how they are read.
+func (t *Table) kindGroups() (groups []kindGroup) {
+	for _, c := range t.Columns {
+		if c.Full == "" && (c.Kind != ID || slices.Contains(t.Key, c.Name) || t.Refers(c.Name)) {
+			continue
+		}
+		i := slices.IndexFunc(groups, func(g kindGroup) bool { return g.kind == c.Kind && g.spelling == c.Spelling })
+		if i < 0 {
+			i, groups = len(groups), append(groups, kindGroup{kind: c.Kind, spelling: c.Spelling})
+		}
+		groups[i].columns = append(groups[i].columns, c.Name)
+	}
+	return groups
+}
+
+// Refers reports whether the column is part of a foreign key.
+func (t *Table) Refers(column string) bool {
+	return slices.ContainsFunc(t.References, func(r *Reference) bool { return slices.Contains(r.Columns, column) })
+}
+
+// List writes some columns of a table as a schema file does: Seat(flight, row).
+func List(table string, columns ...string) string {
+	quoted := make([]string, len(columns))
+	for i, column := range columns {
+		quoted[i] = quote(column)
+	}
+	return quote(table) + "(" + strings.Join(quoted, ", ") + ")"
+}
+
+// IsBare reports whether r may stand in a schema file's name without quotes.
+func IsBare(r rune) bool {
+	return unicode.IsGraphic(r) && !unicode.IsSpace(r) && !strings.ContainsRune(`(),"#>`, r)
+}
+
+func quote(name string) string {
+	if name == "" || strings.ContainsFunc(name, func(r rune) bool { return !IsBare(r) }) {
+		return strconv.Quote(name)
+	}
+	return name
+}
