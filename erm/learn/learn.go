@@ -76,9 +76,9 @@ type Problem struct {
 	Params    int // upper bound on the number of elements named, or Unbounded
 	Cost      Cost
 
-	// Own, if set, names a relation of Structure that holds the labels. An
-	// example must not see its own tuple in it.
-	Own string
+	// Own names the relations of Structure, of the sample's arity, that hold
+	// labels. An example must not see its own tuple in them: see HideOwn.
+	Own []string
 
 	Jobs     int // at most this many goroutines; 0 means one per core
 	Seed     uint64
@@ -120,6 +120,9 @@ type Hypothesis struct {
 	// Simpler, if set, is a shorter rule with some errors, where the examples
 	// are too few to decide between it and Formula.
 	Simpler logic.Formula
+	// Equivalent, on strings and trees, is a regular expression or a path that
+	// selects the same as Formula, where that is shorter.
+	Equivalent string
 	// Complete is false if the run was cut short.
 	Complete bool
 	// Floor is a proved lower bound on the errors of any formula within the
