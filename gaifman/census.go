@@ -1,0 +1,215 @@
+package gaifman
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"folearn/structure"
+)
+
+// CensusSection names the section of a structure that holds its census.
+const CensusSection = "census"
+
+const (
+	censusVersion = 1
+	storedRank    = 2  // enough for the default rank of exact learning
+	sampleSize    = 64 // members kept of each class
+	censusChunk   = 4096
+)
+
+// Census counts the elements of a structure by local counting type, at each
+// rank below some bound. It is immutable.
+type Census struct {
+	s       *structure.Structure
+	options Options
+	ranks   [][]censusClass
+}
+
+// The sample of a class holds its members that come first in a fixed shuffled
+// order, so it depends on nothing else and is spread over the structure.
+type censusClass struct {
+	size   int
+	sample []structure.Element
+}
+
+func shuffled(e structure.Element) uint64 {
+	x := (uint64(e) + 1) * golden
+	return (x ^ x>>32) * golden
+}
+
+func byShuffle(a, b structure.Element) int { return cmp.Compare(shuffled(a), shuffled(b)) }
+
+func (c *censusClass) add(e structure.Element) {
+	if len(c.sample) == sampleSize {
+		if byShuffle(e, c.sample[sampleSize-1]) > 0 {
+			return
+		}
+		c.sample = c.sample[:sampleSize-1]
+	}
+	at, _ := slices.BinarySearchFunc(c.sample, e, byShuffle)
+	c.sample = slices.Insert(c.sample, at, e)
+}
+
+// TakeCensus returns the census that first-order types of a rank need: that of
+// all lower ranks. Where s holds a stored one that fits, it reads no element.
+// Otherwise it reads all, on that many goroutines. It ignores o.Groups.
+func TakeCensus(ctx context.Context, s *structure.Structure, rank, workers int, o Options) (*Census, error) {
+	o.Groups = nil
+	c := &Census{s: s, options: o}
+	if !o.Cut {
+		c.ranks = decodeCensus(s)
+		c.ranks = c.ranks[:min(rank, len(c.ranks))]
+	}
+	if len(c.ranks) == rank {
+		return c, nil
+	}
+	// A type determines those of lower rank, so one pass serves all.
+	t := NewTyper(ctx, s, o)
+	classes := c.scan(ctx, rank-1, workers)
+	c.ranks = make([][]censusClass, rank)
+	for r := rank - 1; r >= 0; r-- {
+		classes = mergeClasses(t, r, classes)
+		c.ranks[r] = classes
+	}
+	return c, ctx.Err()
+}
+
+// Classes returns the number of local counting types of elements at a rank
+// below the one for which c was taken.
+func (c *Census) Classes(rank int) int { return len(c.ranks[rank]) }
+
+// scan returns the classes that each worker found in its share of the elements.
+func (c *Census) scan(ctx context.Context, rank, workers int) []censusClass {
+	found := make([][]censusClass, min(workers, c.s.Size()/censusChunk+1))
+	var next atomic.Int64
+	var running sync.WaitGroup
+	for worker := range found {
+		running.Go(func() {
+			t, index := NewTyper(ctx, c.s, c.options), map[Type]int{}
+			for ctx.Err() == nil {
+				from := int(next.Add(censusChunk) - censusChunk)
+				if from >= c.s.Size() {
+					return
+				}
+				for e := from; e < min(from+censusChunk, c.s.Size()); e++ {
+					class := classAt(&found[worker], index, t.Of(rank, structure.Element(e)))
+					class.size++
+					class.add(structure.Element(e))
+				}
+			}
+		})
+	}
+	running.Wait()
+	return slices.Concat(found...)
+}
+
+func classAt(classes *[]censusClass, index map[Type]int, a Type) *censusClass {
+	at, ok := index[a]
+	if !ok {
+		at, index[a] = len(*classes), len(*classes)
+		*classes = append(*classes, censusClass{})
+	}
+	return &(*classes)[at]
+}
+
+// mergeClasses unites the classes that t does not tell apart at a rank.
+func mergeClasses(t *Typer, rank int, classes []censusClass) (merged []censusClass) {
+	index := map[Type]int{}
+	for _, class := range classes {
+		if t.cancelled() {
+			break
+		}
+		whole := classAt(&merged, index, t.Of(rank, class.sample[0]))
+		whole.size += class.size
+		for _, e := range class.sample {
+			whole.add(e)
+		}
+	}
+	slices.SortFunc(merged, func(a, b censusClass) int { return byShuffle(a.sample[0], b.sample[0]) })
+	return merged
+}
+
+// EncodeCensus takes the census of s on that many goroutines, and returns it
+// as the data of CensusSection.
+func EncodeCensus(ctx context.Context, s *structure.Structure, workers int) ([]byte, error) {
+	c, err := TakeCensus(ctx, s, storedRank, workers, Options{HubDegree: HubDegree(storedRank)})
+	if err != nil {
+		return nil, err
+	}
+	data := censusHeader(s)
+	for _, classes := range c.ranks {
+		data = binary.AppendUvarint(data, uint64(len(classes)))
+		for _, class := range classes {
+			data = binary.AppendUvarint(data, uint64(class.size))
+			for _, e := range class.sample {
+				data = binary.AppendUvarint(data, uint64(e))
+			}
+		}
+	}
+	return data, nil
+}
+
+// HubDegree returns a good value of Options.HubDegree for a rank. At rank 1 a
+// large degree costs little.
+func HubDegree(rank int) int {
+	if rank < 2 {
+		return 2048
+	}
+	return 48
+}
+
+// censusHeader describes what a census depends on. Sections outlive hiding and
+// adding relations, so each is summed up by its size and some of its facts.
+func censusHeader(s *structure.Structure) []byte {
+	header := fmt.Appendf(nil, "census %d of %d\n", censusVersion, s.Size())
+	for _, r := range s.Relations() {
+		header = fmt.Appendf(header, "%q/%d %d", r.Name(), r.Arity(), r.Len())
+		for f := 0; f < r.Len(); f += 1 + r.Len()/16 {
+			header = fmt.Append(header, r.Tuple(structure.Fact(f)))
+		}
+	}
+	for _, a := range s.Attributes() {
+		if IsAtomic(a) {
+			header = fmt.Appendf(header, "%q %d %d", a.Name(), a.Len(), a.Distinct())
+		}
+	}
+	return append(header, 0)
+}
+
+// decodeCensus returns the census stored in s, or nil if there is none that
+// this version wrote for these relations. It can always be taken again.
+func decodeCensus(s *structure.Structure) (ranks [][]censusClass) {
+	data := s.Section(CensusSection)
+	if data == nil {
+		return nil
+	}
+	data, ok := bytes.CutPrefix(data, censusHeader(s))
+	next := func(least, most int) int {
+		n, length := binary.Uvarint(data)
+		if ok = ok && length > 0 && uint64(least) <= n && n < uint64(most+1); !ok {
+			return 0
+		}
+		data = data[length:]
+		return int(n)
+	}
+	for range storedRank {
+		classes := make([]censusClass, next(0, len(data)))
+		for i := range classes {
+			classes[i].size = next(1, s.Size())
+			for range min(classes[i].size, sampleSize) {
+				classes[i].sample = append(classes[i].sample, structure.Element(next(0, s.Size()-1)))
+			}
+		}
+		ranks = append(ranks, classes)
+	}
+	if !ok {
+		return nil
+	}
+	return ranks
+}

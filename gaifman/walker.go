@@ -1,0 +1,211 @@
+package gaifman
+
+import (
+	"slices"
+
+	"folearn/structure"
+)
+
+// Walker lists neighbourhoods in the Gaifman graph, and keeps what it has
+// read. It stops at hubs, and walks the surroundings of each hub only once.
+// It is not safe for concurrent use.
+type Walker struct {
+	s         *structure.Structure
+	hubDegree int // 0 if there are no hubs
+	vertices  map[structure.Element]*vertex
+	zones     map[Reach]*zone
+	pinned    int // vertices that would be read again at once if forgotten
+	stamp     uint64
+	spare     []vertex
+	elements  []structure.Element
+	queue     []visit
+}
+
+// vertex is all that is known of an element. Its parts are read on demand.
+type vertex struct {
+	element    structure.Element
+	colour     Type
+	extension  Type // scratch, valid under the current stamp
+	loaded     bool
+	stamp      uint64
+	neighbours []*vertex
+	site       *site
+}
+
+type visit struct {
+	*vertex
+	distance int
+}
+
+// Reach is an element and its distance from somewhere.
+type Reach struct {
+	Element  structure.Element
+	Distance int
+}
+
+// zone is what lies around a hub, on paths that pass no other hub.
+type zone struct {
+	members []visit
+	hubs    []Reach
+	classes map[int][]zoneClass // by rank
+}
+
+// NewWalker returns a Walker for which an element with more than hubDegree
+// neighbours is a hub. With a hubDegree of 0, none is.
+func NewWalker(s *structure.Structure, hubDegree int) *Walker {
+	if degreeBound(s) <= hubDegree {
+		hubDegree = 0
+	}
+	return &Walker{s: s, hubDegree: hubDegree, vertices: map[structure.Element]*vertex{}, zones: map[Reach]*zone{}}
+}
+
+// degreeBound returns an upper bound on the degree of the Gaifman graph.
+func degreeBound(s *structure.Structure) (degree int) {
+	for _, r := range s.Relations() {
+		for position := range r.Arity() {
+			if position == 0 || !r.Symmetric() {
+				degree += r.MaxDegree(position) * (r.Arity() - 1)
+			}
+		}
+	}
+	return degree
+}
+
+// Ball appends to near the elements within radius of tuple on a path without
+// hubs, and returns them with all hubs within radius on any path.
+func (w *Walker) Ball(tuple []structure.Element, radius int, near []structure.Element) ([]structure.Element, []Reach) {
+	w.Trim()
+	var hubs []Reach
+	w.queue, hubs = w.walk(w.queue[:0], w.lookUp(nil, tuple), radius)
+	for _, v := range w.queue {
+		near = append(near, v.element)
+	}
+	return near, w.throughHubs(hubs, radius)
+}
+
+// Zone returns the elements within radius of a hub on a path without other hubs.
+func (w *Walker) Zone(hub structure.Element, radius int) []Reach {
+	members := w.zone(hub, radius).members
+	reached := make([]Reach, len(members))
+	for i, v := range members {
+		reached[i] = Reach{v.element, v.distance}
+	}
+	return reached
+}
+
+// Trim forgets what was read if it has grown large.
+func (w *Walker) Trim() {
+	const limit = 1 << 16
+	if len(w.vertices) > limit+2*w.pinned {
+		clear(w.vertices)
+		clear(w.zones)
+		w.pinned, w.spare = 0, nil
+	}
+}
+
+func (w *Walker) lookUp(vertices []*vertex, tuple []structure.Element) []*vertex {
+	for _, e := range tuple {
+		vertices = append(vertices, w.vertex(e))
+	}
+	return vertices
+}
+
+func (w *Walker) vertex(e structure.Element) *vertex {
+	v := w.vertices[e]
+	if v == nil {
+		if len(w.spare) == 0 {
+			w.spare = make([]vertex, min(32+len(w.vertices), 1024))
+		}
+		v, w.spare = &w.spare[0], w.spare[1:]
+		v.element = e
+		w.vertices[e] = v
+	}
+	return v
+}
+
+func (w *Walker) neighbours(v *vertex) []*vertex {
+	if !v.loaded {
+		w.elements = w.s.Neighbours(v.element, w.elements[:0])
+		v.neighbours, v.loaded = w.lookUp(make([]*vertex, 0, len(w.elements)), w.elements), true
+		if w.isHub(v) {
+			w.pinned += len(v.neighbours)
+		}
+	}
+	return v.neighbours
+}
+
+func (w *Walker) isHub(v *vertex) bool {
+	return w.hubDegree > 0 && len(w.neighbours(v)) > w.hubDegree
+}
+
+// walk searches breadth first from sources into the empty queue. It returns
+// the hubs at which it stopped apart from the other vertices.
+func (w *Walker) walk(queue []visit, sources []*vertex, radius int) (_ []visit, hubs []Reach) {
+	w.stamp++
+	meet := func(vertices []*vertex, distance int) {
+		for _, v := range vertices {
+			if v.stamp == w.stamp {
+				continue
+			}
+			if v.stamp = w.stamp; w.isHub(v) {
+				hubs = append(hubs, Reach{v.element, distance})
+			} else {
+				queue = append(queue, visit{v, distance})
+			}
+		}
+	}
+	meet(sources, 0)
+	for i := 0; i < len(queue) && queue[i].distance < radius; i++ {
+		meet(w.neighbours(queue[i].vertex), queue[i].distance+1)
+	}
+	return queue, hubs
+}
+
+func (w *Walker) zone(hub structure.Element, radius int) *zone {
+	z := w.zones[Reach{hub, radius}]
+	if z != nil {
+		return z
+	}
+	z = &zone{}
+	if radius > 0 {
+		z.members, z.hubs = w.walk(nil, w.neighbours(w.vertex(hub)), radius-1)
+	}
+	for i := range z.members {
+		z.members[i].distance++
+	}
+	for i := range z.hubs {
+		z.hubs[i].Distance++
+	}
+	w.pinned += len(z.members) * radius
+	w.zones[Reach{hub, radius}] = z
+	return z
+}
+
+// throughHubs extends hubs to all that lie within radius by way of them, and
+// corrects their distances.
+func (w *Walker) throughHubs(hubs []Reach, radius int) []Reach {
+	if len(hubs) == 0 {
+		return nil
+	}
+	var settled []Reach
+	seen := map[structure.Element]bool{}
+	for len(hubs) > 0 {
+		distance := slices.MinFunc(hubs, func(a, b Reach) int { return a.Distance - b.Distance }).Distance
+		var later []Reach
+		for _, hub := range hubs {
+			switch {
+			case seen[hub.Element]:
+			case hub.Distance > distance:
+				later = append(later, hub)
+			default:
+				seen[hub.Element] = true
+				settled = append(settled, hub)
+				for _, next := range w.zone(hub.Element, radius-distance).hubs {
+					later = append(later, Reach{next.Element, distance + next.Distance})
+				}
+			}
+		}
+		hubs = later
+	}
+	return settled
+}
