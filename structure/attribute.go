@@ -23,8 +23,11 @@ const (
 // String returns "number", "text" or "date".
 func (k Kind) String() string { return [...]string{"number", "text", "date"}[k] }
 
-// missing marks the lack of a value in an array of codes.
-const missing = math.MinInt64
+// These mark the lack of a value in an array of codes.
+const (
+	missing = math.MinInt64
+	missingSmall = math.MaxUint8
+)
 
 // Attribute is a partial function from elements, or from the facts of one
 // relation, to values. It stores a value as a code: an integer that compares
@@ -32,6 +35,7 @@ const missing = math.MinInt64
 type Attribute struct {
 	keySet
 	codes []int64
+	small []uint8 // in place of codes that lie close together: each minus least
 	reads *tracker
 	guard *guard
 
@@ -84,21 +88,22 @@ func (a *Attribute) Code(e Element) (int64, bool) {
 	if a.reads != nil {
 		a.reads.mark(e)
 	}
-	p := a.position(uint32(e), a.guard)
-	if p < 0 || !intact(a.guard, a.codes[p:p+1]) || a.codes[p] == missing {
-		return 0, false
+	switch p := a.position(uint32(e), a.guard); {
+	case p < 0:
+	case a.small != nil:
+		if intact(a.guard, a.small[p:p+1]) && a.small[p] != missingSmall {
+			return a.least + int64(a.small[p]), true
+		}
+	case intact(a.guard, a.codes[p:p+1]) && a.codes[p] != missing:
+		return a.codes[p], true
 	}
-	return a.codes[p], true
+	return 0, false
 }
 
 // FactCode returns the code of f's value, or false if it has none. The
 // attribute must be one of facts.
 func (a *Attribute) FactCode(f Fact) (int64, bool) {
-	p := a.position(uint32(f), a.guard)
-	if p < 0 || !intact(a.guard, a.codes[p:p+1]) || a.codes[p] == missing {
-		return 0, false
-	}
-	return a.codes[p], true
+	return a.Code(Element(f)) // an attribute of facts has no tracker
 }
 
 // All yields each element that has a value, in ascending order, with its
@@ -106,17 +111,18 @@ func (a *Attribute) FactCode(f Fact) (int64, bool) {
 // first of each pair is the number of a Fact.
 func (a *Attribute) All() iter.Seq2[Element, int64] {
 	return func(yield func(Element, int64) bool) {
-		for p := range a.codes {
-			if !intact(a.guard, a.codes[p:p+1]) || a.keys != nil && !intact(a.guard, a.keys[p:p+1]) {
+		untracked := *a
+		untracked.reads = nil
+		for p := range a.len() {
+			if a.keys != nil && !intact(a.guard, a.keys[p:p+1]) {
 				return
 			}
-			if a.codes[p] == missing {
-				continue
+			e := Element(a.key(p))
+			code, ok := untracked.Code(e)
+			if ok && a.reads != nil {
+				a.reads.mark(e)
 			}
-			if a.reads != nil && a.relation == nil {
-				a.reads.mark(Element(a.key(p)))
-			}
-			if !yield(Element(a.key(p)), a.codes[p]) {
+			if ok && !yield(e, code) {
 				return
 			}
 		}
@@ -187,3 +193,5 @@ func (a *Attribute) Ceiling(text string) (code int64, exact bool, err error) {
 
 // String returns the attribute's name and kind.
 func (a *Attribute) String() string { return fmt.Sprintf("%s (%s)", a.name, a.kind) }
+
+func compareAttributes(a, b *Attribute) int { return strings.Compare(a.name, b.name) }

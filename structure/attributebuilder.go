@@ -1,9 +1,9 @@
 package structure
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
+	"unsafe"
 
 	"github.com/cockroachdb/apd/v3"
 )
@@ -19,7 +19,7 @@ type AttributeBuilder struct {
 	relation *Relation        // what of became
 
 	keys   []uint32
-	values []value
+	values values
 	texts  nameTable
 	wide   []*apd.Decimal
 }
@@ -32,6 +32,14 @@ type value struct {
 }
 
 const wideScale = -1
+
+// values is a list of value, without the padding.
+type values struct {
+	mantissas []int64
+	scales    []int8
+}
+
+func (vs values) at(i int) value { return value{vs.mantissas[i], vs.scales[i]} }
 
 // Attribute returns the builder of the attribute of elements with that name,
 // which it adds if it is new.
@@ -137,7 +145,36 @@ func (ab *AttributeBuilder) set(key uint32, text string) error {
 }
 
 func (ab *AttributeBuilder) add(key uint32, v value) {
-	ab.keys, ab.values = append(grow(ab.keys, 1), key), append(grow(ab.values, 1), v)
+	ab.Grow(1)
+	ab.keys = append(ab.keys, key)
+	ab.values = values{append(ab.values.mantissas, v.mantissa), append(ab.values.scales, v.scale)}
+}
+
+// Grow makes room for n more values.
+func (ab *AttributeBuilder) Grow(n int) {
+	if cap(ab.keys)-len(ab.keys) < n {
+		ab.keys, ab.values = grow(ab.keys, n), values{grow(ab.values.mantissas, n), grow(ab.values.scales, n)}
+	}
+}
+
+// SetToNames gives each element that chosen accepts its own name as its value.
+func (ab *AttributeBuilder) SetToNames(chosen func(Element) bool) error {
+	n := 0
+	for e := range Element(ab.builder.Size()) {
+		if chosen(e) {
+			n++
+		}
+	}
+	ab.Grow(n)
+	for e := range Element(ab.builder.Size()) {
+		if chosen(e) {
+			name := ab.builder.nameBytes(e)
+			if err := ab.Set(e, unsafe.String(unsafe.SliceData(name), len(name))); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (ab *AttributeBuilder) number(d *apd.Decimal) value {
@@ -155,214 +192,3 @@ func (ab *AttributeBuilder) decimal(v value) *apd.Decimal {
 	return apd.New(v.mantissa, -int32(v.scale))
 }
 
-// sortByKey leaves the last value of each key, in ascending order of keys.
-func (ab *AttributeBuilder) sortByKey() {
-	ascending := true
-	for i := 1; i < len(ab.keys) && ascending; i++ {
-		ascending = ab.keys[i-1] < ab.keys[i]
-	}
-	if ascending {
-		return
-	}
-	pairs := make([]Element, 0, 2*len(ab.keys))
-	for i, key := range ab.keys {
-		pairs = append(pairs, Element(key), Element(i))
-	}
-	sortRows(pairs, 2)
-	values := ab.values
-	ab.keys, ab.values = ab.keys[:0], make([]value, 0, len(values))
-	for i := 0; i < len(pairs); i += 2 {
-		if i+2 == len(pairs) || pairs[i] != pairs[i+2] {
-			ab.add(uint32(pairs[i]), values[pairs[i+1]])
-		}
-	}
-}
-
-// assignToFacts turns values of rows into values of the facts of r. The rows
-// are sorted, and each ends in its origin.
-func (ab *AttributeBuilder) assignToFacts(rows []Element, r *Relation) {
-	ab.relation = r
-	ab.sortByKey()
-	byRow := ab.values
-	place := make([]uint32, ab.of.rows) // of a row's value in byRow, plus 1
-	for i, row := range ab.keys {
-		if int(row) >= len(place) {
-			ab.builder.fail(fmt.Errorf("attribute %s has a value for row %d, which was never added", ab.name, row))
-			return
-		}
-		place[row] = uint32(i + 1)
-	}
-	ab.keys, ab.values = nil, nil
-	width, merged := r.arity+1, false
-	for start, end, fact := 0, 0, uint32(0); start < len(rows); start, fact = end, fact+1 {
-		var forward, backward []value
-		var stack [2][4]value
-		forward, backward = stack[0][:0], stack[1][:0]
-		first := uint32(0)
-		for ; end < len(rows) && slices.Equal(rows[start:start+r.arity], rows[end:end+r.arity]); end += width {
-			origin := rows[end+r.arity]
-			p := place[origin/2]
-			switch {
-			case p == 0:
-				continue
-			case origin%2 == 0:
-				forward = append(forward, byRow[p-1])
-			default:
-				backward = append(backward, byRow[p-1])
-			}
-			if first == 0 {
-				first = p
-			}
-		}
-		if first != 0 {
-			v, changed := ab.merge(byRow[first-1], forward, backward)
-			ab.add(fact, v)
-			merged = merged || changed
-		}
-	}
-	if merged && ab.kind == Number {
-		ab.builder.Notef("%s has repeated tuples; their values of %s are added up", r.name, ab.name)
-	} else if merged {
-		ab.builder.Notef("%s has repeated tuples; each keeps its first value of %s", r.name, ab.name)
-	}
-}
-
-// merge combines the values of the rows of one tuple, as Weight describes,
-// and reports whether they were more than copies of the result.
-func (ab *AttributeBuilder) merge(first value, forward, backward []value) (value, bool) {
-	if len(forward)+len(backward) == 1 {
-		return first, false
-	}
-	if ab.kind != Number {
-		differs := func(v value) bool { return v != first }
-		return first, slices.ContainsFunc(forward, differs) || slices.ContainsFunc(backward, differs)
-	}
-	if len(forward) == 1 && slices.Equal(forward, backward) {
-		return first, false
-	}
-	var there, back apd.Decimal
-	for _, v := range forward {
-		addDecimal(&there, ab.decimal(v))
-	}
-	for _, v := range backward {
-		addDecimal(&back, ab.decimal(v))
-	}
-	if there.Cmp(&back) != 0 {
-		addDecimal(&there, &back)
-	} else if len(forward) == 1 && len(backward) == 1 {
-		return first, false
-	}
-	return ab.number(&there), true
-}
-
-func (ab *AttributeBuilder) build() *Attribute {
-	a := &Attribute{name: ab.name, aliases: ab.aliases, kind: ab.kind, relation: ab.relation}
-	ab.sortByKey()
-	if a.count = len(ab.keys); a.count == 0 {
-		a.ranked = a.kind == Text
-		return a
-	}
-	if last := ab.keys[a.count-1]; ab.of == nil && int(last) >= ab.builder.Size() {
-		ab.builder.fail(fmt.Errorf("attribute %s has a value for element %d, which was never added", ab.name, last))
-		return a
-	}
-	codes := make([]int64, a.count)
-	for i, v := range ab.values {
-		codes[i] = v.mantissa
-	}
-	if ab.kind == Text {
-		ab.rankTexts(a, codes)
-	} else if ab.kind == Number && !ab.scaleNumbers(a, codes) {
-		ab.rankNumbers(a, codes)
-	}
-	a.least, a.most = slices.Min(codes), slices.Max(codes)
-	a.distinct = countDistinct(codes, a.least, a.most)
-	a.keySet, a.codes = newKeySet(ab.keys), codes
-	if a.len() > len(codes) {
-		a.codes = slices.Repeat([]int64{missing}, a.len())
-		for i, key := range ab.keys {
-			a.codes[key-a.low] = codes[i]
-		}
-	}
-	ab.keys, ab.values = nil, nil
-	return a
-}
-
-// rankTexts replaces indexes into ab.texts by ranks among the texts in use.
-func (ab *AttributeBuilder) rankTexts(a *Attribute, codes []int64) {
-	rank := make([]int64, ab.texts.len())
-	var used []int
-	for _, index := range codes {
-		if rank[index] == 0 {
-			rank[index] = 1
-			used = append(used, int(index))
-		}
-	}
-	slices.SortFunc(used, func(x, y int) int { return bytes.Compare(ab.texts.at(x), ab.texts.at(y)) })
-	for i, index := range used {
-		rank[index] = int64(i)
-		a.values.add(ab.texts.at(index))
-	}
-	for i, index := range codes {
-		codes[i] = rank[index]
-	}
-	a.ranked = true
-}
-
-// scaleNumbers brings all mantissas to one scale, if they then fit.
-func (ab *AttributeBuilder) scaleNumbers(a *Attribute, codes []int64) bool {
-	var scale int8
-	for _, v := range ab.values {
-		if v.scale == wideScale {
-			return false
-		}
-		scale = max(scale, v.scale)
-	}
-	var total apd.Decimal
-	var partial int64
-	for i, v := range ab.values {
-		for range scale - v.scale {
-			if max(codes[i], -codes[i]) > maxScaled/10 {
-				return false
-			}
-			codes[i] *= 10
-		}
-		if partial += codes[i]; max(partial, -partial) > maxScaled || i == len(codes)-1 {
-			addDecimal(&total, apd.New(partial, -int32(scale)))
-			partial = 0
-		}
-	}
-	a.scale, a.total = int(scale), formatDecimal(&total)
-	return true
-}
-
-func (ab *AttributeBuilder) rankNumbers(a *Attribute, codes []int64) {
-	numbers, order := make([]*apd.Decimal, len(codes)), make([]int, len(codes))
-	var total apd.Decimal
-	for i, v := range ab.values {
-		numbers[i], order[i] = ab.decimal(v), i
-		addDecimal(&total, numbers[i])
-	}
-	slices.SortFunc(order, func(x, y int) int { return numbers[x].Cmp(numbers[y]) })
-	for k, i := range order {
-		if k == 0 || numbers[i].Cmp(numbers[order[k-1]]) != 0 {
-			a.values.add([]byte(formatDecimal(numbers[i])))
-		}
-		codes[i] = int64(a.values.len() - 1)
-	}
-	a.ranked, a.total = true, formatDecimal(&total)
-}
-
-func countDistinct(codes []int64, least, most int64) int {
-	if most-least > 8*int64(len(codes)) {
-		return len(slices.Compact(slices.Sorted(slices.Values(codes))))
-	}
-	seen, distinct := make([]bool, most-least+1), 0
-	for _, code := range codes {
-		if !seen[code-least] {
-			seen[code-least] = true
-			distinct++
-		}
-	}
-	return distinct
-}

@@ -2,7 +2,6 @@ package structure
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -23,6 +22,8 @@ type Builder struct {
 	sections   map[string]section
 	notes      []string
 	err        error
+
+	prefetched byte // keeps the compiler from dropping the loads of prefetch
 }
 
 type signature struct {
@@ -55,79 +56,13 @@ func (b *Builder) fail(err error) {
 	}
 }
 
+func (b *Builder) failf(format string, args ...any) { b.fail(fmt.Errorf(format, args...)) }
+
 // Size returns the number of elements so far.
 func (b *Builder) Size() int { return b.base.size + b.names.len() }
 
 // Grow makes room for n more elements.
 func (b *Builder) Grow(n int) { b.names.reserve(b.names.len() + n) }
-
-// Element returns the element with the given name, which it adds if it is
-// new. Elements are numbered in the order in which they are added.
-func (b *Builder) Element(name string) Element { return b.ElementBytes(bytesOf(name)) }
-
-// ElementBytes is like Element. It does not keep name.
-func (b *Builder) ElementBytes(name []byte) Element {
-	// Large graphs name their vertices by numbers, and an array finds those
-	// with one cache miss where the hash table takes three.
-	n, isNumber := smallNumber(name)
-	if !isNumber {
-		return b.intern(name)
-	}
-	if n >= len(b.numbered) {
-		if n > 16*b.names.len()+1024 {
-			return b.intern(name)
-		}
-		size := max(n+1, 2*len(b.numbered))
-		b.numbered = append(make([]Element, 0, size), b.numbered...)[:size]
-	}
-	if b.numbered[n] == 0 {
-		b.numbered[n] = b.intern(name) + 1
-	}
-	return b.numbered[n] - 1
-}
-
-// smallNumber reads up to nine digits with no leading zero.
-func smallNumber(name []byte) (n int, ok bool) {
-	if len(name) == 0 || len(name) > 9 || name[0] == '0' && len(name) > 1 {
-		return 0, false
-	}
-	for _, c := range name {
-		if c-'0' > 9 {
-			return 0, false
-		}
-		n = 10*n + int(c-'0')
-	}
-	return n, true
-}
-
-func (b *Builder) intern(name []byte) Element {
-	if b.base.size > 0 {
-		if e, ok := b.base.LookupBytes(name); ok {
-			return e
-		}
-	}
-	if b.names.full(name) || b.Size() == maxCount {
-		b.fail(errors.New("a structure holds at most 2,147,483,647 elements, with 4 GiB of names"))
-		return 0
-	}
-	return Element(b.base.size + b.names.intern(name))
-}
-
-// Lookup returns the element with the given name, if it has been added.
-func (b *Builder) Lookup(name string) (Element, bool) {
-	if i, _, ok := b.names.find(bytesOf(name), hashName(bytesOf(name))); ok {
-		return Element(b.base.size + i), true
-	}
-	return b.base.Lookup(name)
-}
-
-// Name returns the name of e.
-func (b *Builder) Name(e Element) string {
-	if int(e) < b.base.size {
-		return b.base.Name(e)
-	}
-	return string(b.names.at(int(e) - b.base.size))
-}
 
 // AddFact adds one fact, with its relation and elements if they are new.
 func (b *Builder) AddFact(relation string, names ...string) {
@@ -176,7 +111,7 @@ func (b *Builder) Build() (*Structure, error) {
 		return nil, b.err
 	}
 	slices.SortFunc(relations, compareRelations)
-	slices.SortFunc(attributes, func(x, y *Attribute) int { return cmp.Compare(x.name, y.name) })
+	slices.SortFunc(attributes, compareAttributes)
 
 	s := *b.base
 	s.size, s.sections, s.notes = b.Size(), b.sections, b.notes

@@ -1,9 +1,6 @@
 package structure
 
-import (
-	"iter"
-	"slices"
-)
+import "iter"
 
 // MaxArity is the greatest arity of a relation.
 const MaxArity = 4096
@@ -16,7 +13,9 @@ type Relation struct {
 	arity   int
 	reads   *tracker
 	guard   *guard
+	plain bool // tuples may be read as they are: they are stored, and need no check
 
+	chain bool // the tuples are (0, 1), (1, 2), ..., and are not stored
 	name      string
 	aliases   []string
 	len       int
@@ -29,8 +28,10 @@ type Relation struct {
 // column finds the facts that have a given element at one position.
 type column struct {
 	keySet
-	starts []uint32 // the element at position p has the facts order[starts[p]:starts[p+1]]
-	order  []Fact   // nil for the first column, where it would count up from 0
+	// The element at position p has the facts order[starts[p]:starts[p+1]].
+	// Either slice is nil where it would only count up from 0.
+	starts []uint32
+	order  []Fact
 
 	distinct, maxDegree int
 }
@@ -81,13 +82,16 @@ func (r *Relation) Weights() []*Attribute { return r.weights }
 
 // Tuple returns the elements of f. The caller must not change them.
 func (r *Relation) Tuple(f Fact) []Element {
-	if r.guard != nil {
-		return r.checkedTuple(f)
+	if r.plain {
+		return r.tuples[int(f)*r.arity:][:r.arity:r.arity]
 	}
-	return r.tuples[int(f)*r.arity:][:r.arity:r.arity]
+	return r.slowTuple(f)
 }
 
-func (r *Relation) checkedTuple(f Fact) []Element {
+func (r *Relation) slowTuple(f Fact) []Element {
+	if r.chain {
+		return []Element{Element(f), Element(f + 1)}
+	}
 	if tuple := r.tuples[int(f)*r.arity:][:r.arity:r.arity]; intact(r.guard, tuple) {
 		return tuple
 	}
@@ -105,12 +109,15 @@ func (r *Relation) At(position int, e Element) Facts {
 	if p < 0 {
 		return Facts{}
 	}
-	bounds := c.starts[p : p+2]
-	if !intact(r.guard, bounds) {
-		return Facts{}
+	facts := Facts{start: uint32(p), end: uint32(p + 1)}
+	if c.starts != nil {
+		bounds := c.starts[p : p+2]
+		if !intact(r.guard, bounds) {
+			return Facts{}
+		}
+		facts.start, facts.end = bounds[0], bounds[1]
 	}
-	facts := Facts{start: bounds[0], end: bounds[1]}
-	if position > 0 {
+	if c.order != nil {
 		if facts.order = c.order[facts.start:facts.end]; !intact(r.guard, facts.order) {
 			return Facts{}
 		}
@@ -162,10 +169,10 @@ func (r *Relation) Elements(position int) iter.Seq[Element] {
 	return func(yield func(Element) bool) {
 		c := &r.columns[position]
 		for p := range c.len() {
-			if !intact(r.guard, c.starts[p:p+2]) || c.keys != nil && !intact(r.guard, c.keys[p:p+1]) {
+			if c.starts != nil && !intact(r.guard, c.starts[p:p+2]) || c.keys != nil && !intact(r.guard, c.keys[p:p+1]) {
 				return
 			}
-			if c.starts[p] == c.starts[p+1] {
+			if c.starts != nil && c.starts[p] == c.starts[p+1] {
 				continue
 			}
 			if r.reads != nil {
@@ -178,97 +185,3 @@ func (r *Relation) Elements(position int) iter.Seq[Element] {
 	}
 }
 
-// indexColumns builds the index of each position from the sorted tuples.
-func (r *Relation) indexColumns(undirected bool) {
-	r.columns = make([]column, r.arity)
-	for position := range r.columns {
-		r.columns[position] = r.indexColumn(position)
-	}
-	r.symmetric = undirected || r.arity == 2 && r.equalsConverse()
-}
-
-// equalsConverse compares the tuples with their reversals, which the second
-// column lists in order.
-func (r *Relation) equalsConverse() bool {
-	for i, f := range r.columns[1].order {
-		if r.tuples[2*i] != r.tuples[2*int(f)+1] || r.tuples[2*i+1] != r.tuples[2*int(f)] {
-			return false
-		}
-	}
-	return true
-}
-
-func (r *Relation) indexColumn(position int) column {
-	if r.len == 0 {
-		return column{}
-	}
-	var c column
-	low, high := columnRange(r.tuples, r.arity, position)
-	if span := uint32(high-low) + 1; isDense(span, r.len) {
-		c = r.denseColumn(position, keySet{low: uint32(low), span: span})
-	} else {
-		c = r.sparseColumn(position)
-	}
-	for p := range c.len() {
-		degree := int(c.starts[p+1] - c.starts[p])
-		c.distinct += min(degree, 1)
-		c.maxDegree = max(c.maxDegree, degree)
-	}
-	return c
-}
-
-// denseColumn is a counting sort.
-func (r *Relation) denseColumn(position int, keys keySet) column {
-	c := column{keySet: keys}
-	// Counting two places on lets starts[p+1] serve as the cursor of p, and
-	// end up as the start of p+1.
-	starts := make([]uint32, int(keys.span)+2)
-	for i := position; i < len(r.tuples); i += r.arity {
-		starts[uint32(r.tuples[i])-keys.low+2]++
-	}
-	accumulate(starts)
-	if position == 0 {
-		c.starts = starts[1:]
-		return c
-	}
-	c.order = make([]Fact, r.len)
-	for f := range c.order {
-		cursor := &starts[uint32(r.tuples[f*r.arity+position])-keys.low+1]
-		c.order[*cursor] = Fact(f)
-		*cursor++
-	}
-	c.starts = starts[:len(starts)-1]
-	return c
-}
-
-// sparseColumn sorts pairs of an element and a fact. The elements are too far
-// apart for newKeySet to find them dense.
-func (r *Relation) sparseColumn(position int) column {
-	var c column
-	sorted, width := r.tuples, r.arity
-	if position > 0 {
-		sorted, width = make([]Element, 2*r.len), 2
-		for f := range r.len {
-			sorted[2*f], sorted[2*f+1] = r.tuples[f*r.arity+position], Element(f)
-		}
-		sortRows(sorted, 2)
-		c.order = make([]Fact, r.len)
-		for i := range c.order {
-			c.order[i] = Fact(sorted[2*i+1])
-		}
-	}
-	keys := make([]uint32, 0, r.len)
-	c.starts = make([]uint32, 0, r.len+1)
-	for i := range r.len {
-		if i == 0 || sorted[i*width] != sorted[(i-1)*width] {
-			keys = append(keys, uint32(sorted[i*width]))
-			c.starts = append(c.starts, uint32(i))
-		}
-	}
-	c.starts = append(c.starts, uint32(r.len))
-	if len(keys) < r.len/2 {
-		keys, c.starts = slices.Clone(keys), slices.Clone(c.starts)
-	}
-	c.keySet = newKeySet(keys)
-	return c
-}

@@ -110,7 +110,7 @@ func (rb *RelationBuilder) Tuples(yield func([]Element) bool) {
 }
 
 func (rb *RelationBuilder) build() *Relation {
-	r := &Relation{name: rb.name, arity: rb.arity, aliases: rb.aliases, slot: noSlot}
+	r := &Relation{name: rb.name, arity: rb.arity, aliases: rb.aliases, slot: noSlot, plain: true}
 	if rb.rows > maxCount/2 {
 		rb.builder.fail(fmt.Errorf("relation %s has more than %d tuples", rb.name, maxCount/2))
 		return r

@@ -27,7 +27,8 @@ type Fact uint32
 // Structure is a finite relational structure with attributes.
 type Structure struct {
 	size       int
-	layers     []*nameTable // one for the first Builder, and one per extension that added elements
+	numbered   int // so many first elements are named 1, 2, ...
+	layers     []*nameTable // the other names: a table per Builder that added some
 	relations  []*Relation
 	attributes []*Attribute
 	sections   map[string]section
@@ -56,7 +57,10 @@ func (s *Structure) Name(e Element) string { return string(s.nameBytes(e)) }
 func (s *Structure) AppendName(buf []byte, e Element) []byte { return append(buf, s.nameBytes(e)...) }
 
 func (s *Structure) nameBytes(e Element) []byte {
-	i := int(e)
+	i := int(e) - s.numbered
+	if i < 0 {
+		return strconv.AppendInt(nil, int64(e)+1, 10)
+	}
 	for _, layer := range s.layers {
 		if i < layer.len() {
 			return layer.at(i)
@@ -71,7 +75,12 @@ func (s *Structure) Lookup(name string) (Element, bool) { return s.LookupBytes(b
 
 // LookupBytes is like Lookup.
 func (s *Structure) LookupBytes(name []byte) (Element, bool) {
-	hash, first := hashName(name), 0
+	if s.numbered > 0 {
+		if n, ok := smallNumber(name); ok && 1 <= n && n <= s.numbered {
+			return Element(n - 1), true
+		}
+	}
+	hash, first := hashName(name), s.numbered
 	for _, layer := range s.layers {
 		if i, _, ok := layer.find(name, hash); ok {
 			return Element(first + i), true
@@ -84,9 +93,11 @@ func (s *Structure) LookupBytes(name []byte) (Element, bool) {
 // Nearest returns the element name most like name, or "" if there is none.
 // It looks at the first two million elements only.
 func (s *Structure) Nearest(name string) string {
+	// Of the numbered elements, the last says most: where the numbers end.
+	first := max(s.numbered-1, 0)
 	return suggest.Nearest(name, func(yield func(string) bool) {
-		for e := range Element(min(s.size, 2_000_000)) {
-			if !yield(s.Name(e)) {
+		for e := first; e < min(s.size, first+2_000_000); e++ {
+			if !yield(s.Name(Element(e))) {
 				return
 			}
 		}
@@ -228,8 +239,9 @@ func (s *Structure) link(relations []*Relation, attributes []*Attribute) *Struct
 	}
 	for _, original := range attributes {
 		a := *original
-		a.reads = s.reads
-		if a.relation != nil {
+		if a.relation == nil {
+			a.reads = s.reads
+		} else {
 			i, ok := slices.BinarySearchFunc(s.relations, a.relation, compareRelations)
 			if !ok {
 				continue

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/ulikunitz/xz"
 	"golang.org/x/text/encoding/unicode"
@@ -45,6 +46,9 @@ func Text(r io.Reader) io.Reader {
 
 // OpenBinary is like Open, but leaves the uncompressed bytes as they are.
 func OpenBinary(path string) (io.ReadCloser, error) {
+	if file, ok := peeked.LoadAndDelete(path); ok {
+		return file.(io.ReadCloser), nil
+	}
 	file := io.NopCloser(os.Stdin)
 	if path != Stdin {
 		opened, err := os.Open(path)
@@ -59,6 +63,28 @@ func OpenBinary(path string) (io.ReadCloser, error) {
 		return nil, Plain(path, err)
 	}
 	return readCloser{r, file}, nil
+}
+
+// peeked holds the pipes that Peek has started to read, by path.
+var peeked sync.Map
+
+// Peek returns up to the first n bytes that OpenBinary would yield. They are
+// still there for the next reader, even if path is a pipe.
+func Peek(path string, n int) ([]byte, error) {
+	file, err := OpenBinary(path)
+	if err != nil {
+		return nil, err
+	}
+	head, err := io.ReadAll(io.LimitReader(file, int64(n)))
+	if info, statErr := os.Stat(path); path != Stdin && statErr == nil && info.Mode().IsRegular() {
+		file.Close()
+	} else {
+		peeked.Store(path, readCloser{io.MultiReader(bytes.NewReader(head), file), file})
+	}
+	if err != nil {
+		return nil, Plain(path, err)
+	}
+	return head, nil
 }
 
 func decompress(r *bufio.Reader) (io.Reader, error) {
@@ -126,4 +152,15 @@ func Exists(path string) bool {
 func IsDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+// List returns the paths of what a folder holds, sorted. It returns none for
+// a path that is no readable folder.
+func List(folder string) []string {
+	entries, _ := os.ReadDir(folder)
+	paths := make([]string, len(entries))
+	for i, entry := range entries {
+		paths[i] = filepath.Join(folder, entry.Name())
+	}
+	return paths
 }

@@ -1,0 +1,234 @@
+package structure
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/cockroachdb/apd/v3"
+)
+
+// This file turns the values that an AttributeBuilder collected into codes.
+
+// sortByKey leaves the last value of each key, in ascending order of keys.
+func (ab *AttributeBuilder) sortByKey() {
+	ascending := true
+	for i := 1; i < len(ab.keys) && ascending; i++ {
+		ascending = ab.keys[i-1] < ab.keys[i]
+	}
+	if ascending {
+		return
+	}
+	pairs := make([]Element, 0, 2*len(ab.keys))
+	for i, key := range ab.keys {
+		pairs = append(pairs, Element(key), Element(i))
+	}
+	sortRows(pairs, 2)
+	unsorted := ab.values
+	ab.keys, ab.values = nil, values{}
+	ab.Grow(len(pairs) / 2)
+	for i := 0; i < len(pairs); i += 2 {
+		if i+2 == len(pairs) || pairs[i] != pairs[i+2] {
+			ab.add(uint32(pairs[i]), unsorted.at(int(pairs[i+1])))
+		}
+	}
+}
+
+// assignToFacts turns values of rows into values of the facts of r. The rows
+// are sorted, and each ends in its origin.
+func (ab *AttributeBuilder) assignToFacts(rows []Element, r *Relation) {
+	ab.relation = r
+	ab.sortByKey()
+	byRow := ab.values
+	place := make([]uint32, ab.of.rows) // of a row's value in byRow, plus 1
+	for i, row := range ab.keys {
+		if int(row) >= len(place) {
+			ab.builder.failf("attribute %s has a value for row %d, which was never added", ab.name, row)
+			return
+		}
+		place[row] = uint32(i + 1)
+	}
+	ab.keys, ab.values = nil, values{}
+	ab.Grow(len(byRow.scales))
+	var forward, backward []value
+	width, merged := r.arity+1, false
+	for start, end, fact := 0, 0, uint32(0); start < len(rows); start, fact = end, fact+1 {
+		forward, backward = forward[:0], backward[:0]
+		first := uint32(0)
+		for ; end < len(rows) && slices.Equal(rows[start:start+r.arity], rows[end:end+r.arity]); end += width {
+			origin := rows[end+r.arity]
+			p := place[origin/2]
+			switch {
+			case p == 0:
+				continue
+			case origin%2 == 0:
+				forward = append(forward, byRow.at(int(p-1)))
+			default:
+				backward = append(backward, byRow.at(int(p-1)))
+			}
+			if first == 0 {
+				first = p
+			}
+		}
+		if first != 0 {
+			v, changed := ab.merge(byRow.at(int(first-1)), forward, backward)
+			ab.add(fact, v)
+			merged = merged || changed
+		}
+	}
+	if merged && ab.kind == Number {
+		ab.builder.Notef("%s has repeated tuples; their values of %s are added up", r.name, ab.name)
+	} else if merged {
+		ab.builder.Notef("%s has repeated tuples; each keeps its first value of %s", r.name, ab.name)
+	}
+}
+
+// merge combines the values of the rows of one tuple, as Weight describes,
+// and reports whether they were more than copies of the result.
+func (ab *AttributeBuilder) merge(first value, forward, backward []value) (value, bool) {
+	if len(forward)+len(backward) == 1 {
+		return first, false
+	}
+	if ab.kind != Number {
+		differs := func(v value) bool { return v != first }
+		return first, slices.ContainsFunc(forward, differs) || slices.ContainsFunc(backward, differs)
+	}
+	if len(forward) == 1 && slices.Equal(forward, backward) {
+		return first, false
+	}
+	var there, back apd.Decimal
+	for _, v := range forward {
+		addDecimal(&there, ab.decimal(v))
+	}
+	for _, v := range backward {
+		addDecimal(&back, ab.decimal(v))
+	}
+	if there.Cmp(&back) != 0 {
+		addDecimal(&there, &back)
+	} else if len(forward) == 1 && len(backward) == 1 {
+		return first, false
+	}
+	return ab.number(&there), true
+}
+
+func (ab *AttributeBuilder) build() *Attribute {
+	a := &Attribute{name: ab.name, aliases: ab.aliases, kind: ab.kind, relation: ab.relation}
+	ab.sortByKey()
+	if a.count = len(ab.keys); a.count == 0 {
+		a.ranked = a.kind == Text
+		return a
+	}
+	if last := ab.keys[a.count-1]; ab.of == nil && int(last) >= ab.builder.Size() {
+		ab.builder.failf("attribute %s has a value for element %d, which was never added", ab.name, last)
+		return a
+	}
+	codes := ab.values.mantissas // turned into codes in place
+	if ab.kind == Text {
+		ab.rankTexts(a, codes)
+	} else if ab.kind == Number && !ab.scaleNumbers(a, codes) {
+		ab.rankNumbers(a, codes)
+	}
+	a.least, a.most = slices.Min(codes), slices.Max(codes)
+	a.distinct = countDistinct(codes, a.least, a.most)
+	a.store(ab.keys, codes)
+	ab.keys, ab.values = nil, values{}
+	return a
+}
+
+// store lays out the codes of the given keys, which ascend.
+func (a *Attribute) store(keys []uint32, codes []int64) {
+	a.keySet = newKeySet(keys)
+	switch {
+	case a.most-a.least < missingSmall:
+		a.small = bytes.Repeat([]byte{missingSmall}, a.len())
+		for i, key := range keys {
+			a.small[a.position(key, nil)] = uint8(codes[i] - a.least)
+		}
+	case a.len() > len(codes):
+		a.codes = slices.Repeat([]int64{missing}, a.len())
+		for i, key := range keys {
+			a.codes[key-a.low] = codes[i]
+		}
+	default:
+		a.codes = codes
+	}
+}
+
+// rankTexts replaces indexes into ab.texts by ranks among the texts in use.
+func (ab *AttributeBuilder) rankTexts(a *Attribute, codes []int64) {
+	rank := make([]int64, ab.texts.len())
+	var used []int
+	for _, index := range codes {
+		if rank[index] == 0 {
+			rank[index] = 1
+			used = append(used, int(index))
+		}
+	}
+	slices.SortFunc(used, func(x, y int) int { return bytes.Compare(ab.texts.at(x), ab.texts.at(y)) })
+	for i, index := range used {
+		rank[index] = int64(i)
+		a.values.add(ab.texts.at(index))
+	}
+	for i, index := range codes {
+		codes[i] = rank[index]
+	}
+	a.ranked = true
+}
+
+// scaleNumbers brings all mantissas to one scale, if they then fit.
+func (ab *AttributeBuilder) scaleNumbers(a *Attribute, codes []int64) bool {
+	if slices.Contains(ab.values.scales, wideScale) {
+		return false
+	}
+	scale := slices.Max(ab.values.scales)
+	var factors [19]int64 // by a value's own scale
+	for own, factor := scale, int64(1); own >= 0; own, factor = own-1, 10*factor {
+		factors[own] = factor
+	}
+	for i, own := range ab.values.scales {
+		if own < scale && max(codes[i], -codes[i]) > maxScaled/factors[own] {
+			return false
+		}
+	}
+	var total apd.Decimal
+	var partial int64
+	for i, own := range ab.values.scales {
+		codes[i] *= factors[own]
+		if partial += codes[i]; max(partial, -partial) > maxScaled || i == len(codes)-1 {
+			addDecimal(&total, apd.New(partial, -int32(scale)))
+			partial = 0
+		}
+	}
+	a.scale, a.total = int(scale), formatDecimal(&total)
+	return true
+}
+
+func (ab *AttributeBuilder) rankNumbers(a *Attribute, codes []int64) {
+	numbers, order := make([]*apd.Decimal, len(codes)), make([]int, len(codes))
+	var total apd.Decimal
+	for i := range codes {
+		numbers[i], order[i] = ab.decimal(ab.values.at(i)), i
+		addDecimal(&total, numbers[i])
+	}
+	slices.SortFunc(order, func(x, y int) int { return numbers[x].Cmp(numbers[y]) })
+	for k, i := range order {
+		if k == 0 || numbers[i].Cmp(numbers[order[k-1]]) != 0 {
+			a.values.add([]byte(formatDecimal(numbers[i])))
+		}
+		codes[i] = int64(a.values.len() - 1)
+	}
+	a.ranked, a.total = true, formatDecimal(&total)
+}
+
+func countDistinct(codes []int64, least, most int64) int {
+	if most-least > 8*int64(len(codes)) {
+		return len(slices.Compact(slices.Sorted(slices.Values(codes))))
+	}
+	seen, distinct := make([]bool, most-least+1), 0
+	for _, code := range codes {
+		if !seen[code-least] {
+			seen[code-least] = true
+			distinct++
+		}
+	}
+	return distinct
+}

@@ -1,0 +1,99 @@
+package load
+
+import (
+	"fmt"
+
+	"folearn/internal/files"
+	"folearn/structure"
+)
+
+// Examples are tuples of names, all of one length, with or without labels.
+// Repeated and contradictory examples are all kept.
+type Examples struct {
+	Relation string   // the target's name, if the input gives one
+	Columns  []string // the header of a table, with the label's column last; or nil
+	Arity    int
+	Names    []string // the tuples, one after another
+	Labels   []string // as written; "true" for pos, "false" for neg, "" for none
+	Lines    []int    // of each example in Path; may be nil
+	Path     string
+	Prolog   bool // a name that the structure lacks is an isolated element
+
+	// NegativesPath, if set, is the file of the examples labelled "false".
+	NegativesPath string
+}
+
+// Len returns the number of examples.
+func (x *Examples) Len() int { return len(x.Labels) }
+
+// Tuple returns the names of example i.
+func (x *Examples) Tuple(i int) []string { return x.Names[i*x.Arity : (i+1)*x.Arity] }
+
+// Where returns the file and line of example i, as "path:line".
+func (x *Examples) Where(i int) string {
+	path := files.Name(x.Path)
+	if x.NegativesPath != "" && x.Labels[i] == "false" {
+		path = x.NegativesPath
+	}
+	if x.Lines == nil {
+		return path
+	}
+	return fmt.Sprintf("%s:%d", path, x.Lines[i])
+}
+
+// finders know other ways to name an element, such as a path in a tree. They
+// are given the name's column, or "", and are asked when no element has the name.
+var finders []func(s *structure.Structure, column, name string) (structure.Element, bool)
+
+func find(s *structure.Structure, column, name string) (structure.Element, bool) {
+	e, ok := s.Lookup(name)
+	for i := 0; !ok && i < len(finders); i++ {
+		e, ok = finders[i](s, column, name)
+	}
+	return e, ok
+}
+
+// Resolve returns the elements of the tuples, one tuple after another, and the
+// structure that they belong to. That is s, extended by an isolated element
+// for each name that only Prolog examples mention. In other examples such a
+// name is an error.
+func (x *Examples) Resolve(s *structure.Structure) (*structure.Structure, []structure.Element, error) {
+	elements := make([]structure.Element, len(x.Names))
+	var extension *structure.Builder
+	for i, name := range x.Names {
+		var column string
+		if i%x.Arity < len(x.Columns) {
+			column = x.Columns[i%x.Arity]
+		}
+		var ok bool
+		if elements[i], ok = find(s, column, name); ok {
+			continue
+		}
+		if err := s.Err(); err != nil {
+			return nil, nil, err
+		}
+		if !x.Prolog {
+			return nil, nil, x.unknownName(s, i)
+		}
+		if extension == nil {
+			extension = s.Extend()
+		}
+		elements[i] = extension.Element(name)
+	}
+	if extension == nil {
+		return s, elements, nil
+	}
+	extended, err := extension.Build()
+	return extended, elements, err
+}
+
+func (x *Examples) unknownName(s *structure.Structure, i int) error {
+	message := fmt.Sprintf("%s: no element is named %.80q", x.Where(i/x.Arity), x.Names[i])
+	if nearest := s.Nearest(x.Names[i]); nearest != "" {
+		message += fmt.Sprintf("; the nearest is %.80q", nearest)
+	}
+	if i < x.Arity && x.Columns == nil {
+		message += " (if this line is a header, call its columns x1, x2, ... and label)"
+	}
+	return fmt.Errorf("%s", message)
+}

@@ -1,0 +1,118 @@
+// Package load reads structures and examples from files, folders and
+// databases, telling their formats apart by name and content.
+package load
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"folearn/structure"
+)
+
+// Options says how to read a structure. The zero value suits most inputs.
+// Models store it, so that they read new data as they read the old.
+type Options struct {
+	// As names the format, one of Formats. If empty, Open works it out.
+	As string `json:"as,omitempty"`
+	// Undirected makes each edge of a graph hold in both directions.
+	Undirected bool `json:"undirected,omitempty"`
+	// Target names the column or attribute that holds the labels. It becomes
+	// the Dataset's examples, and is hidden from its structure.
+	Target string `json:"target,omitempty"`
+	// Ignore names columns, tables, relations and attributes to hide.
+	Ignore []string `json:"ignore,omitempty"`
+	// Schema is the path of a file that corrects the keys and types of tables.
+	Schema string `json:"schema,omitempty"`
+	// Attributes is the path of a table that gives attributes to the elements
+	// named in its first column.
+	Attributes string `json:"attributes,omitempty"`
+
+	// OnDamage, if set, is called when a read meets a damaged part of an
+	// index, in the goroutine of that read. See structure.Structure.Err.
+	OnDamage func(error) `json:"-"`
+}
+
+// Dataset is a structure with whatever else its input brought.
+type Dataset struct {
+	Structure *structure.Structure
+	// Examples are the input's own labelled tuples, or nil.
+	Examples *Examples
+	// Unlabelled are the tuples whose target is empty, or nil.
+	Unlabelled *Examples
+	// Format is the one of Formats in which the input was read.
+	Format string
+	// Inputs are the files that were read, which no output may overwrite.
+	Inputs []string
+
+	closer io.Closer
+}
+
+// Close releases the file or connection behind the structure, which must not
+// be used afterwards.
+func (d *Dataset) Close() error {
+	closer := d.closer
+	if d.closer = nil; closer == nil {
+		return nil
+	}
+	return closer.Close()
+}
+
+// OptionError says that an option makes no sense for the input.
+type OptionError struct{ Message string }
+
+func (e *OptionError) Error() string { return e.Message }
+
+func optionErrorf(format string, args ...any) error {
+	return &OptionError{fmt.Sprintf(format, args...)}
+}
+
+// Open reads the structure at path: a file, a folder, the stem of an Aleph
+// task, the address of a database, or "-" for standard input.
+func Open(ctx context.Context, path string, o Options) (*Dataset, error) {
+	f, err := chooseFormat(path, o)
+	if err != nil {
+		return nil, err
+	}
+	if o.Undirected && !f.undirected {
+		return nil, optionErrorf("--undirected has no effect on input in the format %s", f.name)
+	}
+	if o.Schema != "" && !f.schema {
+		return nil, optionErrorf("--schema has no effect on input in the format %s", f.name)
+	}
+	d, err := f.open(ctx, path, o)
+	if err != nil {
+		return nil, err
+	}
+	d.Format, d.Inputs = f.name, append(d.Inputs, path)
+	for _, other := range []string{o.Schema, o.Attributes} {
+		if other != "" {
+			d.Inputs = append(d.Inputs, other)
+		}
+	}
+	if err := d.finish(f, o); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+// finish applies the options that the format left alone.
+func (d *Dataset) finish(f format, o Options) (err error) {
+	if o.Attributes != "" {
+		if d.Structure, err = addAttributes(d.Structure, o.Attributes); err != nil {
+			return err
+		}
+	}
+	if o.Target != "" && !f.target {
+		if err := d.takeTarget(o.Target); err != nil {
+			return err
+		}
+	}
+	if len(o.Ignore) > 0 && !f.ignore {
+		if d.Structure, err = d.Structure.Without(o.Ignore...); err != nil {
+			return fmt.Errorf("--ignore: %w", err)
+		}
+	}
+	return d.Structure.Err()
+}

@@ -1,0 +1,126 @@
+package load
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"folearn/internal/files"
+	"folearn/structure"
+	"folearn/structure/prolog"
+)
+
+func init() {
+	register(format{
+		name: "prolog", open: openProlog, sniff: looksLikeProlog,
+		claims:     func(path string, _ Options) bool { return findTask(path).facts != path },
+		extensions: []string{".pl", ".b", ".lp", ".pro", ".prolog", ".dl"},
+	})
+}
+
+func looksLikeProlog(head []byte) bool {
+	line := firstLine(head, "%")
+	name, _, hasArguments := strings.Cut(line, "(")
+	return strings.HasPrefix(line, ":-") || strings.HasPrefix(line, "/*") ||
+		hasArguments && prolog.Quote(name) == name && (strings.Contains(line, ").") || strings.Contains(line, ":-"))
+}
+
+// task names the files of a Prolog input.
+type task struct {
+	facts    string
+	examples string   // "" if there are none
+	others   []string // no part of the structure
+}
+
+// findTask recognises Popper's folders and Aleph's stems. Any other path is a
+// file of facts.
+func findTask(path string) task {
+	if files.IsDir(path) {
+		in := func(name string) string { return filepath.Join(path, name) }
+		if files.Exists(in("bk.pl")) {
+			t := task{facts: in("bk.pl"), others: []string{in("exs.pl"), in("bias.pl"), in("test.pl")}}
+			if files.Exists(in("exs.pl")) {
+				t.examples = in("exs.pl")
+			}
+			return t
+		}
+		if stem, ok := onlyFile(path, ".b"); ok {
+			path = stem + ".b"
+		}
+	} else if !files.Exists(path) && files.Exists(path+".b") {
+		path += ".b"
+	}
+	t := task{facts: path}
+	if stem, ok := strings.CutSuffix(path, ".b"); ok && files.Exists(stem+".f") {
+		t.examples, t.others = stem+".f", []string{stem + ".f", stem + ".n"}
+	}
+	return t
+}
+
+// onlyFile returns the path, less the suffix, of the one file in folder whose
+// name ends so.
+func onlyFile(folder, suffix string) (stem string, ok bool) {
+	found := 0
+	for _, path := range files.List(folder) {
+		if before, ok := strings.CutSuffix(path, suffix); ok {
+			stem = before
+			found++
+		}
+	}
+	return stem, found == 1
+}
+
+func openProlog(ctx context.Context, path string, o Options) (*Dataset, error) {
+	t := findTask(path)
+	d := &Dataset{Inputs: append([]string{t.facts}, t.others...)}
+	examples := make(chan error, 1)
+	go func() {
+		var err error
+		if t.examples != "" {
+			d.Examples, err = ReadExamples(t.examples)
+		}
+		examples <- err
+	}()
+	s, err := readFile(t.facts, func(b *structure.Builder, text io.Reader) error {
+		return prolog.Read(ctx, b, text, t.facts, prolog.Options{
+			Skip: o.Ignore, Leave: t.others, Opened: func(path string) { d.Inputs = append(d.Inputs, path) },
+		})
+	})
+	if examplesErr := <-examples; err == nil {
+		err = examplesErr
+	}
+	if err != nil {
+		return nil, err
+	}
+	d.Structure = s
+	return d, nil
+}
+
+// readFile builds a structure from the text at path. One with nothing in it is an error.
+func readFile(path string, read func(*structure.Builder, io.Reader) error) (*structure.Structure, error) {
+	file, err := files.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	b := structure.NewBuilder()
+	if err := read(b, file); err != nil {
+		return nil, err
+	}
+	return build(b, path)
+}
+
+func build(b *structure.Builder, path string) (*structure.Structure, error) {
+	s, err := b.Build()
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", files.Name(path), err)
+	case s.Size() == 0 && len(s.Notes()) > 0:
+		return nil, fmt.Errorf("%s: no facts remain\n%s", files.Name(path), strings.Join(s.Notes(), "\n"))
+	case s.Size() == 0:
+		return nil, fmt.Errorf("%s: the input is empty: it holds no facts about any element", files.Name(path))
+	}
+	return s, nil
+}

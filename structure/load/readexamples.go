@@ -1,0 +1,177 @@
+package load
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"folearn/internal/files"
+	"folearn/structure"
+	"folearn/structure/delimited"
+	"folearn/structure/prolog"
+)
+
+// ExampleOption tells ReadExamples what to expect of a table.
+type ExampleOption func(*expectation)
+
+type expectation struct {
+	arity     int
+	structure *structure.Structure
+}
+
+// WithArity says that the tuples have length k, so that a table of k columns
+// has no labels. Otherwise a table's last column is the label.
+func WithArity(k int) ExampleOption { return func(e *expectation) { e.arity = k } }
+
+// WithStructure says where the names come from, which settles whether a
+// table's first row is a header.
+func WithStructure(s *structure.Structure) ExampleOption {
+	return func(e *expectation) { e.structure = s }
+}
+
+// ReadExamples reads Popper's pos(f(a,b)) and neg(f(a,b)), bare Prolog tuples,
+// or a table with the tuple's columns first. An Aleph stem, or its .f file,
+// stands for the .f and .n files together; a task's folder for its exs.pl.
+// A file with no example is an error.
+func ReadExamples(path string, options ...ExampleOption) (*Examples, error) {
+	var expect expectation
+	for _, option := range options {
+		option(&expect)
+	}
+	if t := findTask(path); t.examples != "" {
+		path = t.examples
+	} else if !files.Exists(path) && files.Exists(path+".f") {
+		path += ".f"
+	}
+	x := &Examples{Path: path}
+	if err := x.read(expect); err != nil {
+		return nil, err
+	}
+	if x.Len() == 0 {
+		return nil, fmt.Errorf("%s: the file holds no examples", files.Name(path))
+	}
+	if expect.arity > 0 && x.Arity != expect.arity {
+		return nil, fmt.Errorf("%s: the tuples have length %d, but should have length %d", x.Where(0), x.Arity, expect.arity)
+	}
+	return x, nil
+}
+
+func (x *Examples) read(expect expectation) error {
+	text, err := files.ReadAll(x.Path)
+	if err != nil {
+		return err
+	}
+	switch filepath.Ext(x.Path) {
+	case ".n":
+		return x.readProlog(text, x.Path, "false")
+	case ".f":
+		negatives := strings.TrimSuffix(x.Path, "f") + "n"
+		if err := x.readProlog(text, x.Path, "true"); err != nil || !files.Exists(negatives) {
+			return err
+		}
+		if text, err = files.ReadAll(negatives); err != nil {
+			return err
+		}
+		x.NegativesPath = negatives
+		return x.readProlog(text, negatives, "false")
+	}
+	if extension := files.Ext(x.Path); extension == ".pl" || extension == ".lp" || looksLikeProlog(text) {
+		return x.readProlog(text, x.Path, "")
+	}
+	return x.readTable(text, expect)
+}
+
+// readProlog adds the examples in text. A bare tuple gets the given label.
+func (x *Examples) readProlog(text []byte, path, label string) error {
+	x.Prolog = true
+	room := min(bytes.Count(text, []byte(").")), len(text)/8)
+	x.Labels, x.Lines = slices.Grow(x.Labels, room), slices.Grow(x.Lines, room)
+	return prolog.ReadExamples(text, path, func(example prolog.Example) error {
+		if x.Len() == 0 {
+			x.Relation, x.Arity = example.Relation, len(example.Names)
+			x.Names = slices.Grow(x.Names, min(room*x.Arity, len(text)/2))
+		}
+		if example.Relation != x.Relation || len(example.Names) != x.Arity {
+			return fmt.Errorf("%s:%d: this example is of %s/%d, but that at %s is of %s/%d; all must have one name and length",
+				files.Name(path), example.Line, example.Relation, len(example.Names), x.Where(0), x.Relation, x.Arity)
+		}
+		if example.Label == "" {
+			example.Label = label
+		}
+		x.Names, x.Labels, x.Lines = append(x.Names, example.Names...), append(x.Labels, example.Label), append(x.Lines, example.Line)
+		return nil
+	})
+}
+
+func (x *Examples) readTable(text []byte, expect expectation) error {
+	rows, err := delimited.NewReader(bytes.NewReader(text), files.Name(x.Path))
+	if err != nil || rows.Width() == 0 {
+		return err
+	}
+	width := rows.Width()
+	if x.Arity = width - 1; width == 1 || width == expect.arity {
+		x.Arity = width
+	}
+	if hasHeader(rows, x.Arity, expect.structure) && rows.Next() {
+		x.Columns = rows.Strings()
+	}
+	// One string holds all cells, which spares an allocation for each.
+	var cells strings.Builder
+	cells.Grow(len(text))
+	keep := func(cell []byte) string {
+		cells.Write(cell)
+		return cells.String()[cells.Len()-len(cell):]
+	}
+	for rows.Next() {
+		row, label := rows.Cells(), ""
+		for i, cell := range row[:x.Arity] {
+			if len(cell) == 0 {
+				return rows.Errorf("column %d is empty, but should name an element", i+1)
+			}
+			x.Names = append(x.Names, keep(cell))
+		}
+		if width > x.Arity {
+			label = keep(row[x.Arity])
+		}
+		x.Labels, x.Lines = append(x.Labels, label), append(x.Lines, rows.Line())
+	}
+	return rows.Err()
+}
+
+// hasHeader tells whether the first row of a table of tuples names its
+// columns. A misspelt first example must not pass for a header, so a row
+// that has a label like the others', or no label at all, needs more evidence.
+func hasHeader(rows *delimited.Reader, arity int, s *structure.Structure) bool {
+	sample := rows.Sample()
+	first := sample[0]
+	if len(first) < rows.Width() {
+		return false
+	}
+	if first[0] == "x1" && !known(s, first[:arity]) && s != nil {
+		return true
+	}
+	if len(first) > arity {
+		label := first[arity]
+		_, isTruth := delimited.Truth(label)
+		repeats := slices.ContainsFunc(sample[1:], func(row []string) bool { return strings.EqualFold(row[len(row)-1], label) })
+		if repeats || strings.EqualFold(label, "label") {
+			return !repeats
+		}
+		if s != nil && (!isTruth || strings.EqualFold(label, "y")) && !known(s, first[:1]) && !known(s, first[arity-1:arity]) {
+			return true
+		}
+	} else if s != nil && (s.Relation(first[0], 1) != nil || s.Attribute(first[0]) != nil) && !known(s, first) {
+		return true
+	}
+	return rows.HasHeader() && (len(first) > arity || !known(s, first))
+}
+
+// known reports whether all names are elements of s, which may be nil.
+func known(s *structure.Structure, names []string) bool {
+	return s != nil && !slices.ContainsFunc(names, func(name string) bool {
+		_, ok := find(s, "", name)
+		return !ok
+	})
+}

@@ -1,0 +1,107 @@
+package prolog
+
+import (
+	"fmt"
+	"unsafe"
+
+	"folearn/internal/files"
+)
+
+// Example is a tuple of an example file, such as f(a, b) in pos(f(a, b)).
+type Example struct {
+	Relation string
+	Names    []string // valid until the next example; the strings stay valid
+	Label    string   // "true" for pos, "false" for neg, "" for a bare tuple
+	Line     int
+}
+
+func labelOf(wrapper string) string {
+	switch wrapper {
+	case "pos":
+		return "true"
+	case "neg":
+		return "false"
+	}
+	return ""
+}
+
+// ReadExamples calls add for each example in text, which must not change
+// afterwards. It skips directives. Messages go by path.
+func ReadExamples(text []byte, path string, add func(Example) error) error {
+	s := &source{lexer: lexer{text: text}, path: path, ops: newOperators()}
+	var arguments plainArguments
+	var x Example
+	for {
+		found := s.plainExample(&x, &arguments)
+		if !found {
+			if more, err := s.more(); !more {
+				return err
+			}
+			var err error
+			if found, err = s.parsedExample(&x); err != nil {
+				return err
+			}
+		}
+		if found {
+			if err := add(x); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (s *source) plainExample(x *Example, arguments *plainArguments) bool {
+	view := func(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
+	name, i := scanFunctor(s.text, s.pos)
+	if i < 0 {
+		return false
+	}
+	if x.Label = labelOf(view(name)); x.Label != "" {
+		if name, i = scanFunctor(s.text, i); i < 0 {
+			return false
+		}
+	}
+	arguments.truncate(0)
+	if i = arguments.scan(s.text, i); i >= 0 && x.Label != "" {
+		if i == len(s.text) || s.text[i] != ')' {
+			return false
+		}
+		i++
+	}
+	if i = scanFullStop(s.text, i); i < 0 {
+		return false
+	}
+	x.Relation, x.Names, x.Line = view(name), x.Names[:0], s.lineAt(s.pos)
+	for _, argument := range arguments.names {
+		x.Names = append(x.Names, view(argument))
+	}
+	s.pos = i
+	return true
+}
+
+func (s *source) parsedExample(x *Example) (found bool, err error) {
+	t, line, err := s.clause()
+	if err != nil || t == nil || t.is(":-", 1) || t.is("?-", 1) {
+		return false, err
+	}
+	x.Label, x.Line = "", line
+	if len(t.args) == 1 && labelOf(t.name) != "" {
+		x.Label, t = labelOf(t.name), t.args[0]
+		if t.kind != compound || len(t.args) == 0 {
+			t = &term{name: "f", args: []*term{t}} // pos(a) can only mean pos(f(a))
+		}
+	}
+	switch {
+	case t.is(":-", 2):
+		return false, fmt.Errorf("%s:%d: a rule is no example; move it to the file of facts", files.Name(s.path), line)
+	case t.kind != compound || len(t.args) == 0 || t.is(",", 2):
+		return false, fmt.Errorf("%s:%d: %.40s is no example; write pos(f(a, b)) or neg(f(a, b))", files.Name(s.path), line, t)
+	case !t.isGround():
+		return false, fmt.Errorf("%s:%d: %.60s has a variable; quote a name that starts with a capital, as in 'Alice'", files.Name(s.path), line, t)
+	}
+	x.Relation, x.Names = t.name, x.Names[:0]
+	for _, arg := range t.args {
+		x.Names = append(x.Names, arg.elementName())
+	}
+	return true, nil
+}

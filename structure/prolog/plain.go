@@ -1,0 +1,126 @@
+package prolog
+
+import "unicode/utf8"
+
+// Nearly all of a large file is plain facts: a name and arguments that are
+// atoms or numbers in their usual spelling. The functions here scan those with
+// no tokens and no allocation. They give up on anything else, and on meeting
+// the end of the text, and leave that clause to the parser.
+
+// plainArguments holds the arguments of plain facts, as slices of their text.
+type plainArguments struct {
+	names   [][]byte
+	numeric []bool
+}
+
+func (a *plainArguments) truncate(n int) { a.names, a.numeric = a.names[:n], a.numeric[:n] }
+
+func skipSpaces(text []byte, i int) int {
+	for i < len(text) && isSpace(text[i]) {
+		i++
+	}
+	return i
+}
+
+// scanFunctor scans `name(` at i. It returns the offset after it, or -1.
+func scanFunctor(text []byte, i int) (name []byte, end int) {
+	if i >= len(text) || !isLower(text[i]) && text[i]-'A' >= 26 {
+		return nil, -1
+	}
+	end = skipWord(text, i)
+	if end == len(text) || text[end] != '(' {
+		return nil, -1
+	}
+	return text[i:end], end + 1
+}
+
+func skipWord(text []byte, i int) int {
+	for i < len(text) && isWord(text[i]) {
+		i++
+	}
+	return i
+}
+
+func skipDigits(text []byte, i int) int {
+	for i < len(text) && isDigit(text[i]) {
+		i++
+	}
+	return i
+}
+
+// scan appends the arguments at i. It returns the offset after their closing
+// bracket, or -1.
+func (a *plainArguments) scan(text []byte, i int) int {
+	for {
+		if i = skipSpaces(text, i); i == len(text) {
+			return -1
+		}
+		var name []byte
+		c, start := text[i], i
+		switch {
+		case isLower(c):
+			i = skipWord(text, i)
+			name = text[start:i]
+		case c == '\'' || c == '"':
+			name, i = scanQuoted(text, i)
+		default:
+			name, i = scanNumber(text, i)
+		}
+		if i < 0 {
+			return -1
+		}
+		a.names, a.numeric = append(a.names, name), append(a.numeric, isDigit(c) || c == '-')
+		if i = skipSpaces(text, i); i == len(text) || text[i] != ',' && text[i] != ')' {
+			return -1
+		}
+		if i++; text[i-1] == ')' {
+			return i
+		}
+	}
+}
+
+func scanQuoted(text []byte, start int) (name []byte, end int) {
+	for i := start + 1; i < len(text) && text[i] != '\\' && text[i] != '\n'; i++ {
+		if text[i] == text[start] {
+			if name = text[start+1 : i]; utf8.Valid(name) {
+				return name, i + 1
+			}
+			break
+		}
+	}
+	return nil, -1
+}
+
+func scanNumber(text []byte, start int) (name []byte, end int) {
+	first := start
+	if text[start] == '-' {
+		first++
+	}
+	end = skipDigits(text, first)
+	if end == first || end-first > 1 && text[first] == '0' {
+		return nil, -1
+	}
+	last := end
+	if end+1 < len(text) && text[end] == '.' && isDigit(text[end+1]) {
+		point := end
+		end = skipDigits(text, point+1)
+		for last = end; last > point+2 && text[last-1] == '0'; {
+			last--
+		}
+	} else if first > start && text[first] == '0' {
+		return nil, -1
+	}
+	if end-start > 100 {
+		return nil, -1
+	}
+	return text[start:last], end
+}
+
+// scanFullStop returns the offset of what follows the full stop at i and the
+// spaces after it, or -1.
+func scanFullStop(text []byte, i int) int {
+	if i < 0 || i+1 >= len(text) || text[i] != '.' || !isSpace(text[i+1]) {
+		return -1
+	}
+	return skipSpaces(text, i+2)
+}

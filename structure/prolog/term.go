@@ -1,0 +1,114 @@
+package prolog
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+type termKind uint8
+
+const (
+	compound termKind = iota // an atom, if it has no arguments
+	number
+	variable
+	list // a proper list; any other is the compound '[|]'(items..., tail)
+)
+
+type term struct {
+	kind termKind
+	name string
+	args []*term
+}
+
+func (t *term) is(name string, arity int) bool {
+	return t.kind == compound && t.name == name && len(t.args) == arity
+}
+
+func (t *term) isGround() bool {
+	return t.kind != variable && !slices.ContainsFunc(t.args, func(arg *term) bool { return !arg.isGround() })
+}
+
+// operands appends the leaves of a tree of one binary operator.
+func (t *term) operands(operator string, leaves []*term) []*term {
+	for ; t.is(operator, 2); t = t.args[1] {
+		leaves = t.args[0].operands(operator, leaves)
+	}
+	return append(leaves, t)
+}
+
+// elementName returns the name of the element that a ground term stands for.
+func (t *term) elementName() string {
+	if t.kind != list && len(t.args) == 0 {
+		return t.name
+	}
+	return t.String()
+}
+
+// String writes t so that equal terms, and only those, give equal text.
+func (t *term) String() string {
+	var text strings.Builder
+	t.write(&text)
+	return text.String()
+}
+
+func (t *term) write(text *strings.Builder) {
+	simple := func(t *term) bool {
+		return t.kind == list || t.kind == number && t.name[0] != '-' || t.kind != number && isPlainAtom(t.name)
+	}
+	switch {
+	case t.kind == list:
+		writeArguments(text, "[", t.args, "]")
+	case t.kind != compound:
+		text.WriteString(t.name)
+	case len(t.args) == 2 && len(t.name) == 1 && strings.Contains("+-*/:=^", t.name) && simple(t.args[0]) && simple(t.args[1]):
+		writeArguments(text, "", t.args[:1], t.name)
+		t.args[1].write(text)
+	case t.is(",", 2):
+		writeArguments(text, "(", t.operands(",", nil), ")")
+	case len(t.args) == 0:
+		text.WriteString(Quote(t.name))
+	default:
+		writeArguments(text, Quote(t.name)+"(", t.args, ")")
+	}
+}
+
+func writeArguments(text *strings.Builder, before string, args []*term, after string) {
+	text.WriteString(before)
+	for i, arg := range args {
+		if i > 0 {
+			text.WriteByte(',')
+		}
+		arg.write(text)
+	}
+	text.WriteString(after)
+}
+
+func isPlainAtom(name string) bool {
+	for i := range len(name) {
+		if !isWord(name[i]) {
+			return false
+		}
+	}
+	return name != "" && isLower(name[0])
+}
+
+// Quote returns name as a Prolog atom, in quotes if it needs them.
+func Quote(name string) string {
+	if isPlainAtom(name) {
+		return name
+	}
+	text := []byte{'\''}
+	for _, r := range name {
+		switch {
+		case r == '\'' || r == '\\':
+			text = append(text, '\\', byte(r))
+		case unicode.IsControl(r):
+			text = fmt.Appendf(text, `\x%x\`, r)
+		default:
+			text = append(text, string(r)...)
+		}
+	}
+	return string(append(text, '\''))
+}
