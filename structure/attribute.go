@@ -25,7 +25,7 @@ func (k Kind) String() string { return [...]string{"number", "text", "date"}[k] 
 
 // These mark the lack of a value in an array of codes.
 const (
-	missing = math.MinInt64
+	missing      = math.MinInt64
 	missingSmall = math.MaxUint8
 )
 

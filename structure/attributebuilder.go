@@ -191,4 +191,3 @@ func (ab *AttributeBuilder) decimal(v value) *apd.Decimal {
 	}
 	return apd.New(v.mantissa, -int32(v.scale))
 }
-

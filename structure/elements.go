@@ -134,4 +134,3 @@ func (b *Builder) nameBytes(e Element) []byte {
 	}
 	return b.names.at(int(e) - b.base.size)
 }
-

@@ -48,7 +48,7 @@ func (g *guard) checkBlock(block int) bool {
 		return true
 	}
 	if g.damage.Load() == nil {
-		err := fmt.Errorf("%s: the index is damaged near byte %d; build it again with `folearn index`", g.path, start)
+		err := fmt.Errorf("%s: the index is damaged near byte %d; %s", g.path, start, rebuild)
 		g.damage.CompareAndSwap(nil, &err)
 	}
 	if g.onDamage != nil {

@@ -13,9 +13,9 @@ type Relation struct {
 	arity   int
 	reads   *tracker
 	guard   *guard
-	plain bool // tuples may be read as they are: they are stored, and need no check
+	plain   bool // tuples may be read as they are: they are stored, and need no check
 
-	chain bool // the tuples are (0, 1), (1, 2), ..., and are not stored
+	chain     bool // the tuples are (0, 1), (1, 2), ..., and are not stored
 	name      string
 	aliases   []string
 	len       int
@@ -184,4 +184,3 @@ func (r *Relation) Elements(position int) iter.Seq[Element] {
 		}
 	}
 }
-

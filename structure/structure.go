@@ -27,7 +27,7 @@ type Fact uint32
 // Structure is a finite relational structure with attributes.
 type Structure struct {
 	size       int
-	numbered   int // so many first elements are named 1, 2, ...
+	numbered   int          // so many first elements are named 1, 2, ...
 	layers     []*nameTable // the other names: a table per Builder that added some
 	relations  []*Relation
 	attributes []*Attribute

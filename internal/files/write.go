@@ -2,12 +2,14 @@ package files
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // WriteAtomic replaces the file at path by what write produces, or leaves it
@@ -76,4 +78,26 @@ func CheckOutput(output string, inputs ...string) error {
 		}
 	}
 	return nil
+}
+
+// Interruptible returns a writer that fails once ctx is done, even in the
+// middle of a long write.
+func Interruptible(ctx context.Context, w io.Writer) io.Writer { return interruptible{ctx, w} }
+
+type interruptible struct {
+	ctx context.Context
+	w   io.Writer
+}
+
+func (i interruptible) Write(data []byte) (written int, err error) {
+	for part := range slices.Chunk(data, 16<<20) {
+		if err := i.ctx.Err(); err != nil {
+			return written, err
+		}
+		n, err := i.w.Write(part)
+		if written += n; err != nil {
+			return written, err
+		}
+	}
+	return written, nil
 }

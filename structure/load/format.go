@@ -78,11 +78,18 @@ func chooseFormat(path string, o Options) (format, error) {
 		return chosen, err
 	}
 	text := decodeHead(head)
-	if find(func(f format) bool { return f.magic != "" && bytes.HasPrefix(head, []byte(f.magic)) }) ||
+	if looksLikeGraphML(text) && named("graphml") ||
+		find(func(f format) bool { return f.magic != "" && bytes.HasPrefix(head, []byte(f.magic)) }) ||
 		find(func(f format) bool { return slices.Contains(f.extensions, files.Ext(path)) }) ||
-		find(func(f format) bool { return f.sniff != nil && f.sniff(text) }) ||
-		bytes.IndexByte(text, 0) < 0 && named(delimitedFormat(path)) {
+		find(func(f format) bool { return f.sniff != nil && f.sniff(text) }) {
 		return chosen, nil
+	}
+	if bytes.IndexByte(text, 0) < 0 {
+		// A lone table has the labels in a column; a graph gets them from its table of attributes.
+		isTable := (o.Target != "" || o.Known != nil) && o.Attributes == "" && !o.Undirected
+		if isTable && named("table") || named(delimitedFormat(text)) || named("edges") {
+			return chosen, nil
+		}
 	}
 	return chosen, fmt.Errorf("%s: the file is not text, nor in any known format", files.Name(path))
 }

@@ -3,12 +3,15 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"folearn/structure"
+	"folearn/structure/schema"
 )
 
 // Options says how to read a structure. The zero value suits most inputs.
@@ -29,6 +32,9 @@ type Options struct {
 	// named in its first column.
 	Attributes string `json:"attributes,omitempty"`
 
+	// Known describes the tables as they were when a model was learned, so
+	// that new ones get the same keys and types.
+	Known *schema.Schema `json:"-"`
 	// OnDamage, if set, is called when a read meets a damaged part of an
 	// index, in the goroutine of that read. See structure.Structure.Err.
 	OnDamage func(error) `json:"-"`
@@ -46,7 +52,9 @@ type Dataset struct {
 	// Inputs are the files that were read, which no output may overwrite.
 	Inputs []string
 
-	closer io.Closer
+	closer  io.Closer
+	applied Options // in reading the input, or the input of an index
+	tables  any
 }
 
 // Close releases the file or connection behind the structure, which must not
@@ -97,8 +105,27 @@ func Open(ctx context.Context, path string, o Options) (*Dataset, error) {
 	return d, nil
 }
 
+// pending records o, and returns it without what an index has applied already.
+func (d *Dataset) pending(f format, o Options) Options {
+	if f.name != "index" {
+		d.applied = o
+		return o
+	}
+	if o.Attributes == d.applied.Attributes {
+		o.Attributes = ""
+	}
+	if o.Target == d.applied.Target {
+		o.Target = ""
+	}
+	o.Ignore = slices.DeleteFunc(slices.Clone(o.Ignore), func(name string) bool { return slices.Contains(d.applied.Ignore, name) })
+	d.applied.Attributes, d.applied.Target = cmp.Or(o.Attributes, d.applied.Attributes), cmp.Or(o.Target, d.applied.Target)
+	d.applied.Ignore = append(d.applied.Ignore, o.Ignore...)
+	return o
+}
+
 // finish applies the options that the format left alone.
 func (d *Dataset) finish(f format, o Options) (err error) {
+	o = d.pending(f, o)
 	if o.Attributes != "" {
 		if d.Structure, err = addAttributes(d.Structure, o.Attributes); err != nil {
 			return err

@@ -1,0 +1,149 @@
+// Package graphfile reads graphs as structures: edge lists, GraphML, GML, DOT,
+// graph6, DIMACS and PACE, Matrix Market and TU collections. It writes GraphML.
+//
+// Each reader adds to an empty Builder the vertices as elements, the edges as
+// the relation E, and their attributes. An undirected edge holds both ways.
+// Where an input has many graphs, each is one more element, to which part_of
+// joins its vertices.
+package graphfile
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"folearn/structure"
+	"folearn/structure/delimited"
+)
+
+// The names that the readers give.
+const (
+	Edges  = "E"
+	PartOf = "part_of"
+	Weight = "weight"
+)
+
+// ReadFunc is the type of the readers of single files. Errors begin with name.
+type ReadFunc func(ctx context.Context, b *structure.Builder, text io.Reader, name string) error
+
+// column collects the values of one attribute, so that all of them can decide its kind.
+type column struct {
+	name     string
+	category bool     // Text, even if all values are numbers
+	keys     []uint32 // elements or rows
+	values   []string
+}
+
+// columns are the attributes of the vertices, or of the edges, in order of appearance.
+type columns struct {
+	byName map[string]*column
+	all    []*column
+}
+
+func (cs *columns) get(name string) *column {
+	c := cs.byName[name]
+	if c == nil {
+		if cs.byName == nil {
+			cs.byName = map[string]*column{}
+		}
+		c = &column{name: name}
+		cs.byName[name], cs.all = c, append(cs.all, c)
+	}
+	return c
+}
+
+func (c *column) add(key uint32, value string) {
+	if value != "" {
+		c.keys, c.values = append(c.keys, key), append(c.values, value)
+	}
+}
+
+// lacksNumber reports whether a value, among numbers or dates, stands for none.
+func lacksNumber(value string) bool {
+	bare := strings.TrimLeft(value, "+-")
+	return delimited.Missing(value) || strings.EqualFold(bare, "nan") || strings.EqualFold(bare, "inf") || strings.EqualFold(bare, "infinity")
+}
+
+func (c *column) kind() structure.Kind {
+	numbers, dates, some := !c.category, !c.category, false
+	for _, value := range c.values {
+		if !numbers && !dates {
+			break
+		}
+		if lacksNumber(value) {
+			continue
+		}
+		some, numbers = true, numbers && structure.IsNumber(value)
+		if dates {
+			_, err := structure.ParseDate(value)
+			dates = err == nil
+		}
+	}
+	switch {
+	case some && numbers:
+		return structure.Number
+	case some && dates:
+		return structure.Date
+	}
+	return structure.Text
+}
+
+// store passes the values to set, less those that stand for none.
+func (c *column) store(kind structure.Kind, set func(key uint32, value string) error) error {
+	for i, value := range c.values {
+		if !utf8.ValidString(value) {
+			return fmt.Errorf("a value of %s is not UTF-8; save the file in that encoding", c.name)
+		}
+		if kind == structure.Text || !lacksNumber(value) {
+			if err := set(c.keys[i], value); err != nil {
+				return fmt.Errorf("%s: %w", c.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// graph is a Builder with the attributes that wait to be added to it.
+type graph struct {
+	*structure.Builder
+	edges               *structure.RelationBuilder
+	ofVertices, ofEdges columns
+}
+
+func newGraph(b *structure.Builder) *graph {
+	return &graph{Builder: b, edges: b.Relation(Edges, 2)}
+}
+
+// finish adds the attributes. That of edges yields its name to one of vertices.
+func (g *graph) finish(name string) error {
+	for _, c := range g.ofVertices.all {
+		if err := c.storeAtElements(g.Builder); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	for _, c := range g.ofEdges.all {
+		if len(c.values) == 0 {
+			continue
+		}
+		for original := c.name; g.ofVertices.byName[c.name] != nil || c.name != original && g.ofEdges.byName[c.name] != nil; {
+			c.name = "edge_" + c.name
+		}
+		kind := c.kind()
+		weight := g.edges.Weight(c.name, kind)
+		if err := c.store(kind, func(row uint32, value string) error { return weight.SetRow(structure.Row(row), value) }); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func (c *column) storeAtElements(b *structure.Builder) error {
+	if len(c.values) == 0 {
+		return nil
+	}
+	kind := c.kind()
+	attribute := b.Attribute(c.name, kind)
+	return c.store(kind, func(e uint32, value string) error { return attribute.Set(structure.Element(e), value) })
+}

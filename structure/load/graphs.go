@@ -1,0 +1,197 @@
+package load
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"folearn/internal/files"
+	"folearn/structure"
+	"folearn/structure/delimited"
+	"folearn/structure/graphfile"
+	"folearn/structure/triples"
+)
+
+func init() {
+	register(
+		format{name: "edges", open: openEdges, undirected: true},
+		format{name: "triples", open: openTriples, claims: func(path string, _ Options) bool { return len(tripleFiles(path)) > 0 }},
+		format{name: "ntriples", open: opener(triples.ReadNTriples), extensions: []string{".nt", ".nq"}, sniff: looksLikeNTriples},
+		format{name: "tu", open: openTU, undirected: true, claims: func(path string, _ Options) bool { return tuStem(path) != "" }},
+		graphFormat("graphml", graphfile.ReadGraphML, nil, ".graphml"),
+		graphFormat("gml", graphfile.ReadGML, looksLikeGML, ".gml"),
+		graphFormat("dot", graphfile.ReadDOT, looksLikeDOT, ".dot", ".gv"),
+		graphFormat("graph6", graphfile.ReadGraph6, looksLikeGraph6, ".g6", ".s6", ".d6", ".graph6", ".sparse6"),
+		graphFormat("dimacs", graphfile.ReadDIMACS, looksLikeDIMACS, ".gr", ".col", ".clq", ".dimacs"),
+		graphFormat("mtx", graphfile.ReadMatrixMarket, looksLikeMatrixMarket, ".mtx", ".mm"),
+	)
+}
+
+func graphFormat(name string, read graphfile.ReadFunc, sniff func([]byte) bool, extensions ...string) format {
+	return format{name: name, open: opener(read), sniff: sniff, extensions: extensions, undirected: true}
+}
+
+func opener(read graphfile.ReadFunc) func(context.Context, string, Options) (*Dataset, error) {
+	return func(ctx context.Context, path string, o Options) (*Dataset, error) {
+		s, err := readFile(path, func(b *structure.Builder, text io.Reader) error {
+			defer orient(b, o)
+			return read(ctx, b, text, files.Name(path))
+		})
+		return &Dataset{Structure: s}, err
+	}
+}
+
+func orient(b *structure.Builder, o Options) {
+	if o.Undirected {
+		b.Relation(graphfile.Edges, 2).Undirected()
+	}
+}
+
+func looksLikeNTriples(head []byte) bool {
+	line := firstLine(head, "#")
+	return (strings.HasPrefix(line, "<") || strings.HasPrefix(line, "_:")) && strings.Count(line, "://") > 0 && strings.HasSuffix(line, ".")
+}
+
+// looksLikeGraphML comes before the extensions, since GraphML is often saved as .xml.
+func looksLikeGraphML(head []byte) bool {
+	return bytes.HasPrefix(bytes.TrimSpace(head), []byte("<")) && bytes.Contains(head, []byte("<graphml"))
+}
+
+func looksLikeGML(head []byte) bool {
+	line := firstLine(head, "#", "Creator", "Version")
+	return strings.HasPrefix(strings.ReplaceAll(line, " ", ""), "graph[") || line == "graph" && firstLine(head, "#", "Creator", "Version", "graph") == "["
+}
+
+func looksLikeDOT(head []byte) bool {
+	before, _, ok := bytes.Cut(head, []byte("{"))
+	words := strings.Fields(strings.ToLower(firstLine(before, "#", "//", "/*", "*")))
+	return ok && len(words) > 0 && (words[0] == "graph" || words[0] == "digraph" || words[0] == "strict")
+}
+
+func looksLikeGraph6(head []byte) bool {
+	line := firstLine(head)
+	if body := strings.TrimLeft(line, ":&"); body != "" && !strings.ContainsFunc(body, func(r rune) bool { return r < 63 || r > 126 }) {
+		order := int(body[0] - 63)
+		return body != line || order == 63 || len(body) == 1+(order*(order-1)/2+5)/6
+	}
+	return strings.HasPrefix(line, ">>") && strings.Contains(line, "6<<")
+}
+
+func looksLikeDIMACS(head []byte) bool {
+	words := strings.Fields(firstLine(head, "c"))
+	return len(words) >= 4 && words[0] == "p" && !structure.IsNumber(words[1]) && structure.IsNumber(words[2])
+}
+
+func looksLikeMatrixMarket(head []byte) bool {
+	return strings.HasPrefix(strings.ToLower(strings.TrimLeft(firstLine(head), "%")), "matrixmarket")
+}
+
+// delimitedFormat tells what rows of text are, from the start of them.
+func delimitedFormat(head []byte) string {
+	if end := bytes.LastIndexAny(head, "\r\n"); end > 0 && len(head) >= headSize/2 {
+		head = head[:end]
+	}
+	rows, err := delimited.NewReader(bytes.NewReader(head), "")
+	switch {
+	case err != nil:
+	case triples.Resemble(rows.Sample()):
+		return "triples"
+	case rows.Width() > 4 && !namesEdges(rows.Sample()[0]):
+		return "table"
+	}
+	return "edges"
+}
+
+func namesEdges(header []string) bool {
+	ends := strings.ToLower(strings.Join(header[:min(len(header), 2)], " "))
+	return ends == "source target" || ends == "from to" || ends == "src dst"
+}
+
+func openEdges(ctx context.Context, path string, o Options) (*Dataset, error) {
+	b := structure.NewBuilder()
+	if err := withRows(path, func(rows *delimited.Reader) error { return graphfile.ReadEdgeList(ctx, b, rows) }); err != nil {
+		return nil, err
+	}
+	orient(b, o)
+	s, err := build(b, path)
+	return &Dataset{Structure: s}, err
+}
+
+func withRows(path string, read func(*delimited.Reader) error) error {
+	rows, err := delimited.Open(path)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	return read(rows)
+}
+
+// tripleFiles returns the background and training triples in a folder of
+// facts.txt, train.txt, valid.txt and test.txt.
+func tripleFiles(folder string) (paths []string) {
+	for _, name := range []string{"facts.txt", "train.txt"} {
+		if head, err := files.Peek(filepath.Join(folder, name), headSize); err == nil && delimitedFormat(decodeHead(head)) == "triples" {
+			paths = append(paths, filepath.Join(folder, name))
+		}
+	}
+	return paths
+}
+
+func openTriples(ctx context.Context, path string, _ Options) (*Dataset, error) {
+	b, d := structure.NewBuilder(), &Dataset{Inputs: tripleFiles(path)}
+	if len(d.Inputs) == 0 {
+		d.Inputs = []string{path}
+	} else {
+		b.Notef("%s: only facts.txt and train.txt are read; valid.txt and test.txt are held out", path)
+	}
+	for _, file := range d.Inputs {
+		if err := withRows(file, func(rows *delimited.Reader) error { return triples.Read(ctx, b, rows) }); err != nil {
+			return nil, err
+		}
+	}
+	var err error
+	d.Structure, err = build(b, path)
+	return d, err
+}
+
+// tuStem returns what the paths of a TU collection's files start with, or "".
+// PyTorch Geometric keeps them in a folder named raw.
+func tuStem(folder string) string {
+	for _, inside := range []string{folder, filepath.Join(folder, "raw")} {
+		for _, suffix := range []string{"", ".gz", ".xz"} {
+			if stem, ok := onlyFile(inside, "_graph_indicator.txt"+suffix); ok {
+				return stem
+			}
+		}
+	}
+	return ""
+}
+
+func openTU(ctx context.Context, path string, o Options) (*Dataset, error) {
+	b := structure.NewBuilder()
+	c, err := graphfile.ReadTU(ctx, b, cmp.Or(tuStem(path), path))
+	if err != nil {
+		return nil, err
+	}
+	orient(b, o)
+	d := &Dataset{Inputs: c.Files}
+	if c.Labels != nil {
+		d.Examples = &Examples{Columns: []string{"graph", "label"}, Arity: 1, Names: c.Graphs, Labels: c.Labels, Path: c.LabelsPath}
+		for i := range c.Labels {
+			d.Examples.Lines = append(d.Examples.Lines, i+1)
+		}
+	}
+	d.Structure, err = build(b, path)
+	return d, err
+}
+
+func addAttributes(s *structure.Structure, path string) (extended *structure.Structure, err error) {
+	err = withRows(path, func(rows *delimited.Reader) error {
+		extended, err = graphfile.AddAttributes(s, rows)
+		return err
+	})
+	return extended, err
+}

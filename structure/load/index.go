@@ -1,0 +1,193 @@
+package load
+
+import (
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"folearn/internal/files"
+	"folearn/structure"
+	"github.com/edsrzf/mmap-go"
+)
+
+// The sections in which an index keeps the rest of a Dataset.
+const (
+	optionsSection    = "load.options"
+	examplesSection   = "load.examples"
+	unlabelledSection = "load.unlabelled"
+)
+
+func init() {
+	register(format{
+		name: "index", open: openIndex, extensions: []string{".folx"},
+		undirected: true, schema: true, // openIndex checks them
+	})
+}
+
+func isIndex(path string) bool {
+	head, err := files.Peek(path, len(structure.IndexMagic))
+	return err == nil && string(head) == structure.IndexMagic
+}
+
+// WriteIndex saves d, with its examples, as an index that Open maps into
+// memory. The file at path is replaced atomically, and must be none of d's inputs.
+func (d *Dataset) WriteIndex(ctx context.Context, path string) error {
+	if err := files.CheckOutput(path, d.Inputs...); err != nil {
+		return err
+	}
+	options, err := json.Marshal(d.applied)
+	if err != nil {
+		return err
+	}
+	b := d.Structure.Extend()
+	b.SetSection(optionsSection, options)
+	b.SetSection(examplesSection, d.Examples.encode())
+	b.SetSection(unlabelledSection, d.Unlabelled.encode())
+	s, err := b.Build()
+	if err != nil {
+		return err
+	}
+	return files.WriteAtomic(path, func(w io.Writer) error { return s.WriteIndex(files.Interruptible(ctx, w)) })
+}
+
+type unmapper struct{ mmap.MMap }
+
+func (u unmapper) Close() error { return u.Unmap() }
+
+// mapFile maps a plain file, and reads a compressed one or a pipe.
+func mapFile(path string) ([]byte, io.Closer, error) {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, nil, err
+		}
+		defer file.Close()
+		data, err := mmap.Map(file, mmap.RDONLY, 0)
+		if err != nil || data[0] == structure.IndexMagic[0] {
+			return data, unmapper{data}, err
+		}
+		if err := data.Unmap(); err != nil {
+			return nil, nil, err
+		}
+	}
+	file, err := files.OpenBinary(path)
+	if err != nil {
+		return nil, nil, errors.Unwrap(err)
+	}
+	defer file.Close()
+	data, err := io.ReadAll(file)
+	return data, nil, err
+}
+
+func openIndex(_ context.Context, path string, o Options) (*Dataset, error) {
+	data, closer, err := mapFile(path)
+	if err != nil {
+		return nil, files.Plain(path, err)
+	}
+	d := &Dataset{closer: closer}
+	if d.Structure, err = structure.ReadIndex(data, files.Name(path), o.OnDamage); err == nil {
+		err = d.readSections(path)
+	}
+	switch {
+	case err != nil:
+	case o.Undirected && !d.applied.Undirected && !allSymmetric(d.Structure):
+		err = optionErrorf("--undirected has no effect on an index; give it to `folearn index`")
+	case o.Schema != "" && o.Schema != d.applied.Schema:
+		err = optionErrorf("--schema has no effect on an index; give it to `folearn index`")
+	}
+	if err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+func allSymmetric(s *structure.Structure) bool {
+	return !slices.ContainsFunc(s.Relations(), func(r *structure.Relation) bool { return r.Arity() == 2 && !r.Symmetric() })
+}
+
+func (d *Dataset) readSections(path string) error {
+	var errs [3]error
+	if options := d.Structure.Section(optionsSection); options != nil {
+		errs[0] = json.Unmarshal(options, &d.applied)
+	}
+	d.Examples, errs[1] = decodeExamples(d.Structure.Section(examplesSection))
+	d.Unlabelled, errs[2] = decodeExamples(d.Structure.Section(unlabelledSection))
+	if err := errors.Join(errs[:]...); err != nil {
+		return fmt.Errorf("%s: the index is malformed: %w", files.Name(path), err)
+	}
+	return d.Structure.Err()
+}
+
+// storedExamples is the part of Examples that an index keeps as JSON. The
+// names, labels and lines follow it in binary, which reads far faster.
+type storedExamples struct {
+	Relation      string   `json:"relation"`
+	Columns       []string `json:"columns"`
+	Arity         int      `json:"arity"`
+	Count         int      `json:"count"`
+	HasLines      bool     `json:"has_lines"`
+	Path          string   `json:"path"`
+	NegativesPath string   `json:"negatives_path"`
+	Prolog        bool     `json:"prolog"`
+}
+
+func (x *Examples) encode() []byte {
+	if x == nil {
+		return nil
+	}
+	stored, _ := json.Marshal(storedExamples{x.Relation, x.Columns, x.Arity, x.Len(), x.Lines != nil, x.Path, x.NegativesPath, x.Prolog})
+	var data []byte
+	for _, texts := range [][]string{{string(stored)}, x.Names, x.Labels} {
+		for _, text := range texts {
+			data = append(binary.AppendUvarint(data, uint64(len(text))), text...)
+		}
+	}
+	for _, line := range x.Lines {
+		data = binary.AppendUvarint(data, uint64(line))
+	}
+	return data
+}
+
+func decodeExamples(data []byte) (*Examples, error) {
+	if data == nil {
+		return nil, nil
+	}
+	copied, at, short := string(data), 0, false // the copy outlives the mapping
+	number := func() int {
+		n, size := binary.Uvarint(data[at:])
+		at, short = at+max(size, 0), short || size <= 0
+		return int(n & (1<<31 - 1))
+	}
+	texts := func(n int) []string {
+		list := make([]string, n)
+		for i := range list {
+			length := number()
+			end := min(at+length, len(copied))
+			list[i], at = copied[at:end], end
+		}
+		return list
+	}
+	var stored storedExamples
+	if err := json.Unmarshal([]byte(texts(1)[0]), &stored); err != nil {
+		return nil, err
+	}
+	if stored.Count < 0 || stored.Arity < 0 || stored.Count > len(data)/(1+min(stored.Arity, len(data))) {
+		return nil, io.ErrUnexpectedEOF
+	}
+	x := &Examples{
+		Relation: stored.Relation, Columns: stored.Columns, Arity: stored.Arity, Path: stored.Path, NegativesPath: stored.NegativesPath,
+		Prolog: stored.Prolog, Names: texts(stored.Count * stored.Arity), Labels: texts(stored.Count),
+	}
+	for i := 0; stored.HasLines && i < stored.Count; i++ {
+		x.Lines = append(x.Lines, number())
+	}
+	if short {
+		return nil, io.ErrUnexpectedEOF
+	}
+	return x, nil
+}

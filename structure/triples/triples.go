@@ -1,0 +1,91 @@
+// Package triples reads knowledge graphs as structures, with one binary
+// relation per predicate.
+package triples
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"folearn/structure"
+	"folearn/structure/delimited"
+)
+
+// Read reads rows of a subject, a predicate and an object. All are names,
+// even those that look like numbers.
+func Read(ctx context.Context, b *structure.Builder, rows *delimited.Reader) error {
+	if rows.Width() == 0 {
+		return nil
+	}
+	if width := rows.Width(); width != 3 {
+		rows.Next()
+		return rows.Errorf("a triple has 3 columns, not %d", width)
+	}
+	if IsHeader(rows.Sample()[0]) {
+		rows.Next()
+	}
+	relations := map[string]*structure.RelationBuilder{}
+	for n := 0; rows.Next(); n++ {
+		cells := rows.Cells()
+		for i, cell := range cells {
+			if len(cell) == 0 || !utf8.Valid(cell) {
+				return rows.Errorf("column %d is empty, or is not UTF-8", i+1)
+			}
+		}
+		r := relations[string(cells[1])]
+		if r == nil {
+			r = b.Relation(string(cells[1]), 2)
+			relations[string(cells[1])] = r
+		}
+		r.Add(b.ElementBytes(cells[0]), b.ElementBytes(cells[2]))
+		if n%4096 == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	return rows.Err()
+}
+
+// IsHeader reports whether a row names the columns of triples.
+func IsHeader(row []string) bool {
+	is := func(cell string, names ...string) bool { return slices.Contains(names, strings.ToLower(cell)) }
+	return len(row) == 3 && (is(row[1], "relation", "predicate", "rel", "relationship", "property") && !is(row[2], "weight") ||
+		is(row[0], "subject", "head", "source", "from", "s", "h") && is(row[2], "object", "tail", "target", "to", "o", "t"))
+}
+
+// Resemble tells triples from edges with a third column, given some rows:
+// predicates are few, are no numbers, and are not among the subjects.
+func Resemble(rows [][]string) bool {
+	if len(rows) == 0 || len(rows[0]) != 3 {
+		return false
+	}
+	if IsHeader(rows[0]) {
+		return true
+	}
+	var values [3]map[string]bool
+	var numbers [3]int
+	for i := range values {
+		values[i] = map[string]bool{}
+		for _, row := range rows {
+			if len(row) == 3 {
+				values[i][row[i]] = true
+				if _, ok := delimited.Number(row[i], ','); ok || structure.IsNumber(row[i]) {
+					numbers[i]++
+				}
+			}
+		}
+	}
+	shared := func(i, j int) (n int) {
+		for value := range values[i] {
+			if values[j][value] {
+				n++
+			}
+		}
+		return n
+	}
+	weighted := numbers[2] >= len(rows)-1 && numbers[2] > 0 && numbers[0] == 0
+	if numbers[1] > 0 || weighted || shared(0, 1) > shared(0, 2) {
+		return false
+	}
+	return shared(0, 2) > 0 || len(values[1]) <= len(values[2])
+}
