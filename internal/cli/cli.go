@@ -15,9 +15,12 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"folearn/structure/load"
 )
 
 // The exit codes.
@@ -72,6 +75,11 @@ func usagef(format string, args ...any) error {
 	return usageError{fmt.Errorf(format, args...)}
 }
 
+// isUsage reports whether err is a mistake in the command line. Some only show once the input is read.
+func isUsage(err error) bool {
+	return errors.As(err, new(usageError)) || errors.As(err, new(*load.OptionError))
+}
+
 const description = `Learn short logical formulas from a graph or database and labelled examples.
 
 Start with:
@@ -97,7 +105,7 @@ func newParser(chosen []command) (*kong.Kong, error) {
 	options := []kong.Option{
 		kong.Name("folearn"),
 		kong.Description(description),
-		kong.Vars{"version": versionText()},
+		kong.Vars{"version": versionText(), "formats": strings.Join(load.Formats(), ", ")},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true, WrapUpperBound: 100}),
 		kong.WithHyphenPrefixedParameters(true),
 	}
@@ -169,7 +177,7 @@ func report(err error, command string) int {
 		err = errors.New("interrupted")
 	}
 	fmt.Fprintln(os.Stderr, "folearn:", err)
-	if _, ok := errors.AsType[usageError](err); ok {
+	if isUsage(err) {
 		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", command)
 		return exitUsage
 	}

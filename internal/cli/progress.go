@@ -65,3 +65,27 @@ func (p *progress) clear() {
 		p.visible = false
 	}
 }
+
+// during shows text with the running time until the returned function is
+// called. It is for work that reports no progress of its own.
+func (p *progress) during(text string) (done func()) {
+	if p.terminal == nil {
+		return func() {}
+	}
+	stop, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for {
+			select {
+			case <-stop:
+				return
+			case <-time.After(progressInterval):
+				p.showf("%s", text)
+			}
+		}
+	}()
+	return func() {
+		close(stop)
+		<-stopped
+	}
+}

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"folearn/internal/files"
+	"folearn/logic"
+	"folearn/structure/load"
+)
+
+// structureFlags is embedded in every command that opens a STRUCTURE.
+type structureFlags struct {
+	As         string   `group:"Reading the structure:" placeholder:"FORMAT" help:"The format, if the name and content do not tell: ${formats}."`
+	Undirected bool     `group:"Reading the structure:" help:"Let each edge hold in both directions."`
+	Ignore     []string `group:"Reading the structure:" placeholder:"NAME" sep:"none" help:"Hide a column, table or relation. Repeats."`
+	Schema     string   `group:"Reading the structure:" placeholder:"FILE" help:"Correct the keys and column types inferred for tables."`
+	Attributes string   `group:"Reading the structure:" placeholder:"TABLE" help:"Give attributes to the elements named in this table's first column."`
+}
+
+// options returns the flags as the readers take them.
+func (f *structureFlags) options() load.Options {
+	return load.Options{As: f.As, Undirected: f.Undirected, Ignore: f.Ignore, Schema: f.Schema, Attributes: f.Attributes}
+}
+
+// open reads the structure at path. The caller must Close the dataset.
+func (f *structureFlags) open(e *env, path string) (*load.Dataset, error) {
+	return openWith(e, path, f.options())
+}
+
+// openWith is structureFlags.open, for a command that adds to the options.
+func openWith(e *env, path string, o load.Options) (*load.Dataset, error) {
+	// Nothing computed from a damaged index may be printed, so stop at once.
+	o.OnDamage = func(err error) {
+		e.progress.clear()
+		os.Exit(report(err, ""))
+	}
+	defer e.progress.during("reading")()
+	return load.Open(e.ctx, path, o)
+}
+
+// printNotes shows what a reader left out or assumed.
+func (e *env) printNotes(notes []string) {
+	for _, note := range notes {
+		e.notef("Note: %s", note)
+	}
+}
+
+// readFormula parses a formula, or for @FILE the formula in that file.
+func readFormula(arg string) (logic.Formula, error) { return parseArgument(arg, logic.Parse) }
+
+// parseDefinitions parses the values of --define, each of which may be @FILE.
+func parseDefinitions(args []string) ([]logic.Definition, error) {
+	var definitions []logic.Definition
+	for _, arg := range args {
+		d, err := parseArgument(arg, logic.ParseDefinition)
+		if err != nil {
+			return nil, fmt.Errorf("--define: %w", err)
+		}
+		definitions = append(definitions, d)
+	}
+	return definitions, nil
+}
+
+func parseArgument[T any](arg string, parse func(string) (T, error)) (value T, err error) {
+	path, isFile := strings.CutPrefix(arg, "@")
+	if !isFile {
+		return parse(arg)
+	}
+	text, err := files.ReadAll(path)
+	if err != nil {
+		return value, err
+	}
+	if value, err = parse(string(text)); err != nil {
+		err = fmt.Errorf("%s: %w", files.Name(path), err)
+	}
+	return value, err
+}
+
+// guardOutput returns an error if output, unless empty, would overwrite one of
+// the inputs. These may be empty, or @FILE.
+func guardOutput(output string, inputs ...string) error {
+	if output == "" {
+		return nil
+	}
+	paths := slices.Clone(inputs)
+	for _, input := range inputs {
+		if path, isFile := strings.CutPrefix(input, "@"); isFile {
+			paths = append(paths, path)
+		}
+	}
+	return files.CheckOutput(output, paths...)
+}
