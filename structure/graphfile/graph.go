@@ -67,7 +67,7 @@ func lacksNumber(value string) bool {
 }
 
 func (c *column) kind() structure.Kind {
-	numbers, dates, some := !c.category, !c.category, false
+	numbers, dates, some := !c.category, true, false
 	for _, value := range c.values {
 		if !numbers && !dates {
 			break
@@ -108,35 +108,51 @@ func (c *column) store(kind structure.Kind, set func(key uint32, value string) e
 // graph is a Builder with the attributes that wait to be added to it.
 type graph struct {
 	*structure.Builder
-	edges               *structure.RelationBuilder
-	ofVertices, ofEdges columns
+	*edgeSet
+	ofVertices columns
+	others     []*edgeSet
+}
+
+// edgeSet is a binary relation with the attributes of its rows.
+type edgeSet struct {
+	edges   *structure.RelationBuilder
+	ofEdges columns
 }
 
 func newGraph(b *structure.Builder) *graph {
-	return &graph{Builder: b, edges: b.Relation(Edges, 2)}
+	return &graph{Builder: b, edgeSet: &edgeSet{edges: b.Relation(Edges, 2)}}
 }
 
-// finish adds the attributes. That of edges yields its name to one of vertices.
+// finish adds the attributes. One of edges yields its name to one of vertices.
 func (g *graph) finish(name string) error {
+	taken := map[string]bool{}
 	for _, c := range g.ofVertices.all {
 		if err := c.storeAtElements(g.Builder); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
+		taken[c.name] = true
 	}
-	for _, c := range g.ofEdges.all {
-		if len(c.values) == 0 {
-			continue
-		}
-		for original := c.name; g.ofVertices.byName[c.name] != nil || c.name != original && g.ofEdges.byName[c.name] != nil; {
-			c.name = "edge_" + c.name
-		}
-		kind := c.kind()
-		weight := g.edges.Weight(c.name, kind)
-		if err := c.store(kind, func(row uint32, value string) error { return weight.SetRow(structure.Row(row), value) }); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+	for _, set := range append(g.others, g.edgeSet) {
+		for _, c := range set.ofEdges.all {
+			for original := c.name; taken[c.name] || c.name != original && set.ofEdges.byName[c.name] != nil; {
+				c.name = "edge_" + c.name
+			}
+			if err := c.storeAtRows(set.edges); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+			taken[c.name] = true
 		}
 	}
 	return nil
+}
+
+func (c *column) storeAtRows(edges *structure.RelationBuilder) error {
+	if len(c.values) == 0 {
+		return nil
+	}
+	kind := c.kind()
+	weight := edges.Weight(c.name, kind)
+	return c.store(kind, func(row uint32, value string) error { return weight.SetRow(structure.Row(row), value) })
 }
 
 func (c *column) storeAtElements(b *structure.Builder) error {

@@ -19,6 +19,7 @@ type graphMLKey struct {
 	name, domain string
 	category     bool
 	fallback     string
+	relation     string // set where the key stands for a relation; see namespace
 }
 
 // graphMLItem is an open node or edge.
@@ -26,6 +27,7 @@ type graphMLItem struct {
 	kind string
 	key  uint32 // its element or row
 	set  map[*graphMLKey]bool
+	into *columns
 }
 
 type graphMLReader struct {
@@ -37,7 +39,8 @@ type graphMLReader struct {
 	open       []graphMLItem
 	undirected []bool // the edgedefault of each open graph
 	graphs     int
-	mixed      []mixedEdge
+	mixed      map[*edgeSet][]mixedEdge
+	sets       map[string]*edgeSet
 	declared   map[structure.Element]bool
 }
 
@@ -53,6 +56,7 @@ type mixedEdge struct {
 // tuple of hyperedge_k.
 func ReadGraphML(ctx context.Context, b *structure.Builder, text io.Reader, name string) error {
 	r := &graphMLReader{graph: newGraph(b), decoder: xml.NewDecoder(text), keys: map[string]*graphMLKey{}, declared: map[structure.Element]bool{}}
+	r.mixed, r.sets = map[*edgeSet][]mixedEdge{}, map[string]*edgeSet{Edges: r.edgeSet}
 	r.decoder.CharsetReader = charsetReader
 	err := r.read(ctx)
 	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
@@ -64,7 +68,12 @@ func ReadGraphML(ctx context.Context, b *structure.Builder, text io.Reader, name
 		line, _ := r.decoder.InputPos()
 		return fmt.Errorf("%s:%d: %w", name, line, err)
 	}
-	r.settleDirections()
+	for set, edges := range r.mixed {
+		set.settleDirections(edges)
+	}
+	if len(r.others) > 0 && r.edges.Len() == 0 {
+		b.RemoveRelation(Edges, 2)
+	}
 	return r.finish(name)
 }
 
@@ -101,7 +110,7 @@ func (r *graphMLReader) read(ctx context.Context) error {
 
 func attribute(t xml.StartElement, name string) string {
 	for _, a := range t.Attr {
-		if a.Name.Local == name {
+		if a.Name.Local == name && (name != "relation" || a.Name.Space == namespace) {
 			return a.Value
 		}
 	}
@@ -159,7 +168,11 @@ func (r *graphMLReader) key(t xml.StartElement) error {
 	}
 	key := &graphMLKey{
 		name: cmp.Or(attribute(t, "attr.name"), attribute(t, "id")), domain: cmp.Or(attribute(t, "for"), "all"),
-		category: attribute(t, "attr.type") == "string", fallback: strings.TrimSpace(declaration.Default),
+		category: attribute(t, "attr.type") == "string", fallback: strings.TrimSpace(declaration.Default), relation: attribute(t, "relation"),
+	}
+	if key.relation != "" && key.domain == "node" {
+		key.fallback = ""
+		r.Relation(key.relation, 1)
 	}
 	if attribute(t, "yfiles.type") != "" {
 		key.name, key.category = "label", true
@@ -179,7 +192,7 @@ func (r *graphMLReader) node(id string) error {
 	if len(r.open) > 0 && r.open[len(r.open)-1].kind == "node" {
 		r.Relation(PartOf, 2).Add(e, structure.Element(r.open[len(r.open)-1].key))
 	}
-	r.open = append(r.open, graphMLItem{kind: "node", key: uint32(e)})
+	r.open = append(r.open, graphMLItem{kind: "node", key: uint32(e), into: &r.ofVertices})
 	return nil
 }
 
@@ -192,8 +205,14 @@ func (r *graphMLReader) edge(t xml.StartElement) error {
 	if directed := attribute(t, "directed"); directed != "" {
 		edge.undirected = directed == "false" || directed == "0"
 	}
-	r.mixed = append(r.mixed, edge)
-	r.open = append(r.open, graphMLItem{kind: "edge", key: uint32(r.edges.Add(edge.from, edge.to))})
+	name := cmp.Or(attribute(t, "relation"), Edges)
+	set := r.sets[name]
+	if set == nil {
+		set = &edgeSet{edges: r.Relation(name, 2)}
+		r.sets[name], r.others = set, append(r.others, set)
+	}
+	r.mixed[set] = append(r.mixed[set], edge)
+	r.open = append(r.open, graphMLItem{kind: "edge", key: uint32(set.edges.Add(edge.from, edge.to)), into: &set.ofEdges})
 	return nil
 }
 
@@ -243,9 +262,12 @@ func (r *graphMLReader) data(id string) error {
 }
 
 func (r *graphMLReader) set(key *graphMLKey, value string) {
-	item, cs := &r.open[len(r.open)-1], &r.ofVertices
-	if item.kind == "edge" {
-		cs = &r.ofEdges
+	item := &r.open[len(r.open)-1]
+	if key.relation != "" {
+		if item.kind == "node" && value == "true" {
+			r.Relation(key.relation, 1).Add(structure.Element(item.key))
+		}
+		return
 	}
 	if key.fallback != "" {
 		if item.set == nil {
@@ -254,7 +276,7 @@ func (r *graphMLReader) set(key *graphMLKey, value string) {
 		item.set[key] = true
 	}
 	if value != "" {
-		c := cs.get(key.name)
+		c := item.into.get(key.name)
 		c.category = c.category || key.category
 		c.add(item.key, value)
 	}
@@ -262,18 +284,18 @@ func (r *graphMLReader) set(key *graphMLKey, value string) {
 
 // settleDirections makes the relation undirected if all edges are, and
 // otherwise adds the reverse of those that are.
-func (r *graphMLReader) settleDirections() {
-	if !slices.ContainsFunc(r.mixed, func(edge mixedEdge) bool { return !edge.undirected }) {
-		r.edges.Undirected()
+func (set *edgeSet) settleDirections(edges []mixedEdge) {
+	if !slices.ContainsFunc(edges, func(edge mixedEdge) bool { return !edge.undirected }) {
+		set.edges.Undirected()
 		return
 	}
 	reverse := map[uint32]uint32{}
-	for row, edge := range r.mixed {
+	for row, edge := range edges {
 		if edge.undirected && edge.from != edge.to {
-			reverse[uint32(row)] = uint32(r.edges.Add(edge.to, edge.from))
+			reverse[uint32(row)] = uint32(set.edges.Add(edge.to, edge.from))
 		}
 	}
-	for _, c := range r.ofEdges.all {
+	for _, c := range set.ofEdges.all {
 		for i, row := range c.keys {
 			if other, ok := reverse[row]; ok {
 				c.add(other, c.values[i])

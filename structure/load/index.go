@@ -17,9 +17,10 @@ import (
 
 // The sections in which an index keeps the rest of a Dataset.
 const (
-	optionsSection    = "load.options"
-	examplesSection   = "load.examples"
-	unlabelledSection = "load.unlabelled"
+	optionsSection     = "load.options"
+	definitionsSection = "load.definitions"
+	examplesSection    = "load.examples"
+	unlabelledSection  = "load.unlabelled"
 )
 
 func init() {
@@ -44,7 +45,12 @@ func (d *Dataset) WriteIndex(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
+	definitions, err := json.Marshal(d.Definitions)
+	if err != nil {
+		return err
+	}
 	b := d.Structure.Extend()
+	b.SetSection(definitionsSection, definitions)
 	b.SetSection(optionsSection, options)
 	b.SetSection(examplesSection, d.Examples.encode())
 	b.SetSection(unlabelledSection, d.Unlabelled.encode())
@@ -111,9 +117,12 @@ func allSymmetric(s *structure.Structure) bool {
 }
 
 func (d *Dataset) readSections(path string) error {
-	var errs [3]error
+	var errs [4]error
 	if options := d.Structure.Section(optionsSection); options != nil {
 		errs[0] = json.Unmarshal(options, &d.applied)
+	}
+	if definitions := d.Structure.Section(definitionsSection); definitions != nil {
+		errs[3] = json.Unmarshal(definitions, &d.Definitions)
 	}
 	d.Examples, errs[1] = decodeExamples(d.Structure.Section(examplesSection))
 	d.Unlabelled, errs[2] = decodeExamples(d.Structure.Section(unlabelledSection))

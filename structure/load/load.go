@@ -51,6 +51,9 @@ type Dataset struct {
 	Format string
 	// Inputs are the files that were read, which no output may overwrite.
 	Inputs []string
+	// Definitions are the texts of the definitions whose relations the
+	// structure holds already. An index keeps them.
+	Definitions []string
 
 	closer  io.Closer
 	applied Options // in reading the input, or the input of an index

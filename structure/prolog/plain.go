@@ -24,14 +24,18 @@ func skipSpaces(text []byte, i int) int {
 
 // scanFunctor scans `name(` at i. It returns the offset after it, or -1.
 func scanFunctor(text []byte, i int) (name []byte, end int) {
-	if i >= len(text) || !isLower(text[i]) && text[i]-'A' >= 26 {
+	isLetter := func(i int) bool { return i < len(text) && isLower(text[i]|' ') }
+	switch {
+	case isLetter(i):
+		end = skipWord(text, i)
+		name = text[i:end]
+	case isLetter(i+1) && text[i] == '\'':
+		name, end = scanQuoted(text, i)
+	}
+	if end <= 0 || end == len(text) || text[end] != '(' {
 		return nil, -1
 	}
-	end = skipWord(text, i)
-	if end == len(text) || text[end] != '(' {
-		return nil, -1
-	}
-	return text[i:end], end + 1
+	return name, end + 1
 }
 
 func skipWord(text []byte, i int) int {

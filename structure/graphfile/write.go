@@ -1,0 +1,212 @@
+package graphfile
+
+import (
+	"bufio"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"folearn/structure"
+)
+
+// namespace holds the XML attribute relation. On a key or an edge it names the
+// relation that ReadGraphML restores; other programs pass it over.
+const namespace = "urn:folearn"
+
+// WriteGraphML writes s as one graph with a node per element. A unary relation
+// is a Boolean attribute. A binary one gives edges, which carry its name unless
+// it is E alone. A fact of any other relation R becomes a node R#1, R#2, ...,
+// of which R holds, with edges R_1, R_2, ... to its arguments.
+func WriteGraphML(w io.Writer, s *structure.Structure) error {
+	s, err := reify(s)
+	if err != nil {
+		return err
+	}
+	out := &graphMLWriter{Writer: bufio.NewWriter(w), s: s}
+	binary := slices.DeleteFunc(slices.Clone(s.Relations()), func(r *structure.Relation) bool { return r.Arity() != 2 })
+	named := slices.ContainsFunc(binary, func(r *structure.Relation) bool { return r.Name() != Edges })
+	directed := slices.ContainsFunc(binary, isDirected)
+	out.printf("%s<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\" xmlns:folearn=%q>\n", xml.Header, namespace)
+	out.keys(named)
+	out.printf("  <graph edgedefault=%q>\n", map[bool]string{true: "directed", false: "undirected"}[directed])
+	out.nodes()
+	for _, r := range binary {
+		out.edges(r, named, directed)
+	}
+	out.printf("  </graph>\n</graphml>\n")
+	if out.err != nil {
+		return out.err
+	}
+	return out.Flush()
+}
+
+// reify replaces the relations that are neither unary nor binary.
+func reify(s *structure.Structure) (*structure.Structure, error) {
+	wide := slices.DeleteFunc(slices.Clone(s.Relations()), func(r *structure.Relation) bool { return r.Arity() == 1 || r.Arity() == 2 })
+	var names []string
+	for _, r := range wide {
+		names = append(names, r.Name()+"/"+strconv.Itoa(r.Arity()))
+	}
+	rest, err := s.Without(names...)
+	if err != nil {
+		return nil, err
+	}
+	b, taken := rest.Extend(), map[string]bool{}
+	for _, r := range rest.Relations() {
+		taken[r.Name()] = true
+	}
+	for _, r := range wide {
+		name, parts := r.Name(), make([]string, r.Arity()+1)
+		for i := range parts {
+			for taken[name] {
+				name += "_"
+			}
+			parts[i], taken[name], name = name, true, r.Name()+"_"+strconv.Itoa(i+1)
+		}
+		for f := range structure.Fact(r.Len()) {
+			if err := reifyFact(b, r, f, parts); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return b.Build()
+}
+
+// reifyFact adds a node for f. The parts name its unary relation, and then a
+// binary one per argument.
+func reifyFact(b *structure.Builder, r *structure.Relation, f structure.Fact, parts []string) error {
+	name := parts[0] + "#" + strconv.Itoa(int(f)+1)
+	for _, exists := b.Lookup(name); exists; _, exists = b.Lookup(name) {
+		name += "'"
+	}
+	node := b.Element(name)
+	b.Relation(parts[0], 1).Add(node)
+	for position, e := range r.Tuple(f) {
+		b.Relation(parts[1+position], 2).Add(node, e)
+	}
+	for _, a := range r.Weights() {
+		if code, ok := a.FactCode(f); ok {
+			if err := b.Attribute(a.Name(), a.Kind()).Set(node, a.Format(code)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+type graphMLWriter struct {
+	*bufio.Writer
+	s   *structure.Structure
+	ids map[*structure.Attribute]int
+	err error
+}
+
+func (w *graphMLWriter) printf(format string, args ...any) {
+	if w.err == nil {
+		_, w.err = fmt.Fprintf(w, format, args...)
+	}
+}
+
+// escape fails the writer where XML has no way to write text.
+func (w *graphMLWriter) escape(text string) string {
+	var escaped strings.Builder
+	_ = xml.EscapeText(&escaped, []byte(text)) // a Builder never fails
+	replacement := string(utf8.RuneError)
+	if w.err == nil && strings.Count(escaped.String(), replacement) != strings.Count(text, replacement) {
+		w.err = fmt.Errorf("%.80q has a character that XML cannot hold", text)
+	}
+	return escaped.String()
+}
+
+func (w *graphMLWriter) keys(named bool) {
+	w.ids = map[*structure.Attribute]int{}
+	for i, a := range w.s.Attributes() {
+		domain, kind := "node", "string"
+		if w.ids[a] = i; a.Arity() == 2 {
+			domain = "edge"
+		}
+		if digits, ok := a.Scale(); ok && digits == 0 {
+			kind = "long"
+		} else if a.Kind() == structure.Number {
+			kind = "double"
+		}
+		w.printf("  <key id=\"a%d\" for=%q attr.name=\"%s\" attr.type=%q/>\n", i, domain, w.escape(a.Name()), kind)
+	}
+	for _, r := range w.s.Relations() {
+		if r.Arity() == 1 {
+			w.printf("  <key id=\"r%d\" for=\"node\" attr.name=\"%s\" attr.type=\"boolean\" folearn:relation=\"%[2]s\"><default>false</default></key>\n",
+				r.Index(), w.escape(r.Name()))
+		}
+	}
+	if named {
+		w.printf("  <key id=\"relation\" for=\"edge\" attr.name=\"relation\" attr.type=\"string\" folearn:relation=\"*\"/>\n")
+	}
+}
+
+func (w *graphMLWriter) value(a *structure.Attribute, code int64) {
+	w.printf("<data key=\"a%d\">%s</data>", w.ids[a], w.escape(a.Format(code)))
+}
+
+func (w *graphMLWriter) weights(r *structure.Relation, f structure.Fact) {
+	for _, a := range r.Weights() {
+		if code, ok := a.FactCode(f); ok {
+			w.value(a, code)
+		}
+	}
+}
+
+func (w *graphMLWriter) nodes() {
+	for e := structure.Element(0); int(e) < w.s.Size() && w.err == nil; e++ {
+		w.printf("    <node id=\"%s\">", w.escape(w.s.Name(e)))
+		for _, a := range w.s.Attributes() {
+			if a.Relation() != nil {
+				continue
+			}
+			if code, ok := a.Code(e); ok {
+				w.value(a, code)
+			}
+		}
+		for _, r := range w.s.Relations() {
+			if f, ok := r.Find([]structure.Element{e}); ok {
+				w.printf("<data key=\"r%d\">true</data>", r.Index())
+				w.weights(r, f)
+			}
+		}
+		w.printf("</node>\n")
+	}
+}
+
+func (w *graphMLWriter) edges(r *structure.Relation, named, directed bool) {
+	for f := structure.Fact(0); int(f) < r.Len() && w.err == nil; f++ {
+		ends := r.Tuple(f)
+		if !directed && ends[0] > ends[1] {
+			continue
+		}
+		w.printf("    <edge source=\"%s\" target=\"%s\"", w.escape(w.s.Name(ends[0])), w.escape(w.s.Name(ends[1])))
+		if named {
+			w.printf(" folearn:relation=\"%s\"><data key=\"relation\">%[1]s</data>", w.escape(r.Name()))
+		} else {
+			w.printf(">")
+		}
+		w.weights(r, f)
+		w.printf("</edge>\n")
+	}
+}
+
+// isDirected reports whether a binary relation or its weights differ by direction.
+func isDirected(r *structure.Relation) bool {
+	return !r.Symmetric() || slices.ContainsFunc(r.Weights(), func(a *structure.Attribute) bool {
+		for key, code := range a.All() {
+			ends := r.Tuple(structure.Fact(key))
+			reverse, _ := r.Find([]structure.Element{ends[1], ends[0]})
+			if other, ok := a.FactCode(reverse); !ok || other != code {
+				return true
+			}
+		}
+		return false
+	})
+}

@@ -1,0 +1,140 @@
+package prolog
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"folearn/structure"
+)
+
+// Write writes s as facts. An attribute is a relation with the value as its
+// last argument, except that the value of a number is left to its name. An
+// element that no fact would mention gets the fact element(name).
+func Write(w io.Writer, s *structure.Structure) error {
+	if err := checkNames(s); err != nil {
+		return err
+	}
+	out := &writer{Writer: bufio.NewWriter(w), s: s, mentioned: make([]bool, s.Size())}
+	for _, r := range s.Relations() {
+		if r.Len() == 0 {
+			fmt.Fprintf(out, ":- dynamic((%s)/%d).\n", Quote(r.Name()), r.Arity())
+		}
+		for f := range structure.Fact(r.Len()) {
+			if err := out.fact(r.Name(), r.Tuple(f)); err != nil {
+				return err
+			}
+		}
+	}
+	for _, a := range s.Attributes() {
+		if err := out.attribute(a); err != nil {
+			return err
+		}
+	}
+	filler := "element"
+	for s.Relation(filler, 1) != nil {
+		filler += "_"
+	}
+	for e, mentioned := range out.mentioned {
+		if !mentioned {
+			if err := out.fact(filler, []structure.Element{structure.Element(e)}); err != nil {
+				return err
+			}
+		}
+	}
+	return out.Flush()
+}
+
+// checkNames refuses a name whose facts Prolog would run, or mix with others.
+func checkNames(s *structure.Structure) error {
+	special := strings.Fields(":- ?- --> => , ; : :: # {} [|] term_expansion goal_expansion end_of_file")
+	for _, r := range s.Relations() {
+		if slices.Contains(special, r.Name()) {
+			return fmt.Errorf("Prolog would take facts of %q for code; leave the relation out with --ignore", r.Name()) //nolint:staticcheck // a proper noun
+		}
+	}
+	for _, a := range s.Attributes() {
+		r := s.Relation(a.Name(), a.Arity()+1)
+		if slices.Contains(special, a.Name()) || r != nil && r.Name() == a.Name() && !isOwnName(s, a) {
+			return fmt.Errorf("facts of the attribute %q would pass for something else; leave it out with --ignore", a.Name())
+		}
+	}
+	return nil
+}
+
+// isOwnName reports whether a is the attribute that reading gives to numbers.
+func isOwnName(s *structure.Structure, a *structure.Attribute) bool {
+	if a.Name() != Value || a.Kind() != structure.Number || a.Relation() != nil {
+		return false
+	}
+	for e, code := range a.All() {
+		name := s.Name(e)
+		if own, ok := a.Encode(name); !ok || own != code || !isNumeral([]byte(name)) {
+			return false
+		}
+	}
+	return true
+}
+
+// isNumeral reports whether name reads back as a number of that very name.
+func isNumeral(name []byte) bool {
+	if len(name) == 0 {
+		return false
+	}
+	number, _ := scanNumber(name, 0)
+	return len(number) == len(name)
+}
+
+type writer struct {
+	*bufio.Writer
+	s          *structure.Structure
+	mentioned  []bool
+	line, name []byte
+	declared   bool // the encoding
+}
+
+func (w *writer) attribute(a *structure.Attribute) error {
+	if isOwnName(w.s, a) {
+		return nil
+	}
+	for key, code := range a.All() {
+		tuple, value := []structure.Element{key}, a.Format(code)
+		if r := a.Relation(); r != nil {
+			tuple = r.Tuple(structure.Fact(key))
+		}
+		if a.Kind() != structure.Number {
+			value = Quote(value)
+		}
+		if err := w.fact(a.Name(), tuple, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *writer) fact(name string, tuple []structure.Element, values ...string) error {
+	line, separator := append(w.line[:0], Quote(name)...), byte('(')
+	for _, e := range tuple {
+		w.mentioned[e], w.name = true, w.s.AppendName(w.name[:0], e)
+		if line, separator = append(line, separator), ','; isNumeral(w.name) {
+			line = append(line, w.name...)
+		} else {
+			line = append(line, Quote(string(w.name))...)
+		}
+	}
+	for _, value := range values {
+		line, separator = append(append(line, separator), value...), ','
+	}
+	if separator == ',' {
+		line = append(line, ')')
+	}
+	if w.line = append(line, ".\n"...); !w.declared && utf8.RuneCount(line) < len(line) {
+		w.declared = true
+		w.line = append([]byte(":- encoding(utf8).\n"), w.line...)
+	}
+	_, err := w.Write(w.line)
+	return err
+}
