@@ -86,7 +86,7 @@ func chooseFormat(path string, o Options) (format, error) {
 	}
 	if bytes.IndexByte(text, 0) < 0 {
 		// A lone table has the labels in a column; a graph gets them from its table of attributes.
-		isTable := (o.Target != "" || o.Known != nil) && o.Attributes == "" && !o.Undirected
+		isTable := (o.Target != "" || o.Known != nil) && o.Attributes == "" && !o.Undirected && !mayBePredicate(o.Target, text)
 		if isTable && named("table") || named(delimitedFormat(text)) || named("edges") {
 			return chosen, nil
 		}

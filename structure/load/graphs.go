@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"folearn/internal/files"
@@ -89,20 +90,42 @@ func looksLikeMatrixMarket(head []byte) bool {
 	return strings.HasPrefix(strings.ToLower(strings.TrimLeft(firstLine(head), "%")), "matrixmarket")
 }
 
-// delimitedFormat tells what rows of text are, from the start of them.
-func delimitedFormat(head []byte) string {
+// firstRows returns the whole rows at the start of delimited text.
+func firstRows(head []byte) [][]string {
 	if end := bytes.LastIndexAny(head, "\r\n"); end > 0 && len(head) >= headSize/2 {
 		head = head[:end]
 	}
 	rows, err := delimited.NewReader(bytes.NewReader(head), "")
-	switch {
-	case err != nil:
-	case triples.Resemble(rows.Sample()):
+	if err != nil {
+		return nil // the reader that is chosen will report it
+	}
+	return rows.Sample()
+}
+
+// delimitedFormat tells what rows of text are, from the start of them.
+func delimitedFormat(head []byte) string {
+	switch rows := firstRows(head); {
+	case triples.Resemble(rows):
 		return "triples"
-	case rows.Width() > 4 && !namesEdges(rows.Sample()[0]):
+	case len(rows) > 0 && len(rows[0]) > 4 && !namesEdges(rows[0]):
 		return "table"
 	}
 	return "edges"
+}
+
+// mayBePredicate reports whether the text is triples, and target is no name or
+// number of a column.
+func mayBePredicate(target string, head []byte) bool {
+	rows := firstRows(head)
+	if target == "" || !triples.Resemble(rows) {
+		return false
+	}
+	inColumn := func(row []string) bool { return len(row) == 3 && row[1] == target }
+	if slices.ContainsFunc(rows[1:], inColumn) {
+		return true
+	}
+	isColumn := func(name string) bool { return strings.EqualFold(name, target[strings.LastIndex(target, ".")+1:]) }
+	return !slices.ContainsFunc(append(rows[0], "first", "last"), isColumn) && !strings.ContainsAny(target[len(target)-1:], "123")
 }
 
 func namesEdges(header []string) bool {

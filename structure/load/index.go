@@ -38,7 +38,7 @@ func isIndex(path string) bool {
 // WriteIndex saves d, with its examples, as an index that Open maps into
 // memory. The file at path is replaced atomically, and must be none of d's inputs.
 func (d *Dataset) WriteIndex(ctx context.Context, path string) error {
-	if err := files.CheckOutput(path, d.Inputs...); err != nil {
+	if err := errors.Join(files.CheckOutput(path, d.Inputs...), d.Structure.Verify()); err != nil {
 		return err
 	}
 	options, err := json.Marshal(d.applied)

@@ -111,7 +111,7 @@ func (x *Examples) readTable(text []byte, expect expectation) error {
 		return err
 	}
 	width := rows.Width()
-	if x.Arity = width - 1; width == 1 || width == expect.arity {
+	if x.Arity = width - 1; width == 1 || width == expect.arity || expect.arity == 0 && endsInElements(rows.Sample(), expect.structure) {
 		x.Arity = width
 	}
 	if hasHeader(rows, x.Arity, expect.structure) && rows.Next() {
@@ -138,6 +138,25 @@ func (x *Examples) readTable(text []byte, expect expectation) error {
 		x.Labels, x.Lines = append(x.Labels, label), append(x.Lines, rows.Line())
 	}
 	return rows.Err()
+}
+
+// endsInElements reports whether the last column of a table is plainly part of
+// its tuples, as in a list of positive pairs.
+func endsInElements(sample [][]string, s *structure.Structure) bool {
+	values, words, labels := map[string]bool{}, false, true
+	for i, row := range sample {
+		last := row[len(row)-1]
+		if !known(s, []string{last}) {
+			if i > 0 || slices.Contains([]string{"label", "class", "y"}, strings.ToLower(last)) {
+				return false
+			}
+			continue
+		}
+		_, isTruth := delimited.Truth(last)
+		values[last], words, labels = true, words || !structure.IsNumber(last), labels && isTruth
+	}
+	// Classes, too, may be elements, but they are few and each has many rows.
+	return !labels && (len(values) > 20 || words && 3*len(values) > len(sample))
 }
 
 // hasHeader tells whether the first row of a table of tuples names its

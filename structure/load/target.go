@@ -1,43 +1,55 @@
 package load
 
 import (
+	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
+	"strings"
 
 	"folearn/internal/suggest"
 	"folearn/structure"
+	"folearn/structure/schema"
 )
 
-// takeTarget turns an attribute or a unary relation into examples, and hides it.
+// takeTarget turns an attribute or a unary relation into examples, and hides
+// it. The facts of a wider relation become positive examples, and it stays: a
+// learner may use its other facts to explain each one.
 func (d *Dataset) takeTarget(name string) (err error) {
 	s := d.Structure
-	empty := Examples{Relation: name, Arity: 1, Path: d.Inputs[len(d.Inputs)-1]}
-	labelled, unlabelled := empty, empty
-	switch a, r := s.Attribute(name), s.Relation(name, 1); {
-	case a != nil && a.Relation() != nil:
-		labelled.Arity, unlabelled.Arity = a.Arity(), a.Arity()
-		for f := range structure.Fact(a.Relation().Len()) {
-			if code, ok := a.FactCode(f); ok {
-				labelled.add(s, a.Format(code), a.Relation().Tuple(f)...)
-			} else {
-				unlabelled.add(s, "", a.Relation().Tuple(f)...)
-			}
-		}
+	labelled := Examples{Relation: name, Arity: 1, Path: d.Inputs[len(d.Inputs)-1]}
+	unlabelled := labelled
+	table, column, _ := strings.Cut(name, ".")
+	a := cmp.Or(s.Attribute(name), s.Attribute(table+"_"+column))
+	i := slices.IndexFunc(s.Relations(), func(r *structure.Relation) bool {
+		return r.Arity() > 0 && (s.Relation(name, r.Arity()) == r || name == r.Name()+"/"+strconv.Itoa(r.Arity()))
+	})
+	switch {
 	case a != nil:
-		for e := range structure.Element(s.Size()) {
-			if code, ok := a.Code(e); ok {
-				labelled.add(s, a.Format(code), e)
+		labelled.Arity, unlabelled.Arity, name = a.Arity(), a.Arity(), a.Name()
+		for key, tuple := range domain(s, a) {
+			if code, ok := a.Code(key); ok {
+				labelled.add(s, a.Format(code), tuple...)
 			} else {
-				unlabelled.add(s, "", e)
+				unlabelled.add(s, "", tuple...)
 			}
 		}
-	case r != nil:
+	case i < 0:
+		return fmt.Errorf("--target: no attribute or relation is named %q%s", name, suggest.Hint(name, slices.Values(targets(s))))
+	case s.Relations()[i].Arity() == 1:
+		name = s.Relations()[i].Name() + "/1"
 		for e := range structure.Element(s.Size()) {
-			labelled.add(s, strconv.FormatBool(r.At(0, e).Len() > 0), e)
+			labelled.add(s, strconv.FormatBool(s.Relations()[i].At(0, e).Len() > 0), e)
 		}
 	default:
-		return fmt.Errorf("--target: no attribute or unary relation is named %q%s", name, suggest.Hint(name, slices.Values(targets(s))))
+		r := s.Relations()[i]
+		labelled.Relation, labelled.Arity = r.Name(), r.Arity()
+		for f := range structure.Fact(r.Len()) {
+			labelled.add(s, "true", r.Tuple(f)...)
+		}
+		d.Examples, d.Unlabelled = &labelled, nil
+		return nil
 	}
 	d.Examples, d.Unlabelled = &labelled, nil
 	if unlabelled.Len() > 0 {
@@ -45,6 +57,27 @@ func (d *Dataset) takeTarget(name string) (err error) {
 	}
 	d.Structure, err = s.Without(name)
 	return err
+}
+
+// domain yields the tuples that could have a value of a, each after its key in a.
+func domain(s *structure.Structure, a *structure.Attribute) iter.Seq2[structure.Element, []structure.Element] {
+	return func(yield func(structure.Element, []structure.Element) bool) {
+		if r := a.Relation(); r != nil {
+			for f := 0; f < r.Len() && yield(structure.Element(f), r.Tuple(structure.Fact(f))); f++ {
+			}
+			return
+		}
+		var rows *structure.Relation // of the column's table, if a is a column
+		tables, _ := schema.Of(s)
+		if table, _ := tables.Attribute(a.Name()); table != nil {
+			rows = s.Relation(table.Name, 1)
+		}
+		for e := range structure.Element(s.Size()) {
+			if (rows == nil || rows.At(0, e).Len() > 0) && !yield(e, []structure.Element{e}) {
+				return
+			}
+		}
+	}
 }
 
 func (x *Examples) add(s *structure.Structure, label string, tuple ...structure.Element) {
@@ -59,9 +92,7 @@ func targets(s *structure.Structure) (names []string) {
 		names = append(names, a.Name())
 	}
 	for _, r := range s.Relations() {
-		if r.Arity() == 1 {
-			names = append(names, r.Name())
-		}
+		names = append(names, r.Name())
 	}
 	return names
 }

@@ -1,0 +1,272 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"folearn/structure"
+	"folearn/structure/load"
+	"folearn/structure/schema"
+	"github.com/dustin/go-humanize"
+)
+
+func init() {
+	register(command{name: "info", help: "Show what was read: relations, attributes, sizes and degrees.", group: groupData, order: 1, flags: &infoCmd{}})
+}
+
+type infoCmd struct {
+	Structure string `arg:"" help:"A file, folder or database, or - for standard input."`
+	Target    string `placeholder:"[TABLE.]COLUMN" help:"Read the labels from this column, as fit would."`
+	Verify    bool   `help:"Check every byte of an index against its checksums."`
+	structureFlags
+	jsonFlag
+}
+
+func (*infoCmd) Help() string {
+	return "For each argument position of a relation, \"distinct\" counts the elements that stand there, " +
+		"and \"most\" the facts of the busiest one.\n\n" +
+		examplesHelp("folearn info facts.pl", "folearn info shop.sqlite --target Customer.churned", "folearn info roads.folx --verify")
+}
+
+type infoReport struct {
+	Format      string          `json:"format"`
+	Elements    int             `json:"elements"`
+	Facts       int             `json:"facts"`
+	Degree      *degreeInfo     `json:"degree,omitempty"`
+	Relations   []relationInfo  `json:"relations"`
+	Attributes  []attributeInfo `json:"attributes"`
+	Examples    *examplesInfo   `json:"examples,omitempty"`
+	Definitions []string        `json:"definitions,omitempty"`
+	Schema      *schema.Schema  `json:"schema,omitempty"`
+	Notes       []string        `json:"notes"`
+	Verified    bool            `json:"verified,omitempty"`
+}
+
+// degreeInfo describes the Gaifman graph.
+type degreeInfo struct {
+	Edges int     `json:"edges"`
+	Max   int     `json:"max"`
+	Mean  float64 `json:"mean"`
+}
+
+type relationInfo struct {
+	Name      string `json:"name"`
+	Arity     int    `json:"arity"`
+	Facts     int    `json:"facts"`
+	Distinct  []int  `json:"distinct"`
+	MaxDegree []int  `json:"max_degree"`
+	Symmetric bool   `json:"symmetric"`
+}
+
+type attributeInfo struct {
+	Name     string `json:"name"`
+	Kind     string `json:"kind"`
+	Relation string `json:"relation,omitempty"`
+	Values   int    `json:"values"`
+	Distinct int    `json:"distinct"`
+	Min      string `json:"min,omitempty"`
+	Max      string `json:"max,omitempty"`
+}
+
+type examplesInfo struct {
+	Count      int            `json:"count"`
+	Arity      int            `json:"arity"`
+	Labels     map[string]int `json:"labels"`
+	Unlabelled int            `json:"unlabelled"`
+}
+
+func (c *infoCmd) Run(e *env) error {
+	o := c.options()
+	o.Target = c.Target
+	d, err := openWith(e, c.Structure, o)
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	if c.Verify {
+		if d.Format != "index" {
+			return usagef("--verify has no effect on input that is not an index")
+		}
+		if err := d.Structure.Verify(); err != nil {
+			return err
+		}
+	}
+	report, err := describe(d)
+	if err != nil {
+		return err
+	}
+	if report.Verified = c.Verify; c.JSON {
+		return e.json(report)
+	}
+	return e.buffered(report.write)
+}
+
+// degreeLimit bounds the work of measuring the Gaifman graph, which no index stores.
+const degreeLimit = 10_000_000
+
+func describe(d *load.Dataset) (*infoReport, error) {
+	s := d.Structure
+	r := &infoReport{
+		Format: d.Format, Elements: s.Size(), Definitions: d.Definitions, Examples: describeExamples(d),
+		Relations: []relationInfo{}, Attributes: []attributeInfo{}, Notes: append([]string{}, s.Notes()...),
+	}
+	work := s.Size()
+	for _, relation := range s.Relations() {
+		r.Relations = append(r.Relations, describeRelation(relation))
+		r.Facts += relation.Len()
+		work += relation.Len() * relation.Arity() * (relation.Arity() - 1)
+	}
+	for _, a := range s.Attributes() {
+		r.Attributes = append(r.Attributes, describeAttribute(a))
+	}
+	if work <= degreeLimit && s.Size() > 0 {
+		r.Degree = describeDegrees(s)
+	}
+	var err error
+	r.Schema, err = schema.Of(s)
+	return r, err
+}
+
+func describeRelation(r *structure.Relation) relationInfo {
+	info := relationInfo{Name: r.Name(), Arity: r.Arity(), Facts: r.Len(), Symmetric: r.Symmetric(), Distinct: []int{}, MaxDegree: []int{}}
+	for position := range r.Arity() {
+		info.Distinct, info.MaxDegree = append(info.Distinct, r.Distinct(position)), append(info.MaxDegree, r.MaxDegree(position))
+	}
+	return info
+}
+
+func describeAttribute(a *structure.Attribute) attributeInfo {
+	info := attributeInfo{Name: a.Name(), Kind: a.Kind().String(), Values: a.Len(), Distinct: a.Distinct()}
+	if a.Relation() != nil {
+		info.Relation = a.Relation().Name()
+	}
+	if least, most := a.Range(); a.Len() > 0 {
+		info.Min, info.Max = a.Format(least), a.Format(most)
+	}
+	return info
+}
+
+func describeDegrees(s *structure.Structure) *degreeInfo {
+	var info degreeInfo
+	var neighbours []structure.Element
+	for e := range structure.Element(s.Size()) {
+		neighbours = s.Neighbours(e, neighbours[:0])
+		info.Edges, info.Max = info.Edges+len(neighbours), max(info.Max, len(neighbours))
+	}
+	info.Mean = float64(info.Edges) / float64(s.Size())
+	info.Edges /= 2
+	return &info
+}
+
+func describeExamples(d *load.Dataset) *examplesInfo {
+	if d.Examples == nil {
+		return nil
+	}
+	info := &examplesInfo{Count: d.Examples.Len(), Arity: d.Examples.Arity, Labels: map[string]int{}}
+	for _, label := range d.Examples.Labels {
+		info.Labels[label]++
+	}
+	if d.Unlabelled != nil {
+		info.Unlabelled = d.Unlabelled.Len()
+	}
+	return info
+}
+
+func commas(numbers ...int) string {
+	texts := make([]string, len(numbers))
+	for i, n := range numbers {
+		texts[i] = humanize.Comma(int64(n))
+	}
+	return strings.Join(texts, " / ")
+}
+
+// tableCell shortens a user's text, and quotes it if it would upset the table or the terminal.
+func tableCell(text string, width int) string {
+	if runes := []rune(text); len(runes) > width {
+		text = string(runes[:width]) + "..."
+	}
+	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsGraphic(r) }) {
+		return strconv.QuoteToGraphic(text)
+	}
+	return text
+}
+
+func (r *infoReport) write(out io.Writer) error {
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(w, "Format\t%s\nElements\t%s\nFacts\t%s\n", r.Format, commas(r.Elements), commas(r.Facts))
+	if d := r.Degree; d != nil {
+		fmt.Fprintf(w, "Neighbours\t%s pairs; degree %.2f on average, %s at most\n", commas(d.Edges), d.Mean, commas(d.Max))
+	}
+	if r.Examples != nil {
+		fmt.Fprintf(w, "Examples\t%s\n", r.Examples)
+	}
+	if r.Verified {
+		fmt.Fprintln(w, "Verified\tall checksums agree")
+	}
+	r.writeRelations(w)
+	r.writeAttributes(w)
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	if len(r.Definitions) > 0 {
+		fmt.Fprintf(out, "\nDefinitions\n%s\n", strings.Join(r.Definitions, "\n"))
+	}
+	if r.Schema != nil {
+		fmt.Fprintf(out, "\n%s\n", strings.TrimSpace(r.Schema.String()))
+	}
+	if len(r.Notes) > 0 {
+		fmt.Fprintf(out, "\nNote: %s\n", strings.Join(r.Notes, "\nNote: "))
+	}
+	return nil
+}
+
+func (r *infoReport) writeRelations(w io.Writer) {
+	if len(r.Relations) > 0 {
+		fmt.Fprintln(w, "\nRelation\tFacts\tDistinct\tMost")
+	}
+	for _, relation := range r.Relations {
+		fmt.Fprintf(w, "%s/%d\t%s\t%s\t%s", tableCell(relation.Name, 80), relation.Arity,
+			commas(relation.Facts), commas(relation.Distinct...), commas(relation.MaxDegree...))
+		if relation.Symmetric && relation.Facts > 0 {
+			fmt.Fprint(w, "  (symmetric)")
+		}
+		fmt.Fprintln(w)
+	}
+}
+
+func (r *infoReport) writeAttributes(w io.Writer) {
+	if len(r.Attributes) > 0 {
+		fmt.Fprintln(w, "\nAttribute\tKind\tValues\tDistinct\tRange")
+	}
+	for _, a := range r.Attributes {
+		if a.Relation != "" {
+			a.Kind += " on " + tableCell(a.Relation, 80)
+		}
+		span := tableCell(a.Min, 20)
+		if a.Distinct > 1 {
+			span += " to " + tableCell(a.Max, 20)
+		}
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", tableCell(a.Name, 80), a.Kind, commas(a.Values), commas(a.Distinct), span)
+	}
+}
+
+func (x *examplesInfo) String() string {
+	const shown = 8
+	var counts []string
+	for _, label := range slices.Sorted(maps.Keys(x.Labels)) {
+		counts = append(counts, fmt.Sprintf("%s labelled %s", commas(x.Labels[label]), tableCell(label, 20)))
+	}
+	if len(counts) > shown {
+		counts = []string{commas(len(counts)) + " different labels"}
+	}
+	text := fmt.Sprintf("%s of length %d: %s", commas(x.Count), x.Arity, strings.Join(counts, ", "))
+	if x.Unlabelled > 0 {
+		text += fmt.Sprintf("; %s more to predict", commas(x.Unlabelled))
+	}
+	return text
+}
