@@ -267,10 +267,8 @@ func restyle(n Node) Node {
 	}
 	var conditions, consequences []Formula
 	for _, part := range Conjuncts(exists.Body) {
-		if denied, ok := part.(Not); ok {
-			consequences = append(consequences, denied.Body)
-		} else if isDisjunctionOfNegations(part) {
-			consequences = append(consequences, Conjoin(mapped(part.(Or), Negate)...))
+		if denied := whatIsDenied(part); denied != nil {
+			consequences = append(consequences, denied)
 		} else {
 			conditions = append(conditions, part)
 		}
@@ -284,10 +282,20 @@ func restyle(n Node) Node {
 	return Forall{exists.Vars, Implies{Conjoin(conditions...), Disjoin(consequences...)}}
 }
 
-func isDisjunctionOfNegations(f Formula) bool {
-	parts, ok := f.(Or)
-	return ok && isHalfNegated(parts) && slices.ContainsFunc(parts, func(part Formula) bool {
-		_, ok := part.(Not)
-		return ok
-	})
+// whatIsDenied returns the opposite of f if that reads better than f, and else nil.
+func whatIsDenied(f Formula) Formula {
+	switch f := f.(type) {
+	case Not:
+		return f.Body
+	case Or:
+		isNegation := func(part Formula) bool { _, ok := part.(Not); return ok }
+		if isHalfNegated(f) && slices.ContainsFunc(f, isNegation) {
+			return Conjoin(mapped(f, Negate)...)
+		}
+	case Exists:
+		if every, ok := restyle(Not{f}).(Forall); ok {
+			return every
+		}
+	}
+	return nil
 }

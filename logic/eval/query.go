@@ -1,0 +1,325 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"folearn/logic"
+	"folearn/structure"
+)
+
+// Query is a formula compiled for one structure. It is safe for concurrent use.
+type Query struct {
+	planner  *planner
+	vars     []logic.Var
+	slots    slots
+	formula  *cond
+	machines sync.Pool
+
+	// Tuples and Count go through the values of the first variable.
+	firsts, listRest, countRest *lazyPlan
+}
+
+// Compile checks f against s, in time linear in the size of f. The free
+// variables of f must be among vars, which gives the order of a tuple's
+// elements. An error names an unknown relation, attribute or element, and the nearest known one.
+func Compile(s *structure.Structure, f logic.Formula, vars []logic.Var, options ...Option) (q *Query, err error) {
+	defer catch(&err)
+	r, bound := newResolver(s, vars, options)
+	return newQuery(r.planner, vars, bound, r.formula(f)), nil
+}
+
+func newResolver(s *structure.Structure, vars []logic.Var, options []Option) (*resolver, slots) {
+	settings := newSettings(options)
+	if settings.err != nil {
+		panic(abort{settings.err})
+	}
+	r := &resolver{planner: newPlanner(s, settings), scope: map[logic.Var]slot{}, definitions: settings.definitions}
+	if i := slices.IndexFunc(vars, logic.Var.IsNumber); i >= 0 {
+		r.variable(vars[i]) // fails: a tuple holds no numbers
+	}
+	bound, _ := r.bind(vars)
+	return r, bound
+}
+
+func newQuery(p *planner, vars []logic.Var, bound slots, formula *cond) *Query {
+	q := &Query{planner: p, vars: slices.Clone(vars), slots: bound, formula: formula}
+	if len(vars) > 0 {
+		first, rest := bound[:1], bound[1:]
+		q.firsts = p.lazily(task{goal: listing, vars: union(first, rest.within(formula.free)), body: formula, out: first})
+		q.listRest = p.lazily(task{goal: listing, vars: rest, body: formula, out: bound})
+		q.countRest = p.lazily(task{goal: counting, vars: rest, body: formula})
+	}
+	return q
+}
+
+// Vars returns the variables that a tuple gives values to. The caller must not change them.
+func (q *Query) Vars() []logic.Var { return q.vars }
+
+func (p *planner) newMachine(ctx context.Context) *machine {
+	const cacheLine = 16 // elements
+	env := append(make([]structure.Element, 0, len(p.initial)+cacheLine), p.initial...)
+	return &machine{ctx: ctx, env: env, tuple: make([]structure.Element, 0, cacheLine), searches: map[*cond]*searchPair{}}
+}
+
+// with runs work on a machine, and returns what ended it early or made its result void.
+func (q *Query) with(ctx context.Context, work func(*machine)) (err error) {
+	defer catch(&err)
+	m, ok := q.machines.Get().(*machine)
+	if !ok {
+		m = q.planner.newMachine(ctx)
+	}
+	m.ctx = ctx
+	m.checkContext()
+	work(m)
+	q.machines.Put(m)
+	return q.planner.s.Err()
+}
+
+func (q *Query) load(m *machine, tuple []structure.Element) {
+	for i, e := range tuple {
+		if int(e) >= q.planner.s.Size() {
+			failf("the structure has no element number %d", e)
+		}
+		m.env[q.slots[i]] = e
+	}
+	m.step()
+}
+
+// at runs work on a machine whose variables hold tuple.
+func (q *Query) at(ctx context.Context, tuple []structure.Element, work func(*machine)) error {
+	if len(tuple) != len(q.vars) {
+		return fmt.Errorf("the formula takes tuples of length %d, not %d", len(q.vars), len(tuple))
+	}
+	return q.with(ctx, func(m *machine) {
+		q.load(m, tuple)
+		work(m)
+	})
+}
+
+// Holds reports whether the formula holds of tuple. For a sentence, tuple is empty.
+func (q *Query) Holds(ctx context.Context, tuple []structure.Element) (holds bool, err error) {
+	err = q.at(ctx, tuple, func(m *machine) { holds = q.formula.test(m) })
+	return holds && err == nil, err
+}
+
+// HoldsAll is Holds for many tuples, given one after another, on all cores.
+// For a sentence the result is empty.
+func (q *Query) HoldsAll(ctx context.Context, tuples []structure.Element) ([]bool, error) {
+	width := max(len(q.vars), 1)
+	if len(tuples)%width != 0 || len(q.vars) == 0 && len(tuples) > 0 {
+		return nil, fmt.Errorf("%d elements do not make tuples of length %d", len(tuples), len(q.vars))
+	}
+	results := make([]bool, len(tuples)/width)
+	err := q.inParallel(ctx, len(results), func(m *machine, s span) {
+		for i := s.start; i < s.end; i++ {
+			q.load(m, tuples[i*width:][:width])
+			results[i] = q.formula.test(m)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return results, nil
+}
+
+func (q *Query) jobs() int {
+	if jobs := q.planner.settings.jobs; jobs > 0 {
+		return jobs
+	}
+	return runtime.GOMAXPROCS(0)
+}
+
+// inParallel shares out the numbers below n in spans.
+func (q *Query) inParallel(ctx context.Context, n int, work func(*machine, span)) error {
+	const least, most = 64, 4096
+	jobs := min(q.jobs(), n/least)
+	if jobs <= 1 {
+		return q.with(ctx, func(m *machine) { work(m, span{0, n}) })
+	}
+	length := min(max(n/(16*jobs), least), most)
+	var taken atomic.Int64
+	group, ctx := errgroup.WithContext(ctx)
+	for range jobs {
+		group.Go(func() error {
+			return q.with(ctx, func(m *machine) {
+				for {
+					start := int(taken.Add(int64(length))) - length
+					if start >= n {
+						return
+					}
+					work(m, span{start, min(start+length, n)})
+				}
+			})
+		})
+	}
+	return group.Wait()
+}
+
+// starts returns how many values to try for the first variable, and a function
+// that gives them in order: the right ones if they are quickly found, and else all.
+func (q *Query) starts(ctx context.Context) (n int, at func(int) structure.Element, err error) {
+	n, at = q.planner.s.Size(), func(i int) structure.Element { return structure.Element(i) }
+	err = q.with(ctx, func(m *machine) {
+		if found := m.list(q.firsts.plan(), 1, int64(n/16), unlimited); !found.gaveUp {
+			n, at = found.Len(), func(i int) structure.Element { return found.cells[i] }
+		}
+	})
+	return n, at, err
+}
+
+// Tuples calls yield on each tuple that satisfies the formula, in ascending
+// order, until it returns false. yield must not keep the tuple. A true
+// sentence has one tuple, the empty one.
+func (q *Query) Tuples(ctx context.Context, yield func(tuple []structure.Element) bool) error {
+	if len(q.vars) == 0 {
+		holds, err := q.Holds(ctx, nil)
+		if holds {
+			yield(nil)
+		}
+		return err
+	}
+	n, at, err := q.starts(ctx)
+	if err != nil {
+		return err
+	}
+	// A batch grows while its tuples take little memory.
+	const roomy = 1 << 18
+	for start, length := 0, 1; start < n; {
+		length = min(length, n-start)
+		pieces, err := q.listBatch(ctx, length, func(i int) structure.Element { return at(start + i) })
+		if err != nil {
+			return err
+		}
+		cells := 0
+		for _, piece := range pieces {
+			cells += len(piece.cells)
+			for tuple := range slices.Chunk(piece.cells, len(q.vars)) {
+				if !yield(tuple) {
+					return nil
+				}
+			}
+		}
+		if start += length; cells < roomy {
+			length = min(2*length, 1<<16)
+		} else {
+			length = max(length/2, 1)
+		}
+	}
+	return nil
+}
+
+type piece struct {
+	start int
+	cells []structure.Element
+}
+
+// listBatch returns, in order, the tuples that start with one of n elements.
+func (q *Query) listBatch(ctx context.Context, n int, at func(int) structure.Element) ([]piece, error) {
+	var lock sync.Mutex
+	var pieces []piece
+	err := q.inParallel(ctx, n, func(m *machine, s span) {
+		var cells []structure.Element
+		for i := s.start; i < s.end; i++ {
+			m.step()
+			if m.env[q.slots[0]] = at(i); len(q.slots) > 1 {
+				found := m.list(q.listRest.plan(), len(q.slots), unlimited, unlimited)
+				cells = append(cells, found.cells...)
+				m.release(found)
+			} else if q.formula.test(m) {
+				cells = append(cells, m.env[q.slots[0]])
+			}
+		}
+		lock.Lock()
+		defer lock.Unlock()
+		pieces = append(pieces, piece{s.start, cells})
+	})
+	slices.SortFunc(pieces, func(a, b piece) int { return a.start - b.start })
+	return pieces, err
+}
+
+// Count returns the number of tuples that satisfy the formula, usually without
+// going through them. It fails if the number does not fit.
+func (q *Query) Count(ctx context.Context) (int64, error) {
+	if len(q.vars) == 0 {
+		holds, err := q.Holds(ctx, nil)
+		if holds {
+			return 1, nil
+		}
+		return 0, err
+	}
+	total, err := q.count(ctx)
+	if err == nil && total.box != nil {
+		err = fmt.Errorf("%w: there are %s", errTooMany, total.decimal().Text('f'))
+	}
+	return total.n, err
+}
+
+var errTooMany = errors.New("the number of tuples does not fit in 64 bits")
+
+func (q *Query) count(ctx context.Context) (total value, err error) {
+	if q.formula.kind == condAtom { // a stored total
+		all := q.planner.lazily(task{goal: counting, vars: q.slots, body: q.formula})
+		err = q.with(ctx, func(m *machine) { total = all.plan().run(m, 0) })
+		return total, err
+	}
+	n, at, err := q.starts(ctx)
+	if err != nil {
+		return total, err
+	}
+	var lock sync.Mutex
+	err = q.inParallel(ctx, n, func(m *machine, s span) {
+		var part value
+		rest := q.countRest.plan()
+		for i := s.start; i < s.end; i++ {
+			m.env[q.slots[0]] = at(i)
+			rest.addTo(&part, m, 0)
+		}
+		lock.Lock()
+		defer lock.Unlock()
+		total = add(total, part)
+	})
+	return total, err
+}
+
+// Define returns s with each definition as a stored relation. A definition may use those before it.
+func Define(ctx context.Context, s *structure.Structure, definitions ...logic.Definition) (*structure.Structure, error) {
+	for _, d := range definitions {
+		extended, err := define(ctx, s, d)
+		if err != nil {
+			return nil, fmt.Errorf("the definition of %s: %w", logic.QuoteName(d.Name), err)
+		}
+		s = extended
+	}
+	return s, nil
+}
+
+// maxDefinedCells limits the memory of one defined relation, in elements.
+const maxDefinedCells = 1 << 28
+
+func define(ctx context.Context, s *structure.Structure, d logic.Definition) (*structure.Structure, error) {
+	if s.Relation(d.Name, len(d.Vars)) != nil {
+		return nil, errors.New("the structure has a relation of that name already")
+	}
+	q, err := Compile(s, logic.Atom{Relation: d.Name, Args: logic.Terms(d.Vars...)}, d.Vars, WithDefinitions(d))
+	if err != nil {
+		return nil, err
+	}
+	b := s.Extend()
+	relation := b.Relation(d.Name, len(d.Vars))
+	fits := func() bool { return relation.Len()*len(d.Vars) <= maxDefinedCells }
+	if err := q.Tuples(ctx, func(tuple []structure.Element) bool { relation.Add(tuple...); return fits() }); err != nil {
+		return nil, err
+	}
+	if !fits() {
+		return nil, fmt.Errorf("it holds of more than %d tuples, too many to store", maxDefinedCells/len(d.Vars))
+	}
+	return b.Build()
+}

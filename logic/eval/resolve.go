@@ -1,0 +1,385 @@
+package eval
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"folearn/internal/suggest"
+	"folearn/logic"
+	"folearn/structure"
+)
+
+// maxExpanded limits how many nodes the definitions may add when they are written out.
+const maxExpanded = 1_000_000
+
+// resolver checks a formula against a structure and turns it into conds. It
+// reports an error by panicking with an abort.
+type resolver struct {
+	*planner
+	scope       map[logic.Var]slot
+	definitions []logic.Definition // those in sight
+	isExpanding bool
+}
+
+func failf(format string, args ...any) { panic(abort{fmt.Errorf(format, args...)}) }
+
+// catch turns an abort into an error. It must be deferred.
+func catch(err *error) {
+	if caught := recover(); caught != nil {
+		stop, ok := caught.(abort)
+		if !ok {
+			panic(caught)
+		}
+		*err = stop.err
+	}
+}
+
+// bind gives new slots to vars until the returned function is called.
+func (r *resolver) bind(vars []logic.Var) (bound slots, unbind func()) {
+	outer := map[logic.Var]slot{}
+	for i, v := range vars {
+		if slices.Contains(vars[:i], v) {
+			failf("the variable %s is listed twice", v)
+		}
+		if s, ok := r.scope[v]; ok {
+			outer[v] = s
+		}
+		r.scope[v] = r.newSlot(v.IsNumber())
+		bound = append(bound, r.scope[v])
+	}
+	return bound, func() {
+		for _, v := range vars {
+			if s, ok := outer[v]; ok {
+				r.scope[v] = s
+			} else {
+				delete(r.scope, v)
+			}
+		}
+	}
+}
+
+func (r *resolver) formula(f logic.Formula) *cond {
+	switch f := f.(type) {
+	case logic.Truth:
+		return r.truth(bool(f))
+	case logic.Atom:
+		return r.resolveAtom(f)
+	case logic.Compare:
+		return r.resolveCompare(f)
+	case logic.Not:
+		return r.not(r.formula(f.Body))
+	case logic.And:
+		return r.and(mapped(f, r.formula)...)
+	case logic.Or:
+		return r.or(mapped(f, r.formula)...)
+	case logic.Implies:
+		return r.or(r.not(r.formula(f.If)), r.formula(f.Then))
+	case logic.Iff:
+		return r.iff(r.formula(f.Left), r.formula(f.Right))
+	case logic.Exists:
+		vars, unbind := r.bind(f.Vars)
+		defer unbind()
+		return r.exists(vars, r.formula(f.Body))
+	case logic.Forall:
+		return r.not(r.formula(logic.Exists{Vars: f.Vars, Body: logic.Not{Body: f.Body}}))
+	case logic.Threshold:
+		return r.comparison(f.Op, r.number(logic.Count{Vars: f.Vars, Body: f.Body}), r.constant(integer(f.N)))
+	case nil:
+		panic(abort{errors.New("there is no formula")})
+	}
+	panic(abort{errors.New("sets need a string or a tree: read the structure with --as string or --as tree")})
+}
+
+func canBeElement(t logic.Term) bool {
+	_, isNumber := t.(logic.Number)
+	return isNumber || logic.IsElement(t)
+}
+
+func (r *resolver) resolveAtom(a logic.Atom) *cond {
+	name := signature{a.Relation, len(a.Args)}
+	if !slices.ContainsFunc(a.Args, func(t logic.Term) bool { return !canBeElement(t) }) {
+		if build := r.relation(name); build != nil {
+			return build(mapped(a.Args, r.element))
+		}
+	}
+	if p, ok := r.settings.predicate(name); ok && !slices.ContainsFunc(a.Args, logic.IsElement) {
+		args := mapped(a.Args, r.number)
+		if ring := commonRing(a, args...); ring != nil && ring != p.ring {
+			failf("%s: the predicate %s does not take values of that ring", a, a.Relation)
+		}
+		return r.withFacts(r.predicate(p.holds, args), args...)
+	}
+	if r.relation(name) != nil {
+		failf("%s: the arguments of a relation are variables or quoted names", a)
+	}
+	panic(abort{r.unknownRelation(name)})
+}
+
+// relation returns a function that applies the defined or stored relation to arguments, or nil.
+func (r *resolver) relation(name signature) func(args []slot) *cond {
+	for i, d := range slices.Backward(r.definitions) {
+		if d.Name == name.name && len(d.Vars) == name.arity {
+			return func(args []slot) *cond { return r.expand(d, r.definitions[:i], args) }
+		}
+	}
+	if stored := r.s.Relation(name.name, name.arity); stored != nil {
+		return func(args []slot) *cond { return r.atom(stored, args) }
+	}
+	return nil
+}
+
+func (r *resolver) expand(d logic.Definition, earlier []logic.Definition, args []slot) *cond {
+	inner := resolver{planner: r.planner, scope: map[logic.Var]slot{}, definitions: earlier, isExpanding: true}
+	if r.isExpanding {
+		if r.expanded += 1 + logic.Size(d.Body); r.expanded > maxExpanded {
+			failf("the definitions use each other so often that they have over %d atoms when written out", maxExpanded)
+		}
+	}
+	if d.Body == nil {
+		if len(args) != 2 {
+			failf("%s: a closure has two variables", d)
+		}
+		ends, _ := inner.bind([]logic.Var{"from", "to"})
+		link := inner.formula(logic.Atom{Relation: d.Closure, Args: logic.Terms("from", "to")})
+		return r.reaches(r.newClosure(link, ends), args)
+	}
+	for i, v := range d.Vars {
+		inner.scope[v] = args[i]
+	}
+	return inner.formula(d.Body)
+}
+
+func (r *resolver) signatures() iter.Seq[signature] {
+	return func(yield func(signature) bool) {
+		for _, d := range r.definitions {
+			if !yield(signature{d.Name, len(d.Vars)}) {
+				return
+			}
+		}
+		for _, stored := range r.s.Relations() {
+			for _, name := range append([]string{stored.Name()}, stored.Aliases()...) {
+				if !yield(signature{name, stored.Arity()}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (r *resolver) unknownRelation(name signature) error {
+	var names, arities []string
+	for known := range r.signatures() {
+		if names = append(names, known.name); known.name == name.name {
+			arities = append(arities, strconv.Itoa(known.arity))
+		}
+	}
+	quoted := logic.QuoteName(name.name)
+	if len(arities) > 0 {
+		return fmt.Errorf("the relation %s has arity %s, not %d", quoted, strings.Join(arities, " or "), name.arity)
+	}
+	if r.s.Attribute(name.name) != nil {
+		return fmt.Errorf("%[1]s is an attribute, not a relation: compare it with a value, as in %[1]s(x) = ...", quoted)
+	}
+	if _, ok := r.settings.predicate(name); ok {
+		return fmt.Errorf("there is no relation %s, and the predicate of that name takes numbers, not elements", quoted)
+	}
+	if slices.ContainsFunc(r.settings.definitions, func(d logic.Definition) bool { return d.Name == name.name }) {
+		return fmt.Errorf("%s is used before it is defined: a definition can use only those before it", quoted)
+	}
+	for _, builtin := range builtinPredicates {
+		if strings.HasPrefix(name.name, builtin.name[:3]) {
+			names = append(names, builtin.name)
+		}
+	}
+	return fmt.Errorf("unknown relation %s%s", quoted, suggest.Hint(name.name, slices.Values(names)))
+}
+
+// element resolves a term that must stand for an element. A number stands for the element of that name.
+func (r *resolver) element(t logic.Term) slot {
+	name := t.String()
+	switch t := t.(type) {
+	case logic.Var:
+		if !t.IsNumber() {
+			return r.variable(t)
+		}
+	case logic.Text:
+		name = string(t)
+	}
+	if !canBeElement(t) {
+		failf("%s is a value, where an element is expected", t)
+	}
+	e, ok := r.s.Lookup(name)
+	if !ok {
+		failf("there is no element named %s%s", logic.Text(name), suggest.Hint(name, nonEmpty(r.s.Nearest(name))))
+	}
+	return r.namedSlot(e)
+}
+
+func nonEmpty(name string) iter.Seq[string] {
+	return slices.Values(filtered([]string{name}, func(s string) bool { return s != "" }))
+}
+
+func (r *resolver) variable(v logic.Var) slot {
+	s, ok := r.scope[v]
+	if !ok && v.IsNumber() {
+		failf("the number variable %[1]s needs a quantifier, as in exists %[1]s (...)", v)
+	} else if !ok {
+		failf("the variable %s has no value; if it is a name, put it in quotes: %s", v, logic.Text(v))
+	}
+	return s
+}
+
+func (r *resolver) resolveCompare(c logic.Compare) *cond {
+	isLiteral := func(t logic.Term) bool { _, isVar := t.(logic.Var); return !isVar && canBeElement(t) }
+	if isLiteral(c.Left) && !isLiteral(c.Right) {
+		c = logic.Compare{Op: c.Op.Swapped(), Left: c.Right, Right: c.Left}
+	}
+	if canBeElement(c.Left) && canBeElement(c.Right) && (logic.IsElement(c.Left) || logic.IsElement(c.Right)) {
+		return r.compareElements(c, r.element(c.Left), r.element(c.Right))
+	}
+	a, isAttr := c.Left.(logic.Attr)
+	b, isAlsoAttr := c.Right.(logic.Attr)
+	switch {
+	case isAttr && isLiteral(c.Right):
+		if left := r.resolveAttr(a); left.attribute != nil {
+			return r.withFacts(r.compareWithLiteral(c, left), left)
+		}
+	case isAttr && isAlsoAttr:
+		if left, right := r.resolveAttr(a), r.resolveAttr(b); left.attribute != nil && right.attribute != nil {
+			return r.withFacts(r.compareAttributes(c, left, right), left, right)
+		}
+	}
+	for _, side := range []logic.Term{c.Left, c.Right} {
+		if v, ok := side.(logic.Var); ok && !v.IsNumber() {
+			failf("%s compares an element with a value; if %s is a value, put it in quotes: %s", c, v, logic.Text(v))
+		}
+	}
+	left, right := r.number(c.Left), r.number(c.Right)
+	if ring := commonRing(c, left, right); ring != nil && !ring.isOrdered && c.Op > logic.Ne {
+		failf("%s: the ring has no order", c)
+	}
+	return r.withFacts(r.comparison(c.Op, left, right), left, right)
+}
+
+func (r *resolver) compareElements(c logic.Compare, a, b slot) *cond {
+	switch c.Op {
+	case logic.Eq:
+		return r.equal(a, b)
+	case logic.Ne:
+		return r.not(r.equal(a, b))
+	}
+	return r.ordered(c, a, b)
+}
+
+func (r *resolver) compareWithLiteral(c logic.Compare, attribute *expr) *cond {
+	text, isText := c.Right.(logic.Text)
+	if !isText {
+		if text = logic.Text(c.Right.String()); attribute.attribute.Kind() == structure.Text && c.Op > logic.Ne {
+			failf("%s: %s holds text, not numbers", c, attribute.attribute.Name())
+		}
+	}
+	comparison, err := r.codeComparison(c.Op, attribute, string(text))
+	if err != nil {
+		failf("%s: %w", c, err)
+	}
+	return comparison
+}
+
+func (r *resolver) compareAttributes(c logic.Compare, left, right *expr) *cond {
+	a, b := left.attribute, right.attribute
+	if a.Len() == 0 || b.Len() == 0 {
+		return r.truth(false) // the kind of an empty column is a guess
+	}
+	if a.Kind() != b.Kind() {
+		failf("%s compares a %s with a %s", c, a.Kind(), b.Kind())
+	}
+	if a == b {
+		left, right = r.attribute(a, left.args, asCode), r.attribute(b, right.args, asCode)
+	}
+	return r.comparison(c.Op, left, right)
+}
+
+func (r *resolver) resolveAttr(a logic.Attr) *expr {
+	name := signature{a.Name, len(a.Args)}
+	if w, ok := r.settings.weights[name]; ok {
+		return r.ringWeight(w, mapped(a.Args, r.element))
+	}
+	stored := r.s.Attribute(a.Name)
+	if stored == nil {
+		panic(abort{r.unknownAttribute(name)})
+	}
+	if stored.Arity() != name.arity {
+		failf("the attribute %s has arity %d, not %d", logic.QuoteName(a.Name), stored.Arity(), name.arity)
+	}
+	return r.attribute(stored, mapped(a.Args, r.element), decoder(stored))
+}
+
+func (r *resolver) unknownAttribute(name signature) error {
+	for known := range r.signatures() {
+		if known.name == name.name {
+			return fmt.Errorf("%s is a relation, not an attribute: it is true or false, and has no value to compare", logic.QuoteName(name.name))
+		}
+	}
+	var names []string
+	for _, a := range r.s.Attributes() {
+		names = append(append(names, a.Name()), a.Aliases()...)
+	}
+	for known := range r.settings.weights {
+		if known.name == name.name {
+			return fmt.Errorf("the weight %s has arity %d, not %d", logic.QuoteName(name.name), known.arity, name.arity)
+		}
+		names = append(names, known.name)
+	}
+	slices.Sort(names)
+	return fmt.Errorf("unknown attribute %s%s", logic.QuoteName(name.name), suggest.Hint(name.name, slices.Values(names)))
+}
+
+// number resolves a term that must stand for a decimal or an item of a ring.
+func (r *resolver) number(t logic.Term) *expr {
+	switch t := t.(type) {
+	case logic.Number:
+		return r.constant(fromDecimal(t.Decimal()))
+	case logic.Var:
+		if t.IsNumber() {
+			return r.numberVariable(r.variable(t))
+		}
+		failf("%s is an element, where a number is expected; read one of its attributes, as in value(%[1]s)", t)
+	case logic.Attr:
+		e := r.resolveAttr(t)
+		if a := e.attribute; a != nil && a.Kind() != structure.Number && a.Len() > 0 {
+			failf("%s is a %s, where a number is expected", t, a.Kind())
+		}
+		return e
+	case logic.Arith:
+		left, right := r.number(t.Left), r.number(t.Right)
+		ring := commonRing(t, left, right)
+		if ring != nil && t.Op == logic.Mod {
+			failf("%s: a ring has no remainders", t)
+		}
+		return r.arithmetic(t.Op, left, right, ring)
+	case logic.Count:
+		vars, unbind := r.bind(t.Vars)
+		defer unbind()
+		return r.aggregate(vars, r.formula(t.Body), nil)
+	case logic.Sum:
+		vars, unbind := r.bind(t.Vars)
+		defer unbind()
+		return r.aggregate(vars, r.formula(t.Body), r.number(t.Weight))
+	}
+	panic(abort{fmt.Errorf("%s is a text, where a number is expected", t)})
+}
+
+func commonRing(whole logic.Node, terms ...*expr) (common *ring) {
+	for _, term := range terms {
+		if term.ring != nil && common != nil && term.ring != common {
+			failf("%s mixes two rings", whole)
+		} else if term.ring != nil {
+			common = term.ring
+		}
+	}
+	return common
+}
