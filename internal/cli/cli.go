@@ -84,8 +84,8 @@ const description = `Learn short logical formulas from a graph or database and l
 
 Start with:
 
-	folearn examples tasks
-	folearn fit tasks/grandparent`
+	folearn examples
+	folearn fit examples/grandparent`
 
 // version is set by release builds, with -ldflags "-X folearn/internal/cli.version=...".
 var version string

@@ -1,0 +1,273 @@
+package erm
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"folearn/erm/learn"
+	"folearn/internal/files"
+	"folearn/logic"
+	"folearn/logic/columns"
+	"folearn/structure/load"
+	"folearn/structure/schema"
+)
+
+// FormatVersion is the version of the JSON form of a [Model]. Every release reads all earlier ones.
+const FormatVersion = 1
+
+// rulesJSON is the part of a model that a reader looks for first.
+type rulesJSON struct {
+	Version    int                  `json:"format_version"`
+	Formula    string               `json:"formula,omitempty"` // with two labels
+	Rules      []ruleJSON           `json:"rules,omitempty"`   // with more
+	Variables  []logic.Var          `json:"variables"`
+	Parameters map[logic.Var]string `json:"parameters"`
+	Label      *string              `json:"label,omitempty"`
+	Default    *string              `json:"default"`
+	Equivalent string               `json:"equivalent,omitempty"`
+}
+
+type ruleJSON struct {
+	Formula string `json:"formula"`
+	Label   string `json:"label"`
+}
+
+// settingJSON is what a model needs beside its rules.
+type settingJSON struct {
+	Definitions []string       `json:"definitions,omitempty"`
+	Relation    string         `json:"relation,omitempty"`
+	Columns     []string       `json:"columns,omitempty"`
+	Sorts       []Sort         `json:"sorts,omitempty"`
+	Input       load.Options   `json:"input"`
+	Schema      *schema.Schema `json:"schema,omitempty"`
+	Known       []KnownLabel   `json:"known_labels,omitempty"`
+}
+
+type modelJSON struct {
+	rulesJSON
+	settingJSON
+}
+
+func (m *Model) toJSON() modelJSON {
+	j := modelJSON{
+		rulesJSON{Version: FormatVersion, Variables: m.Variables, Parameters: map[logic.Var]string{}, Default: &m.Default, Equivalent: m.Equivalent},
+		settingJSON{Relation: m.Relation, Columns: m.Columns, Sorts: m.Sorts, Input: m.Input, Schema: m.Schema, Known: m.Known},
+	}
+	lifted, parameters := logic.LiftParameters(m.qualified())
+	for i, name := range parameters {
+		j.Parameters[logic.Var("y"+strconv.Itoa(i+1))] = name
+	}
+	for i, f := range lifted.(logic.And) {
+		j.Rules = append(j.Rules, ruleJSON{f.String(), m.Rules[i].Label})
+	}
+	if len(j.Rules) == 1 {
+		j.Formula, j.Label, j.Rules = j.Rules[0].Formula, &m.Rules[0].Label, nil
+	}
+	for _, d := range m.UsedDefinitions() {
+		if d.Body != nil {
+			d.Body = columns.Qualify(d.Body, m.Schema)
+		}
+		j.Definitions = append(j.Definitions, d.String())
+	}
+	return j
+}
+
+// qualified returns the rules' formulas with each column named by its table too.
+func (m *Model) qualified() logic.And {
+	all := make(logic.And, len(m.Rules))
+	for i, rule := range m.Rules {
+		all[i] = columns.Qualify(rule.Formula, m.Schema)
+	}
+	return all
+}
+
+// MarshalJSON returns the model in the form that [OpenModel] reads.
+func (m *Model) MarshalJSON() ([]byte, error) { return marshal(m.toJSON()) }
+
+// UnmarshalJSON reads a saved [Model] or [Result].
+func (m *Model) UnmarshalJSON(data []byte) error {
+	var head struct {
+		Version int `json:"format_version"`
+	}
+	if json.Unmarshal(data, &head) == nil && head.Version > FormatVersion {
+		return fmt.Errorf("the model has format version %d, and this folearn reads up to %d: use a newer release", head.Version, FormatVersion)
+	}
+	j := modelJSON{rulesJSON: rulesJSON{Label: new("true"), Default: new("false")}}
+	if err := json.Unmarshal(data, &j); err != nil {
+		return fmt.Errorf("not a model: %w", err)
+	}
+	model, err := j.toModel()
+	if err != nil {
+		return fmt.Errorf("not a model: %w", err)
+	}
+	*m = *model
+	return nil
+}
+
+func (j modelJSON) toModel() (*Model, error) {
+	if j.Label == nil || j.Default == nil {
+		return nil, errors.New("a label is null")
+	}
+	m := &Model{
+		Variables: j.Variables, Default: *j.Default, Equivalent: j.Equivalent, Known: j.Known,
+		Sorts: j.Sorts, Columns: j.Columns, Relation: j.Relation, Input: j.Input, Schema: j.Schema,
+	}
+	if j.Formula != "" {
+		j.Rules = []ruleJSON{{j.Formula, *j.Label}}
+	}
+	for _, rule := range j.Rules {
+		f, err := logic.Parse(rule.Formula)
+		if err != nil {
+			return nil, err
+		}
+		m.Rules = append(m.Rules, Rule{logic.BindParameters(f, j.Parameters), rule.Label})
+	}
+	for _, text := range j.Definitions {
+		d, err := logic.ParseDefinition(text)
+		if err != nil {
+			return nil, err
+		}
+		m.Definitions = append(m.Definitions, d)
+	}
+	return m, m.check()
+}
+
+// OpenModel reads the model saved at path.
+func OpenModel(path string) (*Model, error) {
+	data, err := files.ReadAll(path)
+	if err != nil {
+		return nil, err
+	}
+	m := new(Model)
+	if err := m.UnmarshalJSON(data); err != nil {
+		return nil, fmt.Errorf("%s: %w", files.Name(path), err)
+	}
+	return m, nil
+}
+
+// Save writes the model and its scores to path as JSON, whole or not at all.
+func (r *Result) Save(path string) error {
+	return files.WriteAtomic(path, func(w io.Writer) error { return encode(w, r, "  ") })
+}
+
+type resultJSON struct {
+	rulesJSON
+	Logic        learn.Logic     `json:"logic"`
+	Rank         int             `json:"rank"`
+	Size         int             `json:"size"`
+	Examples     int             `json:"examples"`
+	Errors       int             `json:"errors"`
+	Optimum      *int            `json:"optimum,omitempty"`
+	Floor        *int            `json:"floor,omitempty"`
+	Complete     bool            `json:"complete"`
+	ElementsRead int             `json:"elements_read"`
+	LoadSeconds  float64         `json:"load_seconds"`
+	Seconds      float64         `json:"seconds"`
+	Train        Score           `json:"train"`
+	Test         *Score          `json:"test,omitempty"`
+	Folds        []foldJSON      `json:"folds,omitempty"`
+	Deviation    *float64        `json:"fold_accuracy_deviation,omitempty"`
+	Simpler      *candidateJSON  `json:"simpler,omitempty"`
+	Top          []candidateJSON `json:"top,omitempty"`
+	Mistakes     []Mistake       `json:"mistakes,omitempty"`
+	Notes        []string        `json:"notes,omitempty"`
+	settingJSON
+}
+
+type foldJSON struct {
+	Formula string `json:"formula"`
+	Size    int    `json:"size"`
+	scoreJSON
+}
+
+type candidateJSON struct {
+	Formula    string               `json:"formula"`
+	Parameters map[logic.Var]string `json:"parameters"`
+	Size       int                  `json:"size"`
+	Errors     int                  `json:"errors"`
+	Test       *Score               `json:"test,omitempty"`
+}
+
+func (c Candidate) toJSON() candidateJSON {
+	j := NewModel(c.Formula).toJSON()
+	return candidateJSON{j.Formula, j.Parameters, logic.Size(c.Formula), c.Train.Errors(), c.Test}
+}
+
+// mistakesInJSON keeps a saved model small.
+const mistakesInJSON = 5
+
+// MarshalJSON returns the model with its scores. [OpenModel] reads it as a model.
+func (r *Result) MarshalJSON() ([]byte, error) {
+	model := r.Model.toJSON()
+	j := resultJSON{
+		rulesJSON: model.rulesJSON, settingJSON: model.settingJSON,
+		Logic: r.Logic, Rank: r.Model.Rank(), Size: r.Model.Size(),
+		Examples: r.Train.Examples(), Errors: r.Train.Errors(), Complete: r.Complete,
+		ElementsRead: r.ElementsRead, LoadSeconds: r.LoadTime.Seconds(), Seconds: r.Elapsed.Seconds(),
+		Train: r.Train, Test: r.Test, Mistakes: r.Mistakes[:min(len(r.Mistakes), mistakesInJSON)], Notes: r.Notes,
+	}
+	if r.Optimal {
+		j.Optimum = &j.Errors
+	} else {
+		j.Floor = &r.Floor
+	}
+	for _, f := range r.Folds {
+		j.Folds = append(j.Folds, foldJSON{f.Model.String(), f.Model.Size(), f.Score.toJSON()})
+	}
+	if _, deviation := r.Spread(); len(r.Folds) > 1 {
+		j.Deviation = &deviation
+	}
+	if r.Simpler != nil {
+		j.Simpler = new(r.Simpler.toJSON())
+	}
+	for _, c := range r.Top {
+		j.Top = append(j.Top, c.toJSON())
+	}
+	return marshal(j)
+}
+
+type scoreJSON struct {
+	Examples         int      `json:"examples"`
+	Errors           int      `json:"errors"`
+	*Counts                   // with two labels
+	Labels           []string `json:"labels,omitempty"` // with more
+	Confusion        [][]int  `json:"confusion,omitempty"`
+	Accuracy         float64  `json:"accuracy"`
+	BalancedAccuracy float64  `json:"balanced_accuracy"`
+	Precision        float64  `json:"precision"`
+	Recall           float64  `json:"recall"`
+	F1               float64  `json:"f1"`
+}
+
+func (s Score) toJSON() scoreJSON {
+	j := scoreJSON{
+		Examples: s.Examples(), Errors: s.Errors(), Accuracy: s.Accuracy(), BalancedAccuracy: s.BalancedAccuracy(),
+		Precision: s.Precision(), Recall: s.Recall(), F1: s.F1(),
+	}
+	if len(s.Labels) == 2 {
+		j.Counts = new(s.Counts(int(positive)))
+	} else {
+		j.Labels, j.Confusion = s.Labels, s.Confusion
+	}
+	return j
+}
+
+// MarshalJSON returns the counts and every measure.
+func (s Score) MarshalJSON() ([]byte, error) { return marshal(s.toJSON()) }
+
+func marshal(value any) ([]byte, error) {
+	var buf bytes.Buffer
+	err := encode(&buf, value, "")
+	return buf.Bytes(), err
+}
+
+func encode(w io.Writer, value any, indent string) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false) // formulas are full of & < >
+	encoder.SetIndent("", indent)
+	return encoder.Encode(value)
+}

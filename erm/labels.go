@@ -1,0 +1,240 @@
+package erm
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strings"
+
+	"folearn/erm/learn"
+	"folearn/structure"
+	"folearn/structure/delimited"
+	"folearn/structure/load"
+)
+
+// MaxLabels is the greatest number of different labels that Fit accepts.
+const MaxLabels = 100
+
+// class is the index of a label. Of two labels, the positive one is 1.
+type class uint8
+
+const (
+	negative class = 0
+	positive class = 1
+)
+
+// labelled is a list of tuples with their classes.
+type labelled struct {
+	arity    int
+	elements []structure.Element // the tuples, one after another
+	classes  []class
+	lines    []int // in the file; drawn examples, which come last, have none
+	source   []int // each example's place in the file, if any was skipped
+}
+
+func (l labelled) len() int { return len(l.classes) }
+
+func (l labelled) tuple(i int) []structure.Element { return l.elements[i*l.arity : (i+1)*l.arity] }
+
+func (l labelled) line(i int) int {
+	if i < len(l.lines) {
+		return l.lines[i]
+	}
+	return 0
+}
+
+func (l *labelled) add(tuple []structure.Element, c class) {
+	l.elements = append(l.elements, tuple...)
+	l.classes = append(l.classes, c)
+}
+
+// filter returns the examples whose index keep accepts.
+func (l labelled) filter(keep func(i int) bool) labelled {
+	part := labelled{arity: l.arity}
+	for i, c := range l.classes {
+		if keep(i) {
+			part.add(l.tuple(i), c)
+			part.lines = append(part.lines, l.line(i))
+		}
+	}
+	return part
+}
+
+// sample returns the examples as a task of telling class c from the rest.
+func (l labelled) sample(c class) learn.Sample {
+	isPositive := make([]bool, l.len())
+	for i, actual := range l.classes {
+		isPositive[i] = actual == c
+	}
+	return learn.Sample{Arity: l.arity, Elements: l.elements, Positive: isPositive}
+}
+
+// appendKey appends to buf what identifies the tuple in a map.
+func appendKey(buf []byte, tuple []structure.Element) []byte {
+	for _, e := range tuple {
+		buf = binary.LittleEndian.AppendUint32(buf, uint32(e))
+	}
+	return buf
+}
+
+// A tally is a label and how many examples have it.
+type tally struct {
+	label string
+	count int
+}
+
+// countLabels returns the different labels, the most frequent first.
+func countLabels(x *load.Examples) ([]tally, error) {
+	var tallies []tally
+	index := map[string]int{}
+	for _, label := range x.Labels {
+		i, seen := index[label]
+		switch {
+		case seen:
+			tallies[i].count++
+		case label == "":
+		case len(tallies) == MaxLabels:
+			return nil, fmt.Errorf("%s more than %d different labels, such as %q and %q: a label is a class, not a name or a quantity",
+				subject(x), MaxLabels, tallies[0].label, label)
+		default:
+			index[label] = len(tallies)
+			tallies = append(tallies, tally{label, 1})
+		}
+	}
+	slices.SortFunc(tallies, func(a, b tally) int { return cmp.Or(b.count-a.count, cmp.Compare(a.label, b.label)) })
+	return tallies, nil
+}
+
+// subject starts a message about the examples.
+func subject(x *load.Examples) string {
+	if x.Path == "" {
+		return "the examples have"
+	}
+	return x.Path + " has"
+}
+
+// areYesAndNo reports whether the labels are all spellings of two truth values.
+// The three labels -1, 0, 1, or f, n, y, are not.
+func areYesAndNo(tallies []tally) bool {
+	short := map[string]bool{}
+	for _, t := range tallies {
+		if _, ok := delimited.Truth(t.label); !ok {
+			return false
+		}
+		if len(t.label) == 1 || t.label == "-1" {
+			short[strings.ToLower(t.label)] = true
+		}
+	}
+	return len(short) <= 2 && (!short["0"] || !short["-1"])
+}
+
+// chooseLabels returns the labels by class. Class 0 is the default label, and
+// rules are learned from the last class down: the rarest first. Of two labels,
+// one that reads as yes is positive.
+func chooseLabels(tallies []tally, keepSpelling bool) []string {
+	var labels []string
+	for _, t := range tallies {
+		labels = append(labels, t.label)
+	}
+	switch {
+	case areYesAndNo(tallies):
+		pair := []string{"false", "true"}
+		for _, label := range slices.Backward(labels) {
+			if keepSpelling {
+				pair[truthClass(label)] = label
+			}
+		}
+		return pair
+	case len(labels) == 1:
+		return []string{"not " + labels[0], labels[0]}
+	case len(labels) == 2:
+		yes, _ := delimited.Truth(labels[0])
+		if value, ok := delimited.Truth(labels[1]); yes || ok && !value {
+			slices.Reverse(labels)
+		}
+	}
+	return labels
+}
+
+func truthClass(label string) class {
+	if yes, _ := delimited.Truth(label); yes {
+		return positive
+	}
+	return negative
+}
+
+// classOf finds a label among labels, also in another spelling of yes or no.
+func classOf(labels []string, label string) (class, bool) {
+	if i := slices.Index(labels, label); i >= 0 {
+		return class(i), true
+	}
+	_, isTruth := delimited.Truth(label)
+	if isTruth && len(labels) == 2 && areYesAndNo([]tally{{label: labels[0]}, {label: labels[1]}}) {
+		return truthClass(label), true
+	}
+	return 0, false
+}
+
+// resolve finds the examples' elements in s and their labels among labels, to
+// which it adds any new one if there are more than two. It skips examples
+// without a label, unless none has one: then all are positive.
+func resolve(s *structure.Structure, x *load.Examples, labels *[]string) (*structure.Structure, labelled, error) {
+	if len(x.Names) == 0 {
+		return nil, labelled{}, fmt.Errorf("%s no example", subject(x))
+	}
+	s, elements, err := x.Resolve(s)
+	if err != nil {
+		return nil, labelled{}, err
+	}
+	n := len(elements) / x.Arity
+	all := labelled{arity: x.Arity, elements: elements, classes: slices.Repeat([]class{positive}, n), lines: x.Lines}
+	var kept []int
+	for i, label := range x.Labels {
+		if label == "" {
+			continue
+		}
+		c, ok := classOf(*labels, label)
+		if !ok && (len(*labels) == 2 || len(*labels) >= 2*MaxLabels) {
+			return nil, labelled{}, fmt.Errorf("%s: the label %q is none of the model's: %s", x.Where(i), label, strings.Join(*labels, ", "))
+		}
+		if !ok {
+			c, *labels = class(len(*labels)), append(*labels, label)
+		}
+		all.classes[i], kept = c, append(kept, i)
+	}
+	if len(kept) == 0 || len(kept) == n {
+		return s, all, nil
+	}
+	part := all.filter(func(i int) bool { return x.Labels[i] != "" })
+	part.source = kept
+	return s, part, nil
+}
+
+func (t *task) resolveTraining(x *load.Examples) (train labelled, err error) {
+	tallies, err := countLabels(x)
+	if err != nil {
+		return train, err
+	}
+	t.labels = chooseLabels(tallies, t.Input.Target != "")
+	if t.structure, train, err = resolve(t.structure, x, &t.labels); err != nil {
+		return train, err
+	}
+	if skipped := len(x.Labels) - train.len(); skipped > 0 {
+		t.notef("Examples with no label were left out: %d.", skipped)
+	}
+	if t.FoldOf != nil {
+		t.FoldOf, err = foldsOfKept(t.FoldOf, len(x.Names)/x.Arity, train.source)
+	}
+	return train, err
+}
+
+// resolveTest checks the test examples before any time goes into learning.
+func (t *task) resolveTest(x *load.Examples, arity int) (test labelled, err error) {
+	if len(x.Names) > 0 && x.Arity != arity {
+		return test, fmt.Errorf("%s tuples of length %d, and the training examples have length %d", subject(x), x.Arity, arity)
+	}
+	t.testLabels = slices.Clone(t.labels)
+	t.testStructure, test, err = resolve(t.structure, x, &t.testLabels)
+	return test, err
+}

@@ -1,0 +1,260 @@
+package erm
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"folearn/erm/learn"
+	"folearn/logic"
+	"folearn/structure"
+)
+
+const (
+	keptMistakes = 100
+	// twinBudget bounds the pairs of examples that are compared to explain mistakes.
+	twinBudget = 1 << 18
+	// twinDegree is the most facts at an element that such a comparison reads.
+	twinDegree = 64
+)
+
+// Mistake is a training example that a model gets wrong.
+type Mistake struct {
+	Tuple     []string `json:"tuple"`
+	Line      int      `json:"line,omitempty"` // 0 if it has none, as for a drawn negative
+	Label     string   `json:"label"`
+	Predicted string   `json:"predicted"`
+	// Why says, in a clause, why the error remains.
+	Why string `json:"why"`
+}
+
+// explainErrors fills in r's floor and mistakes.
+func (t *task) explainErrors(r *Result, answer *learn.Hypothesis, predicted []class) {
+	var wrong []int
+	for i, c := range r.train.classes {
+		if c != predicted[i] {
+			wrong = append(wrong, i)
+		}
+	}
+	repeats := repeatsOf(r.train, wrong)
+	fp, fn := t.Cost.Weights()
+	r.Floor = min(max(answer.Floor, contradictions(r.train, repeats)), len(wrong))
+	r.Optimal = answer.Optimal && fp == fn || len(wrong) == r.Floor && answer.Floor <= len(wrong)
+	if r.Optimal {
+		r.Floor = len(wrong)
+	}
+	twins := twinFinder{structure: t.structure, examples: r.train, budget: twinBudget}
+	for _, i := range wrong[:min(len(wrong), keptMistakes)] {
+		m := Mistake{
+			Tuple: names(t.structure, r.train.tuple(i)), Line: r.train.line(i),
+			Label: t.labels[r.train.classes[i]], Predicted: t.labels[predicted[i]], Why: t.whyNotMended(answer),
+		}
+		same := repeats[string(appendKey(nil, r.train.tuple(i)))]
+		if at := slices.IndexFunc(same, func(j int) bool { return r.train.classes[j] == predicted[i] }); at >= 0 {
+			m.Why = "the same tuple is also labelled " + m.Predicted + onLine(r.train.line(same[at]))
+		} else if j := twins.find(i, predicted[i]); j >= 0 {
+			m.Why = fmt.Sprintf("no formula can tell it from %s, labelled %s, without naming one of them",
+				strings.Join(names(t.structure, r.train.tuple(j)), ", "), m.Predicted)
+		}
+		r.Mistakes = append(r.Mistakes, m)
+	}
+}
+
+func onLine(line int) string {
+	if line == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" on line %d", line)
+}
+
+func (t *task) whyNotMended(answer *learn.Hypothesis) string {
+	switch {
+	case !answer.Complete:
+		return "the search was cut short"
+	case answer.Optimal && t.Template != nil:
+		return "no choice of parameters does better"
+	case answer.Optimal && t.isExact():
+		return "no formula within the bounds does better"
+	case t.Epsilon > 0:
+		return "the search ended within epsilon of the optimum"
+	}
+	return "the search ended with no mend that is worth its length"
+}
+
+// repeatsOf maps the tuple of each chosen example to all examples with that tuple.
+func repeatsOf(examples labelled, chosen []int) map[string][]int {
+	repeats := make(map[string][]int, len(chosen))
+	var key []byte
+	for _, i := range chosen {
+		key = appendKey(key[:0], examples.tuple(i))
+		repeats[string(key)] = nil
+	}
+	for i := 0; len(chosen) > 0 && i < examples.len(); i++ {
+		key = appendKey(key[:0], examples.tuple(i))
+		if same, ok := repeats[string(key)]; ok {
+			repeats[string(key)] = append(same, i)
+		}
+	}
+	return repeats
+}
+
+// contradictions returns the errors that any model makes on repeated tuples.
+func contradictions(examples labelled, repeats map[string][]int) (errors int) {
+	for _, same := range repeats {
+		if len(same) == 1 {
+			continue
+		}
+		votes := map[class]int{}
+		most := 0
+		for _, i := range same {
+			votes[examples.classes[i]]++
+			most = max(most, votes[examples.classes[i]])
+		}
+		errors += len(same) - most
+	}
+	return errors
+}
+
+// twinFinder looks for two examples that an automorphism exchanges while it
+// fixes all other elements, such as two rows with the same values.
+type twinFinder struct {
+	structure *structure.Structure
+	examples  labelled
+	budget    int
+	image     []structure.Element
+}
+
+// find returns a twin of example i in class c, or -1.
+func (f *twinFinder) find(i int, c class) int {
+	for j := 0; j < f.examples.len() && f.budget > 0; j++ {
+		if f.examples.classes[j] == c {
+			if f.budget--; f.areTwins(f.examples.tuple(i), f.examples.tuple(j)) {
+				return j
+			}
+		}
+	}
+	return -1
+}
+
+func (f *twinFinder) areTwins(a, b []structure.Element) bool {
+	exchange := func(e structure.Element) structure.Element {
+		if i := slices.Index(a, e); i >= 0 {
+			return b[i]
+		} else if i := slices.Index(b, e); i >= 0 {
+			return a[i]
+		}
+		return e
+	}
+	for i := range a {
+		if exchange(a[i]) != b[i] || exchange(b[i]) != a[i] || !f.sameValues(a[i], b[i]) {
+			return false
+		}
+	}
+	for i := range a {
+		if a[i] != b[i] && (!f.preservesFacts(a[i], exchange) || !f.preservesFacts(b[i], exchange)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (f *twinFinder) sameValues(a, b structure.Element) bool {
+	for _, attribute := range f.structure.Attributes() {
+		if attribute.Relation() == nil && optionalOf(attribute.Code(a)) != optionalOf(attribute.Code(b)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (f *twinFinder) preservesFacts(e structure.Element, exchange func(structure.Element) structure.Element) bool {
+	for _, r := range f.structure.Relations() {
+		f.budget--
+		for position := range r.Arity() {
+			facts := r.At(position, e)
+			for i := range facts.Len() {
+				if i == twinDegree || !f.preserves(r, facts.Get(i), exchange) {
+					return false
+				}
+			}
+		}
+	}
+	return true
+}
+
+func (f *twinFinder) preserves(r *structure.Relation, fact structure.Fact, exchange func(structure.Element) structure.Element) bool {
+	f.image = f.image[:0]
+	for _, e := range r.Tuple(fact) {
+		f.image = append(f.image, exchange(e))
+	}
+	image, ok := r.Find(f.image)
+	return ok && !slices.ContainsFunc(r.Weights(), func(w *structure.Attribute) bool {
+		return optionalOf(w.FactCode(fact)) != optionalOf(w.FactCode(image))
+	})
+}
+
+// optional is the code of a value that may be missing.
+type optional struct {
+	code    int64
+	present bool
+}
+
+func optionalOf(code int64, present bool) optional {
+	if !present {
+		return optional{}
+	}
+	return optional{code, true}
+}
+
+// examplesPerValue is how often a column's values must repeat, on average,
+// before it means anything that they agree with the labels.
+const examplesPerValue = 8
+
+// noteDecisiveColumn warns of a column that gives the label away, as one that
+// was filled in after the fact does.
+func (t *task) noteDecisiveColumn(r *Result) {
+	if r.train.arity != 1 || t.Input.Target == "" || r.train.len() < 2*examplesPerValue {
+		return
+	}
+	decisive := ""
+	if r.Train.Errors() == 0 {
+		decisive = onlyAttribute(r.Model.formulas())
+	}
+	for _, a := range t.structure.Attributes() {
+		if decisive == "" && a.Relation() == nil && decides(a, r.train) {
+			decisive = a.Name()
+		}
+	}
+	if decisive != "" {
+		t.notef("The column %s decides the label alone. If it is only known once the label is, hide it with --ignore %s.", decisive, decisive)
+	}
+}
+
+// onlyAttribute returns the attribute that f reads, if it reads nothing else.
+func onlyAttribute(f logic.Formula) string {
+	var read []string
+	logic.Walk(f, func(n logic.Node) bool {
+		if a, ok := n.(logic.Attr); ok && !slices.Contains(read, a.Name) {
+			read = append(read, a.Name)
+		}
+		return true
+	})
+	if len(read) != 1 || logic.Rank(f) > 0 || logic.Contains[logic.Atom](f) {
+		return ""
+	}
+	return read[0]
+}
+
+// decides reports whether examples with one value of a always have one label.
+func decides(a *structure.Attribute, examples labelled) bool {
+	classOfValue := map[optional]class{}
+	varies := false
+	for i, c := range examples.classes {
+		value := optionalOf(a.Code(examples.elements[i]))
+		if earlier, seen := classOfValue[value]; seen && earlier != c || len(classOfValue)*examplesPerValue > examples.len() {
+			return false
+		}
+		classOfValue[value], varies = c, varies || c != examples.classes[0]
+	}
+	return varies
+}

@@ -1,0 +1,202 @@
+package erm
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"folearn/erm/learn"
+	"folearn/logic"
+	"folearn/structure"
+	"folearn/structure/load"
+	"folearn/structure/schema"
+)
+
+// Model labels tuples: a tuple gets the label of the first rule that holds of
+// it, or else the default. With two labels there is one rule. A Model is safe
+// for concurrent use as long as nobody changes it.
+type Model struct {
+	Variables   []logic.Var // the free variables of the rules, in the order of a tuple
+	Rules       []Rule
+	Default     string
+	Definitions []logic.Definition
+	// Stored are the texts of the definitions that need no evaluation, because
+	// the structure at hand holds their relations. They are not saved.
+	Stored []string
+	// Equivalent, if not empty, says the same as the one rule in a notation for
+	// strings or trees.
+	Equivalent string
+	// Known holds the training labels, if the rules read those of other tuples.
+	Known []KnownLabel
+
+	Sorts    []Sort   // of each variable; nil if unknown
+	Columns  []string // the examples' own names for the variables, if they had any
+	Relation string   // the examples' own name for the concept, if they had one
+	// Input says how to read a structure so that the rules' names apply.
+	Input load.Options
+	// Schema describes the tables that the structure came from, if it did.
+	Schema *schema.Schema
+
+	jobs  int  // the most goroutines to evaluate with; 0 means one per core
+	typed bool // by a person, so that an unknown name is a mistake
+}
+
+// Rule gives a label to the tuples that satisfy a formula. The formula names
+// its parameters in quotes.
+type Rule struct {
+	Formula logic.Formula
+	Label   string
+}
+
+// KnownLabel is a relation that holds of the training tuples with one label.
+type KnownLabel struct {
+	Relation string   `json:"relation"`
+	Names    []string `json:"names"` // the tuples, one after another
+}
+
+// NewModel returns the model that labels a tuple "true" just when it satisfies
+// f. If the free variables are named x1, x2, ..., the number is the place in
+// the tuple. Otherwise they are in the order of their first appearance.
+func NewModel(f logic.Formula, definitions ...logic.Definition) *Model {
+	vars := logic.FreeVars(f)
+	if k, ok := highestNumbered(vars); ok {
+		vars = learn.Variables(max(k, 1))
+	}
+	return &Model{Variables: vars, Rules: []Rule{{f, "true"}}, Default: "false", Definitions: definitions, typed: true}
+}
+
+// IsTyped reports whether m comes from [NewModel] rather than from a learner.
+func (m *Model) IsTyped() bool { return m.typed }
+
+// highestNumbered returns the greatest i, if the variables are all of the form xi.
+func highestNumbered(vars []logic.Var) (highest int, ok bool) {
+	for _, v := range vars {
+		i, err := strconv.Atoi(strings.TrimPrefix(string(v), "x"))
+		if err != nil || i < 1 || i > structure.MaxArity || string(v) != "x"+strconv.Itoa(i) {
+			return 0, false
+		}
+		highest = max(highest, i)
+	}
+	return highest, true
+}
+
+// String returns the formula, or with more than two labels one line for each rule.
+func (m *Model) String() string {
+	if len(m.Rules) == 1 {
+		return m.Rules[0].Formula.String()
+	}
+	var text strings.Builder
+	for _, rule := range m.Rules {
+		fmt.Fprintf(&text, "%s if %s\n", rule.Label, rule.Formula)
+	}
+	return text.String() + m.Default + " otherwise"
+}
+
+// formulas returns the rules' formulas under one node.
+func (m *Model) formulas() logic.Formula {
+	all := make(logic.And, len(m.Rules))
+	for i, rule := range m.Rules {
+		all[i] = rule.Formula
+	}
+	return all
+}
+
+// Size returns the number of atoms and comparisons in all rules.
+func (m *Model) Size() int { return logic.Size(m.formulas()) }
+
+// Rank returns the greatest quantifier rank of a rule.
+func (m *Model) Rank() int { return logic.Rank(m.formulas()) }
+
+// Parameters returns the elements that the rules name.
+func (m *Model) Parameters() []string {
+	_, parameters := logic.LiftParameters(m.formulas())
+	return parameters
+}
+
+// UsedDefinitions returns the definitions on which the rules depend, in order.
+func (m *Model) UsedDefinitions() []logic.Definition {
+	var used []logic.Definition
+	for _, d := range slices.Backward(m.Definitions) {
+		if usesRelation(m.formulas(), d.Name) || slices.ContainsFunc(used, func(later logic.Definition) bool { return dependsOn(later, d.Name) }) {
+			used = slices.Insert(used, 0, d)
+		}
+	}
+	return used
+}
+
+// unstored returns the definitions whose relations the structure lacks.
+func (m *Model) unstored() []logic.Definition {
+	return slices.DeleteFunc(slices.Clone(m.Definitions), func(d logic.Definition) bool { return slices.Contains(m.Stored, d.String()) })
+}
+
+// Labels returns the default label and then those of the rules, from last to first.
+func (m *Model) Labels() []string {
+	labels := []string{m.Default}
+	for _, rule := range slices.Backward(m.Rules) {
+		if !slices.Contains(labels, rule.Label) {
+			labels = append(labels, rule.Label)
+		}
+	}
+	return labels
+}
+
+// Prepare returns s with all that the rules need beside the definitions: the
+// known labels, and as an isolated element any parameter of a learned model
+// that s lacks. Only those who evaluate the rules themselves need to call it.
+func (m *Model) Prepare(s *structure.Structure) (*structure.Structure, error) {
+	absent := slices.DeleteFunc(m.Parameters(), func(name string) bool {
+		_, found := s.Lookup(name)
+		return found || m.typed
+	})
+	k := len(m.Variables)
+	if len(absent) == 0 && (len(m.Known) == 0 || s.Relation(m.Known[0].Relation, k) != nil) {
+		return s, nil
+	}
+	b := s.Extend()
+	for _, name := range absent {
+		b.Element(name)
+		b.Notef("The model names %q, which the structure does not have.", name)
+	}
+	for _, known := range m.Known {
+		b.Relation(known.Relation, k)
+		for tuple := range slices.Chunk(known.Names, k) {
+			if !slices.ContainsFunc(tuple, func(name string) bool { _, found := s.Lookup(name); return !found }) {
+				b.AddFact(known.Relation, tuple...)
+			}
+		}
+	}
+	return b.Build()
+}
+
+// check returns an error if m, which came from a file, does not hang together.
+func (m *Model) check() error {
+	k := len(m.Variables)
+	switch {
+	case k == 0 || len(slices.Compact(slices.Sorted(slices.Values(m.Variables)))) != k:
+		return errors.New(`"variables" must list at least one variable, and none twice`)
+	case len(m.Rules) == 0 || len(m.Rules) >= MaxLabels:
+		return fmt.Errorf(`it needs a "formula", or from 1 to %d "rules"`, MaxLabels-1)
+	case len(m.Labels()) < 2:
+		return errors.New("it has only one label")
+	case m.Sorts != nil && len(m.Sorts) != k:
+		return fmt.Errorf("it has %d sorts for %d variables", len(m.Sorts), k)
+	}
+	for _, v := range logic.FreeVars(m.formulas()) {
+		if !slices.Contains(m.Variables, v) {
+			return fmt.Errorf("%s is neither a variable nor a parameter", v)
+		}
+	}
+	for _, p := range slices.Concat(m.Sorts...) {
+		if p.Argument < 1 || p.Argument > p.Arity {
+			return fmt.Errorf("%s/%d has no argument %d", p.Relation, p.Arity, p.Argument)
+		}
+	}
+	for _, known := range m.Known {
+		if len(known.Names)%k != 0 {
+			return fmt.Errorf("the names of %s do not make tuples of length %d", known.Relation, k)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+package erm
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"folearn/erm/learn"
+	"folearn/logic"
+	"folearn/structure/load"
+)
+
+// Options adjusts [Fit]. With the zero value, Fit searches for the formula of
+// least description length, and chooses rank, parameters and logic itself.
+type Options struct {
+	// Rank and Params, if not nil, bound the quantifier rank and the number of
+	// elements that a formula names. Write Rank: new(2).
+	Rank, Params *int
+	Logic        learn.Logic
+
+	// Exact asks for the fewest errors within the bounds, which default to
+	// rank 2 and one parameter.
+	Exact bool
+	// Epsilon, if positive, is as Exact with an error rate at most this far above the optimum.
+	Epsilon float64
+	// Local makes exact FO learning read only the examples' surroundings.
+	Local bool
+	// Template, if not nil, is the formula; only its parameters y1, y2, ... are learned.
+	Template logic.Formula
+
+	// Definitions are further relations for the learner. The model carries them.
+	Definitions []logic.Definition
+	// Stored are the texts of the definitions whose relations the structure
+	// holds already: those of [load.Dataset]. The model carries them too.
+	Stored []string
+	// KnownLabels lets a formula use the training labels of other tuples, as
+	// one relation per label. The model carries those labels.
+	KnownLabels bool
+	Cost        learn.Cost
+
+	// Test holds examples on which the model is scored.
+	Test *load.Examples
+	// Folds, if not 0, is the number of stratified folds for cross-validation.
+	Folds int
+	// FoldOf, in place of Folds, gives each example's fold.
+	FoldOf []int
+	// Top is how many formulas Result.Top lists at most.
+	Top int
+
+	// Timeout, if positive, ends learning with the best so far. Folds and
+	// labels share it equally.
+	Timeout  time.Duration
+	Jobs     int // 0 means one goroutine per core
+	Seed     uint64
+	Progress func(learn.Progress) // may be nil
+
+	// Input says how the structure was read. The model carries it.
+	Input load.Options
+}
+
+// isExact reports whether the exact learner is asked for.
+func (o Options) isExact() bool { return o.Exact || o.Epsilon > 0 }
+
+// isSearch reports whether the default search is asked for.
+func (o Options) isSearch() bool { return !o.isExact() && o.Template == nil && o.Logic != learn.MSO }
+
+// Check returns an error if an option is out of range or could have no effect.
+// It names options as the flags of `folearn fit` do. Fit calls it.
+func (o Options) Check() error {
+	if !slices.Contains([]learn.Logic{learn.Auto, learn.FO, learn.FOCN, learn.FOWA, learn.MSO}, o.Logic) {
+		return fmt.Errorf("--logic must be fo, focn, fowa or mso, not %q", o.Logic)
+	}
+	fp, fn := o.Cost.Weights()
+	for _, c := range []struct {
+		violated bool
+		message  string
+	}{
+		{o.Rank != nil && *o.Rank < 0, "--rank must not be negative"},
+		{o.Params != nil && *o.Params < 0, "--params must not be negative"},
+		{!(o.Epsilon >= 0 && o.Epsilon < 1), "--epsilon must be at least 0 and below 1"},
+		{!(fp > 0 && fn > 0) || math.IsInf(fp+fn, 0), "--cost needs two positive weights, such as 1:5"},
+		{o.Folds < 0 || o.Folds == 1, "--folds must be at least 2"},
+		{o.Top < 0, "--top must not be negative"},
+		{o.Timeout < 0, "--timeout must not be negative"},
+		{o.Jobs < 0, "--jobs must not be negative"},
+		{o.Local && !o.isExact(), "--local has no effect without --exact"},
+		{o.Local && o.Logic != learn.Auto && o.Logic != learn.FO, "--local has no effect unless the logic is fo: counting types are local already"},
+		{o.isExact() && o.Logic == learn.MSO && o.Template == nil, "--exact does not cover --logic mso; give a --template"},
+		{o.Template != nil && o.isExact(), "--exact and --epsilon have no effect with --template, whose search is exact"},
+		{o.Template != nil && (o.Rank != nil || o.Params != nil), "--rank and --params have no effect with --template"},
+		{o.Top > 0 && !o.isSearch(), "--top has no effect with --exact, --template or --logic mso"},
+		{o.KnownLabels && !o.isSearch(), "--known-labels does not work with --exact, --template or --logic mso"},
+		{o.Test != nil && (o.Folds > 0 || o.FoldOf != nil), "give either --test or --folds"},
+		{o.Folds > 0 && o.FoldOf != nil, "give either the number of folds or each example's fold"},
+	} {
+		if c.violated {
+			return errors.New(c.message)
+		}
+	}
+	return nil
+}
+
+func (t *task) checkLabelCount() error {
+	if len(t.labels) == 2 {
+		return nil
+	}
+	for _, c := range []struct {
+		given bool
+		flag  string
+	}{{t.Cost != learn.Cost{}, "cost"}, {t.Top > 0, "top"}, {t.Template != nil, "template"}} {
+		if c.given {
+			return &load.OptionError{Message: fmt.Sprintf("--%s needs examples with two labels, and these have %d", c.flag, len(t.labels))}
+		}
+	}
+	return nil
+}
+
+func bound(n *int) int {
+	if n == nil {
+		return learn.Unbounded
+	}
+	return *n
+}

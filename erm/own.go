@@ -1,0 +1,99 @@
+package erm
+
+import (
+	"fmt"
+	"slices"
+
+	"folearn/erm/learn"
+	"folearn/logic"
+	"folearn/structure"
+	"folearn/structure/load"
+)
+
+// findOwnRelation looks for the examples' relation among the facts: by its
+// name, or as the relation that a list of positive pairs repeats exactly.
+func (t *task) findOwnRelation(x *load.Examples, train labelled) error {
+	r := t.structure.Relation(x.Relation, train.arity)
+	if r == nil && train.arity > 1 && !slices.Contains(train.classes, negative) {
+		r = relationListedBy(t.structure, train)
+	}
+	if r == nil || r.Len() == 0 {
+		return nil
+	}
+	t.own = r.Name()
+	for _, d := range t.template.Definitions {
+		if dependsOn(d, t.own) {
+			return fmt.Errorf("the definition of %s uses %s, the relation to be learned, and would give the labels away", d.Name, t.own)
+		}
+	}
+	if t.isSearch() {
+		t.notef("%s also stands among the facts; no example sees its own fact.", t.own)
+	} else {
+		t.notef("%s also stands among the facts, and was hidden from the learner.", t.own)
+	}
+	return nil
+}
+
+func relationListedBy(s *structure.Structure, train labelled) *structure.Relation {
+	for _, r := range s.Relations() {
+		listed := r.Arity() == train.arity && r.Len() <= 2*train.len()
+		for i := 0; listed && i < train.len(); i++ {
+			listed = r.Holds(train.tuple(i))
+		}
+		if listed && (r.Len() <= train.len() || r.Symmetric()) {
+			return r
+		}
+	}
+	return nil
+}
+
+func dependsOn(d logic.Definition, relation string) bool {
+	return d.Closure == relation || d.Body != nil && usesRelation(d.Body, relation)
+}
+
+func usesRelation(f logic.Formula, name string) (found bool) {
+	logic.Walk(f, func(n logic.Node) bool {
+		atom, ok := n.(logic.Atom)
+		found = found || ok && atom.Relation == name
+		return !found
+	})
+	return found
+}
+
+// labelRelations returns the relations that hold labels: own, unless it is empty, and m's known labels.
+func (m *Model) labelRelations(own string) (relations []string) {
+	if own != "" {
+		relations = append(relations, own)
+	}
+	for _, known := range m.Known {
+		relations = append(relations, known.Relation)
+	}
+	return relations
+}
+
+// guardOwn makes f blind to the labelled tuple's own fact in the relation own
+// and in m's known labels: R(t) becomes R(t) & t != x. As the guard is part
+// of the formula, prediction and every export agree with what the learner saw.
+func (m *Model) guardOwn(f logic.Formula, own string) logic.Formula {
+	hidden := m.labelRelations(own)
+	if !slices.ContainsFunc(hidden, func(name string) bool { return usesRelation(f, name) }) {
+		return f
+	}
+	return logic.Simplify(learn.HideOwn(logic.RenameApart(f, m.Variables...), m.Variables, hidden))
+}
+
+// knownLabels lists the training tuples of each label, as relations with new names.
+func (t *task) knownLabels(train labelled) []KnownLabel {
+	known := make([]KnownLabel, len(t.labels))
+	for c, label := range t.labels {
+		name := "labelled_" + label
+		for t.structure.Relation(name, train.arity) != nil {
+			name += "_"
+		}
+		known[c].Relation = name
+	}
+	for i, c := range train.classes {
+		known[c].Names = append(known[c].Names, names(t.structure, train.tuple(i))...)
+	}
+	return known
+}

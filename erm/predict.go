@@ -1,0 +1,177 @@
+package erm
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"folearn/erm/learn"
+	"folearn/logic"
+	"folearn/logic/eval"
+	"folearn/structure"
+	"folearn/structure/load"
+)
+
+// Predict returns the label of each tuple, and ignores any labels that they
+// have. It reads only the tuples' surroundings, if the formulas allow that.
+func (m *Model) Predict(ctx context.Context, s *structure.Structure, tuples *load.Examples) ([]string, error) {
+	if len(tuples.Names) == 0 {
+		return nil, nil
+	}
+	m, err := m.forTuples(tuples)
+	if err != nil {
+		return nil, err
+	}
+	s, elements, err := tuples.Resolve(s)
+	if err != nil {
+		return nil, err
+	}
+	labels := m.Labels()
+	classes, err := m.classify(ctx, s, elements, labels)
+	if err != nil {
+		return nil, err
+	}
+	predicted := make([]string, len(classes))
+	for i, c := range classes {
+		predicted[i] = labels[c]
+	}
+	return predicted, nil
+}
+
+// Score compares the model's labels with those of the examples. Examples with
+// no label at all count as positive.
+func (m *Model) Score(ctx context.Context, s *structure.Structure, examples *load.Examples) (Score, error) {
+	m, err := m.forTuples(examples)
+	if err != nil {
+		return Score{}, err
+	}
+	labels := m.Labels()
+	if m.typed { // the formula is for whichever label Fit would take as positive
+		tallies, err := countLabels(examples)
+		if err != nil {
+			return Score{}, err
+		}
+		if labels = chooseLabels(tallies, false); len(labels) > 2 {
+			return Score{}, fmt.Errorf("%s %d labels, and one formula tells only two apart", subject(examples), len(labels))
+		}
+		m.Rules, m.Default = []Rule{{m.Rules[0].Formula, labels[positive]}}, labels[negative]
+	}
+	s, resolved, err := resolve(s, examples, &labels)
+	if err != nil {
+		return Score{}, err
+	}
+	return m.score(ctx, s, resolved, labels)
+}
+
+// forTuples returns a copy of m that takes tuples of x's length.
+func (m *Model) forTuples(x *load.Examples) (*Model, error) {
+	fitted := *m
+	if _, numbered := highestNumbered(m.Variables); m.typed && numbered && x.Arity > len(m.Variables) {
+		fitted.Variables = learn.Variables(x.Arity) // a typed formula need not mention them all
+	}
+	if len(x.Names) > 0 && x.Arity != len(fitted.Variables) {
+		return nil, fmt.Errorf("%s tuples of length %d, and the model labels tuples of length %d", subject(x), x.Arity, len(m.Variables))
+	}
+	return &fitted, nil
+}
+
+func (m *Model) score(ctx context.Context, s *structure.Structure, examples labelled, labels []string) (Score, error) {
+	predicted, err := m.classify(ctx, s, examples.elements, labels)
+	if err != nil {
+		return Score{}, err
+	}
+	return newScore(labels, examples.classes, predicted), nil
+}
+
+// classify returns the index in labels of each tuple's label. The default is the first.
+func (m *Model) classify(ctx context.Context, s *structure.Structure, tuples []structure.Element, labels []string) ([]class, error) {
+	s, err := m.Prepare(s)
+	if err != nil {
+		return nil, err
+	}
+	classes := make([]class, len(tuples)/len(m.Variables))
+	for _, rule := range slices.Backward(m.Rules) {
+		holds, err := m.holds(ctx, s, rule.Formula, tuples)
+		if err != nil {
+			return nil, err
+		}
+		c := class(slices.Index(labels, rule.Label))
+		for i, value := range holds {
+			if value {
+				classes[i] = c
+			}
+		}
+	}
+	return classes, s.Err()
+}
+
+func (m *Model) holds(ctx context.Context, s *structure.Structure, f logic.Formula, tuples []structure.Element) ([]bool, error) {
+	query, err := m.compile(s, f)
+	if err != nil {
+		return nil, err
+	}
+	return query.HoldsAll(ctx, tuples)
+}
+
+func (m *Model) compile(s *structure.Structure, f logic.Formula) (*eval.Query, error) {
+	s, err := m.Prepare(s)
+	if err != nil {
+		return nil, err
+	}
+	return eval.Compile(s, f, m.Variables, eval.WithDefinitions(m.unstored()...), eval.WithJobs(m.jobs))
+}
+
+// PredictAll yields every element of the examples' sort with its label. Of
+// pairs and longer tuples it yields only those that a rule accepts. It stops
+// when yield returns false. The tuple is valid only during the call.
+func (m *Model) PredictAll(ctx context.Context, s *structure.Structure, yield func(tuple []structure.Element, label string) bool) error {
+	sorts := m.Sorts
+	if sorts == nil {
+		sorts = make([]Sort, len(m.Variables))
+	}
+	if len(m.Variables) > 1 {
+		return m.accepted(ctx, s, sorts, yield)
+	}
+	elements, labels := sorts[0].Elements(s), m.Labels()
+	classes, err := m.classify(ctx, s, elements, labels)
+	for i, c := range classes {
+		if err != nil || !yield(elements[i:i+1], labels[c]) {
+			break
+		}
+	}
+	return err
+}
+
+// accepted lets the evaluator's planner find the tuples of each rule.
+func (m *Model) accepted(ctx context.Context, s *structure.Structure, sorts []Sort, yield func([]structure.Element, string) bool) error {
+	b := s.Extend()
+	var conditions []logic.Formula
+	for i, sort := range sorts {
+		name := fmt.Sprintf("the sort of %s", m.Variables[i])
+		members := b.Relation(name, 1)
+		for _, e := range sort.Elements(s) {
+			members.Add(e)
+		}
+		conditions = append(conditions, logic.Atom{Relation: name, Args: logic.Terms(m.Variables[i])})
+	}
+	sorted, err := b.Build()
+	if err != nil {
+		return err
+	}
+	for _, rule := range m.Rules {
+		query, err := m.compile(sorted, logic.Conjoin(rule.Formula, logic.Conjoin(conditions...)))
+		if err != nil {
+			return err
+		}
+		more := true
+		err = query.Tuples(ctx, func(tuple []structure.Element) bool {
+			more = yield(tuple, rule.Label)
+			return more
+		})
+		if err != nil || !more {
+			return err
+		}
+		conditions = append(conditions, logic.Negate(rule.Formula))
+	}
+	return s.Err()
+}

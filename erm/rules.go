@@ -1,0 +1,144 @@
+package erm
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"folearn/erm/exact"
+	"folearn/erm/learn"
+	"folearn/erm/template"
+	"folearn/logic"
+	"folearn/logic/eval"
+	"folearn/structure"
+)
+
+// learnModel learns an ordered list of rules: one for each class but the
+// default, against the classes that come after it, from the examples that no
+// earlier rule has taken. With two labels that is one rule, and the returned
+// hypothesis is the learner's own. Progress is reported with stage in front.
+func (t *task) learnModel(ctx context.Context, train labelled, stage string) (*Model, *learn.Hypothesis, error) {
+	m := t.template
+	m.Default, m.Definitions = t.labels[negative], slices.Clone(m.Definitions)
+	if t.KnownLabels {
+		m.Known = t.knownLabels(train)
+	}
+	p, err := t.problem(context.WithoutCancel(ctx), &m)
+	if err != nil {
+		return nil, nil, err
+	}
+	overall := &learn.Hypothesis{Complete: true}
+	for c := class(len(t.labels) - 1); c > negative; c-- {
+		p.Sample, p.Progress = train.sample(c), t.reporter(stage, c)
+		h, err := t.learnRule(ctx, p)
+		if err != nil {
+			return nil, nil, err
+		}
+		if err := m.addDefinitions(h.Definitions); err != nil {
+			return nil, nil, err
+		}
+		rule := Rule{Formula: m.guardOwn(h.Formula, t.own), Label: t.labels[c]}
+		m.Rules = append(m.Rules, rule)
+		if len(t.labels) == 2 {
+			m.Equivalent = h.Equivalent
+			return &m, h, nil
+		}
+		overall.Complete = overall.Complete && h.Complete
+		if train, err = t.untaken(context.WithoutCancel(ctx), &m, train, c); err != nil {
+			return nil, nil, err
+		}
+		if t.Params != nil {
+			p.Params = max(0, *t.Params-len(m.Parameters()))
+		}
+	}
+	return &m, overall, nil
+}
+
+// problem returns all of the learner's problem but the sample.
+func (t *task) problem(ctx context.Context, m *Model) (*learn.Problem, error) {
+	p := &learn.Problem{Logic: t.Logic, Rank: bound(t.Rank), Params: bound(t.Params), Cost: t.Cost, Jobs: t.Jobs, Seed: t.Seed}
+	s, err := m.Prepare(t.structure)
+	if err != nil {
+		return nil, err
+	}
+	if t.isSearch() {
+		p.Own = m.labelRelations(t.own)
+	} else if t.own != "" {
+		if s, err = s.Without(fmt.Sprintf("%s/%d", t.own, len(m.Variables))); err != nil {
+			return nil, err
+		}
+	}
+	if definitions := m.unstored(); len(definitions) > 0 {
+		if s, err = eval.Define(ctx, s, definitions...); err != nil {
+			return nil, err
+		}
+	}
+	p.Structure = s
+	return p, nil
+}
+
+func (t *task) reporter(stage string, c class) func(learn.Progress) {
+	if t.Progress == nil {
+		return nil
+	}
+	if len(t.labels) > 2 {
+		stage += "label " + t.labels[c] + ": "
+	}
+	return func(p learn.Progress) {
+		p.Stage = stage + p.Stage
+		t.Progress(p)
+	}
+}
+
+// learnRule runs the learner that the options ask for, in its share of the time.
+func (t *task) learnRule(ctx context.Context, p *learn.Problem) (*learn.Hypothesis, error) {
+	if !t.deadline.IsZero() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Until(t.deadline)/time.Duration(t.fitsLeft))
+		defer cancel()
+	}
+	t.fitsLeft--
+	somePositive, someNegative := slices.Contains(p.Sample.Positive, true), slices.Contains(p.Sample.Positive, false)
+	switch {
+	case t.Template != nil:
+		return template.Learn(ctx, p, t.Template)
+	case !somePositive || !someNegative:
+		return &learn.Hypothesis{Formula: logic.Truth(somePositive), Complete: true, Optimal: true}, nil
+	case t.isExact():
+		return exact.Learn(ctx, p, exact.Options{Local: t.Local, Epsilon: t.Epsilon})
+	}
+	return exact.Learn(ctx, p, exact.Options{})
+}
+
+// untaken returns the examples that matter to the rules after m's last, which is for class c.
+func (t *task) untaken(ctx context.Context, m *Model, train labelled, c class) (labelled, error) {
+	taken, err := m.holds(ctx, t.structure, m.Rules[len(m.Rules)-1].Formula, train.elements)
+	if err != nil {
+		return labelled{}, err
+	}
+	return train.filter(func(i int) bool { return !taken[i] && train.classes[i] < c }), nil
+}
+
+// addDefinitions adds the definitions that m does not have yet.
+func (m *Model) addDefinitions(definitions []logic.Definition) error {
+	for _, d := range definitions {
+		i := slices.IndexFunc(m.Definitions, func(have logic.Definition) bool { return have.Name == d.Name })
+		switch {
+		case i < 0:
+			m.Definitions = append(m.Definitions, d)
+		case m.Definitions[i].String() != d.String():
+			return fmt.Errorf("the relation %s has two definitions: %s and %s", d.Name, m.Definitions[i], d)
+		}
+	}
+	return nil
+}
+
+// names returns the names of the elements.
+func names(s *structure.Structure, elements []structure.Element) []string {
+	list := make([]string, len(elements))
+	for i, e := range elements {
+		list[i] = s.Name(e)
+	}
+	return list
+}

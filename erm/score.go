@@ -1,0 +1,114 @@
+package erm
+
+import "math"
+
+// Score counts how a model labels some examples. Of two labels the second is
+// the positive one, and precision, recall and F1 are its own. Of more labels,
+// they are the means over the labels that occur.
+type Score struct {
+	Labels []string
+	// Confusion[i][j] examples have Labels[i] and are given Labels[j].
+	Confusion [][]int
+}
+
+func newScore(labels []string, actual, predicted []class) Score {
+	s := Score{Labels: labels, Confusion: make([][]int, len(labels))}
+	for i := range s.Confusion {
+		s.Confusion[i] = make([]int, len(labels))
+	}
+	for i, c := range actual {
+		s.Confusion[c][predicted[i]]++
+	}
+	return s
+}
+
+func (s Score) add(other Score) {
+	for i, row := range other.Confusion {
+		for j, n := range row {
+			s.Confusion[i][j] += n
+		}
+	}
+}
+
+// Counts are the confusion counts of one label against all others.
+type Counts struct {
+	TP int `json:"tp"`
+	FP int `json:"fp"`
+	FN int `json:"fn"`
+	TN int `json:"tn"`
+}
+
+// Counts returns the counts of Labels[label].
+func (s Score) Counts(label int) Counts {
+	var c Counts
+	for i, row := range s.Confusion {
+		for j, n := range row {
+			switch {
+			case i == label && j == label:
+				c.TP += n
+			case i == label:
+				c.FN += n
+			case j == label:
+				c.FP += n
+			default:
+				c.TN += n
+			}
+		}
+	}
+	return c
+}
+
+// Examples returns the number of examples.
+func (s Score) Examples() int {
+	c := s.Counts(0)
+	return c.TP + c.FP + c.FN + c.TN
+}
+
+// Errors returns the number of examples that are given a wrong label.
+func (s Score) Errors() int {
+	wrong := s.Examples()
+	for i, row := range s.Confusion {
+		wrong -= row[i]
+	}
+	return wrong
+}
+
+// Accuracy returns the share of examples that are given their label.
+func (s Score) Accuracy() float64 { return ratio(s.Examples()-s.Errors(), s.Examples()) }
+
+// Precision returns the share of accepted examples that are positive, or 0 if none is accepted.
+func (s Score) Precision() float64 {
+	return s.ofPositive(func(c Counts) float64 { return ratio(c.TP, c.TP+c.FP) })
+}
+
+// Recall returns the share of positive examples that are accepted, or 0 if there is none.
+func (s Score) Recall() float64 { return s.ofPositive(recall) }
+
+// F1 returns the harmonic mean of precision and recall.
+func (s Score) F1() float64 {
+	return s.ofPositive(func(c Counts) float64 { return ratio(2*c.TP, 2*c.TP+c.FP+c.FN) })
+}
+
+// BalancedAccuracy returns the mean recall of the labels that occur.
+func (s Score) BalancedAccuracy() float64 { return s.mean(recall) }
+
+func recall(c Counts) float64 { return ratio(c.TP, c.TP+c.FN) }
+
+func (s Score) ofPositive(measure func(Counts) float64) float64 {
+	if len(s.Labels) == 2 {
+		return measure(s.Counts(int(positive)))
+	}
+	return s.mean(measure)
+}
+
+func (s Score) mean(measure func(Counts) float64) float64 {
+	sum, n := 0.0, 0
+	for label := range s.Labels {
+		if c := s.Counts(label); c.TP+c.FN > 0 {
+			sum, n = sum+measure(c), n+1
+		}
+	}
+	return sum / math.Max(1, float64(n))
+}
+
+func ratio(part, whole int) float64 { return float64(part) / float64(max(1, whole)) }

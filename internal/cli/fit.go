@@ -1,0 +1,243 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"folearn/erm"
+	"folearn/erm/learn"
+	"folearn/internal/files"
+	"folearn/structure/load"
+)
+
+func init() {
+	register(command{name: "fit", help: "Learn a formula from a structure and labelled examples.", group: groupMain, order: 1, flags: &fitCmd{}})
+}
+
+type fitCmd struct {
+	Structure string `arg:"" help:"Facts, a graph, tables, a database, an index, or a task folder."`
+	Examples  string `arg:"" optional:"" help:"Prolog pos/neg facts, or CSV with the label last. Not needed with --target or a task folder."`
+
+	Target  string `placeholder:"[TABLE.]COLUMN" help:"Take the labels from this column, and hide it from the learner."`
+	Output  string `short:"o" placeholder:"MODEL.json" help:"Save the model."`
+	Report  string `placeholder:"FILE.html" help:"Write a page with the rule in English, each part's coverage and the errors."`
+	Timeout span   `placeholder:"D" help:"Stop after this long, such as 10s or 2m, with the best so far. Ctrl-C does the same."`
+	Jobs    int    `placeholder:"N" help:"Use at most N cores. The formula is the same for any N."`
+	Seed    uint64 `placeholder:"S" help:"Seed the folds, drawn negatives and samples."`
+	jsonFlag
+
+	Rank        *int     `group:"What to look for:" placeholder:"Q" help:"Upper bound on quantifier rank."`
+	Params      *int     `group:"What to look for:" placeholder:"L" help:"Upper bound on the elements that the formula names."`
+	Logic       string   `group:"What to look for:" placeholder:"LOGIC" help:"fo, focn, fowa or mso. By default counts and sums appear where they earn their length."`
+	Define      []string `group:"What to look for:" placeholder:"'NAME(x) := FORMULA'" sep:"none" help:"A further relation for the learner, at no cost in rank. Repeats."`
+	KnownLabels bool     `group:"What to look for:" help:"Let the formula use the training labels of other elements, never an element's own."`
+	Cost        costFlag `group:"What to look for:" placeholder:"FP:FN" help:"The weights of a false positive and a false negative."`
+	Top         int      `group:"What to look for:" placeholder:"N" help:"List up to N formulas, from short to accurate."`
+
+	Exact    bool    `group:"Guarantees:" help:"Make the fewest errors of any formula within the bounds (default: fo, rank 2, 1 parameter)."`
+	Epsilon  float64 `group:"Guarantees:" placeholder:"E" help:"As --exact, with an error rate at most E above the optimum."`
+	Local    bool    `group:"Guarantees:" help:"With --exact: read only the examples' surroundings."`
+	Template string  `group:"Guarantees:" placeholder:"FORMULA" help:"Find the best parameters y1, y2, ... of this formula in x1, x2, ..."`
+
+	Test  string `group:"Testing:" placeholder:"FILE" help:"Report the error on these held-out examples."`
+	Folds string `group:"Testing:" placeholder:"N|FILE" help:"Cross-validate on N stratified folds, or on a file with one fold number per example."`
+
+	structureFlags
+}
+
+func (*fitCmd) Help() string {
+	return "With no flags, fit returns the short formula that explains the examples best. It needs no bias, modes or types.\n\n" +
+		examplesHelp(
+			"folearn fit examples/grandparent",
+			"folearn fit friends.csv labels.csv --undirected -o model.json",
+			"folearn fit shop.sqlite --target Customer.churned --folds 10 --report churn.html",
+			"folearn fit examples/common-friend --exact --rank 1 --params 1")
+}
+
+// span is a duration. A bare number counts seconds.
+type span time.Duration
+
+func (s *span) UnmarshalText(text []byte) error {
+	d, err := time.ParseDuration(string(text))
+	if err != nil {
+		d, err = time.ParseDuration(string(text) + "s")
+	}
+	if err != nil || d <= 0 {
+		return fmt.Errorf("expected a positive time such as 10s or 2m, not %q", text)
+	}
+	*s = span(d)
+	return nil
+}
+
+type costFlag learn.Cost
+
+func (c *costFlag) UnmarshalText(text []byte) error {
+	left, right, _ := strings.Cut(string(text), ":")
+	fp, errLeft := strconv.ParseFloat(left, 64)
+	fn, errRight := strconv.ParseFloat(right, 64)
+	if errLeft != nil || errRight != nil || !(fp > 0 && fn > 0) {
+		return fmt.Errorf("expected two positive weights such as 1:5, not %q", text)
+	}
+	*c = costFlag{FalsePositive: fp, FalseNegative: fn}
+	return nil
+}
+
+func (c *fitCmd) Run(e *env) error {
+	o, err := c.learning(e)
+	if err != nil {
+		return err
+	}
+	start := time.Now()
+	d, err := openWith(e, c.Structure, o.Input)
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	o.Stored = d.Definitions
+	examples, err := c.examples(d, &o)
+	if err != nil {
+		return err
+	}
+	if err := c.checkOutputs(d, examples, o.Test); err != nil {
+		return err
+	}
+	loadTime := time.Since(start)
+	if o.Timeout > 0 {
+		o.Timeout = max(1, o.Timeout-loadTime)
+	}
+	r, err := erm.Fit(e.ctx, d.Structure, examples, o)
+	if err != nil {
+		return err
+	}
+	if r.LoadTime = loadTime; d.Unlabelled != nil && c.Examples == "" {
+		r.Notes = append(r.Notes, fmt.Sprintf("%s no label; `folearn predict --unlabelled` gives them one.", countOf(d.Unlabelled.Len(), "row has", "rows have")))
+	}
+	// A file that cannot be written must not cost the user the formula.
+	return errors.Join(c.save(e, r), c.print(e, r))
+}
+
+// learning turns the flags into options, and checks them before any input is read.
+func (c *fitCmd) learning(e *env) (o erm.Options, err error) {
+	o = erm.Options{
+		Rank: c.Rank, Params: c.Params, Logic: learn.Logic(strings.ToLower(c.Logic)),
+		Exact: c.Exact || e.given("epsilon"), Epsilon: c.Epsilon, Local: c.Local,
+		KnownLabels: c.KnownLabels, Cost: learn.Cost(c.Cost), Top: c.Top,
+		Timeout: time.Duration(c.Timeout), Jobs: c.Jobs, Seed: c.Seed, Progress: e.showLearning, Input: c.options(),
+	}
+	o.Input.Target = c.Target
+	switch {
+	case e.given("top") && c.Top < 1:
+		return o, usagef("--top must be at least 1")
+	case e.given("jobs") && c.Jobs < 1:
+		return o, usagef("--jobs must be at least 1")
+	case c.Test != "" && c.Folds != "":
+		return o, usagef("give either --test or --folds")
+	case c.Target != "" && c.Examples != "":
+		return o, usagef("give either EXAMPLES or --target; --ignore hides a column")
+	case c.Output != "" && filepath.Clean(c.Output) == filepath.Clean(c.Report):
+		return o, usagef("-o and --report name the same file")
+	}
+	if c.Template != "" {
+		if o.Template, err = readFormula(c.Template); err != nil {
+			return o, fmt.Errorf("--template: %w", err)
+		}
+	}
+	if o.Definitions, err = parseDefinitions(c.Define); err != nil {
+		return o, err
+	}
+	if err := c.readFolds(&o); err != nil {
+		return o, err
+	}
+	if err := o.Check(); err != nil {
+		return o, usageError{err}
+	}
+	return o, nil
+}
+
+func (c *fitCmd) readFolds(o *erm.Options) (err error) {
+	if c.Folds == "" {
+		return nil
+	}
+	if o.Folds, err = strconv.Atoi(c.Folds); err != nil {
+		o.Folds = 0
+		o.FoldOf, err = erm.ReadFolds(c.Folds)
+	} else if o.Folds < 2 {
+		err = usagef("--folds must be at least 2")
+	}
+	return err
+}
+
+// examples reads the training examples, and puts any test examples in o.
+func (c *fitCmd) examples(d *load.Dataset, o *erm.Options) (examples *load.Examples, err error) {
+	switch examples = d.Examples; {
+	case c.Examples != "":
+		if examples, err = load.ReadExamples(c.Examples, load.WithStructure(d.Structure)); err != nil {
+			return nil, err
+		}
+	case examples == nil:
+		return nil, usagef("the structure brings no examples: give a file of EXAMPLES, or name the column of labels with --target")
+	}
+	if c.Test != "" {
+		o.Test, err = load.ReadExamples(c.Test, load.WithStructure(d.Structure), load.WithArity(examples.Arity))
+	}
+	return examples, err
+}
+
+// checkOutputs fails, before any time goes into learning, if an output cannot or must not be written.
+func (c *fitCmd) checkOutputs(d *load.Dataset, examples ...*load.Examples) error {
+	inputs := slices.Concat(d.Inputs, c.Define, []string{c.Template, c.Folds, c.Test})
+	for _, x := range examples {
+		if x != nil {
+			inputs = append(inputs, x.Path, x.NegativesPath)
+		}
+	}
+	for _, output := range []string{c.Output, c.Report} {
+		if output != "" && !files.IsDir(filepath.Dir(output)) {
+			return fmt.Errorf("%s: there is no folder %s", output, filepath.Dir(output))
+		}
+		if err := guardOutput(output, inputs...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *fitCmd) save(e *env, r *erm.Result) error {
+	if c.Output != "" {
+		if err := r.Save(c.Output); err != nil {
+			return err
+		}
+	}
+	if c.Report == "" {
+		return nil
+	}
+	return files.WriteAtomic(c.Report, func(w io.Writer) error { return writeReport(e.ctx, w, r) })
+}
+
+func (c *fitCmd) print(e *env, r *erm.Result) error {
+	if c.JSON {
+		return e.json(r)
+	}
+	return e.buffered(func(w io.Writer) error { return printResult(w, r) })
+}
+
+// showLearning puts a learner's progress on the terminal.
+func (e *env) showLearning(p learn.Progress) {
+	line := p.Stage
+	if p.Total > 0 {
+		line += fmt.Sprintf(", %d of %d", p.Done, p.Total)
+	}
+	if p.Errors >= 0 {
+		line += "; best so far: " + countOf(p.Errors, "error", "errors")
+	}
+	if p.Floor > 0 {
+		line += fmt.Sprintf(", floor %d", p.Floor)
+	}
+	e.progress.showf("%s", line)
+}

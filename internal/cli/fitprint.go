@@ -1,0 +1,267 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"folearn/erm"
+	"folearn/logic"
+)
+
+const (
+	formulaWidth   = 90
+	mistakesShown  = 5
+	longestEnglish = 40 // atoms; beyond that the formula is easier to read
+)
+
+// countOf returns n with the noun in its right number.
+func countOf(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}
+
+func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
+
+func indented(text string) string { return "  " + strings.ReplaceAll(text, "\n", "\n  ") }
+
+// wrapped breaks text into lines at spaces.
+func wrapped(text string) string {
+	var lines []string
+	line := ""
+	for word := range strings.SplitSeq(text, " ") {
+		switch {
+		case line == "":
+			line = word
+		case len(line)+len(word) >= formulaWidth:
+			lines, line = append(lines, line), word
+		default:
+			line += " " + word
+		}
+	}
+	return strings.Join(append(lines, line), "\n")
+}
+
+// printResult writes what fit found, for people. The formula comes first, alone.
+func printResult(w io.Writer, r *erm.Result) error {
+	printRules(w, r.Model)
+	fmt.Fprintf(w, "\n%s\n\n", wrapped(summary(r)))
+	printScores(w, namedScores(r))
+	printFolds(w, r)
+	if r.Simpler != nil {
+		fmt.Fprintf(w, "\nThe examples are too few to rule out this simpler rule, with %s:\n%s\n",
+			countOf(r.Simpler.Train.Errors(), "error", "errors"), indented(logic.Pretty(r.Simpler.Formula, formulaWidth)))
+	}
+	printTop(w, r)
+	printMistakes(w, r)
+	if len(r.Notes) > 0 {
+		fmt.Fprintln(w)
+	}
+	for _, note := range r.Notes {
+		fmt.Fprintln(w, wrapped("Note: "+note))
+	}
+	return nil
+}
+
+func printRules(w io.Writer, m *erm.Model) {
+	if len(m.Rules) == 1 {
+		fmt.Fprintln(w, logic.Pretty(m.Rules[0].Formula, formulaWidth))
+	} else {
+		for i, rule := range m.Rules {
+			fmt.Fprintf(w, "%s%s if\n%s\n", "else "[:5*min(i, 1)], rule.Label, indented(logic.Pretty(rule.Formula, formulaWidth)))
+		}
+		fmt.Fprintln(w, "else", m.Default)
+	}
+	for _, d := range m.UsedDefinitions() {
+		fmt.Fprintln(w, "where", d)
+	}
+	if m.Equivalent != "" {
+		fmt.Fprintln(w, "\nThe same as:", m.Equivalent)
+	}
+	if m.Size() <= longestEnglish {
+		fmt.Fprintln(w)
+		for i := range m.Rules {
+			fmt.Fprintln(w, wrapped(english(m, i)))
+		}
+		if len(m.Rules) > 1 {
+			fmt.Fprintf(w, "Otherwise it is %q.\n", m.Default)
+		}
+	}
+}
+
+// english says one rule as a sentence.
+func english(m *erm.Model, i int) string {
+	var vars []string
+	for _, v := range m.Variables {
+		vars = append(vars, string(v))
+	}
+	rule, tuple := m.Rules[i], strings.Join(vars, ", ")
+	subject := tuple
+	if len(vars) > 1 {
+		subject = "(" + tuple + ")"
+	}
+	claim := fmt.Sprintf("%s is %q", subject, rule.Label)
+	switch {
+	case i > 0:
+		claim = fmt.Sprintf("Otherwise it is %q", rule.Label)
+	case m.Input.Target != "" && (len(vars) == 1 || rule.Label != "true"):
+		claim = fmt.Sprintf("%s of %s is %q", m.Input.Target, subject, rule.Label)
+	case rule.Label == "true" && m.Relation != "":
+		claim = fmt.Sprintf("%s(%s) holds", m.Relation, tuple)
+	case rule.Label == "true":
+		claim = subject + " is positive"
+	}
+	switch value, isConstant := rule.Formula.(logic.Truth); {
+	case !isConstant:
+		return claim + " if " + logic.English(rule.Formula) + "."
+	case bool(value):
+		return claim + " in every case."
+	}
+	return claim + " in no case."
+}
+
+// summary gives the model's measures and what is proved of its errors.
+func summary(r *erm.Result) string {
+	m := r.Model
+	text := fmt.Sprintf("%s, rank %d, %s, %s. %s in %s", strings.ToUpper(string(r.Logic)), m.Rank(),
+		countOf(m.Size(), "atom", "atoms"), countOf(len(m.Parameters()), "parameter", "parameters"),
+		countOf(r.Train.Errors(), "error", "errors"), countOf(r.Train.Examples(), "example", "examples"))
+	switch {
+	case r.Train.Errors() == 0:
+	case r.Optimal:
+		text += ", which is the optimum"
+	case r.Floor > 0:
+		text += fmt.Sprintf("; no formula makes fewer than %d", r.Floor)
+	}
+	if !r.Complete {
+		return text + ". The run was cut short: this is the best so far."
+	}
+	return text + "."
+}
+
+type namedScore struct {
+	Name string
+	erm.Score
+}
+
+func namedScores(r *erm.Result) []namedScore {
+	scores := []namedScore{{"training", r.Train}}
+	if len(r.Folds) > 0 {
+		return append(scores, namedScore{countOf(len(r.Folds), "fold", "folds"), *r.Test})
+	} else if r.Test != nil {
+		return append(scores, namedScore{"test", *r.Test})
+	}
+	return scores
+}
+
+// scoreTable returns the scores' counts and measures, under a header.
+func scoreTable(scores []namedScore) [][]string {
+	rows := [][]string{{"", "errors", "TP", "FP", "FN", "TN", "accuracy", "balanced", "precision", "recall", "F1"}}
+	for _, s := range scores {
+		c := s.Counts(1)
+		rows = append(rows, append(cells(s.Name, s.Errors(), c.TP, c.FP, c.FN, c.TN),
+			percent(s.Accuracy()), percent(s.BalancedAccuracy()), percent(s.Precision()), percent(s.Recall()), percent(s.F1())))
+	}
+	for i := 0; len(scores[0].Labels) > 2 && i < len(rows); i++ {
+		rows[i] = slices.Delete(rows[i], 2, 6)
+	}
+	return rows
+}
+
+// confusionTable has a row for each true label and a column for each predicted one.
+func confusionTable(s namedScore) [][]string {
+	rows := [][]string{append([]string{s.Name + `: is \ predicted`}, s.Labels...)}
+	for i, counts := range s.Confusion {
+		rows = append(rows, cells(s.Labels[i], counts...))
+	}
+	return rows
+}
+
+func cells(first string, numbers ...int) []string {
+	row := []string{first}
+	for _, n := range numbers {
+		row = append(row, fmt.Sprint(n))
+	}
+	return row
+}
+
+// printTable aligns the first column on the left and the others on the right.
+func printTable(w io.Writer, rows [][]string) {
+	width := 0
+	for _, row := range rows {
+		width = max(width, len([]rune(row[0])))
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 0, ' ', tabwriter.AlignRight)
+	for _, row := range rows {
+		fmt.Fprintf(table, "%-*s\t  %s\t\n", width, row[0], strings.Join(row[1:], "\t  "))
+	}
+	table.Flush()
+}
+
+func printScores(w io.Writer, scores []namedScore) {
+	printTable(w, scoreTable(scores))
+	if last := scores[len(scores)-1]; len(last.Labels) > 2 {
+		fmt.Fprintln(w)
+		printTable(w, confusionTable(last))
+	}
+}
+
+// foldSummary gives the spread of accuracy and size over the folds.
+func foldSummary(r *erm.Result) string {
+	var accuracies []float64
+	var sizes []int
+	for _, f := range r.Folds {
+		accuracies, sizes = append(accuracies, f.Score.Accuracy()), append(sizes, f.Model.Size())
+	}
+	mean, deviation := r.Spread()
+	return fmt.Sprintf("Accuracy over the folds: %s ± %.1f (standard deviation), from %s to %s, with %d to %d atoms.",
+		percent(mean), 100*deviation, percent(slices.Min(accuracies)), percent(slices.Max(accuracies)), slices.Min(sizes), slices.Max(sizes))
+}
+
+func printFolds(w io.Writer, r *erm.Result) {
+	if len(r.Folds) > 1 {
+		fmt.Fprintf(w, "\n%s\n", wrapped(foldSummary(r)))
+	}
+}
+
+func printTop(w io.Writer, r *erm.Result) {
+	if len(r.Top) > 0 {
+		fmt.Fprintln(w, "\nFrom short to accurate:")
+	}
+	for _, c := range r.Top {
+		line := countOf(logic.Size(c.Formula), "atom", "atoms") + ", " + countOf(c.Train.Errors(), "error", "errors")
+		if c.Test != nil {
+			line += fmt.Sprintf(", %d on the test", c.Test.Errors())
+		}
+		if logic.Equal(c.Formula, r.Model.Rules[0].Formula) {
+			line += " (chosen)"
+		}
+		fmt.Fprintln(w, indented(line+"\n"+indented(logic.Pretty(c.Formula, formulaWidth-4))))
+	}
+}
+
+func printMistakes(w io.Writer, r *erm.Result) {
+	shown := r.Mistakes[:min(len(r.Mistakes), mistakesShown)]
+	switch {
+	case len(shown) == 0:
+		return
+	case len(shown) < r.Train.Errors():
+		fmt.Fprintf(w, "\nThe first %d errors:\n", len(shown))
+	default:
+		fmt.Fprintln(w, "\nThe errors:")
+	}
+	for i, m := range shown {
+		where := ""
+		if m.Line > 0 {
+			where = fmt.Sprintf(" (line %d)", m.Line)
+		}
+		fmt.Fprintf(w, "  %s%s is %s, predicted %s\n", strings.Join(m.Tuple, ", "), where, m.Label, m.Predicted)
+		if i+1 == len(shown) || shown[i+1].Why != m.Why {
+			fmt.Fprintf(w, "    because %s\n", m.Why)
+		}
+	}
+}

@@ -1,0 +1,209 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"folearn/erm"
+	"folearn/erm/learn"
+	"folearn/internal/sheet"
+	"folearn/structure"
+	"folearn/structure/load"
+)
+
+func init() {
+	register(command{name: "predict", help: "Label tuples with a model.", group: groupMain, order: 2, flags: &predictCmd{}})
+}
+
+type predictCmd struct {
+	Model     string `arg:"" help:"A model saved by fit -o, a formula, or @FILE with a formula."`
+	Structure string `arg:"" help:"The structure. It is read as it was for fit."`
+	Tuples    string `arg:"" optional:"" help:"Prolog tuples or CSV, with or without labels."`
+
+	Unlabelled bool     `help:"Label only the rows whose target is empty."`
+	Score      bool     `help:"Compare with the tuples' own labels, and print the scores in place of the table."`
+	Target     string   `placeholder:"[TABLE.]COLUMN" help:"With a typed formula: the column of labels."`
+	Define     []string `placeholder:"'NAME(x) := FORMULA'" sep:"none" help:"With a typed formula: a relation that it uses. Repeats."`
+	jsonFlag
+	structureFlags
+}
+
+func (*predictCmd) Help() string {
+	return "Prints CSV in the order of TUPLES, with the label last. Without TUPLES it labels every element of the examples' sort; " +
+		"of pairs and longer tuples it prints the accepted ones.\n\n" +
+		examplesHelp(
+			"folearn predict model.json examples/grandparent",
+			"folearn predict model.json shop.sqlite --unlabelled",
+			"folearn predict 'exists z (parent(x1, z) & parent(z, x2))' examples/grandparent --score")
+}
+
+func (c *predictCmd) Run(e *env) error {
+	m, err := c.model(e)
+	if err != nil {
+		return err
+	}
+	d, err := c.openFor(e, m, c.Structure)
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	tuples, err := c.tuples(d, m)
+	if err != nil {
+		return err
+	}
+	e.printNotes(d.Structure.Notes())
+	if c.Score {
+		return c.score(e, m, d.Structure, tuples)
+	}
+	return e.buffered(func(w io.Writer) error {
+		if tuples == nil {
+			return predictAll(e, m, d.Structure, c.table(w, m, len(m.Variables)))
+		}
+		labels, err := m.Predict(e.ctx, d.Structure, tuples)
+		if err != nil {
+			return err
+		}
+		table := c.table(w, m, tuples.Arity)
+		for i, label := range labels {
+			if err := table.row(tuples.Tuple(i), label); err != nil {
+				return err
+			}
+		}
+		return table.end()
+	})
+}
+
+func (c *predictCmd) model(e *env) (*erm.Model, error) {
+	if c.Unlabelled && (c.Tuples != "" || c.Score) {
+		return nil, usagef("--unlabelled goes with neither TUPLES nor --score")
+	}
+	m, err := readModel(c.Model)
+	if err != nil {
+		return nil, err
+	}
+	if !m.IsTyped() {
+		return m, e.refuse("with a saved model, which carries its own", "target", "define")
+	}
+	m.Input.Target = c.Target
+	m.Definitions, err = parseDefinitions(c.Define)
+	return m, err
+}
+
+// tuples returns what is to be labelled, or nil for all tuples of the model's sorts.
+func (c *predictCmd) tuples(d *load.Dataset, m *erm.Model) (*load.Examples, error) {
+	switch {
+	case c.Tuples != "":
+		tuples, err := load.ReadExamples(c.Tuples, load.WithStructure(d.Structure), load.WithArity(len(m.Variables)))
+		if err != nil && m.IsTyped() { // a typed formula need not mention every variable
+			if longer, retry := load.ReadExamples(c.Tuples, load.WithStructure(d.Structure)); retry == nil {
+				return longer, nil
+			}
+		}
+		return tuples, err
+	case c.Score && d.Examples == nil:
+		return nil, usagef("--score needs TUPLES with labels, or a structure that brings its own")
+	case c.Score:
+		return d.Examples, nil
+	case c.Unlabelled && m.Input.Target == "":
+		return nil, usagef("--unlabelled has no effect without a --target")
+	case c.Unlabelled && d.Unlabelled == nil:
+		return &load.Examples{Arity: len(m.Variables)}, nil
+	case c.Unlabelled:
+		return d.Unlabelled, nil
+	}
+	return nil, nil
+}
+
+func (c *predictCmd) score(e *env, m *erm.Model, s *structure.Structure, examples *load.Examples) error {
+	score, err := m.Score(e.ctx, s, examples)
+	switch {
+	case err != nil:
+		return err
+	case c.JSON:
+		return e.json(score)
+	}
+	printScores(e.stdout, []namedScore{{countOf(score.Examples(), "example", "examples"), score}})
+	return nil
+}
+
+func predictAll(e *env, m *erm.Model, s *structure.Structure, table labelTable) error {
+	var names []string
+	err := m.PredictAll(e.ctx, s, func(tuple []structure.Element, label string) bool {
+		names = names[:0]
+		for _, element := range tuple {
+			names = append(names, s.Name(element))
+		}
+		return table.row(names, label) == nil // end repeats the error
+	})
+	if err != nil {
+		return err
+	}
+	return table.end()
+}
+
+// labelTable streams labelled tuples.
+type labelTable interface {
+	row(tuple []string, label string) error
+	end() error
+}
+
+func (c *predictCmd) table(w io.Writer, m *erm.Model, arity int) labelTable {
+	if c.JSON {
+		return &jsonLabels{w: w}
+	}
+	header := m.Columns
+	if len(header) != arity+1 {
+		vars := m.Variables
+		if len(vars) != arity {
+			vars = learn.Variables(arity)
+		}
+		header = nil
+		for _, v := range vars {
+			header = append(header, string(v))
+		}
+		header = append(header, "label")
+	}
+	return &csvLabels{Writer: sheet.NewWriter(w, header...)}
+}
+
+type csvLabels struct {
+	*sheet.Writer
+	cells []string
+}
+
+func (t *csvLabels) row(tuple []string, label string) error {
+	t.cells = append(append(t.cells[:0], tuple...), label)
+	return t.Write(t.cells...)
+}
+
+func (t *csvLabels) end() error { return t.Flush() }
+
+// jsonLabels writes an array with one object to a line.
+type jsonLabels struct {
+	w    io.Writer
+	rows int
+	line bytes.Buffer
+}
+
+func (t *jsonLabels) row(tuple []string, label string) error {
+	t.line.Reset()
+	t.line.WriteString([...]string{"[\n  ", ",\n  "}[min(t.rows, 1)])
+	t.rows++
+	encoder := json.NewEncoder(&t.line)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(struct {
+		Tuple []string `json:"tuple"`
+		Label string   `json:"label"`
+	}{tuple, label}); err != nil {
+		return err
+	}
+	_, err := t.w.Write(bytes.TrimSuffix(t.line.Bytes(), []byte("\n")))
+	return err
+}
+
+func (t *jsonLabels) end() error {
+	_, err := fmt.Fprintln(t.w, [...]string{"[]", "\n]"}[min(t.rows, 1)])
+	return err
+}
