@@ -35,6 +35,9 @@ type Options struct {
 	// Known describes the tables as they were when a model was learned, so
 	// that new ones get the same keys and types.
 	Known *schema.Schema `json:"-"`
+	// Besides are the paths of examples and other files that are no part of
+	// the structure, even if they lie in a folder of tables.
+	Besides []string `json:"-"`
 	// OnDamage, if set, is called when a read meets a damaged part of an
 	// index, in the goroutine of that read. See structure.Structure.Err.
 	OnDamage func(error) `json:"-"`
@@ -57,7 +60,7 @@ type Dataset struct {
 
 	closer  io.Closer
 	applied Options // in reading the input, or the input of an index
-	tables  any
+	tables  *tableSource
 }
 
 // Close releases the file or connection behind the structure, which must not

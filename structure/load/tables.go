@@ -1,0 +1,328 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"folearn/internal/files"
+	"folearn/structure"
+	"folearn/structure/delimited"
+	"folearn/structure/schema"
+	"folearn/structure/table"
+	"folearn/structure/table/arff"
+	"folearn/structure/table/parquet"
+	"folearn/structure/table/sqlite"
+	"folearn/structure/table/xlsx"
+)
+
+func init() {
+	for _, f := range []format{
+		{name: "table", folder: true},
+		{name: "arff", extensions: []string{".arff"}, sniff: isARFF},
+		{name: "xlsx", extensions: []string{".xlsx", ".xlsm", ".xls"}, magic: "PK\x03\x04"},
+		{name: "parquet", extensions: []string{".parquet"}, magic: "PAR1"},
+		{name: "sqlite", extensions: []string{".sqlite", ".sqlite3"}, magic: sqlite.Magic},
+	} {
+		f.schema, f.target, f.ignore = true, true, true
+		f.open = func(ctx context.Context, path string, o Options) (*Dataset, error) { return openTables(ctx, f.name, path, o) }
+		register(f)
+	}
+	finders = append(finders, findRow)
+}
+
+func isARFF(head []byte) bool {
+	return strings.HasPrefix(strings.ToLower(firstLine(head, "%")), "@relation")
+}
+
+// tableSource is what a Dataset keeps of the tables that it was read from.
+type tableSource struct {
+	db     *table.Database // nil unless there is a target
+	schema *schema.Schema
+}
+
+func (o Options) forTables() table.Options {
+	return table.Options{Target: o.Target, Ignore: o.Ignore, Schema: o.Schema, Known: o.Known, Besides: o.Besides}
+}
+
+func openTables(ctx context.Context, formatName, path string, o Options) (d *Dataset, err error) {
+	db, inputs := &table.Database{Source: formatName}, []string(nil)
+	switch {
+	case formatName == "sqlite":
+		db, err = readSQLite(ctx, path, o.forTables())
+	case files.IsDir(path):
+		inputs, err = readFolder(ctx, db, path, o.forTables())
+	default:
+		err = readTableFile(db, formatName, path, o.forTables())
+	}
+	if err != nil {
+		return nil, err
+	}
+	if db.Source == "table" {
+		db.Source = "csv"
+	}
+	if d, err = describeAndBuild(db, o.forTables(), 0, path); err == nil {
+		d.Inputs = inputs
+	}
+	return d, err
+}
+
+// describeAndBuild makes the rows of the target's table examples, starting at from.
+func describeAndBuild(db *table.Database, o table.Options, from int, path string) (*Dataset, error) {
+	description, err := table.Describe(db, o)
+	if err != nil {
+		return nil, err
+	}
+	s, rows, err := table.Build(db, description)
+	if err != nil {
+		return nil, err
+	}
+	d := &Dataset{Structure: s}
+	if description.Target != nil {
+		d.tables = &tableSource{db, description}
+		d.takeRows(rows[from:], path)
+	}
+	return d, nil
+}
+
+// takeRows sorts the rows of the target's table into examples and rows to predict.
+func (d *Dataset) takeRows(rows []table.Labelled, path string) {
+	d.Examples, d.Unlabelled = d.rowExamples(rows, path, func(label string) bool { return label != "" }), nil
+	if d.Examples.Len() < len(rows) {
+		d.Unlabelled = d.rowExamples(rows, path, func(label string) bool { return label == "" })
+	}
+}
+
+func (d *Dataset) rowExamples(rows []table.Labelled, path string, keep func(label string) bool) *Examples {
+	target := d.tables.schema.Target
+	x := &Examples{Relation: target.Column, Columns: []string{target.Table, target.Column}, Arity: 1, Path: path}
+	raw := d.tables.db.Table(target.Table)
+	if raw.Lines != nil {
+		x.Path = raw.File
+	}
+	for _, row := range rows {
+		if keep(row.Label) {
+			x.add(d.Structure, row.Label, row.Element)
+			if raw.Lines != nil {
+				x.Lines = append(x.Lines, row.Line)
+			}
+		}
+	}
+	return x
+}
+
+// readTableFile adds the tables of one file to db. A table is named as its file.
+func readTableFile(db *table.Database, formatName, path string, o table.Options) error {
+	name, file := tableName(path), files.Name(path)
+	if formatName == "xlsx" || formatName == "parquet" {
+		data, err := readBinary(path)
+		if err != nil {
+			return err
+		} else if formatName == "xlsx" {
+			return xlsx.Read(db, data, name, file, o)
+		}
+		return parquet.Read(db, data, name, file)
+	}
+	text, err := files.Open(path)
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	if formatName == "arff" {
+		return arff.Read(db, text, name, file)
+	}
+	rows, err := delimited.NewReader(text, file)
+	if err != nil {
+		return err
+	}
+	return db.ReadDelimited(rows, name, file, o)
+}
+
+func tableName(path string) string {
+	if path == files.Stdin {
+		return "table"
+	}
+	name := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), ".gz"), ".xz")
+	return strings.TrimSuffix(name, filepath.Ext(name))
+}
+
+func readBinary(path string) ([]byte, error) {
+	file, err := files.OpenBinary(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(file)
+	if err != nil {
+		return nil, files.Plain(path, err)
+	}
+	return data, nil
+}
+
+// tableFormat returns the format of a file in a folder of tables, or "" for a file that is no table.
+func tableFormat(name string) string {
+	if strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") {
+		return ""
+	}
+	switch ext := files.Ext(name); ext {
+	case ".csv", ".tsv", ".tab", ".psv", ".asc", ".data", ".dat", ".tbl":
+		return "table"
+	case ".arff", ".xlsx", ".parquet":
+		return ext[1:]
+	}
+	return ""
+}
+
+// readFolder adds the tables in a folder to db, and returns their paths.
+func readFolder(ctx context.Context, db *table.Database, folder string, o table.Options) (paths []string, err error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, files.Plain(folder, err)
+	}
+	formatOf := tableFormat
+	if !slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return tableFormat(entry.Name()) != "" }) {
+		formatOf = func(name string) string { // beside other tables, a .txt is more likely prose
+			if files.Ext(name) == ".txt" && !strings.HasPrefix(strings.ToLower(name), "readme") {
+				return "table"
+			}
+			return ""
+		}
+	}
+	for _, entry := range entries {
+		path, formatName := filepath.Join(folder, entry.Name()), formatOf(entry.Name())
+		if formatName == "" || files.IsDir(path) || slices.ContainsFunc(o.Besides, func(other string) bool { return files.SameFile(path, other) }) {
+			continue
+		}
+		if paths = append(paths, path); o.Hides(tableName(path)) {
+			db.Tables = append(db.Tables, &table.Table{Name: tableName(path), File: path})
+		} else if err := errors.Join(ctx.Err(), readTableFile(db, formatName, path, o)); err != nil {
+			return nil, err
+		}
+	}
+	if paths == nil {
+		return nil, fmt.Errorf("%s: the folder holds no task (bk.pl), graph collection or tables (.csv, .tsv, .xlsx, .parquet, .arff)", folder)
+	}
+	return paths, nil
+}
+
+// readSQLite first copies a database that is compressed or comes through a pipe to a file.
+func readSQLite(ctx context.Context, path string, o table.Options) (*table.Database, error) {
+	info, err := os.Stat(path)
+	if ext := filepath.Ext(path); err == nil && info.Mode().IsRegular() && ext != ".gz" && ext != ".xz" {
+		return sqlite.Read(ctx, path, path, o)
+	}
+	content, err := files.OpenBinary(path)
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	folder, err := os.MkdirTemp("", "folearn")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(folder)
+	copied := filepath.Join(folder, "database")
+	if err := files.WriteAtomic(copied, func(w io.Writer) error { _, err := io.Copy(w, content); return err }); err != nil {
+		return nil, files.Plain(path, err)
+	}
+	return sqlite.Read(ctx, copied, files.Name(path), o)
+}
+
+// Rows reads a file of further rows of the target's table, such as a test set, as
+// that table was read. The result's Examples are all those rows in order, labelled
+// or not, and its Structure holds them with whatever they refer to. Rows returns
+// nil if d has no target table, or if the file lacks that table's columns, as a list
+// of examples does.
+func (d *Dataset) Rows(ctx context.Context, path string) (*Dataset, error) {
+	if d.tables == nil || d.tables.db.Partial || files.IsDir(path) {
+		return nil, nil
+	}
+	known := d.tables.schema
+	target := known.Table(known.Target.Table)
+	o := table.Options{Target: known.Target.Column, Ignore: d.applied.Ignore, Known: &schema.Schema{Tables: []*schema.Table{target}}}
+	f, err := chooseFormat(path, Options{Known: known})
+	if err != nil || !f.schema || f.name == "sqlite" {
+		return nil, nil
+	}
+	if fits, err := mayBeRows(f.name, path, target); !fits || err != nil {
+		return nil, err
+	}
+	db := new(table.Database)
+	if err := errors.Join(ctx.Err(), readTableFile(db, f.name, path, o)); err != nil {
+		return nil, err
+	}
+	merged, from := d.tables.db.Merge(known, db.Tables[0])
+	if merged == nil {
+		return nil, nil
+	}
+	o.Known, o.Target, merged.Notes = known, "", db.Notes
+	description, err := table.Describe(merged, o)
+	if err != nil {
+		return nil, err
+	}
+	s, labelled, err := table.Build(merged, description)
+	if err != nil {
+		return nil, err
+	}
+	rows := &Dataset{Structure: s, Format: f.name, Inputs: []string{path}, tables: &tableSource{merged, description}}
+	rows.Examples = rows.rowExamples(labelled[from:], path, func(string) bool { return true })
+	return rows, nil
+}
+
+// mayBeRows tells a list of examples from a table without consuming it, since it may be a pipe.
+func mayBeRows(formatName, path string, target *schema.Table) (bool, error) {
+	if formatName != "table" {
+		return true, nil
+	}
+	head, err := files.Peek(path, headSize)
+	if err != nil {
+		return false, err
+	}
+	r, err := delimited.NewReader(strings.NewReader(string(decodeHead(head))), path)
+	if err != nil || len(r.Sample()) == 0 {
+		return false, nil // the reader of examples will say what is wrong
+	}
+	if strings.HasPrefix(r.Sample()[len(r.Sample())/2][0], target.Name+":") {
+		return false, nil
+	}
+	used := slices.DeleteFunc(slices.Clone(target.Columns), func(c *schema.Column) bool { return c.Full == "" && !target.Refers(c.Name) })
+	named := slices.ContainsFunc(used, func(c *schema.Column) bool {
+		return slices.ContainsFunc(r.Sample()[0], func(name string) bool { return strings.EqualFold(name, c.Name) })
+	})
+	return named || r.Width() > 2 || len(target.Key) == 0 && r.Width() >= len(target.Columns)-1, nil
+}
+
+// findRow lets a file of examples name a row by its key alone. The table is the one
+// that the column is named after, or else the only one that has such a row.
+func findRow(s *structure.Structure, column, key string) (structure.Element, bool) {
+	if s.Section(schema.Section) == nil {
+		return 0, false
+	}
+	var all, named []string
+	for _, r := range s.Relations() {
+		if r.Arity() == 1 {
+			all = append(all, r.Name())
+		}
+		if r.Arity() == 1 && table.NamesTable(column, r.Name()) {
+			named = append(named, r.Name())
+		}
+	}
+	if named != nil {
+		all = named
+	}
+	var found []structure.Element
+	for _, name := range all {
+		if e, ok := s.Lookup(schema.RowName(name, key)); ok {
+			found = append(found, e)
+		}
+	}
+	if len(found) != 1 {
+		return 0, false
+	}
+	return found[0], true
+}

@@ -1,0 +1,238 @@
+package table
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"folearn/structure"
+	"folearn/structure/delimited"
+	"folearn/structure/schema"
+)
+
+// none stands for the row that a missing or dangling foreign key refers to.
+const none = ^structure.Element(0)
+
+// Labelled is a row of the target's table.
+type Labelled struct {
+	Element structure.Element
+	Label   string // empty if the row has none
+	Line    int
+}
+
+type builder struct {
+	*structure.Builder
+	db     *Database
+	schema *schema.Schema
+	first  map[string]structure.Element // of each table, whose rows are numbered in order
+}
+
+// Build makes the structure that s describes, and returns the rows of the target's
+// table in order. It records in s which marks for missing values it met.
+func Build(db *Database, s *schema.Schema) (*structure.Structure, []Labelled, error) {
+	b := &builder{structure.NewBuilder(), db, s, map[string]structure.Element{}}
+	for _, note := range db.Notes {
+		b.Note(note)
+	}
+	for _, add := range []func(*schema.Table, *Table) error{b.addRows, b.addColumns} {
+		for _, t := range s.Tables {
+			if err := add(t, db.Table(t.Name)); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	description, err := json.Marshal(s)
+	if err != nil {
+		return nil, nil, err
+	}
+	b.SetSection(schema.Section, description)
+	built, err := b.Build()
+	return built, b.labels(), err
+}
+
+// identity returns the columns that name a table's rows, which may be none.
+func identity(t *schema.Table, raw *Table) []*Column {
+	if len(t.Key) > 0 {
+		return raw.columns(t.Key)
+	}
+	return raw.RowID
+}
+
+func (b *builder) addRows(t *schema.Table, raw *Table) error {
+	if t.Link {
+		return nil
+	}
+	b.first[t.Name] = structure.Element(b.Size())
+	b.Grow(raw.Len())
+	members, keys := b.Relation(t.Name, 1), b.db.keyReader(identity(t, raw)...)
+	name := []byte(t.Name + ":")
+	for row := range raw.Len() {
+		if name = name[:len(t.Name)+1]; len(keys.columns) == 0 {
+			name = strconv.AppendInt(name, int64(row+1), 10)
+		} else {
+			name, _ = keys.appendTo(name, row)
+		}
+		e := b.ElementBytes(name)
+		if e != b.first[t.Name]+structure.Element(row) {
+			return fmt.Errorf("%s: another row is also named %s", raw.at(row), name)
+		}
+		members.Add(e)
+	}
+	return nil
+}
+
+// addColumns adds the foreign keys and attributes of a table.
+func (b *builder) addColumns(t *schema.Table, raw *Table) error {
+	parents := make([][]structure.Element, len(t.References))
+	for i, r := range t.References {
+		var err error
+		if parents[i], err = b.parents(raw, r); err != nil {
+			return err
+		}
+	}
+	if t.Link {
+		return b.addLinks(t, raw, parents)
+	}
+	first := b.first[t.Name]
+	for i, r := range t.References {
+		relation := b.Relation(r.Printed(), 2)
+		if r.Short != "" {
+			relation.Alias(r.Full)
+		}
+		for row, parent := range parents[i] {
+			if parent != none {
+				relation.Add(first+structure.Element(row), parent)
+			}
+		}
+	}
+	return addValues(t, raw, b.Attribute, func(a *structure.AttributeBuilder, row int, value string) error {
+		return a.Set(first+structure.Element(row), value)
+	})
+}
+
+func (b *builder) addLinks(t *schema.Table, raw *Table, parents [][]structure.Element) error {
+	relation := b.Relation(t.Name, len(parents))
+	tuple, rows := make([]structure.Element, len(parents)), make([]int64, raw.Len())
+	for row := range rows {
+		for i := range tuple {
+			tuple[i] = parents[i][row]
+		}
+		if rows[row] = -1; !slices.Contains(tuple, none) {
+			rows[row] = int64(relation.Add(tuple...))
+		}
+	}
+	return addValues(t, raw, relation.Weight, func(a *structure.AttributeBuilder, row int, value string) error {
+		if rows[row] < 0 {
+			return nil
+		}
+		return a.SetRow(structure.Row(rows[row]), value)
+	})
+}
+
+// parents returns the row that each row refers to.
+func (b *builder) parents(raw *Table, r *schema.Reference) ([]structure.Element, error) {
+	lookup, err := b.finder(r)
+	if err != nil {
+		return nil, err
+	}
+	keys := b.db.keyReader(raw.columns(r.Columns)...)
+	parents, dangling, firstDangling := make([]structure.Element, raw.Len()), 0, 0
+	name := []byte(r.Table + ":")
+	for row := range parents {
+		var ok bool
+		parents[row] = none
+		if name, ok = keys.appendTo(name[:len(r.Table)+1], row); !ok {
+			continue
+		}
+		if parent, ok := lookup(name); ok {
+			parents[row] = parent
+		} else if _, ok := keys.columns[0].value(row); ok {
+			if dangling++; dangling == 1 {
+				firstDangling = row
+			}
+		}
+	}
+	if dangling > 0 && !b.db.Partial {
+		b.Notef("%s: %s matches no row of %s (in %d of %d rows)", raw.at(firstDangling), r.Name(), r.Table, dangling, raw.Len())
+	}
+	return parents, nil
+}
+
+// finder returns a function from Table:values to the row that has them in r.To.
+func (b *builder) finder(r *schema.Reference) (func(name []byte) (structure.Element, bool), error) {
+	parent, raw, first := b.schema.Table(r.Table), b.db.Table(r.Table), b.first[r.Table]
+	if slices.Equal(r.To, parent.Key) {
+		return func(name []byte) (structure.Element, bool) {
+			e, ok := b.Lookup(string(name))
+			return e, ok && e >= first && int(e-first) < raw.Len()
+		}, nil
+	}
+	rows, keys := keySet{}, b.db.keyReader(raw.columns(r.To)...)
+	for row := range raw.Len() {
+		key, ok := keys.appendTo(nil, row)
+		if _, again := rows[string(key)]; ok && again {
+			return nil, fmt.Errorf("%s: a foreign key refers to %s, but the value %s comes again", raw.at(row), schema.List(r.Table, r.To...), key)
+		} else if ok {
+			rows[string(key)] = int32(row)
+		}
+	}
+	return func(name []byte) (structure.Element, bool) {
+		row, ok := rows[string(name[len(r.Table)+1:])]
+		return first + structure.Element(row), ok
+	}, nil
+}
+
+// addValues makes an attribute of each column that formulas may use.
+func addValues(t *schema.Table, raw *Table, attribute func(string, structure.Kind) *structure.AttributeBuilder,
+	set func(a *structure.AttributeBuilder, row int, value string) error) error {
+	kinds := map[schema.Kind]structure.Kind{schema.Number: structure.Number, schema.Text: structure.Text, schema.Date: structure.Date}
+	for _, c := range t.Columns {
+		if c.Full == "" {
+			continue
+		}
+		a, cells, read := attribute(c.Printed(), kinds[c.Kind]), raw.Column(c.Name), readerOf(c.Kind)
+		if c.Short != "" {
+			a.Alias(c.Full)
+		}
+		for row := range cells.Len() {
+			cell, ok := cells.Cell(row)
+			if !ok {
+				continue
+			}
+			if c.Kind != schema.Text && lacksValue(cell) || cells.Loose && delimited.Missing(cell) {
+				if !slices.Contains(c.Missing, cell) {
+					c.Missing = append(c.Missing, cell)
+				}
+				continue
+			}
+			value := cell
+			if c.Spelling != "" {
+				value, ok = read(cell, c.Spelling)
+			}
+			if !ok || set(a, row, value) != nil {
+				return fmt.Errorf("%s: %.40q in %s is no %s", raw.at(row), cell, c.Name, c.Kind)
+			}
+		}
+	}
+	return nil
+}
+
+func (b *builder) labels() []Labelled {
+	target := b.schema.Target
+	if target == nil {
+		return nil
+	}
+	raw := b.db.Table(target.Table)
+	rows, column := make([]Labelled, raw.Len()), raw.Column(target.Column)
+	for row := range rows {
+		rows[row] = Labelled{Element: b.first[target.Table] + structure.Element(row), Line: raw.line(row)}
+		if column == nil {
+			continue
+		}
+		if label, ok := column.value(row); ok {
+			rows[row].Label = label
+		}
+	}
+	return rows
+}

@@ -1,0 +1,140 @@
+package table
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"folearn/structure"
+)
+
+// The orders of a date's parts.
+const (
+	dayFirst   = "dmy"
+	monthFirst = "mdy"
+	yearFirst  = "ymd"
+)
+
+// dateParts is a date whose order may still be open.
+type dateParts struct {
+	numbers [3]int
+	order   string // empty if either day or month may come first
+	clock   string // " 15:04:05", or empty
+}
+
+func isISODate(cell string) bool {
+	if len(cell) < 10 || cell[4] != '-' || cell[7] != '-' {
+		return false
+	}
+	_, err := structure.ParseDate(cell)
+	return err == nil
+}
+
+// splitDate reads spellings such as 31/01/2024, 1/31/24 2:05 PM, 31.1.2024,
+// 2024/01/31, 31-Jan-2024, January 31, 2024 and 240131 14:05:00.
+func splitDate(cell string) (d dateParts, ok bool) {
+	if len(cell) < 6 || len(cell) > 48 {
+		return d, false
+	}
+	if isISODate(cell) {
+		year, _ := strconv.Atoi(cell[:4])
+		month, _ := strconv.Atoi(cell[5:7])
+		day, _ := strconv.Atoi(cell[8:10])
+		return dateParts{[3]int{year, month, day}, yearFirst, cell[10:]}, true
+	}
+	day, clock, ok := cutClock(cell)
+	if !ok {
+		return d, false
+	}
+	if clock != "" && isDigits(day) && (len(day) == 6 || len(day) == 8) {
+		n, _ := strconv.Atoi(day)
+		return dateParts{[3]int{n / 10000, n / 100 % 100, n % 100}, yearFirst, clock}, true
+	}
+	fields := strings.FieldsFunc(day, func(r rune) bool { return strings.ContainsRune("/-., ", r) })
+	if len(fields) != 3 {
+		return d, false
+	}
+	d.clock = clock
+	for i, field := range fields {
+		if isDigits(field) && len(field) != 3 && len(field) <= 4 {
+			d.numbers[i], _ = strconv.Atoi(field)
+		} else if d.numbers[i] = monthNumber(field); d.numbers[i] == 0 || i == 2 || d.order != "" {
+			return d, false
+		} else {
+			d.order = [...]string{monthFirst, dayFirst}[i]
+		}
+	}
+	switch longYear := len(fields[2]) == 4; {
+	case len(fields[0]) == 4 && isDigits(fields[0]):
+		d.order = yearFirst
+	case len(fields[2]) == 1, d.order == "" && !longYear && !strings.Contains(day, "/") && len(day) != 8:
+		return d, false // more likely a version number or a code
+	case d.order == "" && strings.Contains(day, "."):
+		d.order = dayFirst
+	}
+	return d, true
+}
+
+func monthNumber(name string) int {
+	for month := time.January; month <= time.December; month++ {
+		if full := month.String(); len(name) >= 3 && len(name) <= len(full) && strings.EqualFold(name, full[:len(name)]) {
+			return int(month)
+		}
+	}
+	return 0
+}
+
+// cutClock splits a time of day off a date.
+func cutClock(cell string) (day, clock string, ok bool) {
+	colon := strings.IndexByte(cell, ':')
+	if colon < 0 {
+		return cell, "", true
+	}
+	space := strings.LastIndexAny(cell[:colon], " T")
+	if space < 0 {
+		return "", "", false
+	}
+	for _, layout := range [...]string{"15:04:05", "15:04", "3:04:05 PM", "3:04 PM", "3:04PM"} {
+		if t, err := time.Parse(layout, strings.ToUpper(cell[space+1:])); err == nil {
+			return cell[:space], t.Format(" 15:04:05.999999"), true
+		}
+	}
+	return "", "", false
+}
+
+// iso writes the date, taking order where its own is open. It is false if there is no such day.
+func (d dateParts) iso(order string) (string, bool) {
+	if d.order != "" {
+		order = d.order
+	}
+	day, month, year := d.numbers[0], d.numbers[1], d.numbers[2]
+	switch order {
+	case monthFirst:
+		day, month = month, day
+	case yearFirst:
+		day, year = year, day
+	}
+	if year < 69 { // the POSIX rule for years of two digits
+		year += 2000
+	} else if year < 100 {
+		year += 1900
+	}
+	t := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	return t.Format(time.DateOnly) + d.clock, t.Day() == day && int(t.Month()) == month
+}
+
+// readDate returns a cell as an ISO date. It also reads 20240131 and 240131, which
+// only a schema file can declare to be dates.
+func readDate(cell, order string) (string, bool) {
+	if isISODate(cell) {
+		return cell, true
+	}
+	if isDigits(cell) {
+		cell += " 00:00"
+	}
+	d, ok := splitDate(cell)
+	if !ok || d.order == "" && order == "" {
+		return "", false
+	}
+	return d.iso(order)
+}

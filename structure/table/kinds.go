@@ -1,0 +1,286 @@
+package table
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"folearn/structure"
+	"folearn/structure/delimited"
+	"folearn/structure/schema"
+)
+
+// The spellings of numbers that are not plain, by their decimal mark.
+const (
+	pointMark = "point"
+	commaMark = "comma"
+)
+
+// lacksValue reports whether a cell stands for no value among numbers or dates.
+// That takes more marks than among texts, where "-" or "none" may be a category.
+func lacksValue(cell string) bool {
+	if cell != "" && cell[len(cell)-1]-'0' <= 9 {
+		return false
+	}
+	switch strings.ToLower(cell) {
+	case "-", "–", "—", ".", "na", "n.a.", "n/a", "none", "nat", "<na>", "inf", "-inf", "+inf", "infinity", "-infinity",
+		"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!":
+		return true
+	}
+	return delimited.Missing(cell)
+}
+
+// cutUnit splits a sign of currency or per cent off a number.
+func cutUnit(cell string) (number, unit string) {
+	if cell == "" || cell[0]-'0' <= 9 && cell[len(cell)-1]-'0' <= 9 {
+		return cell, ""
+	}
+	for _, unit := range [...]string{"$", "€", "£", "¥", "%"} {
+		if before, after, ok := strings.Cut(cell, unit); ok && (after == "" || before == "" || before == "-") {
+			return strings.TrimSpace(before) + strings.TrimSpace(after), unit
+		}
+	}
+	return cell, ""
+}
+
+// readNumber returns a cell as a plain decimal.
+func readNumber(cell, spelling string) (string, bool) {
+	if spelling == "" {
+		return cell, structure.IsNumber(cell)
+	}
+	cell, _ = cutUnit(cell)
+	if spelling == commaMark {
+		return delimited.Number(cell, ',')
+	}
+	return delimited.Number(cell, '.')
+}
+
+// survey counts the cells of a column that one kind and spelling can read.
+type survey struct {
+	read, unread int
+	firstUnread  int // a row
+}
+
+// surveyCells stops early once it is plain that most cells cannot be read.
+func surveyCells(c *Column, reads func(cell string) bool) (s survey) {
+	for row, cell := range c.values() {
+		switch {
+		case lacksValue(cell):
+		case reads(cell):
+			s.read++
+		default:
+			if s.unread++; s.unread == 1 {
+				s.firstUnread = row
+			}
+			if s.unread > 20+s.read {
+				return s
+			}
+		}
+	}
+	return s
+}
+
+func (s survey) complete() bool { return s.read > 0 && s.unread == 0 }
+
+// isCode reports whether a cell is digits with a leading zero, as postal codes are.
+func isCode(cell string) bool { return len(cell) > 1 && cell[0] == '0' && isDigits(cell) }
+
+// reading is a way to read a column: a kind, and one spelling or two that are equally possible.
+type reading struct {
+	kind      schema.Kind
+	spellings []string
+	survey
+}
+
+// asNumbers finds the spellings under which the most cells are numbers.
+func asNumbers(c *Column, declared bool) reading {
+	best := reading{schema.Number, []string{""}, surveyCells(c, func(cell string) bool {
+		return structure.IsNumber(cell) && (declared || !isCode(cell))
+	})}
+	if !c.Loose || best.complete() && !mayBeGrouped(c) {
+		return best
+	}
+	for _, spelling := range []string{pointMark, commaMark} {
+		if spelling == pointMark && best.complete() {
+			continue
+		}
+		units := map[string]bool{}
+		s := surveyCells(c, func(cell string) bool {
+			if _, unit := cutUnit(cell); unit != "" {
+				units[unit] = true
+			}
+			plain, ok := readNumber(cell, spelling)
+			return ok && len(units) < 2 && structure.IsNumber(plain) && (declared || !isCode(cell))
+		})
+		if s.complete() && best.complete() {
+			best.spellings = append(best.spellings, spelling)
+		} else if s.read > best.read {
+			best = reading{schema.Number, []string{spelling}, s}
+		}
+	}
+	if len(best.spellings) == 2 && sameNumbers(c, best.spellings) {
+		best.spellings = best.spellings[:1]
+	}
+	return best
+}
+
+// mayBeGrouped reports whether the points in a column of plain numbers may
+// separate thousands, as in 1.234.
+func mayBeGrouped(c *Column) bool {
+	for _, cell := range c.values() {
+		if point := strings.IndexByte(cell, '.'); point >= 0 && !lacksValue(cell) {
+			return len(cell)-point == 4
+		}
+	}
+	return false
+}
+
+func sameNumbers(c *Column, spellings []string) bool {
+	for _, cell := range c.values() {
+		one, _ := readNumber(cell, spellings[0])
+		if other, _ := readNumber(cell, spellings[1]); one != other && !lacksValue(cell) {
+			return false
+		}
+	}
+	return true
+}
+
+// asDates finds the orders under which the most cells are dates.
+func asDates(c *Column, declared bool) reading {
+	best := reading{schema.Date, []string{""}, surveyCells(c, isISODate)}
+	if best.complete() || !c.Loose && !declared {
+		return best
+	}
+	open, own := false, "" // whether the order matters, and the one that the cells show
+	for _, order := range []string{dayFirst, monthFirst} {
+		s := surveyCells(c, func(cell string) bool {
+			d, split := splitDate(cell)
+			open, own = open || split && d.order == "" && d.numbers[0] != d.numbers[1], cmp.Or(own, d.order)
+			_, ok := readDate(cell, order)
+			return ok && (split || declared)
+		})
+		if s.complete() && best.complete() && open {
+			best.spellings = append(best.spellings, order)
+		} else if s.read > best.read {
+			best = reading{schema.Date, []string{order}, s}
+		}
+	}
+	if !open && own != "" && best.spellings[0] != "" {
+		best.spellings[0] = own
+	}
+	return best
+}
+
+// settleKinds gives each attribute of a table its kind and spelling.
+func (d *describer) settleKinds(t *described) error {
+	open := map[*schema.Column]reading{}
+	for _, c := range t.Columns {
+		raw := t.raw.Column(c.Name)
+		if c.Full == "" || c.Kind == schema.Text || c.Spelling != "" || c.Kind != "" && c.Kind == raw.Kind {
+			c.Kind = cmp.Or(c.Kind, schema.Text)
+			continue
+		}
+		r := d.read(t, raw, c.Kind)
+		if c.Kind, c.Spelling = r.kind, r.spellings[0]; len(r.spellings) > 1 {
+			open[c] = r
+		}
+	}
+	for _, c := range t.Columns {
+		if r, ok := open[c]; ok {
+			if c.Spelling, ok = d.choose(t, c, r, open); !ok {
+				return ambiguity(t, c, r)
+			}
+		}
+	}
+	return nil
+}
+
+// read chooses how to read a column, whose kind may be given.
+func (d *describer) read(t *described, c *Column, kind schema.Kind) reading {
+	if kind == schema.Date {
+		return asDates(c, true)
+	}
+	best := asNumbers(c, kind == schema.Number)
+	// In a database a text of digits is a text: the schema had the choice.
+	if kind == schema.Number || best.complete() && (c.Loose || c.Storage != schema.AsText) {
+		return best
+	}
+	if dates := asDates(c, false); dates.complete() {
+		return dates
+	} else if dates.read > best.read {
+		best = dates
+	}
+	if best.unread > 0 && best.read >= 2*best.unread && (c.Loose || c.Storage != schema.AsText) {
+		if cell, _ := c.Cell(best.firstUnread); !isCode(cell) {
+			d.notef("%s: %.40q is no %s, so all of %s is read as text", t.raw.at(best.firstUnread), cell, best.kind, c.Name)
+		}
+	}
+	return reading{kind: schema.Text, spellings: []string{""}}
+}
+
+// choose decides between two spellings by the training data, by the table's other
+// columns, or by its separator.
+func (d *describer) choose(t *described, c *schema.Column, r reading, open map[*schema.Column]reading) (string, bool) {
+	same := func(spelling string) (string, bool) {
+		if spelling == "" || spelling == pointMark {
+			return r.spellings[0], r.kind == schema.Number
+		}
+		return spelling, slices.Contains(r.spellings, spelling)
+	}
+	if t.known != nil && t.known.Column(c.Name) != nil {
+		if spelling, ok := same(t.known.Column(c.Name).Spelling); ok {
+			return spelling, true
+		}
+	}
+	for _, other := range t.Columns {
+		_, undecided := open[other]
+		if other.Kind == r.kind && !undecided && other.Full != "" && showsSpelling(t.raw.Column(other.Name), other) {
+			return same(other.Spelling)
+		}
+	}
+	switch {
+	case r.kind == schema.Date:
+		return "", false
+	case r.spellings[0] == "" || t.raw.mark == '.':
+		return r.spellings[0], true
+	}
+	return commaMark, t.raw.mark == ','
+}
+
+// showsSpelling reports whether a column is evidence of how its table is spelled.
+func showsSpelling(raw *Column, c *schema.Column) bool {
+	if c.Kind == schema.Date {
+		return c.Spelling == dayFirst || c.Spelling == monthFirst
+	}
+	for _, cell := range raw.values() {
+		if cell, _ = cutUnit(cell); delimited.DecimalMark(cell) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func ambiguity(t *described, c *schema.Column, r reading) error {
+	raw, read := t.raw.Column(c.Name), readerOf(r.kind)
+	for row, cell := range raw.values() {
+		one, _ := read(cell, r.spellings[0])
+		if other, _ := read(cell, r.spellings[1]); one != other {
+			line := fmt.Sprintf("%s %s", r.kind, schema.List(t.Name, c.Name))
+			return fmt.Errorf("%s: %q in %s may be %s or %s; put `%s %s` or `%s %s` in a --schema file, or --ignore the column",
+				t.raw.at(row), cell, c.Name, one, other, line, r.spellings[0], line, r.spellings[1])
+		}
+	}
+	return nil
+}
+
+// readerOf returns the function that rewrites cells of a kind as the store takes them.
+func readerOf(kind schema.Kind) func(cell, spelling string) (string, bool) {
+	switch kind {
+	case schema.Number:
+		return readNumber
+	case schema.Date:
+		return readDate
+	}
+	return func(cell, _ string) (string, bool) { return cell, true }
+}

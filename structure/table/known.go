@@ -1,0 +1,158 @@
+package table
+
+import (
+	"slices"
+
+	"folearn/structure/schema"
+)
+
+// matchKnown pairs the tables with the known ones, and gives them the known names.
+// A lone table matches a lone table whatever its file is called.
+func (d *describer) matchKnown() map[*Table]*schema.Table {
+	matches, known := map[*Table]*schema.Table{}, d.options.Known
+	if known == nil {
+		return matches
+	}
+	for _, t := range known.Tables {
+		raw := d.db.Table(t.Name)
+		if len(known.Tables) == 1 && len(d.db.Tables) == 1 {
+			raw = d.db.Tables[0]
+		}
+		if raw != nil && matches[raw] == nil {
+			matches[raw] = t
+			d.db.rename(raw, t, known.Target)
+		}
+	}
+	return matches
+}
+
+// rename spells the names of a table and its columns as the known table does.
+func (db *Database) rename(raw *Table, known *schema.Table, target *schema.Target) {
+	if db.Exact {
+		if raw.Path == nil && raw.Name != known.Name {
+			raw.Path = []string{raw.Name}
+		}
+		if raw.Name != known.Name && len(raw.References) > 0 {
+			for _, r := range raw.References {
+				if db.Table(r.Table) == raw {
+					r.Table = known.Name
+				}
+			}
+		}
+		raw.Name = known.Name
+		return
+	}
+	raw.Name = known.Name
+	for i, name := range positionalNames(raw, known, target) {
+		raw.Columns[i].Name = name
+	}
+	for _, c := range known.Columns {
+		if column := raw.Column(c.Name); column != nil && known.Column(column.Name) == nil {
+			column.Name = c.Name
+		}
+	}
+}
+
+// positionalNames returns the known names for a table without a header that has all
+// the known columns, or all but the target. Otherwise it returns nil.
+func positionalNames(raw *Table, known *schema.Table, target *schema.Target) (names []string) {
+	for _, c := range known.Columns {
+		isTarget := target != nil && target.Table == known.Name && target.Column == c.Name
+		if !isTarget || len(raw.Columns) == len(known.Columns) {
+			names = append(names, c.Name)
+		}
+	}
+	if !raw.headless || len(names) != len(raw.Columns) {
+		return nil
+	}
+	return names
+}
+
+// follow takes from a known table what the source does not declare.
+func (t *described) follow(known *schema.Table) {
+	present := func(names []string) ([]string, bool) {
+		columns := t.raw.columns(names)
+		if slices.Contains(columns, nil) {
+			return nil, false
+		}
+		return namesOf(columns), true
+	}
+	if !t.keyed {
+		t.keyed = true
+		if key, ok := present(known.Key); ok && len(key) > 0 {
+			t.Key, t.Inferred = key, known.Inferred
+		}
+	}
+	for _, r := range known.References {
+		if columns, ok := present(r.Columns); ok && !t.Refers(columns[0]) || ok && len(t.raw.References) == 0 {
+			t.References = append(t.References, &schema.Reference{Columns: columns, Table: r.Table, To: r.To, Inferred: r.Inferred})
+		}
+	}
+	for _, c := range t.Columns {
+		if old := known.Column(c.Name); old != nil && (old.Full != "" || old.Kind == schema.ID) {
+			c.Kind, t.fixed[c.Name] = old.Kind, true
+		}
+	}
+	t.link = &known.Link
+}
+
+// Merge returns db with the rows of a lone table in place of the target table's
+// rows with the same keys, or after them. It also returns where the new rows start.
+// It returns nil if rows lacks a column that formulas use. s describes db.
+func (db *Database) Merge(s *schema.Schema, rows *Table) (merged *Database, from int) {
+	known, old := s.Table(s.Target.Table), db.Table(s.Target.Table)
+	(&Database{}).rename(rows, known, s.Target)
+	if slices.ContainsFunc(known.Columns, func(c *schema.Column) bool {
+		return (c.Full != "" || known.Refers(c.Name)) && rows.Column(c.Name) == nil
+	}) || rows.headless && positionalNames(rows, known, s.Target) == nil {
+		return nil, 0
+	}
+	merged = &Database{Source: db.Source, Tables: []*Table{rows}}
+	if len(s.Tables) == 1 && len(known.References) == 0 {
+		return merged, 0
+	}
+	var replaced keySet
+	if key := rows.columns(known.Key); len(key) > 0 && !slices.Contains(key, nil) {
+		replaced, _ = merged.index(key, true)
+	}
+	both := &Table{Name: old.Name, File: rows.File, Key: old.Key, References: old.References, mark: rows.mark}
+	for _, c := range old.Columns {
+		both.Columns = append(both.Columns, &Column{Name: c.Name, Storage: schema.AsText, Loose: true})
+	}
+	keys := merged.keyReader(old.columns(known.Key)...)
+	for row := range old.Len() {
+		key, _ := keys.appendTo(nil, row)
+		if _, ok := replaced[string(key)]; !ok {
+			both.addFrom(old, row)
+		}
+	}
+	from = both.Len()
+	for row := range rows.Len() {
+		both.addFrom(rows, row)
+	}
+	merged.Tables = slices.Clone(db.Tables)
+	merged.Tables[slices.Index(db.Tables, old)] = both
+	return merged, from
+}
+
+// addFrom appends a row of another table, matching the columns by name.
+func (t *Table) addFrom(other *Table, row int) {
+	for i, c := range t.Columns {
+		if i < len(other.Columns) && other.Columns[i].Name == c.Name {
+			c.addFrom(other.Columns[i], row)
+		} else if source := other.Column(c.Name); source != nil {
+			c.addFrom(source, row)
+		} else {
+			c.AddNull()
+		}
+	}
+	t.Lines = append(t.Lines, int32(other.line(row)))
+}
+
+// line returns a row's line in its file, or else its number.
+func (t *Table) line(row int) int {
+	if t.Lines != nil {
+		return int(t.Lines[row])
+	}
+	return row + 1
+}

@@ -1,0 +1,212 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"folearn/structure/delimited"
+	"folearn/structure/schema"
+)
+
+// Sheet collects the rows of a table that people laid out, in a text file or a
+// spreadsheet. It finds the header, and leaves out a row of units below that and
+// a row of totals at the end.
+type Sheet struct {
+	db    *Database
+	table *Table
+	skip  int      // rows at the top that are no data
+	last  []string // a row that may be the totals, held back until another comes
+	line  int      // of last
+}
+
+// NewSheet adds a table to db whose first rows, below any title, are sample.
+// The caller then passes all rows to Add, those of sample included, and calls End.
+func (db *Database) NewSheet(name, file string, width int, sample [][]string, o Options) *Sheet {
+	t := &Table{Name: name, File: file, Lines: []int32{}, headless: !hasHeader(sample, o)}
+	db.Tables = append(db.Tables, t)
+	s := &Sheet{db: db, table: t}
+	for i := range width {
+		t.Columns = append(t.Columns, &Column{Storage: schema.AsText, Loose: true})
+		if !t.headless && i < len(sample[0]) {
+			t.Columns[i].Name = sample[0][i]
+		}
+	}
+	t.NameColumns()
+	if !t.headless {
+		s.skip = 1
+	}
+	if !t.headless && len(sample) > 2 && holdsUnits(sample[1], sample[2:]) {
+		s.skip = 2
+		db.Notes = append(db.Notes, file+": the row below the header holds units, and is left out")
+	}
+	return s
+}
+
+// hasHeader asks the options first, since they may name a column. Failing a
+// guess from the values, a row of distinct words that never come again is a header.
+func hasHeader(sample [][]string, o Options) bool {
+	if len(sample) == 0 {
+		return false
+	}
+	first := sample[0]
+	if slices.ContainsFunc(first, o.isTarget) {
+		return true
+	}
+	if known := o.knownTable(); known != nil {
+		return slices.ContainsFunc(first, func(name string) bool {
+			return slices.ContainsFunc(known.Columns, func(c *schema.Column) bool { return strings.EqualFold(c.Name, name) })
+		})
+	}
+	if delimited.IsHeader(sample) {
+		return true
+	}
+	for column, name := range first {
+		again := slices.ContainsFunc(sample[1:], func(row []string) bool { return column < len(row) && row[column] == name })
+		if again || isNumberOrDate(name) {
+			return false
+		}
+	}
+	_, byPosition := position(o.Target)
+	return !byPosition
+}
+
+func isNumberOrDate(cell string) bool {
+	_, point := delimited.Number(cell, '.')
+	_, comma := delimited.Number(cell, ',')
+	_, date := splitDate(cell)
+	return point || comma || date
+}
+
+// holdsUnits reports whether row has words only, and only above numbers or in brackets.
+func holdsUnits(row []string, below [][]string) bool {
+	units := 0
+	for column, cell := range row {
+		if cell == "" {
+			continue
+		}
+		numbers := 0
+		for _, other := range below {
+			if column < len(other) && isNumberOrDate(other[column]) {
+				numbers++
+			}
+		}
+		if 10*numbers >= 8*len(below) && !isNumberOrDate(cell) && !delimited.Missing(cell) {
+			units++
+		} else if cell != "-" && cell[0] != '[' && cell[0] != '(' {
+			return false
+		}
+	}
+	return units > 0
+}
+
+// Add adds the row on the given line. It may lack cells at its end.
+func (s *Sheet) Add(cells [][]byte, line int) {
+	if s.skip > 0 {
+		s.skip--
+		return
+	}
+	s.flush()
+	if isTotal(cells) {
+		for _, cell := range cells {
+			s.last = append(s.last, string(cell))
+		}
+		s.line = line
+		return
+	}
+	for i, c := range s.table.Columns {
+		if i < len(cells) {
+			c.AddBytes(cells[i])
+		} else {
+			c.Add("")
+		}
+	}
+	s.table.Lines = append(s.table.Lines, int32(line))
+}
+
+func (s *Sheet) flush() {
+	if s.last == nil {
+		return
+	}
+	s.last = append(s.last, make([]string, len(s.table.Columns))...)
+	for i, c := range s.table.Columns {
+		c.Add(s.last[i])
+	}
+	s.table.Lines, s.last = append(s.table.Lines, int32(s.line)), nil
+}
+
+func isTotal(cells [][]byte) bool {
+	first := slices.IndexFunc(cells, func(cell []byte) bool { return len(cell) > 0 })
+	if first < 0 || len(cells[first]) > len("grand total:") || cells[first][0] < 'A' {
+		return false
+	}
+	word := strings.TrimSuffix(string(cells[first]), ":")
+	return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum", "summe", "gesamt"},
+		func(total string) bool { return strings.EqualFold(word, total) }) &&
+		!slices.ContainsFunc(cells[first+1:], func(cell []byte) bool { return len(cell) > 0 && !isNumberOrDate(string(cell)) })
+}
+
+// End completes the table and returns it.
+func (s *Sheet) End() *Table {
+	if s.last != nil && s.lastComesAgain() {
+		s.flush()
+	} else if s.last != nil {
+		s.db.Notes = append(s.db.Notes, fmt.Sprintf("%s:%d: the row of totals is left out", s.table.File, s.line))
+	}
+	return s.table
+}
+
+// lastComesAgain reports whether the word of the last row is an ordinary value of its column.
+func (s *Sheet) lastComesAgain() bool {
+	column := slices.IndexFunc(s.last, func(cell string) bool { return cell != "" })
+	for _, cell := range s.table.Columns[column].values() {
+		if cell == s.last[column] {
+			return true
+		}
+	}
+	return false
+}
+
+// ReadDelimited adds the rows of r to db, as a table with that name.
+func (db *Database) ReadDelimited(r *delimited.Reader, name, file string, o Options) error {
+	if r.Width() == 0 {
+		return fmt.Errorf("%s: the file holds no table", file)
+	}
+	sample := r.Sample()
+	header := commentedHeader(r, o)
+	if header != nil {
+		sample = append([][]string{header}, sample...)
+	}
+	sheet := db.NewSheet(name, file, r.Width(), sample, o)
+	if header != nil {
+		sheet.Add(nil, 0)
+	}
+	for r.Next() {
+		sheet.Add(r.Cells(), r.Line())
+	}
+	switch t := sheet.End(); r.Separator() {
+	case ';':
+		t.mark = ','
+	case ',', delimited.Blanks:
+		t.mark = '.'
+	}
+	return r.Err()
+}
+
+// commentedHeader returns the names in a last comment such as "# age,height", if
+// the table has no other header.
+func commentedHeader(r *delimited.Reader, o Options) []string {
+	preamble := r.Preamble()
+	if len(preamble) == 0 || r.Width() < 2 || hasHeader(r.Sample(), o) {
+		return nil
+	}
+	comment, ok := strings.CutPrefix(preamble[len(preamble)-1], "#")
+	names := strings.Split(strings.TrimSpace(comment), string(rune(r.Separator())))
+	for i := range names {
+		names[i] = strings.TrimSpace(names[i])
+	}
+	if !ok || len(names) != r.Width() || !hasHeader(append([][]string{names}, r.Sample()...), o) {
+		return nil
+	}
+	return names
+}

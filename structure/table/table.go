@@ -1,0 +1,274 @@
+// Package table turns tables into a structure, as package schema describes.
+//
+// A reader fills a [Database] with cells. [Describe] works out what the source
+// does not declare: keys, foreign keys, link tables and the kinds of the columns.
+// [Build] then makes the structure. Delimited text is read here, and other
+// formats by packages of their own.
+package table
+
+import (
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"folearn/structure/delimited"
+	"folearn/structure/schema"
+)
+
+// Database is a set of tables as a reader found them.
+type Database struct {
+	Source string // the format's name, for the schema
+	// Exact says that SQL will be run against the source, so a key is only ever
+	// read as it is stored. Otherwise the keys 3 and 3.0 are the same.
+	Exact bool
+	// Partial says that the tables hold only some of their rows. Nothing is
+	// inferred from them, and a foreign key without its row is no fault.
+	Partial bool
+	Tables  []*Table
+	Notes   []string
+}
+
+// Table is a named list of columns of one length.
+type Table struct {
+	Name    string
+	Path    []string // see schema.Table
+	File    string   // what messages call the source
+	Columns []*Column
+	Lines   []int32 // of each row in File, if that has lines or numbered rows
+
+	Key        []string            // as declared
+	RowID      []*Column           // hidden columns that identify a row
+	References []*schema.Reference // as declared; an empty To means the key
+
+	headless bool // the columns were named c1, c2, ...
+	mark     byte // the decimal mark that the file's separator suggests, or 0
+}
+
+// Len returns the number of rows.
+func (t *Table) Len() int {
+	if len(t.Columns) == 0 {
+		return 0
+	}
+	return t.Columns[0].Len()
+}
+
+// Column returns the column with that name in any letter case, or nil.
+func (t *Table) Column(name string) *Column {
+	return find(t.Columns, name, func(c *Column) string { return c.Name })
+}
+
+// Table returns the table with that name in any letter case, or nil.
+func (db *Database) Table(name string) *Table {
+	return find(db.Tables, name, func(t *Table) string { return t.Name })
+}
+
+// find returns the item with that name, or else one that differs in letter case.
+func find[T any](items []*T, name string, nameOf func(*T) string) *T {
+	var loose *T
+	for _, item := range items {
+		if nameOf(item) == name {
+			return item
+		} else if loose == nil && strings.EqualFold(nameOf(item), name) {
+			loose = item
+		}
+	}
+	return loose
+}
+
+func (t *Table) columns(names []string) []*Column {
+	columns := make([]*Column, len(names))
+	for i, name := range names {
+		columns[i] = t.Column(name)
+	}
+	return columns
+}
+
+func (t *Table) columnNames() []string { return namesOf(t.Columns) }
+
+func namesOf(columns []*Column) []string {
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// at says where a row is, for a message.
+func (t *Table) at(row int) string {
+	if t.Lines != nil {
+		return fmt.Sprintf("%s:%d", t.File, t.Lines[row])
+	}
+	return fmt.Sprintf("%s: row %d of %s", t.File, row+1, t.Name)
+}
+
+// NameColumns makes the columns' names distinct, and names those without one by
+// their position: c1, c2, ...
+func (t *Table) NameColumns() {
+	taken := map[string]bool{}
+	for i, c := range t.Columns {
+		if c.Name = strings.Join(strings.Fields(c.Name), " "); c.Name == "" {
+			c.Name = positionName(i)
+		}
+		c.Name = freeName(c.Name, taken)
+	}
+}
+
+func positionName(i int) string { return "c" + strconv.Itoa(i+1) }
+
+// freeName returns name, with a number after it if it is taken, and takes that.
+func freeName(name string, taken map[string]bool) string {
+	free := name
+	for n := 2; taken[free]; n++ {
+		free = name + "_" + strconv.Itoa(n)
+	}
+	taken[free] = true
+	return free
+}
+
+// Column holds the cells of one column as text, end to end. Use it by pointer.
+type Column struct {
+	Name string
+	// Kind is the declared kind, or empty to have it inferred. The cells of a
+	// declared Number or Date must be plain decimals or ISO dates.
+	Kind    schema.Kind
+	Storage schema.Storage
+	// Loose says that people typed the cells: "?" and "NA" then mean no value, and
+	// numbers and dates may be spelled in any usual way.
+	Loose bool
+
+	text strings.Builder
+	ends []int64 // of each cell in text; the bitwise complement for a NULL
+}
+
+// Add appends a cell.
+func (c *Column) Add(cell string) {
+	c.text.WriteString(cell)
+	c.end(int64(c.text.Len()))
+}
+
+// AddBytes is like Add. It does not keep cell.
+func (c *Column) AddBytes(cell []byte) {
+	if c.text.Cap()-c.text.Len() < len(cell) {
+		c.text.Grow(len(cell)) // doubles, where append would add a quarter
+	}
+	c.text.Write(cell)
+	c.end(int64(c.text.Len()))
+}
+
+// AddNull appends a cell without a value.
+func (c *Column) AddNull() { c.end(^int64(c.text.Len())) }
+
+// AddFloat appends the shortest decimal that gives the same float of that many
+// bits, or NULL for an infinity or NaN.
+func (c *Column) AddFloat(value float64, bits int) {
+	var buf [32]byte
+	switch size := math.Abs(value); {
+	case math.IsNaN(value) || math.IsInf(value, 0):
+		c.AddNull()
+	case size == 0:
+		c.Add("0")
+	case size < 1e-9 || size >= 1e21:
+		c.AddBytes(strconv.AppendFloat(buf[:0], value, 'e', -1, bits))
+	default:
+		c.AddBytes(strconv.AppendFloat(buf[:0], value, 'f', -1, bits))
+	}
+}
+
+func (c *Column) end(offset int64) {
+	if len(c.ends) == cap(c.ends) {
+		c.ends = slices.Grow(c.ends, max(len(c.ends), 16))
+	}
+	c.ends = append(c.ends, offset)
+}
+
+// Len returns the number of cells.
+func (c *Column) Len() int { return len(c.ends) }
+
+// Cell returns the text in a row, or false for a NULL.
+func (c *Column) Cell(row int) (string, bool) {
+	end, start := c.ends[row], int64(0)
+	if end < 0 {
+		return "", false
+	}
+	if row > 0 {
+		start = max(c.ends[row-1], ^c.ends[row-1])
+	}
+	return c.text.String()[start:end], true
+}
+
+// value is like Cell, but is also false for a mark that means no value.
+func (c *Column) value(row int) (string, bool) {
+	cell, ok := c.Cell(row)
+	return cell, ok && !(c.Loose && delimited.Missing(cell))
+}
+
+// values yields the rows that have a value, with it.
+func (c *Column) values() iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for row := range c.ends {
+			if cell, ok := c.value(row); ok && !yield(row, cell) {
+				return
+			}
+		}
+	}
+}
+
+// addFrom appends a row of another column.
+func (c *Column) addFrom(other *Column, row int) {
+	if cell, ok := other.Cell(row); ok {
+		c.Add(cell)
+	} else {
+		c.AddNull()
+	}
+}
+
+// keyReader writes the values of some columns as they stand in a row's name.
+type keyReader struct {
+	columns []*Column
+	exact   bool
+	parts   []string
+}
+
+func (db *Database) keyReader(columns ...*Column) *keyReader {
+	return &keyReader{columns, db.Exact, make([]string, len(columns))}
+}
+
+// appendTo appends a row's key to name, or returns false if a part is missing.
+// Marks such as NA count as values here, since they may be real keys.
+func (k *keyReader) appendTo(name []byte, row int) ([]byte, bool) {
+	for i, c := range k.columns {
+		cell, ok := c.Cell(row)
+		if !ok || cell == "" && c.Loose {
+			return name, false
+		}
+		if k.parts[i] = cell; !k.exact {
+			k.parts[i] = withoutZeroFraction(cell)
+		}
+	}
+	return schema.AppendKey(name, k.parts...), true
+}
+
+// withoutZeroFraction undoes the 3.0 that data frames write for 3 in a column with gaps.
+func withoutZeroFraction(cell string) string {
+	if !strings.HasSuffix(cell, "0") {
+		return cell
+	}
+	if whole := strings.TrimRight(cell, "0"); strings.HasSuffix(whole, ".") || strings.HasSuffix(whole, ",") {
+		if whole = whole[:len(whole)-1]; isDigits(whole) && len(cell)-len(whole) <= 3 {
+			return whole
+		}
+	}
+	return cell
+}
+
+func isDigits(text string) bool {
+	for i := range len(text) {
+		if text[i] < '0' || text[i] > '9' {
+			return false
+		}
+	}
+	return text != ""
+}

@@ -1,0 +1,119 @@
+package table
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// words splits a name such as SupportRepID or atom1_id into lower-case words, without digits.
+func words(name string) []string {
+	var split []rune
+	runes := []rune(name)
+	for i, r := range runes {
+		if i > 0 && unicode.IsUpper(r) && unicode.IsLower(runes[i-1]) {
+			split = append(split, ' ')
+		}
+		split = append(split, unicode.ToLower(r))
+	}
+	return strings.FieldsFunc(string(split), func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+func hasWord(name string, among ...string) bool {
+	return slices.ContainsFunc(words(name), func(word string) bool { return slices.Contains(among, word) })
+}
+
+// idStem returns what a name such as customer_id or idCustomer is the id of.
+func idStem(name string) (stem []string, isID bool) {
+	all := words(name)
+	marks := []string{"id", "uuid", "guid", "pk", "fk", "rowid"}
+	switch {
+	case len(all) == 0 || all[0] == "has" || all[0] == "is":
+		return all, false
+	case slices.Contains(marks, all[len(all)-1]):
+		return all[:len(all)-1], true
+	case slices.Contains(marks, all[0]):
+		return all[1:], true
+	}
+	return all, false
+}
+
+func isIDName(name string) bool {
+	_, ok := idStem(name)
+	return ok
+}
+
+// isCounterName reports whether a name is one that a key or part of a key often has.
+func isCounterName(name string) bool {
+	all := words(name)
+	return len(all) == 0 || isIDName(name) || slices.Contains(
+		[]string{"no", "nr", "num", "number", "key", "code", "index", "idx", "row", "seq", "line", "unnamed", "name", "sku"}, all[len(all)-1])
+}
+
+// singular undoes the regular English plurals, well enough to match names.
+func singular(word string) string {
+	switch {
+	case word == "people":
+		return "person"
+	case strings.HasSuffix(word, "ies"):
+		return word[:len(word)-3] + "y"
+	case strings.HasSuffix(word, "ie"):
+		return word[:len(word)-2] + "y"
+	}
+	return strings.TrimRight(word, "es")
+}
+
+// NamesTable reports whether a column's name ends in a table's, as customer,
+// customerid and billing_customer_id do in customers.
+func NamesTable(column, table string) bool {
+	want := singular(strings.Join(words(table), ""))
+	stem, _ := idStem(column)
+	if len(stem) > 1 && isCounterName(column) && !isIDName(column) && !hasWord(column, "name") {
+		stem = stem[:len(stem)-1]
+	}
+	for i := range stem {
+		joined := strings.Join(stem[i:], "")
+		if want != "" && (singular(joined) == want || singular(strings.TrimSuffix(joined, "id")) == want) {
+			return true
+		}
+	}
+	return false
+}
+
+// isIDOf reports whether a column is named as the id of a table, with or without a word break.
+func isIDOf(column, table string) bool {
+	return NamesTable(column, table) && (isIDName(column) || strings.HasSuffix(strings.ToLower(column), "id") && !strings.EqualFold(column, table))
+}
+
+func sameName(a, b string) bool {
+	fold := func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}
+	return strings.Map(fold, a) == strings.Map(fold, b)
+}
+
+// Names that say what part another row plays, but not which table it is in.
+func isHierarchyName(name string) bool {
+	return hasWord(name, "parent", "manager", "mgr", "boss", "supervisor", "mentor", "reports", "mother", "father",
+		"spouse", "referrer", "referred", "previous", "prev", "next", "reply")
+}
+
+func isEndpointName(name string) bool {
+	stem, _ := idStem(name)
+	return len(stem) == 1 && slices.Contains([]string{"source", "target", "src", "dst", "from", "to", "child", "follower", "friend"}, stem[0])
+}
+
+func isStaffName(name string) bool {
+	return hasWord(name, "rep", "manager", "agent", "clerk", "salesperson", "assignee", "employee", "employees", "staff")
+}
+
+// position reads a column name such as c3 as the index 2.
+func position(name string) (int, bool) {
+	digits, ok := strings.CutPrefix(strings.ToLower(name), "c")
+	n, err := strconv.Atoi(digits)
+	return n - 1, ok && err == nil && isDigits(digits) && n > 0
+}
