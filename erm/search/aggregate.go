@@ -1,0 +1,355 @@
+package search
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+)
+
+const (
+	buckets    = 256 // of the histogram that stands in for sorting
+	maxModulus = 5
+)
+
+// split is the best test of one quantity for a goal.
+type split struct {
+	gain    float32 // less the cost of the test itself
+	bound   int64
+	rising  bool  // larger values go with the wanted examples
+	equal   bool  // the test is `= bound`, not `>= bound`
+	modulus int64 // if not 0, the test is on the residue
+}
+
+// aggregator fits counts and sums over one table to a goal.
+type aggregator struct {
+	*search
+	goal        *goal
+	want, avoid []int32
+	sums        []int64
+	work        int64
+}
+
+type fitted struct {
+	*tally
+	split split
+}
+
+func (f fitted) score() float32 { return f.split.gain - float32(choiceWeight)*f.cost }
+
+// aggregate finds tests on counts and sums that serve a goal, and adds the best
+// to the literals of the root. The hints are bodies that are worth counting.
+func (s *search) aggregate(g *goal, hints []*node) {
+	var tables []*table
+	for _, t := range s.root.children {
+		tables = append(tables, t)
+		if s.effort.level >= 2 {
+			tables = append(tables, t.children...) // counts of pairs
+		}
+	}
+	want, avoid := g.sides(s.root)
+	base := aggregator{search: s, goal: g, want: members(g.rows.and(want)), avoid: members(g.rows.and(avoid))}
+	found, work := make([][]fitted, len(tables)), make([]int64, len(tables))
+	s.parallel(len(tables), func(i int) {
+		a := base
+		a.sums = make([]int64, s.root.rows)
+		found[i], work[i] = a.fitTable(tables[i], hints), a.work
+	})
+	tallies := slices.Concat(found...)
+	slices.SortStableFunc(tallies, func(a, b fitted) int { return cmp.Compare(b.score(), a.score()) })
+	for _, literal := range base.finalists(tallies) {
+		if s.allowed(literal) && s.root.novel(literal.rows, literal.cost) {
+			s.root.lifted = append(s.root.lifted, literal)
+		}
+	}
+	for _, w := range append(work, base.work) {
+		s.work += w
+	}
+}
+
+func members(b bitset) []int32 {
+	var list []int32
+	for row := range b.rows() {
+		list = append(list, int32(row))
+	}
+	return list
+}
+
+// fitTable returns the most telling tallies over a table: for each weight a
+// small beam over bodies.
+func (a *aggregator) fitTable(t *table, hints []*node) []fitted {
+	literals := t.tests[:min(len(t.tests), a.effort.counted)]
+	if t.depth > 1 {
+		literals = slices.Concat(literals[:min(len(literals), 6)], t.links[:min(len(t.links), 6)])
+	} else {
+		literals = slices.Concat(literals, t.lifted[:min(len(t.lifted), a.effort.counted*a.effort.level)])
+	}
+	weights := []*weight{nil}
+	if a.search.sums {
+		single := t.weights(2 + 3*a.effort.level)
+		weights = append(weights, single...)
+		for i, w := range single[:min(len(single), 2+a.effort.level)] {
+			for _, other := range single[:i] {
+				if product := w.times(other); product != nil {
+					weights = append(weights, product)
+				}
+			}
+		}
+	}
+	var found []fitted
+	for _, w := range weights {
+		start := a.fit(allOf(t), w)
+		if w == nil && slices.Max(start.codes) < 2 || a.cancelled() {
+			return nil // nothing to count that `exists` does not say
+		}
+		found = append(found, start)
+		for _, hint := range hints {
+			if hint.table == t {
+				found = append(found, a.fit(hint, w))
+			}
+		}
+		if w != nil {
+			literals = literals[:min(len(literals), a.effort.counted/2)]
+		}
+		found = append(found, a.grow(start, literals)...)
+	}
+	return found
+}
+
+// grow adds literals to a body while that pays.
+func (a *aggregator) grow(start fitted, literals []*node) []fitted {
+	found := a.extend(start, literals, 3)
+	for best, last := start, found; len(last) > 0; {
+		leader := slices.MaxFunc(last, func(x, y fitted) int { return cmp.Compare(x.score(), y.score()) })
+		if leader.score() <= max(best.score(), 0) {
+			break
+		}
+		best, last = leader, a.extend(leader, literals, 1)
+		found = append(found, last...)
+	}
+	return found
+}
+
+// extend returns the best tallies with one more literal: some that rise with
+// the wanted label and some that fall, since a comparison needs one of each.
+func (a *aggregator) extend(from fitted, literals []*node, keep int) []fitted {
+	t := from.body.table
+	best := [2]top[*node]{{limit: keep}, {limit: keep}}
+	try := func(rows bitset, cost float32, body func() *node) {
+		clear(a.sums)
+		addUp(a.sums, t.example, rows, from.weight)
+		a.work += int64(t.rows + 500)
+		s := a.bestSplit(a.sums, from.weight == nil)
+		side := &best[0]
+		if s.rising {
+			side = &best[1]
+		}
+		if score := s.gain - float32(choiceWeight)*cost; side.admits(score) {
+			side.add(score, body())
+		}
+	}
+	for _, literal := range literals {
+		try(from.body.rows.and(literal.rows), literal.cost, func() *node { return allOf(t, from.body, literal) })
+		try(from.body.rows.andNot(literal.rows), literal.cost+negationBits, func() *node { return allOf(t, from.body, literal.not()) })
+		if from.body.cost > 0 && literal.kind == leaf {
+			try(from.body.rows.or(literal.rows), literal.cost+1, func() *node { return anyOf(t, from.body, literal) })
+		}
+	}
+	var found []fitted
+	for _, body := range slices.Concat(best[0].items, best[1].items) {
+		found = append(found, a.fit(body, from.weight))
+	}
+	return found
+}
+
+func (a *aggregator) fit(body *node, w *weight) fitted {
+	y := newTally(a.root, body, w)
+	a.work += int64(body.table.rows)
+	return fitted{y, a.bestSplit(y.codes, w == nil)}
+}
+
+// histogram counts the wanted and the other examples by value.
+type histogram struct {
+	lo          int64
+	shift       int
+	used        int
+	want, avoid [buckets]int32
+}
+
+func (a *aggregator) histogram(codes []int64, h *histogram) {
+	lo, hi := int64(farCode), int64(-farCode)
+	for _, code := range codes {
+		if code != farCode && code != -farCode {
+			lo, hi = min(lo, code), max(hi, code)
+		}
+	}
+	hi = max(lo, hi)
+	h.lo, h.shift = lo, max(0, bits.Len64(uint64(hi-lo))-bits.Len(buckets-1))
+	h.used = int((hi-lo)>>h.shift) + 1
+	for _, example := range a.want {
+		h.want[uint8((min(max(codes[example], lo), hi)-lo)>>h.shift)]++
+	}
+	for _, example := range a.avoid {
+		h.avoid[uint8((min(max(codes[example], lo), hi)-lo)>>h.shift)]++
+	}
+	a.work += int64(3*len(codes) + 30*h.used)
+}
+
+// bestSplit finds the threshold, or for a count also the value or residue, that
+// says most about the goal.
+func (a *aggregator) bestSplit(codes []int64, isCount bool) split {
+	var h histogram
+	a.histogram(codes, &h)
+	best := split{gain: -1e9}
+	consider := func(p, n int32, cost float32, s split) {
+		gain := a.gain(int(p), int(n), len(a.want), len(a.avoid))
+		if s.gain, s.rising = max(gain, -gain)-cost, gain > 0; s.gain > best.gain {
+			best = s
+		}
+	}
+	var p, n int32
+	for i := h.used - 1; i > 0; i-- {
+		if h.want[i]|h.avoid[i] != 0 {
+			p, n = p+h.want[i], n+h.avoid[i]
+			consider(p, n, 0, split{bound: h.lo + int64(i)<<h.shift})
+			if isCount && h.shift == 0 {
+				consider(h.want[i], h.avoid[i], 2, split{bound: h.lo + int64(i), equal: true})
+			}
+		}
+	}
+	for m := int64(2); isCount && h.shift == 0 && m <= maxModulus && int(m) < h.used; m++ {
+		var want, avoid [maxModulus]int32
+		for i := range h.used {
+			want[(h.lo+int64(i))%m] += h.want[i]
+			avoid[(h.lo+int64(i))%m] += h.avoid[i]
+		}
+		for residue := range m {
+			consider(want[residue], avoid[residue], modulusBits(m), split{bound: residue, equal: true, modulus: m})
+		}
+	}
+	return best
+}
+
+// finalists turns the best tallies, their differences and their quotients into literals.
+func (a *aggregator) finalists(tallies []fitted) []*node {
+	type finalist struct {
+		q *quantity
+		s split
+	}
+	best := top[finalist]{limit: 8 + 4*a.effort.level}
+	offer := func(q *quantity, s split) { best.add(s.gain-float32(choiceWeight)*q.cost, finalist{q, s}) }
+	tryAll := func(q *quantity) { offer(q, a.bestSplit(q.codes, false)) }
+	for i, y := range tallies {
+		if i < best.limit && y.split.modulus != 0 {
+			offer(y.modulo(y.split.modulus), y.split)
+		} else if i < best.limit {
+			offer(a.withRest(y.tally), y.split)
+		}
+		if i >= 2*best.limit && y.body.cost > 0 || y.weight == nil && y.body.cost == 0 {
+			continue
+		}
+		// A mean is over the rows summed, and a share over all rows.
+		over := y.body
+		if y.weight == nil {
+			over = allOf(y.body.table)
+		}
+		count := newTally(a.root, over, nil)
+		tryAll(y.per(count, true))
+		tryAll(y.per(count, false))
+	}
+	rising, falling := a.sidesOfComparison(tallies, true), a.sidesOfComparison(tallies, false)
+	for _, y := range rising {
+		for _, other := range falling {
+			if (y.weight == nil) == (other.weight == nil) && (y.weight == nil || y.weight.digits == other.weight.digits) {
+				q := y.minus(other.tally)
+				offer(q, a.bestSplit(q.codes, false))
+				if y.weight == nil {
+					offer(q, a.balance(q.codes))
+				}
+			}
+		}
+	}
+	if a.effort.level >= 1 {
+		a.offerEqualCounts(tallies, offer)
+	}
+	var literals []*node
+	for i, f := range best.items {
+		level, _ := slices.BinarySearch(f.q.levels(), f.s.bound)
+		switch {
+		case best.scores[i] < -decisiveBits:
+		case f.s.equal:
+			rows := a.root.where(func(row int) bool { return f.q.codes[row] == f.s.bound })
+			literals = append(literals, newLeaf(a.root, rows, f.q.cost+literalBits+1+log2(level+1), f.q.equals(f.s.bound)))
+		case level > 0 && level < len(f.q.levels()):
+			literals = append(literals, a.sharpen(cut{quantity: f.q, level: level}).leaf())
+		}
+	}
+	return literals
+}
+
+// sidesOfComparison picks the best tallies of one direction, and the best short ones.
+func (a *aggregator) sidesOfComparison(tallies []fitted, rising bool) []fitted {
+	var list []fitted
+	short := 0
+	for _, y := range tallies {
+		isShort := len(y.body.kids) == 0
+		if y.split.rising == rising && (len(list) < 3+a.effort.level || isShort && short < 4+2*a.effort.level) {
+			if list = append(list, y); isShort {
+				short++
+			}
+		}
+	}
+	return list
+}
+
+// balance is the split by whether a difference is zero.
+func (a *aggregator) balance(codes []int64) split {
+	zeros := func(examples []int32) (n int) {
+		for _, example := range examples {
+			if codes[example] == 0 {
+				n++
+			}
+		}
+		return n
+	}
+	a.work += int64(3 * len(codes))
+	gain := a.gain(zeros(a.want), zeros(a.avoid), len(a.want), len(a.avoid))
+	return split{gain: max(gain, -gain), equal: true}
+}
+
+// offerEqualCounts tries whether two short counts are equal, which neither shows by itself.
+func (a *aggregator) offerEqualCounts(tallies []fitted, offer func(*quantity, split)) {
+	var short []fitted
+	for _, y := range tallies {
+		if y.weight == nil && len(y.body.kids) == 0 && len(short) < 8 {
+			for _, other := range short {
+				q := y.minus(other.tally)
+				offer(q, a.balance(q.codes))
+			}
+			short = append(short, y)
+		}
+	}
+}
+
+// sharpen moves a threshold that a histogram gave to the best level.
+func (a *aggregator) sharpen(c cut) cut {
+	levels := c.quantity.levels()
+	votes := func(examples []int32) []int {
+		counts := make([]int, len(levels))
+		for _, example := range examples {
+			level, _ := slices.BinarySearch(levels, c.quantity.codes[example])
+			counts[level]++
+		}
+		return counts
+	}
+	want, avoid := votes(a.want), votes(a.avoid)
+	a.work += int64(60 * a.root.rows)
+	p, n, best := 0, 0, float32(-1e9)
+	for level := len(levels) - 1; level > 0; level-- {
+		p, n = p+want[level], n+avoid[level]
+		gain := a.gain(p, n, len(a.want), len(a.avoid))
+		if score := max(gain, -gain) - c.quantity.cutCost(level); score > best {
+			c.level, best = level, score
+		}
+	}
+	return c
+}

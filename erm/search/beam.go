@@ -1,0 +1,224 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+)
+
+// goal is what a clause is wanted for: among some examples, to accept those of
+// one label and reject the others.
+type goal struct {
+	rows        bitset
+	negatives   bool // the negative examples are the ones to accept
+	want, avoid int
+	wantBits    float32 // saved by accepting a wanted example
+	avoidBits   float32 // lost by accepting another
+}
+
+func (s *search) newGoal(rows bitset, negatives bool) *goal {
+	perError := max(2, s.scale.bitsPerError(s.loss(s.best)))
+	g := &goal{
+		rows: rows, negatives: negatives,
+		want: rows.countAnd(s.root.positive), avoid: rows.countAnd(s.root.negative),
+		wantBits: float32(perError * s.scale.falseNegative), avoidBits: float32(perError * s.scale.falsePositive),
+	}
+	if negatives {
+		g.want, g.avoid, g.wantBits, g.avoidBits = g.avoid, g.want, g.avoidBits, g.wantBits
+	}
+	return g
+}
+
+// sides returns the rows of the wanted examples and of the others.
+func (g *goal) sides(t *table) (want, avoid bitset) {
+	if g.negatives {
+		return t.negative, t.positive
+	}
+	return t.positive, t.negative
+}
+
+// reach is how many wanted and other examples a clause accepts, and its cost.
+type reach struct {
+	p, n int
+	cost float32
+}
+
+func (g *goal) reach(clause *node) reach {
+	want, avoid := g.sides(clause.table)
+	rows := clause.rows.and(g.rows)
+	return reach{rows.countAnd(want), rows.countAnd(avoid), clause.cost}
+}
+
+// A ranking orders clauses. No one order serves: the most accurate clause often
+// blurs two cases of the rule, and the purest is often an accident.
+type ranking int
+
+const (
+	byGain     ranking = iota // information: the best guide to what to refine
+	byCaution                 // a wrong example counts three times
+	byAccuracy                // as the final score
+	byPurity                  // hardly any wrong example, at almost any cost
+	rankings
+)
+
+func (s *search) rate(by ranking, g *goal, r reach) float32 {
+	cost, saved, lost := float32(choiceWeight)*r.cost, g.wantBits*float32(r.p), g.avoidBits*float32(r.n)
+	switch by {
+	case byGain:
+		return s.gain(r.p, r.n, g.want, g.avoid) - 0.6*cost
+	case byCaution:
+		return saved - 3*lost - cost
+	case byAccuracy:
+		return saved - lost - cost
+	}
+	return saved - 16*lost - cost/3
+}
+
+// quota is a ranking's share of the beam.
+func (s *search) quota(by ranking) int {
+	switch by {
+	case byGain:
+		return s.effort.width
+	case byCaution:
+		return (s.effort.width + 1) / 2
+	}
+	return 1 + s.effort.width/12
+}
+
+// leaders are the best clauses found, by each ranking.
+type leaders struct {
+	clauses [rankings]*node
+	scores  [rankings]float32
+}
+
+// note keeps a clause where it leads, and reports whether it does anywhere.
+func (s *search) note(l *leaders, g *goal, clause *node) (leads bool) {
+	r := g.reach(clause)
+	for by := range rankings {
+		if score := s.rate(by, g, r); l.clauses[by] == nil || score > l.scores[by]+1e-3 {
+			l.clauses[by], l.scores[by], leads = clause, score, true
+		}
+	}
+	return leads
+}
+
+// beam searches for a clause: a conjunction of literals and of quantified
+// conjunctions. It starts from the seeds and adds a literal, or a join and a
+// literal, at each level. Good clauses also go to the pool.
+func (s *search) beam(g *goal, seeds ...*node) *leaders {
+	best := &leaders{}
+	seen, alike := map[uint64]bool{}, map[uint64]int{}
+	for _, seed := range seeds {
+		s.note(best, g, seed)
+		seen[seed.hash] = true
+	}
+	for states, idle := seeds, 0; len(states) > 0 && idle < s.effort.patience && !s.exhausted(); idle++ {
+		s.openFor(states)
+		found := make([]*refiner, len(states))
+		s.parallel(len(states), func(i int) { found[i] = s.refine(g, states[i], i == 0) })
+		for _, r := range found {
+			s.work += r.work
+		}
+		var next []*node
+		for by := range rankings {
+			taken := 0
+			for _, c := range merged(found, by) {
+				if taken == s.quota(by) {
+					break
+				}
+				clause := c.clause()
+				s.work += int64(1000 + 2*c.site.table.rows)
+				coverage := clause.rows.and(g.rows).hash()
+				switch {
+				case seen[clause.hash]:
+					continue
+				case s.allowed(clause) && (s.note(best, g, clause) || alike[coverage] < 2):
+					next = append(next, clause)
+					alike[coverage]++
+					taken++
+				}
+				seen[clause.hash] = true
+			}
+		}
+		if slices.ContainsFunc(next, func(n *node) bool { return slices.Contains(best.clauses[:], n) }) {
+			idle = -1
+			next = append(next, s.trim(best, g, seen)...)
+		}
+		s.remember(g, next)
+		states = slices.DeleteFunc(next, func(clause *node) bool { return !s.promising(best, g, g.reach(clause)) })
+	}
+	return best
+}
+
+// trim drops from the leaders the literals that later ones made needless. It
+// returns the clauses that it made.
+func (s *search) trim(best *leaders, g *goal, seen map[uint64]bool) []*node {
+	var made []*node
+	for todo := slices.Clone(best.clauses[:]); len(todo) > 0; todo = todo[1:] {
+		if clause := todo[0]; !seen[mix(clause.hash, 1)] {
+			seen[mix(clause.hash, 1)] = true
+			for _, shorter := range clause.shorter() {
+				s.work += int64(1000 + 4*s.root.rows)
+				if !seen[shorter.hash] && s.note(best, g, shorter) {
+					seen[shorter.hash] = true
+					made, todo = append(made, shorter), append(todo, shorter)
+				}
+			}
+		}
+	}
+	return made
+}
+
+// promising reports whether some refinement of a clause could pay for itself
+// and take the lead. At best it keeps every wanted example and loses the others.
+func (s *search) promising(best *leaders, g *goal, r reach) bool {
+	ideal := reach{p: r.p, cost: r.cost + literalBits + 1}
+	return r.n > 0 && (s.rate(byCaution, g, ideal) > max(0, best.scores[byCaution]) ||
+		s.rate(byPurity, g, ideal) > max(0, best.scores[byPurity]))
+}
+
+// merged lists the refinements of all states in one ranking's order.
+func merged(found []*refiner, by ranking) []refinement {
+	var all []refinement
+	for _, r := range found {
+		all = append(all, r.best[by].items...)
+	}
+	slices.SortStableFunc(all, func(a, b refinement) int { return cmp.Compare(b.score, a.score) })
+	return all
+}
+
+// openFor builds the tables that the states could join next.
+func (s *search) openFor(states []*node) {
+	var tables []*table
+	for _, state := range states {
+		for _, p := range slices.Backward(state.places()) {
+			tables = append(tables, p.node.table)
+		}
+	}
+	s.open(tables, (s.effort.opening-s.opened)/3)
+}
+
+// remember adds clauses to the pool from which formulas are put together.
+func (s *search) remember(g *goal, clauses []*node) {
+	for _, clause := range clauses {
+		if s.rate(byPurity, g, g.reach(clause)) > 0 || s.rate(byGain, g, g.reach(clause)) > 0 {
+			s.pool.add(clause)
+		}
+	}
+}
+
+// pool holds the cheapest clause found for each set of examples.
+type pool struct {
+	clauses []*node
+	index   map[uint64]int
+}
+
+func (p *pool) add(clause *node) {
+	key := clause.rows.hash()
+	switch i, ok := p.index[key]; {
+	case !ok:
+		p.index[key] = len(p.clauses)
+		p.clauses = append(p.clauses, clause)
+	case clause.cost < p.clauses[i].cost:
+		p.clauses[i] = clause
+	}
+}

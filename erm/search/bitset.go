@@ -1,0 +1,166 @@
+package search
+
+import (
+	"iter"
+	"math/bits"
+)
+
+// bitset is a set of rows of one context. Bits past the last row are zero.
+type bitset []uint64
+
+func newBitset(rows int) bitset { return make(bitset, (rows+63)/64) }
+
+// span returns the rows from lo up to, but not including, hi.
+func span(rows, lo, hi int) bitset {
+	b := newBitset(rows)
+	b.setRange(lo, hi)
+	return b
+}
+
+func (b bitset) has(row int) bool { return b[row>>6]>>(row&63)&1 != 0 }
+func (b bitset) set(row int)      { b[row>>6] |= 1 << (row & 63) }
+
+func (b bitset) setRange(lo, hi int) {
+	for lo < hi {
+		n := min(hi-lo, 64-lo&63)
+		b[lo>>6] |= ^uint64(0) >> (64 - n) << (lo & 63)
+		lo += n
+	}
+}
+
+func (b bitset) count() int {
+	n := 0
+	for _, w := range b {
+		n += bits.OnesCount64(w)
+	}
+	return n
+}
+
+func (b bitset) countAnd(c bitset) int {
+	n := 0
+	for i, w := range b {
+		n += bits.OnesCount64(w & c[i])
+	}
+	return n
+}
+
+func (b bitset) and(c bitset) bitset {
+	out := make(bitset, len(b))
+	for i, w := range b {
+		out[i] = w & c[i]
+	}
+	return out
+}
+
+func (b bitset) andNot(c bitset) bitset {
+	out := make(bitset, len(b))
+	for i, w := range b {
+		out[i] = w &^ c[i]
+	}
+	return out
+}
+
+func (b bitset) or(c bitset) bitset {
+	out := make(bitset, len(b))
+	for i, w := range b {
+		out[i] = w | c[i]
+	}
+	return out
+}
+
+func (b bitset) xor(c bitset) bitset {
+	out := make(bitset, len(b))
+	for i, w := range b {
+		out[i] = w ^ c[i]
+	}
+	return out
+}
+
+// rows yields the members in ascending order.
+func (b bitset) rows() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, w := range b {
+			for ; w != 0; w &= w - 1 {
+				if !yield(i<<6 + bits.TrailingZeros64(w)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// hash identifies the set. A collision can only hide a candidate from the
+// search; it never changes what a formula means.
+func (b bitset) hash() uint64 {
+	var h uint64
+	for _, w := range b {
+		h = mix(h, w)
+	}
+	return h
+}
+
+// splitHash is the same for a set and for its complement within all.
+func (b bitset) splitHash(all bitset) uint64 {
+	flip := -(b[0] & 1)
+	var h uint64
+	for i, w := range b {
+		h = mix(h, w^flip&all[i])
+	}
+	return h
+}
+
+func mix(h, v uint64) uint64 {
+	h = (h ^ v + 0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9
+	h = (h ^ h>>31) * 0x94d049bb133111eb
+	return h ^ h>>29
+}
+
+// view is a set of active rows, laid out to count the examples that keep a row
+// once a literal is applied. It holds only the words that can matter.
+type view struct {
+	words []viewWord
+}
+
+type viewWord struct {
+	active uint64
+	inner  uint64 // rows that are not the last of their example
+	index  int
+}
+
+// load makes v the view of the active rows that lie in part.
+func (v *view) load(active, part, inner bitset) {
+	v.words = v.words[:0]
+	var carry uint64
+	for i, w := range active {
+		if w &= part[i]; w|carry != 0 {
+			v.words = append(v.words, viewWord{w, inner[i], i})
+			_, carry = bits.Add64(w&inner[i], inner[i], carry)
+		}
+	}
+}
+
+// examples counts the examples with an active row inside the literal, and
+// those with one outside it. Adding the inner mask carries any set bit along to
+// the last row of its example, so a segmented OR costs one addition a word.
+func (v *view) examples(literal bitset) (inside, outside int) {
+	var carryIn, carryOut uint64
+	for _, w := range v.words {
+		in := w.active & literal[w.index]
+		out := w.active ^ in
+		var sumIn, sumOut uint64
+		sumIn, carryIn = bits.Add64(in&w.inner, w.inner, carryIn)
+		sumOut, carryOut = bits.Add64(out&w.inner, w.inner, carryOut)
+		inside += bits.OnesCount64((sumIn | in) &^ w.inner)
+		outside += bits.OnesCount64((sumOut | out) &^ w.inner)
+	}
+	return inside, outside
+}
+
+// rowsIn counts the active rows inside the literal.
+func (v *view) rowsIn(literal bitset) int {
+	n := 0
+	for _, w := range v.words {
+		n += bits.OnesCount64(w.active & literal[w.index])
+	}
+	return n
+}

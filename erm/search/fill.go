@@ -1,0 +1,354 @@
+package search
+
+import (
+	"slices"
+
+	"folearn/structure"
+)
+
+const (
+	// A join with more matches a row than hubDegree is listed only if a second
+	// bound position thins it out, and never above thinnedDegree.
+	hubDegree     = 12
+	thinnedDegree = 128
+	maxMatches    = 4 << 20
+	maxBound      = 4 // bound positions of one step, besides those that the others imply
+)
+
+// termLimits bound the terms of a table.
+type termLimits struct {
+	depth   int // of one term
+	pair    int // of two terms in one literal together
+	columns int
+	sparse  int // a term has a value in at least one row of this many
+}
+
+var (
+	rootTerms  = termLimits{depth: 4, pair: 4, columns: 160, sparse: 40}
+	innerTerms = termLimits{depth: 2, pair: 2, columns: 40, sparse: 6}
+)
+
+// filler finds the terms, steps and literals of a new table. It visits the
+// table's columns in order, and relates each to those before it, so that every
+// atom is met once.
+type filler struct {
+	*search
+	t       *table
+	limits  termLimits
+	visible []*column // the ancestors' columns, and those visited so far
+	older   []*quantity
+	nextID  int
+	choice  float32 // the cost of picking a variable
+	values  map[*column][]structure.Element
+	joins   map[joinKey]*joined
+	met     map[uint64]bool
+}
+
+type joinKey struct {
+	column *column
+	at     *position
+}
+
+type joined struct {
+	degrees []int64
+	total   int
+	matches *matches // made on demand
+}
+
+func newFiller(s *search, t *table) *filler {
+	f := &filler{
+		search: s, t: t, limits: innerTerms,
+		values: map[*column][]structure.Element{}, joins: map[joinKey]*joined{}, met: map[uint64]bool{},
+	}
+	if t.parent == nil {
+		f.limits = rootTerms
+	}
+	for above := t.parent; above != nil; above = above.parent {
+		shallow := slices.DeleteFunc(slices.Clone(above.columns), func(c *column) bool { return c.depth > f.limits.pair })
+		f.visible = append(shallow[:min(len(shallow), f.limits.columns)], f.visible...)
+		f.older = append(f.older, above.quantities...)
+		f.nextID += len(above.columns)
+	}
+	f.choice = 0.8 * log2(s.sample.Arity+t.depth)
+	return f
+}
+
+func (f *filler) newColumn(origin *position, values []structure.Element, cost float32) *column {
+	c := &column{table: f.t, origin: f.words.learn(origin), values: values, cost: cost, id: f.nextID}
+	f.nextID++
+	f.t.columns = append(f.t.columns, c)
+	return c
+}
+
+func (f *filler) fillRoot() {
+	for index, origin := range f.words.variables {
+		values := make([]structure.Element, f.t.rows)
+		for row := range values {
+			values[row] = f.sample.Tuple(row)[index]
+		}
+		f.newColumn(origin, values, f.choice)
+	}
+	f.fill()
+}
+
+func (f *filler) fillChild(m *matches) {
+	t := f.t
+	t.outputs = make([]*column, m.arity)
+	args := slices.Clone(t.step.args)
+	for index, bound := range args {
+		if bound == nil {
+			values := make([]structure.Element, t.rows)
+			for row := range values {
+				values[row] = m.at(row, index)
+			}
+			t.outputs[index] = f.newColumn(f.originOf(t.step, index), values, 0.6*f.choice+log2(t.step.free()))
+			args[index] = t.outputs[index]
+		}
+	}
+	own := &matches{rows: make([]int32, t.rows), facts: m.facts}
+	for row := range own.rows {
+		own.rows[row] = int32(row)
+	}
+	f.weightTests(t.step.source, args, own, 1)
+	f.fill()
+}
+
+func (f *filler) originOf(s *step, index int) *position {
+	return f.words.byIndex[s.source.relation.Index()][index]
+}
+
+func (f *filler) fill() {
+	t := f.t
+	// Terms multiply, so they get a bounded share of the work.
+	limit := int64(t.rows)*4000 + 4e6
+	if t.parent == nil {
+		limit *= 16
+	}
+	for i := 0; i < len(t.columns); i++ {
+		c := t.columns[i]
+		if c.term != nil && t.work > limit || f.cancelled() {
+			break
+		}
+		f.visible = append(f.visible, c)
+		f.columnTests(c)
+		for _, at := range c.origin.partners {
+			if r := at.relation; r.Arity() > 1 && (at.index == 0 || r.Arity() > 2 || !r.Symmetric() || f.own[r.Index()]) {
+				f.joinFrom(c, at)
+			}
+		}
+	}
+	t.tests, t.links = t.cheapest(t.tests), t.cheapest(t.links)
+	slices.SortStableFunc(t.tests, byCost)
+}
+
+func (f *filler) valuesOf(c *column) []structure.Element {
+	values, ok := f.values[c]
+	if !ok {
+		values = inherit(f.t, c.table, c.values)
+		f.values[c] = values
+		f.spend(2)
+	}
+	return values
+}
+
+// spend records work of about this many nanoseconds a row.
+func (f *filler) spend(perRow int) { f.t.work += int64(perRow*f.t.rows) + 200 }
+
+func (f *filler) joined(c *column, at *position) *joined {
+	j := f.joins[joinKey{c, at}]
+	if j == nil {
+		j = &joined{}
+		j.degrees, j.total = source{relation: at.relation}.degrees(at.index, f.valuesOf(c))
+		f.joins[joinKey{c, at}] = j
+		f.spend(10)
+	}
+	return j
+}
+
+func (f *filler) matchesOf(c *column, at *position) *matches {
+	j := f.joined(c, at)
+	if j.matches == nil {
+		j.matches = f.join(f.t, source{relation: at.relation}, at.index, f.valuesOf(c), j.total)
+		f.t.work += int64(15*j.total + 5*f.t.rows)
+	}
+	return j.matches
+}
+
+// joinFrom finds the atoms that have c at a position, and older columns or new
+// variables at the others.
+func (f *filler) joinFrom(c *column, at *position) {
+	j := f.joined(c, at)
+	if j.total == 0 {
+		return
+	}
+	src := source{relation: at.relation}
+	args := make([]*column, at.relation.Arity())
+	args[at.index] = c
+	if j.total <= hubDegree*f.t.rows {
+		f.bind(src, args, at.index, c, f.matchesOf(c, at), 0)
+		return
+	}
+	hub := f.newStep(src, args, at.index, c, j.total)
+	f.offer(hub)
+	if !f.own[at.relation.Index()] {
+		f.degreeTests(hub, j.degrees)
+	}
+	for _, other := range f.words.byIndex[at.relation.Index()] {
+		for _, partner := range f.visible {
+			if other != at && f.fits(partner, other, args) {
+				f.joinPair(with(args, other.index, partner), at, other)
+			}
+		}
+	}
+}
+
+// joinPair finds the atoms with two given columns, the first of which is at a hub.
+func (f *filler) joinPair(args []*column, at, other *position) {
+	src, c := source{relation: at.relation}, args[at.index]
+	if f.joined(args[other.index], other).total < f.joined(c, at).total {
+		at, other = other, at
+	}
+	total := f.joined(args[at.index], at).total
+	switch {
+	case len(args) == 2 && total > hubDegree*f.t.rows:
+		f.spend(25)
+		f.bind(src, args, at.index, c, f.lookUp(f.t, at.relation, [][]structure.Element{f.valuesOf(args[0]), f.valuesOf(args[1])}), 0)
+	case total <= min(thinnedDegree*f.t.rows, maxMatches) && (total <= hubDegree*f.t.rows || c.depth+args[at.index].depth+args[other.index].depth == 0):
+		f.t.work += int64(2 * total)
+		f.bind(src, args, at.index, c, f.matchesOf(args[at.index], at).filter(other.index, f.valuesOf(args[other.index])), 0)
+	}
+}
+
+// fits reports whether a column may stand at a position of an atom.
+func (f *filler) fits(c *column, at *position, args []*column) bool {
+	depth, bound := c.depth, 0
+	for _, other := range args {
+		if other != nil {
+			depth += other.depth
+			bound++
+		}
+	}
+	return c.origin.shares[at.id] && depth <= f.limits.pair && bound < maxBound
+}
+
+// bind records the atom with the given columns, and then those that bind more
+// positions, from the position next on.
+func (f *filler) bind(src source, args []*column, anchor int, newest *column, m *matches, next int) {
+	if m.len() == 0 {
+		return
+	}
+	positions := f.words.byIndex[src.relation.Index()]
+	priced := args
+	// A position that always holds an older column's value needs no variable.
+	for index, at := range positions {
+		for _, c := range f.visible {
+			if args[index] == nil && c.origin.shares[at.id] && m.always(index, f.valuesOf(c)) && (c.depth == 0 || m.len() > 8) {
+				args = with(args, index, c)
+			}
+		}
+	}
+	key := uint64(src.relation.Index())
+	if src.closure != nil {
+		key = ^key
+	}
+	for _, c := range args {
+		if key = mix(key, 0); c != nil {
+			key = mix(key, uint64(c.id+1))
+		}
+	}
+	if f.met[key] {
+		return
+	}
+	f.met[key] = true
+	s := f.newStep(src, priced, anchor, newest, m.len())
+	s.args = args
+	f.record(s, m)
+	for index := next; index < len(args); index++ {
+		for _, c := range f.visible {
+			if args[index] == nil && f.fits(c, positions[index], args) {
+				f.t.work += int64(2*m.len() + 100)
+				f.bind(src, with(args, index, c), anchor, newest, m.filter(index, f.valuesOf(c)), index+1)
+			}
+		}
+	}
+}
+
+func (f *filler) newStep(src source, args []*column, anchor int, newest *column, total int) *step {
+	s := &step{
+		hash:   mix(f.t.hash, uint64(len(f.met)<<20+len(f.t.steps))),
+		source: src, args: args, anchor: anchor,
+		cost:   newest.origin.choiceBits - 1,
+		fanout: float32(total) / float32(f.t.rows),
+	}
+	for _, c := range args {
+		if c != nil {
+			s.cost += c.cost + 1
+		}
+	}
+	if src.closure != nil {
+		s.cost += closureBits
+	}
+	return s
+}
+
+// record turns an atom into what it can be: a literal, terms, or a join.
+func (f *filler) record(s *step, m *matches) {
+	degrees := m.degrees(f.t.rows)
+	f.spend(4)
+	f.degreeTests(s, degrees)
+	single := slices.Max(degrees) == 1
+	switch {
+	case s.free() == 0:
+		f.weightTests(s.source, s.args, m, s.cost)
+	case single && m.len()*f.limits.sparse >= f.t.rows && s.source.closure == nil:
+		f.addTerms(s, m)
+	default:
+		f.offer(s)
+	}
+}
+
+// offer keeps a step as a way to a child table.
+func (f *filler) offer(s *step) {
+	if inputDepth(s) <= 1 || f.t.parent == nil && inputDepth(s) == 2 && s.fanout < hubDegree && len(f.t.columns) < 40 {
+		f.t.steps = append(f.t.steps, s)
+	}
+}
+
+func inputDepth(s *step) int {
+	depth := 0
+	for _, c := range s.args {
+		if c != nil {
+			depth += c.depth
+		}
+	}
+	return depth
+}
+
+func (f *filler) addTerms(s *step, m *matches) {
+	depth := inputDepth(s) + 1
+	if depth > f.limits.depth || len(f.t.columns) >= f.limits.columns || !f.withinRank(f.t, s.free()+termRank(s.args...)) {
+		return
+	}
+	s.outputs = make([]*column, len(s.args))
+	args := slices.Clone(s.args)
+	for index, bound := range s.args {
+		if bound != nil {
+			continue
+		}
+		values := slices.Repeat([]structure.Element{noElement}, f.t.rows)
+		for i, row := range m.rows {
+			values[row] = m.at(i, index)
+		}
+		c := f.newColumn(f.originOf(s, index), values, s.cost+log2(s.free()))
+		c.term, c.depth = s, depth
+		s.outputs[index], args[index] = c, c
+	}
+	f.weightTests(s.source, args, m, s.cost)
+}
+
+// with returns a copy of a list with one item replaced.
+func with[T any](list []T, index int, item T) []T {
+	list = slices.Clone(list)
+	list[index] = item
+	return list
+}

@@ -1,0 +1,229 @@
+package search
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"folearn/logic"
+	"folearn/structure"
+)
+
+const (
+	// literalBits pays for a literal's sign and its place in the formula.
+	literalBits = 2
+	// maxValues is how many values of one column become literals.
+	maxValues = 40
+)
+
+// test is a literal: a formula without parts that the search could change.
+type test struct {
+	needs []*column
+	write func(*scope) logic.Formula
+	// opposite, if set, is a plainer way to write the negation.
+	opposite func(*scope) logic.Formula
+	rank     int                 // variables that it binds, besides those of its terms
+	names    []structure.Element // the parameters that it names
+	cut      *cut                // set if it is a threshold, which can be moved
+}
+
+// addTest keeps a literal unless a cheaper one has the same rows.
+func (f *filler) addTest(rows bitset, cost float32, x *test) {
+	t := f.t
+	t.work += int64(4*len(rows) + 300)
+	if !f.withinRank(t, x.rank+termRank(x.needs...)) || !t.novel(rows, cost+literalBits) {
+		return
+	}
+	n := newLeaf(t, rows, cost+literalBits, x)
+	t.tests = append(t.tests, n)
+	if t.parent != nil && slices.ContainsFunc(x.needs, t.parent.feeds) {
+		t.links = append(t.links, n)
+	}
+}
+
+// feeds reports whether c is a column of t, or a term built on one.
+func (t *table) feeds(c *column) bool {
+	return c != nil && (c.table == t || c.term != nil && slices.ContainsFunc(c.term.args, t.feeds))
+}
+
+// columnTests finds the literals about one column that need no join.
+func (f *filler) columnTests(c *column) {
+	t := f.t
+	d := newDictionary(c.values, noElement)
+	f.spend(8)
+	for _, at := range c.origin.partners {
+		if r := at.relation; r.Arity() == 1 {
+			f.unaryTest(c, r, d)
+		}
+	}
+	if f.problem.Params != 0 {
+		f.nameTests(c, d)
+	}
+	for _, other := range f.visible {
+		if other != c && c.depth+other.depth <= f.limits.pair && f.words.comparable(c.origin, other.origin) {
+			values := f.valuesOf(other)
+			f.spend(1)
+			rows := t.where(func(row int) bool { return values[row] == c.values[row] && values[row] != noElement })
+			f.addTest(rows, c.cost+other.cost+min(c.origin.choiceBits, 2), &test{
+				needs: []*column{other, c},
+				write: func(sc *scope) logic.Formula {
+					return logic.Compare{Op: logic.Eq, Left: sc.term(c), Right: sc.term(other)}
+				},
+			})
+		}
+	}
+	for _, a := range c.origin.attributes {
+		byValue := make([]int64, len(d.values))
+		for i, e := range d.values {
+			if code, ok := a.Code(e); ok {
+				byValue[i] = code
+			} else {
+				byValue[i] = noCode
+			}
+		}
+		f.attributeTests(a, []*column{c}, perRow(d, byValue, noCode), c.cost+c.origin.choiceBits)
+	}
+}
+
+func (f *filler) unaryTest(c *column, r *structure.Relation, d *dictionary[structure.Element]) {
+	holds := make([]bool, len(d.values)+1)
+	for i := range d.values {
+		holds[i+1] = r.Holds(d.values[i : i+1])
+	}
+	f.t.work += int64(8*len(d.values) + f.t.rows)
+	if !slices.Contains(holds, true) {
+		return
+	}
+	rows := f.t.where(func(row int) bool { return holds[d.index[row]+1] })
+	if f.own[r.Index()] {
+		rows = rows.andNot(f.t.where(func(row int) bool { return f.ownFact(f.t, row, r, c.values[row:row+1]) }))
+	}
+	cost := c.cost + c.origin.choiceBits
+	if r.Len() == 1 {
+		cost = nameCost(c, d) + 0.1 // it only names an element, and would print as one more atom
+	}
+	f.addTest(rows, cost, &test{
+		needs: []*column{c},
+		write: func(sc *scope) logic.Formula { return logic.Atom{Relation: r.Name(), Args: []logic.Term{sc.term(c)}} },
+	})
+}
+
+func nameCost(c *column, d *dictionary[structure.Element]) float32 {
+	cost := c.cost + min(c.origin.choiceBits, 1.5) + log2(len(d.values))
+	if len(d.values) > maxValues {
+		cost += 2 // one of many is more often a coincidence than a landmark
+	}
+	return cost
+}
+
+// nameTests compares a column with the elements that could be parameters.
+func (f *filler) nameTests(c *column, d *dictionary[structure.Element]) {
+	for _, v := range telling(f, d) {
+		f.addTest(v.rows, nameCost(c, d), &test{
+			needs: []*column{c},
+			names: []structure.Element{v.value},
+			write: func(sc *scope) logic.Formula {
+				return logic.Compare{Op: logic.Eq, Left: sc.term(c), Right: logic.Text(sc.structure.Name(v.value))}
+			},
+		})
+	}
+}
+
+// dictionary numbers the distinct values of a column.
+type dictionary[V ~uint32 | ~int64] struct {
+	values []V
+	index  []int32 // by row; -1 where the value is missing
+}
+
+func newDictionary[V ~uint32 | ~int64](column []V, missing V) *dictionary[V] {
+	d := &dictionary[V]{index: make([]int32, len(column))}
+	width := bits.Len(uint(len(column))) + 1
+	slots := make([]int32, 1<<width)
+	for row, v := range column {
+		if v == missing {
+			d.index[row] = -1
+			continue
+		}
+		slot := uint64(v) * 0x9e3779b97f4a7c15 >> (64 - width)
+		for slots[slot] != 0 && d.values[slots[slot]-1] != v {
+			slot = (slot + 1) & (1<<width - 1)
+		}
+		if slots[slot] == 0 {
+			d.values = append(d.values, v)
+			slots[slot] = int32(len(d.values))
+		}
+		d.index[row] = slots[slot] - 1
+	}
+	return d
+}
+
+// perRow spreads what is known of each distinct value over the rows.
+func perRow[V ~uint32 | ~int64, T any](d *dictionary[V], byValue []T, missing T) []T {
+	out := make([]T, len(d.index))
+	for row, i := range d.index {
+		if i < 0 {
+			out[row] = missing
+		} else {
+			out[row] = byValue[i]
+		}
+	}
+	return out
+}
+
+type valueRows[V any] struct {
+	value V
+	rows  bitset
+}
+
+// telling returns the values of a column that are worth a literal, with their
+// rows: all of a few, or of many those that say most about the labels.
+func telling[V ~uint32 | ~int64](f *filler, d *dictionary[V]) []valueRows[V] {
+	type votes struct {
+		index, positive, negative, last int32
+		gain                            float32
+	}
+	t := f.t
+	f.spend(4)
+	tally := make([]votes, len(d.values))
+	for row, i := range d.index {
+		if example := t.example[row]; i >= 0 && tally[i].last != example+1 {
+			tally[i].index, tally[i].last = i, example+1
+			if int(example) < f.positives {
+				tally[i].positive++
+			} else {
+				tally[i].negative++
+			}
+		}
+	}
+	if f.sample.Len() > fewExamples {
+		// A value that one example has can only memorise that example.
+		least := int32(2)
+		if len(tally) > 4*maxValues {
+			least = 3
+		}
+		tally = slices.DeleteFunc(tally, func(v votes) bool { return v.positive+v.negative < least })
+	}
+	if len(tally) > maxValues {
+		for i, v := range tally {
+			tally[i].gain = f.gain(int(v.positive), int(v.negative), f.positives, f.sample.Len()-f.positives) + 0.05*float32(v.positive+v.negative)
+		}
+		slices.SortFunc(tally, func(a, b votes) int { return cmp.Or(cmp.Compare(b.gain, a.gain), cmp.Compare(a.index, b.index)) })
+		keep := maxValues
+		for len(d.values) > 4*maxValues && keep > 4 && tally[keep-1].gain < log2(len(d.values))/2 {
+			keep--
+		}
+		tally = tally[:keep]
+	}
+	out := make([]valueRows[V], len(tally))
+	slot := make([]int32, len(d.values)+1)
+	for i, v := range tally {
+		out[i] = valueRows[V]{d.values[v.index], newBitset(t.rows)}
+		slot[v.index+1] = int32(i + 1)
+	}
+	for row, i := range d.index {
+		if k := slot[i+1]; k > 0 {
+			out[k-1].rows.set(row)
+		}
+	}
+	return out
+}

@@ -1,0 +1,239 @@
+package search
+
+import "slices"
+
+// pressure is a subformula with the rows at which the labels want it to hold,
+// and those at which they want it to fail. Its other rows do not matter.
+type pressure struct {
+	*place
+	toTrue, toFalse bitset
+	flipped         bool // holding serves the negative examples
+	mixed           bool // it lies under an equivalence, so it serves both
+}
+
+// pressures lists the subformulas of a formula, from the top down.
+func (s *search) pressures(formula *node, inside bool) []pressure {
+	list := []pressure{{place: &place{node: formula}, toTrue: s.root.positive, toFalse: s.root.negative}}
+	for i := 0; i < len(list); i++ {
+		above := list[i]
+		n := above.node
+		if n.negated {
+			above.toTrue, above.toFalse, above.flipped = above.toFalse, above.toTrue, !above.flipped
+		}
+		if n.kind == existential && !inside {
+			continue
+		}
+		for index, kid := range n.kids {
+			p := above
+			p.place = &place{kid, above.place, index}
+			switch n.kind {
+			case existential:
+				p.toTrue, p.toFalse = kid.table.spread(n.table, p.toTrue), kid.table.spread(n.table, p.toFalse)
+			case equivalence:
+				other := n.kids[1-index].rows
+				p.toTrue = above.toTrue.and(other).or(above.toFalse.andNot(other))
+				p.toFalse = above.toFalse.and(other).or(above.toTrue.andNot(other))
+				p.mixed = true
+			default:
+				free := n.decidedBy(index)
+				p.toTrue, p.toFalse = p.toTrue.and(free), p.toFalse.and(free)
+			}
+			list = append(list, p)
+		}
+	}
+	return list
+}
+
+// decidedBy returns the rows at which a junction has the value of one kid.
+func (n *node) decidedBy(index int) bitset {
+	rows := slices.Clone(n.table.all)
+	for i, kid := range n.kids {
+		for w := range rows {
+			if i != index && n.kind == conjunction {
+				rows[w] &= kid.rows[w]
+			} else if i != index {
+				rows[w] &^= kid.rows[w]
+			}
+		}
+	}
+	return rows
+}
+
+// polish improves a formula by local moves until none helps: it drops a
+// subformula, moves a threshold, or joins or replaces a subformula with a
+// literal. Unless inside is set, quantified parts stay as they are.
+func (s *search) polish(formula *node, weight float64, inside bool) *node {
+	score := s.score(formula, weight)
+	for s.record(formula); !s.cancelled(); s.record(formula) {
+		next, nextScore := formula, score-1e-3
+		consider := func(candidates []*node) {
+			for _, n := range candidates {
+				if candidate := s.score(n, weight); candidate < nextScore && s.allowed(n) {
+					next, nextScore = n, candidate
+				}
+			}
+			s.work += int64(len(candidates) * (1500 + 2*s.root.rows))
+		}
+		shorter := formula.shorter()
+		consider(shorter)
+		if next == formula {
+			// These are the short end of the front.
+			for _, n := range shorter {
+				s.record(n)
+			}
+			key := mix(mix(formula.hash, uint64(len(s.pool.clauses)+len(s.root.lifted))), mix(uint64(s.bytes), uint64(100*weight)))
+			if s.polished[key] && !inside || s.polished[^key] || s.overspent() {
+				break
+			}
+			if s.polished[key] = true; inside {
+				s.polished[^key] = true
+			}
+			places := s.pressures(formula, inside)
+			moves, work := make([][]*node, len(places)), make([]int64, len(places))
+			perError := float32(s.scale.bitsPerError(s.loss(formula)) / weight)
+			s.parallel(len(places), func(i int) { moves[i], work[i] = s.moves(places[i], perError) })
+			for i := range places {
+				consider(moves[i])
+				s.work += work[i]
+			}
+		}
+		if next == formula {
+			break
+		}
+		formula, score = next, nextScore
+	}
+	return formula
+}
+
+// A move combines a subformula with a literal.
+type move int
+
+const (
+	conjoin move = iota
+	disjoin
+	swap
+	toggle // the subformula is flipped where the literal holds
+	moveKinds
+)
+
+func (m move) apply(n, literal *node) *node {
+	switch m {
+	case conjoin:
+		return allOf(n.table, n, literal)
+	case disjoin:
+		return anyOf(n.table, n, literal)
+	case swap:
+		return literal
+	}
+	return iff(literal.not(), n)
+}
+
+// demand counts the examples that want a subformula to hold, or to fail, and
+// in which it would hold after each move.
+type demand struct {
+	holding, failing, all view
+	held                  int
+}
+
+func (d *demand) load(t *table, rows, current bitset) {
+	holding := rows.and(current)
+	d.holding.load(holding, t.all, t.inner)
+	d.held, _ = d.holding.examples(t.all)
+	if t.parent != nil {
+		d.all.load(rows, t.all, t.inner)
+		satisfied := holding
+		root := t
+		for ; root.parent != nil; root = root.parent {
+			satisfied = root.project(satisfied)
+		}
+		holding = t.spread(root, satisfied)
+	}
+	d.failing.load(rows.andNot(holding), t.all, t.inner)
+}
+
+// after returns the change in that count, by move and by sign of the literal.
+func (d *demand) after(t *table, literal bitset) (change [moveKinds][2]int) {
+	kept, keptNot := d.holding.examples(literal)
+	added, addedNot := d.failing.examples(literal)
+	all, allNot := kept+added, keptNot+addedNot
+	if t.parent != nil {
+		all, allNot = d.all.examples(literal)
+	}
+	return [moveKinds][2]int{
+		conjoin: {kept - d.held, keptNot - d.held},
+		disjoin: {added, addedNot},
+		swap:    {all - d.held, allNot - d.held},
+		toggle:  {added - kept, addedNot - keptNot},
+	}
+}
+
+// moves returns the whole formulas that the most promising moves at one place
+// give. The estimate is exact at the top level and along plain quantifiers.
+func (s *search) moves(p pressure, perError float32) (formulas []*node, work int64) {
+	n, t := p.node, p.node.table
+	var toTrue, toFalse demand
+	toTrue.load(t, p.toTrue, n.rows)
+	toFalse.load(t, p.toFalse, n.rows)
+	gained, lost := perError*float32(s.scale.falseNegative), perError*float32(s.scale.falsePositive)
+	if p.flipped {
+		gained, lost = lost, gained
+	}
+	type choice struct {
+		literal *node
+		negate  bool
+	}
+	var best [moveKinds]top[choice]
+	kinds, lists := toggle, [][]*node{t.tests, t.lifted}
+	if t == s.root {
+		kinds, lists = moveKinds, append(lists, s.pool.clauses)
+	}
+	for m := range kinds {
+		best[m].limit = 2
+	}
+	words := len(toTrue.holding.words) + len(toTrue.failing.words) + len(toTrue.all.words) +
+		len(toFalse.holding.words) + len(toFalse.failing.words) + len(toFalse.all.words)
+	for _, literals := range lists {
+		work += int64(len(literals) * (3*words + 60))
+		for _, literal := range literals {
+			up, down := toTrue.after(t, literal.rows), toFalse.after(t, literal.rows)
+			for m := range kinds {
+				for sign := range 2 {
+					saved := gained*float32(up[m][sign]) - lost*float32(down[m][sign])
+					if m == swap {
+						saved += n.cost
+					}
+					if saved > literal.cost/2 && literal.hash != n.hash && literal.hash != ^n.hash {
+						best[m].add(saved-literal.cost-negationBits*float32(sign), choice{literal, sign == 1})
+					}
+				}
+			}
+		}
+	}
+	for m := range kinds {
+		for _, c := range best[m].items {
+			formulas = append(formulas, p.replace(m.apply(n, c.literal.signed(c.negate))))
+		}
+	}
+	for _, moved := range n.movedCuts() {
+		formulas = append(formulas, p.replace(moved))
+	}
+	return formulas, work + int64(t.rows*(4+2*len(formulas)))
+}
+
+// movedCuts returns a threshold at other levels, more of them near its own.
+func (n *node) movedCuts() []*node {
+	if n.test == nil || n.test.cut == nil {
+		return nil
+	}
+	var moved []*node
+	levels := len(n.test.cut.quantity.levels())
+	for distance := 1; distance < levels; distance += 1 + distance/2 {
+		for _, offset := range []int{-distance, distance} {
+			c := *n.test.cut
+			if c.level += offset; c.level > 0 && c.level < levels {
+				moved = append(moved, c.leaf().signed(n.negated))
+			}
+		}
+	}
+	return moved
+}

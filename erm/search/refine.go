@@ -1,0 +1,198 @@
+package search
+
+import "slices"
+
+// site is a conjunction within a clause, where a literal can be added. It may
+// be the body of a quantifier that the clause does not have yet.
+type site struct {
+	table  *table
+	parts  []*node
+	parent *site
+	index  int // among the parent's parts; -1 if the quantifier is new
+	cost   float32
+}
+
+// refinement is a clause that has been scored but not built.
+type refinement struct {
+	site    *site
+	literal *node // nil if the site's quantifier is all that is added
+	negate  bool
+	reach   reach
+	score   float32
+}
+
+func (r refinement) clause() *node {
+	parts := r.site.parts
+	if r.literal != nil {
+		parts = append(slices.Clip(parts), r.literal.signed(r.negate))
+	}
+	for at := r.site; ; at = at.parent {
+		body := allOf(at.table, parts...)
+		switch {
+		case at.parent == nil:
+			return body
+		case at.index < 0:
+			parts = append(slices.Clip(at.parent.parts), exists(body))
+		default:
+			parts = with(at.parent.parts, at.index, exists(body))
+		}
+	}
+}
+
+// refiner scores every way to add one step to a clause.
+type refiner struct {
+	*search
+	goal        *goal
+	from        reach
+	best        [rankings]top[refinement]
+	want, avoid view
+	work        int64
+}
+
+// refine finds the best refinements of a clause. The leading clause of a level
+// looks further ahead than the others.
+func (s *search) refine(g *goal, clause *node, leading bool) *refiner {
+	r := &refiner{search: s, goal: g, from: g.reach(clause)}
+	for by := range rankings {
+		r.best[by].limit = s.quota(by) + 2
+	}
+	ahead := 1
+	switch {
+	case clause.cost == 0:
+		ahead = s.effort.depth
+	case leading && s.effort.level >= 2:
+		ahead = 2
+	}
+	r.visit(&site{table: s.root, parts: clause.parts(conjunction), cost: clause.cost}, clause.rows.and(g.rows), ahead)
+	return r
+}
+
+// visit scores the literals at a site, and at all sites below it. The active
+// rows are those at which the clause now holds.
+func (r *refiner) visit(at *site, active bitset, ahead int) {
+	t := at.table
+	if !r.load(t, active) || r.cancelled() {
+		return
+	}
+	isNew := at.index < 0
+	if isNew {
+		p, _ := r.want.examples(t.all)
+		n, _ := r.avoid.examples(t.all)
+		r.offer(refinement{site: at, reach: reach{p, n, at.cost}})
+		if !r.couldLead(reach{p: p, cost: at.cost + literalBits}) {
+			return
+		}
+	}
+	if isNew && t.sibling {
+		r.scan(at, t.links)
+	} else {
+		r.scan(at, t.tests)
+		r.scan(at, t.lifted)
+	}
+	if isNew && r.effort.level >= 1 {
+		r.crossPlateaus(at, active)
+	}
+	for index, part := range at.parts {
+		if part.kind == existential && !part.negated {
+			body := part.kids[0]
+			inner := &site{body.table, body.parts(conjunction), at, index, at.cost}
+			r.visit(inner, body.table.spread(t, active).and(body.rows), ahead)
+		}
+	}
+	if ahead > 0 && (!isNew || !t.sibling) {
+		for _, child := range t.children {
+			r.visit(&site{child, nil, at, -1, at.cost + child.joinCost()}, child.spread(t, active), ahead-1)
+		}
+	}
+}
+
+// load prepares to scan the active rows. It reports whether any is wanted.
+func (r *refiner) load(t *table, active bitset) bool {
+	want, avoid := r.goal.sides(t)
+	r.want.load(active, want, t.inner)
+	r.avoid.load(active, avoid, t.inner)
+	r.work += int64(t.rows + 500)
+	return len(r.want.words) > 0
+}
+
+func (r *refiner) scan(at *site, literals []*node) {
+	for _, literal := range literals {
+		cost := at.cost + literal.cost
+		p, pNot := r.want.examples(literal.rows)
+		r.work += int64(3*len(r.want.words) + 15)
+		// The site below says the same as a quantified literal, and can go on from there.
+		plain := literal.kind != existential && r.couldLead(reach{p: p, cost: cost})
+		negated := r.couldLead(reach{p: pNot, cost: cost})
+		if !plain && !negated {
+			continue
+		}
+		n, nNot := r.avoid.examples(literal.rows)
+		r.work += int64(3*len(r.avoid.words) + 40)
+		if plain {
+			r.offer(refinement{site: at, literal: literal, reach: reach{p, n, cost}})
+		}
+		if negated {
+			r.offer(refinement{site: at, literal: literal, negate: true, reach: reach{pNot, nNot, cost + negationBits}})
+		}
+	}
+}
+
+// couldLead reports whether a refinement would be kept if it were this good.
+func (r *refiner) couldLead(ideal reach) bool {
+	if ideal.p == 0 {
+		return false
+	}
+	for by := range rankings {
+		if r.best[by].admits(r.rate(by, r.goal, ideal)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *refiner) offer(c refinement) {
+	if c.reach.p == 0 || c.reach.n >= r.from.n {
+		return
+	}
+	for by := range rankings {
+		best := &r.best[by]
+		if c.score = r.rate(by, r.goal, c.reach); !best.admits(c.score) {
+			continue
+		}
+		// Many refinements accept the same examples. Two of them are enough.
+		twins := 0
+		for _, other := range best.items {
+			if other.reach.p == c.reach.p && other.reach.n == c.reach.n && other.score >= c.score {
+				twins++
+			}
+		}
+		if twins < 2 {
+			best.add(c.score, c)
+		}
+	}
+}
+
+// crossPlateaus looks one literal past the links that keep the wanted examples
+// and few of their rows. Such a link often rejects no example by itself: every
+// piece has the size of some piece.
+func (r *refiner) crossPlateaus(at *site, active bitset) {
+	t := at.table
+	narrow := top[*node]{limit: 1 + r.effort.level}
+	all, rows := r.from.p, r.want.rowsIn(t.all)
+	for _, link := range t.links {
+		p, pNot := r.want.examples(link.rows)
+		in := r.want.rowsIn(link.rows)
+		if 10*p >= 9*all && 4*in <= 3*rows {
+			narrow.add(-link.cost, link)
+		}
+		if 10*pNot >= 9*all && t.sibling && link.cost < t.joinCost()+2 {
+			narrow.add(-link.cost-2, link.not())
+		}
+	}
+	r.work += int64(len(t.links) * 4 * len(r.want.words))
+	for _, link := range narrow.items {
+		if r.load(t, active.and(link.rows)) {
+			r.scan(&site{t, []*node{link}, at.parent, -1, at.cost + link.cost}, t.tests)
+		}
+	}
+}

@@ -1,0 +1,110 @@
+package search
+
+import (
+	"slices"
+	"testing"
+
+	"folearn/erm/learn"
+	"folearn/logic"
+	"folearn/logic/eval"
+	"folearn/structure"
+)
+
+// The search never evaluates a formula: it trusts its bitsets. Each must be what
+// the evaluator makes of the formula as written.
+func TestBitsetsAreWhatFormulasSay(t *testing.T) {
+	for seed := range 6 {
+		random := seeded(seed)
+		s := world(random, 40)
+		arity, positives, n := 1+seed%2, 14, 36
+		sample := learn.Sample{Arity: arity}
+		for i := range n {
+			sample.Positive = append(sample.Positive, i < positives)
+			for range arity {
+				sample.Elements = append(sample.Elements, structure.Element(random.IntN(40)))
+			}
+		}
+		p := problem(s, sample)
+		switch seed / 2 {
+		case 1:
+			p.Own = []string{"red", "likes"}
+		case 2:
+			p.Rank, p.Params = 2, 1
+		}
+		run := newSearch(t.Context(), p, sample, newScale(positives, n-positives, 1, 1), 0.05)
+		run.run()
+		nodes := slices.Concat(run.root.tests, run.root.lifted, run.pool.clauses)
+		for range 300 {
+			nodes = append(nodes, randomNode(random.IntN, run.root, 3))
+		}
+		for _, node := range nodes {
+			node = factor(node.signed(random.IntN(2) == 0))
+			f := run.render(node)
+			hidden := learn.HideOwn(f, learn.Variables(arity), p.Own)
+			for row, holds := range accepted(t, s, hidden, sample, eval.WithDefinitions(run.definitions()...)) {
+				if holds != node.rows.has(row) {
+					t.Fatalf("seed %d: %v is %v of example %d, and its bitset says otherwise", seed, f, holds, row)
+				}
+			}
+			if p.Rank >= 0 && logic.Rank(f) > p.Rank {
+				t.Fatalf("seed %d: %v has a rank above %d", seed, f, p.Rank)
+			}
+		}
+	}
+}
+
+func randomNode(pick func(int) int, t *table, depth int) *node {
+	part := func() *node { return randomNode(pick, t, depth-1).signed(pick(3) == 0) }
+	literals := slices.Concat(t.tests, t.lifted)
+	switch choice := pick(8); {
+	case depth == 0 || choice == 0:
+	case choice < 4 && len(t.children) > 0:
+		return exists(randomNode(pick, t.children[pick(len(t.children))], depth))
+	case choice == 4:
+		return iff(part(), part())
+	case choice == 5:
+		return allOf(t, part(), part())
+	case choice == 6:
+		shared := part()
+		return anyOf(t, allOf(t, shared, part()), allOf(t, part(), shared), part())
+	}
+	if len(literals) == 0 {
+		return allOf(t)
+	}
+	return literals[pick(len(literals))]
+}
+
+func TestViewCountsExamples(t *testing.T) {
+	random := seeded(1)
+	for range 300 {
+		tab := &table{rows: 1 + random.IntN(500)}
+		longest, example := 1+random.IntN(200), int32(0)
+		for range tab.rows {
+			if random.IntN(longest) == 0 {
+				example++
+			}
+			tab.example = append(tab.example, example)
+		}
+		tab.layOut(random.IntN(int(example) + 2))
+		sparse := 1 + random.IntN(100)
+		active := tab.where(func(int) bool { return random.IntN(sparse) == 0 })
+		literal := tab.where(func(int) bool { return random.IntN(2) == 0 })
+		want := map[bool]map[int32]bool{true: {}, false: {}}
+		for row := range active.and(tab.positive).rows() {
+			want[literal.has(row)][tab.example[row]] = true
+		}
+		var v view
+		v.load(active, tab.positive, tab.inner)
+		if in, out := v.examples(literal); in != len(want[true]) || out != len(want[false]) {
+			t.Fatalf("counted %d and %d examples, want %d and %d", in, out, len(want[true]), len(want[false]))
+		}
+	}
+}
+
+func TestRoundest(t *testing.T) {
+	for _, c := range [][3]int64{{4, 5, 5}, {4973, 5012, 5000}, {499, 599, 500}, {12, 19, 15}, {-7, 3, 0}, {-29, -21, -25}, {500, 503, 502}} {
+		if got := roundest(c[0], c[1]); got != c[2] {
+			t.Errorf("roundest(%d, %d) = %d, want %d", c[0], c[1], got, c[2])
+		}
+	}
+}

@@ -1,0 +1,177 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"folearn/structure"
+)
+
+// noElement fills a column where its term has no value.
+const noElement = structure.Element(math.MaxUint32)
+
+// table is a context: the rows (example, z1, ..., zj) that a chain of joins
+// reaches from the examples. Rows are sorted by example, positives first.
+type table struct {
+	hash    uint64
+	parent  *table
+	step    *step     // the join from the parent
+	outputs []*column // by position of step; nil where it is bound
+	depth   int
+	rank    int  // variables bound on the way here
+	sibling bool // step does not use the parent's own columns
+
+	rows     int
+	up       []int32 // the parent's row
+	starts   []int32 // the first row for each of the parent's rows, and the end
+	example  []int32
+	all      bitset
+	positive bitset
+	negative bitset
+	inner    bitset // rows that are not the last of their example
+
+	columns    []*column
+	quantities []*quantity
+	steps      []*step // joins that start from its own columns
+	tests      []*node
+	links      []*node // the tests that relate its columns to older ones
+	lifted     []*node // quantified tests of its children
+	seen       map[uint64]float32
+	children   []*table
+	opened     map[*step]bool
+	work       int64
+}
+
+// column is a variable: of the examples, bound by a join, or a term. A term is
+// the output of a step with at most one match a row, so it adds no rows, and a
+// literal can see through it at once: small(size(z)).
+type column struct {
+	table  *table
+	origin *position
+	values []structure.Element
+	term   *step // the step that gives a term
+	depth  int   // terms nested in it
+	cost   float32
+	id     int // among the columns of a table and its ancestors
+}
+
+// step is an atom with some positions bound to columns, and the others new.
+type step struct {
+	hash    uint64
+	source  source
+	args    []*column // nil for a new variable
+	anchor  int       // the bound position to join from
+	outputs []*column // the terms, if it has at most one match a row
+	cost    float32
+	fanout  float32 // matches a row, where it was found
+}
+
+// free returns the number of new variables.
+func (s *step) free() int {
+	n := 0
+	for _, c := range s.args {
+		if c == nil {
+			n++
+		}
+	}
+	return n
+}
+
+// termSteps appends the steps that give the columns their values, inputs first.
+func termSteps(steps []*step, columns ...*column) []*step {
+	for _, c := range columns {
+		if c != nil && c.term != nil && !slices.Contains(steps, c.term) {
+			steps = append(termSteps(steps, c.term.args...), c.term)
+		}
+	}
+	return steps
+}
+
+// termRank returns the number of variables that it takes to write the columns.
+func termRank(columns ...*column) int {
+	n := 0
+	for _, s := range termSteps(nil, columns...) {
+		n += s.free()
+	}
+	return n
+}
+
+// layOut derives the masks from the example of each row.
+func (t *table) layOut(positives int) {
+	split, _ := slices.BinarySearch(t.example, int32(positives))
+	t.all = span(t.rows, 0, t.rows)
+	t.positive = span(t.rows, 0, split)
+	t.negative = span(t.rows, split, t.rows)
+	t.inner = newBitset(t.rows)
+	for row := 1; row < t.rows; row++ {
+		if t.example[row] == t.example[row-1] {
+			t.inner.set(row - 1)
+		}
+	}
+	t.seen = map[uint64]float32{}
+	t.opened = map[*step]bool{}
+}
+
+// spread returns the rows that extend the given rows of an ancestor.
+func (t *table) spread(from *table, rows bitset) bitset {
+	if t == from {
+		return rows
+	}
+	out := newBitset(t.rows)
+	for row := range t.parent.spread(from, rows).rows() {
+		out.setRange(int(t.starts[row]), int(t.starts[row+1]))
+	}
+	return out
+}
+
+// project returns the parent's rows that have one of the given rows.
+func (t *table) project(rows bitset) bitset {
+	out := newBitset(t.parent.rows)
+	for row := range rows.rows() {
+		out.set(int(t.up[row]))
+	}
+	return out
+}
+
+// inherit returns, for each row of t, the value at its row in an ancestor.
+func inherit[T any](t, from *table, values []T) []T {
+	if t == from {
+		return values
+	}
+	above := inherit(t.parent, from, values)
+	out := make([]T, t.rows)
+	for row, up := range t.up {
+		out[row] = above[up]
+	}
+	return out
+}
+
+// where returns the rows that pass a test.
+func (t *table) where(test func(row int) bool) bitset {
+	out := newBitset(t.rows)
+	for row := range t.rows {
+		if test(row) {
+			out.set(row)
+		}
+	}
+	return out
+}
+
+// novel reports whether a literal splits the rows, and does so more cheaply
+// than any literal before it. It remembers the literal.
+func (t *table) novel(rows bitset, cost float32) bool {
+	if n := rows.count(); n == 0 || n == t.rows {
+		return false
+	}
+	hash := rows.splitHash(t.all)
+	if known, ok := t.seen[hash]; ok && known <= cost {
+		return false
+	}
+	t.seen[hash] = cost
+	return true
+}
+
+// cheapest drops the literals that a cheaper one has replaced.
+func (t *table) cheapest(literals []*node) []*node {
+	return slices.DeleteFunc(literals, func(n *node) bool { return t.seen[n.rows.splitHash(t.all)] < n.cost })
+}
