@@ -2,6 +2,7 @@ package structure
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -16,14 +17,11 @@ const maxCount = math.MaxInt32
 type Builder struct {
 	base       *Structure
 	names      *nameTable
-	numbered   []Element // a cache: for the name "n", its element plus 1
 	relations  map[signature]*RelationBuilder
 	attributes map[string]*AttributeBuilder
 	sections   map[string]section
 	notes      []string
 	err        error
-
-	prefetched byte // keeps the compiler from dropping the loads of prefetch
 }
 
 type signature struct {
@@ -62,7 +60,7 @@ func (b *Builder) failf(format string, args ...any) { b.fail(fmt.Errorf(format, 
 func (b *Builder) Size() int { return b.base.size + b.names.len() }
 
 // Grow makes room for n more elements.
-func (b *Builder) Grow(n int) { b.names.reserve(b.names.len() + n) }
+func (b *Builder) Grow(n int) { b.names.bounds = grow(b.names.bounds, n+1) }
 
 // AddFact adds one fact, with its relation and elements if they are new.
 func (b *Builder) AddFact(relation string, names ...string) {
@@ -92,7 +90,6 @@ func (b *Builder) Notef(format string, args ...any) { b.Note(fmt.Sprintf(format,
 // Build sorts and indexes what was added, in time linear in its size. The
 // Builder must not be used afterwards.
 func (b *Builder) Build() (*Structure, error) {
-	b.numbered = nil
 	relations, attributes := b.inherited()
 	bySignature := func(x, y *RelationBuilder) int {
 		return cmp.Or(cmp.Compare(x.name, y.name), cmp.Compare(x.arity, y.arity))
@@ -138,4 +135,55 @@ func (b *Builder) inherited() ([]*Relation, []*Attribute) {
 		return b.attributes[a.name] != nil
 	})
 	return relations, attributes
+}
+
+// Element returns the element with the given name, which it adds if it is
+// new. Elements are numbered in the order in which they are added.
+func (b *Builder) Element(name string) Element { return b.ElementBytes(bytesOf(name)) }
+
+// ElementBytes is like Element. It does not keep name.
+func (b *Builder) ElementBytes(name []byte) Element {
+	if b.base.size > 0 {
+		if e, ok := b.base.LookupBytes(name); ok {
+			return e
+		}
+	}
+	if b.names.full(name) || b.Size() == maxCount {
+		b.fail(errors.New("a structure holds at most 2,147,483,647 elements, with 4 GiB of names"))
+		return 0
+	}
+	return Element(b.base.size + b.names.intern(name))
+}
+
+// AppendElements appends to buf the element of each name, as ElementBytes
+// does. On a large universe, batches of some hundred names are several times
+// faster than single calls.
+func (b *Builder) AppendElements(buf []Element, names [][]byte) []Element {
+	for batch := range slices.Chunk(names, 128) {
+		if b.names.len() > cachedNames {
+			b.names.prefetch(batch)
+		}
+		for _, name := range batch {
+			buf = append(buf, b.ElementBytes(name))
+		}
+	}
+	return buf
+}
+
+// Lookup returns the element with the given name, if it has been added.
+func (b *Builder) Lookup(name string) (Element, bool) {
+	if i, ok := b.names.find(bytesOf(name)); ok {
+		return Element(b.base.size + i), true
+	}
+	return b.base.Lookup(name)
+}
+
+// Name returns the name of e.
+func (b *Builder) Name(e Element) string { return string(b.nameBytes(e)) }
+
+func (b *Builder) nameBytes(e Element) []byte {
+	if int(e) < b.base.size {
+		return b.base.nameBytes(e)
+	}
+	return b.names.at(int(e) - b.base.size)
 }

@@ -26,6 +26,7 @@ func (c *codec) structure(s *Structure) {
 	integer(c, &s.numbered)
 	list(c, &s.layers, func(t **nameTable) {
 		c.stringList(&allocate(t).stringList)
+		array(c, &(*t).direct)
 		array(c, &(*t).slots)
 	})
 	list(c, &s.relations, func(r **Relation) { c.relation(allocate(r)) })
@@ -55,6 +56,7 @@ func (c *codec) relation(r *Relation) {
 	c.flag(&r.symmetric)
 	c.flag(&r.chain)
 	array(c, &r.tuples)
+	array(c, &r.members)
 	list(c, &r.columns, func(col *column) {
 		c.keySet(&col.keySet)
 		array(c, &col.starts)

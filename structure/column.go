@@ -8,6 +8,12 @@ func (r *Relation) indexColumns(undirected bool) {
 	for position := range r.columns {
 		r.columns[position] = r.indexColumn(position)
 	}
+	if c := r.columns[0]; r.arity == 1 && r.len > 0 && int(c.span/256) <= r.len+256 {
+		r.members = make([]uint64, c.span/64+1)
+		for _, e := range r.tuples {
+			r.members[(uint32(e)-c.low)/64] |= 1 << ((uint32(e) - c.low) % 64)
+		}
+	}
 	r.symmetric = undirected || r.arity == 2 && r.equalsConverse()
 }
 
@@ -49,7 +55,7 @@ func (r *Relation) denseColumn(position int, keys keySet) column {
 	c := column{keySet: keys}
 	// Counting two places on lets starts[p+1] serve as the cursor of p, and
 	// end up as the start of p+1.
-	starts := make([]uint32, int(keys.span)+2)
+	starts := makeArray[uint32](int(keys.span) + 2)
 	for i := position; i < len(r.tuples); i += r.arity {
 		starts[uint32(r.tuples[i])-keys.low+2]++
 	}
@@ -58,7 +64,7 @@ func (r *Relation) denseColumn(position int, keys keySet) column {
 		c.starts = starts[1:]
 		return c
 	}
-	c.order = make([]Fact, r.len)
+	c.order = makeArray[Fact](r.len)
 	for f := range c.order {
 		cursor := &starts[uint32(r.tuples[f*r.arity+position])-keys.low+1]
 		c.order[*cursor] = Fact(f)
@@ -74,12 +80,12 @@ func (r *Relation) sparseColumn(position int) column {
 	var c column
 	sorted, width := r.tuples, r.arity
 	if position > 0 {
-		sorted, width = make([]Element, 2*r.len), 2
+		sorted, width = makeArray[Element](2*r.len), 2
 		for f := range r.len {
 			sorted[2*f], sorted[2*f+1] = r.tuples[f*r.arity+position], Element(f)
 		}
 		sortRows(sorted, 2)
-		c.order = make([]Fact, r.len)
+		c.order = makeArray[Fact](r.len)
 		for i := range c.order {
 			c.order[i] = Fact(sorted[2*i+1])
 		}

@@ -34,7 +34,7 @@ func (p *profiles) build() {
 	if p.relations == nil {
 		return
 	}
-	p.node, p.trie = make([]uint32, p.size), []uint32{0, 0}
+	p.node, p.trie = makeArray[uint32](p.size), []uint32{0, 0}
 	child := []uint32{0} // by node: its latest child
 	// Adding the relations backwards makes a walk to the root meet them in order.
 	for slot, r := range slices.Backward(p.relations) {

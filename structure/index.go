@@ -148,12 +148,3 @@ func (s *Structure) Verify() error {
 	}
 	return s.Err()
 }
-
-// reinterpret views the memory of an array of integers as one of other integers.
-func reinterpret[To, From any](from []From) []To {
-	if len(from) == 0 {
-		return nil
-	}
-	var to To
-	return unsafe.Slice((*To)(unsafe.Pointer(&from[0])), uintptr(len(from))*unsafe.Sizeof(from[0])/unsafe.Sizeof(to))
-}

@@ -62,17 +62,17 @@ func (k *keySet) key(position int) uint32 {
 
 // position returns the position of key, or -1.
 func (k *keySet) position(key uint32, g *guard) int {
-	if key-k.low >= k.span {
+	if key -= k.low; key >= k.span {
 		return -1
-	}
-	if k.keys == nil {
-		return int(key - k.low)
+	} else if k.keys == nil {
+		return int(key)
 	}
 	return k.search(key, g)
 }
 
-func (k *keySet) search(key uint32, g *guard) int {
-	bucket := int((key - k.low) >> (k.shift & 31))
+func (k *keySet) search(offset uint32, g *guard) int {
+	key := k.low + offset
+	bucket := int(offset >> (k.shift & 31))
 	bounds := k.buckets[bucket : bucket+2]
 	if !intact(g, bounds) {
 		return -1

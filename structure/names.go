@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
-	"slices"
-	"unsafe"
 )
 
 // stringList holds strings end to end.
@@ -41,37 +39,58 @@ func (l *stringList) full(text []byte) bool {
 	return uint64(len(l.text))+uint64(len(text)) > math.MaxUint32
 }
 
-// grow makes room for n more items. It doubles, where append would grow a
-// large slice by a quarter and so copy it four times as often.
-func grow[T any](s []T, n int) []T {
-	if cap(s)-len(s) >= n {
-		return s
-	}
-	// Unlike append, make leaves fresh pages untouched until they are used.
-	return append(make([]T, 0, 2*len(s)+n+16), s...)
-}
-
-// nameTable is a stringList without repeats, and a hash table to search it.
+// nameTable is a stringList without repeats, and two tables to search it.
 type nameTable struct {
 	stringList
+	// direct has, at n, the index plus 1 of the name "n". Large graphs name
+	// their vertices so, and this costs one cache miss where hashing costs
+	// three. A number that came before direct reached it is in slots.
+	direct []uint32
 	// slots is a table with linear probing whose length is a power of two. A
 	// slot is 0, or a hash in the high half and an index plus 1 in the low.
 	// The top bits of the hash give the home slot, so growing keeps the order.
-	slots []uint64
+	slots  []uint64
+	hashed int // names in slots
+
+	prefetched byte // keeps the compiler from dropping the loads of prefetch
 }
 
-// find returns the index of name, or else the free slot that it would take.
-func (t *nameTable) find(name []byte, hash uint32) (index, slot int, ok bool) {
-	if len(t.slots) == 0 {
-		return 0, 0, false
+// smallNumber reads up to nine digits with no leading zero. Any other name
+// gives a number above all those.
+func smallNumber(name []byte) (n int) {
+	if len(name) == 0 || len(name) > 9 || name[0] == '0' && len(name) > 1 {
+		return math.MaxInt32
 	}
+	for _, c := range name {
+		if c-'0' > 9 {
+			return math.MaxInt32
+		}
+		n = 10*n + int(c-'0')
+	}
+	return n
+}
+
+// find returns the index of name.
+func (t *nameTable) find(name []byte) (index int, ok bool) {
+	if n := smallNumber(name); n < len(t.direct) && intact(t.guard, t.direct[n:n+1]) && t.direct[n] != 0 {
+		return int(t.direct[n] - 1), true
+	}
+	if len(t.slots) == 0 {
+		return 0, false
+	}
+	index, _ = t.probe(name, hashName(name))
+	return index, index >= 0
+}
+
+// probe returns the index of name, or else -1 and the free slot that it would take.
+func (t *nameTable) probe(name []byte, hash uint32) (index, slot int) {
 	for slot = home(hash, len(t.slots)); ; slot = (slot + 1) & (len(t.slots) - 1) {
 		if !intact(t.guard, t.slots[slot:slot+1]) || t.slots[slot] == 0 {
-			return 0, slot, false
+			return -1, slot
 		}
 		if entry := t.slots[slot]; uint32(entry>>32) == hash {
 			if index = int(uint32(entry)) - 1; string(t.at(index)) == string(name) {
-				return index, slot, true
+				return index, slot
 			}
 		}
 	}
@@ -81,32 +100,76 @@ func home(hash uint32, slots int) int { return int(uint64(hash) * uint64(slots) 
 
 // intern returns the index of name, which it adds if it is new.
 func (t *nameTable) intern(name []byte) int {
-	if 4*t.len() >= 3*len(t.slots) {
+	n := smallNumber(name)
+	if n < len(t.direct) && t.direct[n] != 0 {
+		return int(t.direct[n] - 1)
+	}
+	if n >= len(t.direct) && n < min(16*t.len()+4096, maxNumbered) {
+		t.extendDirect(n)
+	}
+	if 4*t.hashed >= 3*len(t.slots) {
 		t.resize(max(16, 2*len(t.slots)))
 	}
 	hash := hashName(name)
-	index, slot, ok := t.find(name, hash)
-	if ok {
-		return index
+	index, slot := t.probe(name, hash)
+	if index < 0 {
+		index = t.len()
+		if t.add(name); n >= len(t.direct) {
+			t.slots[slot] = uint64(hash)<<32 | uint64(index+1)
+			t.hashed++
+		}
 	}
-	t.add(name)
-	t.slots[slot] = uint64(hash)<<32 | uint64(t.len())
-	return t.len() - 1
+	if n < len(t.direct) {
+		t.direct[n] = uint32(index + 1)
+	}
+	return index
 }
 
-func (t *nameTable) reserve(names int) {
-	if size := 1 << bits.Len(uint(names+names/3)); size > len(t.slots) {
-		t.resize(size)
+func (t *nameTable) extendDirect(n int) {
+	t.direct = grow(t.direct, n+1-len(t.direct))[:n+1]
+}
+
+// cachedNames is about how many names fit in the processor's caches.
+const cachedNames = 1 << 15
+
+// prefetch reads the memory that interning up to 128 names will need. Each
+// loop has only loads that do not depend on each other, so their cache misses overlap.
+func (t *nameTable) prefetch(names [][]byte) {
+	var places, hashes [128]uint32
+	var entries [128]uint64
+	for i, name := range names {
+		places[i] = uint32(smallNumber(name))
 	}
-	t.bounds = slices.Grow(t.bounds, max(names+1-len(t.bounds), 0))
+	for i, n := range places[:len(names)] {
+		if places[i] = 0; int(n) < len(t.direct) {
+			places[i] = t.direct[n]
+		}
+	}
+	unknown := hashes[:0]
+	for i, name := range names {
+		if places[i] == 0 {
+			unknown = append(unknown, hashName(name))
+		}
+	}
+	for i, hash := range unknown {
+		entries[i] = t.slots[home(hash, len(t.slots))]
+	}
+	for i, hash := range unknown {
+		for slot := home(hash, len(t.slots)); entries[i] != 0 && uint32(entries[i]>>32) != hash; {
+			slot = (slot + 1) & (len(t.slots) - 1)
+			entries[i] = t.slots[slot]
+		}
+	}
+	for i := range unknown {
+		places[i] = t.bounds[max(uint32(entries[i]), 1)-1]
+	}
+	for _, start := range places[:len(unknown)] {
+		t.prefetched += t.text[min(int(start), len(t.text)-1)]
+	}
 }
 
 func (t *nameTable) resize(size int) {
-	slots := make([]uint64, size)
-	// Writing first spares each fresh page a second fault, on reading it.
-	for i := 0; i < size; i += 512 {
-		slots[i] = 0
-	}
+	slots := makeArray[uint64](size)
 	for _, entry := range t.slots {
 		if entry == 0 {
 			continue
@@ -117,6 +180,7 @@ func (t *nameTable) resize(size int) {
 		}
 		slots[slot] = entry
 	}
+	release(t.slots)
 	t.slots = slots
 }
 
@@ -138,6 +202,3 @@ func hashName(name []byte) uint32 {
 	}
 	return uint32(mix(mix(state, last), 0) >> 32)
 }
-
-// bytesOf views a string as bytes, which must not be changed.
-func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }

@@ -10,6 +10,7 @@ const MaxArity = 4096
 type Relation struct {
 	tuples  []Element
 	columns []column
+	members []uint64 // of a unary relation, unless very sparse: a bit per key of its column's range
 	arity   int
 	reads   *tracker
 	guard   *guard
@@ -127,8 +128,15 @@ func (r *Relation) At(position int, e Element) Facts {
 
 // Holds reports whether tuple, of the relation's arity, is in the relation.
 func (r *Relation) Holds(tuple []Element) bool {
-	_, ok := r.Find(tuple)
-	return ok
+	if r.members == nil || len(tuple) != 1 {
+		_, ok := r.Find(tuple)
+		return ok
+	}
+	if r.reads != nil {
+		r.reads.mark(tuple[0])
+	}
+	bit := uint(uint32(tuple[0]) - r.columns[0].low)
+	return bit/64 < uint(len(r.members)) && intact(r.guard, r.members[bit/64:][:1]) && r.members[bit/64]>>(bit%64)&1 != 0
 }
 
 // Find returns the fact that equals tuple, in time logarithmic in the number
@@ -143,6 +151,9 @@ func (r *Relation) Find(tuple []Element) (Fact, bool) {
 	facts := r.At(0, tuple[0])
 	if len(tuple) == 1 {
 		return Fact(facts.start), facts.end > facts.start
+	}
+	if len(tuple) == 2 && r.plain {
+		return findSecond(r.tuples, facts, tuple[1])
 	}
 	for low, high := facts.start, facts.end; low < high; {
 		middle := low + (high-low)/2
@@ -161,6 +172,22 @@ func (r *Relation) Find(tuple []Element) (Fact, bool) {
 		}
 	}
 	return 0, false
+}
+
+// findSecond searches pairs with the same first element. Its loop has no
+// branch that depends on the data.
+func findSecond(pairs []Element, facts Facts, second Element) (Fact, bool) {
+	low, n := int(facts.start), facts.Len()
+	if n == 0 {
+		return 0, false
+	}
+	for ; n > 1; n -= n / 2 {
+		low += n / 2 &^ int((int64(second)-int64(pairs[2*(low+n/2)+1]))>>63)
+	}
+	if pairs[2*low+1] != second {
+		return 0, false
+	}
+	return Fact(low), true
 }
 
 // Elements yields the distinct elements at a position, in ascending order. A

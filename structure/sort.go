@@ -38,7 +38,7 @@ func sortChunks(chunks [][]Element, width int) []Element {
 	for _, chunk := range chunks {
 		total += len(chunk)
 	}
-	rows := make([]Element, total)
+	rows := makeArray[Element](total)
 	if total > 0 {
 		s := rowSorter{width: width}
 		s.distribute(rows, chunks, 0)

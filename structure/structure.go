@@ -76,13 +76,13 @@ func (s *Structure) Lookup(name string) (Element, bool) { return s.LookupBytes(b
 // LookupBytes is like Lookup.
 func (s *Structure) LookupBytes(name []byte) (Element, bool) {
 	if s.numbered > 0 {
-		if n, ok := smallNumber(name); ok && 1 <= n && n <= s.numbered {
+		if n := smallNumber(name); 1 <= n && n <= s.numbered {
 			return Element(n - 1), true
 		}
 	}
-	hash, first := hashName(name), s.numbered
+	first := s.numbered
 	for _, layer := range s.layers {
-		if i, _, ok := layer.find(name, hash); ok {
+		if i, ok := layer.find(name); ok {
 			return Element(first + i), true
 		}
 		first += layer.len()

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -176,5 +178,65 @@ func TestAgainstPlainStructure(t *testing.T) {
 		if view.ElementsRead() != p.size {
 			t.Fatalf("read %d of %d elements", view.ElementsRead(), p.size)
 		}
+	}
+}
+
+func TestLargeUniverse(t *testing.T) {
+	const n = 3 * cachedNames
+	b, rng := NewBuilder(), rand.New(rand.NewPCG(1, 3))
+	names := make([][]byte, 2*n)
+	for i := range names {
+		names[i] = []byte(elementName(rng.IntN(2 * n)))
+	}
+	elements := b.AppendElements(nil, names)
+	for i := 0; i < len(elements); i += 2 {
+		b.Relation("E", 2).Add(elements[i : i+2]...)
+	}
+	b.Relation("E", 2).Undirected()
+	s := mustBuild(t, b)
+	for i, name := range names {
+		if e, _ := s.LookupBytes(name); e != elements[i] || s.Name(e) != string(name) || !s.Relation("E", 2).Holds([]Element{e, elements[i^1]}) {
+			t.Fatalf("%s is element %d, but is found as %d or lacks its edge", name, elements[i], e)
+		}
+	}
+}
+
+func TestSmallRelationsCostLittleInALargeUniverse(t *testing.T) {
+	const size = 30_000_000
+	b, rng := NewBuilder(), rand.New(rand.NewPCG(1, 4))
+	b.Numbered(size)
+	for i := range 30_000 {
+		b.Relation(strconv.Itoa(i%300), 2).Add(Element(rng.IntN(size)), Element(rng.IntN(size)))
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	s := mustBuild(t, b).Tracked()
+	runtime.ReadMemStats(&after)
+	if used := after.TotalAlloc - before.TotalAlloc; used > size/4 {
+		t.Errorf("300 small relations took %d bytes", used)
+	}
+	r := s.Relations()[0]
+	tuple := r.Tuple(5)
+	if allocations := testing.AllocsPerRun(10, func() { sink += r.At(1, tuple[1]).Len(); count(r.Holds(tuple)) }); allocations > 0 || s.ElementsRead() != 2 {
+		t.Errorf("look-ups made %v allocations and read %d elements", allocations, s.ElementsRead())
+	}
+}
+
+func TestBuilderErrors(t *testing.T) {
+	for want, misuse := range map[string]func(*Builder){
+		"tuple of length 1":         func(b *Builder) { b.Relation("E", 2).Add(0) },
+		"never added":               func(b *Builder) { b.Relation("P", 1).Add(9) },
+		"cannot be undirected":      func(b *Builder) { b.Relation("P", 1).Undirected() },
+		"two different attributes":  func(b *Builder) { b.Attribute("a", Text); b.Relation("E", 2).Weight("a", Text) },
+		"numbered elements must co": func(b *Builder) { b.Element("a"); b.Numbered(3) },
+	} {
+		b := NewBuilder()
+		misuse(b)
+		if _, err := b.Build(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	if _, err := varied(t).Without("dnse"); err == nil || !strings.Contains(err.Error(), `did you mean "dense"`) {
+		t.Errorf("Without: %v", err)
 	}
 }

@@ -117,6 +117,8 @@ func (x *Examples) readTable(text []byte, expect expectation) error {
 	if hasHeader(rows, x.Arity, expect.structure) && rows.Next() {
 		x.Columns = rows.Strings()
 	}
+	room := min(bytes.Count(text, []byte{'\n'}), len(text)/width) + 1
+	x.Names, x.Labels, x.Lines = make([]string, 0, room*x.Arity), make([]string, 0, room), make([]int, 0, room)
 	// One string holds all cells, which spares an allocation for each.
 	var cells strings.Builder
 	cells.Grow(len(text))

@@ -1,19 +1,24 @@
 package prolog
 
-import "unicode/utf8"
+import (
+	"iter"
+	"unicode/utf8"
+)
 
 // Nearly all of a large file is plain facts: a name and arguments that are
-// atoms or numbers in their usual spelling. The functions here scan those with
-// no tokens and no allocation. They give up on anything else, and on meeting
-// the end of the text, and leave that clause to the parser.
+// atoms, numbers, or terms and lists of those, in their usual spelling. The
+// functions here scan them with no tokens and no allocation. They give up on
+// anything else, and on meeting the end of the text, and leave that clause to
+// the parser.
 
 // plainArguments holds the arguments of plain facts, as slices of their text.
 type plainArguments struct {
-	names   [][]byte
-	numeric []bool
+	names [][]byte
+	kinds []termKind
+	terms []byte // the names of compound terms and lists, which lose their spaces
 }
 
-func (a *plainArguments) truncate(n int) { a.names, a.numeric = a.names[:n], a.numeric[:n] }
+func (a *plainArguments) truncate(n int) { a.names, a.kinds = a.names[:n], a.kinds[:n] }
 
 func skipSpaces(text []byte, i int) int {
 	for i < len(text) && isSpace(text[i]) {
@@ -62,9 +67,13 @@ func (a *plainArguments) scan(text []byte, i int) int {
 		var name []byte
 		c, start := text[i], i
 		switch {
-		case isLower(c):
+		case isLower(c) || c == '[':
 			i = skipWord(text, i)
-			name = text[start:i]
+			if name = text[start:i]; c == '[' || i < len(text) && text[i] == '(' {
+				first := len(a.terms)
+				i = a.scanTerm(text, start, 0)
+				name = a.terms[first:]
+			}
 		case c == '\'' || c == '"':
 			name, i = scanQuoted(text, i)
 		default:
@@ -73,12 +82,76 @@ func (a *plainArguments) scan(text []byte, i int) int {
 		if i < 0 {
 			return -1
 		}
-		a.names, a.numeric = append(a.names, name), append(a.numeric, isDigit(c) || c == '-')
+		a.names, a.kinds = append(a.names, name), append(a.kinds, kindByFirst(c))
 		if i = skipSpaces(text, i); i == len(text) || text[i] != ',' && text[i] != ')' {
 			return -1
 		}
 		if i++; text[i-1] == ')' {
 			return i
+		}
+	}
+}
+
+func kindByFirst(c byte) termKind {
+	switch {
+	case isDigit(c) || c == '-':
+		return number
+	case c == '[':
+		return list
+	}
+	return compound
+}
+
+// scanTerm appends to a.terms the term at i, which has no quotes or operators.
+// It returns the offset after it, or -1.
+func (a *plainArguments) scanTerm(text []byte, i, depth int) int {
+	if i == len(text) || depth > 20 {
+		return -1
+	}
+	start, closing := i, byte(']')
+	if isLower(text[i]) {
+		if i, closing = skipWord(text, i), ')'; i == len(text) || text[i] != '(' {
+			a.terms = append(a.terms, text[start:i]...)
+			return i
+		}
+	} else if text[i] != '[' {
+		numeral, end := scanNumber(text, i)
+		a.terms = append(a.terms, numeral...)
+		return end
+	} else if i+1 < len(text) && text[i+1] == ']' {
+		a.terms = append(a.terms, "[]"...)
+		return i + 2
+	}
+	a.terms = append(a.terms, text[start:i+1]...)
+	for {
+		if i = a.scanTerm(text, skipSpaces(text, i+1), depth+1); i < 0 {
+			return -1
+		}
+		if i = skipSpaces(text, i); i == len(text) || text[i] != ',' && text[i] != closing {
+			return -1
+		}
+		if a.terms = append(a.terms, text[i]); text[i] == closing {
+			return i + 1
+		}
+	}
+}
+
+// plainItems yields the members of a list that scanTerm wrote.
+func plainItems(name []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		start, depth := 1, 0
+		for i, c := range name {
+			if depth == 1 && (c == ',' || c == ']') && i > start {
+				if !yield(name[start:i]) {
+					return
+				}
+				start = i + 1
+			}
+			if c == '(' || c == '[' {
+				depth++
+			} else if c == ')' || c == ']' {
+				depth--
+			}
 		}
 	}
 }

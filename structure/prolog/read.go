@@ -45,10 +45,9 @@ type reader struct {
 	folder string          // directives load files within it only
 	loaded map[string]bool // by resolved path
 
-	predicates map[string][]*predicate // by name
-	order      []*predicate
-	numbers    []uint64 // a bit per element
-	lists      map[structure.Element]bool
+	predicates     map[string][]*predicate // by name
+	order          []*predicate
+	numbers, lists elementSet
 
 	// Plain facts wait here to be added in a batch.
 	waiting   []*predicate
@@ -69,7 +68,7 @@ func (p place) String() string { return files.Name(p.path) + ":" + strconv.Itoa(
 func Read(ctx context.Context, b *structure.Builder, text io.Reader, path string, o Options) error {
 	r := &reader{
 		Options: o, ctx: ctx, b: b, ops: newOperators(), folder: resolve(filepath.Dir(path)),
-		loaded: map[string]bool{resolve(path): true}, predicates: map[string][]*predicate{}, lists: map[structure.Element]bool{},
+		loaded: map[string]bool{resolve(path): true}, predicates: map[string][]*predicate{},
 	}
 	if err := r.readText(text, path); err != nil {
 		return err
@@ -132,9 +131,9 @@ func (r *reader) readPlainFacts(s *source) bool {
 
 func (r *reader) addWaiting() {
 	r.elements = r.b.AppendElements(r.elements[:0], r.arguments.names)
-	for i, numeric := range r.arguments.numeric {
-		if numeric {
-			r.markNumber(r.elements[i])
+	for i, kind := range r.arguments.kinds {
+		if kind != compound {
+			r.markPlain(r.elements[i], r.arguments.names[i], kind)
 		}
 	}
 	elements := r.elements
@@ -144,24 +143,42 @@ func (r *reader) addWaiting() {
 	}
 	r.waiting = r.waiting[:0]
 	r.arguments.truncate(0)
+	r.arguments.terms = r.arguments.terms[:0]
 }
 
-func (r *reader) markNumber(e structure.Element) {
-	for int(e/64) >= len(r.numbers) {
-		r.numbers = append(r.numbers, 0)
+// markPlain does for a scanned argument what element does for a parsed one.
+func (r *reader) markPlain(e structure.Element, name []byte, kind termKind) {
+	if kind == number {
+		r.numbers.add(e)
+	} else if kind == list && !r.lists.has(e) {
+		r.lists.add(e)
+		for itemName := range plainItems(name) {
+			item := r.b.ElementBytes(itemName)
+			r.markPlain(item, itemName, kindByFirst(itemName[0]))
+			r.relation(r.predicate(ItemOf, 2)).Add(item, e)
+		}
 	}
-	r.numbers[e/64] |= 1 << (e % 64)
 }
 
-func (r *reader) isNumber(e structure.Element) bool {
-	return int(e/64) < len(r.numbers) && r.numbers[e/64]&(1<<(e%64)) != 0
+// elementSet has a bit per element.
+type elementSet []uint64
+
+func (s *elementSet) add(e structure.Element) {
+	for int(e/64) >= len(*s) {
+		*s = append(*s, 0)
+	}
+	(*s)[e/64] |= 1 << (e % 64)
+}
+
+func (s *elementSet) has(e structure.Element) bool {
+	return int(e/64) < len(*s) && (*s)[e/64]&(1<<(e%64)) != 0
 }
 
 func (r *reader) setValues() error {
 	if len(r.numbers) == 0 {
 		return nil
 	}
-	return r.b.Attribute(Value, structure.Number).SetToNames(r.isNumber)
+	return r.b.Attribute(Value, structure.Number).SetToNames(r.numbers.has)
 }
 
 func (r *reader) addClause(clause *term, at place) error {
@@ -274,9 +291,9 @@ func (r *reader) element(t *term) structure.Element {
 	e := r.b.Element(t.elementName())
 	switch {
 	case t.kind == number:
-		r.markNumber(e)
-	case t.kind == list && !r.lists[e]:
-		r.lists[e] = true
+		r.numbers.add(e)
+	case t.kind == list && !r.lists.has(e):
+		r.lists.add(e)
 		for _, item := range t.args {
 			r.relation(r.predicate(ItemOf, 2)).Add(r.element(item), e)
 		}

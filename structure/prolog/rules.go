@@ -109,7 +109,7 @@ func (r *reader) applyRules() error {
 }
 
 func (r *reader) valueOf(e structure.Element) *apd.Decimal {
-	if !r.isNumber(e) {
+	if !r.numbers.has(e) {
 		return nil
 	}
 	value, _, _ := apd.NewFromString(r.b.Name(e))

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package structure
+
+func adviseHugePages([]byte) {}
+
+func adviseUnused([]byte) {}
