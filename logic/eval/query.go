@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"folearn/logic"
+	"folearn/logic/mso"
 	"folearn/structure"
 )
 
@@ -22,6 +23,7 @@ type Query struct {
 	slots    slots
 	formula  *cond
 	machines sync.Pool
+	regular  *mso.Query // if not nil, an automaton that runs the whole formula
 
 	// Tuples and Count go through the values of the first variable.
 	firsts, listRest, countRest *lazyPlan
@@ -33,6 +35,11 @@ type Query struct {
 func Compile(s *structure.Structure, f logic.Formula, vars []logic.Var, options ...Option) (q *Query, err error) {
 	defer catch(&err)
 	r, bound := newResolver(s, vars, options)
+	if regular := r.automaton(f, vars); regular != nil {
+		q = newQuery(r.planner, vars, bound, r.accepted(regular, bound))
+		q.regular = regular
+		return q, nil
+	}
 	return newQuery(r.planner, vars, bound, r.formula(f)), nil
 }
 
@@ -117,6 +124,9 @@ func (q *Query) HoldsAll(ctx context.Context, tuples []structure.Element) ([]boo
 	if len(tuples)%width != 0 || len(q.vars) == 0 && len(tuples) > 0 {
 		return nil, fmt.Errorf("%d elements do not make tuples of length %d", len(tuples), len(q.vars))
 	}
+	if q.regular != nil {
+		return q.regular.HoldsAll(ctx, tuples)
+	}
 	results := make([]bool, len(tuples)/width)
 	err := q.inParallel(ctx, len(results), func(m *machine, s span) {
 		for i := s.start; i < s.end; i++ {
@@ -179,6 +189,9 @@ func (q *Query) starts(ctx context.Context) (n int, at func(int) structure.Eleme
 // order, until it returns false. yield must not keep the tuple. A true
 // sentence has one tuple, the empty one.
 func (q *Query) Tuples(ctx context.Context, yield func(tuple []structure.Element) bool) error {
+	if q.regular != nil {
+		return q.regular.Tuples(ctx, yield)
+	}
 	if len(q.vars) == 0 {
 		holds, err := q.Holds(ctx, nil)
 		if holds {
@@ -248,6 +261,9 @@ func (q *Query) listBatch(ctx context.Context, n int, at func(int) structure.Ele
 // Count returns the number of tuples that satisfy the formula, usually without
 // going through them. It fails if the number does not fit.
 func (q *Query) Count(ctx context.Context) (int64, error) {
+	if q.regular != nil {
+		return q.regular.Count(ctx)
+	}
 	if len(q.vars) == 0 {
 		holds, err := q.Holds(ctx, nil)
 		if holds {

@@ -63,6 +63,9 @@ func (r *resolver) bind(vars []logic.Var) (bound slots, unbind func()) {
 }
 
 func (r *resolver) formula(f logic.Formula) *cond {
+	if c := r.regular(f); c != nil {
+		return c
+	}
 	switch f := f.(type) {
 	case logic.Truth:
 		return r.truth(bool(f))

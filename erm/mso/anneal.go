@@ -1,0 +1,242 @@
+package mso
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"folearn/logic"
+	"folearn/structure/document"
+)
+
+// Some contexts, such as quotes with escapes, follow no pattern in the other
+// families. For those, simulated annealing looks for a small automaton whose
+// states on both sides of an example tell its label.
+
+const (
+	maxStates  = 5
+	maxSpecial = 6 // letters that the automaton can tell from all others
+	annealWork = 150_000_000
+	maxTrials  = 60_000
+)
+
+// dfa has a column for "any other letter" and one for each special letter. It starts in state 0.
+type dfa struct {
+	states int
+	moves  [1 + maxSpecial][maxStates]byte
+}
+
+// tape is a reading as such automata see it, cut at the examples.
+type tape struct {
+	special []byte // the letter of each column but the first
+	stops   []stop // in reading order
+	steps   int
+}
+
+// stop is an example, with the columns that are read since the stop before.
+type stop struct {
+	example   int
+	isRestart bool
+	lead      []byte
+	own       byte
+}
+
+// newTape shortens runs of other letters to at most longestRun.
+func newTape(r *reading, special []byte, longestRun int) *tape {
+	var columns [256]byte
+	for i, code := range special {
+		columns[code] = byte(i + 1)
+	}
+	column := func(p int) byte {
+		if r.isReversed {
+			p = len(r.text.codes) - 1 - p
+		}
+		return columns[r.text.codes[p]]
+	}
+	t := &tape{special: special, stops: make([]stop, len(r.at))}
+	for i := range t.stops {
+		t.stops[i].example = i
+	}
+	slices.SortStableFunc(t.stops, func(a, b stop) int { return r.at[a.example] - r.at[b.example] })
+	p := -1
+	for i := range t.stops {
+		s, run := &t.stops[i], 0
+		if s.isRestart = p < r.first[s.example]; s.isRestart {
+			p = r.first[s.example]
+		}
+		for ; p < r.at[s.example]; p++ {
+			if run++; column(p) != 0 {
+				run = 0
+			}
+			if run <= longestRun {
+				s.lead = append(s.lead, column(p))
+			}
+		}
+		s.own, t.steps = column(p), t.steps+len(s.lead)+4
+	}
+	return t
+}
+
+// run yields the state before and after each example.
+func (t *tape) run(a *dfa, yield func(example int, before, after byte)) {
+	// A column is packed into a word, with each state as its own offset, so a step is one shift.
+	var packed [8]uint64
+	for column, moves := range a.moves {
+		for q, next := range moves {
+			packed[column] |= uint64(8*next) << (8 * q)
+		}
+	}
+	var q uint64
+	for i := range t.stops {
+		s := &t.stops[i]
+		if s.isRestart {
+			q = 0
+		}
+		for _, column := range s.lead {
+			q = packed[column&7] >> (q & 63)
+		}
+		before := byte(q) / 8
+		yield(s.example, before, a.moves[s.own][before])
+	}
+}
+
+// bits pays for each letter that matters, and each move that differs from the usual one.
+func (a *dfa) bits(letterBits float64) float64 {
+	length, move := 6+2*float64(a.states), 1+choice(a.states)
+	for column, moves := range a.moves {
+		differing := 0
+		for q, next := range moves[:a.states] {
+			differing += count(column == 0 && int(next) != q || column > 0 && next != a.moves[0][q])
+		}
+		length += float64(differing)*move + float64(count(column > 0 && differing > 0))*letterBits
+	}
+	return length
+}
+
+// mutate changes one move, or makes a letter ordinary. Ordinary letters follow "any other".
+func (a *dfa) mutate(random *rand.Rand, columns int) {
+	column, q, next := random.IntN(columns), random.IntN(a.states), byte(random.IntN(a.states))
+	switch {
+	case column == 0:
+		old, isFollowed := a.moves[0], random.IntN(2) == 0
+		for other := range a.moves {
+			if a.moves[other] == old || isFollowed && a.moves[other][q] == old[q] {
+				a.moves[other][q] = next
+			}
+		}
+	case random.IntN(8) == 0:
+		a.moves[column] = a.moves[0]
+	default:
+		a.moves[column][q] = next
+	}
+}
+
+func (t *task) anneal(input *tape, letterBits float64) dfa {
+	length := func(a *dfa) float64 {
+		var groups [maxStates * maxStates][2]int
+		input.run(a, func(example int, before, after byte) {
+			groups[before*maxStates+after][count(t.search.positive.has(example))]++
+		})
+		total := a.bits(letterBits) / 2
+		for _, group := range groups {
+			total += t.search.entropy(group[0], group[1]) + float64(count(group != [2]int{}))
+		}
+		return total
+	}
+	const roundLength = 1500
+	random := rand.New(rand.NewPCG(t.seed, 1))
+	trials, hottest := min(annealWork/input.steps, maxTrials), float64(len(t.elements))/40
+	var best, current dfa
+	least, now := math.Inf(1), 0.0
+	for trial := 0; trial < trials && t.search.ctx.Err() == nil; trial++ {
+		if round := trial / roundLength; trial%roundLength == 0 {
+			if current = best; round%2 == 0 { // every other round starts afresh
+				current = dfa{states: 3 + round/2%(maxStates-2)}
+				for column := range current.moves {
+					current.moves[column] = [maxStates]byte{0, 1, 2, 3, 4}
+				}
+			} else {
+				current.states = min(current.states+1, maxStates)
+			}
+			now = length(&current)
+		}
+		next := current
+		for range 1 + random.IntN(3) {
+			next.mutate(random, 1+len(input.special))
+		}
+		heat := hottest * (1 - float64(trial%roundLength)/roundLength)
+		if then := length(&next); then <= now+heat*random.ExpFloat64() {
+			if current, now = next, then; now < least {
+				best, least = current, now
+			}
+		}
+	}
+	return best.trimmed()
+}
+
+// trimmed numbers the states as they are reached, and leaves out the others.
+func (a dfa) trimmed() dfa {
+	var b dfa
+	reached := []byte{0}
+	for ; b.states < len(reached); b.states++ {
+		for column, moves := range a.moves {
+			next := moves[reached[b.states]]
+			if !slices.Contains(reached, next) {
+				reached = append(reached, next)
+			}
+			b.moves[column][b.states] = byte(slices.Index(reached, next))
+		}
+	}
+	return b
+}
+
+// offerAutomaton offers that the best automaton is in some states before an example, or in some after it.
+func (t *task) offerAutomaton(r *reading, marks []*token) {
+	var special []byte
+	for _, mark := range marks {
+		if mark.word != nil && len(special) < maxSpecial {
+			special = append(special, mark.word[0])
+		}
+	}
+	letterBits := choice(len(r.text.letters))
+	a := t.anneal(newTape(r, special, 2), letterBits)
+	if a.states < 2 {
+		return
+	}
+	states := make([][2]byte, len(t.elements))
+	newTape(r, special, math.MaxInt).run(&a, func(example int, before, after byte) { states[example] = [2]byte{before, after} })
+	for before := range 1 << a.states {
+		for after := range 1 << a.states {
+			accepts := func(q, next byte) bool { return before>>q&1 == 1 || after>>next&1 == 1 }
+			t.pool.offer(a.bits(letterBits)+float64(a.states*(count(before != 0)+count(after != 0))),
+				func(i int) bool { return accepts(states[i][0], states[i][1]) }, described(r.automaton(a, special, accepts)))
+		}
+	}
+}
+
+// automaton says that a makes an accepted move at x.
+func (r *reading) automaton(a dfa, special []byte, accepts func(q, next byte) bool) formulaOf {
+	moves := func(x logic.Var, in inState, isWanted func(q, next byte) bool) logic.Formula {
+		var cases []logic.Formula
+		for q := range byte(a.states) {
+			byDefault := isWanted(q, a.moves[0][q])
+			var exceptions []logic.Formula
+			for i, code := range special {
+				if isWanted(q, a.moves[i+1][q]) != byDefault {
+					exceptions = append(exceptions, has(document.Letter, x, logic.Eq, logic.Text(r.text.letters[code])))
+				}
+			}
+			letters := logic.Disjoin(exceptions...)
+			if byDefault {
+				letters = logic.Negate(letters)
+			}
+			cases = append(cases, logic.Conjoin(in(x, int(q)), letters))
+		}
+		return logic.Disjoin(cases...)
+	}
+	return func(x logic.Var, ns *names) logic.Formula {
+		return r.run(ns, a.states, func(w logic.Var, q int, in inState) logic.Formula {
+			return moves(w, in, func(_, next byte) bool { return int(next) == q })
+		}, func(in inState) logic.Formula { return moves(x, in, accepts) })
+	}
+}

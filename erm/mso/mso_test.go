@@ -1,0 +1,76 @@
+package mso
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"folearn/erm/learn"
+	"folearn/logic"
+	"folearn/logic/eval"
+	"folearn/structure"
+)
+
+func problem(s *structure.Structure, sample learn.Sample) *learn.Problem {
+	return &learn.Problem{Structure: s, Sample: sample, Logic: learn.MSO, Rank: learn.Unbounded, Params: learn.Unbounded}
+}
+
+func sampleOf(elements []int, labels []bool) learn.Sample {
+	sample := learn.Sample{Arity: 1}
+	for _, e := range elements {
+		sample.Elements, sample.Positive = append(sample.Elements, structure.Element(e)), append(sample.Positive, labels[e])
+	}
+	return sample
+}
+
+// accuracy evaluates f as printed.
+func accuracy(ctx context.Context, s *structure.Structure, f logic.Formula, sample learn.Sample) float64 {
+	right := 0
+	for i, holds := range must(must(eval.Compile(s, must(logic.Parse(f.String())), learn.Variables(1))).HoldsAll(ctx, sample.Elements)) {
+		right += count(holds == sample.Positive[i])
+	}
+	return float64(right) / float64(sample.Len())
+}
+
+// trial learns from 500 elements, of which a share have the wrong label, and tests on all others.
+func trial(ctx context.Context, c concept, seed uint64, noise float64) (*learn.Hypothesis, float64) {
+	r := rand.New(rand.NewPCG(seed, 7))
+	s, labels := c.make(r)
+	order := r.Perm(len(labels))
+	training := sampleOf(order[:500], labels)
+	for i := range int(noise * 500) {
+		training.Positive[i] = !training.Positive[i]
+	}
+	h := must(Learn(ctx, problem(s, training), nil))
+	return h, accuracy(ctx, s, h.Formula, sampleOf(order[500:], labels))
+}
+
+func TestLearnsConcepts(t *testing.T) {
+	for _, c := range slices.Concat(textConcepts(), treeConcepts()) {
+		t.Run(c.name, func(t *testing.T) {
+			h, right := trial(t.Context(), c, 1, 0)
+			if t.Logf("%.4f %s\n%s", right, h.Formula, h.Equivalent); right < 0.99 {
+				t.Errorf("right on %.1f%%", 100*right)
+			}
+		})
+	}
+}
+
+// BenchmarkConcepts reports the mean and the worst held-out accuracy over as many seeds as iterations.
+func BenchmarkConcepts(b *testing.B) {
+	for _, c := range slices.Concat(textConcepts(), treeConcepts()) {
+		for _, noise := range []float64{0, 0.05} {
+			b.Run(c.name+[]string{"/clean", "/noisy"}[count(noise > 0)], func(b *testing.B) {
+				sum, worst, runs := 0.0, 1.0, 0
+				for b.Loop() {
+					runs++
+					_, right := trial(b.Context(), c, uint64(100+runs), noise)
+					sum, worst = sum+right, min(worst, right)
+				}
+				b.ReportMetric(100*sum/float64(runs), "mean%")
+				b.ReportMetric(100*worst, "worst%")
+			})
+		}
+	}
+}

@@ -1,0 +1,76 @@
+package eval
+
+import (
+	"context"
+	"slices"
+
+	"folearn/logic"
+	"folearn/logic/mso"
+	"folearn/structure"
+	"folearn/structure/document"
+)
+
+// On a string or a tree, a formula with sets or order runs as an automaton, in
+// linear time. The automaton in turn has this package evaluate its labels.
+
+// Labeller returns the function with which package mso evaluates labels on s.
+func Labeller(s *structure.Structure, options ...Option) mso.Labeller {
+	return func(ctx context.Context, f logic.Formula, v logic.Var, elements []structure.Element) ([]bool, error) {
+		q, err := Compile(s, f, []logic.Var{v}, options...)
+		if err != nil {
+			return nil, err
+		}
+		return q.HoldsAll(ctx, elements)
+	}
+}
+
+// automaton returns f as an automaton over vars, or nil if it is not one.
+func (r *resolver) automaton(f logic.Formula, vars []logic.Var) *mso.Query {
+	labels, ok := mso.Applies(r.s, f)
+	if !ok {
+		return nil
+	}
+	inherited := *r.settings
+	inherited.definitions = r.definitions
+	inherit := func(s *settings) { *s = inherited }
+	for _, v := range logic.FreeVars(f) {
+		r.variable(v) // fails if it is not bound
+	}
+	for _, label := range labels { // a mistake in one is found now
+		if _, err := Compile(r.s, label, logic.FreeVars(label), inherit); err != nil {
+			panic(abort{err})
+		}
+	}
+	q, err := mso.Compile(r.s, f, vars, Labeller(r.s, inherit))
+	if err != nil {
+		panic(abort{err})
+	}
+	return q
+}
+
+// regular returns the test of a quantified formula that an automaton runs, or nil.
+func (r *resolver) regular(f logic.Formula) *cond {
+	if _, body := logic.Binding(f); body == nil || document.Of(r.s) == nil {
+		return nil
+	}
+	vars := logic.FreeVars(f)
+	if q := r.automaton(f, vars); q != nil {
+		return r.accepted(q, mapped(vars, r.variable))
+	}
+	switch f.(type) {
+	case logic.ExistsSet, logic.ForallSet:
+		failf("%.300s is not MSO: inside a set quantifier, a set stands only after \"in\" and outside counts, "+
+			"and only order, succ, child, next and equality relate two elements", f)
+	}
+	return nil
+}
+
+func (r *resolver) accepted(q *mso.Query, args slots) *cond {
+	return r.register(&cond{kind: condOpaque, free: union(slices.Clone(args)), effort: 8, test: func(m *machine) bool {
+		holds, err := q.Holds(m.ctx, mapped(args, func(s slot) structure.Element { return m.env[s] }))
+		if err != nil {
+			panic(abort{err})
+		}
+		return holds
+	}})
+}

@@ -1,0 +1,172 @@
+package mso
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"folearn/logic"
+)
+
+// Automaton is a minimal automaton, written out for people. It reads a string
+// from left to right, and a tree upwards from each node's first child and next
+// sibling. State 0 is that of the empty string, or of no node.
+type Automaton struct {
+	IsTree    bool  `json:"tree"`
+	States    int   `json:"states"` // with the one that can never accept, if there is one
+	Accepting []int `json:"accepting"`
+	// Transitions leaves out those into the state that can never accept.
+	Transitions []Transition `json:"transitions"`
+}
+
+// Transition is a move of an [Automaton].
+type Transition struct {
+	From   []int    `json:"from"` // on a tree, the states of the first child and of the next sibling
+	To     int      `json:"to"`
+	Labels string   `json:"labels"`
+	Marks  []string `json:"marks,omitempty"` // the variables and named elements that are at the element
+}
+
+// Automaton returns the automaton of the query.
+func (q *Query) Automaton(ctx context.Context) (*Automaton, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	m, err := q.built(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, v := range q.vars {
+		names = append(names, v.String())
+	}
+	for _, e := range q.named {
+		names = append(names, logic.Text(q.document.Structure().Name(e)).String())
+	}
+	a := &Automaton{IsTree: m.document.IsTree(), States: m.states, Accepting: []int{}, Transitions: []Transition{}}
+	letters, dead := m.letters(), m.dead()
+	for left := range m.states {
+		if m.accepts[left] {
+			a.Accepting = append(a.Accepting, left)
+		}
+		for right := range m.rights {
+			for marks := range 1 << m.variables {
+				row := m.moves[((marks*m.states+left)*m.rights+right)*m.classes:][:m.classes]
+				for class, to := range row {
+					if int(to) != dead && slices.Index(row, to) == class {
+						t := Transition{From: []int{left, right}[:1+bit(a.IsTree)], To: int(to),
+							Labels: m.describe(letters, func(class int) bool { return row[class] == to })}
+						eachBit(marks, func(i int) { t.Marks = append(t.Marks, names[i]) })
+						a.Transitions = append(a.Transitions, t)
+					}
+				}
+			}
+		}
+	}
+	return a, nil
+}
+
+// describe names some classes by their letters, or else by the labels that set them apart.
+func (m *machine) describe(letters [][]string, isIn func(class int) bool) string {
+	var in, out []class
+	for i, c := range m.alphabet.classes {
+		if isIn(i) {
+			in = append(in, c)
+		} else {
+			out = append(out, c)
+		}
+	}
+	var cases []string
+	switch {
+	case len(out) == 0:
+		return "any"
+	case letters != nil:
+		if slices.ContainsFunc(in, func(c class) bool { return !c.isHead }) {
+			cases = append(cases, letterSet(letters, isIn))
+		}
+		if slices.ContainsFunc(in, func(c class) bool { return c.isHead }) {
+			cases = append(cases, "start")
+		}
+	default:
+		for _, c := range in {
+			cases = append(cases, m.setApart(c, out))
+		}
+	}
+	return strings.Join(slices.Compact(slices.Sorted(slices.Values(cases))), " | ")
+}
+
+// setApart returns a conjunction that c satisfies and the others do not, of labels that hold if it can.
+func (m *machine) setApart(c class, others []class) string {
+	var tests []string
+	others = slices.Clone(others)
+	require := func(test string, differs func(class) bool) {
+		if slices.ContainsFunc(others, differs) {
+			tests, others = append(tests, test), slices.DeleteFunc(others, differs)
+		}
+	}
+	for _, sign := range []bool{true, false} {
+		for i, label := range m.fragment.labels {
+			if label = logic.Substitute(label, map[logic.Var]logic.Term{labelVar: logic.Var("_")}); !sign {
+				label = logic.Negate(label)
+			}
+			if text := label.String(); c.holds[i] == sign {
+				if _, isLoose := label.(logic.Or); isLoose {
+					text = "(" + text + ")"
+				}
+				require(text, func(other class) bool { return other.holds[i] != sign })
+			}
+		}
+	}
+	require([]string{"!start", "start"}[bit(c.isHead)], func(other class) bool { return other.isHead != c.isHead })
+	return strings.Join(tests, " & ")
+}
+
+// dead returns the rejecting state that no transition leaves, or -1.
+func (t *table) dead() int {
+	isLive := slices.Clone(t.accepts)
+	for i, to := range t.moves {
+		left, right := i/t.classes/t.rights%t.states, i/t.classes%t.rights
+		isLive[left] = isLive[left] || int(to) != left
+		isLive[right] = isLive[right] || t.rights > 1 && int(to) != right
+	}
+	return slices.Index(isLive, false)
+}
+
+// DOT draws the automaton in the language of Graphviz.
+func (a *Automaton) DOT() string {
+	var b strings.Builder
+	b.WriteString("digraph automaton {\n  rankdir=LR\n  node [shape=circle, fontname=Helvetica]\n  edge [fontname=Courier]\n")
+	b.WriteString("  start [shape=none, label=\"\", width=0]\n  start -> 0\n")
+	for _, q := range a.Accepting {
+		fmt.Fprintf(&b, "  %d [shape=doublecircle]\n", q)
+	}
+	type edge struct {
+		from, to int
+		isMarked bool
+	}
+	var edges numbering[edge]
+	var lines [][]string
+	for _, t := range a.Transitions {
+		line := t.Labels
+		if len(t.Marks) > 0 {
+			line = strings.Join(t.Marks, ", ") + " at " + line
+		}
+		if a.IsTree {
+			line = fmt.Sprintf("next %d: %s", t.From[1], line)
+		}
+		id := edges.id(edge{t.From[0], t.To, len(t.Marks) > 0})
+		if id == len(lines) {
+			lines = append(lines, nil)
+		}
+		lines[id] = append(lines[id], line)
+	}
+	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;", "\n", `\n`)
+	for id, e := range edges.values {
+		colour := []string{"black", "firebrick"}[bit(e.isMarked)]
+		fmt.Fprintf(&b, "  %d -> %d [label=\"%s\", color=%s, fontcolor=%[4]s]\n", e.from, e.to, quote.Replace(strings.Join(lines[id], "\n")), colour)
+	}
+	if a.IsTree {
+		b.WriteString("  label=\"An arrow leads from the state of a node's first child to its own, given that of its next sibling. A missing child or sibling has state 0.\"\n")
+	}
+	return b.String() + "}\n"
+}

@@ -1,0 +1,134 @@
+package document
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"folearn/structure"
+)
+
+// family names the children of one node.
+type family struct {
+	steps    map[int]string
+	children map[string]int
+}
+
+func (d *Document) family(parent int) *family {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if f := d.families[parent]; f != nil {
+		return f
+	}
+	shape := d.Shape()
+	f := &family{map[int]string{}, map[string]int{}}
+	seen := map[string]int{}
+	child, _ := shape.Below(parent)
+	for ; child < shape.Len(); _, child = shape.Below(child) {
+		step, isMember := d.text(Key, child)
+		switch {
+		case d.kind == XML:
+			tag := d.tag(child)
+			seen[tag]++
+			step = tag + "[" + strconv.Itoa(seen[tag]) + "]"
+		case isMember:
+			step = strings.ReplaceAll(strings.ReplaceAll(step, "~", "~0"), "/", "~1")
+		default:
+			step = strconv.Itoa(len(f.steps))
+		}
+		f.steps[child], f.children[step] = step, child
+	}
+	d.families[parent] = f
+	return f
+}
+
+func (d *Document) text(attribute string, e int) (string, bool) {
+	if a := d.s.Attribute(attribute); a != nil {
+		if code, ok := a.Code(structure.Element(e)); ok {
+			return a.Format(code), true
+		}
+	}
+	return "", false
+}
+
+func (d *Document) tag(e int) string {
+	if tag, ok := d.text(Tag, e); ok {
+		return tag
+	}
+	return "*" // tags are hidden
+}
+
+// Find returns the node at a path: /PLAY/ACT[2]/TITLE in XML, where [1] may be
+// left out if there is no [2], or the JSON Pointer /0/name/common.
+func (d *Document) Find(path string) (structure.Element, bool) {
+	rest, isPath := strings.CutPrefix(path, "/")
+	if !isPath || !d.IsTree() {
+		return 0, false
+	}
+	steps := strings.Split(rest, "/")
+	if d.kind == XML {
+		if strings.TrimSuffix(steps[0], "[1]") != d.tag(0) {
+			return 0, false
+		}
+		steps = steps[1:]
+	}
+	node := 0
+	for _, step := range steps {
+		children := d.family(node).children
+		if _, isAmbiguous := children[step+"[2]"]; d.kind == XML && !strings.HasSuffix(step, "]") && !isAmbiguous {
+			step += "[1]"
+		}
+		var ok bool
+		if node, ok = children[step]; !ok {
+			return 0, false
+		}
+	}
+	return structure.Element(node), true
+}
+
+// Path returns the path that [Document.Find] takes to a node. Of a longer path
+// than most steps it returns "..." and the last ones.
+func (d *Document) Path(e structure.Element, most int) string {
+	var steps []string
+	node := int(e)
+	for ; node != 0 && len(steps) < most; node = d.Shape().Parent(node) {
+		steps = append(steps, d.family(d.Shape().Parent(node)).steps[node])
+	}
+	switch {
+	case node != 0:
+		steps = append(steps, "...")
+	case d.kind == XML:
+		steps = append(steps, d.tag(0), "")
+	default:
+		steps = append(steps, "")
+	}
+	slices.Reverse(steps)
+	return strings.Join(steps, "/")
+}
+
+// Context shows e to people, on one line: a position as «c» amid the letters
+// around it, a whole string by its start, and a node by its path.
+func (d *Document) Context(e structure.Element) string {
+	const reach, steps = 20, 32
+	if d.IsTree() {
+		return d.Path(e, steps)
+	}
+	at := int(e)
+	start, end := d.Span(e)
+	if d.kind == Strings && at == start {
+		return d.letters(at, min(end, at+1+3*reach))
+	}
+	return d.letters(max(start, at-reach), at) + "«" + d.letters(at, at+1) + "»" + d.letters(at+1, min(end, at+1+reach))
+}
+
+func (d *Document) letters(from, to int) string {
+	var b strings.Builder
+	for e := from; e < to; e++ {
+		letter, _ := d.text(Letter, e)
+		if letter != "" && !strconv.IsPrint([]rune(letter)[0]) {
+			letter = strings.Trim(strconv.Quote(letter), `"`)
+		}
+		b.WriteString(letter)
+	}
+	return b.String()
+}

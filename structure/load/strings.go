@@ -1,0 +1,135 @@
+package load
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"weak"
+
+	"folearn/internal/files"
+	"folearn/structure"
+	"folearn/structure/document"
+	"folearn/structure/markup"
+	"folearn/structure/sequence"
+)
+
+func fastaExtensions() []string { return []string{".fasta", ".fa", ".fna", ".faa", ".ffn", ".fas"} }
+
+func init() {
+	register(
+		format{name: "string", open: whole(openText), target: true, ignore: true},
+		format{name: "strings", open: whole(openStrings), target: true, ignore: true},
+		format{name: "fasta", open: whole(openFASTA), target: true, extensions: fastaExtensions(), sniff: isFASTA},
+		format{name: "xml", open: whole(openTree), target: true, extensions: []string{".xml", ".xhtml", ".svg"}},
+		format{name: "json", open: whole(openTree), target: true, extensions: []string{".json", ".jsonl", ".ndjson"}},
+		format{name: "tree", open: whole(openTree), target: true},
+	)
+	finders = append(finders, findPath)
+}
+
+// lastDocument spares each path of a list from naming the same children again.
+var lastDocument atomic.Pointer[weak.Pointer[document.Document]]
+
+func findPath(s *structure.Structure, _, path string) (structure.Element, bool) {
+	var d *document.Document
+	if last := lastDocument.Load(); last != nil {
+		d = last.Value()
+	}
+	if d == nil || d.Structure() != s {
+		if d = document.Of(s); d == nil {
+			return 0, false
+		}
+		lastDocument.Store(new(weak.Make(d)))
+	}
+	return d.Find(path)
+}
+
+// isFASTA tells a header from the >>graph6<< of graph files.
+func isFASTA(text []byte) bool {
+	return bytes.HasPrefix(text, []byte(">")) && !bytes.HasPrefix(text, []byte(">>"))
+}
+
+// whole makes an opener of a function that reads a file's text.
+func whole(read func(data []byte, path string, o Options) (*Dataset, error)) func(context.Context, string, Options) (*Dataset, error) {
+	return func(_ context.Context, path string, o Options) (*Dataset, error) {
+		data, err := files.ReadAll(path)
+		if err != nil {
+			return nil, err
+		}
+		return read(data, path, o)
+	}
+}
+
+// openText also takes the files that can only mean strings of another kind.
+func openText(data []byte, path string, o Options) (d *Dataset, err error) {
+	switch ext := files.Ext(path); {
+	case slices.Contains(fastaExtensions(), ext):
+		d, err = openFASTA(data, path, o)
+	case o.Target != "" || ext == ".arff":
+		return openStrings(data, path, o)
+	default:
+		var set *sequence.Set
+		set, err = sequence.ReadText(data, files.Name(path))
+		d, err = stringsDataset(set, err, path)
+	}
+	if err == nil && len(o.Ignore) > 0 {
+		d.Structure, err = d.Structure.Without(o.Ignore...)
+	}
+	return d, err
+}
+
+func openStrings(data []byte, path string, o Options) (*Dataset, error) {
+	set, err := sequence.ReadTable(data, files.Name(path), o.Target, o.Ignore)
+	return stringsDataset(set, err, path)
+}
+
+func openFASTA(data []byte, path string, o Options) (*Dataset, error) {
+	set, err := sequence.ReadFASTA(data, files.Name(path), o.Target)
+	return stringsDataset(set, err, path)
+}
+
+func stringsDataset(set *sequence.Set, err error, path string) (*Dataset, error) {
+	if err != nil {
+		return nil, err
+	}
+	d := &Dataset{Structure: set.Structure}
+	for i, name := range set.Names {
+		x := d.addExample(path, name, set.Labels[i])
+		x.Lines = append(x.Lines, set.Lines[i])
+	}
+	return d, nil
+}
+
+func openTree(data []byte, path string, o Options) (*Dataset, error) {
+	read := markup.ReadJSON
+	if o.As == "xml" || o.As != "json" && bytes.HasPrefix(bytes.TrimSpace(data), []byte("<")) || o.As == "" && files.Ext(path) == ".xml" {
+		read = markup.ReadXML
+	}
+	tree, err := read(data, files.Name(path), o.Target)
+	if err != nil {
+		return nil, err
+	}
+	if o.Target != "" && len(tree.Labels) == 0 {
+		return nil, fmt.Errorf("--target: %s has no attribute or key named %q", files.Name(path), o.Target)
+	}
+	d := &Dataset{Structure: tree.Structure}
+	for i, node := range tree.Labelled {
+		d.addExample(path, tree.Structure.Name(node), tree.Labels[i])
+	}
+	return d, nil
+}
+
+// addExample adds one element to the labelled or the unlabelled examples, and returns those.
+func (d *Dataset) addExample(path, name, label string) *Examples {
+	x := &d.Examples
+	if label == "" {
+		x = &d.Unlabelled
+	}
+	if *x == nil {
+		*x = &Examples{Arity: 1, Path: path}
+	}
+	(*x).Names, (*x).Labels = append((*x).Names, name), append((*x).Labels, label)
+	return *x
+}

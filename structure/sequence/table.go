@@ -1,0 +1,164 @@
+package sequence
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"folearn/internal/suggest"
+	"folearn/structure/delimited"
+)
+
+// ReadTable reads a CSV, TSV or ARFF table with a string in each row. The
+// string is one column, or is spread over columns of one letter each. The label
+// is the column target, or else the last. One more column may name the strings;
+// no learner sees it. Errors begin with name.
+func ReadTable(data []byte, name, target string, ignore []string) (*Set, error) {
+	if err := checkText(data, name); err != nil {
+		return nil, err
+	}
+	header, data := cutARFF(data)
+	r, err := delimited.NewReader(bytes.NewReader(data), name)
+	if err != nil {
+		return nil, err
+	}
+	if sample := r.Sample(); header == nil && len(sample) > 0 && (r.HasHeader() || isHeader(sample[0], target)) && r.Next() {
+		header = r.Strings()
+	}
+	set := &Set{}
+	var rows [][]string
+	for r.Next() {
+		rows, set.Lines = append(rows, r.Strings()), append(set.Lines, r.Line())
+	}
+	if err := r.Err(); err != nil {
+		return nil, err
+	}
+	if len(rows) == 0 {
+		return set.many(nil, name, nil)
+	}
+	if header != nil && len(header) != len(rows[0]) {
+		return nil, fmt.Errorf("%s:%d: the row has %d cells, but %d columns are declared", name, set.Lines[0], len(rows[0]), len(header))
+	}
+	roles, err := assignRoles(header, rows, target, ignore)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	var notes []string
+	if skipped := r.Preamble(); len(skipped) > 0 {
+		notes = append(notes, fmt.Sprintf("%d lines above the table are skipped, from %.80q on", len(skipped), skipped[0]))
+	}
+	return set.many(set.take(rows, roles), name, notes)
+}
+
+// cutARFF returns the columns that an ARFF file declares, and its rows on their own lines.
+func cutARFF(data []byte) (header []string, rows []byte) {
+	offset, lines := 0, 0
+	for line := range bytes.Lines(data) {
+		offset, lines = offset+len(line), lines+1
+		switch words := strings.Fields(string(line)); {
+		case len(words) == 0 || words[0][0] == '%' || strings.EqualFold(words[0], "@relation"):
+		case len(words) > 1 && strings.EqualFold(words[0], "@attribute"):
+			header = append(header, strings.Trim(words[1], `'"`))
+		case strings.EqualFold(words[0], "@data"):
+			rows = bytes.Repeat([]byte("\n"), lines)
+			for row := range bytes.Lines(data[offset:]) {
+				if row[0] == '%' {
+					row = []byte("\n")
+				}
+				rows = append(rows, row...)
+			}
+			return header, rows
+		default:
+			return nil, data
+		}
+	}
+	return nil, data
+}
+
+func isOneOf(cell string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(cell, word) })
+}
+
+func namesString(cell string) bool { return isOneOf(cell, "string", "sequence", "seq", "text", "word") }
+
+func isHeader(row []string, target string) bool {
+	return slices.ContainsFunc(row, func(cell string) bool {
+		return namesString(cell) || isOneOf(cell, "label", "class") || target != "" && isOneOf(cell, target)
+	})
+}
+
+// roles are columns, or -1.
+type roles struct {
+	name, label int
+	letters     []int
+}
+
+func assignRoles(header []string, rows [][]string, target string, ignore []string) (roles, error) {
+	r := roles{name: -1, label: -1}
+	open := make([]int, len(rows[0]))
+	for i := range open {
+		if open[i] = i; i >= len(header) {
+			header = append(header, strconv.Itoa(i+1))
+		}
+	}
+	take := func(test func(column int) bool) int {
+		i := slices.IndexFunc(open, test)
+		if i < 0 {
+			return -1
+		}
+		column := open[i]
+		open = slices.Delete(open, i, i+1)
+		return column
+	}
+	called := func(name string) int { return take(func(c int) bool { return isOneOf(header[c], name) }) }
+	for _, name := range ignore {
+		if called(name) < 0 {
+			return r, fmt.Errorf("--ignore: no column is named %q%s", name, suggest.Hint(name, slices.Values(header)))
+		}
+	}
+	text := take(func(c int) bool { return namesString(header[c]) && !isOneOf(header[c], target) })
+	r.name = take(func(c int) bool { return isOneOf(header[c], "id", "name") && len(open)+text > 0 })
+	if target != "" {
+		r.label = called(target) // new data may come without labels
+	} else if r.label = take(func(c int) bool { return isOneOf(header[c], "label", "class") }); r.label < 0 && (len(open) > 1 || text >= 0 && len(open) > 0) {
+		r.label = take(func(c int) bool { return c == open[len(open)-1] })
+	}
+	isLetter := func(c int) bool {
+		return !slices.ContainsFunc(rows, func(row []string) bool { return utf8.RuneCountInString(row[c]) > 1 })
+	}
+	if r.letters = []int{text}; text < 0 {
+		r.letters = slices.DeleteFunc(slices.Clone(open), func(c int) bool { return !isLetter(c) })
+		if len(r.letters) < 2 || len(r.letters) < len(open)-1 {
+			r.letters = slices.Clone(open[max(len(open)-1, 0):])
+		}
+		open = slices.DeleteFunc(open, func(c int) bool { return slices.Contains(r.letters, c) })
+	}
+	if r.name < 0 {
+		r.name = take(func(int) bool { return true })
+	}
+	if len(r.letters) == 0 || len(open) > 0 {
+		return r, fmt.Errorf("the table should have a string, a label and at most a name in each row; call the columns name, string and label, and --ignore the others")
+	}
+	return r, nil
+}
+
+func (set *Set) take(rows [][]string, r roles) (texts []string) {
+	set.Labels = make([]string, len(rows))
+	for i, row := range rows {
+		var text strings.Builder
+		for _, column := range r.letters {
+			text.WriteString(row[column])
+		}
+		texts = append(texts, text.String())
+		if r.name >= 0 {
+			set.Names = append(set.Names, row[r.name])
+		}
+		if r.label >= 0 && row[r.label] != "?" {
+			set.Labels[i] = row[r.label]
+		}
+	}
+	return texts
+}
