@@ -15,9 +15,9 @@ import (
 
 const (
 	maxStates  = 5
-	maxSpecial = 6 // letters that the automaton can tell from all others
+	maxSpecial = 15 // letters that the automaton can tell from all others
 	annealWork = 150_000_000
-	maxTrials  = 60_000
+	maxTrials  = 24_000
 )
 
 // dfa has a column for "any other letter" and one for each special letter. It starts in state 0.
@@ -80,7 +80,7 @@ func newTape(r *reading, special []byte, longestRun int) *tape {
 // run yields the state before and after each example.
 func (t *tape) run(a *dfa, yield func(example int, before, after byte)) {
 	// A column is packed into a word, with each state as its own offset, so a step is one shift.
-	var packed [8]uint64
+	var packed [1 + maxSpecial]uint64
 	for column, moves := range a.moves {
 		for q, next := range moves {
 			packed[column] |= uint64(8*next) << (8 * q)
@@ -93,7 +93,7 @@ func (t *tape) run(a *dfa, yield func(example int, before, after byte)) {
 			q = 0
 		}
 		for _, column := range s.lead {
-			q = packed[column&7] >> (q & 63)
+			q = packed[column&maxSpecial] >> (q & 63)
 		}
 		before := byte(q) / 8
 		yield(s.example, before, a.moves[s.own][before])
@@ -116,6 +116,11 @@ func (a *dfa) bits(letterBits float64) float64 {
 // mutate changes one move, or makes a letter ordinary. Ordinary letters follow "any other".
 func (a *dfa) mutate(random *rand.Rand, columns int) {
 	column, q, next := random.IntN(columns), random.IntN(a.states), byte(random.IntN(a.states))
+	for range 2 { // favour the letters that matter already
+		if column > 0 && a.moves[column] == a.moves[0] {
+			column = random.IntN(columns)
+		}
+	}
 	switch {
 	case column == 0:
 		old, isFollowed := a.moves[0], random.IntN(2) == 0
@@ -148,6 +153,16 @@ func (t *task) anneal(input *tape, letterBits float64) dfa {
 	trials, hottest := min(annealWork/input.steps, maxTrials), float64(len(t.elements))/40
 	var best, current dfa
 	least, now := math.Inf(1), 0.0
+	work := 10 * annealWork
+	for _, shape := range lexers() {
+		shape.cast(1+len(input.special), func(a dfa) {
+			if work -= input.steps; work > 0 && t.search.ctx.Err() == nil {
+				if then := length(&a); then < least {
+					best, least = a, then
+				}
+			}
+		})
+	}
 	for trial := 0; trial < trials && t.search.ctx.Err() == nil; trial++ {
 		if round := trial / roundLength; trial%roundLength == 0 {
 			if current = best; round%2 == 0 { // every other round starts afresh
@@ -155,7 +170,7 @@ func (t *task) anneal(input *tape, letterBits float64) dfa {
 				for column := range current.moves {
 					current.moves[column] = [maxStates]byte{0, 1, 2, 3, 4}
 				}
-			} else {
+			} else if round%4 == 3 {
 				current.states = min(current.states+1, maxStates)
 			}
 			now = length(&current)
@@ -191,11 +206,12 @@ func (a dfa) trimmed() dfa {
 }
 
 // offerAutomaton offers that the best automaton is in some states before an example, or in some after it.
-func (t *task) offerAutomaton(r *reading, marks []*token) {
+func (t *task) offerAutomaton(r *reading) {
+	const fewest = 6
 	var special []byte
-	for _, mark := range marks {
-		if mark.word != nil && len(special) < maxSpecial {
-			special = append(special, mark.word[0])
+	for _, mark := range bestTokens(r.text.singles[:len(r.text.letters)], noLetter) {
+		if code := mark.word[0]; len(special) < maxSpecial && (r.text.isPunctuation(code) || len(r.text.letters) <= fewest || mark.merit > 2*mark.bits && len(special) < fewest) {
+			special = append(special, code)
 		}
 	}
 	letterBits := choice(len(r.text.letters))

@@ -57,13 +57,14 @@ type feature struct {
 
 // pool keeps the shortest feature for each way to split the examples.
 type pool struct {
-	examples int
-	all      bitset
-	maxRank  int // or learn.Unbounded
-	features []*feature
-	index    map[string]int
-	scratch  bitset
-	key      []byte
+	examples  int
+	all       bitset
+	maxRank   int // or learn.Unbounded
+	features  []*feature
+	surcharge float64 // added to the length of what is offered
+	index     map[string]int
+	scratch   bitset
+	key       []byte
 }
 
 func newPool(examples, maxRank int) *pool {
@@ -89,7 +90,7 @@ func (p *pool) offerSet(length float64, holds bitset, describe func() property) 
 	if count := holds.count(); count == 0 || count == p.examples {
 		return
 	}
-	p.key = p.key[:0]
+	p.key, length = p.key[:0], length+p.surcharge
 	for i, word := range holds { // a feature and its negation share a key
 		p.key = binary.LittleEndian.AppendUint64(p.key, word^p.all[i]&-(holds[0]&1))
 	}

@@ -99,9 +99,12 @@ func newTask(ctx context.Context, p *learn.Problem, d *document.Document) *task 
 	return t
 }
 
+// maxEquivalent is the length from which an expression is no help in reading a formula.
+const maxEquivalent = 120
+
 // equivalent returns the XPath or the regular expression for f, if it is shorter.
 func (t *task) equivalent(ctx context.Context, f logic.Formula) string {
-	text, limit := "", len(f.String())
+	text, limit := "", min(len(f.String()), maxEquivalent)
 	switch t.document.Kind() {
 	case document.XML:
 		text = t.search.best.xpath()

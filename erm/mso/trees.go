@@ -123,7 +123,7 @@ func (t *task) treeStages() []stage {
 	for part := range slices.Chunk(labels, 64) {
 		f.bundles = append(f.bundles, f.bundle(part))
 	}
-	f.names = slices.DeleteFunc(labels, func(l *label) bool { return !l.isName() })
+	f.names = slices.DeleteFunc(slices.Clone(labels), func(l *label) bool { return !l.isName() })
 	f.names = f.names[:min(len(f.names), 24)]
 	return []stage{
 		{"labels one step away", 0, func() {

@@ -6,6 +6,10 @@ import (
 	"folearn/logic"
 )
 
+// mirrorBits makes what comes before a position win over what follows it. In one
+// text the quotes on either side say the same, but only those before do in all.
+const mirrorBits = 1.5
+
 // wordStages lists the families of features of a string, the short ones first.
 // Each speaks of what comes before a position, and in the mirror of what follows.
 func (t *task) wordStages() []stage {
@@ -16,7 +20,12 @@ func (t *task) wordStages() []stage {
 	}
 	marks := bestTokens(letters.singles, 24)
 	inBoth := func(offer func(r *reading)) func() {
-		return func() { offer(both[0]); offer(both[1]) }
+		return func() {
+			offer(both[0])
+			t.pool.surcharge = mirrorBits
+			offer(both[1])
+			t.pool.surcharge = 0
+		}
 	}
 	return []stage{
 		{"letters near the examples", 0, func() {
@@ -36,7 +45,7 @@ func (t *task) wordStages() []stage {
 			})()
 		}},
 		{"counts since a mark", 16, inBoth(func(r *reading) { t.offerCountsSince(r, marks[:min(len(marks), 12)]) })},
-		{"small automata", 30, inBoth(func(r *reading) { t.offerAutomaton(r, marks) })},
+		{"small automata", 30, inBoth(t.offerAutomaton)},
 	}
 }
 

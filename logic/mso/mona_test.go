@@ -67,7 +67,11 @@ func (m *model) claim(f logic.Formula, selected []structure.Element) string {
 	}
 	var given []string
 	for _, set := range []string{"U", "La", "Lb", "Lc", "S"} {
-		given = append(given, fmt.Sprintf("%s = {%s}", set, strings.Join(sets[set], ",")))
+		if len(sets[set]) == 0 {
+			given = append(given, "empty("+set+")")
+		} else {
+			given = append(given, fmt.Sprintf("%s = {%s}", set, strings.Join(sets[set], ",")))
+		}
 	}
 	return fmt.Sprintf("%svar2 U, La, Lb, Lc, S;\n(%s) => (all1 x: x in U => (x in S <=> %s));\n", header, strings.Join(given, " & "), mona(f))
 }
