@@ -177,8 +177,14 @@ func isFirst(tuple []*vertex, i int) bool { return !slices.Contains(tuple[:i], t
 func (t *Typer) lastAtoms(tuple []*vertex) Type {
 	last := len(tuple) - 1
 	u := tuple[last]
-	if same := slices.Index(tuple, u); same < last {
-		return t.atomic(t.atom(equalitySymbol, 0, 0, uint32(same), uint32(last)))
+	if !isFirst(tuple, last) {
+		var equalities []uint32
+		for i, v := range tuple[:last] {
+			if v == u {
+				equalities = append(equalities, t.atom(equalitySymbol, 0, 0, uint32(i), uint32(last)))
+			}
+		}
+		return t.atomic(equalities...)
 	}
 	atoms := t.spread(t.colour(u), 1<<last)
 	for i, v := range tuple[:last] {

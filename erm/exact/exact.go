@@ -1,38 +1,178 @@
 // Package exact finds a formula that no other within the bounds beats.
+//
+// With its parameters fixed, the best formula of a rank is a majority vote in
+// each type of that rank. So the learner enumerates no formulas. It computes
+// types, searches the parameters by branch and bound, and writes the vote as a
+// short rule with exceptions.
 package exact
 
 import (
 	"context"
 	"errors"
-	"time"
+	"fmt"
 
+	"folearn/erm/internal/ballot"
+	"folearn/erm/internal/spans"
 	"folearn/erm/learn"
+	"folearn/gaifman"
+)
+
+// The bounds that stand for learn.Unbounded.
+const (
+	DefaultRank   = 2
+	DefaultParams = 1
 )
 
 // Options selects a variant of exact learning.
 type Options struct {
-	Local   bool    // read only the examples' surroundings
-	Epsilon float64 // accept an error rate this much above the optimum
+	// Local makes learning in FO read only the examples' surroundings. The
+	// answer may use threshold quantifiers, and is a best one with counting.
+	Local bool
+	// Epsilon allows an error rate this much above the optimum. With unequal
+	// costs, the extra errors are of the cheaper kind.
+	Epsilon float64
 }
 
-// Learn returns a formula of least cost within the bounds of p.
-func Learn(context.Context, *learn.Problem, Options) (*learn.Hypothesis, error) {
-	return nil, errors.ErrUnsupported
+// Learn returns a formula of least cost within the bounds of p. Its logic is FO
+// unless p names another. If ctx is cancelled, it returns the best formula so
+// far and the floor that it has proved.
+func Learn(ctx context.Context, p *learn.Problem, o Options) (*learn.Hypothesis, error) {
+	l, err := languageOf(p, o)
+	if err != nil {
+		return nil, err
+	}
+	return newLearner(p, l, o).learn(ctx)
 }
 
-// NaiveRun is what the naive learner did.
-type NaiveRun struct {
-	Tried, Total float64       // parameter tuples
-	Errors       int           // of the best one tried
-	Elapsed      time.Duration // on those tried
+func languageOf(p *learn.Problem, o Options) (l language, err error) {
+	l = language{
+		arity: p.Sample.Arity, rank: p.Rank, params: p.Params, workers: p.Workers(),
+		counting: o.Local || p.Logic == learn.FOCN || p.Logic == learn.FOWA,
+	}
+	if l.rank == learn.Unbounded {
+		l.rank = DefaultRank
+	}
+	if l.params == learn.Unbounded {
+		l.params = DefaultParams
+	}
+	// More of either than there are elements say nothing new.
+	l.rank, l.params = min(l.rank, p.Structure.Size()), min(l.params, p.Structure.Size())
+	switch {
+	case p.Logic == learn.MSO:
+		return l, errors.New("exact learning is for fo, focn and fowa, not mso")
+	case len(p.Own) > 0:
+		return l, errors.New("exact learning cannot use the labels of other examples")
+	case o.Local && p.Logic != learn.Auto && p.Logic != learn.FO:
+		return l, fmt.Errorf("local learning is for fo, not %s", p.Logic)
+	case !(o.Epsilon >= 0 && o.Epsilon <= 1):
+		return l, fmt.Errorf("epsilon is %v, but must be an error rate from 0 to 1", o.Epsilon)
+	case l.rank < 0 || l.params < 0:
+		return l, errors.New("rank and number of parameters must not be negative")
+	case l.arity+l.params+l.rank > gaifman.MaxWidth:
+		return l, fmt.Errorf("tuple length %d, %d parameters and rank %d add up to more than %d, the limit of exact learning",
+			l.arity, l.params, l.rank, gaifman.MaxWidth)
+	}
+	var hidden []string
+	for _, a := range p.Structure.Attributes() {
+		if !gaifman.IsAtomic(a) {
+			hidden = append(hidden, a.Name())
+		}
+	}
+	l.structure, err = p.Structure.Without(hidden...)
+	return l, err
 }
 
-// Estimate returns the time that trying all parameter tuples would take.
-func (r NaiveRun) Estimate() time.Duration {
-	return time.Duration(min(float64(r.Elapsed)*r.Total/r.Tried, 1<<62))
+// learner holds one run. All its costs are net, as in package ballot.
+type learner struct {
+	language
+	problem *learn.Problem
+	box     *ballot.Box
+	slack   int64
+	plain   bool    // the short rule may not count
+	effort  float64 // of the search for the rule; with 0 it is a constant
+
+	rule  rule
+	vote  *vote // if one beats the rule
+	best  int64
+	floor int64
 }
 
-// Naive tries every parameter tuple in the whole structure, or limit of them if limit is positive.
-func Naive(_ context.Context, _ *learn.Problem, limit int) (NaiveRun, error) {
-	return NaiveRun{Tried: float64(limit)}, errors.ErrUnsupported
+// vote is the majority vote in the types of a space, under some parameters.
+type vote struct {
+	*space
+	spans.Choice
+}
+
+func newLearner(p *learn.Problem, l language, o Options) *learner {
+	box := ballot.New(p.Sample, p.Cost)
+	return &learner{language: l, problem: p, box: box, slack: box.Slack(o.Epsilon), plain: o.Local || !l.counting, effort: searchEffort}
+}
+
+func (l *learner) learn(ctx context.Context) (*learn.Hypothesis, error) {
+	if err := l.findRule(ctx); err != nil {
+		return nil, err
+	}
+	complete := l.optimise(ctx)
+	formula, err := l.write(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &learn.Hypothesis{Formula: formula, Complete: complete, Floor: l.box.Floor(l.floor), Optimal: l.best == l.floor}, nil
+}
+
+// optimise lowers best and raises floor until they meet, within the slack. It
+// reports whether it got there before ctx was cancelled.
+func (l *learner) optimise(ctx context.Context) bool {
+	// A lower rank is far cheaper, and is enough if it makes no error.
+	for rank := min(l.rank, DefaultRank); rank <= l.rank && l.best > l.slack; rank++ {
+		if l.optimiseAt(ctx, rank) != nil {
+			return false
+		}
+	}
+	l.floor = max(l.floor, l.best-l.slack)
+	return true
+}
+
+// optimiseAt fails only if ctx is cancelled.
+func (l *learner) optimiseAt(ctx context.Context, rank int) error {
+	language := l.language
+	language.rank = rank
+	stage := fmt.Sprintf("rank-%d types of %d examples", rank, len(l.box.Points))
+	if !l.counting {
+		stage += fmt.Sprintf(", with a census of %d elements", l.structure.Size())
+	}
+	l.report(stage, 0, 0)
+	s, err := newSpace(ctx, language, l.box.Points)
+	if err != nil {
+		return err
+	}
+	if s.cost < l.best-l.slack {
+		l.vote, l.best = &vote{s, spans.Choice{Cost: s.cost}}, s.cost
+	}
+	if l.params == 0 && rank == l.rank {
+		l.floor = s.cost
+	}
+	if l.params == 0 || l.best <= l.slack {
+		return nil
+	}
+	l.report(fmt.Sprintf("surroundings of %d examples in %d mixed types", len(s.points), len(s.ends)), 0, 0)
+	if err := s.findCandidates(ctx); err != nil {
+		return err
+	}
+	found := s.search(ctx, spans.Choice{Cost: l.best}, l.slack, func(now status) {
+		if l.best = now.best; rank == l.rank {
+			l.floor = max(l.floor, min(now.floor, l.best-l.slack))
+		}
+		l.report(now.stage, now.done, now.total)
+	})
+	if found.Params != nil {
+		l.vote, l.best = &vote{s, found}, found.Cost
+	}
+	return ctx.Err()
+}
+
+func (l *learner) report(stage string, done, total int) {
+	l.problem.Report(learn.Progress{
+		Stage: stage, Done: int64(done), Total: int64(total), Errors: l.box.Errors(l.best), Floor: l.box.Floor(l.floor),
+	})
 }

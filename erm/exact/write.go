@@ -1,0 +1,143 @@
+package exact
+
+import (
+	"context"
+	"slices"
+
+	"folearn/erm/internal/ballot"
+	"folearn/erm/learn"
+	"folearn/gaifman"
+	"folearn/logic"
+	"folearn/logic/eval"
+	"folearn/structure"
+)
+
+// searchEffort is the share of its usual budget that the default search gets.
+const searchEffort = 0.02
+
+// rule is a short formula of the language.
+type rule struct {
+	formula logic.Formula
+	params  []structure.Element
+	accepts []bool // by point
+	cost    int64
+}
+
+// findRule starts from the default search, whose answer is short and often a
+// best one. If it is not, it still bounds the parameter search.
+func (l *learner) findRule(ctx context.Context) (err error) {
+	l.rule, err = l.searchRule(ctx, l.problem.Sample, l.params)
+	l.best = l.rule.cost
+	return err
+}
+
+// searchRule returns the cheapest formula on the points among the constants and
+// what the default search offers for a sample.
+func (l *learner) searchRule(ctx context.Context, sample learn.Sample, params int) (best rule, err error) {
+	p := *l.problem
+	p.Structure, p.Sample, p.Rank, p.Params, p.Logic, p.Progress = l.structure, sample, l.rank, params, learn.FOCN, nil
+	if l.plain {
+		p.Logic = learn.FO
+	}
+	formulas := []logic.Formula{logic.Truth(false), logic.Truth(true)}
+	for _, formula := range formulas {
+		next, err := l.newRule(context.WithoutCancel(ctx), formula)
+		if err != nil {
+			return rule{}, err
+		}
+		if best.formula == nil || next.cost < best.cost && len(next.params) <= params && logic.Rank(formula) <= l.rank {
+			best = next
+		}
+	}
+	return best, nil
+}
+
+func (l *learner) newRule(ctx context.Context, formula logic.Formula) (rule, error) {
+	query, err := eval.Compile(l.structure, formula, learn.Variables(l.arity))
+	if err != nil {
+		return rule{}, err
+	}
+	r := rule{formula: formula}
+	if r.accepts, err = query.HoldsAll(ctx, l.box.Tuples()); err != nil {
+		return rule{}, err
+	}
+	r.cost = l.box.CostOf(r.accepts)
+	_, names := logic.LiftParameters(formula)
+	for _, name := range names {
+		e, _ := l.structure.Lookup(name) // Compile has checked it
+		r.params = append(r.params, e)
+	}
+	return r, nil
+}
+
+// write returns a formula that costs l.best: the rule, or the vote written as
+// a rule with exceptions. It finishes even if ctx is cancelled.
+func (l *learner) write(ctx context.Context) (logic.Formula, error) {
+	if l.vote == nil {
+		return l.rule.formula, nil
+	}
+	typer := gaifman.NewTyper(context.WithoutCancel(ctx), l.structure, l.vote.types)
+	typeOf := typeWith(typer, l.vote.rank, l.vote.Params)
+	types, votes := make([]gaifman.Type, len(l.box.Points)), map[gaifman.Type]ballot.Votes{}
+	for i, p := range l.box.Points {
+		types[i] = typeOf(p)
+		votes[types[i]] = votes[types[i]].Plus(p.Votes)
+	}
+	terms := logic.Terms(learn.Variables(l.arity)...)
+	for _, e := range l.vote.Params {
+		terms = append(terms, logic.Text(l.structure.Name(e)))
+	}
+	// separate writes the vote on some points. Ties may go either way.
+	separate := func(among func(point int) bool) logic.Formula {
+		var yes, no []gaifman.Type
+		seen := map[gaifman.Type]bool{}
+		for i, a := range types {
+			if v := votes[a]; among(i) && !seen[a] && v.For != v.Against {
+				if seen[a] = true; v.For > v.Against {
+					yes = append(yes, a)
+				} else {
+					no = append(no, a)
+				}
+			}
+		}
+		return typer.Separate(yes, no, terms)
+	}
+	formula := separate(func(int) bool { return true })
+	r, err := l.ruleForVote(ctx, types, votes)
+	if err != nil {
+		return nil, err
+	}
+	if _, constant := r.formula.(logic.Truth); !constant && respects(r.accepts, types) {
+		patched := gaifman.IfThenElse(r.formula,
+			separate(func(i int) bool { return r.accepts[i] }), separate(func(i int) bool { return !r.accepts[i] }))
+		if logic.Size(patched) <= logic.Size(formula) {
+			formula = patched
+		}
+	}
+	return logic.Simplify(formula), nil
+}
+
+// ruleForVote returns a rule that names no element besides the vote's.
+func (l *learner) ruleForVote(ctx context.Context, types []gaifman.Type, votes map[gaifman.Type]ballot.Votes) (rule, error) {
+	if !slices.ContainsFunc(l.rule.params, func(e structure.Element) bool { return !slices.Contains(l.vote.Params, e) }) {
+		return l.rule, nil
+	}
+	majority := learn.Sample{Arity: l.arity, Elements: l.box.Tuples()}
+	for _, a := range types {
+		majority.Positive = append(majority.Positive, votes[a].For > votes[a].Against)
+	}
+	return l.searchRule(ctx, majority, 0)
+}
+
+// respects reports whether points of one type get one label. A rule of a higher
+// rank than the vote need not see to that.
+func respects(accepts []bool, types []gaifman.Type) bool {
+	labels := map[gaifman.Type]bool{}
+	for i, a := range types {
+		if label, ok := labels[a]; ok && label != accepts[i] {
+			return false
+		}
+		labels[a] = accepts[i]
+	}
+	return true
+}
