@@ -235,6 +235,6 @@ func (t *task) resolveTest(x *load.Examples, arity int) (test labelled, err erro
 		return test, fmt.Errorf("%s tuples of length %d, and the training examples have length %d", subject(x), x.Arity, arity)
 	}
 	t.testLabels = slices.Clone(t.labels)
-	t.testStructure, test, err = resolve(t.structure, x, &t.testLabels)
+	t.testStructure, test, err = resolve(cmp.Or(t.TestStructure, t.structure), x, &t.testLabels)
 	return test, err
 }

@@ -33,6 +33,9 @@ func (t *task) closeWorld(train, test *labelled) {
 		t.notef("No example is negative, so there is nothing to tell apart. Only the default search draws negatives.")
 		return
 	}
+	if t.TestStructure != nil {
+		test = new(labelled) // its elements are not this structure's
+	}
 	w := newWorld(t, *train, *test)
 	testShare := 0.0
 	if test.len() > 0 && !slices.Contains(test.classes, negative) {

@@ -9,6 +9,7 @@ import (
 
 	"folearn/erm/learn"
 	"folearn/logic"
+	"folearn/structure"
 	"folearn/structure/load"
 )
 
@@ -42,6 +43,8 @@ type Options struct {
 
 	// Test holds examples on which the model is scored.
 	Test *load.Examples
+	// TestStructure, if not nil, is the structure whose elements Test names.
+	TestStructure *structure.Structure
 	// Folds, if not 0, is the number of stratified folds for cross-validation.
 	Folds int
 	// FoldOf, in place of Folds, gives each example's fold.

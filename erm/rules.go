@@ -8,6 +8,7 @@ import (
 
 	"folearn/erm/exact"
 	"folearn/erm/learn"
+	"folearn/erm/search"
 	"folearn/erm/template"
 	"folearn/logic"
 	"folearn/logic/eval"
@@ -108,7 +109,7 @@ func (t *task) learnRule(ctx context.Context, p *learn.Problem) (*learn.Hypothes
 	case t.isExact():
 		return exact.Learn(ctx, p, exact.Options{Local: t.Local, Epsilon: t.Epsilon})
 	}
-	return exact.Learn(ctx, p, exact.Options{})
+	return search.Learn(ctx, p)
 }
 
 // untaken returns the examples that matter to the rules after m's last, which is for class c.

@@ -100,7 +100,7 @@ func (c *fitCmd) Run(e *env) error {
 	}
 	defer d.Close()
 	o.Stored = d.Definitions
-	examples, err := c.examples(d, &o)
+	examples, err := c.examples(e, d, &o)
 	if err != nil {
 		return err
 	}
@@ -130,7 +130,7 @@ func (c *fitCmd) learning(e *env) (o erm.Options, err error) {
 		KnownLabels: c.KnownLabels, Cost: learn.Cost(c.Cost), Top: c.Top,
 		Timeout: time.Duration(c.Timeout), Jobs: c.Jobs, Seed: c.Seed, Progress: e.showLearning, Input: c.options(),
 	}
-	o.Input.Target = c.Target
+	o.Input.Target, o.Input.Besides = c.Target, []string{c.Examples, c.Test, c.Folds}
 	switch {
 	case e.given("top") && c.Top < 1:
 		return o, usagef("--top must be at least 1")
@@ -174,7 +174,7 @@ func (c *fitCmd) readFolds(o *erm.Options) (err error) {
 }
 
 // examples reads the training examples, and puts any test examples in o.
-func (c *fitCmd) examples(d *load.Dataset, o *erm.Options) (examples *load.Examples, err error) {
+func (c *fitCmd) examples(e *env, d *load.Dataset, o *erm.Options) (examples *load.Examples, err error) {
 	switch examples = d.Examples; {
 	case c.Examples != "":
 		if examples, err = load.ReadExamples(c.Examples, load.WithStructure(d.Structure)); err != nil {
@@ -184,7 +184,7 @@ func (c *fitCmd) examples(d *load.Dataset, o *erm.Options) (examples *load.Examp
 		return nil, usagef("the structure brings no examples: give a file of EXAMPLES, or name the column of labels with --target")
 	}
 	if c.Test != "" {
-		o.Test, err = load.ReadExamples(c.Test, load.WithStructure(d.Structure), load.WithArity(examples.Arity))
+		o.TestStructure, o.Test, err = readTuples(e, d, c.Test, examples.Arity)
 	}
 	return examples, err
 }
@@ -198,10 +198,7 @@ func (c *fitCmd) checkOutputs(d *load.Dataset, examples ...*load.Examples) error
 		}
 	}
 	for _, output := range []string{c.Output, c.Report} {
-		if output != "" && !files.IsDir(filepath.Dir(output)) {
-			return fmt.Errorf("%s: there is no folder %s", output, filepath.Dir(output))
-		}
-		if err := guardOutput(output, inputs...); err != nil {
+		if err := checkWritable(output, inputs...); err != nil {
 			return err
 		}
 	}

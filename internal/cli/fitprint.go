@@ -195,11 +195,15 @@ func printTable(w io.Writer, rows [][]string) {
 	for _, row := range rows {
 		width = max(width, len([]rune(row[0])))
 	}
-	table := tabwriter.NewWriter(w, 0, 0, 0, ' ', tabwriter.AlignRight)
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 0, ' ', tabwriter.AlignRight)
 	for _, row := range rows {
 		fmt.Fprintf(table, "%-*s\t  %s\t\n", width, row[0], strings.Join(row[1:], "\t  "))
 	}
 	table.Flush()
+	for line := range strings.Lines(text.String()) {
+		fmt.Fprintln(w, strings.TrimRight(line, " \n"))
+	}
 }
 
 func printScores(w io.Writer, scores []namedScore) {

@@ -3,11 +3,13 @@ package cli
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"folearn/internal/files"
 	"folearn/logic"
+	"folearn/structure"
 	"folearn/structure/load"
 )
 
@@ -39,6 +41,20 @@ func openWith(e *env, path string, o load.Options) (*load.Dataset, error) {
 	}
 	defer e.progress.during("reading")()
 	return load.Open(e.ctx, path, o)
+}
+
+// readTuples reads a list of tuples of the given length, or a table of further
+// rows for d's target. Such rows come with their own structure, which is nil otherwise.
+func readTuples(e *env, d *load.Dataset, path string, arity int) (*structure.Structure, *load.Examples, error) {
+	rows, err := d.Rows(e.ctx, path)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case rows != nil:
+		return rows.Structure, rows.Examples, nil
+	}
+	tuples, err := load.ReadExamples(path, load.WithStructure(d.Structure), load.WithArity(arity))
+	return nil, tuples, err
 }
 
 // printNotes shows what a reader left out or assumed.
@@ -77,6 +93,18 @@ func parseArgument[T any](arg string, parse func(string) (T, error)) (value T, e
 		err = fmt.Errorf("%s: %w", files.Name(path), err)
 	}
 	return value, err
+}
+
+// checkWritable is guardOutput for the result of a long run: it also fails at
+// once if the output's folder is missing.
+func checkWritable(output string, inputs ...string) error {
+	if folder := filepath.Dir(output); !files.IsDir(folder) {
+		return fmt.Errorf("%s: there is no folder %s", output, folder)
+	}
+	if files.IsDir(output) {
+		return fmt.Errorf("%s is a folder", output)
+	}
+	return guardOutput(output, inputs...)
 }
 
 // guardOutput returns an error if output, unless empty, would overwrite one of

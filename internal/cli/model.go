@@ -41,6 +41,10 @@ func (f *structureFlags) openFor(e *env, m *erm.Model, path string) (*load.Datas
 	o.As, o.Schema, o.Attributes = cmp.Or(f.As, o.As), cmp.Or(f.Schema, o.Schema), cmp.Or(f.Attributes, o.Attributes)
 	o.Undirected, o.Ignore = o.Undirected || f.Undirected, slices.Concat(o.Ignore, f.Ignore)
 	d, err := openWith(e, path, o)
+	if err != nil && o.Target != "" && m.Schema == nil && !m.IsTyped() && path != "-" {
+		o.Target = "" // a new graph need not have the labels
+		d, err = openWith(e, path, o)
+	}
 	if err != nil {
 		return nil, err
 	}

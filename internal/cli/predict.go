@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -44,12 +45,13 @@ func (c *predictCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
+	m.Input.Besides = []string{c.Tuples}
 	d, err := c.openFor(e, m, c.Structure)
 	if err != nil {
 		return err
 	}
 	defer d.Close()
-	tuples, err := c.tuples(d, m)
+	tuples, err := c.tuples(e, d, m)
 	if err != nil {
 		return err
 	}
@@ -92,10 +94,12 @@ func (c *predictCmd) model(e *env) (*erm.Model, error) {
 }
 
 // tuples returns what is to be labelled, or nil for all tuples of the model's sorts.
-func (c *predictCmd) tuples(d *load.Dataset, m *erm.Model) (*load.Examples, error) {
+// New rows of a table join d's structure.
+func (c *predictCmd) tuples(e *env, d *load.Dataset, m *erm.Model) (*load.Examples, error) {
 	switch {
 	case c.Tuples != "":
-		tuples, err := load.ReadExamples(c.Tuples, load.WithStructure(d.Structure), load.WithArity(len(m.Variables)))
+		s, tuples, err := readTuples(e, d, c.Tuples, len(m.Variables))
+		d.Structure = cmp.Or(s, d.Structure)
 		if err != nil && m.IsTyped() { // a typed formula need not mention every variable
 			if longer, retry := load.ReadExamples(c.Tuples, load.WithStructure(d.Structure)); retry == nil {
 				return longer, nil

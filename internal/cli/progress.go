@@ -53,6 +53,14 @@ func (p *progress) showf(format string, args ...any) {
 	fmt.Fprintf(p.terminal, "\r%s\x1b[K", string(line))
 }
 
+// setf is showf for a step that may take long: it is never skipped.
+func (p *progress) setf(format string, args ...any) {
+	p.mu.Lock()
+	p.next = time.Time{}
+	p.mu.Unlock()
+	p.showf(format, args...)
+}
+
 // clear erases the line. Writing to the env's streams does so too.
 func (p *progress) clear() {
 	if p.terminal == nil {

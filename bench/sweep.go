@@ -1,0 +1,232 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"folearn/erm/exact"
+	"folearn/erm/learn"
+	"folearn/structure/load"
+)
+
+// Axis is the quantity that a [Sweep] varies.
+type Axis string
+
+// The axes.
+const (
+	SizeAxis     Axis = "size"
+	DegreeAxis   Axis = "degree"
+	RankAxis     Axis = "rank"
+	ParamsAxis   Axis = "params"
+	ExamplesAxis Axis = "examples"
+)
+
+// Naive names the baseline: the learner that tries every parameter tuple in the whole structure.
+const Naive = "naive"
+
+// learnerFlags returns the flags of folearn fit that select a learner.
+func learnerFlags(learner string) (flags []string, ok bool) {
+	flags, ok = map[string][]string{
+		"search":      {},
+		"exact-focn":  {"--exact", "--logic=focn"},
+		"exact-local": {"--exact", "--local"},
+		"exact-fo":    {"--exact"},
+		Naive:         nil,
+	}[learner]
+	return flags, ok
+}
+
+// Sweep measures learners on generated indexes while one quantity grows. Each
+// figure but the naive learner's is of a whole folearn process on a warm file.
+type Sweep struct {
+	Folearn  string // the path of the program
+	Axis     Axis
+	Values   []int
+	Learners []string // of search, exact-focn, exact-local, exact-fo and naive
+
+	// The task and the bounds, but for what Axis varies.
+	Graph        Graph
+	Planting     Planting
+	Rank, Params int
+
+	Timeout time.Duration // for one run; 0 for none
+	Repeat  int           // runs, of which the median counts
+	// NaiveTime is how long the naive learner runs before its time is scaled
+	// up from the share of the parameter tuples that it tried.
+	NaiveTime time.Duration
+	// Progress, if not nil, is called before each step.
+	Progress func(value int, step string)
+}
+
+// Point is one learner at one value of a sweep.
+type Point struct {
+	Value   int    `json:"value"`
+	Learner string `json:"learner"`
+	// Status is "ok", "timeout", "estimated", or what went wrong.
+	Status string `json:"status"`
+	// Tried is the share of the parameter tuples behind an estimate.
+	Tried float64 `json:"share_tried,omitempty"`
+	Usage
+	Outcome
+}
+
+const estimated = "estimated"
+
+// at returns the sweep with the value of its axis filled in.
+func (s Sweep) at(value int) Sweep {
+	if field := map[Axis]*int{
+		SizeAxis: &s.Graph.Size, DegreeAxis: &s.Graph.Degree, RankAxis: &s.Rank, ParamsAxis: &s.Params, ExamplesAxis: &s.Planting.Train,
+	}[s.Axis]; field != nil {
+		*field = value
+	}
+	return s
+}
+
+// Check returns an error if some point of the sweep could not be run.
+func (s Sweep) Check() error {
+	if !slices.Contains([]Axis{SizeAxis, DegreeAxis, RankAxis, ParamsAxis, ExamplesAxis}, s.Axis) {
+		return fmt.Errorf("cannot vary %q", s.Axis)
+	}
+	if len(s.Values) == 0 || len(s.Learners) == 0 {
+		return errors.New("a sweep needs at least one value and one learner")
+	}
+	for _, learner := range s.Learners {
+		if _, ok := learnerFlags(learner); !ok {
+			return fmt.Errorf("no learner is named %q; there are search, exact-focn, exact-local, exact-fo and naive", learner)
+		}
+	}
+	for _, value := range s.Values {
+		here := s.at(value)
+		if here.Rank < 0 || here.Params < 0 {
+			return errors.New("rank and parameters must not be negative")
+		}
+		if err := errors.Join(here.Graph.Check(), here.Planting.Check()); err != nil {
+			return fmt.Errorf("at %s %d: %w", s.Axis, value, err)
+		}
+	}
+	return nil
+}
+
+// Run returns the points, by learner and then by value. When ctx is cancelled
+// it returns those that were finished. Its indexes are temporary files.
+func (s Sweep) Run(ctx context.Context) ([]Point, error) {
+	if err := s.Check(); err != nil {
+		return nil, err
+	}
+	scratch, err := os.MkdirTemp("", "folearn-bench-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	// The naive learner runs in this process, and so comes last: on Linux its
+	// memory would otherwise count towards that of every later child.
+	learners := slices.Clone(s.Learners)
+	if i := slices.Index(learners, Naive); i >= 0 {
+		learners = append(slices.Delete(learners, i, i+1), Naive)
+	}
+	indexes := map[string]string{}
+	var points []Point
+	for _, learner := range learners {
+		for _, value := range s.Values {
+			p, err := s.at(value).measure(ctx, Point{Value: value, Learner: learner, Status: "ok"}, scratch, indexes)
+			if ctx.Err() != nil {
+				return points, nil
+			}
+			if err != nil {
+				return nil, err
+			}
+			points = append(points, p)
+		}
+	}
+	return points, nil
+}
+
+func (s Sweep) report(value int, step string) {
+	if s.Progress != nil {
+		s.Progress(value, step)
+	}
+}
+
+// measure fills in p. indexes maps the flags of each task generated so far to its file.
+func (s Sweep) measure(ctx context.Context, p Point, scratch string, indexes map[string]string) (Point, error) {
+	generate := s.generatorFlags()
+	key := strings.Join(generate, "\n")
+	if indexes[key] == "" {
+		s.report(p.Value, "generating")
+		indexes[key] = filepath.Join(scratch, strconv.Itoa(len(indexes))+".folx")
+		if _, _, err := (process{args: slices.Concat([]string{s.Folearn, "gen", "-o", indexes[key]}, generate)}).run(ctx); err != nil {
+			return p, err
+		}
+	}
+	s.report(p.Value, p.Learner)
+	var err error
+	if index := indexes[key]; p.Learner == Naive {
+		err = s.naive(ctx, index, &p)
+	} else {
+		flags, _ := learnerFlags(p.Learner)
+		flags = append(flags, fmt.Sprint("--rank=", s.Rank), fmt.Sprint("--params=", s.Params))
+		run := fitRun{index, Outputs(index)[2], filepath.Join(scratch, "model.json"), flags, s.Timeout, s.Repeat}
+		err = fitAndTest(ctx, s.Folearn, run, &p.Usage, &p.Outcome)
+	}
+	if err != nil {
+		p.Status = err.Error()
+	}
+	return p, nil
+}
+
+// generatorFlags returns the arguments with which folearn gen makes the sweep's task.
+func (s Sweep) generatorFlags() []string {
+	g, p := s.Graph, s.Planting
+	flags := []string{
+		g.Family, fmt.Sprint("--size=", g.Size), fmt.Sprint("--colours=", g.Colours), fmt.Sprint("--weights=", g.Weights), fmt.Sprint("--seed=", g.Seed),
+		"--formula=" + p.Formula.String(), fmt.Sprint("--examples=", p.Train), fmt.Sprint("--noise=", p.Noise),
+	}
+	if g.Degree > 0 {
+		flags = append(flags, fmt.Sprint("--degree=", g.Degree))
+	}
+	return flags
+}
+
+func (s Sweep) naive(ctx context.Context, index string, p *Point) error {
+	d, err := load.Open(ctx, index, load.Options{})
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	_, elements, err := d.Examples.Resolve(d.Structure)
+	if err != nil {
+		return err
+	}
+	sample := learn.Sample{Arity: d.Examples.Arity, Elements: elements}
+	for _, label := range d.Examples.Labels {
+		sample.Positive = append(sample.Positive, label == "true")
+	}
+	if s.NaiveTime > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, s.NaiveTime)
+		defer cancel()
+	}
+	run, err := exact.Naive(ctx, &learn.Problem{Structure: d.Structure, Sample: sample, Logic: learn.FOCN, Rank: s.Rank, Params: s.Params}, 0)
+	switch {
+	case err != nil:
+		return err
+	case run.Tried == 0:
+		return errTimeout
+	case run.Tried < run.Total:
+		p.Status, p.Tried = estimated, run.Tried/run.Total
+	default:
+		p.Errors = &run.Errors
+	}
+	p.Wall = run.Elapsed.Seconds() * run.Total / run.Tried
+	if s.Params > 0 {
+		p.ElementsRead = new(d.Structure.Size()) // each is tried as a parameter
+	}
+	return nil
+}
