@@ -6,6 +6,7 @@ import (
 
 	"folearn/erm/internal/ballot"
 	"folearn/erm/learn"
+	"folearn/erm/search"
 	"folearn/gaifman"
 	"folearn/logic"
 	"folearn/logic/eval"
@@ -40,6 +41,16 @@ func (l *learner) searchRule(ctx context.Context, sample learn.Sample, params in
 		p.Logic = learn.FO
 	}
 	formulas := []logic.Formula{logic.Truth(false), logic.Truth(true)}
+	if l.effort > 0 && len(l.box.Points) > 0 {
+		l.problem.Report(learn.Progress{Stage: "a short rule to start from", Errors: -1, Floor: l.box.Floor(l.floor)})
+		found, err := search.Learn(ctx, &p, search.WithEffort(l.effort))
+		if err != nil {
+			return rule{}, err
+		}
+		if len(found.Definitions) == 0 { // closures lie outside the language
+			formulas = append(append(formulas, found.Formula), found.Alternatives...)
+		}
+	}
 	for _, formula := range formulas {
 		next, err := l.newRule(context.WithoutCancel(ctx), formula)
 		if err != nil {
