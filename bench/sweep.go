@@ -188,6 +188,9 @@ func (s Sweep) generatorFlags() []string {
 		g.Family, fmt.Sprint("--size=", g.Size), fmt.Sprint("--colours=", g.Colours), fmt.Sprint("--weights=", g.Weights), fmt.Sprint("--seed=", g.Seed),
 		"--formula=" + p.Formula.String(), fmt.Sprint("--examples=", p.Train), fmt.Sprint("--noise=", p.Noise),
 	}
+	if slices.Contains(s.Learners, "exact-fo") {
+		flags = append(flags, "--census")
+	}
 	if g.Degree > 0 {
 		flags = append(flags, fmt.Sprint("--degree=", g.Degree))
 	}

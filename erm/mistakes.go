@@ -8,6 +8,7 @@ import (
 	"folearn/erm/learn"
 	"folearn/logic"
 	"folearn/structure"
+	"folearn/structure/document"
 )
 
 const (
@@ -44,6 +45,9 @@ func (t *task) explainErrors(r *Result, answer *learn.Hypothesis, predicted []cl
 		r.Floor = len(wrong)
 	}
 	twins := twinFinder{structure: t.structure, examples: r.train, budget: twinBudget}
+	if document.Of(t.structure) != nil {
+		twins.budget = 0 // its order, which is among no facts, tells all elements apart
+	}
 	for _, i := range wrong[:min(len(wrong), keptMistakes)] {
 		m := Mistake{
 			Tuple: names(t.structure, r.train.tuple(i)), Line: r.train.line(i),
@@ -78,7 +82,7 @@ func (t *task) whyNotMended(answer *learn.Hypothesis) string {
 	case t.Epsilon > 0:
 		return "the search ended within epsilon of the optimum"
 	}
-	return "the search ended with no mend that is worth its length"
+	return "the search ended without a fix that is worth its length"
 }
 
 // repeatsOf maps the tuple of each chosen example to all examples with that tuple.

@@ -29,8 +29,8 @@ func (t *task) closeWorld(train, test *labelled) {
 		return
 	case slices.Contains(train.classes, negative):
 		return
-	case !t.isSearch():
-		t.notef("No example is negative, so there is nothing to tell apart. Only the default search draws negatives.")
+	case t.isExact() || t.Template != nil:
+		t.notef("No example is negative, so there is nothing to tell apart. None are drawn with --exact or --template.")
 		return
 	}
 	if t.TestStructure != nil {

@@ -51,10 +51,15 @@ func dependsOn(d logic.Definition, relation string) bool {
 	return d.Closure == relation || d.Body != nil && usesRelation(d.Body, relation)
 }
 
-func usesRelation(f logic.Formula, name string) (found bool) {
+func usesRelation(f logic.Formula, name string) bool {
+	return anyNode(f, func(atom logic.Atom) bool { return atom.Relation == name })
+}
+
+// anyNode reports whether f has a node of type N that passes the test.
+func anyNode[N logic.Node](f logic.Formula, test func(N) bool) (found bool) {
 	logic.Walk(f, func(n logic.Node) bool {
-		atom, ok := n.(logic.Atom)
-		found = found || ok && atom.Relation == name
+		node, ok := n.(N)
+		found = found || ok && test(node)
 		return !found
 	})
 	return found

@@ -8,11 +8,13 @@ import (
 
 	"folearn/erm/exact"
 	"folearn/erm/learn"
+	"folearn/erm/mso"
 	"folearn/erm/search"
 	"folearn/erm/template"
 	"folearn/logic"
 	"folearn/logic/eval"
 	"folearn/structure"
+	"folearn/structure/document"
 )
 
 // learnModel learns an ordered list of rules: one for each class but the
@@ -102,14 +104,34 @@ func (t *task) learnRule(ctx context.Context, p *learn.Problem) (*learn.Hypothes
 	t.fitsLeft--
 	somePositive, someNegative := slices.Contains(p.Sample.Positive, true), slices.Contains(p.Sample.Positive, false)
 	switch {
+	case t.Template == nil && (!somePositive || !someNegative):
+		return &learn.Hypothesis{Formula: logic.Truth(somePositive), Complete: true, Optimal: true}, nil
+	case t.usesMSO(p):
+		return mso.Learn(ctx, p, t.Template)
 	case t.Template != nil:
 		return template.Learn(ctx, p, t.Template)
-	case !somePositive || !someNegative:
-		return &learn.Hypothesis{Formula: logic.Truth(somePositive), Complete: true, Optimal: true}, nil
 	case t.isExact():
 		return exact.Learn(ctx, p, exact.Options{Local: t.Local, Epsilon: t.Epsilon})
 	}
 	return search.Learn(ctx, p)
+}
+
+// usesMSO reports whether the learner for strings and trees is asked for, or
+// is the one that suits: only it can use their order.
+func (t *task) usesMSO(p *learn.Problem) bool {
+	switch {
+	case t.Logic != learn.Auto || t.isExact() || p.Sample.Arity != 1 || document.Of(p.Structure) == nil:
+		return t.Logic == learn.MSO
+	case t.Template != nil:
+		return hasSets(t.Template) || ordersElements(t.Template)
+	}
+	return t.Rank == nil && t.Params == nil && t.Top == 0 && len(p.Own) == 0 && len(t.Definitions) == 0
+}
+
+func ordersElements(f logic.Formula) bool {
+	return anyNode(f, func(c logic.Compare) bool {
+		return c.Op != logic.Eq && c.Op != logic.Ne && logic.IsElement(c.Left) && logic.IsElement(c.Right)
+	})
 }
 
 // untaken returns the examples that matter to the rules after m's last, which is for class c.

@@ -64,6 +64,7 @@ type genCmd struct {
 	Output string `short:"o" required:"" placeholder:"FILE.folx|DIR" help:"An index with FILE.train.csv and FILE.test.csv beside it, or a task folder of Prolog files."`
 	plantFlags
 	Undirected bool `help:"With a graph of your own: let each edge hold in both directions."`
+	Census     bool `help:"Keep the census in the index, for fit --exact --logic fo."`
 	jsonFlag
 }
 
@@ -91,6 +92,9 @@ func (c *genCmd) Run(e *env) error {
 		if c.Weights {
 			return usagef("--weights needs an output that ends in .folx: Prolog facts have no weights")
 		}
+		if err := e.refuse("unless the output ends in .folx", "census"); err != nil {
+			return err
+		}
 		g.Prefix = "v" // Prolog would take bare numbers for quantities
 	}
 	defer e.progress.during("generating")()
@@ -108,6 +112,11 @@ func (c *genCmd) Run(e *env) error {
 	planted, err := p.Plant(e.ctx, d.Structure)
 	if err != nil {
 		return err
+	}
+	if c.Census {
+		if err := new(indexCmd).storeCensus(e, d); err != nil {
+			return err
+		}
 	}
 	if err := planted.Write(e.ctx, d.Structure, c.Output); err != nil {
 		return err
