@@ -178,7 +178,7 @@ func isPreposition(word string) bool {
 func sayCompare(c Compare) string {
 	if a, ok := c.Left.(Arith); ok && a.Op == Mod && c.Op == Eq {
 		switch divisor, rest := a.Right.String(), c.Right.String(); {
-		case divisor == "2" && (rest == "0" || rest == "1") && isWhole(a.Left):
+		case divisor == "2" && (rest == "0" || rest == "1") && isCount(a.Left):
 			return sayOperand(a.Left) + " is " + either(rest == "0", "even", "odd")
 		case rest == "0":
 			return sayOperand(a.Left) + " is a multiple of " + sayOperand(a.Right)
@@ -191,11 +191,6 @@ func sayCompare(c Compare) string {
 		verbs[Eq], verbs[Ne] = "equals", "differs from"
 	}
 	return sayTerm(c.Left) + " " + verbs[c.Op] + " " + sayTerm(c.Right)
-}
-
-func isWhole(t Term) bool {
-	_, isCount := t.(Count)
-	return isCount
 }
 
 func sayTerm(t Term) string {

@@ -12,8 +12,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"folearn/logic"
+	"folearn/logic/columns"
 	"folearn/logic/mso"
 	"folearn/structure"
+	"folearn/structure/schema"
 )
 
 // Query is a formula compiled for one structure. It is safe for concurrent use.
@@ -40,7 +42,7 @@ func Compile(s *structure.Structure, f logic.Formula, vars []logic.Var, options 
 		q.regular = regular
 		return q, nil
 	}
-	return newQuery(r.planner, vars, bound, r.formula(f)), nil
+	return newQuery(r.planner, vars, bound, r.formula(columns.Expand(f, r.tables))), nil
 }
 
 func newResolver(s *structure.Structure, vars []logic.Var, options []Option) (*resolver, slots) {
@@ -48,7 +50,11 @@ func newResolver(s *structure.Structure, vars []logic.Var, options []Option) (*r
 	if settings.err != nil {
 		panic(abort{settings.err})
 	}
-	r := &resolver{planner: newPlanner(s, settings), scope: map[logic.Var]slot{}, definitions: settings.definitions}
+	tables, err := schema.Of(s)
+	if err != nil {
+		panic(abort{err})
+	}
+	r := &resolver{planner: newPlanner(s, settings), tables: tables, scope: map[logic.Var]slot{}, definitions: settings.definitions}
 	if i := slices.IndexFunc(vars, logic.Var.IsNumber); i >= 0 {
 		r.variable(vars[i]) // fails: a tuple holds no numbers
 	}

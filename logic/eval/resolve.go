@@ -10,7 +10,9 @@ import (
 
 	"folearn/internal/suggest"
 	"folearn/logic"
+	"folearn/logic/columns"
 	"folearn/structure"
+	"folearn/structure/schema"
 )
 
 // maxExpanded limits how many nodes the definitions may add when they are written out.
@@ -20,6 +22,7 @@ const maxExpanded = 1_000_000
 // reports an error by panicking with an abort.
 type resolver struct {
 	*planner
+	tables      *schema.Schema // nil unless the structure was read from tables
 	scope       map[logic.Var]slot
 	definitions []logic.Definition // those in sight
 	isExpanding bool
@@ -136,7 +139,7 @@ func (r *resolver) relation(name signature) func(args []slot) *cond {
 }
 
 func (r *resolver) expand(d logic.Definition, earlier []logic.Definition, args []slot) *cond {
-	inner := resolver{planner: r.planner, scope: map[logic.Var]slot{}, definitions: earlier, isExpanding: true}
+	inner := resolver{planner: r.planner, tables: r.tables, scope: map[logic.Var]slot{}, definitions: earlier, isExpanding: true}
 	if r.isExpanding {
 		if r.expanded += 1 + logic.Size(d.Body); r.expanded > maxExpanded {
 			failf("the definitions use each other so often that they have over %d atoms when written out", maxExpanded)
@@ -147,13 +150,13 @@ func (r *resolver) expand(d logic.Definition, earlier []logic.Definition, args [
 			failf("%s: a closure has two variables", d)
 		}
 		ends, _ := inner.bind([]logic.Var{"from", "to"})
-		link := inner.formula(logic.Atom{Relation: d.Closure, Args: logic.Terms("from", "to")})
+		link := inner.formula(columns.Expand(logic.Atom{Relation: d.Closure, Args: logic.Terms("from", "to")}, r.tables))
 		return r.reaches(r.newClosure(link, ends), args)
 	}
 	for i, v := range d.Vars {
 		inner.scope[v] = args[i]
 	}
-	return inner.formula(d.Body)
+	return inner.formula(columns.Expand(d.Body, r.tables))
 }
 
 func (r *resolver) signatures() iter.Seq[signature] {

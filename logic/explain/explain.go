@@ -1,0 +1,355 @@
+// Package explain says why a formula holds of a tuple or does not: it finds the
+// witnesses, counterexamples, counts and sums, and draws the tuple's surroundings.
+// Every truth value and number in an explanation comes from package eval.
+package explain
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sort"
+
+	"folearn/logic"
+	"folearn/logic/columns"
+	"folearn/logic/eval"
+	"folearn/structure"
+	"folearn/structure/schema"
+)
+
+// Reason is a formula without free variables, its truth value, and the grounds for that.
+type Reason struct {
+	Formula string `json:"formula"`
+	Holds   bool   `json:"holds"`
+	// Values are the attributes, counts and sums that a comparison reads.
+	Values []Value `json:"values,omitempty"`
+	// Cases are the values of a quantifier's variables that matter.
+	Cases *Cases `json:"cases,omitempty"`
+	// Parts explain the parts of a compound formula, or the body of a definition.
+	Parts []*Reason `json:"parts,omitempty"`
+	// PartsLeftOut counts the parts that are not shown, for brevity.
+	PartsLeftOut int `json:"parts_left_out,omitempty"`
+}
+
+// Value is a term with its value.
+type Value struct {
+	Term  string  `json:"term"`
+	Value *string `json:"value"` // nil if missing
+	// Cases are the tuples that a count or sum goes over.
+	Cases *Cases `json:"cases,omitempty"`
+}
+
+// Role says what some cases are to their quantifier.
+type Role string
+
+// The roles.
+const (
+	Witnesses       Role = "witnesses"       // they satisfy the body
+	Counterexamples Role = "counterexamples" // they refute a forall
+	Candidates      Role = "candidates"      // they pass the quantifier's first condition; none is a witness or counterexample
+	Summands        Role = "summands"        // they have a weight, and satisfy the body of a sum
+)
+
+// Cases lists the first few of Total tuples.
+type Cases struct {
+	Role      Role     `json:"role"`
+	Variables []string `json:"variables"`
+	Total     int64    `json:"total"`
+	First     []Case   `json:"first"`
+}
+
+// Case gives values to the variables of [Cases].
+type Case struct {
+	Values []string `json:"values"`
+	Weight *string  `json:"weight,omitempty"`
+	Reason *Reason  `json:"reason,omitempty"`
+}
+
+// Options controls an explanation. The zero value is ready to use.
+type Options struct {
+	Definitions []logic.Definition
+	// Limit is the most cases or parts to list in one place. 0 means 5.
+	Limit int
+}
+
+// maxReasons bounds an explanation, which could otherwise grow exponentially with the rank.
+const maxReasons = 300
+
+// Why explains the truth value of f where vars have the values in tuple.
+func Why(ctx context.Context, s *structure.Structure, f logic.Formula, vars []logic.Var, tuple []structure.Element, o Options) (*Reason, error) {
+	q, err := eval.Compile(s, f, vars, eval.WithDefinitions(o.Definitions...))
+	if err != nil {
+		return nil, err
+	}
+	if _, err := q.Holds(ctx, tuple); err != nil {
+		return nil, err
+	}
+	x := &explainer{ctx: ctx, s: s, Options: o}
+	if x.Limit <= 0 {
+		x.Limit = 5
+	}
+	if x.tables, err = schema.Of(s); err != nil {
+		return nil, err
+	}
+	reason := x.reason(logic.Substitute(columns.Expand(f, x.tables), x.naming(vars, tuple)))
+	if x.err != nil {
+		return nil, x.err
+	}
+	return reason, nil
+}
+
+// explainer keeps its first error, and finds nothing from then on.
+type explainer struct {
+	Options
+	ctx     context.Context
+	s       *structure.Structure
+	tables  *schema.Schema
+	reasons int
+	err     error
+}
+
+func (x *explainer) ok(err error) bool {
+	if x.err == nil {
+		x.err = err
+	}
+	return x.err == nil
+}
+
+func (x *explainer) naming(vars []logic.Var, tuple []structure.Element) map[logic.Var]logic.Term {
+	names := make(map[logic.Var]logic.Term, len(vars))
+	for i, v := range vars {
+		names[v] = logic.Text(x.s.Name(tuple[i]))
+	}
+	return names
+}
+
+func (x *explainer) holds(f logic.Formula) bool {
+	q, err := eval.Compile(x.s, f, nil, eval.WithDefinitions(x.Definitions...))
+	if !x.ok(err) {
+		return false
+	}
+	holds, err := q.Holds(x.ctx, nil)
+	return x.ok(err) && holds
+}
+
+func (x *explainer) reason(f logic.Formula) *Reason {
+	r := &Reason{Formula: f.String(), Holds: x.holds(f)}
+	if x.reasons++; x.reasons <= maxReasons && x.err == nil {
+		x.ground(r, f, r.Holds)
+	}
+	return r
+}
+
+// ground adds to r the grounds on which f has the truth value holds.
+func (x *explainer) ground(r *Reason, f logic.Formula, holds bool) {
+	switch f := f.(type) {
+	case logic.Not:
+		if _, isCompound := f.Body.(logic.And); isCompound || len(logic.Disjuncts(f.Body)) > 1 {
+			r.Parts = []*Reason{x.reason(f.Body)}
+		} else {
+			x.ground(r, f.Body, !holds)
+		}
+	case logic.And:
+		x.parts(r, f, holds)
+	case logic.Or:
+		x.parts(r, f, holds)
+	case logic.Implies:
+		r.Parts = []*Reason{x.reason(f.If), x.reason(f.Then)}
+	case logic.Iff:
+		r.Parts = []*Reason{x.reason(f.Left), x.reason(f.Right)}
+	case logic.Exists:
+		r.Cases = x.quantifier(Witnesses, f.Vars, f.Body, f.Body, holds)
+	case logic.Forall:
+		refutation := logic.Negate(f.Body)
+		if rule, ok := f.Body.(logic.Implies); ok {
+			refutation = logic.Conjoin(rule.If, logic.Negate(rule.Then))
+		}
+		r.Cases = x.quantifier(Counterexamples, f.Vars, refutation, f.Body, !holds)
+	case logic.Threshold:
+		r.Cases = x.cases(Witnesses, f.Vars, f.Body, nil)
+	case logic.Atom:
+		x.atom(r, f)
+	case logic.Compare:
+		x.values(r, f.Left, f.Right)
+	}
+}
+
+// parts explains every part of a short conjunction or disjunction, and of a
+// long one the first that have the truth value of the whole.
+func (x *explainer) parts(r *Reason, parts []logic.Formula, holds bool) {
+	isLong := len(parts) > 2*x.Limit
+	for _, part := range parts {
+		if !isLong || len(r.Parts) < 2*x.Limit && x.holds(part) == holds {
+			r.Parts = append(r.Parts, x.reason(part))
+		}
+	}
+	r.PartsLeftOut = len(parts) - len(r.Parts)
+}
+
+func (x *explainer) atom(r *Reason, a logic.Atom) {
+	for i, d := range slices.Backward(x.Definitions) {
+		if d.Name != a.Relation || len(d.Vars) != len(a.Args) {
+			continue
+		}
+		if d.Body != nil {
+			args := map[logic.Var]logic.Term{}
+			for k, v := range d.Vars {
+				args[v] = a.Args[k]
+			}
+			all := x.Definitions
+			x.Definitions = all[:i]
+			r.Parts = []*Reason{x.reason(logic.Substitute(columns.Expand(d.Body, x.tables), args))}
+			x.Definitions = all
+		}
+		return
+	}
+	x.values(r, a.Args...)
+}
+
+// quantifier lists the tuples that satisfy sought or, if there are none, those that come close.
+func (x *explainer) quantifier(role Role, vars []logic.Var, sought, body logic.Formula, isFound bool) *Cases {
+	detail := func(names map[logic.Var]logic.Term, c *Case) { c.Reason = x.reason(logic.Substitute(body, names)) }
+	if i := slices.IndexFunc(vars, logic.Var.IsNumber); i >= 0 && isFound {
+		return x.leastNumber(role, vars, i, sought)
+	}
+	if guard := firstCondition(vars, sought); !isFound && guard != nil {
+		return x.cases(Candidates, vars, guard, detail)
+	}
+	return x.cases(role, vars, sought, detail)
+}
+
+// firstCondition returns the first few conjuncts of f that together mention all
+// of vars, if they are atoms and not the whole of f.
+func firstCondition(vars []logic.Var, f logic.Formula) logic.Formula {
+	parts := logic.Conjuncts(f)
+	for n := 1; n < len(parts); n++ {
+		if _, isAtom := parts[n-1].(logic.Atom); !isAtom {
+			break
+		}
+		guard := logic.Conjoin(parts[:n]...)
+		if !slices.ContainsFunc(vars, func(v logic.Var) bool { return !logic.Mentions(guard, v) }) {
+			return guard
+		}
+	}
+	return nil
+}
+
+// leastNumber finds by bisection the least value of vars[i] that lets f hold.
+func (x *explainer) leastNumber(role Role, vars []logic.Var, i int, f logic.Formula) *Cases {
+	least := sort.Search(x.s.Size(), func(n int) bool {
+		bound := logic.Compare{Op: logic.Le, Left: vars[i], Right: logic.Int(int64(n))}
+		return x.holds(logic.Exists{Vars: vars, Body: logic.Conjoin(bound, f)})
+	})
+	if others := slices.Delete(slices.Clone(vars), i, i+1); len(others) > 0 {
+		f = logic.Exists{Vars: others, Body: f}
+	}
+	n := logic.Int(int64(least))
+	first := Case{Values: []string{n.String()}, Reason: x.reason(logic.Substitute(f, map[logic.Var]logic.Term{vars[i]: n}))}
+	cases := &Cases{Role: role, Variables: []string{string(vars[i])}, First: []Case{first}}
+	if total := x.number(logic.Count{Vars: vars[i : i+1], Body: f}); total != nil {
+		_, err := fmt.Sscan(*total, &cases.Total)
+		x.ok(err)
+	}
+	return cases
+}
+
+func (x *explainer) cases(role Role, vars []logic.Var, f logic.Formula, detail func(map[logic.Var]logic.Term, *Case)) *Cases {
+	if slices.ContainsFunc(vars, logic.Var.IsNumber) {
+		return nil
+	}
+	q, err := eval.Compile(x.s, f, vars, eval.WithDefinitions(x.Definitions...))
+	if !x.ok(err) {
+		return nil
+	}
+	cases := &Cases{Role: role, First: []Case{}}
+	for _, v := range vars {
+		cases.Variables = append(cases.Variables, string(v))
+	}
+	if cases.Total, err = q.Count(x.ctx); !x.ok(err) || cases.Total == 0 {
+		return cases
+	}
+	x.ok(q.Tuples(x.ctx, func(tuple []structure.Element) bool {
+		var c Case
+		for _, e := range tuple {
+			c.Values = append(c.Values, x.s.Name(e))
+		}
+		if detail != nil && x.reasons < maxReasons {
+			detail(x.naming(vars, tuple), &c)
+		}
+		cases.First = append(cases.First, c)
+		return int64(len(cases.First)) < min(int64(x.Limit), cases.Total)
+	}))
+	return cases
+}
+
+// values adds the attributes, counts and sums among terms, and the results of their arithmetic.
+func (x *explainer) values(r *Reason, terms ...logic.Term) {
+	for _, term := range terms {
+		logic.Walk(term, func(n logic.Node) bool {
+			_, isArith := n.(logic.Arith)
+			if !isArith {
+				x.leaf(r, n)
+			}
+			return isArith
+		})
+		if _, isArith := term.(logic.Arith); isArith {
+			r.Values = append(r.Values, Value{Term: term.String(), Value: x.number(term)})
+		}
+	}
+}
+
+func (x *explainer) leaf(r *Reason, n logic.Node) {
+	v := Value{Term: n.String()}
+	if slices.ContainsFunc(r.Values, func(known Value) bool { return known.Term == v.Term }) {
+		return
+	}
+	switch t := n.(type) {
+	case logic.Attr:
+		v.Value = x.attribute(t)
+	case logic.Count:
+		v.Value, v.Cases = x.number(t), x.cases(Witnesses, t.Vars, t.Body, nil)
+	case logic.Sum:
+		hasWeight := logic.Compare{Op: logic.Eq, Left: t.Weight, Right: t.Weight}
+		v.Value = x.number(t)
+		v.Cases = x.cases(Summands, t.Vars, logic.Conjoin(t.Body, hasWeight), func(names map[logic.Var]logic.Term, c *Case) {
+			c.Weight = x.number(logic.SubstituteTerm(t.Weight, names))
+		})
+	default:
+		return
+	}
+	r.Values = append(r.Values, v)
+}
+
+func (x *explainer) number(t logic.Term) *string {
+	m, err := eval.CompileTerm(x.s, t, nil, eval.WithDefinitions(x.Definitions...))
+	if !x.ok(err) {
+		return nil
+	}
+	value, err := m.Value(x.ctx, nil)
+	if !x.ok(err) || value == nil {
+		return nil
+	}
+	return new(value.Text('f'))
+}
+
+// attribute reads a value of any kind. Compiling has checked the names.
+func (x *explainer) attribute(t logic.Attr) *string {
+	a := x.s.Attribute(t.Name)
+	tuple := make([]structure.Element, len(t.Args))
+	for i, arg := range t.Args {
+		name, isText := arg.(logic.Text)
+		if !isText {
+			name = logic.Text(arg.String())
+		}
+		tuple[i], _ = x.s.Lookup(string(name))
+	}
+	code, ok := int64(0), false
+	if a.Relation() == nil {
+		code, ok = a.Code(tuple[0])
+	} else if fact, holds := a.Relation().Find(tuple); holds {
+		code, ok = a.FactCode(fact)
+	}
+	if !ok {
+		return nil
+	}
+	return new(a.Format(code))
+}

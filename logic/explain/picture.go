@@ -1,0 +1,257 @@
+package explain
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+
+	"folearn/logic"
+	"folearn/structure"
+)
+
+// Picture is the neighbourhood of a tuple: its elements, those that explain its
+// label, some of their neighbours, and the facts among them all.
+type Picture struct {
+	title   string
+	nodes   []node
+	edges   []edge
+	leftOut int // neighbours of the tuple that found no room
+}
+
+type standing uint8
+
+const (
+	inTuple standing = iota
+	inReason
+	nearby
+	isFact // the centre of a fact with more than two arguments
+)
+
+type node struct {
+	name     string
+	note     string // its unary relations, and the attributes that the formulas read
+	standing standing
+}
+
+type edge struct {
+	from, to int
+	label    string
+	isMutual bool // drawn without an arrow
+	isUsed   bool // the formulas mention its relation, and both ends explain the label
+}
+
+// A picture stays legible with this many elements, and this many long facts.
+const (
+	mostExplaining = 30
+	mostElements   = 24
+	mostLongFacts  = 12
+)
+
+type sketch struct {
+	Picture
+	s         *structure.Structure
+	elements  []structure.Element // parallel to the first nodes
+	mentioned map[string]bool     // relations and attributes
+}
+
+// Draw returns the picture of tuple, with the elements that the reasons name marked.
+func Draw(s *structure.Structure, title string, tuple []structure.Element, reasons ...*Reason) *Picture {
+	k := &sketch{Picture: Picture{title: title}, s: s, mentioned: map[string]bool{}}
+	for _, e := range tuple {
+		k.add(e, inTuple, len(tuple))
+	}
+	for _, r := range reasons {
+		k.addReason(r)
+	}
+	for _, e := range tuple {
+		for _, neighbour := range s.Neighbours(e, nil) {
+			if !k.add(neighbour, nearby, mostElements) {
+				k.leftOut++
+			}
+		}
+	}
+	for i, e := range k.elements {
+		k.describe(i, e)
+	}
+	return &k.Picture
+}
+
+// add reports whether e is in the picture, which it joins if that has fewer than room elements.
+func (k *sketch) add(e structure.Element, standing standing, room int) bool {
+	if slices.Contains(k.elements, e) {
+		return true
+	}
+	if len(k.elements) >= room {
+		return false
+	}
+	k.elements, k.nodes = append(k.elements, e), append(k.nodes, node{name: k.s.Name(e), standing: standing})
+	return true
+}
+
+func (k *sketch) addNamed(name string) {
+	if e, ok := k.s.Lookup(name); ok {
+		k.add(e, inReason, mostExplaining)
+	}
+}
+
+func (k *sketch) addReason(r *Reason) {
+	if f, err := logic.Parse(r.Formula); err == nil {
+		_, names := logic.LiftParameters(f)
+		for _, name := range names[:min(len(names), mostExplaining/3)] {
+			k.addNamed(name)
+		}
+		logic.Walk(f, func(n logic.Node) bool {
+			if atom, ok := n.(logic.Atom); ok {
+				k.mentioned[atom.Relation] = true
+			} else if attr, ok := n.(logic.Attr); ok {
+				k.mentioned[attr.Name] = true
+			}
+			return true
+		})
+	}
+	k.addCases(r.Cases)
+	for _, v := range r.Values {
+		k.addCases(v.Cases)
+	}
+	for _, part := range r.Parts {
+		k.addReason(part)
+	}
+}
+
+func (k *sketch) addCases(cases *Cases) {
+	if cases == nil {
+		return
+	}
+	for _, c := range cases.First {
+		for i, name := range c.Values {
+			if !logic.Var(cases.Variables[i]).IsNumber() {
+				k.addNamed(name)
+			}
+		}
+		if c.Reason != nil {
+			k.addReason(c.Reason)
+		}
+	}
+}
+
+func (k *sketch) isMentioned(name string, aliases []string) bool {
+	return k.mentioned[name] || slices.ContainsFunc(aliases, func(alias string) bool { return k.mentioned[alias] })
+}
+
+// describe gives node i its note, and adds the facts that start at it.
+func (k *sketch) describe(i int, e structure.Element) {
+	var notes []string
+	for _, a := range k.s.Attributes() {
+		if a.Relation() == nil && k.isMentioned(a.Name(), a.Aliases()) {
+			if code, ok := a.Code(e); ok {
+				notes = append(notes, a.Name()+" = "+a.Format(code))
+			}
+		}
+	}
+	var others []string
+	for _, at := range k.s.Incident(e, nil) {
+		r, tuple := at.Relation, at.Relation.Tuple(at.Fact)
+		switch {
+		case len(tuple) > 1:
+			if tuple[0] == e {
+				k.addFact(at)
+			}
+		case k.isMentioned(r.Name(), r.Aliases()):
+			notes = append(notes, r.Name())
+		case !strings.HasPrefix(k.nodes[i].name, r.Name()+":"): // a row's name gives its table
+			others = append(others, r.Name())
+		}
+	}
+	k.nodes[i].note = strings.Join(append(notes, others...), ", ")
+}
+
+func (k *sketch) addFact(at structure.Incidence) {
+	r, label := at.Relation, at.Relation.Name()
+	isUsed := k.isMentioned(r.Name(), r.Aliases())
+	var ends []int
+	for _, e := range r.Tuple(at.Fact) {
+		i := slices.Index(k.elements, e)
+		if i < 0 {
+			return
+		}
+		ends, isUsed = append(ends, i), isUsed && k.nodes[i].standing != nearby
+	}
+	for _, a := range r.Weights() {
+		if code, ok := a.FactCode(at.Fact); ok && k.isMentioned(a.Name(), a.Aliases()) {
+			label += " " + a.Format(code)
+		}
+	}
+	if len(ends) == 2 {
+		k.addEdge(edge{from: ends[0], to: ends[1], label: label, isUsed: isUsed})
+	} else if isUsed || len(k.nodes) < len(k.elements)+mostLongFacts {
+		for position, end := range ends {
+			k.edges = append(k.edges, edge{from: len(k.nodes), to: end, label: fmt.Sprint(position + 1), isMutual: true, isUsed: isUsed})
+		}
+		k.nodes = append(k.nodes, node{name: label, standing: isFact})
+	}
+}
+
+// addEdge draws a fact and its reverse as one line.
+func (k *sketch) addEdge(e edge) {
+	if i := slices.Index(k.edges, edge{from: e.to, to: e.from, label: e.label, isUsed: e.isUsed}); i >= 0 {
+		k.edges[i].isMutual = true
+	} else {
+		k.edges = append(k.edges, e)
+	}
+}
+
+type palette struct{ fill, stroke string }
+
+func (s standing) palette() palette {
+	return [...]palette{{"#ffd98a", "#9a6200"}, {"#cfe3fb", "#1f5fa8"}, {"#f4f4f4", "#a5a5a5"}, {"#ffffff", "#707070"}}[s]
+}
+
+func (e edge) colour() string {
+	if e.isUsed {
+		return inReason.palette().stroke
+	}
+	return nearby.palette().stroke
+}
+
+// caption shortens text, and blanks what neither XML nor a font can show.
+func caption(text string, most int) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) {
+			return ' '
+		}
+		return r
+	}, shorten(text, most))
+}
+
+func (p *Picture) heading() string {
+	if p.leftOut > 0 {
+		return fmt.Sprintf("%s (%d more neighbours are not shown)", caption(p.title, 80), p.leftOut)
+	}
+	return caption(p.title, 80)
+}
+
+// WriteDOT writes the picture for Graphviz.
+func (p *Picture) WriteDOT(w io.Writer) error {
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;").Replace
+	var b strings.Builder
+	fmt.Fprintf(&b, "digraph {\n  graph [label=\"%s\", labelloc=t, fontname=Helvetica];\n", escape(p.heading()))
+	b.WriteString("  node [shape=box, style=\"filled,rounded\", fontname=Helvetica];\n  edge [fontname=Helvetica, fontsize=10];\n")
+	for i, n := range p.nodes {
+		label := escape(caption(n.name, 60))
+		if n.note != "" {
+			label += `\n` + escape(caption(n.note, 60))
+		}
+		fmt.Fprintf(&b, "  n%d [label=\"%s\", fillcolor=%q, color=%q];\n", i, label, n.standing.palette().fill, n.standing.palette().stroke)
+	}
+	for _, e := range p.edges {
+		direction := "forward"
+		if e.isMutual {
+			direction = "none"
+		}
+		fmt.Fprintf(&b, "  n%d -> n%d [label=\"%s\", color=%q, dir=%s];\n", e.from, e.to, escape(caption(e.label, 60)), e.colour(), direction)
+	}
+	_, err := io.WriteString(w, b.String()+"}\n")
+	return err
+}
