@@ -1,0 +1,172 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+
+	"folearn/internal/sheet"
+	"folearn/logic"
+	"folearn/logic/eval"
+	"folearn/structure"
+)
+
+func init() {
+	register(command{name: "eval", help: "Evaluate a formula: its truth value, its tuples or their number.", group: groupMain, order: 3, flags: &evalCmd{}})
+}
+
+type evalCmd struct {
+	Structure string `arg:"" help:"A file, folder, database or index."`
+	Formula   string `arg:"" help:"A formula, or @FILE with one."`
+
+	Count  bool     `help:"Print the number of tuples in place of the tuples."`
+	Limit  int      `placeholder:"N" help:"Print only the first N tuples."`
+	Define []string `placeholder:"'NAME(x) := FORMULA'" sep:"none" help:"A relation that the formula uses. Repeats."`
+	Jobs   int      `placeholder:"N" help:"Use at most N cores. Default: all."`
+	jsonFlag
+	structureFlags
+}
+
+func (*evalCmd) Help() string {
+	return "A sentence gives true or false. Any other formula gives its tuples as CSV, " +
+		"with a column for each free variable in the order of their first appearance.\n\n" +
+		examplesHelp(
+			"folearn eval examples/grandparent 'exists z (parent(x, z) & parent(z, y))'",
+			"folearn eval examples/grandparent 'forall x exists<=2 z parent(z, x)'",
+			"folearn eval examples/grandparent 'ancestor(x, y)' --define 'ancestor(x, y) := closure(parent)' --count")
+}
+
+func (c *evalCmd) checkFlags(e *env, vars []logic.Var) error {
+	switch {
+	case e.given("limit") && c.Limit < 1:
+		return usagef("--limit must be at least 1")
+	case e.given("jobs") && c.Jobs < 1:
+		return usagef("--jobs must be at least 1")
+	case len(vars) == 0:
+		return e.refuse("on a sentence, which has no free variable", "count", "limit")
+	case c.Count:
+		return e.refuse("with --count", "limit")
+	}
+	return nil
+}
+
+func (c *evalCmd) Run(e *env) error {
+	f, err := readFormula(c.Formula)
+	if err != nil {
+		return err
+	}
+	vars := logic.FreeVars(f)
+	if err := c.checkFlags(e, vars); err != nil {
+		return err
+	}
+	definitions, err := parseDefinitions(c.Define)
+	if err != nil {
+		return err
+	}
+	d, err := c.open(e, c.Structure)
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	e.printNotes(d.Structure.Notes())
+	definitions = slices.DeleteFunc(definitions, func(def logic.Definition) bool { return slices.Contains(d.Definitions, def.String()) })
+	q, err := eval.Compile(d.Structure, f, vars, eval.WithDefinitions(definitions...), eval.WithJobs(c.Jobs))
+	if err != nil {
+		return err
+	}
+	noteUnquoted(e, d.Structure, vars)
+	switch {
+	case len(vars) == 0:
+		holds, err := q.Holds(e.ctx, nil)
+		return c.printValue(e, "holds", holds, err)
+	case c.Count:
+		stop := e.progress.during("counting")
+		n, err := q.Count(e.ctx)
+		stop()
+		return c.printValue(e, "count", n, err)
+	case c.JSON:
+		return e.buffered(func(w io.Writer) error { return c.printJSON(e, w, d.Structure, q) })
+	}
+	table := sheet.NewWriter(e.stdout, variableNames(vars)...)
+	if err := c.eachRow(e, d.Structure, q, table.Write); err != nil {
+		return err
+	}
+	return table.Flush()
+}
+
+// noteUnquoted points out a free variable that looks like a forgotten pair of quotes.
+func noteUnquoted(e *env, s *structure.Structure, vars []logic.Var) {
+	for _, v := range vars {
+		if _, isName := s.Lookup(string(v)); isName && len(v) > 2 {
+			e.notef("Note: %s is a variable here. For the element of that name, write %s.", v, logic.Text(v))
+		}
+	}
+}
+
+func variableNames(vars []logic.Var) []string {
+	names := make([]string, len(vars))
+	for i, v := range vars {
+		names[i] = string(v)
+	}
+	return names
+}
+
+func (c *evalCmd) printValue(e *env, key string, value any, err error) error {
+	switch {
+	case err != nil:
+		return err
+	case c.JSON:
+		return e.json(map[string]any{key: value})
+	}
+	e.printf("%v\n", value)
+	return nil
+}
+
+func (c *evalCmd) eachRow(e *env, s *structure.Structure, q *eval.Query, write func(names ...string) error) error {
+	var writeErr error
+	names, rows := make([]string, len(q.Vars())), 0
+	err := q.Tuples(e.ctx, func(tuple []structure.Element) bool {
+		for i, element := range tuple {
+			names[i] = s.Name(element)
+		}
+		rows, writeErr = rows+1, write(names...)
+		return writeErr == nil && rows != c.Limit
+	})
+	if err != nil {
+		return err
+	}
+	return writeErr
+}
+
+// printJSON streams the tuples, one to a line.
+func (c *evalCmd) printJSON(e *env, w io.Writer, s *structure.Structure, q *eval.Query) error {
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	write := func(before string, names []string) error {
+		line.Reset()
+		line.WriteString(before)
+		if err := encoder.Encode(names); err != nil {
+			return err
+		}
+		_, err := w.Write(bytes.TrimSuffix(line.Bytes(), []byte("\n")))
+		return err
+	}
+	if err := write("{\n  \"variables\": ", variableNames(q.Vars())); err != nil {
+		return err
+	}
+	fmt.Fprint(w, ",\n  \"tuples\": [")
+	before, end := "\n    ", "]\n}\n"
+	err := c.eachRow(e, s, q, func(names ...string) error {
+		err := write(before, names)
+		before, end = ",\n    ", "\n  ]\n}\n"
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, end)
+	return err
+}

@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"folearn/erm"
+	"folearn/internal/files"
+	"folearn/logic"
+	"folearn/logic/columns"
+	"folearn/logic/explain"
+	"folearn/structure"
+	"folearn/structure/load"
+)
+
+func init() {
+	register(command{name: "explain", help: "Show why a tuple gets its label.", group: groupMain, order: 4, flags: &explainCmd{}})
+}
+
+type explainCmd struct {
+	Model     string   `arg:"" help:"A model saved by fit -o, a formula, or @FILE with a formula."`
+	Structure string   `arg:"" help:"The structure. It is read as it was for fit."`
+	Names     []string `arg:"" optional:"" name:"name" sep:"none" help:"The tuple: one name for each variable. A row is named Table:key."`
+
+	Picture string   `short:"o" placeholder:"FILE" help:"Also draw the tuple's neighbourhood, as FILE.svg or FILE.dot."`
+	Limit   int      `placeholder:"N" default:"5" help:"List at most N witnesses or summands in one place. Default: 5."`
+	Define  []string `placeholder:"'NAME(x) := FORMULA'" sep:"none" help:"With a typed formula: a relation that it uses. Repeats."`
+	jsonFlag
+	structureFlags
+}
+
+func (*explainCmd) Help() string {
+	return "Takes the formula apart for one tuple: the witnesses of each exists, the counterexamples to each forall, " +
+		"the candidates that came close, and the value of each attribute, count and sum.\n\n" +
+		examplesHelp(
+			"folearn explain model.json shop.sqlite Customer:17",
+			"folearn explain 'exists z (E(x1, z) & E(z, x2))' friends.csv Alice Emma --picture why.svg")
+}
+
+type explanation struct {
+	Tuple []string `json:"tuple"`
+	Label string   `json:"label"`
+	// Rules are those that were tried, up to the first that holds.
+	Rules []explainedRule `json:"rules"`
+}
+
+type explainedRule struct {
+	Label string `json:"label"`
+	*explain.Reason
+}
+
+func (c *explainCmd) Run(e *env) error {
+	if c.Limit < 1 {
+		return usagef("--limit must be at least 1")
+	}
+	if c.Picture != "" && !slices.Contains([]string{".svg", ".dot", ".gv"}, files.Ext(c.Picture)) {
+		return usagef("the name of a --picture ends in .svg or .dot")
+	}
+	m, err := readModelOrSentence(c.Model)
+	if err != nil {
+		return err
+	}
+	if err := withDefinitions(e, m, c.Define); err != nil {
+		return err
+	}
+	if len(c.Names) != len(m.Variables) {
+		return usagef("give one name for each of the variables (%s), not %d", strings.Join(variableNames(m.Variables), ", "), len(c.Names))
+	}
+	d, err := c.openFor(e, m, c.Structure)
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	if err := guardOutput(c.Picture, slices.Concat(d.Inputs, c.Define, []string{c.Model, c.Structure})...); err != nil {
+		return err
+	}
+	tuple, err := c.tuple(m, d)
+	if err != nil {
+		return err
+	}
+	why, err := c.explain(e, m, d.Structure, tuple)
+	if err != nil {
+		return err
+	}
+	if err := c.draw(d.Structure, tuple, why); err != nil {
+		return err
+	}
+	if c.JSON {
+		return e.json(why)
+	}
+	why.print(e, len(m.Rules) > 1)
+	return nil
+}
+
+// tuple looks the names up. Where the model labels the rows of one table, a bare key names a row too.
+func (c *explainCmd) tuple(m *erm.Model, d *load.Dataset) ([]structure.Element, error) {
+	tuple := make([]structure.Element, len(c.Names))
+	for i, name := range c.Names {
+		element, found := d.Structure.Lookup(name)
+		if !found && m.Schema != nil && m.Schema.Target != nil {
+			element, found = d.Structure.Lookup(m.Schema.Target.Table + ":" + name)
+		}
+		if nearest := ""; !found {
+			if nearest = d.Structure.Nearest(name); nearest != "" {
+				nearest = fmt.Sprintf("; did you mean %q?", nearest)
+			}
+			return nil, fmt.Errorf("there is no element named %q%s", name, nearest)
+		}
+		tuple[i] = element
+	}
+	return tuple, nil
+}
+
+func (c *explainCmd) explain(e *env, m *erm.Model, s *structure.Structure, tuple []structure.Element) (*explanation, error) {
+	why := &explanation{Tuple: []string{}, Label: m.Default}
+	for _, element := range tuple {
+		why.Tuple = append(why.Tuple, s.Name(element))
+	}
+	options := explain.Options{Limit: c.Limit}
+	options.Definitions = slices.DeleteFunc(slices.Clone(m.Definitions), func(d logic.Definition) bool {
+		return d.Body == nil && slices.Contains(m.Stored, d.String()) // a stored body is still worth taking apart
+	})
+	for _, rule := range m.Rules {
+		reason, err := explain.Why(e.ctx, s, columns.Shorten(rule.Formula, m.Schema), m.Variables, tuple, options)
+		if err != nil {
+			return nil, err
+		}
+		if why.Rules = append(why.Rules, explainedRule{rule.Label, reason}); reason.Holds {
+			why.Label = rule.Label
+			break
+		}
+	}
+	return why, nil
+}
+
+func (x *explanation) headline() string {
+	if len(x.Tuple) == 0 {
+		return "The sentence is " + x.Label
+	}
+	return strings.Join(x.Tuple, ", ") + " gets the label " + x.Label
+}
+
+func (x *explanation) print(e *env, hasManyRules bool) {
+	e.printf("%s.\n", x.headline())
+	for _, rule := range x.Rules {
+		e.printf("\n")
+		if hasManyRules {
+			e.printf("The rule for %s:\n", rule.Label)
+		}
+		e.printf("%s", rule.Reason)
+	}
+	if hasManyRules && !x.Rules[len(x.Rules)-1].Holds {
+		e.printf("\nNo rule holds, and %s is the default.\n", x.Label)
+	}
+}
+
+func (c *explainCmd) draw(s *structure.Structure, tuple []structure.Element, why *explanation) error {
+	if c.Picture == "" {
+		return nil
+	}
+	var reasons []*explain.Reason
+	for _, rule := range slices.Backward(why.Rules) {
+		reasons = append(reasons, rule.Reason)
+	}
+	picture := explain.Draw(s, why.headline(), tuple, reasons...)
+	return files.WriteAtomic(c.Picture, func(w io.Writer) error {
+		if files.Ext(c.Picture) == ".svg" {
+			return picture.WriteSVG(w)
+		}
+		return picture.WriteDOT(w)
+	})
+}
