@@ -77,6 +77,8 @@ func (t *task) whyNotMended(answer *learn.Hypothesis) string {
 		return "the search was cut short"
 	case answer.Optimal && t.Template != nil:
 		return "no choice of parameters does better"
+	case answer.Optimal && t.Learner != nil:
+		return "no rule of its class does better"
 	case answer.Optimal && t.isExact():
 		return "no formula within the bounds does better"
 	case t.Epsilon > 0:

@@ -29,8 +29,8 @@ func (t *task) closeWorld(train, test *labelled) {
 		return
 	case slices.Contains(train.classes, negative):
 		return
-	case t.isExact() || t.Template != nil:
-		t.notef("No example is negative, so there is nothing to tell apart. None are drawn with --exact or --template.")
+	case t.takesSampleAsIs():
+		t.notef("No example is negative, so there is nothing to tell apart. This learner draws none.")
 		return
 	}
 	if t.TestStructure != nil {

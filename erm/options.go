@@ -1,6 +1,7 @@
 package erm
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -30,6 +31,9 @@ type Options struct {
 	Local bool
 	// Template, if not nil, is the formula; only its parameters y1, y2, ... are learned.
 	Template logic.Formula
+
+	// Learner, if not nil, takes the place of all built-in learners.
+	Learner func(context.Context, *learn.Problem) (*learn.Hypothesis, error)
 
 	// Definitions are further relations for the learner. The model carries them.
 	Definitions []logic.Definition
@@ -67,7 +71,12 @@ type Options struct {
 func (o Options) isExact() bool { return o.Exact || o.Epsilon > 0 }
 
 // isSearch reports whether the default search is asked for.
-func (o Options) isSearch() bool { return !o.isExact() && o.Template == nil && o.Logic != learn.MSO }
+func (o Options) isSearch() bool {
+	return !o.takesSampleAsIs() && o.Logic != learn.MSO
+}
+
+// takesSampleAsIs reports whether the answer is to be a best one for exactly the examples given.
+func (o Options) takesSampleAsIs() bool { return o.isExact() || o.Template != nil || o.Learner != nil }
 
 // Check returns an error if an option is out of range or could have no effect.
 // It names options as the flags of `folearn fit` do. Fit calls it.

@@ -104,6 +104,8 @@ func (t *task) learnRule(ctx context.Context, p *learn.Problem) (*learn.Hypothes
 	t.fitsLeft--
 	somePositive, someNegative := slices.Contains(p.Sample.Positive, true), slices.Contains(p.Sample.Positive, false)
 	switch {
+	case t.Learner != nil:
+		return t.Learner(ctx, p)
 	case t.Template == nil && (!somePositive || !someNegative):
 		return &learn.Hypothesis{Formula: logic.Truth(somePositive), Complete: true, Optimal: true}, nil
 	case t.usesMSO(p):
