@@ -4,9 +4,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-
-	"folearn/logic"
-	"folearn/structure/document"
 )
 
 // Some contexts, such as quotes with escapes, follow no pattern in the other
@@ -17,7 +14,7 @@ const (
 	maxStates  = 5
 	maxSpecial = 15 // letters that the automaton can tell from all others
 	annealWork = 150_000_000
-	maxTrials  = 24_000
+	maxTrials  = 12_000
 )
 
 // dfa has a column for "any other letter" and one for each special letter. It starts in state 0.
@@ -47,12 +44,7 @@ func newTape(r *reading, special []byte, longestRun int) *tape {
 	for i, code := range special {
 		columns[code] = byte(i + 1)
 	}
-	column := func(p int) byte {
-		if r.isReversed {
-			p = len(r.text.codes) - 1 - p
-		}
-		return columns[r.text.codes[p]]
-	}
+	column := func(p int) byte { return columns[r.code(p)] }
 	t := &tape{special: special, stops: make([]stop, len(r.at))}
 	for i := range t.stops {
 		t.stops[i].example = i
@@ -136,33 +128,26 @@ func (a *dfa) mutate(random *rand.Rand, columns int) {
 	}
 }
 
-func (t *task) anneal(input *tape, letterBits float64) dfa {
-	length := func(a *dfa) float64 {
-		var groups [maxStates * maxStates][2]int
-		input.run(a, func(example int, before, after byte) {
-			groups[before*maxStates+after][count(t.search.positive.has(example))]++
-		})
-		total := a.bits(letterBits) / 2
-		for _, group := range groups {
-			total += t.search.entropy(group[0], group[1]) + float64(count(group != [2]int{}))
-		}
-		return total
+// misfit is the length of the labels, given the states of a on both sides of each example.
+func (t *task) misfit(input *tape, a *dfa) (total float64) {
+	var groups [maxStates * maxStates][2]int
+	input.run(a, func(example int, before, after byte) {
+		groups[before*maxStates+after][count(t.search.positive.has(example))]++
+	})
+	for _, group := range groups {
+		total += t.search.entropy(group[0], group[1]) + float64(count(group != [2]int{}))
 	}
+	return total
+}
+
+// anneal returns an automaton that is no worse than best.
+func (t *task) anneal(input *tape, best dfa, letterBits float64) dfa {
 	const roundLength = 1500
+	length := func(a *dfa) float64 { return a.bits(letterBits)/2 + t.misfit(input, a) }
 	random := rand.New(rand.NewPCG(t.seed, 1))
 	trials, hottest := min(annealWork/input.steps, maxTrials), float64(len(t.elements))/40
-	var best, current dfa
-	least, now := math.Inf(1), 0.0
-	work := 10 * annealWork
-	for _, shape := range lexers() {
-		shape.cast(1+len(input.special), func(a dfa) {
-			if work -= input.steps; work > 0 && t.search.ctx.Err() == nil {
-				if then := length(&a); then < least {
-					best, least = a, then
-				}
-			}
-		})
-	}
+	var current dfa
+	least, now := length(&best), 0.0
 	for trial := 0; trial < trials && t.search.ctx.Err() == nil; trial++ {
 		if round := trial / roundLength; trial%roundLength == 0 {
 			if current = best; round%2 == 0 { // every other round starts afresh
@@ -203,56 +188,4 @@ func (a dfa) trimmed() dfa {
 		}
 	}
 	return b
-}
-
-// offerAutomaton offers that the best automaton is in some states before an example, or in some after it.
-func (t *task) offerAutomaton(r *reading) {
-	const fewest = 6
-	var special []byte
-	for _, mark := range bestTokens(r.text.singles[:len(r.text.letters)], noLetter) {
-		if code := mark.word[0]; len(special) < maxSpecial && (r.text.isPunctuation(code) || len(r.text.letters) <= fewest || mark.merit > 2*mark.bits && len(special) < fewest) {
-			special = append(special, code)
-		}
-	}
-	letterBits := choice(len(r.text.letters))
-	a := t.anneal(newTape(r, special, 2), letterBits)
-	if a.states < 2 {
-		return
-	}
-	states := make([][2]byte, len(t.elements))
-	newTape(r, special, math.MaxInt).run(&a, func(example int, before, after byte) { states[example] = [2]byte{before, after} })
-	for before := range 1 << a.states {
-		for after := range 1 << a.states {
-			accepts := func(q, next byte) bool { return before>>q&1 == 1 || after>>next&1 == 1 }
-			t.pool.offer(a.bits(letterBits)+float64(a.states*(count(before != 0)+count(after != 0))),
-				func(i int) bool { return accepts(states[i][0], states[i][1]) }, described(r.automaton(a, special, accepts)))
-		}
-	}
-}
-
-// automaton says that a makes an accepted move at x.
-func (r *reading) automaton(a dfa, special []byte, accepts func(q, next byte) bool) formulaOf {
-	moves := func(x logic.Var, in inState, isWanted func(q, next byte) bool) logic.Formula {
-		var cases []logic.Formula
-		for q := range byte(a.states) {
-			byDefault := isWanted(q, a.moves[0][q])
-			var exceptions []logic.Formula
-			for i, code := range special {
-				if isWanted(q, a.moves[i+1][q]) != byDefault {
-					exceptions = append(exceptions, has(document.Letter, x, logic.Eq, logic.Text(r.text.letters[code])))
-				}
-			}
-			letters := logic.Disjoin(exceptions...)
-			if byDefault {
-				letters = logic.Negate(letters)
-			}
-			cases = append(cases, logic.Conjoin(in(x, int(q)), letters))
-		}
-		return logic.Disjoin(cases...)
-	}
-	return func(x logic.Var, ns *names) logic.Formula {
-		return r.run(ns, a.states, func(w logic.Var, q int, in inState) logic.Formula {
-			return moves(w, in, func(_, next byte) bool { return int(next) == q })
-		}, func(in inState) logic.Formula { return moves(x, in, accepts) })
-	}
 }

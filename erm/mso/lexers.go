@@ -1,5 +1,13 @@
 package mso
 
+import (
+	"math"
+	"slices"
+
+	"folearn/logic"
+	"folearn/structure/document"
+)
+
 // One wrong move in an automaton that toggles makes it useless from there on,
 // so annealing has no slope to follow towards it. It therefore also starts
 // from the shapes that lexers are made of, with any letters in their roles.
@@ -39,4 +47,88 @@ func (l lexer) cast(columns int, yield func(dfa)) {
 		}
 	}
 	assign(a, 1)
+}
+
+// offerAutomata offers the states of the best lexer, and of the automaton that annealing makes of it.
+func (t *task) offerAutomata(r *reading) {
+	const fewest = 6
+	var special []byte
+	for _, mark := range bestTokens(r.text.singles[:len(r.text.letters)], noLetter) {
+		isTelling := len(r.text.letters) <= fewest || mark.merit > 2*mark.bits && len(special) < fewest
+		if code := mark.word[0]; len(special) < maxSpecial && (isTelling || r.text.isPunctuation(code)) {
+			special = append(special, code)
+		}
+	}
+	input, whole := newTape(r, special, 2), newTape(r, special, math.MaxInt)
+	letterBits, work := choice(len(r.text.letters)), 10*annealWork
+	best, bestBits, least := dfa{states: 1}, 0.0, math.Inf(1)
+	for _, shape := range lexers() {
+		length := 6 + letterBits*float64(len(shape)-1)
+		shape.cast(1+len(special), func(a dfa) {
+			if work -= input.steps; work > 0 && t.search.ctx.Err() == nil {
+				if total := length + t.misfit(input, &a); total < least {
+					best, bestBits, least = a, length, total
+				}
+			}
+		})
+	}
+	t.offerStates(r, whole, best, bestBits)
+	best = t.anneal(input, best, letterBits)
+	t.offerStates(r, whole, best, best.bits(letterBits))
+}
+
+// offerStates offers that an automaton is in some states before an example or in
+// some after it. A mark of two letters may take it there only one letter later.
+func (t *task) offerStates(r *reading, input *tape, a dfa, length float64) {
+	if a.states < 2 {
+		return
+	}
+	const atEnd = maxStates // in no set of states
+	states := make([][3]byte, len(t.elements))
+	input.run(&a, func(i int, before, after byte) {
+		if states[i] = [3]byte{before, after, atEnd}; r.at[i] < r.last[i] {
+			states[i][2] = a.moves[1+slices.Index(input.special, r.code(r.at[i]+1))][after]
+		}
+	})
+	for before := range 1 << a.states {
+		for after := range 1 << a.states {
+			for _, later := range []int{0, after} {
+				sets := [3]int{before, after, later}
+				t.pool.offer(length+float64(a.states*(count(before != 0)+count(after != 0))+count(later != 0)), func(i int) bool {
+					return (before>>states[i][0]|after>>states[i][1]|later>>states[i][2])&1 == 1
+				}, described(r.automaton(a, input.special, sets)))
+			}
+		}
+	}
+}
+
+// automaton says that a is in one of three sets of states: before x, after it, or one letter later.
+func (r *reading) automaton(a dfa, special []byte, sets [3]int) formulaOf {
+	moves := func(x logic.Var, in inState, from, to int) logic.Formula {
+		var cases []logic.Formula
+		for q := range a.states {
+			isWanted := func(column int) bool { return (from>>q|to>>a.moves[column][q])&1 == 1 }
+			var exceptions []logic.Formula
+			for i, code := range special {
+				if isWanted(i+1) != isWanted(0) {
+					exceptions = append(exceptions, has(document.Letter, x, logic.Eq, logic.Text(r.text.letters[code])))
+				}
+			}
+			letters := logic.Disjoin(exceptions...)
+			if isWanted(0) {
+				letters = logic.Negate(letters)
+			}
+			cases = append(cases, logic.Conjoin(in(x, q), letters))
+		}
+		return logic.Disjoin(cases...)
+	}
+	return func(x logic.Var, ns *names) logic.Formula {
+		return r.run(ns, a.states, func(w logic.Var, q int, in inState) logic.Formula { return moves(w, in, 0, 1<<q) }, func(in inState) logic.Formula {
+			if sets[2] == 0 {
+				return moves(x, in, sets[0], sets[1])
+			}
+			y := ns.element()
+			return logic.Disjoin(moves(x, in, sets[0], sets[1]), exists(y, r.step(x, y), moves(y, in, 0, sets[2])))
+		})
+	}
 }

@@ -127,6 +127,7 @@ type reading struct {
 	text  *text
 	at    []int // of each example
 	first []int // of each example's string
+	last  []int
 }
 
 func (t *task) readings(letters *text) [2]*reading {
@@ -139,8 +140,16 @@ func (t *task) readings(letters *text) [2]*reading {
 		start, end := t.document.Span(structure.Element(e))
 		both[0].at, both[0].first = append(both[0].at, e), append(both[0].first, start)
 		both[1].at, both[1].first = append(both[1].at, last-e), append(both[1].first, last+1-end)
+		both[0].last, both[1].last = append(both[0].last, end-1), append(both[1].last, last-start)
 	}
 	return both
+}
+
+func (r *reading) code(p int) byte {
+	if r.isReversed {
+		p = len(r.text.codes) - 1 - p
+	}
+	return r.text.codes[p]
 }
 
 // rank returns the number of occurrences of a token that start before p.

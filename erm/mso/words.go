@@ -45,7 +45,7 @@ func (t *task) wordStages() []stage {
 			})()
 		}},
 		{"counts since a mark", 16, inBoth(func(r *reading) { t.offerCountsSince(r, marks[:min(len(marks), 12)]) })},
-		{"small automata", 30, inBoth(t.offerAutomaton)},
+		{"small automata", 30, inBoth(t.offerAutomata)},
 	}
 }
 
