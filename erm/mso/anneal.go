@@ -1,7 +1,6 @@
 package mso
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 )
