@@ -1,0 +1,238 @@
+package hypergraph
+
+// Decoding an exact design. Each layer is decoded on its own few symbols, which
+// shows the images of the edges. Another edge can hide an edge's image in at
+// most r(Degree-1) layers, so every edge is seen in a known number of them: the
+// quorum. One pass over the items keeps those that reach it, and an edge grows
+// from them only while it still does. The design is cover-free, so a minimal
+// set that avoids the negative pools is an edge, and is never taken back.
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+type codeSearch struct {
+	*code
+	positive []bool
+	slack    int
+	quorum   int
+	open     [][]Edge // by layer, the images that no found edge accounts for
+	work     int      // what is left; it only limits a search beyond the design's promise
+}
+
+func (c *code) search(positive []bool, slack int) ([]Edge, bool) {
+	s := codeSearch{code: c, positive: positive, slack: slack, open: make([][]Edge, c.Layers), work: math.MaxInt}
+	if slack > c.spec.Errors {
+		s.work = 100_000_000
+	}
+	s.quorum = max(1, c.Layers-(c.spec.Edges-1)*c.spec.Rank*(c.Degree-1)-c.spec.Errors)
+	spoilt := 0
+	for layer := range c.Layers {
+		images, ok := c.decodeLayer(positive[layer*len(c.blocks):][:len(c.blocks)])
+		if s.open[layer] = images; !ok {
+			spoilt++
+		}
+	}
+	if spoilt > slack {
+		return nil, true
+	}
+	var edges []Edge
+	// Most edges are seen in most layers, and then few items need a look.
+	enough := max(s.quorum, 2*c.Layers/3)
+	items := s.scan(enough)
+	unexplained := slices.Clone(positive)
+	for len(edges) < c.spec.Edges && countTrue(unexplained) > c.spec.Errors {
+		edge := s.grow(nil, items, edges)
+		if edge == nil && enough == s.quorum {
+			break
+		}
+		if edge == nil {
+			enough = s.quorum
+			items = s.scan(enough)
+			continue
+		}
+		edges = append(edges, edge)
+		for _, pool := range c.holding(edge) {
+			unexplained[pool] = false
+		}
+		for layer, images := range s.open {
+			image := c.image(edge, layer)
+			s.open[layer] = slices.DeleteFunc(images, func(other Edge) bool { return slices.Equal(other, image) })
+		}
+	}
+	return edges, s.work > 0
+}
+
+func countTrue(flags []bool) (n int) {
+	for _, flag := range flags {
+		if flag {
+			n++
+		}
+	}
+	return n
+}
+
+// decodeLayer returns the minimal sets of symbols that lie in no negative
+// block. It fails if they are too many or leave a positive block unexplained.
+func (c *code) decodeLayer(positive []bool) ([]Edge, bool) {
+	negativeAt := make([][]int, c.field.order)
+	for symbol, blocks := range c.blocksAt {
+		negativeAt[symbol] = slices.DeleteFunc(slices.Clone(blocks), func(b int) bool { return positive[b] })
+	}
+	var images []Edge
+	// Set is in all the blocks with a depth of len(set).
+	depth := make([]int, len(positive))
+	var extend func(set Edge, from, size int)
+	extend = func(set Edge, from, size int) {
+		for symbol := from; symbol < len(negativeAt) && len(images) <= c.spec.Edges; symbol++ {
+			larger := append(set, symbol)
+			clean := !slices.ContainsFunc(negativeAt[symbol], func(b int) bool { return depth[b] == len(set) })
+			if clean && !larger.holdsAny(images) {
+				images = append(images, slices.Clone(larger))
+			}
+			if clean || len(larger) == size {
+				continue
+			}
+			for _, b := range negativeAt[symbol] {
+				depth[b]++
+			}
+			extend(larger, symbol+1, size)
+			for _, b := range negativeAt[symbol] {
+				depth[b]--
+			}
+		}
+	}
+	explained := make([]bool, len(positive))
+	for size := 1; size <= c.spec.Rank; size++ {
+		if extend(make(Edge, 0, size), 0, size); len(images) > c.spec.Edges {
+			break
+		}
+		for _, image := range images {
+			for _, b := range c.blocksHolding(image) {
+				explained[b] = true
+			}
+		}
+		if slices.Equal(explained, positive) {
+			return images, true
+		}
+	}
+	return nil, false
+}
+
+// A suspect is an item with its symbol in each layer.
+type suspect struct {
+	item, votes int
+	word        []int32
+}
+
+// welcome marks, by layer, the symbols that keep set inside an open image.
+func (s *codeSearch) welcome(set Edge) [][]uint8 {
+	marks := make([][]uint8, s.Layers)
+	for layer, images := range s.open {
+		marks[layer] = make([]uint8, s.field.order)
+		own := s.image(set, layer)
+		for _, image := range images {
+			if own.within(image) {
+				for _, symbol := range image {
+					marks[layer][symbol] = 1
+				}
+			}
+		}
+	}
+	return marks
+}
+
+// scan returns the items whose symbol is in an open image in enough layers.
+// The items of a run differ in the constant term alone, so in each layer a
+// symbol gives its vote to just one of them.
+func (s *codeSearch) scan(enough int) []suspect {
+	shown := make([][]int, s.Layers)
+	for layer, images := range s.open {
+		shown[layer] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(images...))))
+	}
+	var found []suspect
+	var digits []int
+	votes := make([]int, s.field.order)
+	for first := 0; first < s.spec.Items; first += len(votes) {
+		clear(votes)
+		digits = s.digits(digits[:0], first)
+		needed := enough
+		for layer, symbols := range shown {
+			base := s.evaluate(digits, layer)
+			if s.atInfinity(layer) {
+				if slices.Contains(symbols, base) {
+					needed--
+				}
+				continue
+			}
+			base = s.field.neg(base)
+			for _, symbol := range symbols {
+				votes[s.field.add(symbol, base)]++
+			}
+		}
+		for digit, count := range votes {
+			if count >= needed && first+digit < s.spec.Items {
+				digits[0] = digit
+				word := make([]int32, s.Layers)
+				for layer := range word {
+					word[layer] = int32(s.evaluate(digits, layer))
+				}
+				found = append(found, suspect{item: first + digit, word: word})
+			}
+		}
+	}
+	return found
+}
+
+// grow returns an edge that is not yet known, made of set and some of items.
+func (s *codeSearch) grow(set Edge, items []suspect, known []Edge) Edge {
+	marks := s.welcome(set)
+	s.work -= (len(items) + s.field.order) * s.Layers
+	var fit []suspect
+	for _, it := range items {
+		it.votes = 0
+		for layer, symbol := range it.word {
+			it.votes += int(marks[layer][symbol])
+		}
+		if it.votes >= s.quorum {
+			fit = append(fit, it)
+		}
+	}
+	slices.SortFunc(fit, func(a, b suspect) int { return cmp.Or(b.votes-a.votes, a.item-b.item) })
+	for i, it := range fit {
+		larger := set.with(it.item)
+		switch {
+		case s.work <= 0:
+			return nil
+		case larger.holdsAny(known):
+		case s.clean(larger):
+			return s.shrink(larger)
+		case len(larger) < s.spec.Rank:
+			if edge := s.grow(larger, fit[i+1:], known); edge != nil {
+				return edge
+			}
+		}
+	}
+	return nil
+}
+
+func (s *codeSearch) clean(set Edge) bool {
+	negative := 0
+	for _, pool := range s.holding(set) {
+		if !s.positive[pool] {
+			negative++
+		}
+	}
+	return negative <= s.slack
+}
+
+func (s *codeSearch) shrink(set Edge) Edge {
+	for i := len(set) - 1; i >= 0 && len(set) > 1; i-- {
+		if smaller := without(set, i); s.clean(smaller) {
+			set = smaller
+		}
+	}
+	return set
+}

@@ -1,0 +1,235 @@
+package hypergraph
+
+// Cover-free families on a few symbols. A family is (s,r)-cover-free when, for
+// any r symbols and any s others, some block has all of the r and none of the s.
+
+import (
+	"maps"
+	"math"
+	"math/bits"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/combin"
+)
+
+// A family is a list of blocks: those in Blocks, or else all subsets of one size.
+type family struct {
+	Symbols int     `json:"symbols"`
+	Subsets int     `json:"subsets,omitempty"`
+	Blocks  [][]int `json:"blocks,omitempty"`
+}
+
+func (f family) size() float64 {
+	if f.Subsets > 0 {
+		return math.Round(binomial(f.Symbols, f.Subsets))
+	}
+	return float64(len(f.Blocks))
+}
+
+func (f family) largestBlock() int {
+	largest := f.Subsets
+	for _, block := range f.Blocks {
+		largest = max(largest, len(block))
+	}
+	return largest
+}
+
+func (f family) list() [][]int {
+	if f.Subsets > 0 {
+		return combin.Combinations(f.Symbols, f.Subsets)
+	}
+	return f.Blocks
+}
+
+// coverFree returns the smallest known (s,r)-cover-free family on q symbols
+// with at most width symbols in a block and fewer than limit blocks.
+func coverFree(q, s, r, width int, limit float64) (best family, ok bool) {
+	consider := func(f family) {
+		if size := f.size(); size > 0 && size < limit && f.largestBlock() <= width {
+			best, ok, limit = f, true, size
+		}
+	}
+	if q < r+s {
+		// So few symbols allow every monotone function of rank r.
+		var blocks [][]int
+		for size := 1; size <= min(r, q) && binomial(q, size) < limit; size++ {
+			blocks = append(blocks, combin.Combinations(q, size)...)
+			if size == min(r, q) {
+				consider(family{Symbols: q, Blocks: blocks})
+			}
+		}
+		return best, ok
+	}
+	consider(family{Symbols: q, Subsets: r})
+	if (q-s)*int(min(binomial(q, s), MaxPools)) < 16*MaxPools {
+		consider(family{Symbols: q, Subsets: q - s})
+	}
+	if r == 2 && s <= 2 && q <= 8 {
+		consider(thin(affinePlanes(), q, s))
+	}
+	if r == 2 {
+		order := nextOrder(max(s, int(math.Ceil(math.Sqrt(float64(q-1))))))
+		for _, o := range []int{order, nextOrder(order + 1)} {
+			if o*o <= maxExtension && float64(o*o*s) < 2*limit {
+				consider(thin(inversivePlane(o), q, s))
+			}
+		}
+	}
+	// No family is smaller than one block for each way to split r+s symbols.
+	if demands := binomial(q, r) * binomial(q-r, s); q <= 64 && demands <= maxDemands && 2*binomial(r+s, r) < limit {
+		consider(greedyFamily(q, s, r))
+	}
+	return best, ok
+}
+
+// affinePlanes returns the Steiner system S(3,4,8).
+func affinePlanes() [][]int {
+	blocks := make([][]int, 14)
+	for normal := 1; normal < 8; normal++ {
+		for point := range 8 {
+			i := 2*(normal-1) + bits.OnesCount(uint(normal&point))%2
+			blocks[i] = append(blocks[i], point)
+		}
+	}
+	return blocks
+}
+
+// inversivePlane returns the Steiner system S(3,o+1,o²+1): the lines and then
+// the circles of GF(o²), with infinity as the last point.
+func inversivePlane(o int) [][]int {
+	f := newField(o * o)
+	rays, rings := map[int][]int{}, map[int][]int{}
+	for z := 1; z < f.order; z++ {
+		direction, norm := f.pow(z, o-1), f.pow(z, o+1)
+		rays[direction] = append(rays[direction], z)
+		rings[norm] = append(rings[norm], z)
+	}
+	shifted := func(shape []int, by int) []int {
+		block := make([]int, len(shape))
+		for i, z := range shape {
+			block[i] = f.add(z, by)
+		}
+		slices.Sort(block)
+		return block
+	}
+	var blocks [][]int
+	for _, direction := range slices.Sorted(maps.Keys(rays)) {
+		for through := range f.order {
+			if line := shifted(append(rays[direction], 0), through); line[0] == through {
+				blocks = append(blocks, append(line, f.order))
+			}
+		}
+	}
+	for _, norm := range slices.Sorted(maps.Keys(rings)) {
+		for centre := range f.order {
+			blocks = append(blocks, shifted(rings[norm], centre))
+		}
+	}
+	return blocks
+}
+
+// thin cuts a Steiner 3-design down to q points, and drops blocks while each
+// pair stays in more than s. The blocks through a pair share no third point,
+// so s other points cannot spoil them all.
+func thin(design [][]int, q, s int) family {
+	through := make([]int, q*q)
+	everyPair := func(block []int, visit func(count *int)) {
+		for i, a := range block {
+			for _, b := range block[:i] {
+				visit(&through[a*q+b])
+			}
+		}
+	}
+	for i, block := range design {
+		design[i] = slices.DeleteFunc(block, func(point int) bool { return point >= q })
+		everyPair(design[i], func(count *int) { *count++ })
+	}
+	kept := family{Symbols: q}
+	for _, block := range design {
+		needed := false
+		everyPair(block, func(count *int) { needed = needed || *count <= s+1 })
+		if needed {
+			kept.Blocks = append(kept.Blocks, block)
+		} else {
+			everyPair(block, func(count *int) { *count-- })
+		}
+	}
+	return kept
+}
+
+// maxDemands keeps the greedy construction near a second.
+const maxDemands = 600_000
+
+// A demand asks for a block with all the symbols of in and none of out.
+type demand struct{ in, out uint64 }
+
+// greedyFamily adds blocks until every demand is met, each at least as useful
+// as a random block is on average.
+func greedyFamily(q, s, r int) family {
+	var open []demand
+	outs := masks(q, s)
+	for _, in := range masks(q, r) {
+		for _, out := range outs {
+			if in&out == 0 {
+				open = append(open, demand{in, out})
+			}
+		}
+	}
+	f := family{Symbols: q}
+	scratch := make([]demand, len(open))
+	for len(open) > 0 {
+		chosen := bestBlock(append(scratch[:0], open...), q, s, r, len(f.Blocks))
+		open = slices.DeleteFunc(open, func(d demand) bool { return d.in&^chosen == 0 && d.out&chosen == 0 })
+		var block []int
+		for ; chosen != 0; chosen &= chosen - 1 {
+			block = append(block, bits.TrailingZeros64(chosen))
+		}
+		f.Blocks = append(f.Blocks, block)
+	}
+	return f
+}
+
+// bestBlock decides the symbols in turn, from first on, by conditional
+// expectation. It overwrites live.
+func bestBlock(live []demand, q, s, r, first int) (block uint64) {
+	p := float64(r) / float64(r+s)
+	var chanceIn, chanceOut [65]float64
+	for i := range chanceIn {
+		chanceIn[i], chanceOut[i] = math.Pow(p, float64(i)), math.Pow(1-p, float64(i))
+	}
+	undecided := ^uint64(0)
+	for i := range q {
+		symbol := uint64(1) << ((first + i) % q)
+		undecided &^= symbol
+		var gain float64
+		for _, d := range live {
+			if (d.in|d.out)&symbol == 0 {
+				continue
+			}
+			chance := chanceIn[bits.OnesCount64(d.in&undecided)] * chanceOut[bits.OnesCount64(d.out&undecided)]
+			if d.out&symbol != 0 {
+				chance = -chance
+			}
+			gain += chance
+		}
+		lost := demand{in: symbol}
+		if gain > 0 {
+			block |= symbol
+			lost = demand{out: symbol}
+		}
+		live = slices.DeleteFunc(live, func(d demand) bool { return d.in&lost.in|d.out&lost.out != 0 })
+	}
+	return block
+}
+
+func masks(n, size int) []uint64 {
+	var all []uint64
+	for _, subset := range combin.Combinations(n, size) {
+		var mask uint64
+		for _, i := range subset {
+			mask |= 1 << i
+		}
+		all = append(all, mask)
+	}
+	return all
+}

@@ -1,0 +1,257 @@
+package hypergraph
+
+// Decoding a randomised design. An item of an edge is more often in the
+// positive pools that are still unexplained than in the negative ones. So one
+// pass ranks the items, an edge grows from the best of them, and the pools that
+// it explains are set aside before the next pass. Where that leads nowhere the
+// search widens, within a budget of work that is linear in the items.
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+)
+
+type randomSearch struct {
+	*randomPools
+	positive []bool
+	negative poolSet
+	slack    int
+	xLogX    []float64
+
+	width     int  // items that are extended at each step
+	shortlist int  // items that are kept from a pass
+	thorough  bool // the best sets look for partners among all the items
+	work      int
+	cut       bool // something was left untried
+	visited   map[string]bool
+	closest   []Edge
+	fewest    int // results that closest contradicts
+}
+
+func (r *randomPools) newSearch(positive []bool, slack int) *randomSearch {
+	s := &randomSearch{randomPools: r, positive: positive, slack: slack, fewest: math.MaxInt}
+	s.negative = make(poolSet, r.words())
+	s.xLogX = make([]float64, r.Pools+1)
+	for pool, result := range positive {
+		s.xLogX[pool+1] = float64(pool+1) * math.Log(float64(pool+1))
+		if !result {
+			s.negative[pool/64] |= 1 << (pool % 64)
+		}
+	}
+	s.work = (10_000_000 + 5*passCost*r.spec.Edges*r.spec.Rank*r.spec.Items) * r.words()
+	return s
+}
+
+// passCost is the price of drawing a word of pools, against 1 for reading it.
+const passCost = 8
+
+func (r *randomPools) search(positive []bool, slack int) ([]Edge, bool) {
+	s := r.newSearch(positive, slack)
+	for s.width = 4; s.work > 0; s.width *= 4 {
+		s.shortlist, s.cut, s.visited = 256*s.width, false, map[string]bool{}
+		s.thorough = s.width > 4
+		if s.cover(nil) {
+			return s.needed(s.closest), true
+		}
+		if !s.cut {
+			return s.closest, s.work > 0
+		}
+	}
+	return s.closest, false
+}
+
+// unexplained returns the positive pools that hold none of edges, and the
+// number of negative pools that hold one.
+func (s *randomSearch) unexplained(edges []Edge) (open poolSet, wrong int) {
+	open = make(poolSet, s.words())
+	for _, pool := range contradicted(s.randomPools, edges, s.positive) {
+		if s.positive[pool] {
+			open[pool/64] |= 1 << (pool % 64)
+		} else {
+			wrong++
+		}
+	}
+	return open, wrong
+}
+
+// cover adds edges until they fit the results, and leaves them in s.closest.
+func (s *randomSearch) cover(edges []Edge) bool {
+	open, wrong := s.unexplained(edges)
+	if total := wrong + open.count(); total < s.fewest {
+		s.closest, s.fewest = edges, total
+	}
+	if s.fewest <= s.slack {
+		return true
+	}
+	left, key := s.spec.Edges-len(edges), fmt.Sprint(sorted(edges))
+	if left == 0 || wrong > s.slack || s.work <= 0 || s.visited[key] {
+		return false
+	}
+	s.visited[key] = true
+	// One of the edges that are left explains at least its share.
+	share := (open.count() - (s.slack - wrong) + left - 1) / left
+	sets := s.cleanSets(open, share, false)
+	for _, set := range s.first(sets, s.width/2) {
+		if s.cover(append(slices.Clip(edges), set)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *randomSearch) first(sets []Edge, n int) []Edge {
+	s.cut = s.cut || len(sets) > n
+	return sets[:min(n, len(sets))]
+}
+
+// needed drops the edges without which the rest still fit.
+func (s *randomSearch) needed(edges []Edge) []Edge {
+	for i := len(edges) - 1; i >= 0; i-- {
+		if rest := without(edges, i); s.fits(rest) {
+			edges = rest
+		}
+	}
+	return edges
+}
+
+func (s *randomSearch) fits(edges []Edge) bool {
+	return len(contradicted(s.randomPools, edges, s.positive)) <= s.slack
+}
+
+// A lead is an item with its counts in the open and the negative pools.
+type lead struct {
+	item           int
+	column         poolSet
+	open, negative int
+	score          float64
+}
+
+func byScore(a, b lead) int { return cmp.Or(cmp.Compare(b.score, a.score), a.item-b.item) }
+
+// rate fills in the counts, and scores by the signed log-likelihood ratio that
+// the item leans to the open pools. With none open, fewer negatives are better.
+func (s *randomSearch) rate(l *lead, open, negative poolSet, opens, negatives int) {
+	u, v := l.column.common(open), l.column.common(negative)
+	l.open, l.negative, l.score = u, v, -float64(v)
+	if opens == 0 || negatives == 0 {
+		l.score += float64(u)
+		return
+	}
+	f := s.xLogX
+	l.score = f[u] + f[v] + f[opens-u] + f[negatives-v] - f[u+v] - f[opens+negatives-u-v] -
+		f[opens] - f[negatives] + f[opens+negatives]
+	if u*negatives < v*opens {
+		l.score = -l.score
+	}
+}
+
+// pass returns the best items among those in at least share open pools.
+func (s *randomSearch) pass(open, negative poolSet, share int) []lead {
+	s.work -= passCost * s.spec.Items * s.words()
+	opens, negatives := open.count(), negative.count()
+	var best []lead
+	floor := math.Inf(-1)
+	trim := func() {
+		if len(best) > s.shortlist {
+			slices.SortFunc(best, byScore)
+			best, floor, s.cut = best[:s.shortlist], best[s.shortlist].score, true
+		}
+	}
+	column := make(poolSet, s.words())
+	for item := range s.spec.Items {
+		l := lead{item: item, column: s.column(column, item)}
+		if s.rate(&l, open, negative, opens, negatives); l.open >= share && l.score > floor {
+			l.column = slices.Clone(column)
+			if best = append(best, l); len(best) == 2*s.shortlist {
+				trim()
+			}
+		}
+	}
+	trim()
+	return best
+}
+
+// cleanSets finds sets that lie in at least share open pools and in no more
+// negative pools than the slack, those that explain most first. It extends such
+// a set further only if supersets are asked for.
+func (s *randomSearch) cleanSets(open poolSet, share int, supersets bool) []Edge {
+	type found struct {
+		set  Edge
+		gain int
+	}
+	var all []found
+	var grow func(set Edge, leads []lead, open, negative poolSet)
+	grow = func(set Edge, leads []lead, open, negative poolSet) {
+		s.work -= (len(leads) + 100) * s.words()
+		opens, negatives := open.count(), negative.count()
+		var next []lead
+		for _, l := range leads {
+			if s.rate(&l, open, negative, opens, negatives); l.open < share || slices.Contains(set, l.item) {
+				continue
+			}
+			clean := l.negative <= s.slack
+			if clean {
+				s.work -= 100
+				all = append(all, found{set.with(l.item), l.open - l.negative})
+			}
+			// A wrong result can make part of an edge look clean.
+			if len(set)+1 < s.spec.Rank && (l.negative > 0 || supersets) {
+				next = append(next, l)
+			}
+		}
+		s.work -= 20 * len(next)
+		slices.SortFunc(next, byScore)
+		for i, l := range next {
+			if i == s.width || s.work <= 0 {
+				s.cut = true
+				break
+			}
+			open, negative, partners := open.and(l.column), negative.and(l.column), next[i+1:]
+			if s.thorough && i == 0 && s.spec.Items > s.shortlist {
+				// An item may stand out only beside the rest of its edge.
+				partners = s.pass(open, negative, share)
+			}
+			grow(set.with(l.item), partners, open, negative)
+		}
+	}
+	grow(nil, s.pass(open, s.negative, share), open, s.negative)
+	slices.SortStableFunc(all, func(a, b found) int {
+		return cmp.Or(b.gain-a.gain, len(a.set)-len(b.set), slices.Compare(a.set, b.set))
+	})
+	sets := make([]Edge, len(all))
+	for i, f := range all {
+		sets[i] = f.set
+	}
+	return slices.CompactFunc(sets, slices.Equal)
+}
+
+// maxRivals bounds the other hypergraphs that a decoding lists.
+const maxRivals = 10
+
+// rivals looks for other hypergraphs that fit as edges do: with one edge
+// exchanged, or with one more that the pools never show.
+func (r *randomPools) rivals(edges []Edge, positive []bool) [][]Edge {
+	s := r.newSearch(positive, r.spec.Errors)
+	var found [][]Edge
+	try := func(rest, sets []Edge) {
+		for _, set := range sets {
+			rival := sorted(append(slices.DeleteFunc(slices.Clone(rest), set.within), set))
+			if len(found) < maxRivals && !set.holdsAny(rest) && !slices.EqualFunc(rival, edges, slices.Equal) && s.fits(rival) {
+				found = append(found, rival)
+			}
+		}
+	}
+	s.shortlist = 4096
+	s.width = int(math.Pow(256, 1/float64(max(1, r.spec.Rank-1))))
+	for i := range edges {
+		rest := without(edges, i)
+		open, _ := s.unexplained(rest)
+		try(rest, s.cleanSets(open, open.count()-s.slack, true))
+	}
+	if len(edges) < r.spec.Edges {
+		try(edges, s.cleanSets(make(poolSet, s.words()), 0, false))
+	}
+	return found
+}

@@ -1,0 +1,76 @@
+package hypergraph
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+)
+
+const (
+	formatName    = "folearn pool design"
+	formatVersion = 1
+)
+
+type storedDesign struct {
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+	Spec
+	Pools  int          `json:"pools"`
+	Code   *code        `json:"code,omitempty"`
+	Random *randomPools `json:"random,omitempty"`
+}
+
+// MarshalJSON stores the recipe of the pools, which is small for any number of items.
+func (d *Design) MarshalJSON() ([]byte, error) {
+	stored := storedDesign{Format: formatName, Version: formatVersion, Spec: d.spec, Pools: d.Pools()}
+	stored.Code, _ = d.layout.(*code)
+	stored.Random, _ = d.layout.(*randomPools)
+	return json.Marshal(stored)
+}
+
+// UnmarshalJSON reads a design that this or an earlier release stored.
+func (d *Design) UnmarshalJSON(data []byte) error {
+	var stored storedDesign
+	err := json.Unmarshal(data, &stored)
+	switch {
+	case stored.Format != formatName:
+		return errors.New("not a pool design")
+	case stored.Version > formatVersion:
+		return fmt.Errorf("the design has format version %d, and this release reads up to %d: upgrade folearn", stored.Version, formatVersion)
+	case err != nil:
+		return err
+	}
+	pools, err := stored.layout()
+	if err != nil {
+		return fmt.Errorf("damaged design: %w", err)
+	}
+	*d = Design{stored.Spec, pools}
+	return nil
+}
+
+func (s storedDesign) layout() (layout, error) {
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	var pools layout
+	switch {
+	case s.Code != nil:
+		if err := s.Code.check(s.Spec); err != nil {
+			return nil, err
+		}
+		s.Code.prepare(s.Spec)
+		pools = s.Code
+	case s.Random != nil:
+		if err := s.Random.check(); err != nil {
+			return nil, err
+		}
+		s.Random.spec = s.Spec
+		pools = s.Random
+	default:
+		return nil, errors.New("it has no pools")
+	}
+	if pools.pools() != s.Pools {
+		return nil, fmt.Errorf("it claims %d pools but describes %d", s.Pools, pools.pools())
+	}
+	return pools, nil
+}
