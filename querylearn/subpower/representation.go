@@ -1,0 +1,258 @@
+package subpower
+
+import (
+	"fmt"
+	"iter"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/combin"
+)
+
+// A fork is two tuples that agree before a variable, and there take the values
+// of a minority pair.
+type fork struct{ u, v Tuple }
+
+// A Representation is a compact representation of a relation: a witness for
+// each value of each projection to fewer than k variables, and a fork for each
+// minority index. These tuples generate the relation under the edge operation.
+// The order of the variables, which forks depend on, changes as needed, so a
+// Representation is not safe for concurrent use.
+type Representation struct {
+	// Names is empty, or holds the name of each element. It is only stored.
+	Names []string
+	edge  *Edge
+	order []int // the variable at each position
+	place []int // the position of each variable
+	rows  matrix
+	forks [][]fork // by variable, then by pair of values
+	rng   *rand.Rand
+}
+
+// maxSlots bounds the values of small projections, which each constraint visits.
+const maxSlots = 1 << 28
+
+func empty(edge *Edge, arity int) (*Representation, error) {
+	size := edge.size()
+	if arity < 0 || arity > MaxVariables {
+		return nil, fmt.Errorf("%d variables: there must be 0 to %d", arity, MaxVariables)
+	}
+	r := &Representation{edge: edge, rows: newMatrix(arity, size), rng: rand.New(rand.NewPCG(1, 1))}
+	for v := range arity {
+		r.order, r.place = append(r.order, v), append(r.place, v)
+	}
+	if r.slots() > maxSlots || arity*size*max(arity, 48*size) > 2*maxSlots {
+		return nil, fmt.Errorf("%d variables over %d elements are too many for a %d-edge operation", arity, size, edge.K)
+	}
+	for range arity {
+		r.forks = append(r.forks, make([]fork, size*size))
+	}
+	return r, nil
+}
+
+// Full returns the representation of all tuples of the given arity.
+func Full(edge *Edge, arity int) (*Representation, error) {
+	r, err := empty(edge, arity)
+	if err != nil {
+		return nil, err
+	}
+	size := edge.size()
+	r.rows.add(make(Tuple, arity))
+	for v := range arity {
+		units := make([]Tuple, size)
+		for a := range units {
+			units[a] = make(Tuple, arity)
+			units[a][v] = uint8(a)
+		}
+		for _, u := range units {
+			for _, w := range units {
+				r.noteFork(v, u, w)
+			}
+		}
+	}
+	// A random row witnesses many projections at once.
+	for vars, values := range r.everySlot(r.width()) {
+		if r.rows.first(vars, values, nil) < 0 {
+			row := make(Tuple, arity)
+			for v := range row {
+				row[v] = uint8(r.rng.IntN(size))
+			}
+			r.rows.add(overwrite(row, vars, values))
+		}
+	}
+	return r, nil
+}
+
+func overwrite(t Tuple, vars []int, values Tuple) Tuple {
+	for i, v := range vars {
+		t[v] = values[i]
+	}
+	return t
+}
+
+func project(dst, t Tuple, vars []int) Tuple {
+	for _, v := range vars {
+		dst = append(dst, t[v])
+	}
+	return dst
+}
+
+// Arity returns the number of variables.
+func (r *Representation) Arity() int { return len(r.order) }
+
+// Edge returns the operation that the relation is closed under.
+func (r *Representation) Edge() *Edge { return r.edge }
+
+// Any returns a tuple of the relation, or false if it is empty.
+func (r *Representation) Any() (Tuple, bool) {
+	if len(r.rows.rows) == 0 {
+		return nil, false
+	}
+	return r.rows.rows[0], true
+}
+
+// Generators returns the distinct tuples of the representation.
+func (r *Representation) Generators() []Tuple {
+	all := slices.Clone(r.rows.rows)
+	for _, f := range r.everyFork() {
+		all = append(all, f.u, f.v)
+	}
+	slices.SortFunc(all, slices.Compare)
+	return slices.CompactFunc(all, slices.Equal)
+}
+
+func (r *Representation) everyFork() iter.Seq2[int, *fork] {
+	return func(yield func(int, *fork) bool) {
+		for v, forks := range r.forks {
+			for i := range forks {
+				if forks[i].u != nil && !yield(v, &forks[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (r *Representation) fork(v int, a, b uint8) *fork {
+	return &r.forks[v][int(a)*r.edge.size()+int(b)]
+}
+
+// noteFork records u and w, which agree before v, if they witness a new minority index.
+func (r *Representation) noteFork(v int, u, w Tuple) {
+	if f := r.fork(v, u[v], w[v]); u[v] != w[v] && f.u == nil && r.edge.minority(u[v], w[v]) {
+		*f = fork{u, w}
+	}
+}
+
+// pair is noteFork at the first variable where u and w differ.
+func (r *Representation) pair(u, w Tuple) {
+	if i := slices.IndexFunc(r.order, func(v int) bool { return u[v] != w[v] }); i >= 0 {
+		r.noteFork(r.order[i], u, w)
+	}
+}
+
+// width is the number of variables in the projections that have witnesses.
+func (r *Representation) width() int { return min(r.edge.K-1, r.Arity()) }
+
+// slots counts the possible values of those projections.
+func (r *Representation) slots() float64 {
+	count := 1.0
+	for i := range r.width() {
+		count = count * float64((r.Arity()-i)*r.edge.size()) / float64(i+1)
+	}
+	return count
+}
+
+// subsets yields each increasing list of width numbers below n, in one reused slice.
+func subsets(n, width int) iter.Seq[[]int] {
+	return func(yield func([]int) bool) {
+		vars := make([]int, width)
+		for gen := combin.NewCombinationGenerator(n, width); gen.Next(); {
+			if !yield(gen.Combination(vars)) {
+				return
+			}
+		}
+	}
+}
+
+// everySlot yields each list of width variables with each list of values, in reused slices.
+func (r *Representation) everySlot(width int) iter.Seq2[[]int, Tuple] {
+	return func(yield func([]int, Tuple) bool) {
+		values := make(Tuple, width)
+		for vars := range subsets(r.Arity(), width) {
+			for more := true; more; more = advance(values, r.edge.size()) {
+				if !yield(vars, values) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// advance counts digits up by one, and reports false when they wrap to zero.
+func advance[T uint8 | int](digits []T, base int) bool {
+	for i := len(digits) - 1; i >= 0; i-- {
+		if int(digits[i])+1 < base {
+			digits[i]++
+			return true
+		}
+		digits[i] = 0
+	}
+	return false
+}
+
+// A rowSet has one bit for each row of a matrix.
+type rowSet []uint64
+
+func (s rowSet) has(row int) bool { return s[row/64]>>(row%64)&1 == 1 }
+func (s rowSet) set(row int)      { s[row/64] |= 1 << (row % 64) }
+
+// A matrix is a list of tuples that finds one by its values at a few variables.
+type matrix struct {
+	size  int
+	rows  []Tuple
+	where []rowSet // by variable, then by value
+}
+
+func newMatrix(arity, size int) matrix { return matrix{size: size, where: make([]rowSet, arity*size)} }
+
+func (m *matrix) words() int { return (len(m.rows) + 63) / 64 }
+
+func (m *matrix) add(t Tuple) {
+	if len(m.rows)%64 == 0 {
+		for i := range m.where {
+			m.where[i] = append(m.where[i], 0)
+		}
+	}
+	for v, a := range t {
+		m.where[v*m.size+int(a)].set(len(m.rows))
+	}
+	m.rows = append(m.rows, t)
+}
+
+// first returns the first row with these values, or -1. Unless among is nil,
+// the row must be in it.
+func (m *matrix) first(vars []int, values Tuple, among rowSet) int {
+	for w := range m.words() {
+		match := ^uint64(0)
+		if among != nil {
+			match = among[w]
+		}
+		for i, v := range vars {
+			match &= m.where[v*m.size+int(values[i])][w]
+		}
+		if match != 0 {
+			return 64*w + bits.TrailingZeros64(match)
+		}
+	}
+	return -1
+}
+
+// find is first, but returns the tuple or nil.
+func (m *matrix) find(vars []int, values Tuple, among rowSet) Tuple {
+	if row := m.first(vars, values, among); row >= 0 {
+		return m.rows[row]
+	}
+	return nil
+}

@@ -1,0 +1,99 @@
+package subpower
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+const (
+	formatName    = "folearn compact representation"
+	formatVersion = 1
+)
+
+type storedRepresentation struct {
+	Format    string    `json:"format"`
+	Version   int       `json:"version"`
+	Edge      Operation `json:"edge"`
+	Names     []string  `json:"names,omitempty"`
+	Order     []int     `json:"order"`
+	Tuples    []Tuple   `json:"tuples"`
+	Witnesses []int     `json:"witnesses"` // places in Tuples
+	Forks     [][2]int  `json:"forks"`
+}
+
+// MarshalJSON stores the operation, the order of the variables and the generators.
+func (r *Representation) MarshalJSON() ([]byte, error) {
+	s := storedRepresentation{
+		Format: formatName, Version: formatVersion, Edge: r.edge.E, Names: r.Names, Order: r.order,
+		Tuples: append([]Tuple{}, r.Generators()...), Witnesses: []int{}, Forks: [][2]int{},
+	}
+	place := func(t Tuple) int {
+		i, _ := slices.BinarySearchFunc(s.Tuples, t, slices.Compare)
+		return i
+	}
+	for _, t := range r.rows.rows {
+		s.Witnesses = append(s.Witnesses, place(t))
+	}
+	for _, f := range r.everyFork() {
+		s.Forks = append(s.Forks, [2]int{place(f.u), place(f.v)})
+	}
+	return json.Marshal(s)
+}
+
+// UnmarshalJSON reads a representation that this or an earlier release stored.
+func (r *Representation) UnmarshalJSON(data []byte) error {
+	var s storedRepresentation
+	err := json.Unmarshal(data, &s)
+	switch {
+	case s.Format != formatName:
+		return errors.New("not a compact representation")
+	case s.Version > formatVersion:
+		return fmt.Errorf("the representation has format version %d, and this release reads up to %d: upgrade folearn", s.Version, formatVersion)
+	case err != nil:
+		return jsonError(data, err)
+	}
+	read, err := s.representation()
+	if err != nil {
+		return fmt.Errorf("damaged representation: %w", err)
+	}
+	*r = *read
+	return nil
+}
+
+func (s storedRepresentation) representation() (*Representation, error) {
+	edge, err := NewEdge(s.Edge)
+	if err != nil {
+		return nil, err
+	}
+	r, err := empty(edge, len(s.Order))
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Equal(slices.Sorted(slices.Values(s.Order)), r.order) {
+		return nil, errors.New("the order must list each variable once")
+	}
+	if r.Names = s.Names; len(s.Names) != 0 && len(s.Names) != edge.size() {
+		return nil, errors.New("there must be one name for each element")
+	}
+	for i, v := range s.Order {
+		r.order[i], r.place[v] = v, i
+	}
+	for _, t := range s.Tuples {
+		if err := t.check(r.Arity(), edge.size()); err != nil {
+			return nil, err
+		}
+	}
+	missing := func(i int) bool { return i < 0 || i >= len(s.Tuples) }
+	if slices.ContainsFunc(s.Witnesses, missing) || slices.ContainsFunc(s.Forks, func(f [2]int) bool { return missing(f[0]) || missing(f[1]) }) {
+		return nil, errors.New("a witness or fork names no tuple")
+	}
+	for _, i := range s.Witnesses {
+		r.rows.add(s.Tuples[i])
+	}
+	for _, f := range s.Forks {
+		r.pair(s.Tuples[f[0]], s.Tuples[f[1]])
+	}
+	return r, nil
+}
