@@ -39,6 +39,9 @@ type Decoding struct {
 	FollowUp []FollowUp
 }
 
+// Fits reports whether Edges fits the results.
+func (d *Decoding) Fits() bool { return d.Verdict != None && d.Verdict != NotFound }
+
 // A FollowUp is a pool for a second round.
 type FollowUp struct {
 	// Repeat is a pool of the design to run again, or -1 for a new pool.
@@ -152,14 +155,6 @@ func transversals(edges []Edge) []Edge {
 		}
 	}
 	return sets
-}
-
-// Name returns an item's name, or its number counted from 1.
-func (d *Design) Name(item int) string {
-	if len(d.spec.Names) > 0 {
-		return d.spec.Names[item]
-	}
-	return fmt.Sprint(item + 1)
 }
 
 // Formula returns the monotone DNF that says when a pool x is positive, over

@@ -47,7 +47,8 @@ type Spec struct {
 	Names []string `json:"names,omitempty"`
 }
 
-func (s Spec) check() error {
+// Check returns an error if a field is out of range. Plan calls it.
+func (s Spec) Check() error {
 	switch {
 	case s.Items < 2 || s.Items > MaxItems:
 		return fmt.Errorf("%d items: there must be 2 to %d", s.Items, MaxItems)
@@ -122,7 +123,7 @@ type Design struct {
 // Plan returns the design with the fewest pools among the constructions that
 // meet spec. It is exact unless spec allows failure and chance saves pools.
 func Plan(spec Spec) (*Design, error) {
-	if err := spec.check(); err != nil {
+	if err := spec.Check(); err != nil {
 		return nil, err
 	}
 	limit := MaxPools + 1

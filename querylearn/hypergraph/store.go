@@ -49,7 +49,7 @@ func (d *Design) UnmarshalJSON(data []byte) error {
 }
 
 func (s storedDesign) layout() (layout, error) {
-	if err := s.check(); err != nil {
+	if err := s.Check(); err != nil {
 		return nil, err
 	}
 	var pools layout

@@ -56,7 +56,7 @@ func (l *Language) Define(ctx context.Context, r *Representation, vars []logic.V
 		if err != nil {
 			return nil, nil, err
 		}
-		if !slices.ContainsFunc(wider.Generators(), func(t Tuple) bool { return !defined.Contains(t) }) {
+		if wider.Within(defined) {
 			atoms = fewer
 		}
 	}

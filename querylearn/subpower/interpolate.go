@@ -139,6 +139,11 @@ func (r *Representation) Contains(t Tuple) bool {
 	return stuck < 0
 }
 
+// Within reports whether other contains the generators of r, and so all of r.
+func (r *Representation) Within(other *Representation) bool {
+	return !slices.ContainsFunc(r.Generators(), func(t Tuple) bool { return !other.Contains(t) })
+}
+
 // All yields the tuples of the relation, with polynomial delay.
 func (r *Representation) All() iter.Seq[Tuple] {
 	return func(yield func(Tuple) bool) {

@@ -1,0 +1,321 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"folearn/internal/files"
+	"folearn/querylearn/subpower"
+)
+
+func init() {
+	register(command{name: "algebra", help: "Classify a constraint language, solve its instances, and learn its relations.", group: groupLearners, order: 2, flags: &algebraCmd{}})
+}
+
+type algebraCmd struct {
+	Terms    algebraTermsCmd    `cmd:"" help:"Find Mal'cev, near-unanimity and edge operations, or prove that there are none."`
+	Solve    algebraSolveCmd    `cmd:"" help:"Solve constraints that an edge operation preserves."`
+	Learn    algebraLearnCmd    `cmd:"" help:"Learn a relation from examples or equivalence queries."`
+	Contains algebraContainsCmd `cmd:"" help:"Test tuples against a saved representation."`
+}
+
+func (*algebraCmd) Help() string {
+	return examplesHelp(
+		"folearn algebra terms examples/algebra/mixed.ua",
+		"folearn algebra solve examples/algebra/parity.json",
+		"folearn algebra learn examples/algebra/sums.pl examples/algebra/even.csv")
+}
+
+type maxKFlag struct {
+	MaxK int `name:"max-k" default:"4" placeholder:"K" help:"Look for k-edge and k-ary operations up to this k (default: 4)."`
+}
+
+// Validate makes a bound out of range a usage error.
+func (f maxKFlag) Validate() error {
+	if f.MaxK < 2 || f.MaxK > subpower.MaxK {
+		return fmt.Errorf("--max-k must be 2 to %d", subpower.MaxK)
+	}
+	return nil
+}
+
+// An algebraSource is an algebra, or else a constraint language.
+type algebraSource struct {
+	subpower.Source
+	language *subpower.Language
+	size     int
+	names    []string
+	inputs   []string
+}
+
+func (f *structureFlags) openAlgebra(e *env, path string) (*algebraSource, error) {
+	if files.Ext(path) == ".ua" {
+		if err := e.refuse("on an algebra", "as", "undirected", "ignore", "schema", "attributes"); err != nil {
+			return nil, err
+		}
+		algebra, err := parseFile(path, subpower.ParseUA)
+		if err != nil {
+			return nil, err
+		}
+		return &algebraSource{Source: algebra, size: algebra.Size, inputs: []string{path}}, nil
+	}
+	d, err := f.open(e, path)
+	if err != nil {
+		return nil, err
+	}
+	defer d.Close()
+	e.printNotes(d.Structure.Notes())
+	language, err := subpower.LanguageOf(d.Structure)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", files.Name(path), err)
+	}
+	return &algebraSource{language, language, language.Size, language.Names, d.Inputs}, nil
+}
+
+// elementNames writes each value by its name, or as a number if there are none.
+func elementNames(t subpower.Tuple, names []string) []string {
+	texts := make([]string, len(t))
+	for i, a := range t {
+		if texts[i] = strconv.Itoa(int(a)); names != nil {
+			texts[i] = names[a]
+		}
+	}
+	return texts
+}
+
+type algebraTermsCmd struct {
+	Source string `arg:"" name:"algebra" help:"An algebra in UACalc's format (.ua), or any structure as a constraint language."`
+	maxKFlag
+	Timeout span `placeholder:"D" help:"Stop after this long, and leave the rest unknown. Ctrl-C does the same."`
+	jsonFlag
+	structureFlags
+}
+
+func (*algebraTermsCmd) Help() string {
+	return "Every no is proved. An edge operation makes the language tractable and its relations learnable.\n\n" + examplesHelp(
+		"folearn algebra terms examples/algebra/mixed.ua",
+		"folearn algebra terms examples/algebra/sums.pl --max-k 3 --json")
+}
+
+// within returns the command's context, ended after the span if there is one.
+func (s span) within(e *env) (context.Context, context.CancelFunc) {
+	if s == 0 {
+		return context.WithCancel(e.ctx)
+	}
+	return context.WithTimeout(e.ctx, time.Duration(s))
+}
+
+func (c *algebraTermsCmd) Run(e *env) error {
+	source, err := c.openAlgebra(e, c.Source)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := c.Timeout.within(e)
+	defer cancel()
+	done := e.progress.during("searching")
+	found, err := source.Classify(ctx, c.MaxK)
+	if done(); err != nil {
+		return err
+	}
+	if c.JSON {
+		return e.json(classificationJSON(found, source.names))
+	}
+	table := tabwriter.NewWriter(e.stdout, 0, 0, 2, ' ', 0)
+	for _, f := range found.Findings {
+		why := ""
+		if f.Term != nil {
+			why = "\t" + f.Term.String()
+		} else if f.Because != "" {
+			why = "\tfollows from " + f.Because
+		}
+		fmt.Fprintf(table, "%s\t%s%s\n", f.Kind.Title(f.K), f.Answer, cmp.Or(why, "\ta direct search"))
+	}
+	table.Flush()
+	e.printf("\n%s\n", wrapped(verdictOn(found, c.MaxK)))
+	if found.Edge != nil {
+		printEdge(e, found.Edge, source.names)
+	}
+	return nil
+}
+
+func verdictOn(c *subpower.Classification, maxK int) string {
+	switch {
+	case c.Edge != nil:
+		return fmt.Sprintf("There is a %d-edge operation. So the constraint problem is tractable, and the relations can be learned with equivalence queries.", c.Edge.K)
+	case c.Blocker != nil:
+		return fmt.Sprintf("There is no edge term for any k: within %v, each operation has a place where a value in %v forces the result there.", c.Blocker.D, c.Blocker.C)
+	case c.FewSubpowers == subpower.Yes:
+		return "The algebra is idempotent and has no blocker, so it has an edge term for some k, and is tractable."
+	case c.Tractable == subpower.No:
+		return "There is no Siggers polymorphism. So the constraint problem is NP-complete, and there is no edge operation for any k."
+	}
+	text := fmt.Sprintf("There is no k-edge operation for k up to %d.", maxK)
+	if c.Finding(subpower.KEdge, maxK).Answer != subpower.No {
+		text = "The search reached its limit without an edge operation."
+	}
+	if c.Tractable == subpower.Yes {
+		text += " The constraint problem is tractable all the same: there is a Siggers polymorphism."
+	}
+	return text
+}
+
+// printEdge shows the operations, with their tables where those are short.
+func printEdge(e *env, edge *subpower.Edge, names []string) {
+	const longestTable = 27
+	rest, xs := strings.Repeat(", x", edge.K-1), "x2"
+	for i := 3; i <= edge.K; i++ {
+		xs += fmt.Sprint(", x", i)
+	}
+	e.printf("\nFrom that operation e, in %s each:\n", countOf(edge.Power, "step", "steps"))
+	e.printf("  d(x, y):     y -> e(x, y%s)\n", rest)
+	e.printf("  p(x, y, z):  first w = e(y, z%s), then w -> e(x, w%s)\n", rest, rest)
+	e.printf("  s(x1, ...):  x1 -> e(x2, x1, %s)\n", xs)
+	e.printf("Tables, the last argument changing fastest:\n")
+	for _, op := range []subpower.Operation{edge.E, edge.D, edge.P, edge.S} {
+		text := fmt.Sprintf("%d entries; see --json", len(op.Table))
+		if len(op.Table) <= longestTable {
+			text = strings.Join(elementNames(op.Table, names), " ")
+		}
+		e.printf("  %s: %s\n", op.Name, text)
+	}
+}
+
+func classificationJSON(c *subpower.Classification, names []string) map[string]any {
+	truth := func(a subpower.Answer) any { return map[subpower.Answer]any{subpower.Yes: true, subpower.No: false}[a] }
+	type finding struct {
+		Kind      subpower.Kind       `json:"kind"`
+		K         int                 `json:"k"`
+		Exists    any                 `json:"exists"`
+		Term      string              `json:"term,omitempty"`
+		Because   string              `json:"because,omitempty"`
+		Operation *subpower.Operation `json:"operation,omitempty"`
+	}
+	var findings []finding
+	for _, f := range c.Findings {
+		findings = append(findings, finding{f.Kind, f.K, truth(f.Answer), "", f.Because, f.Operation})
+		if f.Term != nil {
+			findings[len(findings)-1].Term = f.Term.String()
+		}
+	}
+	j := map[string]any{
+		"malcev": truth(c.Finding(subpower.Malcev, 3).Answer), "majority": truth(c.Finding(subpower.NearUnanimity, 3).Answer),
+		"few_subpowers": truth(c.FewSubpowers), "tractable": truth(c.Tractable), "least_k": nil, "findings": findings,
+	}
+	if e := c.Edge; e != nil {
+		j["edge"] = map[string]any{"k": e.K, "e": e.E.Table, "d": e.D.Table, "p": e.P.Table, "s": e.S.Table, "power": e.Power}
+		if e.K == 2 || c.Finding(subpower.KEdge, e.K-1).Answer == subpower.No {
+			j["least_k"] = e.K
+		}
+	}
+	if c.Blocker != nil {
+		j["blocker"] = c.Blocker
+	}
+	if names != nil {
+		j["elements"] = names
+	}
+	return j
+}
+
+type algebraSolveCmd struct {
+	Instance string `arg:"" help:"JSON with domain, variables, and constraints that each have a scope and tuples."`
+	Algebra  string `placeholder:"ALGEBRA.ua" help:"Take the edge operation from this algebra's terms. By default it is found from the constraints."`
+	maxKFlag
+	Output string `short:"o" placeholder:"FILE.json" help:"Save the compact representation of all solutions."`
+	jsonFlag
+}
+
+func (*algebraSolveCmd) Help() string {
+	return "Variables and values count from 0.\n\n" + examplesHelp("folearn algebra solve examples/algebra/parity.json -o solutions.json")
+}
+
+func (c *algebraSolveCmd) Run(e *env) error {
+	if err := guardOutput(c.Output, c.Instance, c.Algebra); err != nil {
+		return err
+	}
+	in, err := parseFile(c.Instance, subpower.ParseInstance)
+	if err != nil {
+		return err
+	}
+	var source subpower.Source = in.Language()
+	if c.Algebra != "" {
+		if source, err = parseFile(c.Algebra, subpower.ParseUA); err != nil {
+			return err
+		}
+	}
+	defer e.progress.during("solving")()
+	edge, err := subpower.FindEdge(e.ctx, source, c.MaxK)
+	if err != nil {
+		return fmt.Errorf("%s: %w", files.Name(cmp.Or(c.Algebra, c.Instance)), err)
+	}
+	all, err := subpower.Solve(e.ctx, edge, in)
+	if err != nil {
+		return fmt.Errorf("%s: %w", files.Name(c.Instance), err)
+	}
+	if c.Output != "" {
+		if err := saveJSON(c.Output, all); err != nil {
+			return err
+		}
+	}
+	solution, satisfiable := all.Any()
+	switch {
+	case c.JSON:
+		j := map[string]any{"satisfiable": satisfiable, "k": edge.K, "generators": len(all.Generators())}
+		if satisfiable {
+			j["solution"] = solution
+		}
+		return e.json(j)
+	case satisfiable:
+		e.printf("satisfiable\n%s\n\nAll solutions are generated by %s under a %d-edge operation.\n",
+			strings.Join(elementNames(solution, nil), " "), countOf(len(all.Generators()), "tuple", "tuples"), edge.K)
+	default:
+		e.printf("unsatisfiable\n")
+	}
+	return nil
+}
+
+type algebraContainsCmd struct {
+	Representation string `arg:"" help:"The file that algebra solve or algebra learn saved."`
+	Tuples         string `arg:"" help:"CSV with one tuple a line."`
+	jsonFlag
+}
+
+func (*algebraContainsCmd) Help() string {
+	return "Prints the tuples as CSV, each followed by true or false.\n\n" + examplesHelp("folearn algebra contains solutions.json tuples.csv")
+}
+
+func (c *algebraContainsCmd) Run(e *env) error {
+	r, err := openStored[subpower.Representation](c.Representation)
+	if err != nil {
+		return err
+	}
+	x, err := subpower.ReadExamples(c.Tuples, r.Edge().E.Size, r.Names)
+	if err != nil {
+		return err
+	}
+	if len(x.Tuples[0]) != r.Arity() {
+		return fmt.Errorf("%s: the tuples have %d values, and the relation has %d variables", files.Name(c.Tuples), len(x.Tuples[0]), r.Arity())
+	}
+	members := make([]bool, len(x.Tuples))
+	for i, t := range x.Tuples {
+		members[i] = r.Contains(t)
+	}
+	if c.JSON {
+		return e.json(map[string]any{"members": members})
+	}
+	header := slices.Clone(x.Columns)
+	for len(header) < r.Arity() {
+		header = append(header, fmt.Sprint("x", len(header)+1))
+	}
+	table := e.csv(append(header, "member")...)
+	for i, t := range x.Tuples {
+		if err := table.Write(append(elementNames(t, r.Names), strconv.FormatBool(members[i]))...); err != nil {
+			return err
+		}
+	}
+	return table.Flush()
+}

@@ -1,0 +1,129 @@
+package hypergraph
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"folearn/internal/files"
+	"folearn/internal/sheet"
+	"folearn/structure/delimited"
+)
+
+// ReadItems reads the names of items from the first column of a table, or one a line.
+func ReadItems(path string) ([]string, error) {
+	rows, err := delimited.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if rows.Separator() == delimited.Blanks && path != files.Stdin {
+		// Names may have spaces in them.
+		rows.Close()
+		if rows, err = delimited.Open(path, delimited.WithSeparator(delimited.None)); err != nil {
+			return nil, err
+		}
+	}
+	defer rows.Close()
+	var names []string
+	lines := map[string]int{}
+	headings := []string{"item", "items", "name", "names", "sample", "samples", "compound", "compounds", "reagent", "reagents"}
+	for first := true; rows.Next(); first = false {
+		name := string(rows.Cells()[0])
+		switch {
+		case first && (rows.HasHeader() || slices.Contains(headings, strings.ToLower(name))):
+			continue
+		case name == "":
+			return nil, rows.Errorf("the item has no name")
+		case lines[name] > 0:
+			return nil, rows.Errorf("%q is on line %d too", name, lines[name])
+		}
+		names, lines[name] = append(names, name), rows.Line()
+	}
+	if rows.Err() == nil && len(names) < 2 {
+		return nil, fmt.Errorf("%s: there must be at least two items, one a line", files.Name(path))
+	}
+	return names, rows.Err()
+}
+
+// ReadResults reads a table with the columns pool and result, which must cover
+// every pool. Without a header they are the first and the last.
+func (d *Design) ReadResults(path string) ([]bool, error) {
+	rows, err := delimited.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	positive, lines := make([]bool, d.Pools()), make([]int, d.Pools())
+	poolAt, resultAt := 0, rows.Width()-1
+	for first := true; rows.Next(); first = false {
+		cells := rows.Strings()
+		if len(cells) < 2 {
+			return nil, rows.Errorf("expected the two columns pool and result")
+		}
+		if _, err := strconv.Atoi(cells[0]); first && err != nil && isHeading(cells[resultAt]) {
+			poolAt, resultAt = columnOf(cells, "pool", poolAt), columnOf(cells, "result", resultAt)
+			continue
+		}
+		pool, err := strconv.Atoi(strings.TrimSuffix(cells[poolAt], ".0"))
+		if err != nil || pool < 1 || pool > d.Pools() {
+			return nil, rows.Errorf("%q is not a pool: they run from 1 to %d", cells[poolAt], d.Pools())
+		}
+		result, ok := delimited.Truth(strings.TrimSuffix(cells[resultAt], ".0"))
+		switch {
+		case !ok:
+			return nil, rows.Errorf("the result of pool %d is %q: write 1 or 0, yes or no, positive or negative", pool, cells[resultAt])
+		case lines[pool-1] > 0 && positive[pool-1] != result:
+			return nil, rows.Errorf("pool %d has the opposite result on line %d", pool, lines[pool-1])
+		}
+		positive[pool-1], lines[pool-1] = result, rows.Line()
+	}
+	if missing := slices.Index(lines, 0); rows.Err() == nil && missing >= 0 {
+		return nil, fmt.Errorf("%s: pool %d has no result; all %d pools need one", files.Name(path), missing+1, d.Pools())
+	}
+	return positive, rows.Err()
+}
+
+func isHeading(cell string) bool {
+	_, isResult := delimited.Truth(cell)
+	return !isResult
+}
+
+func columnOf(header []string, name string, otherwise int) int {
+	if i := slices.IndexFunc(header, func(cell string) bool { return strings.EqualFold(cell, name) }); i >= 0 {
+		return i
+	}
+	return otherwise
+}
+
+// WriteSheet writes CSV with a line for each pool: its place on 96-well plates,
+// its items, and an empty result. Filled in, it serves [Design.ReadResults].
+func (d *Design) WriteSheet(w io.Writer) error {
+	table := sheet.NewWriter(w, "pool", "plate", "well", "size", "items", "result")
+	for pool, items := range d.Members() {
+		well := fmt.Sprintf("%c%d", 'A'+pool%96/12, pool%12+1)
+		err := table.Write(strconv.Itoa(pool+1), strconv.Itoa(pool/96+1), well, strconv.Itoa(len(items)), strings.Join(d.Names(items), " + "), "")
+		if err != nil {
+			return err
+		}
+	}
+	return table.Flush()
+}
+
+// Name returns an item's name, or its number counted from 1.
+func (d *Design) Name(item int) string {
+	if len(d.spec.Names) > 0 {
+		return d.spec.Names[item]
+	}
+	return strconv.Itoa(item + 1)
+}
+
+// Names returns the Name of each item.
+func (d *Design) Names(items []int) []string {
+	names := make([]string, len(items))
+	for i, item := range items {
+		names[i] = d.Name(item)
+	}
+	return names
+}

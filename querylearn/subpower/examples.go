@@ -1,0 +1,97 @@
+package subpower
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"folearn/internal/files"
+	"folearn/structure/delimited"
+)
+
+// Examples are tuples from a file, with the names of their columns if it has any.
+type Examples struct {
+	Columns  []string
+	Tuples   []Tuple
+	Positive []bool
+	Lines    []int
+}
+
+// Element returns the element with the given name. Without names it is a number.
+func Element(name string, size int, names []string) (uint8, error) {
+	if len(names) > 0 {
+		if a := slices.Index(names, name); a >= 0 {
+			return uint8(a), nil
+		}
+		return 0, fmt.Errorf("%q is none of the elements %s", name, strings.Join(names, ", "))
+	}
+	a, err := strconv.Atoi(name)
+	if err != nil || a < 0 || a >= size {
+		return 0, fmt.Errorf("%q is not an element from 0 to %d", name, size-1)
+	}
+	return uint8(a), nil
+}
+
+// ReadExamples reads a table of tuples. Its last column holds labels if the
+// header calls it so, or it has a yes or no that is not an element. Without
+// labels all tuples are positive.
+func ReadExamples(path string, size int, names []string) (*Examples, error) {
+	rows, err := delimited.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	isElement := func(cell string) bool { _, err := Element(cell, size, names); return err == nil }
+	isWordLabel := func(cell string) bool { _, ok := delimited.Truth(cell); return ok && !isElement(cell) }
+	x, arity := &Examples{}, rows.Width()
+	var table [][]string
+	for rows.Next() {
+		cells := rows.Strings()
+		if table == nil && x.Columns == nil && !slices.ContainsFunc(cells, isElement) {
+			x.Columns = cells
+			continue
+		}
+		table, x.Lines = append(table, cells), append(x.Lines, rows.Line())
+	}
+	if rows.Err() != nil {
+		return nil, rows.Err()
+	}
+	if arity == 0 {
+		return nil, fmt.Errorf("%s: there are no examples", files.Name(path))
+	}
+	headings := []string{"label", "class", "member", "positive", "result", "target"}
+	if x.Columns != nil && slices.Contains(headings, strings.ToLower(x.Columns[arity-1])) ||
+		slices.ContainsFunc(table, func(cells []string) bool { return isWordLabel(cells[arity-1]) }) {
+		arity--
+	}
+	if x.Columns != nil {
+		x.Columns = x.Columns[:arity]
+	}
+	for i, cells := range table {
+		if err := x.add(cells, arity, size, names); err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", files.Name(path), x.Lines[i], err)
+		}
+	}
+	if x.Tuples == nil {
+		return nil, fmt.Errorf("%s: there are no examples", files.Name(path))
+	}
+	return x, nil
+}
+
+func (x *Examples) add(cells []string, arity, size int, names []string) (err error) {
+	t, positive := make(Tuple, arity), true
+	for i := range t {
+		if t[i], err = Element(cells[i], size, names); err != nil {
+			return err
+		}
+	}
+	if arity < len(cells) {
+		var ok bool
+		if positive, ok = delimited.Truth(cells[arity]); !ok {
+			return fmt.Errorf("the label %q is neither yes nor no", cells[arity])
+		}
+	}
+	x.Tuples, x.Positive = append(x.Tuples, t), append(x.Positive, positive)
+	return nil
+}
