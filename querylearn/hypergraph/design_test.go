@@ -261,7 +261,10 @@ func TestFollowUpPoolsSeparateRivals(t *testing.T) {
 
 // A laboratory may decode long after it pipetted, so stored pools never change.
 func TestStoredDesignsKeepTheirPools(t *testing.T) {
-	for name, want := range map[string][]int{"exact": nil, "random": nil} {
+	for name, want := range map[string][]int{
+		"exact":  {5, 15, 17, 18, 29, 49, 56, 82, 89, 93, 94, 98, 100, 102, 105, 107, 109, 111, 114, 118, 122},
+		"random": {12, 24, 37, 47, 56, 68, 69, 79, 81},
+	} {
 		data, err := os.ReadFile("testdata/" + name + "-v1.json")
 		if err != nil {
 			t.Fatal(err)

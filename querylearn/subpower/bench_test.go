@@ -35,8 +35,13 @@ func linearSystem(prime, variables, equations int, planted bool) *Instance {
 
 func everyLinearSystem(b *testing.B, run func(*testing.B, *Instance, bool)) {
 	for _, prime := range []int{2, 3} {
-		for _, planted := range []bool{true, false} {
-			b.Run(fmt.Sprintf("Z%d/planted=%v", prime, planted), func(b *testing.B) { run(b, linearSystem(prime, 300, 600, planted), planted) })
+		for _, c := range []struct {
+			equations int
+			planted   bool
+		}{{600, true}, {600, false}, {300, true}} {
+			b.Run(fmt.Sprintf("Z%d/equations=%d,planted=%v", prime, c.equations, c.planted), func(b *testing.B) {
+				run(b, linearSystem(prime, 300, c.equations, c.planted), c.planted)
+			})
 		}
 	}
 }
