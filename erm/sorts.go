@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"folearn/structure"
+	"folearn/structure/document"
 )
 
 // Position is an argument position of a relation, counted from 1.
@@ -36,6 +37,12 @@ func inferSorts(s *structure.Structure, examples labelled) []Sort {
 }
 
 func sortOf(s *structure.Structure, witnesses []structure.Element) Sort {
+	if document.Of(s) != nil { // one sort, but for the heads of many strings
+		if sort, _ := positionsWith(s, witnesses, len(witnesses)); slices.Contains(sort, Position{document.Whole, 1, 1}) {
+			return Sort{{document.Whole, 1, 1}}
+		}
+		return nil
+	}
 	// A number can name a game here and be a size there, so meeting a few of
 	// the witnesses at a position is then no evidence.
 	if structure.IsNumber(s.Name(witnesses[0])) && s.Attribute("value") != nil {

@@ -7,6 +7,7 @@ import (
 
 	"folearn/gaifman"
 	"folearn/internal/files"
+	"folearn/structure/document"
 	"folearn/structure/load"
 	"github.com/dustin/go-humanize"
 )
@@ -16,10 +17,11 @@ func init() {
 }
 
 type indexCmd struct {
-	Structure string `arg:"" help:"A file, folder or database, or - for standard input."`
-	Output    string `short:"o" required:"" placeholder:"FILE.folx" help:"Where to write the index."`
-	Target    string `placeholder:"[TABLE.]COLUMN" help:"Keep this column as the index's examples, and hide it."`
-	NoCensus  bool   `help:"Skip the census of neighbourhoods, which only fit --exact --logic fo reads."`
+	Structure string   `arg:"" help:"A file, folder or database, or - for standard input."`
+	Output    string   `short:"o" required:"" placeholder:"FILE.folx" help:"Where to write the index."`
+	Target    string   `placeholder:"[TABLE.]COLUMN" help:"Keep this column as the index's examples, and hide it."`
+	NoCensus  bool     `help:"Skip the census of neighbourhoods, which only fit --exact --logic fo reads."`
+	Template  []string `placeholder:"FORMULA" sep:"none" help:"Of a string or tree: store the index with which fit --template finds this formula's parameters at once. Repeats."`
 	structureFlags
 	jsonFlag
 }
@@ -47,6 +49,9 @@ func (c *indexCmd) Run(e *env) error {
 	}
 	defer d.Close()
 	e.printNotes(d.Structure.Notes())
+	if err := storeTemplates(e, d, c.Template); err != nil {
+		return err
+	}
 	if err := c.storeCensus(e, d); err != nil {
 		return err
 	}
@@ -59,7 +64,7 @@ func (c *indexCmd) Run(e *env) error {
 
 func (c *indexCmd) storeCensus(e *env, d *load.Dataset) (err error) {
 	var census []byte
-	if !c.NoCensus {
+	if !c.NoCensus && document.Of(d.Structure) == nil { // it would take longer than all the rest
 		defer e.progress.during("taking the census")()
 		if census, err = gaifman.EncodeCensus(e.ctx, d.Structure, runtime.GOMAXPROCS(0)); err != nil {
 			return err

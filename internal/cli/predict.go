@@ -24,6 +24,7 @@ type predictCmd struct {
 	Tuples    string `arg:"" optional:"" help:"Prolog tuples or CSV, with or without labels."`
 
 	Unlabelled bool     `help:"Label only the rows whose target is empty."`
+	Context    bool     `help:"On a string or tree: show the text around each position, or the path of each node. Without TUPLES, print only the matches."`
 	Score      bool     `help:"Compare with the tuples' own labels, and print the scores in place of the table."`
 	Target     string   `placeholder:"[TABLE.]COLUMN" help:"With a typed formula: the column of labels."`
 	Define     []string `placeholder:"'NAME(x) := FORMULA'" sep:"none" help:"With a typed formula: a relation that it uses. Repeats."`
@@ -56,6 +57,9 @@ func (c *predictCmd) Run(e *env) error {
 		return err
 	}
 	e.printNotes(d.Structure.Notes())
+	if c.Context {
+		return predictInContext(e, m, d.Structure, tuples, c.JSON)
+	}
 	if c.Score {
 		return c.score(e, m, d.Structure, tuples)
 	}
@@ -80,6 +84,9 @@ func (c *predictCmd) Run(e *env) error {
 func (c *predictCmd) model(e *env) (*erm.Model, error) {
 	if c.Unlabelled && (c.Tuples != "" || c.Score) {
 		return nil, usagef("--unlabelled goes with neither TUPLES nor --score")
+	}
+	if c.Context && c.Score {
+		return nil, usagef("--context has no effect with --score")
 	}
 	m, err := readModel(c.Model)
 	if err != nil {

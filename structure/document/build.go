@@ -111,6 +111,7 @@ func NewStrings(names, texts []string) (*structure.Builder, error) {
 		size := b.Size()
 		head, at := b.Element(names[i]), 0
 		heads, name = appendWords(heads, int(head)), append(append(name[:0], names[i]...), ':')
+		b.Relation(Whole, 1).Add(head)
 		for offset, r := range text {
 			at++
 			e, character := b.ElementBytes(strconv.AppendInt(name, int64(at), 10)), text[offset:offset+utf8.RuneLen(r)]

@@ -15,6 +15,7 @@ import (
 const (
 	Succ   = "succ"   // from a position to the one after it
 	Letter = "letter" // of a position
+	Whole  = "string" // of the head that stands for one of many strings
 	Child  = "child"  // from a node to each of its children
 	Next   = "next"   // from a node to the sibling after it
 	Tag    = "tag"    // of an XML element
