@@ -48,6 +48,9 @@ func (t *task) explainErrors(r *Result, answer *learn.Hypothesis, predicted []cl
 	if document.Of(t.structure) != nil {
 		twins.budget = 0 // its order, which is among no facts, tells all elements apart
 	}
+	if t.Cut != nil {
+		twins.budget = 0 // facts that were not fetched may tell two examples apart
+	}
 	for _, i := range wrong[:min(len(wrong), keptMistakes)] {
 		m := Mistake{
 			Tuple: names(t.structure, r.train.tuple(i)), Line: r.train.line(i),

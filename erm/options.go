@@ -63,6 +63,12 @@ type Options struct {
 	Seed     uint64
 	Progress func(learn.Progress) // may be nil
 
+	// Cut says that the structure is only part of a larger one. Vouch is then
+	// asked of each learned formula whether that part settles its value on the
+	// examples, and Fit returns its error. Package remote sets both.
+	Cut   *learn.Cut
+	Vouch func(logic.Formula, []logic.Definition) error
+
 	// Input says how the structure was read. The model carries it.
 	Input load.Options
 }

@@ -41,6 +41,9 @@ func (t *task) learnModel(ctx context.Context, train labelled, stage string) (*M
 		if err := m.addDefinitions(h.Definitions); err != nil {
 			return nil, nil, err
 		}
+		if err := t.vouch(h, m.Definitions); err != nil {
+			return nil, nil, err
+		}
 		rule := Rule{Formula: m.guardOwn(h.Formula, t.own), Label: t.labels[c]}
 		m.Rules = append(m.Rules, rule)
 		if len(t.labels) == 2 {
@@ -58,9 +61,25 @@ func (t *task) learnModel(ctx context.Context, train labelled, stage string) (*M
 	return &m, overall, nil
 }
 
+// vouch passes each formula that may be shown to Options.Vouch.
+func (t *task) vouch(h *learn.Hypothesis, definitions []logic.Definition) error {
+	shown := []logic.Formula{h.Formula, h.Simpler}
+	if t.Top > 0 {
+		shown = append(shown, h.Alternatives...)
+	}
+	for _, f := range shown {
+		if f != nil && t.Vouch != nil {
+			if err := t.Vouch(f, definitions); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // problem returns all of the learner's problem but the sample.
 func (t *task) problem(ctx context.Context, m *Model) (*learn.Problem, error) {
-	p := &learn.Problem{Logic: t.Logic, Rank: bound(t.Rank), Params: bound(t.Params), Cost: t.Cost, Jobs: t.Jobs, Seed: t.Seed}
+	p := &learn.Problem{Logic: t.Logic, Rank: bound(t.Rank), Params: bound(t.Params), Cost: t.Cost, Cut: t.Cut, Jobs: t.Jobs, Seed: t.Seed}
 	s, err := m.Prepare(t.structure)
 	if err != nil {
 		return nil, err

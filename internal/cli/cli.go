@@ -176,7 +176,7 @@ func report(err error, command string) int {
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
-	fmt.Fprintln(os.Stderr, "folearn:", err)
+	fmt.Fprintln(os.Stderr, "folearn:", withoutPasswords(err.Error(), os.Args))
 	if isUsage(err) {
 		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", command)
 		return exitUsage

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"folearn/erm/remote"
 	"folearn/internal/sheet"
 	"folearn/logic"
 	"folearn/logic/eval"
@@ -65,11 +66,16 @@ func (c *evalCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	d, err := c.open(e, c.Structure)
+	o := c.options()
+	o.Local = true
+	d, err := openWith(e, c.Structure, o)
 	if err != nil {
 		return err
 	}
 	defer d.Close()
+	if err := remote.ForFormula(e.ctx, d, f, definitions...); err != nil {
+		return err
+	}
 	e.printNotes(d.Structure.Notes())
 	definitions = slices.DeleteFunc(definitions, func(def logic.Definition) bool { return slices.Contains(d.Definitions, def.String()) })
 	q, err := eval.Compile(d.Structure, f, vars, eval.WithDefinitions(definitions...), eval.WithJobs(c.Jobs))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"folearn/erm"
+	"folearn/erm/remote"
 	"folearn/internal/files"
 	"folearn/logic"
 	"folearn/logic/columns"
@@ -74,6 +75,9 @@ func (c *explainCmd) Run(e *env) error {
 	}
 	defer d.Close()
 	if err := guardOutput(c.Picture, slices.Concat(d.Inputs, c.Define, []string{c.Model, c.Structure})...); err != nil {
+		return err
+	}
+	if err := remote.ForModel(e.ctx, d, m, &load.Examples{Arity: len(c.Names), Names: c.Names, Labels: []string{""}}); err != nil {
 		return err
 	}
 	tuple, err := c.tuple(m, d)

@@ -12,6 +12,7 @@ import (
 
 	"folearn/erm"
 	"folearn/erm/learn"
+	"folearn/erm/remote"
 	"folearn/internal/files"
 	"folearn/structure/load"
 )
@@ -94,6 +95,7 @@ func (c *fitCmd) Run(e *env) error {
 		return err
 	}
 	start := time.Now()
+	o.Input.Local = true
 	d, err := openWith(e, c.Structure, o.Input)
 	if err != nil {
 		return err
@@ -111,7 +113,7 @@ func (c *fitCmd) Run(e *env) error {
 	if o.Timeout > 0 {
 		o.Timeout = max(1, o.Timeout-loadTime)
 	}
-	r, err := erm.Fit(e.ctx, d.Structure, examples, o)
+	r, err := remote.Fit(e.ctx, d, examples, o)
 	if err != nil {
 		return err
 	}
@@ -177,7 +179,7 @@ func (c *fitCmd) readFolds(o *erm.Options) (err error) {
 func (c *fitCmd) examples(e *env, d *load.Dataset, o *erm.Options) (examples *load.Examples, err error) {
 	switch examples = d.Examples; {
 	case c.Examples != "":
-		if examples, err = load.ReadExamples(c.Examples, load.WithStructure(d.Structure)); err != nil {
+		if examples, err = d.ReadExamples(e.ctx, c.Examples); err != nil {
 			return nil, err
 		}
 	case examples == nil:

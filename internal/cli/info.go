@@ -82,12 +82,15 @@ type examplesInfo struct {
 
 func (c *infoCmd) Run(e *env) error {
 	o := c.options()
-	o.Target = c.Target
+	o.Target, o.Local = c.Target, true
 	d, err := openWith(e, c.Structure, o)
 	if err != nil {
 		return err
 	}
 	defer d.Close()
+	if err := d.FetchSample(e.ctx); err != nil {
+		return err
+	}
 	if c.Verify {
 		if d.Format != "index" {
 			return usagef("--verify has no effect on input that is not an index")

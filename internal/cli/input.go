@@ -53,7 +53,7 @@ func readTuples(e *env, d *load.Dataset, path string, arity int) (*structure.Str
 	case rows != nil:
 		return rows.Structure, rows.Examples, nil
 	}
-	tuples, err := load.ReadExamples(path, load.WithStructure(d.Structure), load.WithArity(arity))
+	tuples, err := d.ReadExamples(e.ctx, path, load.WithArity(arity))
 	return nil, tuples, err
 }
 

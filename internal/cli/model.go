@@ -37,7 +37,7 @@ func (f *structureFlags) openFor(e *env, m *erm.Model, path string) (*load.Datas
 	if files.Ext(path) == ".folx" {
 		o = load.Options{Target: o.Target} // the rest was settled when the index was built
 	}
-	o.Known = m.Schema
+	o.Known, o.Local = m.Schema, true // the caller fetches with remote.ForModel
 	o.As, o.Schema, o.Attributes = cmp.Or(f.As, o.As), cmp.Or(f.Schema, o.Schema), cmp.Or(f.Attributes, o.Attributes)
 	o.Undirected, o.Ignore = o.Undirected || f.Undirected, slices.Concat(o.Ignore, f.Ignore)
 	d, err := openWith(e, path, o)

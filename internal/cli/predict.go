@@ -9,6 +9,7 @@ import (
 
 	"folearn/erm"
 	"folearn/erm/learn"
+	"folearn/erm/remote"
 	"folearn/internal/sheet"
 	"folearn/structure"
 	"folearn/structure/load"
@@ -54,6 +55,9 @@ func (c *predictCmd) Run(e *env) error {
 	defer d.Close()
 	tuples, err := c.tuples(e, d, m)
 	if err != nil {
+		return err
+	}
+	if err := remote.ForModel(e.ctx, d, m, tuples); err != nil {
 		return err
 	}
 	e.printNotes(d.Structure.Notes())
@@ -103,12 +107,17 @@ func (c *predictCmd) model(e *env) (*erm.Model, error) {
 // tuples returns what is to be labelled, or nil for all tuples of the model's sorts.
 // New rows of a table join d's structure.
 func (c *predictCmd) tuples(e *env, d *load.Dataset, m *erm.Model) (*load.Examples, error) {
+	if c.Tuples == "" && (c.Score || c.Unlabelled) {
+		if err := d.FetchTarget(e.ctx, c.Score); err != nil {
+			return nil, err
+		}
+	}
 	switch {
 	case c.Tuples != "":
 		s, tuples, err := readTuples(e, d, c.Tuples, len(m.Variables))
 		d.Structure = cmp.Or(s, d.Structure)
 		if err != nil && m.IsTyped() { // a typed formula need not mention every variable
-			if longer, retry := load.ReadExamples(c.Tuples, load.WithStructure(d.Structure)); retry == nil {
+			if longer, retry := d.ReadExamples(e.ctx, c.Tuples); retry == nil {
 				return longer, nil
 			}
 		}

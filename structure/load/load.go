@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"folearn/structure"
+	"folearn/structure/postgres"
 	"folearn/structure/schema"
 )
 
@@ -38,6 +39,9 @@ type Options struct {
 	// Besides are the paths of examples and other files that are no part of
 	// the structure, even if they lie in a folder of tables.
 	Besides []string `json:"-"`
+	// Local leaves the rows of a large database on its server. The structure
+	// then holds only those that have been fetched; see Dataset.Remote.
+	Local bool `json:"-"`
 	// OnDamage, if set, is called when a read meets a damaged part of an
 	// index, in the goroutine of that read. See structure.Structure.Err.
 	OnDamage func(error) `json:"-"`
@@ -61,6 +65,7 @@ type Dataset struct {
 	closer  io.Closer
 	applied Options // in reading the input, or the input of an index
 	tables  *tableSource
+	remote  *postgres.Source
 }
 
 // Close releases the file or connection behind the structure, which must not
@@ -98,6 +103,9 @@ func Open(ctx context.Context, path string, o Options) (*Dataset, error) {
 	d, err := f.open(ctx, path, o)
 	if err != nil {
 		return nil, err
+	}
+	if d.remote != nil {
+		path = d.remote.Name() // without the password
 	}
 	d.Format, d.Inputs = f.name, append(d.Inputs, path)
 	for _, other := range []string{o.Schema, o.Attributes} {

@@ -50,7 +50,9 @@ func hasHeader(sample [][]string, o Options) bool {
 		return false
 	}
 	first := sample[0]
-	if slices.ContainsFunc(first, o.isTarget) {
+	at, byPosition := position(o.Target)
+	byPosition = byPosition && at < len(first)
+	if slices.ContainsFunc(first, o.isTarget) && !(byPosition && isDigits(o.Target)) {
 		return true
 	}
 	if known := o.knownTable(); known != nil {
@@ -67,7 +69,6 @@ func hasHeader(sample [][]string, o Options) bool {
 			return false
 		}
 	}
-	_, byPosition := position(o.Target)
 	return !byPosition
 }
 

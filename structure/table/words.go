@@ -111,9 +111,9 @@ func isStaffName(name string) bool {
 	return hasWord(name, "rep", "manager", "agent", "clerk", "salesperson", "assignee", "employee", "employees", "staff")
 }
 
-// position reads a column name such as c3 as the index 2.
+// position reads a column name such as c3, or just 3, as the index 2.
 func position(name string) (int, bool) {
-	digits, ok := strings.CutPrefix(strings.ToLower(name), "c")
+	digits := strings.TrimPrefix(strings.ToLower(name), "c")
 	n, err := strconv.Atoi(digits)
-	return n - 1, ok && err == nil && isDigits(digits) && n > 0
+	return n - 1, err == nil && isDigits(digits) && n > 0
 }

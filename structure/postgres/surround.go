@@ -1,0 +1,66 @@
+package postgres
+
+import (
+	"context"
+	"slices"
+)
+
+// maxRadius is the most joins that [Source.Surround] follows from an example.
+const maxRadius = 6
+
+// Position is an argument of a relation, counted from 0.
+type Position struct {
+	Relation string
+	Index    int
+}
+
+// Surroundings says how much lies at hand around some rows.
+type Surroundings struct {
+	// Radius is the number of joins that can be followed from the rows, or -1 for any number.
+	Radius int
+	// Blocked are the positions from which no join can be followed, as it leads to
+	// too many rows: from a country to its customers, say.
+	Blocked []Position
+}
+
+// Surround fetches what lies around the given rows, one join further in each round,
+// until about budget rows have come. Its cost does not depend on the database's size.
+//
+// A join that is too large when first met is blocked, and the others go on. One that
+// grows too large later, as friends of friends do, ends the radius.
+func (s *Source) Surround(ctx context.Context, start Rows, budget int) (Surroundings, error) {
+	var around Surroundings
+	seen, frontier, followed, before := start, start, map[Position]bool{}, s.fetched
+	for ; frontier.Len() > 0; around.Radius++ {
+		if around.Radius == maxRadius || s.fetched-before > budget {
+			return around, nil
+		}
+		reached := Rows{}
+		for _, r := range s.Relations() {
+			for index, table := range r.Tables {
+				at, from := Position{r.Name, index}, len(frontier[table])
+				if from == 0 || slices.Contains(around.Blocked, at) {
+					continue
+				}
+				// A row that many examples share counts once for each, since the learner joins it for each.
+				limit := budget * from / max(from, start.Len())
+				ends, err := s.Join(ctx, r, index, frontier, limit)
+				switch {
+				case err != nil:
+					return around, err
+				case ends == nil && followed[at]:
+					return around, nil
+				case ends == nil:
+					around.Blocked = append(around.Blocked, at)
+				}
+				for _, rows := range ends {
+					reached, followed[at] = reached.Union(rows), true
+				}
+			}
+		}
+		frontier = reached.Minus(seen)
+		seen = seen.Union(frontier)
+	}
+	around.Radius = -1
+	return around, nil
+}
