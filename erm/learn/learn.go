@@ -80,9 +80,25 @@ type Problem struct {
 	// labels. An example must not see its own tuple in them: see HideOwn.
 	Own []string
 
+	// Cut, if not nil, says that Structure holds only the examples' surroundings.
+	Cut *Cut
+
 	Jobs     int // at most this many goroutines; 0 means one per core
 	Seed     uint64
 	Progress func(Progress) // may be nil; never called concurrently
+}
+
+// Cut says what is lacking from a part of a structure. Its totals and transitive
+// closures are not those of the whole, and Rank keeps joins from its rim.
+type Cut struct {
+	// Blocked are the positions at which an element may lack facts.
+	Blocked []Position
+}
+
+// Position is an argument of a relation, counted from 0.
+type Position struct {
+	Relation string
+	Index    int
 }
 
 // Workers returns the number of goroutines that a learner may use.

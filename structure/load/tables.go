@@ -30,7 +30,9 @@ func init() {
 		{name: "sqlite", extensions: []string{".sqlite", ".sqlite3"}, magic: sqlite.Magic},
 	} {
 		f.schema, f.target, f.ignore = true, true, true
-		f.open = func(ctx context.Context, path string, o Options) (*Dataset, error) { return openTables(ctx, f.name, path, o) }
+		f.open = func(ctx context.Context, path string, o Options) (*Dataset, error) {
+			return openTables(ctx, f.name, path, o)
+		}
 		register(f)
 	}
 	finders = append(finders, findRow)
