@@ -88,7 +88,7 @@ func (t *Typer) readColour(v *vertex) Type {
 		return t.atomic(t.atom(equalitySymbol, 0, 0, 0, constant|t.hubNumber(v.element)))
 	}
 	atoms := t.colourAtoms[:0]
-	t.colourFacts = t.s.Incident(v.element, t.colourFacts[:0])
+	t.colourFacts = t.loops(v.element, t.colourFacts[:0])
 	for _, fact := range t.colourFacts {
 		if args, _, others := t.place(fact, []*vertex{v}); others == 0 {
 			atoms = t.appendFact(atoms, fact, args)
@@ -110,6 +110,30 @@ func (t *Typer) readColour(v *vertex) Type {
 	return t.atomic(atoms...)
 }
 
+// fewRelations is how many relations are quicker to ask one by one than to
+// list all facts at an element.
+const fewRelations = 12
+
+// loops appends some facts, among which are all that give e its colour.
+func (t *Typer) loops(e structure.Element, facts []structure.Incidence) []structure.Incidence {
+	if t.cut || len(t.s.Relations()) > fewRelations {
+		return t.s.Incident(e, facts)
+	}
+	for _, r := range t.s.Relations() {
+		t.loop = t.loop[:0]
+		for range r.Arity() {
+			t.loop = append(t.loop, e)
+		}
+		if r.Arity() == 0 {
+			continue
+		}
+		if fact, ok := r.Find(t.loop); ok {
+			facts = append(facts, structure.Incidence{Relation: r, Fact: fact})
+		}
+	}
+	return facts
+}
+
 func (t *Typer) site(v *vertex) *site {
 	if v.site == nil {
 		v.site = &site{}
@@ -122,6 +146,27 @@ func (t *Typer) site(v *vertex) *site {
 
 func (t *Typer) readSite(v *vertex) {
 	edges := t.edges[:0]
+	if t.arcs != nil {
+		edges = t.appendArcs(edges, v)
+	} else {
+		edges = t.appendEdges(edges, v)
+	}
+	slices.SortFunc(edges, func(a, b edge) int { return cmp.Compare(a.element, b.element) })
+	merged := edges[:0]
+	for _, e := range edges {
+		if n := len(merged); n == 0 || merged[n-1].element != e.element {
+			to := t.walker.vertex(e.element)
+			merged = append(merged, edge{to, e.element, t.spread(t.colour(to), 1<<1)})
+		}
+		last := &merged[len(merged)-1]
+		last.label = t.union(last.label, e.label)
+	}
+	t.edges, v.site.edges = edges, slices.Clone(merged)
+}
+
+// appendEdges appends an edge for each fact at v on two elements, with no
+// colour in its label yet, and keeps the wider facts.
+func (t *Typer) appendEdges(edges []edge, v *vertex) []edge {
 	t.siteFacts = t.s.Incident(v.element, t.siteFacts[:0])
 	for _, fact := range t.siteFacts {
 		switch args, other, others := t.place(fact, []*vertex{v}); others {
@@ -140,17 +185,45 @@ func (t *Typer) readSite(v *vertex) {
 			}
 		}
 	}
-	slices.SortFunc(edges, func(a, b edge) int { return cmp.Compare(a.element, b.element) })
-	merged := edges[:0]
-	for _, e := range edges {
-		if n := len(merged); n == 0 || merged[n-1].element != e.element {
-			to := t.walker.vertex(e.element)
-			merged = append(merged, edge{to, e.element, t.spread(t.colour(to), 1<<1)})
-		}
-		last := &merged[len(merged)-1]
-		last.label = t.union(last.label, e.label)
+	return edges
+}
+
+// arc is one way to follow a binary relation, and the label that it gives.
+type arc struct {
+	relation *structure.Relation
+	from     int
+	label    Type
+}
+
+// listArcs returns the arcs of a structure that is a graph with few relations
+// and no values on its edges, and nil for any other.
+func (t *Typer) listArcs() (arcs []arc) {
+	if t.wide || len(t.s.Relations()) > fewRelations || len(slices.Concat(t.factValues...)) > 0 {
+		return nil
 	}
-	t.edges, v.site.edges = edges, slices.Clone(merged)
+	for i, r := range t.s.Relations() {
+		forward, back := t.atom(relationSymbol, i, 0, 0, 1), t.atom(relationSymbol, i, 0, 1, 0)
+		if r.Symmetric() {
+			arcs = append(arcs, arc{r, 0, t.atomic(forward, back)})
+		} else if r.Arity() == 2 {
+			arcs = append(arcs, arc{r, 0, t.atomic(forward)}, arc{r, 1, t.atomic(back)})
+		}
+	}
+	return arcs
+}
+
+// appendArcs is a quicker appendEdges where t.arcs is set.
+func (t *Typer) appendArcs(edges []edge, v *vertex) []edge {
+	for _, a := range t.arcs {
+		facts := a.relation.At(a.from, v.element)
+		for i := range facts.Len() {
+			other := a.relation.Tuple(facts.Get(i))[1-a.from]
+			if other != v.element && (!t.cut || !t.isCut(t.walker.vertex(other))) {
+				edges = append(edges, edge{element: other, label: a.label})
+			}
+		}
+	}
+	return edges
 }
 
 // labelCounts returns how often each label occurs at s.
@@ -167,116 +240,4 @@ func (s *site) labelCounts() []labelCount {
 		}
 	}
 	return s.tally
-}
-
-// isFirst reports whether position i holds the first occurrence of its element.
-// Atoms other than equality mention only such positions.
-func isFirst(tuple []*vertex, i int) bool { return !slices.Contains(tuple[:i], tuple[i]) }
-
-// lastAtoms returns the atoms of tuple that mention its last position.
-func (t *Typer) lastAtoms(tuple []*vertex) Type {
-	last := len(tuple) - 1
-	u := tuple[last]
-	if !isFirst(tuple, last) {
-		var equalities []uint32
-		for i, v := range tuple[:last] {
-			if v == u {
-				equalities = append(equalities, t.atom(equalitySymbol, 0, 0, uint32(i), uint32(last)))
-			}
-		}
-		return t.atomic(equalities...)
-	}
-	atoms := t.spread(t.colour(u), 1<<last)
-	for i, v := range tuple[:last] {
-		if label, ok := t.site(v).label(u); ok && isFirst(tuple, i) {
-			atoms = t.union(atoms, t.spread(label, 1<<i|1<<last))
-		}
-	}
-	if t.wide && last >= 2 {
-		for _, fact := range t.site(u).wide {
-			if args, _, others := t.place(fact, tuple); others == 0 {
-				atoms = t.union(atoms, t.atomic(t.appendFact(nil, fact, args)...))
-			}
-		}
-	}
-	return atoms
-}
-
-// countNeighbours counts the children of tuple at rank 1: for each linked
-// element, the atoms that mention it. It takes time in the sum of the degrees,
-// without the greatest if that dwarfs the others.
-func (t *Typer) countNeighbours(tuple []*vertex) {
-	largest, total := 0, 0
-	for i, v := range tuple {
-		degree := len(t.site(v).edges)
-		if total += degree; degree > len(tuple[largest].site.edges) {
-			largest = i
-		}
-	}
-	if degree := len(tuple[largest].site.edges); degree <= t.tallyDegree*(1+total-degree) {
-		largest = -1
-	}
-	t.walker.stamp++
-	for _, v := range tuple {
-		v.stamp, v.extension = t.walker.stamp, 0
-	}
-	t.touched = t.touched[:0]
-	for i, v := range tuple {
-		if i != largest && isFirst(tuple, i) {
-			t.touchAround(v.site, tuple, 1<<i|1<<len(tuple))
-		}
-	}
-	if largest >= 0 {
-		t.countByTally(tuple, largest)
-	}
-	for _, u := range t.touched {
-		t.count(u.extension, u.colour, 1)
-	}
-}
-
-func (t *Typer) touchAround(s *site, tuple []*vertex, mask uint32) {
-	for _, e := range s.edges {
-		t.touch(e.to, t.spread(e.label, mask))
-	}
-	for _, fact := range s.wide {
-		if args, other, others := t.place(fact, tuple); others == 1 {
-			atoms := t.atomic(t.appendFact(nil, fact, args)...)
-			u := t.walker.vertex(other)
-			t.touch(u, t.union(atoms, t.spread(t.colour(u), 1<<len(tuple))))
-		}
-	}
-}
-
-// touch adds atoms to the extension by u, unless u is in the tuple.
-func (t *Typer) touch(u *vertex, atoms Type) {
-	if u.stamp != t.walker.stamp {
-		u.stamp, u.extension = t.walker.stamp, atoms
-		t.touched = append(t.touched, u)
-	} else if u.extension != 0 {
-		u.extension = t.union(u.extension, atoms)
-	}
-}
-
-// countByTally counts all edges at one position in bulk, and takes back those
-// that lead to an element met otherwise.
-func (t *Typer) countByTally(tuple []*vertex, position int) {
-	s, mask := tuple[position].site, uint32(1<<position|1<<len(tuple))
-	for _, c := range s.labelCounts() {
-		t.count(t.spread(c.label, mask), c.colour, c.count)
-	}
-	takeBack := func(u *vertex) {
-		if label, ok := s.label(u); ok {
-			atoms := t.spread(label, mask)
-			t.count(atoms, u.colour, -1)
-			t.touch(u, atoms)
-		}
-	}
-	for _, u := range t.touched {
-		takeBack(u)
-	}
-	for i, u := range tuple {
-		if isFirst(tuple, i) {
-			takeBack(u)
-		}
-	}
 }

@@ -47,6 +47,7 @@ type Typer struct {
 	unions, spreads memo
 	links           map[[2]uint32]bool
 	composites      map[[3]uint32]Type
+	arcs            []arc
 	groups          [][]Type // by rank
 	firstRare       int      // the least rank that has a rare group
 	farSets         map[[2]Type]Type
@@ -62,6 +63,7 @@ type scratch struct {
 	colourAtoms, siteAtoms []uint32
 	colourFacts, siteFacts []structure.Incidence
 	edges                  []edge
+	loop                   []structure.Element
 	tuple, touched         []*vertex
 	counted                []Type
 	frames                 [MaxWidth + 1]frame // by rank
@@ -132,7 +134,7 @@ func (t *Typer) Reset() {
 	t.unions, t.spreads = memo{}, memo{}
 	t.hubNumbers = map[structure.Element]uint32{}
 	t.links, t.composites, t.farSets = map[[2]uint32]bool{}, map[[3]uint32]Type{}, map[[2]Type]Type{}
-	t.groups, t.firstRare = nil, MaxWidth
+	t.arcs, t.groups, t.firstRare = t.listArcs(), nil, MaxWidth
 	if t.options.Groups != nil {
 		for _, groups := range t.options.Groups.ranks {
 			t.addGroups(groups)

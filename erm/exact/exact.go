@@ -142,12 +142,12 @@ func (l *learner) optimiseAt(ctx context.Context, rank int) error {
 		stage += fmt.Sprintf(", with a census of %d elements", l.structure.Size())
 	}
 	l.report(stage, 0, 0)
-	s, err := newSpace(ctx, language, l.box.Points)
+	s, err := newSpace(ctx, language, l.box.Points, l.rule.params)
 	if err != nil {
 		return err
 	}
-	if s.cost < l.best-l.slack {
-		l.vote, l.best = &vote{s, spans.Choice{Cost: s.cost}}, s.cost
+	if s.start.Cost < l.best-l.slack {
+		l.vote, l.best = &vote{s, s.start}, s.start.Cost
 	}
 	if l.params == 0 && rank == l.rank {
 		l.floor = s.cost

@@ -42,6 +42,8 @@ type space struct {
 	language
 	classes
 	types, fineTypes gaifman.Options
+	typer            *gaifman.Typer
+	start            spans.Choice
 	local, fine      *partition
 	hubs             hubMap
 	candidates       []candidate
@@ -50,27 +52,36 @@ type space struct {
 	scorers          []*scorer  // by worker
 }
 
-// newSpace classifies the points.
-func newSpace(ctx context.Context, l language, points []ballot.Point) (*space, error) {
+// newSpace classifies the points, and scores a first choice of parameters.
+func newSpace(ctx context.Context, l language, points []ballot.Point, params []structure.Element) (*space, error) {
 	types, err := l.typeOptions(ctx, false)
 	if err != nil {
 		return nil, err
 	}
 	s := &space{language: l, types: types, fineTypes: types, scorers: make([]*scorer, l.workers)}
-	s.classes = classify(ctx, gaifman.NewTyper(ctx, l.structure, types), l.rank, points)
+	// Once this has succeeded, the typer must outlast ctx to write the answer.
+	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, cancel)
+	s.typer = gaifman.NewTyper(lasting, l.structure, types)
+	s.classes = classify(ctx, s.typer, l.rank, points)
+	s.start = spans.Choice{Cost: s.cost}
+	if len(params) > 0 {
+		s.start = spans.Choice{Params: params, Cost: divide(ctx, s.points, typeWith(s.typer, l.rank, params)).cost}
+	}
+	stop()
 	return s, ctx.Err()
 }
 
 // findCandidates prepares the search for parameters.
 func (s *space) findCandidates(ctx context.Context) (err error) {
 	s.survey(ctx)
-	s.local = s.divide(ctx, s.types)
+	s.local = s.divide(ctx, s.typer)
 	s.fine = s.local
 	if len(s.hubs.points) > 0 {
 		if s.fineTypes, err = s.typeOptions(ctx, true); err != nil {
 			return err
 		}
-		s.fine = s.divide(ctx, s.fineTypes)
+		s.fine = s.divide(ctx, gaifman.NewTyper(ctx, s.structure, s.fineTypes))
 	}
 	if err := ctx.Err(); err != nil {
 		return err
@@ -80,8 +91,7 @@ func (s *space) findCandidates(ctx context.Context) (err error) {
 	return nil
 }
 
-func (s *space) divide(ctx context.Context, o gaifman.Options) *partition {
-	t := gaifman.NewTyper(ctx, s.structure, o)
+func (s *space) divide(ctx context.Context, t *gaifman.Typer) *partition {
 	return divide(ctx, s.points, func(p ballot.Point) gaifman.Type { return t.Of(s.rank, p.Tuple...) })
 }
 

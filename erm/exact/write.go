@@ -2,6 +2,7 @@ package exact
 
 import (
 	"context"
+	"math/big"
 	"slices"
 
 	"folearn/erm/internal/ballot"
@@ -52,7 +53,7 @@ func (l *learner) searchRule(ctx context.Context, sample learn.Sample, params in
 		}
 	}
 	for _, formula := range formulas {
-		next, err := l.newRule(context.WithoutCancel(ctx), formula)
+		next, err := l.newRule(context.WithoutCancel(ctx), logic.Rewrite(formula, clearFraction))
 		if err != nil {
 			return rule{}, err
 		}
@@ -61,6 +62,25 @@ func (l *learner) searchRule(ctx context.Context, sample learn.Sample, params in
 		}
 	}
 	return best, nil
+}
+
+// clearFraction writes a share, such as s > 0.8 * t, with the integers of FOCN: 5 * s > 4 * t.
+func clearFraction(n logic.Node) logic.Node {
+	c, _ := n.(logic.Compare)
+	product, _ := c.Right.(logic.Arith)
+	share, ok := product.Left.(logic.Number)
+	if !ok || product.Op != logic.Mul {
+		return n
+	}
+	fraction, ok := new(big.Rat).SetString(share.String())
+	if !ok || fraction.IsInt() || !fraction.Num().IsInt64() || !fraction.Denom().IsInt64() {
+		return n
+	}
+	c.Left, c.Right = logic.Arith{Op: logic.Mul, Left: logic.Int(fraction.Denom().Int64()), Right: c.Left}, product.Right
+	if factor := fraction.Num().Int64(); factor != 1 {
+		c.Right = logic.Arith{Op: logic.Mul, Left: logic.Int(factor), Right: c.Right}
+	}
+	return c
 }
 
 func (l *learner) newRule(ctx context.Context, formula logic.Formula) (rule, error) {
@@ -87,7 +107,7 @@ func (l *learner) write(ctx context.Context) (logic.Formula, error) {
 	if l.vote == nil {
 		return l.rule.formula, nil
 	}
-	typer := gaifman.NewTyper(context.WithoutCancel(ctx), l.structure, l.vote.types)
+	typer := l.vote.typer
 	typeOf := typeWith(typer, l.vote.rank, l.vote.Params)
 	types, votes := make([]gaifman.Type, len(l.box.Points)), map[gaifman.Type]ballot.Votes{}
 	for i, p := range l.box.Points {
