@@ -101,7 +101,7 @@ func (c *poolDesignCmd) Run(e *env) error {
 		})
 	}
 	e.printf("%d pools for %d items. No exact design has fewer than %d.\n", design.Pools(), spec.Items, spec.LowerBound())
-	promise := fmt.Sprintf("It finds any %s of up to %s", countOf(spec.Edges, "edge", "edges"), countOf(spec.Rank, "item", "items"))
+	promise := fmt.Sprintf("It finds up to %s of up to %s", countOf(spec.Edges, "edge", "edges"), countOf(spec.Rank, "item", "items"))
 	if spec.Errors > 0 {
 		promise += ", despite " + countOf(spec.Errors, "wrong result", "wrong results")
 	}

@@ -66,6 +66,9 @@ func planCode(spec Spec, limit int) *code {
 		}
 	}
 	if spec.Items <= MaxPools {
+		if best != nil {
+			limit++ // on a tie, pools without hashing are smaller
+		}
 		consider(1, spec.Items)
 	}
 	if best != nil {
@@ -134,7 +137,10 @@ func (c *code) pools() int { return c.Layers * len(c.blocks) }
 
 func (c *code) String() string {
 	if c.Degree == 1 {
-		return fmt.Sprintf("cover-free family of %d pools, run %d times", len(c.blocks), c.Layers)
+		if c.Layers == 1 {
+			return "a cover-free family on the items themselves"
+		}
+		return fmt.Sprintf("a cover-free family of %d pools, run %d times", len(c.blocks), c.Layers)
 	}
 	return fmt.Sprintf("%d hashes to %d symbols, each with a cover-free family of %d pools", c.Layers, c.field.order, len(c.blocks))
 }
