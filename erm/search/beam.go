@@ -56,7 +56,7 @@ const (
 	byGain     ranking = iota // information: the best guide to what to refine
 	byCaution                 // a wrong example counts three times
 	byAccuracy                // as the final score
-	byPurity                  // hardly any wrong example, at almost any cost
+	byPurity                  // hardly any wrong example, and the most wanted ones per bit
 	rankings
 )
 
@@ -70,18 +70,28 @@ func (s *search) rate(by ranking, g *goal, r reach) float32 {
 	case byAccuracy:
 		return saved - lost - cost
 	}
-	return saved - 16*lost - cost/3
+	if pure := saved - 16*lost; pure <= cost/3 {
+		return pure - cost/3
+	}
+	return (saved - 16*lost) / (cost + 3)
 }
 
 // quota is a ranking's share of the beam.
-func (s *search) quota(by ranking) int {
+func (b breadth) quota(by ranking) int {
 	switch by {
 	case byGain:
-		return s.effort.width
-	case byCaution:
-		return (s.effort.width + 1) / 2
+		return b.width
+	case byCaution, byPurity:
+		return (b.width + 2) / 3
 	}
-	return 1 + s.effort.width/12
+	return 1
+}
+
+// breadth is the shape of a beam. A flat one adds only literals of the root,
+// which is so much cheaper that it can be far wider.
+type breadth struct {
+	width int
+	flat  bool
 }
 
 // leaders are the best clauses found, by each ranking.
@@ -106,15 +116,28 @@ func (s *search) note(l *leaders, g *goal, clause *node) (leads bool) {
 // literal, at each level. Good clauses also go to the pool.
 func (s *search) beam(g *goal, seeds ...*node) *leaders {
 	best := &leaders{}
+	perState := (len(s.root.tests) + len(s.root.lifted) + 100) * (40 + 3*len(s.root.all))
+	if width := min(12*s.effort.width, int(s.effort.work/400)/perState); width >= 2*s.effort.width {
+		s.sweep(best, g, breadth{width, true}, seeds)
+	}
+	s.sweep(best, g, breadth{width: s.effort.width}, seeds)
+	return best
+}
+
+// sweep runs one beam, which may improve on the leaders.
+func (s *search) sweep(best *leaders, g *goal, shape breadth, seeds []*node) {
+	var own leaders // the beam goes on while it improves on itself
 	seen, alike := map[uint64]bool{}, map[uint64]int{}
 	for _, seed := range seeds {
-		s.note(best, g, seed)
+		s.note(&own, g, seed)
 		seen[seed.hash] = true
 	}
 	for states, idle := seeds, 0; len(states) > 0 && idle < s.effort.patience && !s.exhausted(); idle++ {
-		s.openFor(states)
+		if !shape.flat {
+			s.openFor(states, (s.effort.opening-s.opened)/4)
+		}
 		found := make([]*refiner, len(states))
-		s.parallel(len(states), func(i int) { found[i] = s.refine(g, states[i], i == 0) })
+		s.parallel(len(states), func(i int) { found[i] = s.refine(g, states[i], shape, i == 0) })
 		for _, r := range found {
 			s.work += r.work
 		}
@@ -122,7 +145,7 @@ func (s *search) beam(g *goal, seeds ...*node) *leaders {
 		for by := range rankings {
 			taken := 0
 			for _, c := range merged(found, by) {
-				if taken == s.quota(by) {
+				if taken == shape.quota(by) {
 					break
 				}
 				clause := c.clause()
@@ -131,7 +154,7 @@ func (s *search) beam(g *goal, seeds ...*node) *leaders {
 				switch {
 				case seen[clause.hash]:
 					continue
-				case s.allowed(clause) && (s.note(best, g, clause) || alike[coverage] < 2):
+				case s.allowed(clause) && (s.note(&own, g, clause) || alike[coverage] < 2):
 					next = append(next, clause)
 					alike[coverage]++
 					taken++
@@ -139,14 +162,21 @@ func (s *search) beam(g *goal, seeds ...*node) *leaders {
 				seen[clause.hash] = true
 			}
 		}
-		if slices.ContainsFunc(next, func(n *node) bool { return slices.Contains(best.clauses[:], n) }) {
+		if slices.ContainsFunc(next, func(n *node) bool { return slices.Contains(own.clauses[:], n) }) {
 			idle = -1
-			next = append(next, s.trim(best, g, seen)...)
+			next = append(next, s.trim(&own, g, seen)...)
 		}
-		s.remember(g, next)
-		states = slices.DeleteFunc(next, func(clause *node) bool { return !s.promising(best, g, g.reach(clause)) })
+		if !shape.flat {
+			s.remember(g, next)
+		}
+		states = slices.DeleteFunc(next, func(clause *node) bool {
+			return !s.promising(&own, g, g.reach(clause)) || best.clauses[0] != nil && !s.promising(best, g, g.reach(clause))
+		})
 	}
-	return best
+	s.remember(g, own.clauses[:])
+	for _, clause := range own.clauses {
+		s.note(best, g, clause)
+	}
 }
 
 // trim drops from the leaders the literals that later ones made needless. It
@@ -184,17 +214,6 @@ func merged(found []*refiner, by ranking) []refinement {
 	}
 	slices.SortStableFunc(all, func(a, b refinement) int { return cmp.Compare(b.score, a.score) })
 	return all
-}
-
-// openFor builds the tables that the states could join next.
-func (s *search) openFor(states []*node) {
-	var tables []*table
-	for _, state := range states {
-		for _, p := range slices.Backward(state.places()) {
-			tables = append(tables, p.node.table)
-		}
-	}
-	s.open(tables, (s.effort.opening-s.opened)/3)
 }
 
 // remember adds clauses to the pool from which formulas are put together.

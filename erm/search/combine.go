@@ -27,10 +27,36 @@ func (s *search) cover(negatives bool, least float32) (formula *node, firstGain 
 			break
 		}
 		formula = anyOf(s.root, formula, best.clauses[by])
+		s.show("cover", g, best.clauses[by])
 		s.record(formula.signed(negatives))
 	}
 	return formula.signed(negatives), firstGain
 }
+
+// coverPurely is cover for labels without noise: it takes only clauses that
+// accept no wrong example, whatever they cost. It returns nil as soon as the
+// examples left would take too many more.
+func (s *search) coverPurely(negatives bool) *node {
+	formula := anyOf(s.root)
+	for !s.exhausted() {
+		g := s.newGoal(s.root.all.andNot(formula.rows), negatives)
+		if g.want == 0 {
+			return formula.signed(negatives)
+		}
+		g.wantBits, g.avoidBits = 2*g.wantBits, 8*g.avoidBits
+		clause := s.beam(g, allOf(s.root)).clauses[byPurity]
+		r := g.reach(clause)
+		s.show("pure", g, clause)
+		if r.n > r.p/16 || r.p*maxPureCases < g.want {
+			break
+		}
+		formula = anyOf(s.root, formula, clause)
+	}
+	return nil
+}
+
+// maxPureCases is how many clauses like the last one coverPurely is ready to add.
+const maxPureCases = 12
 
 // assemble is cover with no search: it takes its clauses from the pool.
 func (s *search) assemble(negatives bool, by ranking) *node {

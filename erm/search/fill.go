@@ -12,7 +12,10 @@ const (
 	hubDegree     = 12
 	thinnedDegree = 128
 	maxMatches    = 4 << 20
-	maxBound      = 4 // bound positions of one step, besides those that the others imply
+	// What a step pays for binding variables, and for leading astray.
+	variableBits = 1
+	astrayBits   = 6
+	maxBound     = 4 // bound positions of one step, besides those that the others imply
 )
 
 // termLimits bound the terms of a table.
@@ -285,10 +288,39 @@ func (f *filler) newStep(src source, args []*column, anchor int, newest *column,
 			s.cost += c.cost + 1
 		}
 	}
+	if s.free() > 0 {
+		s.cost += variableBits
+	}
 	if src.closure != nil {
 		s.cost += closureBits
 	}
+	if s.astray = f.leadsAstray(s); s.astray {
+		s.cost += astrayBits
+	}
 	return s
+}
+
+// leadsAstray reports whether all of a step's bound positions hold values: they
+// are measurements, or they sort the elements of a free position into a few classes.
+func (f *filler) leadsAstray(s *step) bool {
+	const fewClasses, fewThings = 32, 10
+	things, classes, measured := 0, 0, true
+	for index, c := range s.args {
+		at := f.originOf(s, index)
+		switch {
+		case c == nil:
+			things = max(things, at.distinct)
+		case index == 0 && at.distinct >= fewThings:
+			return false // a fact is about its first argument
+		default:
+			classes = max(classes, at.distinct)
+			measured = measured && at.numbers != nil && !at.numbers.names
+		}
+	}
+	if s.args[0] == nil && measured && f.originOf(s, 0).numbers != f.originOf(s, s.anchor).numbers && things >= fewThings {
+		return true
+	}
+	return things >= fewThings && classes <= fewClasses && things >= 2*classes
 }
 
 // record turns an atom into what it can be: a literal, terms, or a join.
@@ -300,16 +332,31 @@ func (f *filler) record(s *step, m *matches) {
 	switch {
 	case s.free() == 0:
 		f.weightTests(s.source, s.args, m, s.cost)
-	case single && m.len()*f.limits.sparse >= f.t.rows && s.source.closure == nil:
+	case single && !s.astray && s.source.closure == nil && f.usuallyMatches(s, m):
 		f.addTerms(s, m)
 	default:
 		f.offer(s)
 	}
 }
 
+// usuallyMatches reports whether a step has a match often enough to make a term.
+// On top of other terms it must be close to a total function, or terms multiply.
+func (f *filler) usuallyMatches(s *step, m *matches) bool {
+	defined := f.t.rows
+	for _, c := range s.args {
+		if c != nil && c.term != nil {
+			defined = min(defined, c.defined)
+		}
+	}
+	return m.len()*f.limits.sparse >= f.t.rows && (inputDepth(s) == 0 || 5*m.len() >= 3*defined)
+}
+
 // offer keeps a step as a way to a child table.
 func (f *filler) offer(s *step) {
-	if inputDepth(s) <= 1 || f.t.parent == nil && inputDepth(s) == 2 && s.fanout < hubDegree && len(f.t.columns) < 40 {
+	if s.astray && (inputDepth(s) > 0 || f.t.depth > 1) {
+		return
+	}
+	if inputDepth(s) <= 1 || f.t.parent == nil && inputDepth(s) == 2 && s.fanout < hubDegree && len(f.t.columns) < 16 {
 		f.t.steps = append(f.t.steps, s)
 	}
 }
@@ -340,10 +387,29 @@ func (f *filler) addTerms(s *step, m *matches) {
 			values[row] = m.at(i, index)
 		}
 		c := f.newColumn(f.originOf(s, index), values, s.cost+log2(s.free()))
-		c.term, c.depth = s, depth
+		c.term, c.depth, c.defined = s, depth, m.len()
 		s.outputs[index], args[index] = c, c
+		if f.redundant(c) {
+			f.t.columns, f.nextID = f.t.columns[:len(f.t.columns)-1], f.nextID-1
+		}
 	}
 	f.weightTests(s.source, args, m, s.cost)
+}
+
+// redundant reports whether a new term can only have one value, or has that of
+// an earlier column wherever it has any.
+func (f *filler) redundant(c *column) bool {
+	return c.origin.distinct == 1 || slices.ContainsFunc(f.t.columns, func(other *column) bool {
+		if other == c || !f.words.comparable(c.origin, other.origin) {
+			return false
+		}
+		for row, e := range c.values {
+			if e != noElement && e != other.values[row] {
+				return false
+			}
+		}
+		return true
+	})
 }
 
 // with returns a copy of a list with one item replaced.

@@ -24,6 +24,7 @@ type test struct {
 	opposite func(*scope) logic.Formula
 	rank     int                 // variables that it binds, besides those of its terms
 	names    []structure.Element // the parameters that it names
+	step     *step               // set if it asks whether or how often a step matches
 	cut      *cut                // set if it is a threshold, which can be moved
 }
 
@@ -108,8 +109,17 @@ func (f *filler) unaryTest(c *column, r *structure.Relation, d *dictionary[struc
 	})
 }
 
+// nameCost is what it costs to name a column's value, beyond literalBits.
 func nameCost(c *column, d *dictionary[structure.Element]) float32 {
-	cost := c.cost + min(c.origin.choiceBits, 1.5) + log2(len(d.values))
+	cost := c.cost + log2(len(d.values))
+	switch {
+	case c.term != nil:
+	case c.table.parent == nil:
+		cost += min(c.origin.choiceBits, 1.5)
+	default:
+		// The name takes the variable's place in its atom, so it is no further literal.
+		cost = log2(c.table.step.free()) + log2(len(d.values)) + 1 - literalBits
+	}
 	if len(d.values) > maxValues {
 		cost += 2 // one of many is more often a coincidence than a landmark
 	}

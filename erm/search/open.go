@@ -8,7 +8,7 @@ import (
 const (
 	// How many literals of a child table are quantified into its parent.
 	liftedToRoot  = 160
-	liftedInside  = 12
+	liftedInside  = 8
 	maxTableRows  = 1 << 20
 	maxTableBytes = 900 << 20 // of all tables together; past it the search makes do with those it has
 )
@@ -20,8 +20,18 @@ type opening struct {
 	work   int64 // an estimate
 }
 
-// openings lists the children of t that the present effort allows, cheapest first.
-func (s *search) openings(t *table) []opening {
+// openings lists the children of each table that the present effort allows.
+func (s *search) openings(tables ...*table) []opening {
+	var list []opening
+	for _, t := range tables {
+		list = append(list, s.openingsOf(t)...)
+	}
+	return list
+}
+
+func byPriority(a, b opening) int { return cmp.Compare(a.priority(), b.priority()) }
+
+func (s *search) openingsOf(t *table) []opening {
 	if t.depth >= s.effort.depth {
 		return nil
 	}
@@ -33,13 +43,13 @@ func (s *search) openings(t *table) []opening {
 	for above := t; above != nil; above = above.parent {
 		for _, via := range above.steps {
 			rows := float32(t.rows) * via.fanout
-			if !t.opened[via] && rows <= float32(s.maxRows(t)) && s.withinRank(t, via.free()+termRank(via.args...)) &&
+			if !t.opened[via] && (!via.astray || s.effort.level >= 2 && above == t) && rows <= float32(s.maxRows(t)) && s.withinRank(t, via.free()+termRank(via.args...)) &&
 				(above == t || s.worthPairing(t, via)) {
 				list = append(list, opening{t, via, int64(rows)*perRow + int64(t.rows)*20 + 30_000})
 			}
 		}
 	}
-	slices.SortStableFunc(list, func(a, b opening) int { return cmp.Compare(a.priority(), b.priority()) })
+	slices.SortStableFunc(list, byPriority)
 	return list
 }
 
@@ -70,27 +80,49 @@ func (s *search) worthPairing(t *table, via *step) bool {
 	return alike && (hasValues || !s.counts)
 }
 
-// open builds children of the tables, in their order, for at most the given
-// work. A table is joined on all its rows, so that every formula can share it.
-func (s *search) open(tables []*table, allowance int64) {
-	var lists [][]opening
-	for i, t := range tables {
-		if !slices.Contains(tables[:i], t) {
-			lists = append(lists, s.openings(t))
+// openFor builds the tables that the formulas could join next: first the steps
+// that they already ask about, then the others, the innermost first.
+func (s *search) openFor(formulas []*node, allowance int64) {
+	var tables []*table
+	asked := map[opening]bool{}
+	for _, formula := range formulas {
+		for _, p := range slices.Backward(formula.places()) {
+			if n := p.node; n.test != nil && n.test.step != nil {
+				asked[opening{parent: n.table, step: n.test.step}] = true
+			}
+			if !slices.Contains(tables, p.node.table) {
+				tables = append(tables, p.node.table)
+			}
 		}
 	}
-	wanted := slices.Concat(lists...)
+	var first, later []opening
+	for _, o := range s.openings(tables...) {
+		if asked[opening{parent: o.parent, step: o.step}] {
+			first = append(first, o)
+		} else {
+			later = append(later, o)
+		}
+	}
+	s.open(first, max(allowance, s.effort.opening/16))
+	s.open(later, allowance)
+}
+
+// open builds tables, in their order, for at most the given work. A table is
+// joined on all its parent's rows, so that every formula can share it.
+func (s *search) open(wanted []opening, allowance int64) {
+	planned, spent := int64(1e6), int64(1e6)
 	for len(wanted) > 0 && allowance > 0 && s.bytes < maxTableBytes && !s.cancelled() {
-		// Small batches keep the estimates honest. Their size does not depend on the cores.
+		// Small batches let the work done correct the estimates. Their size does not depend on the cores.
 		var batch []opening
-		var planned int64
-		for len(wanted) > 0 && len(batch) < 32 && planned < min(allowance, 400e6) {
-			if o := wanted[0]; o.work < 2*allowance {
-				batch, planned = append(batch, o), planned+o.work
+		correction, left := float64(spent)/float64(planned), allowance
+		for len(wanted) > 0 && len(batch) < 4+int(spent>>22) && len(batch) < 32 && left > 0 {
+			if o, work := wanted[0], int64(correction*float64(wanted[0].work)); work < 2*allowance {
+				batch, planned, left = append(batch, o), planned+o.work, left-work
 			}
 			wanted = wanted[1:]
 		}
-		allowance -= s.build(batch)
+		work := s.build(batch)
+		allowance, spent = allowance-work, spent+work
 	}
 }
 
@@ -100,7 +132,11 @@ func (s *search) build(batch []opening) (work int64) {
 	s.parallel(len(batch), func(i int) {
 		o := batch[i]
 		if children[i] = s.child(o.parent, o.step, 2*s.maxRows(o.parent)); children[i] != nil {
-			lifted[i] = s.lift(children[i])
+			limit := liftedInside
+			if o.parent == s.root {
+				limit = liftedToRoot
+			}
+			lifted[i] = s.lift(children[i], limit)
 		}
 	})
 	for i, o := range batch {
@@ -116,11 +152,7 @@ func (s *search) build(batch []opening) (work int64) {
 			continue
 		}
 		parent.children = append(parent.children, child)
-		for _, n := range lifted[i] {
-			if parent.novel(n.rows, n.cost) {
-				parent.lifted = append(parent.lifted, n)
-			}
-		}
+		parent.addLifted(lifted[i])
 	}
 	s.work += work
 	s.opened += work
@@ -131,31 +163,62 @@ func (t *table) bytes() int {
 	return t.rows*(8+4*len(t.columns)+8*len(t.quantities)+len(t.tests)/8) + 4*t.parent.rows + 300*len(t.tests)
 }
 
-// lift quantifies the simplest literals of a table, which makes them literals
-// of its parent. Negated, they are what `forall` says.
-func (s *search) lift(t *table) []*node {
-	literals, limit := t.tests, liftedInside
-	switch {
-	case t.sibling:
-		literals = slices.SortedStableFunc(slices.Values(t.links), byCost)
-	case t.parent == s.root:
-		limit = liftedToRoot
-	}
-	literals = literals[:min(limit, len(literals))]
-	// Counts at the top are fitted to the labels instead.
-	counted := s.counts && t.parent != s.root && !t.sibling
-	var lifted []*node
-	for i, literal := range literals {
-		for _, body := range []*node{literal, literal.not()} {
-			lifted = append(lifted, exists(body))
-			if counted && i < liftedInside/2 {
-				lifted = append(lifted, newTally(t.parent, body, nil).quantity().spreadCuts(2, 2)...)
-			}
+func (t *table) addLifted(literals []*node) {
+	for _, n := range literals {
+		if t.novel(n.rows, n.cost) {
+			t.lifted = append(t.lifted, n)
 		}
 	}
-	if counted && s.sums {
+}
+
+// deepen gives the tables that a formula uses more quantified literals.
+func (s *search) deepen(formula *node) {
+	var tables, children []*table
+	for _, p := range formula.places() {
+		if t := p.node.table; t != s.root && !slices.Contains(tables, t) {
+			tables = append(tables, t)
+		}
+	}
+	s.openFor([]*node{formula}, max(s.effort.opening-s.opened, s.effort.opening/2)/2)
+	for _, t := range tables {
+		children = append(children, t.children...)
+	}
+	lifted, work := make([][]*node, len(children)), make([]int64, len(children))
+	s.parallel(len(children), func(i int) {
+		before := children[i].work
+		lifted[i] = s.lift(children[i], liftedInside<<(1+s.effort.level))
+		work[i] = children[i].work - before
+	})
+	for i, child := range children {
+		child.parent.addLifted(lifted[i])
+		s.work += work[i]
+		s.bytes += len(lifted[i]) * child.parent.rows / 8
+	}
+}
+
+// lift quantifies the simplest literals of a table, up to a limit, which makes
+// them literals of its parent. Negated, they are what `forall` says. It returns
+// those that no earlier call did.
+func (s *search) lift(t *table, limit int) []*node {
+	literals := t.tests
+	if t.sibling {
+		literals = slices.SortedStableFunc(slices.Values(t.links), byCost)
+	}
+	// Counts at the top are fitted to the labels instead.
+	counted := s.counts && t.parent != s.root && !t.sibling && !t.step.astray
+	var lifted []*node
+	if counted && s.sums && t.liftedTests == 0 {
 		for _, weight := range t.weights(2) {
 			lifted = append(lifted, newTally(t.parent, allOf(t), weight).quantity().spreadCuts(1, 6)...)
+		}
+	}
+	for ; t.liftedTests < min(limit, len(literals)); t.liftedTests++ {
+		literal := literals[t.liftedTests]
+		for _, body := range []*node{literal, literal.not()} {
+			lifted = append(lifted, exists(body))
+			if counted && t.liftedTests < liftedInside/2 {
+				lifted = append(lifted, newTally(t.parent, body, nil).quantity().spreadCuts(2, 2)...)
+			}
 		}
 	}
 	t.work += int64(len(lifted) * (t.rows + 3*t.parent.rows + 300))

@@ -220,17 +220,18 @@ func (f *filler) degreeTests(s *step, degrees []int64) {
 	f.addTest(f.t.where(func(row int) bool { return degrees[row] > 0 }), s.cost, &test{
 		needs: s.args,
 		rank:  free,
+		step:  s,
 		write: func(sc *scope) logic.Formula {
 			b := sc.open()
 			b.join(s, nil)
 			return b.exists()
 		},
 	})
-	if !f.counts || slices.Max(degrees) < 2 || inputDepth(s) > 1 {
+	if !f.counts || s.astray || slices.Max(degrees) < 2 || inputDepth(s) > 1 {
 		return
 	}
 	q := &quantity{
-		test: test{needs: s.args, rank: free}, table: f.t, codes: degrees, cost: s.cost + countingBits, scaled: true,
+		test: test{needs: s.args, rank: free, step: s}, table: f.t, codes: degrees, cost: s.cost + countingBits, scaled: true,
 		term: func(sc *scope) logic.Term {
 			b := sc.open()
 			b.join(s, nil)
@@ -347,4 +348,39 @@ func (f *filler) orderTests(p, q *quantity) {
 		add(logic.Le, less.or(equal))
 		add(logic.Ge, greater.or(equal))
 	}
+	if p.scaled && q.scaled && f.t.parent == nil && f.sums && p.attribute == q.attribute && p.needs[0].depth+q.needs[0].depth <= 2 {
+		f.gapTests(p, q, cost)
+	}
+}
+
+// gapTests asks by how much one number exceeds another.
+func (f *filler) gapTests(p, q *quantity, cost float32) {
+	codes := make([]int64, f.t.rows)
+	for row, left := range p.codes {
+		codes[row] = noCode
+		if right := q.codes[row]; left > -farCode && left < farCode && right > -farCode && right < farCode {
+			codes[row] = left - right
+		}
+	}
+	gap := &quantity{
+		test: test{needs: slices.Concat(q.needs, p.needs)}, table: f.t, codes: codes,
+		cost: cost + 2, attribute: p.attribute, digits: p.digits, scaled: true,
+		compare: func(sc *scope, op logic.Op, bound logic.Number) logic.Formula {
+			return logic.Compare{Op: op, Left: p.term(sc), Right: plus(q.term(sc), bound)}
+		},
+	}
+	if len(gap.levels()) <= maxValues {
+		f.equalityTests(gap)
+	}
+	f.cutTests(gap, 1)
+}
+
+func plus(t logic.Term, n logic.Number) logic.Term {
+	switch {
+	case n.Sign() > 0:
+		return logic.Arith{Op: logic.Add, Left: t, Right: n}
+	case n.Sign() < 0:
+		return logic.Arith{Op: logic.Sub, Left: t, Right: n.Neg()}
+	}
+	return t
 }

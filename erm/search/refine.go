@@ -44,6 +44,7 @@ type refiner struct {
 	*search
 	goal        *goal
 	from        reach
+	flat        bool
 	best        [rankings]top[refinement]
 	want, avoid view
 	work        int64
@@ -51,10 +52,13 @@ type refiner struct {
 
 // refine finds the best refinements of a clause. The leading clause of a level
 // looks further ahead than the others.
-func (s *search) refine(g *goal, clause *node, leading bool) *refiner {
-	r := &refiner{search: s, goal: g, from: g.reach(clause)}
+func (s *search) refine(g *goal, clause *node, shape breadth, leading bool) *refiner {
+	r := &refiner{search: s, goal: g, from: g.reach(clause), flat: shape.flat}
 	for by := range rankings {
-		r.best[by].limit = s.quota(by) + 2
+		r.best[by].limit = shape.quota(by) + 2
+		if clause.cost > 0 {
+			r.best[by].limit = min(r.best[by].limit, 4+s.effort.width) // leave room for other states
+		}
 	}
 	ahead := 1
 	switch {
@@ -89,6 +93,9 @@ func (r *refiner) visit(at *site, active bitset, ahead int) {
 		r.scan(at, t.tests)
 		r.scan(at, t.lifted)
 	}
+	if r.flat {
+		return
+	}
 	if isNew && r.effort.level >= 1 {
 		r.crossPlateaus(at, active)
 	}
@@ -121,7 +128,7 @@ func (r *refiner) scan(at *site, literals []*node) {
 		p, pNot := r.want.examples(literal.rows)
 		r.work += int64(3*len(r.want.words) + 15)
 		// The site below says the same as a quantified literal, and can go on from there.
-		plain := literal.kind != existential && r.couldLead(reach{p: p, cost: cost})
+		plain := (r.flat || literal.kind != existential) && r.couldLead(reach{p: p, cost: cost})
 		negated := r.couldLead(reach{p: pNot, cost: cost})
 		if !plain && !negated {
 			continue

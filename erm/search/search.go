@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"sync"
@@ -84,6 +85,7 @@ func newSearch(ctx context.Context, p *learn.Problem, sample learn.Sample, weigh
 	s.root.layOut(s.positives)
 	s.rootFiller = newFiller(s, s.root)
 	s.rootFiller.fillRoot()
+	s.dump()
 	s.best = anyOf(s.root)
 	s.record(s.best)
 	s.adopt(allOf(s.root))
@@ -119,7 +121,7 @@ func (s *search) run() {
 
 func (s *search) startRound(e effort) {
 	// The work grows with the examples, but more slowly: more of them make a rule plainer.
-	share := s.budget * min(max(1, float64(s.root.rows)/2000), 4)
+	share := s.budget * min(max(0.3, math.Sqrt(float64(s.root.rows)/1000)), 4)
 	e.work, e.opening = int64(share*float64(e.work)), int64(share*float64(e.opening))
 	s.effort, s.work, s.opened, s.tried = e, 0, 0, map[uint64]bool{}
 }
@@ -128,12 +130,14 @@ func (s *search) round() {
 	if s.problem.Logic == learn.Auto && s.problem.Rank == learn.Unbounded && s.effort.level >= 1 {
 		s.offerClosures([]int{smallReach, largeReach}[min(s.effort.level-1, 1)])
 	}
-	s.open([]*table{s.root}, s.effort.opening)
+	s.open(s.openings(s.root), 2*s.effort.opening)
+	s.opened = 0
 	for _, negatives := range []bool{false, true} {
 		s.recombine(negatives, s.best)
 	}
 	if s.effort.level >= 1 {
-		s.open(s.root.children, (s.effort.opening-s.opened)/2)
+		s.deepen(s.best)
+		s.open(slices.SortedStableFunc(slices.Values(s.openings(s.root.children...)), byPriority), s.effort.opening/2)
 	}
 	var gain float32
 	for _, negatives := range []bool{false, true} {
@@ -148,6 +152,11 @@ func (s *search) round() {
 			s.recombine(false, anyOf(s.root))
 		}
 	}
+	if s.settled() {
+		return
+	}
+	s.deepen(s.best)
+	s.adopt(s.polish(s.best, choiceWeight, true))
 	s.adopt(s.mend(s.best, choiceWeight, func(_, _ *node) bool { return !s.settled() }))
 	s.chase()
 	s.adopt(s.polish(factor(s.best), choiceWeight, true))
@@ -168,15 +177,49 @@ func (s *search) bodies() []*node {
 // the errors left are rare cases. On noisy labels it soon gives up, since each
 // step mends too few.
 func (s *search) chase() {
-	start := s.best
-	if flawless := s.flawless(); flawless != nil {
-		start = flawless
-	}
-	errors := s.mistakes(start).total()
-	if errors > max(fewExamples, s.root.rows/25) || s.mistakes(s.best).total() == 0 {
+	if s.settled() || s.noisy() {
 		return
 	}
-	s.effort.work += s.effort.work / 2
+	s.effort.work = max(s.effort.work, s.work+s.effort.work/2)
+	if pure := s.coverPurely(false); pure != nil && s.allowed(pure) {
+		s.perfect(pure)
+		s.perfect(s.assemble(false, byPurity))
+	}
+	if flawless := s.flawless(); flawless != nil {
+		s.perfect(flawless)
+	}
+	if s.mistakes(s.best).total() <= max(fewExamples, s.root.rows/25) {
+		s.perfect(s.best)
+	}
+}
+
+// noisy reports whether the errors of the best formula look like noise: there
+// are more than a few, and no literal tells where they are. A missing case of the
+// rule would show on one side of the formula, or in one corner of the data.
+func (s *search) noisy() bool {
+	wrong := s.best.rows.xor(s.root.positive)
+	errors := wrong.count()
+	for _, literals := range [][]*node{{s.best}, s.root.tests, s.root.lifted} {
+		for _, n := range literals {
+			inside := n.rows.countAnd(wrong)
+			gain := s.gain(inside, n.rows.count()-inside, errors, s.root.rows-errors)
+			chance := n.cost + 2
+			if n == s.best {
+				chance = 5
+			}
+			if max(gain, -gain) > chance+float32(errors)/50 {
+				return false
+			}
+		}
+	}
+	return errors >= 8
+}
+
+// perfect mends a formula with little regard for its length.
+func (s *search) perfect(start *node) {
+	if !s.allowed(start) {
+		return
+	}
 	eager := s.mend(s.polish(start, eagerWeight, true), eagerWeight, func(before, after *node) bool {
 		was, left := s.mistakes(before).total(), s.mistakes(after).total()
 		return left == 0 || 8*(was-left) >= was || left == was
@@ -202,13 +245,14 @@ func (s *search) settled() bool {
 	if n.kind == leaf && n.rank() == 0 || n.cost == 0 {
 		return true
 	}
+	paid := s.scale.bits(s.front[0].loss) / float64(n.cost)
 	for _, shorter := range n.shorter() {
-		if s.scale.bits(s.loss(shorter)) < 1.5*float64(n.cost-shorter.cost)+decisiveBits {
+		lost := s.scale.bits(s.loss(shorter))
+		if lost < float64(n.cost-shorter.cost)+decisiveBits && (paid < 4 || s.mistakes(shorter).total() < 2) {
 			return false
 		}
 	}
-	constant := s.scale.bits(s.front[0].loss)
-	return constant > 1.5*float64(n.cost) && n.cost < float32(50*(s.effort.level+1)*(s.effort.level+1))
+	return paid > 4 || paid > 1.25 && n.cost < float32(40*(s.effort.level+1)*(s.effort.level+1))
 }
 
 // standing is the score to beat in a round.
@@ -225,16 +269,19 @@ func (s *search) standing() float64 {
 func (s *search) worthAnotherRound(before float64) bool {
 	now, constant := s.standing(), s.scale.bits(s.front[0].loss)
 	gained, unexplained := before-now, s.scale.bits(s.loss(s.best))/constant
-	clean := s.loss(s.best) == 0
+	clean := s.flawless() != nil && s.mistakes(s.best).total() <= 4
 	switch s.effort.level {
 	case 0:
 		return true
 	case 1:
-		return !clean || gained > 2 || s.best.cost > 50
+		if s.noisy() && unexplained < 0.55 {
+			return gained > 0.03*now+decisiveBits
+		}
+		return !clean || gained > 8
 	case 2:
-		return gained > 0.03*now+decisiveBits || unexplained > 0.9 && constant > 60
+		return !clean && gained > 0.05*now+2*decisiveBits || unexplained > 0.9 && constant > 60
 	}
-	return gained > 0.1*now+decisiveBits
+	return gained > 0.15*now+5*decisiveBits
 }
 
 // record enters a formula in the front.

@@ -3,7 +3,6 @@ package search
 import (
 	"math"
 	"slices"
-	"strconv"
 	"sync"
 
 	"folearn/erm/learn"
@@ -25,22 +24,14 @@ type position struct {
 	members  map[structure.Element]bool // for a variable of the examples
 	distinct int
 
-	numbers *numberSort // nil unless its elements are numbers
+	numbers *numberSort         // nil unless some of its elements are numbers
+	words   []structure.Element // some of those that are not
 
 	once       sync.Once
 	partners   []*position // the positions worth joining with
 	shares     []bool      // by id: whether a position is among the partners
 	attributes []*structure.Attribute
 	choiceBits float32 // the cost of picking one partner or attribute
-}
-
-// numberSort is a group of positions that hold much the same numbers.
-type numberSort struct {
-	largest  *position
-	lo, hi   float64
-	fraction bool
-	names    bool          // its numbers identify things, so their order means nothing
-	within   []*numberSort // larger sorts of which it is a part
 }
 
 // vocabulary is what the search knows of the structure's sorts.
@@ -110,116 +101,6 @@ func (p *position) shareIn(q *position) float64 {
 	return float64(hits) / float64(max(tried, 1))
 }
 
-// number returns the value of an element that is a number.
-func (v *vocabulary) number(e structure.Element) (float64, bool) {
-	if v.value == nil || v.value.Kind() != structure.Number || v.value.Arity() != 1 {
-		return 0, false
-	}
-	code, ok := v.value.Code(e)
-	if !ok {
-		return 0, false
-	}
-	named, err := strconv.ParseFloat(v.structure.Name(e), 64)
-	if err != nil {
-		return 0, false
-	}
-	value, err := strconv.ParseFloat(v.value.Format(code), 64)
-	return value, err == nil && value == named
-}
-
-// sortNumbers groups the positions that hold numbers. Other elements need no
-// such care: positions that share one are meant to be joined.
-func (v *vocabulary) sortNumbers() {
-	var numeric []*position
-	for _, p := range v.positions {
-		if p.numbers = v.numbersOf(p); p.numbers != nil {
-			numeric = append(numeric, p)
-		}
-	}
-	slices.SortStableFunc(numeric, func(a, b *position) int { return b.distinct - a.distinct })
-	var sorts []*numberSort
-	for _, p := range numeric {
-		own := p.numbers
-		if p.numbers = own.place(sorts); p.numbers == own {
-			sorts = append(sorts, own)
-		}
-	}
-	for _, p := range numeric {
-		if !p.numbers.fraction && v.identifies(p) {
-			p.numbers.names = true
-		}
-	}
-	for _, sort := range sorts {
-		sort.names = sort.names || len(sort.within) > 0 && !slices.ContainsFunc(sort.within, func(s *numberSort) bool { return !s.names })
-	}
-}
-
-// numbersOf returns a sort of its own for a position that holds only numbers.
-func (v *vocabulary) numbersOf(p *position) *numberSort {
-	if len(p.probe) == 0 {
-		return nil
-	}
-	sort := &numberSort{largest: p, lo: math.Inf(1), hi: math.Inf(-1)}
-	for i := 0; i < len(p.probe); i += 1 + len(p.probe)/probeSize {
-		x, ok := v.number(p.probe[i])
-		if !ok {
-			return nil
-		}
-		sort.lo, sort.hi = min(sort.lo, x), max(sort.hi, x)
-		sort.fraction = sort.fraction || x != math.Trunc(x)
-	}
-	return sort
-}
-
-// place returns the sort, among larger ones, that holds much the same numbers.
-// If there is none it returns s, and notes the sorts of which s is a part.
-func (s *numberSort) place(larger []*numberSort) *numberSort {
-	p := s.largest
-	subject := p.relation == nil || p.index == 0
-	for _, other := range slices.Backward(larger) {
-		ratio := float64(p.distinct) / float64(other.largest.distinct)
-		share := p.shareIn(other.largest)
-		switch {
-		case s.fraction != other.fraction:
-		case share*ratio >= 0.5 && share >= 0.7 && p.distinct > 2:
-			if len(s.within) == 0 {
-				return other
-			}
-			s.within = append(s.within, other)
-		case share < 0.7:
-		case ratio >= 0.15 || subject && len(s.within) == 0 || p.distinct <= 2 && other.largest.distinct <= 64:
-			s.within = append(s.within, other)
-		case s.hi-s.lo >= 0.2*(other.hi-other.lo):
-			// Spread over the larger sort: more than the small numbers that any sort has.
-			s.within = append(s.within, other)
-		}
-	}
-	return s
-}
-
-// identifies reports whether the whole numbers at p look like names: facts are
-// about them, or they number the facts.
-func (v *vocabulary) identifies(p *position) bool {
-	const few = 24
-	r := p.relation
-	switch {
-	case r == nil:
-		return p.distinct > few
-	case r.Arity() < 2:
-		return false
-	case p.index > 0:
-		return p.distinct > few && p.distinct == r.Len() && p.numbers.hi-p.numbers.lo < 1.1*float64(p.distinct)
-	}
-	return p.distinct > few || slices.ContainsFunc(v.byIndex[r.Index()], func(q *position) bool {
-		return q.numbers == nil || !p.numbers.meets(q.numbers)
-	})
-}
-
-func (s *numberSort) meets(t *numberSort) bool {
-	return s == t || slices.Contains(s.within, t) || slices.Contains(t.within, s) ||
-		slices.ContainsFunc(s.within, func(u *numberSort) bool { return slices.Contains(t.within, u) })
-}
-
 // learn finds, once, what can be said of the elements at p.
 func (v *vocabulary) learn(p *position) *position {
 	p.once.Do(func() {
@@ -246,7 +127,7 @@ func (v *vocabulary) learn(p *position) *position {
 
 func (p *position) overlaps(q *position) bool {
 	if p.numbers != nil && q.numbers != nil && !p.numbers.meets(q.numbers) {
-		return false
+		return slices.ContainsFunc(p.words, q.contains) || slices.ContainsFunc(q.words, p.contains)
 	}
 	// Every element of the examples is tried, but only against the structure.
 	if p.relation == nil && q.relation != nil {
@@ -257,7 +138,7 @@ func (p *position) overlaps(q *position) bool {
 
 func (v *vocabulary) describes(a *structure.Attribute, p *position) bool {
 	if a == v.value && p.numbers != nil {
-		return !p.numbers.names
+		return !p.numbers.names && len(p.words) == 0
 	}
 	return slices.ContainsFunc(p.probe, func(e structure.Element) bool {
 		_, ok := a.Code(e)

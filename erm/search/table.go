@@ -30,29 +30,31 @@ type table struct {
 	negative bitset
 	inner    bitset // rows that are not the last of their example
 
-	columns    []*column
-	quantities []*quantity
-	steps      []*step // joins that start from its own columns
-	tests      []*node
-	links      []*node // the tests that relate its columns to older ones
-	lifted     []*node // quantified tests of its children
-	seen       map[uint64]float32
-	children   []*table
-	opened     map[*step]bool
-	work       int64
+	columns     []*column
+	quantities  []*quantity
+	steps       []*step // joins that start from its own columns
+	tests       []*node
+	links       []*node // the tests that relate its columns to older ones
+	lifted      []*node // quantified tests of its children
+	liftedTests int     // how many of its tests its parent has quantified
+	seen        map[uint64]float32
+	children    []*table
+	opened      map[*step]bool
+	work        int64
 }
 
 // column is a variable: of the examples, bound by a join, or a term. A term is
 // the output of a step with at most one match a row, so it adds no rows, and a
 // literal can see through it at once: small(size(z)).
 type column struct {
-	table  *table
-	origin *position
-	values []structure.Element
-	term   *step // the step that gives a term
-	depth  int   // terms nested in it
-	cost   float32
-	id     int // among the columns of a table and its ancestors
+	table   *table
+	origin  *position
+	values  []structure.Element
+	term    *step // the step that gives a term
+	depth   int   // terms nested in it
+	defined int   // rows at which a term has a value
+	cost    float32
+	id      int // among the columns of a table and its ancestors
 }
 
 // step is an atom with some positions bound to columns, and the others new.
@@ -64,6 +66,9 @@ type step struct {
 	outputs []*column // the terms, if it has at most one match a row
 	cost    float32
 	fanout  float32 // matches a row, where it was found
+	// astray marks a step from a value to the things that have it, such as from a
+	// size to all pieces of that size. It leaves the example's surroundings.
+	astray bool
 }
 
 // free returns the number of new variables.

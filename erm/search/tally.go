@@ -147,16 +147,10 @@ func (y *tally) minus(other *tally) *quantity {
 	}
 	q.balanced = true
 	q.compare = func(sc *scope, op logic.Op, bound logic.Number) logic.Formula {
-		right := other.term(sc)
-		switch {
-		case bound == logic.Int(1) && q.digits == 0 && (op == logic.Ge || op == logic.Lt):
-			op = strictly(op)
-		case bound.Sign() > 0:
-			right = logic.Arith{Op: logic.Add, Left: right, Right: bound}
-		case bound.Sign() < 0:
-			right = logic.Arith{Op: logic.Sub, Left: right, Right: bound.Neg()}
+		if bound == logic.Int(1) && q.digits == 0 && (op == logic.Ge || op == logic.Lt) {
+			op, bound = strictly(op), logic.Int(0)
 		}
-		return logic.Compare{Op: op, Left: y.term(sc), Right: right}
+		return logic.Compare{Op: op, Left: y.term(sc), Right: plus(other.term(sc), bound)}
 	}
 	return q
 }
