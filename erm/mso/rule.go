@@ -20,8 +20,10 @@ type rule struct {
 	params int
 }
 
-// literalBits pays for a literal's sign and its place in the tree.
-const literalBits = 3
+const (
+	literalBits = 3 // for a literal's sign and its place in the tree
+	bracketBits = 6 // for a junction inside another, which is hard to read and easy to overfit
+)
 
 func (p *pool) literal(f *feature, isNegated bool) *rule {
 	r := &rule{feature: f, isNegated: isNegated, holds: f.holds, bits: f.bits + literalBits, params: f.params}
@@ -37,6 +39,7 @@ func (p *pool) junction(isOr bool, parts ...*rule) *rule {
 	if isOr {
 		r.holds, word = newBitset(p.examples), or
 	}
+	nested := 0
 	for _, part := range parts {
 		switch {
 		case part.feature == nil && part.isOr == isOr:
@@ -44,13 +47,14 @@ func (p *pool) junction(isOr bool, parts ...*rule) *rule {
 		case part.feature == nil && len(part.parts) == 0:
 			return part
 		default:
-			r.parts = append(r.parts, part)
+			r.parts, nested = append(r.parts, part), nested+count(part.feature == nil)
 		}
 		r.holds, r.bits, r.params = combine(r.holds, part.holds, word), r.bits+part.bits, r.params+part.params
 	}
 	if len(r.parts) == 1 {
 		return r.parts[0]
 	}
+	r.bits += float64(nested) * bracketBits
 	return r
 }
 
