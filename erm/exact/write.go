@@ -15,7 +15,7 @@ import (
 )
 
 // searchEffort is the share of its usual budget that the default search gets.
-const searchEffort = 0.02
+const searchEffort = 0.2
 
 // rule is a short formula of the language.
 type rule struct {
