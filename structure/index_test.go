@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"folearn/internal/files"
 )
 
 func indexOf(t testing.TB, s *Structure) []byte {
@@ -154,5 +157,21 @@ func TestForeignIndex(t *testing.T) {
 				t.Errorf("%d bytes: got %v, want %q", len(data), err, want)
 			}
 		}
+	}
+}
+
+// The sample holds varied, as the first release wrote it. It must open in all later ones.
+func TestIndexFormat1(t *testing.T) {
+	file, err := files.OpenBinary("testdata/format1.folx.gz")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	data, err := io.ReadAll(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if s, err := ReadIndex(data, "sample", nil); err != nil || dump(s) != dump(varied(t)) {
+		t.Errorf("the sample no longer reads as it was written (%v)", err)
 	}
 }

@@ -1,12 +1,16 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
 
 	"folearn/gaifman"
 	"folearn/internal/files"
+	"folearn/logic"
+	"folearn/logic/eval"
 	"folearn/structure/document"
 	"folearn/structure/load"
 	"github.com/dustin/go-humanize"
@@ -20,6 +24,7 @@ type indexCmd struct {
 	Structure string   `arg:"" help:"A file, folder or database, or - for standard input."`
 	Output    string   `short:"o" required:"" placeholder:"FILE.folx" help:"Where to write the index."`
 	Target    string   `placeholder:"[TABLE.]COLUMN" help:"Keep this column as the index's examples, and hide it."`
+	Define    []string `placeholder:"'NAME(x) := FORMULA'" sep:"none" help:"Compute a further relation once, and store it. Repeats."`
 	NoCensus  bool     `help:"Skip the census of neighbourhoods, which only fit --exact --logic fo reads."`
 	Template  []string `placeholder:"FORMULA" sep:"none" help:"Of a string or tree: store the index with which fit --template finds this formula's parameters at once. Repeats."`
 	structureFlags
@@ -28,14 +33,19 @@ type indexCmd struct {
 
 func (*indexCmd) Help() string {
 	return "An index serves as STRUCTURE in every command, and keeps the examples that its input brought.\n\n" +
-		examplesHelp("folearn index edges.txt --undirected -o graph.folx", "folearn fit graph.folx examples.csv")
+		examplesHelp("folearn index edges.txt --undirected -o graph.folx", "folearn fit graph.folx examples.csv",
+			"folearn index graph.folx --define 'hub(x) := exists>=100 z E(x, z)' -o hubs.folx")
 }
 
 func (c *indexCmd) Run(e *env) error {
 	if c.Output == files.Stdin {
 		return usagef("an index cannot go to standard output; give -o a file's name")
 	}
-	if err := guardOutput(c.Output, c.Structure); err != nil {
+	if err := guardOutput(c.Output, append(slices.Clone(c.Define), c.Structure)...); err != nil {
+		return err
+	}
+	definitions, err := parseDefinitions(c.Define)
+	if err != nil {
 		return err
 	}
 	// The heap is a few large arrays without pointers, so collecting often
@@ -48,7 +58,13 @@ func (c *indexCmd) Run(e *env) error {
 		return err
 	}
 	defer d.Close()
+	if err := guardOutput(c.Output, d.Inputs...); err != nil {
+		return err
+	}
 	e.printNotes(d.Structure.Notes())
+	if err := storeDefinitions(e, d, definitions); err != nil {
+		return err
+	}
 	if err := storeTemplates(e, d, c.Template); err != nil {
 		return err
 	}
@@ -60,6 +76,24 @@ func (c *indexCmd) Run(e *env) error {
 		return err
 	}
 	return reportWritten(e, d, c.Output, c.JSON)
+}
+
+// storeDefinitions computes the relations that d does not hold already.
+func storeDefinitions(e *env, d *load.Dataset, definitions []logic.Definition) (err error) {
+	definitions = slices.DeleteFunc(definitions, func(definition logic.Definition) bool {
+		return slices.Contains(d.Definitions, definition.String())
+	})
+	if len(definitions) == 0 {
+		return nil
+	}
+	defer e.progress.during("computing the definitions")()
+	if d.Structure, err = eval.Define(e.ctx, d.Structure, definitions...); err != nil {
+		return fmt.Errorf("--define: %w", err)
+	}
+	for _, definition := range definitions {
+		d.Definitions = append(d.Definitions, definition.String())
+	}
+	return nil
 }
 
 func (c *indexCmd) storeCensus(e *env, d *load.Dataset) (err error) {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"folearn/structure"
 	"folearn/structure/postgres"
@@ -155,5 +156,13 @@ func (d *Dataset) finish(f format, o Options) (err error) {
 			return fmt.Errorf("--ignore: %w", err)
 		}
 	}
+	d.Definitions = slices.DeleteFunc(d.Definitions, d.isHidden)
 	return d.Structure.Err()
+}
+
+// isHidden reports whether the structure lacks the relation that a definition starts with.
+func (d *Dataset) isHidden(definition string) bool {
+	return !slices.ContainsFunc(d.Structure.Relations(), func(r *structure.Relation) bool {
+		return strings.HasPrefix(definition, r.Name()+"(") || strings.HasPrefix(definition, "`"+r.Name()+"`(")
+	})
 }

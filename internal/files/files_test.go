@@ -1,0 +1,71 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func writeText(text string, err error) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, writeErr := io.WriteString(w, text)
+		return errors.Join(err, writeErr)
+	}
+}
+
+func TestWriteAtomic(t *testing.T) {
+	folder := t.TempDir()
+	path, link := filepath.Join(folder, "out"), filepath.Join(folder, "link")
+	if err := errors.Join(os.WriteFile(path, []byte("old"), 0o600), os.Symlink(path, link)); err != nil {
+		t.Skip("the folder takes no links:", err)
+	}
+	check := func(want string) {
+		t.Helper()
+		text, _ := os.ReadFile(path)
+		if info, _ := os.Stat(path); string(text) != want || info.Mode().Perm() != 0o600 || len(List(folder)) != 2 {
+			t.Errorf("got %q with mode %v among %q, want %q", text, info.Mode(), List(folder), want)
+		}
+	}
+	if err := WriteAtomic(path, writeText("half", io.ErrShortWrite)); !errors.Is(err, io.ErrShortWrite) {
+		t.Errorf("got %v", err)
+	}
+	check("old")
+	if err := WriteAtomic(link, writeText("new", nil)); err != nil {
+		t.Error(err)
+	}
+	check("new")
+	if CheckOutput(link, "other", path) == nil || CheckOutput(link+"2", path) != nil {
+		t.Error("CheckOutput goes by the spelling of paths")
+	}
+}
+
+func TestPeekLeavesAPipeWhole(t *testing.T) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func(stdin *os.File) { os.Stdin = stdin }(os.Stdin)
+	os.Stdin = r
+	if err := errors.Join(writeText("\ufeffp(a).", nil)(w), w.Close()); err != nil {
+		t.Fatal(err)
+	}
+	for _, n := range []int{4, 100} {
+		if head, err := Peek(Stdin, n); err != nil || string(head) != "\ufeffp(a)."[:min(n, 8)] {
+			t.Errorf("Peek(%d) = %q, %v", n, head, err)
+		}
+	}
+	if text, err := ReadAll(Stdin); err != nil || string(text) != "p(a)." {
+		t.Errorf("ReadAll = %q, %v", text, err)
+	}
+}
+
+func TestInterruptible(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := writeText("x", nil)(Interruptible(ctx, io.Discard)); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,2 @@
+pos(grandparent(ann, cat)).
+neg(grandparent(ann, bob)).
