@@ -53,10 +53,11 @@ func (g *goal) reach(clause *node) reach {
 type ranking int
 
 const (
-	byGain     ranking = iota // information: the best guide to what to refine
-	byCaution                 // a wrong example counts three times
-	byAccuracy                // as the final score
-	byPurity                  // hardly any wrong example, and the most wanted ones per bit
+	byGain      ranking = iota // information: the best guide to what to refine
+	byPrecision                // the share of wanted examples: the guide to a pure clause among many cases
+	byCaution                  // a wrong example counts three times
+	byAccuracy                 // as the final score
+	byPurity                   // hardly any wrong example, and the most wanted ones per bit
 	rankings
 )
 
@@ -65,6 +66,11 @@ func (s *search) rate(by ranking, g *goal, r reach) float32 {
 	switch by {
 	case byGain:
 		return s.gain(r.p, r.n, g.want, g.avoid) - 0.6*cost
+	case byPrecision:
+		if r.n == 0 {
+			return -1 // there is nothing left to refine
+		}
+		return float32(r.p)/float32(r.p+r.n+4) - cost/200
 	case byCaution:
 		return saved - 3*lost - cost
 	case byAccuracy:
@@ -81,8 +87,8 @@ func (b breadth) quota(by ranking) int {
 	switch by {
 	case byGain:
 		return b.width
-	case byCaution, byPurity:
-		return (b.width + 2) / 3
+	case byPrecision, byCaution, byPurity:
+		return (b.width + 3) / 4
 	}
 	return 1
 }
@@ -91,6 +97,7 @@ func (b breadth) quota(by ranking) int {
 // which is so much cheaper that it can be far wider.
 type breadth struct {
 	width int
+	heirs int // refinements of one state; few, so that no family of clauses fills the beam
 	flat  bool
 }
 
@@ -118,9 +125,9 @@ func (s *search) beam(g *goal, seeds ...*node) *leaders {
 	best := &leaders{}
 	perState := (len(s.root.tests) + len(s.root.lifted) + 100) * (40 + 3*len(s.root.all))
 	if width := min(12*s.effort.width, int(s.effort.work/400)/perState); width >= 2*s.effort.width {
-		s.sweep(best, g, breadth{width, true}, seeds)
+		s.sweep(best, g, breadth{width, 2, true}, seeds)
 	}
-	s.sweep(best, g, breadth{width: s.effort.width}, seeds)
+	s.sweep(best, g, breadth{s.effort.width, 2 + s.effort.width/3, false}, seeds)
 	return best
 }
 

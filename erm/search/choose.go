@@ -7,13 +7,21 @@ import (
 	"folearn/logic"
 )
 
+const (
+	// cleanBits is the bonus for making no error, and singleBits what a formula
+	// pays for each example that it memorises to get there.
+	cleanBits  = 18
+	singleBits = 6
+	// shortBits is the most that a short formula costs: about eight atoms.
+	shortBits = 64
+)
+
 // candidate is a finished formula with its errors on all the examples.
 type candidate struct {
 	formula  logic.Formula
 	cost     float64
 	mistakes mistakes
-	// support is the fewest errors that leaving out a part of it adds.
-	support int
+	singles  int // the examples that have a part of the formula to themselves
 }
 
 // candidates writes out the front, with each formula's errors on the sample.
@@ -24,25 +32,25 @@ func (s *search) candidates() []candidate {
 	var list []candidate
 	for _, e := range s.front {
 		n := e.node
-		c := candidate{formula: s.render(n), cost: float64(n.cost), mistakes: s.mistakes(n), support: s.root.rows}
+		c := candidate{formula: s.render(n), cost: float64(n.cost), mistakes: s.mistakes(n)}
 		if e.loss == 0 {
-			c.support = s.support(n)
+			c.singles = s.singles(n)
 		}
 		list = append(list, c)
 	}
 	return list
 }
 
-// support returns the fewest errors of a formula that lacks one of n's
-// top-level parts.
-func (s *search) support(n *node) int {
-	least := s.root.rows
-	for _, p := range s.pressures(n, false)[1:] {
-		if above := p.parent.node; above.kind != equivalence && p.parent.parent == nil {
-			least = min(least, s.mistakes(p.replace(junction(above.kind, s.root, nil))).total())
+// singles counts the literals of a formula with no error that are there for
+// just one example.
+func (s *search) singles(n *node) int {
+	seen := map[uint64]bool{}
+	for _, shorter := range n.shorter() {
+		if s.mistakes(shorter).total() == 1 {
+			seen[shorter.rows.hash()] = true
 		}
 	}
-	return least
+	return len(seen)
 }
 
 // choose picks the answer from the candidates, and the simpler rule to show
@@ -60,13 +68,11 @@ func (s scale) choose(list []candidate) (answer candidate, simpler logic.Formula
 
 	exact := least(func(c candidate) float64 { return 1e6*s.loss(c.mistakes) + c.cost })
 	if exact.mistakes.total() == 0 && rule.mistakes.total() > 0 {
-		few := s.positives+s.negatives <= fewExamples
-		rareCases := exact.support > 1 && eagerWeight*2*(exact.cost-rule.cost) <= bits(rule)
-		switch {
-		case decided && rareCases:
-			return exact, nil
-		case !decided && (few || exact.cost*eagerWeight*3 <= bits(constant) && (exact.support > 1 || rule.cost == 0)):
-			if rule.cost > 0 {
+		// Labels are often clean, so making no error at all earns a bonus.
+		extra := exact.cost - rule.cost + singleBits*float64(exact.singles)
+		affordable := extra <= bits(rule)+cleanBits && (rule.mistakes.total() > 1 || !decided)
+		if s.positives+s.negatives <= fewExamples && exact.cost <= shortBits || affordable {
+			if rule.cost > 0 && (!decided || rule.mistakes.total() <= 3) {
 				simpler = rule.formula
 			}
 			return exact, simpler

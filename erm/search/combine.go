@@ -10,7 +10,7 @@ import (
 // returns the negation. It gives up if the first clause gains less than least.
 func (s *search) cover(negatives bool, least float32) (formula *node, firstGain float32) {
 	formula = anyOf(s.root)
-	for first := true; !s.exhausted(); first = false {
+	for first := true; !s.exhausted() && !s.settled(); first = false {
 		g := s.newGoal(s.root.all.andNot(formula.rows), negatives)
 		if g.want == 0 {
 			break
@@ -25,6 +25,10 @@ func (s *search) cover(negatives bool, least float32) (formula *node, firstGain 
 		}
 		if best.scores[by] <= 0 || best.clauses[by].cost == 0 || firstGain < least {
 			break
+		}
+		if first && s.effort.level >= 1 {
+			s.deepen(best.clauses[by])
+			s.adopt(s.polish(best.clauses[by].signed(negatives), choiceWeight, true))
 		}
 		formula = anyOf(s.root, formula, best.clauses[by])
 		s.show("cover", g, best.clauses[by])
@@ -170,8 +174,12 @@ func (s *search) tryRepair(r repair, weight float64) *node {
 	slices.SortStableFunc(seeds[1:], func(a, b *node) int {
 		return cmp.Compare(s.rate(byGain, g, g.reach(b)), s.rate(byGain, g, g.reach(a)))
 	})
+	seeds = seeds[:min(len(seeds), 2+s.effort.width)]
+	if r.replace && (weight < choiceWeight || s.effort.level >= 2) {
+		seeds = append(seeds, allOf(s.root))
+	}
 	best := top[*node]{limit: 1}
-	for _, clause := range s.beam(g, seeds[:min(len(seeds), 2+s.effort.width)]...).clauses {
+	for _, clause := range s.beam(g, seeds...).clauses {
 		if !r.replace {
 			clause = anyOf(s.root, n, clause)
 		}

@@ -187,14 +187,17 @@ func (f *filler) joinFrom(c *column, at *position) {
 	src := source{relation: at.relation}
 	args := make([]*column, at.relation.Arity())
 	args[at.index] = c
-	if j.total <= hubDegree*f.t.rows {
+	switch {
+	case at.blocked:
+	case j.total <= hubDegree*f.t.rows:
 		f.bind(src, args, at.index, c, f.matchesOf(c, at), 0)
 		return
-	}
-	hub := f.newStep(src, args, at.index, c, j.total)
-	f.offer(hub)
-	if !f.own[at.relation.Index()] {
-		f.degreeTests(hub, j.degrees)
+	default:
+		hub := f.newStep(src, args, at.index, c, j.total)
+		f.offer(hub)
+		if !f.own[at.relation.Index()] {
+			f.degreeTests(hub, j.degrees)
+		}
 	}
 	for _, other := range f.words.byIndex[at.relation.Index()] {
 		for _, partner := range f.visible {
@@ -208,11 +211,12 @@ func (f *filler) joinFrom(c *column, at *position) {
 // joinPair finds the atoms with two given columns, the first of which is at a hub.
 func (f *filler) joinPair(args []*column, at, other *position) {
 	src, c := source{relation: at.relation}, args[at.index]
-	if f.joined(args[other.index], other).total < f.joined(c, at).total {
+	if at.blocked || !other.blocked && f.joined(args[other.index], other).total < f.joined(c, at).total {
 		at, other = other, at
 	}
 	total := f.joined(args[at.index], at).total
 	switch {
+	case at.blocked:
 	case len(args) == 2 && total > hubDegree*f.t.rows:
 		f.spend(25)
 		f.bind(src, args, at.index, c, f.lookUp(f.t, at.relation, [][]structure.Element{f.valuesOf(args[0]), f.valuesOf(args[1])}), 0)

@@ -23,7 +23,8 @@ import (
 const (
 	// The search starts on firstSample examples. If it finds noise, and they
 	// could mislead it, it goes on with up to largeSample.
-	firstSample = 2000
+	firstSample = 1200
+	wholeSample = 6000
 	largeSample = 48000
 	// Examples that refute a formula with no error on the sample join the
 	// sample, at most this many at a time and this often.
@@ -145,7 +146,11 @@ func (l *learner) split(examples []int) (classes [2][]int) {
 // search runs on the chosen examples, starting from the best formula so far.
 func (l *learner) search(ctx context.Context, chosen [2][]int, weights scale) *search {
 	s := newSearch(ctx, l.problem, l.problem.Sample.Subset(slices.Concat(chosen[0], chosen[1])), weights, l.budget)
-	s.run()
+	rounds := len(efforts)
+	if all := l.problem.Sample.Len(); s.root.rows < all && all <= wholeSample {
+		rounds = 2 // a harder task is searched on all its examples
+	}
+	s.run(rounds)
 	for _, d := range s.definitions() {
 		if !slices.ContainsFunc(l.definitions, func(known logic.Definition) bool { return known.Name == d.Name }) {
 			l.definitions = append(l.definitions, d)

@@ -37,7 +37,7 @@ func newLeaf(t *table, rows bitset, cost float32, x *test) *node {
 }
 
 // negationBits breaks ties in favour of saying what is so.
-var negationBits = float32(tune("NB", 0.8))
+var negationBits = float32(tune("NB", 1.2))
 
 func (n *node) not() *node {
 	out := *n

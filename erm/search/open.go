@@ -36,7 +36,7 @@ func (s *search) openingsOf(t *table) []opening {
 		return nil
 	}
 	var list []opening
-	perRow := int64(400)
+	perRow := int64(350 + 25*min(len(t.columns), innerTerms.columns))
 	if t.parent != nil {
 		perRow = max(perRow, t.work/int64(t.rows))
 	}

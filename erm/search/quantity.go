@@ -278,7 +278,7 @@ func (f *filler) attributeTests(a *structure.Attribute, of []*column, codes []in
 	}
 	if slices.Contains(codes, noCode) && !isElement {
 		// Only a missing value makes a comparison with itself false.
-		f.addTest(f.t.where(func(row int) bool { return codes[row] != noCode }), cost+2, &test{
+		f.addTest(f.t.where(func(row int) bool { return codes[row] != noCode }), cost+4, &test{
 			needs: of,
 			write: func(sc *scope) logic.Formula { return logic.Compare{Op: logic.Eq, Left: q.term(sc), Right: q.term(sc)} },
 		})
@@ -331,9 +331,9 @@ func (f *filler) orderTests(p, q *quantity) {
 			equal.set(row)
 		}
 	}
-	cost := p.cost + q.cost + 1
+	cost := p.cost + q.cost + 4
 	if p.attribute == q.attribute {
-		cost -= p.needs[0].origin.choiceBits // the attribute is chosen once
+		cost -= 2 + p.needs[0].origin.choiceBits // the attribute is chosen once
 	}
 	add := func(op logic.Op, rows bitset) {
 		f.addTest(rows, cost, &test{

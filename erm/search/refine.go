@@ -57,7 +57,7 @@ func (s *search) refine(g *goal, clause *node, shape breadth, leading bool) *ref
 	for by := range rankings {
 		r.best[by].limit = shape.quota(by) + 2
 		if clause.cost > 0 {
-			r.best[by].limit = min(r.best[by].limit, 4+s.effort.width) // leave room for other states
+			r.best[by].limit = min(r.best[by].limit, shape.heirs)
 		}
 	}
 	ahead := 1
@@ -150,6 +150,11 @@ func (r *refiner) couldLead(ideal reach) bool {
 		return false
 	}
 	for by := range rankings {
+		if by == byPrecision {
+			ideal.n = 1
+		} else {
+			ideal.n = 0
+		}
 		if r.best[by].admits(r.rate(by, r.goal, ideal)) {
 			return true
 		}

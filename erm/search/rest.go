@@ -16,7 +16,7 @@ func (s *search) withRest(y *tally) *quantity {
 		return q
 	}
 	factor := y.weight.factors[0]
-	if factor.attribute.Relation() != nil || factor.needs[0].term != nil {
+	if s.problem.Cut != nil || factor.attribute.Relation() != nil || factor.needs[0].term != nil {
 		return q
 	}
 	var scaled apd.Decimal

@@ -78,6 +78,11 @@ func newSearch(ctx context.Context, p *learn.Problem, sample learn.Sample, weigh
 	for _, r := range p.Structure.Relations() {
 		s.own = append(s.own, r.Arity() == sample.Arity && slices.Contains(p.Own, r.Name()))
 	}
+	if p.Cut != nil {
+		for _, at := range s.words.positions {
+			at.blocked = at.relation != nil && slices.Contains(p.Cut.Blocked, learn.Position{Relation: at.relation.Name(), Index: at.index})
+		}
+	}
 	s.root = &table{rows: sample.Len(), example: make([]int32, sample.Len())}
 	for row := range s.root.example {
 		s.root.example[row] = int32(row)
@@ -94,8 +99,8 @@ func newSearch(ctx context.Context, p *learn.Problem, sample learn.Sample, weigh
 
 // run searches in rounds of growing effort, until a further one is unlikely to
 // find anything shorter that pays for itself.
-func (s *search) run() {
-	for _, e := range efforts {
+func (s *search) run(rounds int) {
+	for _, e := range efforts[:rounds] {
 		before := s.standing()
 		s.startRound(e)
 		t0 := time.Now()
@@ -127,11 +132,11 @@ func (s *search) startRound(e effort) {
 }
 
 func (s *search) round() {
-	if s.problem.Logic == learn.Auto && s.problem.Rank == learn.Unbounded && s.effort.level >= 1 {
+	if s.problem.Logic == learn.Auto && s.problem.Rank == learn.Unbounded && s.problem.Cut == nil && s.effort.level >= 1 {
 		s.offerClosures([]int{smallReach, largeReach}[min(s.effort.level-1, 1)])
 	}
 	s.open(s.openings(s.root), 2*s.effort.opening)
-	s.opened = 0
+	s.work, s.opened = s.work/2, 0
 	for _, negatives := range []bool{false, true} {
 		s.recombine(negatives, s.best)
 	}

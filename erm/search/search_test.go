@@ -32,7 +32,7 @@ func TestBitsetsAreWhatFormulasSay(t *testing.T) {
 			p.Rank, p.Params = 2, 1
 		}
 		run := newSearch(t.Context(), p, sample, newScale(positives, n-positives, 1, 1), 0.05)
-		run.run()
+		run.run(3)
 		nodes := slices.Concat(run.root.tests, run.root.lifted, run.pool.clauses)
 		for range 300 {
 			nodes = append(nodes, randomNode(random.IntN, run.root, 3))

@@ -23,6 +23,7 @@ type position struct {
 	probe    []structure.Element
 	members  map[structure.Element]bool // for a variable of the examples
 	distinct int
+	blocked  bool // the structure does not hold all facts at its elements
 
 	numbers *numberSort         // nil unless some of its elements are numbers
 	words   []structure.Element // some of those that are not
