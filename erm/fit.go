@@ -14,6 +14,7 @@ import (
 
 	"folearn/erm/learn"
 	"folearn/logic"
+	"folearn/logic/export"
 	"folearn/structure"
 	"folearn/structure/load"
 	"folearn/structure/schema"
@@ -132,13 +133,14 @@ func (t *task) read(examples *load.Examples) (train, test labelled, err error) {
 		return train, test, err
 	}
 	t.template = Model{
-		Variables: learn.Variables(train.arity),
-		Columns:   examples.Columns,
-		Relation:  examples.Relation,
-		Sorts:     inferSorts(t.structure, train),
-		Stored:    t.Stored,
-		Input:     t.Input,
-		jobs:      t.Jobs,
+		Variables:  learn.Variables(train.arity),
+		Columns:    examples.Columns,
+		Relation:   examples.Relation,
+		Sorts:      inferSorts(t.structure, train),
+		Vocabulary: export.VocabularyOf(t.structure),
+		Stored:     t.Stored,
+		Input:      t.Input,
+		jobs:       t.Jobs,
 	}
 	for _, text := range t.Stored {
 		d, err := logic.ParseDefinition(text)

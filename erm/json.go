@@ -12,6 +12,7 @@ import (
 	"folearn/internal/files"
 	"folearn/logic"
 	"folearn/logic/columns"
+	"folearn/logic/export"
 	"folearn/structure/load"
 	"folearn/structure/schema"
 )
@@ -38,13 +39,14 @@ type ruleJSON struct {
 
 // settingJSON is what a model needs beside its rules.
 type settingJSON struct {
-	Definitions []string       `json:"definitions,omitempty"`
-	Relation    string         `json:"relation,omitempty"`
-	Columns     []string       `json:"columns,omitempty"`
-	Sorts       []Sort         `json:"sorts,omitempty"`
-	Input       load.Options   `json:"input"`
-	Schema      *schema.Schema `json:"schema,omitempty"`
-	Known       []KnownLabel   `json:"known_labels,omitempty"`
+	Definitions []string          `json:"definitions,omitempty"`
+	Relation    string            `json:"relation,omitempty"`
+	Columns     []string          `json:"columns,omitempty"`
+	Sorts       []Sort            `json:"sorts,omitempty"`
+	Input       load.Options      `json:"input"`
+	Schema      *schema.Schema    `json:"schema,omitempty"`
+	Known       []KnownLabel      `json:"known_labels,omitempty"`
+	Vocabulary  export.Vocabulary `json:"vocabulary,omitempty"`
 }
 
 type modelJSON struct {
@@ -55,7 +57,7 @@ type modelJSON struct {
 func (m *Model) toJSON() modelJSON {
 	j := modelJSON{
 		rulesJSON{Version: FormatVersion, Variables: m.Variables, Parameters: map[logic.Var]string{}, Default: &m.Default, Equivalent: m.Equivalent},
-		settingJSON{Relation: m.Relation, Columns: m.Columns, Sorts: m.Sorts, Input: m.Input, Schema: m.Schema, Known: m.Known},
+		settingJSON{Relation: m.Relation, Columns: m.Columns, Sorts: m.Sorts, Input: m.Input, Schema: m.Schema, Known: m.Known, Vocabulary: m.Vocabulary},
 	}
 	lifted, parameters := logic.LiftParameters(m.qualified())
 	for i, name := range parameters {
@@ -114,7 +116,7 @@ func (j modelJSON) toModel() (*Model, error) {
 	}
 	m := &Model{
 		Variables: j.Variables, Default: *j.Default, Equivalent: j.Equivalent, Known: j.Known,
-		Sorts: j.Sorts, Columns: j.Columns, Relation: j.Relation, Input: j.Input, Schema: j.Schema,
+		Sorts: j.Sorts, Columns: j.Columns, Relation: j.Relation, Input: j.Input, Schema: j.Schema, Vocabulary: j.Vocabulary,
 	}
 	if j.Formula != "" {
 		j.Rules = []ruleJSON{{j.Formula, *j.Label}}

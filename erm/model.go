@@ -9,6 +9,7 @@ import (
 
 	"folearn/erm/learn"
 	"folearn/logic"
+	"folearn/logic/export"
 	"folearn/structure"
 	"folearn/structure/load"
 	"folearn/structure/schema"
@@ -38,6 +39,8 @@ type Model struct {
 	Input load.Options
 	// Schema describes the tables that the structure came from, if it did.
 	Schema *schema.Schema
+	// Vocabulary lists the relations and attributes of that structure, for exports.
+	Vocabulary export.Vocabulary
 
 	jobs  int  // the most goroutines to evaluate with; 0 means one per core
 	typed bool // by a person, so that an unknown name is a mistake

@@ -1,0 +1,32 @@
+package erm
+
+import (
+	"fmt"
+
+	"folearn/logic/export"
+)
+
+// Concept returns the model in the form that package export writes in other
+// languages. It fails if the rules read training labels, which only the model holds.
+func (m *Model) Concept() (export.Concept, error) {
+	c := export.Concept{
+		Name: m.Relation, Vars: m.Variables, Default: m.Default,
+		Definitions: m.UsedDefinitions(), Schema: m.Schema, Vocabulary: m.Vocabulary,
+	}
+	for _, rule := range m.Rules {
+		c.Rules = append(c.Rules, export.Rule(rule))
+	}
+	for _, sort := range m.Sorts {
+		positions := make([]export.Position, len(sort))
+		for i, p := range sort {
+			positions[i] = export.Position(p)
+		}
+		c.Sorts = append(c.Sorts, positions)
+	}
+	for _, known := range m.Known {
+		if usesRelation(m.formulas(), known.Relation) {
+			return c, fmt.Errorf("the model reads the training labels through %s, which no export has", known.Relation)
+		}
+	}
+	return c, nil
+}

@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+
+	"folearn/erm"
+	"folearn/internal/files"
+	"folearn/logic/eval"
+	"folearn/logic/export"
+)
+
+func init() {
+	register(command{name: "export", help: "Write a model as SQL, Prolog, LaTeX, SMT-LIB or TPTP.", group: groupMain, order: 5, flags: &exportCmd{}})
+}
+
+type exportCmd struct {
+	Model     string `arg:"" help:"A model saved by fit -o, a formula, or @FILE with a formula."`
+	Structure string `arg:"" optional:"" help:"The structure to write for. A saved model needs none; a typed formula on tables does."`
+
+	To      string   `required:"" enum:"sql,prolog,latex,smtlib,tptp" placeholder:"LANGUAGE" help:"One of sql, prolog, latex, smtlib and tptp."`
+	Dialect string   `enum:",sqlite,postgresql" default:"" placeholder:"NAME" help:"For sql: sqlite or postgresql. Default: that of the model's database, or sqlite."`
+	View    string   `placeholder:"NAME" help:"For sql: create a view of this name."`
+	Name    string   `placeholder:"NAME" help:"For the other languages: the predicate's name. Default: that of the examples."`
+	Output  string   `short:"o" placeholder:"FILE" help:"Write to this file."`
+	Define  []string `placeholder:"'NAME(x) := FORMULA'" sep:"none" help:"With a typed formula: a relation that it uses. Repeats."`
+	jsonFlag
+	structureFlags
+}
+
+func (*exportCmd) Help() string {
+	return "SQL is one SELECT of the accepted rows' keys, against the tables that the model was fitted to. " +
+		"What a language cannot express is refused by name.\n\n" +
+		examplesHelp(
+			"folearn export model.json --to sql --view churners | sqlite3 shop.sqlite",
+			"folearn export model.json --to prolog -o rule.pl",
+			"folearn export 'exists>=2 z CustomerId(z, x)' shop.sqlite --to sql --dialect postgresql")
+}
+
+func (c *exportCmd) checkFlags(e *env) error {
+	if c.Structure == "" {
+		if err := e.refuse("without a STRUCTURE", "as", "undirected", "ignore", "schema", "attributes"); err != nil {
+			return err
+		}
+	}
+	if c.Output != "" && c.JSON {
+		return usagef("--json has no effect with --output")
+	}
+	if c.To == "sql" {
+		return e.refuse("with --to sql; --view names a query", "name")
+	}
+	return e.refuse("without --to sql", "dialect", "view")
+}
+
+func (c *exportCmd) Run(e *env) error {
+	if err := c.checkFlags(e); err != nil {
+		return err
+	}
+	m, err := readModelOrSentence(c.Model)
+	if err != nil {
+		return err
+	}
+	if err := withDefinitions(e, m, c.Define); err != nil {
+		return err
+	}
+	concept, err := c.concept(e, m)
+	if err != nil {
+		return err
+	}
+	text, err := c.write(e, m, concept)
+	switch {
+	case err != nil:
+		return err
+	case c.JSON:
+		return e.json(map[string]string{"language": c.To, "text": text})
+	case c.Output == "":
+		e.printf("%s", text)
+		return nil
+	}
+	return files.WriteAtomic(c.Output, func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
+}
+
+// concept checks the model against the structure, if one is given, and describes that one.
+func (c *exportCmd) concept(e *env, m *erm.Model) (export.Concept, error) {
+	concept, err := m.Concept()
+	if c.Name != "" {
+		concept.Name = c.Name
+	}
+	if err == nil {
+		err = guardOutput(c.Output, append([]string{c.Model}, c.Define...)...)
+	}
+	if err != nil || c.Structure == "" {
+		return concept, err
+	}
+	d, err := c.openFor(e, m, c.Structure)
+	if err != nil {
+		return concept, err
+	}
+	defer d.Close()
+	if err := guardOutput(c.Output, append([]string{c.Structure}, d.Inputs...)...); err != nil {
+		return concept, err
+	}
+	for _, rule := range m.Rules {
+		_, err := eval.Compile(d.Structure, rule.Formula, m.Variables, eval.WithDefinitions(concept.Definitions...))
+		if err != nil && d.Remote() == nil { // a server has sent no rows, so its elements are unknown
+			return concept, err
+		}
+	}
+	return concept.On(d.Structure)
+}
+
+func (c *exportCmd) write(e *env, m *erm.Model, concept export.Concept) (string, error) {
+	if (m.Input.Undirected || c.Undirected) && (c.To == "sql" || c.To == "prolog") {
+		e.notef("Note: the graph was read as undirected, so the export needs each edge in both directions, as folearn convert writes it.")
+	}
+	switch c.To {
+	case "sql":
+		if concept.Schema == nil {
+			e.notef("Note: no tables are known, so the query reads a table with the columns c1, c2, ... for each relation, " +
+				"and the table element(c1) of all elements. Give a database as STRUCTURE to use its tables.")
+		}
+		return export.SQL(concept, export.SQLOptions{Dialect: export.Dialect(c.Dialect), View: c.View})
+	case "prolog":
+		return export.Prolog(concept)
+	case "latex":
+		return export.LaTeX(concept)
+	case "smtlib":
+		return export.SMTLIB(concept)
+	case "tptp":
+		return export.TPTP(concept)
+	}
+	return "", fmt.Errorf("unknown language %q", c.To)
+}

@@ -1,0 +1,416 @@
+package export
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"folearn/logic"
+	"folearn/structure"
+	"folearn/structure/prolog"
+	"folearn/structure/schema"
+)
+
+// program writes clauses. A formula becomes goals after which all its free variables are bound.
+type program struct {
+	*source
+	called  map[signature]bool // the user's predicates
+	helpers map[helper]bool
+	names   namer
+	vars    map[logic.Var]string
+}
+
+// bound is a set of variables that have values. Goals add to it.
+type bound map[logic.Var]bool
+
+// Prolog returns a program for SWI-Prolog that defines c over the structure's
+// facts. An attribute is a relation with its value as a further argument. With
+// several rules the predicate has the label as a further argument.
+//
+// A variable that no atom binds ranges over the elements of all facts, and that needs c's vocabulary.
+func Prolog(c Concept) (text string, err error) {
+	defer catch(&err)
+	p := &program{source: prepare(c, "Prolog"), called: map[signature]bool{}, helpers: map[helper]bool{}}
+	var clauses []string
+	cases := p.cases()
+	if len(c.Rules) == 1 {
+		cases = cases[:1]
+	}
+	name := p.headName()
+	for _, rule := range cases {
+		for _, branch := range logic.Disjuncts(rule.Formula) {
+			clauses = append(clauses, p.ruleClause(name, branch, rule.Label))
+		}
+	}
+	for _, closure := range p.closures {
+		clauses = append(clauses, fmt.Sprintf("\n:- table %s/2.", closure.name),
+			fmt.Sprintf("%[1]s(U, V) :- %[1]s_step(U, V).\n%[1]s(U, V) :- %[1]s(U, W), %[1]s_step(W, V).", closure.name),
+			p.clause(closure.name+"_step", closure.ends, nil, func(b bound) []string {
+				return append(p.goals(closure.link, b), p.bindAll(closure.ends, b)...)
+			}))
+	}
+	helpers := p.helperClauses()
+	return ":- encoding(utf8).\n" + c.comment("%") + "\n:- style_check(-singleton).\n" + p.declarations() + "\n" +
+		strings.Join(clauses, "\n") + "\n" + helpers, nil
+}
+
+// headName avoids the names of the structure's relations, and those that Prolog gives a meaning.
+func (p *program) headName() string {
+	name, arity := p.name(), len(p.Vars)+min(len(p.Rules)-1, 1)
+	isUsed := func() (isUsed bool) {
+		logic.Walk(logic.And(p.formulas), func(n logic.Node) bool {
+			atom, _ := n.(logic.Atom)
+			attr, _ := n.(logic.Attr)
+			isUsed = isUsed || atom.Relation == name || attr.Name == name
+			return !isUsed
+		})
+		return isUsed
+	}
+	for isReserved(name, arity) || isHook(name) || isUsed() {
+		name = "learned_" + name
+	}
+	return name
+}
+
+func (p *program) ruleClause(name string, f logic.Formula, label string) string {
+	var extra []string
+	if len(p.Rules) > 1 {
+		extra = []string{prolog.Quote(label)}
+	}
+	return p.clause(name, p.Vars, extra, func(b bound) (goals []string) {
+		for i, v := range p.Vars {
+			if sort := p.inSort(i, f); sort != logic.Truth(true) { // a caller may pass any element
+				goals = append(goals, either([]string{"nonvar(" + p.variable(v) + ") -> true"}, p.goals(sort, b)))
+			}
+		}
+		goals = append(goals, p.goals(f, b)...)
+		return append(goals, p.bindAll(p.Vars, b)...)
+	})
+}
+
+func (p *program) clause(name string, vars []logic.Var, extra []string, body func(bound) []string) string {
+	p.names, p.vars = namer{}, map[logic.Var]string{}
+	head := call(name, append(mapped(vars, p.variable), extra...))
+	goals := body(bound{})
+	if len(goals) == 0 {
+		return head + "."
+	}
+	return head + " :-\n    " + strings.ReplaceAll(strings.Join(goals, ",\n"), "\n", "\n    ") + "."
+}
+
+func call(name string, args []string) string {
+	if len(args) == 0 {
+		return quoted(name)
+	}
+	return prolog.Quote(name) + "(" + strings.Join(args, ", ") + ")"
+}
+
+// quoted returns an atom that is no operator.
+func quoted(name string) string {
+	if atom := prolog.Quote(name); atom != name {
+		return atom
+	}
+	return "'" + name + "'"
+}
+
+// either returns the disjunction of some conjunctions.
+func either(branches ...[]string) string {
+	texts := mapped(branches, func(goals []string) string {
+		if len(goals) == 0 {
+			return "true"
+		}
+		return strings.ReplaceAll(strings.Join(goals, ",\n"), "\n", "\n    ")
+	})
+	if len(branches) == 1 && len(texts[0]) < 70 {
+		return "(" + strings.ReplaceAll(texts[0], "\n    ", " ") + ")"
+	}
+	return "(   " + strings.Join(texts, "\n;   ") + "\n)"
+}
+
+func negated(goals []string) string { return `\+ ` + either(goals) }
+
+func (p *program) variable(v logic.Var) string {
+	if p.vars[v] == "" {
+		p.vars[v] = p.fresh(string(v))
+	}
+	return p.vars[v]
+}
+
+func (p *program) fresh(like string) string { return strings.ToUpper(p.names.name(like)) }
+
+func (p *program) bindAll(vars []logic.Var, b bound) (goals []string) {
+	for _, v := range vars {
+		if !b[v] && v.IsNumber() {
+			goals = append(goals, p.use(numberHelper, p.variable(v)))
+		} else if !b[v] {
+			goals = append(goals, p.use(elementHelper, p.variable(v)))
+		}
+		b[v] = true
+	}
+	return goals
+}
+
+func (p *program) goals(f logic.Formula, b bound) []string {
+	p.grow(1)
+	free := logic.FreeVars(f)
+	switch f := f.(type) {
+	case logic.And:
+		return p.conjunction(f, b)
+	case logic.Or:
+		before := maps.Clone(b)
+		branches := mapped(f, func(part logic.Formula) []string {
+			inner := maps.Clone(before)
+			return append(p.goals(part, inner), p.bindAll(free, inner)...)
+		})
+		b.add(free)
+		return []string{either(branches...)}
+	case logic.Exists:
+		isTest := b.hasAll(free)
+		goals := p.goals(f.Body, b)
+		b.remove(f.Vars)
+		if isTest {
+			return []string{"once(" + either(goals) + ")"}
+		}
+		return goals
+	}
+	if !p.generates(f, b) {
+		return append(p.bindAll(free, b), p.test(f, b)...)
+	}
+	defer b.add(free)
+	return p.test(f, b)
+}
+
+func (b bound) add(vars []logic.Var) {
+	for _, v := range vars {
+		b[v] = true
+	}
+}
+
+func (b bound) remove(vars []logic.Var) {
+	for _, v := range vars {
+		delete(b, v)
+	}
+}
+
+func (b bound) hasAll(vars []logic.Var) bool {
+	return !slices.ContainsFunc(vars, func(v logic.Var) bool { return !b[v] })
+}
+
+// generates reports whether f's own goals bind its variables.
+func (p *program) generates(f logic.Formula, b bound) bool {
+	switch f := f.(type) {
+	case logic.Atom:
+		return !isPredicate(f)
+	case logic.Compare:
+		if comparesElements(f) {
+			return f.Op == logic.Eq && (b.hasAll(logic.FreeVars(f.Left)) || b.hasAll(logic.FreeVars(f.Right)))
+		}
+		attr, ok := f.Left.(logic.Attr)
+		return ok && !p.isOwnName(attr) && !isValue(f.Right)
+	}
+	return false
+}
+
+// conjunction takes tests as soon as they are ready, and else the part that is likely to have the fewest solutions.
+func (p *program) conjunction(parts logic.And, b bound) (goals []string) {
+	type pending struct {
+		logic.Formula
+		free []logic.Var
+	}
+	rank := func(f pending) int {
+		_, isExists := f.Formula.(logic.Exists)
+		_, isOr := f.Formula.(logic.Or)
+		isLinked := slices.ContainsFunc(f.free, func(v logic.Var) bool { return b[v] || slices.Contains(p.Vars, v) })
+		generates := p.generates(f.Formula, b)
+		return slices.Index([]bool{b.hasAll(f.free), generates && isLinked, generates, isExists || isOr, true}, true)
+	}
+	left := mapped(parts, func(f logic.Formula) pending { return pending{f, logic.FreeVars(f)} })
+	for len(left) > 0 {
+		best, least := 0, rank(left[0])
+		for i := 1; i < len(left) && least > 0; i++ {
+			if r := rank(left[i]); r < least {
+				best, least = i, r
+			}
+		}
+		goals = append(goals, p.goals(left[best].Formula, b)...)
+		left = slices.Delete(left, best, best+1)
+	}
+	return goals
+}
+
+// test returns the goals of a formula whose variables are bound, or that generates them.
+func (p *program) test(f logic.Formula, b bound) []string {
+	switch f := f.(type) {
+	case logic.Truth:
+		return []string{f.String()}
+	case logic.Atom:
+		if isPredicate(f) {
+			return p.goals(p.asArithmetic(f), b)
+		}
+		goals, args := p.arguments(f.Args)
+		return append(goals, p.relation(f.Relation, args))
+	case logic.Compare:
+		return p.compare(f, b)
+	case logic.Not:
+		if exists, ok := f.Body.(logic.Exists); ok {
+			defer b.remove(exists.Vars)
+			return []string{negated(p.goals(exists.Body, b))}
+		}
+		return []string{negated(p.goals(f.Body, b))}
+	case logic.Implies:
+		return p.test(logic.Not{Body: counterexample(f)}, b)
+	case logic.Iff:
+		left, right, holds := p.goals(f.Left, b), p.goals(f.Right, b), p.fresh("b")
+		truth := func(goals []string) string {
+			return either([]string{either(goals) + " -> " + holds + " = true"}, []string{holds + " = false"})
+		}
+		return []string{truth(left), truth(right)}
+	case logic.Forall:
+		return p.test(logic.Not{Body: logic.Exists{Vars: f.Vars, Body: counterexample(f.Body)}}, b)
+	}
+	t := f.(logic.Threshold)
+	return p.compare(logic.Compare{Op: t.Op, Left: logic.Count{Vars: t.Vars, Body: t.Body}, Right: logic.Int(int64(t.N))}, b)
+}
+
+func (p *program) relation(name string, args []string) string {
+	switch {
+	case p.closureNamed(name) != nil:
+	case name == prolog.ItemOf && len(args) == 2:
+		return p.use(itemHelper, args...)
+	case isReserved(name, len(args)):
+		p.refuse(fmt.Sprintf("a relation named %s/%d, which it keeps for itself", prolog.Quote(name), len(args)), nil)
+	default:
+		p.called[signature{name: name, arity: len(args)}] = true
+	}
+	return call(name, args)
+}
+
+// arguments returns the terms for some elements. A name such as f(a) may be a
+// compound term or a quoted atom, so a goal tries both.
+func (p *program) arguments(elements []logic.Term) (goals, args []string) {
+	for _, element := range elements {
+		name, isName := element.(logic.Text)
+		switch {
+		case !isName:
+			args = append(args, p.variable(element.(logic.Var)))
+		case prolog.Quote(string(name)) == string(name) || !isGroundTerm(string(name)):
+			args = append(args, quoted(string(name)))
+		case structure.IsNumber(string(name)):
+			args = append(args, string(name))
+		default:
+			v := p.fresh("c")
+			goals, args = append(goals, fmt.Sprintf("(%[1]s = %[2]s ; %[1]s = (%[3]s))", v, quoted(string(name)), string(name))), append(args, v)
+		}
+	}
+	return goals, args
+}
+
+// isGroundTerm reports whether name, read as Prolog, is one term that has that name.
+func isGroundTerm(name string) bool {
+	if !structure.IsNumber(name) && !strings.ContainsAny(name[min(len(name), 1):], "()]+-*/:=^") || printable(name) != name {
+		return false
+	}
+	var read []string
+	err := prolog.ReadExamples([]byte("t("+name+").\n"), "", func(x prolog.Example) error {
+		read = append(read, x.Names...)
+		return nil
+	})
+	return err == nil && slices.Equal(read, []string{name})
+}
+
+func (p *program) compare(c logic.Compare, b bound) []string {
+	if comparesElements(c) {
+		goals, sides := p.arguments([]logic.Term{c.Left, c.Right})
+		if goals = append(goals, sides[0]+" = "+sides[1]); c.Op == logic.Ne {
+			return []string{negated(goals)}
+		}
+		return goals
+	}
+	numerical := " " + [...]string{"=:=", `=\=`, "<", "=<", ">", ">="}[c.Op] + " "
+	textual := " " + [...]string{"==", `\==`, "@<", "@=<", "@>", "@>="}[c.Op] + " "
+	kind, right := p.compared(c)
+	_, isAttr := c.Left.(logic.Attr)
+	if _, isAlsoAttr := right.(logic.Attr); !isAttr || isValue(right) && !isAlsoAttr {
+		first, left := p.number(c.Left, b)
+		second, other := p.number(right, b)
+		return slices.Concat(first, second, []string{left + numerical + other})
+	}
+	first, left := p.stored(c.Left)
+	second, other := p.stored(right)
+	test := left + textual + other
+	if kind == schema.Number {
+		test = left + numerical + other
+	} else if kind == "" {
+		test = "(number(" + left + ") -> " + left + numerical + other + " ; " + test + ")"
+	}
+	return slices.Concat(first, second, []string{test})
+}
+
+func (p *program) isOwnName(a logic.Attr) bool {
+	symbol, isKnown := p.symbols[signature{a.Name, len(a.Args), true}]
+	return symbol.IsOwnName || !isKnown && a.Name == prolog.Value && len(a.Args) == 1 && p.Schema == nil
+}
+
+// stored returns an attribute's value as the facts have it, or a literal.
+func (p *program) stored(t logic.Term) (goals []string, value string) {
+	switch t := t.(type) {
+	case logic.Text:
+		return nil, quoted(string(t))
+	case logic.Number:
+		return nil, t.String()
+	}
+	a := t.(logic.Attr)
+	goals, args := p.arguments(a.Args)
+	if p.isOwnName(a) {
+		return append(goals, "number("+args[0]+")"), args[0]
+	}
+	value = p.fresh("v")
+	return append(goals, p.relation(a.Name, append(args, value))), value
+}
+
+// number returns an arithmetic expression over integers and rationals, and the goals that prepare it.
+func (p *program) number(t logic.Term, b bound) (goals []string, expression string) {
+	switch t := t.(type) {
+	case logic.Number:
+		if whole, fraction, ok := strings.Cut(t.String(), "."); ok {
+			return nil, fmt.Sprintf("(%s%s rdiv 10^%d)", whole, fraction, len(fraction))
+		}
+		return nil, t.String()
+	case logic.Var:
+		if t.IsNumber() {
+			return nil, p.variable(t)
+		}
+	case logic.Attr:
+		if kind := p.kind(t); kind == "" || kind == schema.Number {
+			goals, value := p.stored(t)
+			exact := p.fresh("r")
+			return append(goals, p.use(exactHelper, value, exact)), exact
+		}
+	case logic.Arith:
+		first, left := p.number(t.Left, b)
+		second, right := p.number(t.Right, b)
+		if t.Op == logic.Mod {
+			rest := p.fresh("r")
+			return slices.Concat(first, second, []string{p.use(modHelper, left, right, rest)}), rest
+		}
+		return slices.Concat(first, second), "(" + left + " " + t.Op.String() + " " + right + ")"
+	case logic.Count:
+		return p.aggregate(t.Vars, t.Body, nil, b)
+	case logic.Sum:
+		return p.aggregate(t.Vars, t.Body, t.Weight, b)
+	}
+	notANumber(t)
+	return nil, ""
+}
+
+func (p *program) aggregate(vars []logic.Var, body logic.Formula, weight logic.Term, b bound) ([]string, string) {
+	defer b.remove(vars)
+	goals := append(p.goals(body, b), p.bindAll(vars, b)...)
+	tuple, total := "["+strings.Join(mapped(vars, p.variable), ", ")+"]", p.fresh("n")
+	if weight == nil {
+		return []string{p.use(countHelper, tuple, either(goals), total)}, total
+	}
+	more, expression := p.number(weight, b)
+	return []string{p.use(sumHelper, tuple, expression, either(append(goals, more...)), total)}, total
+}

@@ -1,0 +1,163 @@
+package export
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"folearn/structure/prolog"
+)
+
+// helper is a predicate that a program defines if it calls it. Helpers use ISO
+// built-ins only, because a user's relation may take the place of any other.
+type helper string
+
+const (
+	elementHelper helper = "folearn_element"
+	numberHelper  helper = "folearn_number"
+	itemHelper    helper = "folearn_item_of"
+	memberHelper  helper = "folearn_member"
+	countHelper   helper = "folearn_count"
+	sumHelper     helper = "folearn_sum"
+	exactHelper   helper = "folearn_exact"
+	modHelper     helper = "folearn_mod"
+)
+
+func (h helper) clauses() string {
+	switch h {
+	case elementHelper:
+		return `folearn_element(X) :- nonvar(X), !.
+folearn_element(X) :- folearn_universe(Elements), folearn_member(X, Elements).
+folearn_universe(Elements) :- findall(X, (folearn_occurs(Y), folearn_within(X, Y)), All), sort(All, Elements).
+folearn_within(X, X).
+folearn_within(X, List) :- folearn_member(Item, List), folearn_within(X, Item).`
+	case numberHelper:
+		return `folearn_number(N) :- folearn_universe(Elements), length(Elements, Size), folearn_down(Size, N).
+folearn_down(N, N).
+folearn_down(Most, N) :- Most > 0, Less is Most - 1, folearn_down(Less, N).`
+	case itemHelper:
+		return `folearn_item_of(Item, List) :- item_of(Item, List).
+folearn_item_of(Item, List) :- folearn_element(List), folearn_member(Item, List).`
+	case memberHelper:
+		return `folearn_member(X, [X|_]).
+folearn_member(X, [_|Rest]) :- folearn_member(X, Rest).`
+	case countHelper:
+		return `folearn_count(Tuple, Goal, Count) :- findall(Tuple, Goal, All), sort(All, Set), length(Set, Count).`
+	case sumHelper:
+		return `folearn_sum(Tuple, Weight, Goal, Sum) :-
+    findall(Tuple-W, (Goal, W is Weight), All), sort(All, Set), folearn_total(Set, 0, Sum).
+folearn_total([], Sum, Sum).
+folearn_total([_-W|Rest], Before, Sum) :- After is Before + W, folearn_total(Rest, After, Sum).`
+	case exactHelper:
+		return `% A float stands for the shortest decimal that reads as it.
+folearn_exact(Number, Exact) :- ( float(Number) -> folearn_decimal(Number, 1, Exact) ; Exact = Number ).
+folearn_decimal(Float, Scale, Exact) :-
+    Guess is round(rational(Float) * Scale) rdiv Scale,
+    ( float(Guess) =:= Float -> Exact = Guess ; Finer is Scale * 10, folearn_decimal(Float, Finer, Exact) ).`
+	}
+	return `folearn_mod(A, B, Rest) :- B =\= 0, Rest is A - B * floor(A rdiv B).`
+}
+
+func (p *program) use(h helper, args ...string) string {
+	p.helpers[h] = true
+	switch h {
+	case itemHelper:
+		p.called[signature{name: prolog.ItemOf, arity: 2}] = true
+		p.use(elementHelper)
+	case numberHelper:
+		p.use(elementHelper)
+	case elementHelper:
+		p.use(memberHelper)
+	}
+	return call(string(h), args)
+}
+
+func (p *program) helperClauses() string {
+	var text strings.Builder
+	for _, h := range slices.Sorted(maps.Keys(p.helpers)) {
+		text.WriteString("\n" + h.clauses() + "\n")
+		if h == elementHelper {
+			text.WriteString(p.occurrences())
+		}
+	}
+	return text.String()
+}
+
+// occurrences defines folearn_occurs, which finds each element at least once.
+func (p *program) occurrences() string {
+	if p.Vocabulary == nil {
+		failf("the formula ranges over all elements, so Prolog needs to know all relations: give the structure too")
+	}
+	filler := "element" // as package prolog writes an element that is in no fact
+	for p.symbols[signature{name: filler, arity: 1}].Name != "" {
+		filler += "_"
+	}
+	var text strings.Builder
+	for _, symbol := range append(slices.Clone(p.Vocabulary), Symbol{Name: filler, Arity: 1}) {
+		if symbol.IsOwnName || symbol.Arity == 0 || symbol.Kind != "" && symbol.Arity > 1 {
+			continue
+		}
+		args := make([]string, symbol.Arity)
+		for i := range args {
+			args[i] = "A" + strconv.Itoa(i+1)
+		}
+		elements := strings.Join(args, ", ")
+		if symbol.Kind != "" {
+			args = append(args, "_")
+		}
+		if !isReserved(symbol.Name, len(args)) {
+			p.called[signature{name: symbol.Name, arity: len(args)}] = true
+			fmt.Fprintf(&text, "folearn_occurs(X) :- %s, folearn_member(X, [%s]).\n", call(symbol.Name, args), elements)
+		}
+	}
+	return text.String()
+}
+
+// declarations make the user's predicates exist if they have no facts, and keep
+// a name such as shell from meaning SWI-Prolog's own predicate.
+func (p *program) declarations() string {
+	var text strings.Builder
+	order := func(a, b signature) int { return cmp.Or(cmp.Compare(a.name, b.name), a.arity-b.arity) }
+	for _, name := range slices.SortedFunc(maps.Keys(p.called), order) {
+		fmt.Fprintf(&text, ":- dynamic(%s/%d).\n", quoted(name.name), name.arity)
+	}
+	return text.String()
+}
+
+// isoBuiltIns are the predicates that SWI-Prolog lets no program redefine, each with its arities.
+const isoBuiltIns = ` abolish/1 acyclic_term/1 arg/3 asserta/1 assertz/1 at_end_of_stream/01 atom/1 atom_chars/2 atom_codes/2
+atom_concat/3 atom_length/2 atomic/1 bagof/3 callable/1 catch/3 char_code/2 char_conversion/2 clause/2 close/12 compare/3
+compound/1 copy_term/2 current_char_conversion/2 current_input/1 current_op/3 current_output/1 current_predicate/1
+current_prolog_flag/2 discontiguous/1 dynamic/1 fail/0 false/0 findall/3 float/1 flush_output/01 functor/3 get_byte/12
+get_char/12 get_code/12 ground/1 halt/01 initialization/1 integer/1 is/2 keysort/2 length/2 message_queue_create/2
+message_queue_destroy/1 message_queue_property/2 multifile/1 mutex_create/2 mutex_destroy/1 mutex_lock/1 mutex_property/2
+mutex_trylock/1 mutex_unlock/1 nl/01 nonvar/1 number/1 number_chars/2 number_codes/2 numbervars/3 once/1 op/3 open/34
+peek_byte/12 peek_char/12 peek_code/12 phrase/23 predicate_property/2 put_byte/12 put_char/12 put_code/12 read/12
+read_term/23 repeat/0 retract/1 retractall/1 set_input/1 set_output/1 set_prolog_flag/2 set_stream_position/2 setof/3 sort/2
+stream_property/2 sub_atom/5 subsumes_term/2 term_variables/2 thread_create/3 thread_detach/1 thread_get_message/123
+thread_peek_message/12 thread_property/2 thread_self/1 thread_send_message/2 thread_signal/2 throw/1 true/0
+unify_with_occurs_check/2 var/1 with_mutex/2 write/12 write_canonical/12 write_term/23 writeq/12`
+
+// isReserved reports whether a goal of that name would run something other than the user's facts.
+func isReserved(name string, arity int) bool {
+	if name == "call" || strings.HasPrefix(name, "$") || !strings.ContainsFunc(name, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+		return true
+	}
+	for entry := range strings.FieldsSeq(isoBuiltIns) {
+		if builtIn, arities, _ := strings.Cut(entry, "/"); builtIn == name {
+			return arity < 10 && strings.Contains(arities, strconv.Itoa(arity))
+		}
+	}
+	return false
+}
+
+// isHook reports whether SWI-Prolog would itself call clauses of that name.
+func isHook(name string) bool {
+	return strings.HasSuffix(name, "_expansion") || strings.HasSuffix(name, "_hook") || strings.HasPrefix(name, "prolog_") ||
+		strings.HasPrefix(name, "folearn_") ||
+		slices.Contains([]string{"end_of_file", "portray", "exception", "file_search_path", "library_directory", "expand_query"}, name)
+}

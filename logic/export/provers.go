@@ -1,0 +1,304 @@
+package export
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"folearn/logic"
+	"folearn/structure"
+	"folearn/structure/schema"
+)
+
+// SMTLIB returns an SMT-LIB 2.6 script that declares c's vocabulary and defines
+// c. An attribute a is a total function with a predicate has.a that says where
+// it has a value. Numbers are reals, dates reals that count microseconds, and
+// texts strings. Counts that are compared with a small constant are written
+// out; other counts, sums and closures are refused.
+func SMTLIB(c Concept) (text string, err error) {
+	defer catch(&err)
+	return writeTheory(prepare(c, "SMT-LIB"), smtlib{}), nil
+}
+
+// TPTP returns axioms that define c: in FOF, or in TFF if it reads attributes.
+// It refuses what [SMTLIB] does, and also the order of texts.
+func TPTP(c Concept) (text string, err error) {
+	defer catch(&err)
+	return writeTheory(prepare(c, "TPTP"), tptp{}), nil
+}
+
+// theory is a concept in first-order logic with arithmetic, as the text of one prover's notation.
+type theory struct {
+	*source
+	notation
+	declared    map[string]declaration
+	kinds       map[string]schema.Kind // of the attributes that the source does not describe
+	elements    map[string]bool
+	texts       map[string]bool
+	names       namer
+	vars        map[logic.Var]string
+	definitions []definition
+}
+
+type declaration struct {
+	name   string
+	arity  int
+	result schema.Kind // empty for a predicate
+}
+
+type definition struct {
+	declaration
+	vars []string
+	body string
+}
+
+type notation interface {
+	// symbol returns an identifier. Different roles and names give different ones.
+	symbol(role, name string) string
+	variable(name string) string
+	apply(symbol string, args []string) string
+	truth(holds bool) string
+	// connect takes one of the operators ! & | -> <->.
+	connect(operator string, parts ...string) string
+	quantify(isExists bool, vars []string, body string) string
+	// compare returns "" if the notation lacks that order. Elements have no kind.
+	compare(op logic.Op, kind schema.Kind, left, right string) string
+	arithmetic(op logic.ArithOp, left, right string) string
+	number(unsigned string, isNegative bool) string
+	text(value string) string
+	file(t *theory) string
+}
+
+func writeTheory(s *source, n notation) string {
+	t := &theory{
+		source: s, notation: n, declared: map[string]declaration{}, kinds: map[string]schema.Kind{},
+		elements: map[string]bool{}, texts: map[string]bool{},
+	}
+	if len(s.closures) > 0 {
+		s.refuse("a transitive closure", s.closures[0].link)
+	}
+	t.guessKinds()
+	cases := s.cases()
+	if len(s.Rules) == 1 {
+		cases = cases[:1]
+	}
+	byLabel := map[string]logic.Or{}
+	for _, rule := range cases {
+		byLabel[rule.Label] = append(byLabel[rule.Label], rule.Formula)
+	}
+	for _, label := range slices.Sorted(maps.Keys(byLabel)) {
+		name := n.symbol("is", label)
+		if len(s.Rules) == 1 {
+			name = n.symbol("is", s.name())
+		}
+		t.names, t.vars = namer{}, map[logic.Var]string{}
+		vars := mapped(s.Vars, t.bound)
+		t.definitions = append(t.definitions, definition{declaration{name: name, arity: len(vars)}, vars, t.formula(logic.Disjoin(byLabel[label]...))})
+	}
+	return n.file(t)
+}
+
+// guessKinds takes an attribute that is compared with quoted values for text, and so those compared with it.
+func (t *theory) guessKinds() {
+	for known := -1; known < len(t.kinds); {
+		known = len(t.kinds)
+		logic.Walk(logic.And(t.formulas), func(n logic.Node) bool {
+			c, _ := n.(logic.Compare)
+			left, isAttr := c.Left.(logic.Attr)
+			right, isAlsoAttr := c.Right.(logic.Attr)
+			if _, isText := c.Right.(logic.Text); isAttr && isText {
+				t.kinds[left.Name] = schema.Text
+			} else if isAttr && isAlsoAttr && t.kinds[left.Name]+t.kinds[right.Name] != "" {
+				t.kinds[left.Name], t.kinds[right.Name] = schema.Text, schema.Text
+			}
+			return true
+		})
+	}
+}
+
+func (t *theory) kindOf(a logic.Attr) schema.Kind {
+	return cmp.Or(t.kind(a), t.kinds[a.Name], schema.Number)
+}
+
+func (t *theory) bound(v logic.Var) string {
+	if v.IsNumber() {
+		t.refuse("a number variable, whose range is the size of the universe", v)
+	}
+	if t.vars[v] == "" {
+		t.vars[v] = t.variable(t.names.name(string(v)))
+	}
+	return t.vars[v]
+}
+
+func (t *theory) element(term logic.Term) string {
+	if v, ok := term.(logic.Var); ok {
+		return t.bound(v)
+	}
+	symbol := t.symbol("e", string(term.(logic.Text)))
+	t.elements[symbol] = true
+	return symbol
+}
+
+// call declares a symbol and applies it. A second arity of one name goes into the role.
+func (t *theory) call(role, name string, result schema.Kind, args []logic.Term) string {
+	symbol := t.symbol(role, name)
+	if known, ok := t.declared[symbol]; ok && known.arity != len(args) {
+		symbol = t.symbol(role+strconv.Itoa(len(args)), name)
+	}
+	t.declared[symbol] = declaration{symbol, len(args), result}
+	return t.apply(symbol, mapped(args, t.element))
+}
+
+func (t *theory) formula(f logic.Formula) string {
+	t.grow(1)
+	switch f := f.(type) {
+	case logic.Truth:
+		return t.truth(bool(f))
+	case logic.Atom:
+		if isPredicate(f) {
+			return t.formula(t.asArithmetic(f))
+		}
+		return t.call("r", f.Relation, "", f.Args)
+	case logic.Compare:
+		return t.comparison(f)
+	case logic.Not:
+		return t.connect("!", t.formula(f.Body))
+	case logic.And:
+		return t.connect("&", mapped(f, t.formula)...)
+	case logic.Or:
+		return t.connect("|", mapped(f, t.formula)...)
+	case logic.Implies:
+		return t.connect("->", t.formula(f.If), t.formula(f.Then))
+	case logic.Iff:
+		return t.connect("<->", t.formula(f.Left), t.formula(f.Right))
+	case logic.Exists:
+		return t.quantify(true, mapped(f.Vars, t.bound), t.formula(f.Body))
+	case logic.Forall:
+		return t.quantify(false, mapped(f.Vars, t.bound), t.formula(f.Body))
+	}
+	return t.formula(t.withoutThreshold(f.(logic.Threshold)))
+}
+
+func (t *theory) withoutThreshold(f logic.Threshold) logic.Formula {
+	const most = 100 // the formula grows with its square
+	if f.N > most {
+		t.refuse(fmt.Sprintf("a threshold above %d", most), f)
+	}
+	enough, tooMany := atLeast(f.N, f), atLeast(f.N+1, f)
+	exactly := logic.Conjoin(enough, logic.Negate(tooMany))
+	return [...]logic.Formula{exactly, logic.Negate(exactly), logic.Negate(enough), logic.Negate(tooMany), tooMany, enough}[f.Op]
+}
+
+// atLeast says that n different tuples satisfy f's body.
+func atLeast(n int, f logic.Threshold) logic.Formula {
+	if n <= 0 {
+		return logic.Truth(true)
+	}
+	var tuples [][]logic.Var
+	var parts []logic.Formula
+	for i := range n {
+		tuple, names := make([]logic.Var, len(f.Vars)), map[logic.Var]logic.Term{}
+		for k, v := range f.Vars {
+			tuple[k] = v + logic.Var("\x00"+strconv.Itoa(i))
+			names[v] = tuple[k]
+		}
+		parts = append(parts, logic.Substitute(f.Body, names))
+		for _, earlier := range tuples {
+			differences := make([]logic.Formula, len(tuple))
+			for k := range tuple {
+				differences[k] = logic.Compare{Op: logic.Ne, Left: earlier[k], Right: tuple[k]}
+			}
+			parts = append(parts, logic.Disjoin(differences...))
+		}
+		tuples = append(tuples, tuple)
+	}
+	return logic.Exists{Vars: slices.Concat(tuples...), Body: logic.Conjoin(parts...)}
+}
+
+func (t *theory) comparison(c logic.Compare) string {
+	if comparesElements(c) {
+		return t.compare(c.Op, "", t.element(c.Left), t.element(c.Right))
+	}
+	kind, right := t.compared(c)
+	if a, ok := c.Left.(logic.Attr); ok && kind == "" {
+		kind = t.kindOf(a)
+	}
+	var needs []string
+	test := t.compare(c.Op, kind, t.value(c.Left, kind, &needs), t.value(right, kind, &needs))
+	if test == "" {
+		t.refuse("the order of texts", c)
+	}
+	if len(needs) == 0 {
+		return test
+	}
+	return t.connect("&", append(needs, test)...)
+}
+
+// value returns a term of the given kind, and adds to needs what must hold for it not to be missing.
+func (t *theory) value(term logic.Term, kind schema.Kind, needs *[]string) string {
+	switch term := term.(type) {
+	case logic.Number:
+		return t.number(strings.TrimPrefix(term.String(), "-"), term.Sign() < 0)
+	case logic.Text:
+		if code, err := structure.ParseDate(string(term)); err == nil && kind == schema.Date {
+			return t.value(logic.Int(code), kind, needs)
+		} else if kind == schema.Text {
+			t.texts[t.text(string(term))] = true
+			return t.text(string(term))
+		}
+	case logic.Attr:
+		if t.kindOf(term) == kind {
+			*needs = append(*needs, t.call("has", term.Name, "", term.Args))
+			return t.call("a", term.Name, kind, term.Args)
+		}
+	case logic.Arith:
+		left, right := t.value(term.Left, schema.Number, needs), t.value(term.Right, schema.Number, needs)
+		if term.Op == logic.Mod {
+			*needs = append(*needs, t.compare(logic.Ne, schema.Number, right, t.number("0", false)))
+		}
+		return t.arithmetic(term.Op, left, right)
+	case logic.Count:
+		t.refuse("a count that is not just compared with a whole number", term)
+	case logic.Sum:
+		t.refuse("a sum", term)
+	}
+	notANumber(term)
+	return ""
+}
+
+func (t *theory) sortedDeclarations() []declaration {
+	return slices.SortedFunc(maps.Values(t.declared), func(a, b declaration) int { return cmp.Compare(a.name, b.name) })
+}
+
+// escaped keeps ASCII letters, digits and the bytes in also, and writes any other byte in hexadecimal after mark.
+func escaped(name, also string, mark byte) string {
+	var text []byte
+	for _, c := range []byte(name) {
+		if 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || strings.IndexByte(also, c) >= 0 {
+			text = append(text, c)
+		} else {
+			text = fmt.Appendf(text, "%c%02X", mark, c)
+		}
+	}
+	return string(text)
+}
+
+func decimalPoint(unsigned string) string {
+	if strings.Contains(unsigned, ".") {
+		return unsigned
+	}
+	return unsigned + ".0"
+}
+
+// ascii keeps a comment within the characters that provers accept.
+func ascii(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r > '~' {
+			return '?'
+		}
+		return r
+	}, text)
+}

@@ -1,0 +1,103 @@
+package export
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"folearn/logic"
+	"folearn/structure/schema"
+)
+
+type smtlib struct{}
+
+func (smtlib) symbol(role, name string) string { return role + "." + escaped(name, "_", '%') }
+
+func (smtlib) variable(name string) string { return name }
+
+func (smtlib) apply(symbol string, args []string) string {
+	if len(args) == 0 {
+		return symbol
+	}
+	return "(" + symbol + " " + strings.Join(args, " ") + ")"
+}
+
+func (smtlib) truth(holds bool) string { return logic.Truth(holds).String() }
+
+func (s smtlib) connect(operator string, parts ...string) string {
+	word := map[string]string{"!": "not", "&": "and", "|": "or", "->": "=>", "<->": "="}[operator]
+	if text := s.apply(word, parts); len(text) <= 80 || len(parts) == 1 {
+		return text
+	}
+	return "(" + word + strings.ReplaceAll("\n"+strings.Join(parts, "\n"), "\n", "\n  ") + ")"
+}
+
+func (smtlib) parameters(vars []string) string {
+	return "(" + strings.Join(mapped(vars, func(v string) string { return "(" + v + " Element)" }), " ") + ")"
+}
+
+func (s smtlib) quantify(isExists bool, vars []string, body string) string {
+	if isExists {
+		return s.apply("exists", []string{s.parameters(vars), body})
+	}
+	return s.apply("forall", []string{s.parameters(vars), body})
+}
+
+func (s smtlib) compare(op logic.Op, kind schema.Kind, left, right string) string {
+	switch {
+	case op == logic.Ne:
+		return s.apply("distinct", []string{left, right})
+	case op == logic.Eq || kind != schema.Text:
+		return s.apply(op.String(), []string{left, right})
+	case op >= logic.Gt:
+		return s.compare(op.Swapped(), kind, right, left)
+	}
+	return s.apply("str."+op.String(), []string{left, right})
+}
+
+func (s smtlib) arithmetic(op logic.ArithOp, left, right string) string {
+	if op == logic.Mod {
+		return fmt.Sprintf("(let ((m.a %s) (m.b %s)) (- m.a (* m.b (to_real (to_int (/ m.a m.b))))))", left, right)
+	}
+	return s.apply(op.String(), []string{left, right})
+}
+
+func (smtlib) number(unsigned string, isNegative bool) string {
+	if isNegative {
+		return "(- " + decimalPoint(unsigned) + ")"
+	}
+	return decimalPoint(unsigned)
+}
+
+func (smtlib) text(value string) string {
+	text := []byte{'"'}
+	for _, r := range value {
+		if r < ' ' || r > '~' || r == '"' || r == '\\' {
+			text = fmt.Appendf(text, `\u{%x}`, r)
+		} else {
+			text = append(text, byte(r))
+		}
+	}
+	return string(append(text, '"'))
+}
+
+func (s smtlib) file(t *theory) string {
+	var b strings.Builder
+	b.WriteString(ascii(t.comment(";")) + "(set-logic ALL)\n(declare-sort Element 0)\n")
+	for _, d := range t.sortedDeclarations() {
+		result := map[schema.Kind]string{"": "Bool", schema.Number: "Real", schema.Date: "Real", schema.Text: "String"}[d.result]
+		fmt.Fprintf(&b, "(declare-fun %s (%s) %s)\n", d.name, strings.Join(slices.Repeat([]string{"Element"}, d.arity), " "), result)
+	}
+	elements := slices.Sorted(maps.Keys(t.elements))
+	for _, element := range elements {
+		fmt.Fprintf(&b, "(declare-const %s Element)\n", element)
+	}
+	if len(elements) > 1 {
+		fmt.Fprintf(&b, "(assert %s)\n", s.apply("distinct", elements))
+	}
+	for _, d := range t.definitions {
+		fmt.Fprintf(&b, "(define-fun %s %s Bool\n  %s)\n", d.name, s.parameters(d.vars), strings.ReplaceAll(d.body, "\n", "\n  "))
+	}
+	return b.String() + "(check-sat)\n"
+}

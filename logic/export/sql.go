@@ -1,0 +1,395 @@
+package export
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"folearn/logic"
+	"folearn/structure/schema"
+)
+
+// Dialect is a kind of SQL.
+type Dialect string
+
+// The dialects.
+const (
+	SQLite     Dialect = "sqlite"
+	PostgreSQL Dialect = "postgresql"
+)
+
+// SQLOptions says how to write a query. The zero value is ready to use.
+type SQLOptions struct {
+	// Dialect is by default that of the schema's database, or else SQLite.
+	Dialect Dialect
+	// View, if set, makes the result a statement that creates a view of that name.
+	View string
+}
+
+// query writes one SELECT. A variable stands for a row of one table, so a
+// quantifier is written once for each table that can supply its witnesses.
+type query struct {
+	*source
+	dialect  Dialect
+	universe []*schema.Table // the tables whose rows are elements
+	made     map[signature]*schema.Table
+	numbers  *schema.Table // the values of number variables, once one is used
+	with     []string
+
+	rows    map[logic.Var]row
+	joined  map[string]string // the alias of each link that an enclosing FROM holds
+	aliases namer
+}
+
+// SQL returns one SELECT of the keys of the rows that c accepts. With several
+// rules it adds the column label, and for one variable lists every row.
+//
+// With a schema it reads the tables that the schema describes. Without, a
+// relation is a table of its name with the columns c1, c2, ...; an attribute
+// has the further column value; and the table element(c1) lists all elements.
+func SQL(c Concept, o SQLOptions) (text string, err error) {
+	defer catch(&err)
+	q := &query{
+		source: prepare(c, "SQL"), dialect: o.Dialect,
+		made: map[signature]*schema.Table{}, rows: map[logic.Var]row{}, joined: map[string]string{}, aliases: namer{},
+	}
+	if q.dialect == "" && c.Schema != nil && c.Schema.Source == string(PostgreSQL) {
+		q.dialect = PostgreSQL
+	} else if q.dialect == "" {
+		q.dialect = SQLite
+	} else if q.dialect != SQLite && q.dialect != PostgreSQL {
+		failf("unknown dialect %q", q.dialect)
+	}
+	q.findUniverse()
+	for _, closure := range q.closures {
+		q.defineClosure(closure)
+	}
+	text = q.statement()
+	if len(q.with) > 0 {
+		text = "WITH RECURSIVE " + strings.Join(q.with, ", ") + lineBreak + text
+	}
+	if o.View != "" {
+		text = "CREATE VIEW " + q.identifier(o.View) + " AS" + lineBreak + text + ";"
+	}
+	return strings.ReplaceAll(text, lineBreak, "\n") + "\n", nil
+}
+
+// variant is one SELECT of the statement, with both ways to name its rows.
+type variant struct {
+	*block
+	tables      []*schema.Table
+	keys, names []string
+	label       []string
+}
+
+func (q *query) statement() string {
+	if len(q.Vars) == 0 {
+		return "SELECT " + bracket(q.formula(q.formulas[0]).text) + " IS TRUE AS holds"
+	}
+	var variants []variant
+	collect := func(b *block) { variants = append(variants, q.variant(b)) }
+	for _, f := range q.branches() {
+		q.eachBlock(q.Vars, f, outermost, collect)
+	}
+	if len(variants) == 0 { // the columns are still wanted
+		q.eachBlock(q.Vars, logic.Truth(true), outermost, func(b *block) {
+			if b.where = sqlFalse; len(variants) == 0 {
+				collect(b)
+			}
+		})
+	}
+	if len(variants) == 0 {
+		failf("no table holds rows of the model's sort")
+	}
+	isMixed := slices.ContainsFunc(variants, func(v variant) bool { return !slices.Equal(v.tables, variants[0].tables) })
+	return strings.Join(mapped(variants, func(v variant) string {
+		if isMixed {
+			v.keys = v.names
+		}
+		return v.selectingDistinct(slices.Concat(v.keys, v.label)...)
+	}), lineBreak+"UNION"+lineBreak)
+}
+
+// branches returns formulas whose tuples together are the result. For tuples,
+// each branch of a disjunction gets a join of its own.
+func (q *query) branches() []logic.Formula {
+	const mostBranches = 64
+	whole := logic.Disjoin(q.formulas...)
+	if len(q.Rules) > 1 && len(q.Vars) == 1 {
+		whole = logic.Truth(true)
+	}
+	branches := logic.Disjuncts(whole)
+	if len(q.Vars) == 1 || len(branches) > mostBranches {
+		branches = []logic.Formula{whole}
+	}
+	return mapped(branches, func(f logic.Formula) logic.Formula {
+		for i := 0; i < len(q.Vars) && q.Schema == nil; i++ {
+			f = logic.Conjoin(f, q.inSort(i, f))
+		}
+		return logic.RenameApart(f, q.boundByRules()...)
+	})
+}
+
+// boundByRules returns the variables that the CASE of the labels needs for itself.
+func (q *query) boundByRules() []logic.Var {
+	vars := slices.Clone(q.Vars)
+	if len(q.Rules) > 1 {
+		logic.Walk(logic.And(q.formulas), func(n logic.Node) bool {
+			bound, _ := logic.Binding(n)
+			vars = append(vars, bound...)
+			return true
+		})
+	}
+	return vars
+}
+
+func (q *query) variant(b *block) variant {
+	v := variant{block: b}
+	for _, x := range q.Vars {
+		r := q.rows[x]
+		v.tables = append(v.tables, r.table)
+		v.names = append(v.names, q.rowName(r)+" AS "+q.identifier(string(x)))
+		for _, column := range q.identity(r.table) {
+			key := q.column(r, column)
+			if q.Schema == nil {
+				key += " AS " + q.identifier(string(x))
+			} else if len(q.Vars) > 1 {
+				key += " AS " + q.identifier(string(x)+"_"+column)
+			}
+			v.keys = append(v.keys, key)
+		}
+	}
+	if len(q.Rules) > 1 {
+		label := "CASE"
+		for i, f := range q.formulas {
+			label += lineBreak + "WHEN " + indented(q.formula(f).text) + " THEN " + q.text(q.Rules[i].Label)
+		}
+		v.label = []string{indented(label+lineBreak+"ELSE "+q.text(q.Default)) + lineBreak + "END AS label"}
+	}
+	return v
+}
+
+// purpose is what a block is for.
+type purpose uint8
+
+const (
+	outermost purpose = iota
+	finding
+	counting
+)
+
+// eachBlock calls use for each choice of tables for vars under which body can
+// hold. During the call, vars stand for the block's rows.
+func (q *query) eachBlock(vars []logic.Var, body logic.Formula, why purpose, use func(*block)) {
+	var choose func(rest []logic.Var)
+	choose = func(rest []logic.Var) {
+		if len(rest) == 0 {
+			q.buildBlock(vars, body, why, use)
+			return
+		}
+		for _, t := range q.tablesFor(rest[0], body) {
+			if why != outermost || q.isInSort(slices.Index(vars, rest[0]), t) {
+				q.rows[rest[0]] = row{table: t}
+				choose(rest[1:])
+				delete(q.rows, rest[0])
+			}
+		}
+	}
+	choose(vars)
+}
+
+// joiner gathers one block. It joins links, and the variables of nested
+// quantifiers, since databases plan a join far better than a subquery.
+type joiner struct {
+	*query
+	block
+	why    purpose
+	vars   []logic.Var
+	links  []string
+	joins  []condition
+	others []logic.Formula
+}
+
+const mostJoined = 16
+
+func (q *query) buildBlock(vars []logic.Var, body logic.Formula, why purpose, use func(*block)) {
+	q.grow(1)
+	j := &joiner{query: q, why: why}
+	if why == outermost {
+		clear(q.aliases)
+	}
+	for _, v := range vars {
+		j.addRow(v, q.rows[v].table)
+	}
+	j.add(body)
+	if j.where = allOf(slices.Concat(j.joins, mapped(j.others, q.formula))...); j.where != sqlFalse {
+		use(&j.block)
+	}
+	for _, v := range j.vars[len(vars):] {
+		delete(q.rows, v)
+	}
+	for _, key := range j.links {
+		delete(q.joined, key)
+	}
+}
+
+func (j *joiner) addRow(v logic.Var, t *schema.Table) {
+	j.rows[v] = row{table: t, alias: j.aliases.name(string(v))}
+	j.vars, j.from = append(j.vars, v), append(j.from, j.tableName(t)+" AS "+j.rows[v].alias)
+}
+
+func (j *joiner) add(f logic.Formula) {
+	for _, part := range logic.Conjuncts(f) {
+		if len(j.from) >= mostJoined || !logic.Mentions(part, j.vars...) || !j.join(part) {
+			j.others = append(j.others, part)
+		}
+	}
+}
+
+// join reports whether f went into the FROM clause.
+func (j *joiner) join(f logic.Formula) bool {
+	switch f := f.(type) {
+	case logic.Atom:
+		t := j.link(f)
+		if t == nil || !j.fits(t, f.Args) {
+			return false
+		}
+		key, alias := j.linkKey(t, f.Args), j.aliases.name("l")
+		j.from, j.joins = append(j.from, j.tableName(t)+" AS "+alias), append(j.joins, j.matches(t, alias, f.Args))
+		if isSet(t) {
+			j.joined[key], j.links = alias, append(j.links, key)
+		}
+		j.mayRepeat = j.mayRepeat || !isSet(t)
+		return true
+	case logic.Exists:
+		tables := mapped(f.Vars, func(v logic.Var) []*schema.Table { return j.tablesFor(v, f.Body) })
+		isFilter := j.why != finding && len(logic.FreeVars(f)) == 1 // joining would only add repeats
+		if isFilter || len(j.from)+len(tables) > mostJoined || slices.ContainsFunc(tables, func(t []*schema.Table) bool { return len(t) != 1 }) {
+			return false
+		}
+		for i, v := range f.Vars {
+			j.addRow(v, tables[i][0])
+		}
+		j.mayRepeat = true
+		j.add(f.Body)
+		return true
+	}
+	return false
+}
+
+func (q *query) formula(f logic.Formula) condition {
+	if canHold, canFail := q.outcomes(f); !canHold || !canFail {
+		return truth(canHold)
+	}
+	switch f := f.(type) {
+	case logic.Atom:
+		return q.atom(f)
+	case logic.Compare:
+		if comparesElements(f) && f.Op == logic.Ne {
+			return q.same(q.row(f.Left), q.row(f.Right), " <> ", anyOf)
+		} else if comparesElements(f) {
+			return q.same(q.row(f.Left), q.row(f.Right), " = ", allOf)
+		}
+		return q.compare(f)
+	case logic.Not:
+		return q.formula(f.Body).not()
+	case logic.And:
+		return allOf(mapped(f, q.formula)...)
+	case logic.Or:
+		return anyOf(mapped(f, q.formula)...)
+	case logic.Implies:
+		return anyOf(q.formula(f.If).not(), q.formula(f.Then))
+	case logic.Iff:
+		return condition{text: bracket(q.formula(f.Left).not().text) + " = " + bracket(q.formula(f.Right).not().text)}
+	case logic.Exists:
+		var cases []condition
+		q.eachBlock(f.Vars, f.Body, finding, func(b *block) { cases = append(cases, b.exists()) })
+		return anyOf(cases...)
+	case logic.Forall:
+		return q.formula(logic.Exists{Vars: f.Vars, Body: counterexample(f.Body)}).not()
+	}
+	t := f.(logic.Threshold)
+	return q.compare(logic.Compare{Op: t.Op, Left: logic.Count{Vars: t.Vars, Body: t.Body}, Right: logic.Int(int64(t.N))})
+}
+
+// counterexample negates the body of a forall, so that its guard is a conjunct.
+func counterexample(f logic.Formula) logic.Formula {
+	switch f := f.(type) {
+	case logic.Implies:
+		return logic.Conjoin(f.If, counterexample(f.Then))
+	case logic.Or:
+		return logic.Conjoin(mapped(f, counterexample)...)
+	case logic.Forall:
+		return logic.Exists{Vars: f.Vars, Body: counterexample(f.Body)}
+	}
+	return logic.Negate(f)
+}
+
+func (q *query) atom(a logic.Atom) condition {
+	if isPredicate(a) {
+		return q.formula(q.asArithmetic(a))
+	}
+	if t := q.link(a); t != nil {
+		alias := q.aliases.name("l")
+		b := block{from: []string{q.tableName(t) + " AS " + alias}, where: q.matches(t, alias, a.Args)}
+		return b.exists()
+	}
+	_, reference := q.Schema.Reference(a.Relation) // outcomes has decided the unary relations
+	return q.refers(q.row(a.Args[0]), reference, q.row(a.Args[1]))
+}
+
+// same compares the keys of two rows of one table.
+func (q *query) same(a, b row, operator string, join func(...condition) condition) condition {
+	return join(mapped(q.identity(a.table), func(column string) condition {
+		return condition{text: q.column(a, column) + operator + q.column(b, column)}
+	})...)
+}
+
+func (q *query) refers(child row, r *schema.Reference, parent row) condition {
+	parts := make([]condition, len(r.Columns))
+	for i, column := range r.Columns {
+		parts[i] = condition{text: q.column(child, column) + " = " + q.column(parent, r.To[i])}
+	}
+	return allOf(parts...)
+}
+
+// matches says that the row alias of a link table joins the arguments.
+func (q *query) matches(link *schema.Table, alias string, args []logic.Term) condition {
+	parts := make([]condition, len(args))
+	for i, arg := range args {
+		parts[i] = q.refers(row{table: link, alias: alias}, link.References[i], q.row(arg))
+	}
+	return allOf(parts...)
+}
+
+func (q *query) linkKey(link *schema.Table, args []logic.Term) string {
+	return logic.Atom{Relation: link.Name, Args: args}.String()
+}
+
+// defineClosure adds a recursive query, which then serves as a link table.
+func (q *query) defineClosure(c *closure) {
+	t := &schema.Table{Name: c.name, Link: true, Key: []string{"c1", "c2"}}
+	var steps []string
+	q.eachBlock(c.ends, c.link, finding, func(b *block) {
+		var ends []string
+		for i, v := range c.ends {
+			end, key := q.rows[v], q.identity(q.rows[v].table)
+			if len(key) != 1 || len(steps) > 0 && t.References[i].Table != end.table.Name {
+				q.refuse("a closure over several tables or a composite key", c.link)
+			}
+			if ends = append(ends, q.column(end, key[0])); len(steps) == 0 {
+				t.References = append(t.References, &schema.Reference{Columns: []string{"c" + strconv.Itoa(i+1)}, Table: end.table.Name, To: key})
+			}
+		}
+		steps = append(steps, b.selectingDistinct(ends...))
+	})
+	q.made[signature{name: c.name, arity: 2}] = t
+	if len(steps) == 0 {
+		return // with no references, no arguments fit it
+	}
+	paths := "SELECT DISTINCT c1, c2 FROM " + c.name + "_step"
+	if t.References[0].Table == t.References[1].Table {
+		paths += lineBreak + "UNION SELECT p.c1, s.c2 FROM " + c.name + " AS p, " + c.name + "_step AS s WHERE p.c2 = s.c1"
+	}
+	q.with = append(q.with, c.name+"_step(c1, c2) AS "+bracket(strings.Join(steps, lineBreak+"UNION ")), c.name+"(c1, c2) AS "+bracket(paths))
+}

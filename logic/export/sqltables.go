@@ -1,0 +1,289 @@
+package export
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"folearn/logic"
+	"folearn/structure"
+	"folearn/structure/schema"
+)
+
+// row is what an element term stands for.
+type row struct {
+	table *schema.Table // nil for a name that no table can hold
+	alias string        // of a variable
+	key   []string      // of a named row
+}
+
+func (q *query) findUniverse() {
+	if q.Schema == nil {
+		name := "element"
+		for q.isNameTaken(signature{name: name, arity: -1}) {
+			name += "_"
+		}
+		q.universe = []*schema.Table{{Name: name, Key: []string{"c1"}}}
+		return
+	}
+	q.universe = slices.DeleteFunc(slices.Clone(q.Schema.Tables), func(t *schema.Table) bool { return t.Link })
+}
+
+// isNameTaken reports whether the structure or the formula has another symbol of that name.
+func (q *query) isNameTaken(name signature) bool {
+	isTaken := false
+	note := func(other signature) {
+		isTaken = isTaken || other != name && strings.EqualFold(other.name, name.name)
+	}
+	for other := range q.symbols {
+		note(other)
+	}
+	logic.Walk(logic.And(q.formulas), func(n logic.Node) bool {
+		if atom, ok := n.(logic.Atom); ok {
+			note(signature{atom.Relation, len(atom.Args), false})
+		} else if attr, ok := n.(logic.Attr); ok {
+			note(signature{attr.Name, len(attr.Args), true})
+		}
+		return !isTaken
+	})
+	return isTaken
+}
+
+// plainTable describes the table of a relation or attribute where there is no schema.
+func (q *query) plainTable(name signature) *schema.Table {
+	if q.made[name] != nil {
+		return q.made[name]
+	}
+	t := &schema.Table{Name: name.name, Link: true}
+	if isTaken := q.isNameTaken(name); isTaken && name.isAttribute {
+		t.Name += "_value"
+	} else if isTaken {
+		t.Name += "_" + strconv.Itoa(name.arity)
+	}
+	for i := range name.arity {
+		column := []string{"c" + strconv.Itoa(i+1)}
+		t.References = append(t.References, &schema.Reference{Columns: column, Table: q.universe[0].Name, To: q.universe[0].Key})
+	}
+	if name.isAttribute {
+		t.Columns = []*schema.Column{{Name: "value", Kind: q.symbols[name].Kind}}
+	}
+	q.made[name] = t
+	return t
+}
+
+// link returns the table whose rows are the tuples of a's relation, or nil if that is another kind of relation.
+func (q *query) link(a logic.Atom) *schema.Table {
+	name := signature{name: a.Relation, arity: len(a.Args)}
+	switch t := q.Schema.Table(a.Relation); {
+	case isPredicate(a):
+		return nil
+	case q.made[name] != nil:
+		return q.made[name]
+	case q.Schema == nil:
+		return q.plainTable(name)
+	case t != nil && t.Link && t.Arity() == name.arity:
+		return t
+	}
+	return nil
+}
+
+func (q *query) attribute(a logic.Attr) (*schema.Table, *schema.Column) {
+	if q.Schema == nil {
+		t := q.plainTable(signature{a.Name, len(a.Args), true})
+		return t, t.Columns[0]
+	}
+	t, column := q.Schema.Attribute(a.Name)
+	if t == nil || t.Arity() != len(a.Args) {
+		q.refuse("an attribute that is no column of the tables", a)
+	}
+	return t, column
+}
+
+// isSet reports whether a link table's key keeps it from repeating a tuple.
+func isSet(link *schema.Table) bool {
+	isReferring := func(column string) bool {
+		return slices.ContainsFunc(link.References, func(r *schema.Reference) bool { return slices.Contains(r.Columns, column) })
+	}
+	return len(link.Key) > 0 && !link.Inferred && !slices.Contains(mapped(link.Key, isReferring), false)
+}
+
+func (q *query) row(t logic.Term) row {
+	if v, ok := t.(logic.Var); ok {
+		return q.rows[v]
+	}
+	name := string(t.(logic.Text))
+	if q.Schema == nil {
+		return row{table: q.universe[0], key: []string{name}}
+	}
+	table, key := q.Schema.Row(name)
+	return row{table: table, key: key}
+}
+
+// mayBeIn reports whether t is a row of the table, or a variable whose table is not chosen yet.
+func (q *query) mayBeIn(t logic.Term, table string) bool {
+	r := q.row(t)
+	_, isVar := t.(logic.Var)
+	return r.table == nil && isVar || r.table != nil && r.table.Name == table
+}
+
+// fits reports whether the arguments may be rows of the tables that t's relation and attributes take.
+func (q *query) fits(t *schema.Table, args []logic.Term) bool {
+	if !t.Link {
+		return q.mayBeIn(args[0], t.Name)
+	}
+	return slices.EqualFunc(args, t.References, func(arg logic.Term, r *schema.Reference) bool { return q.mayBeIn(arg, r.Table) })
+}
+
+// tablesFor returns the tables from which v can take a row that lets body hold.
+func (q *query) tablesFor(v logic.Var, body logic.Formula) []*schema.Table {
+	if v.IsNumber() {
+		return []*schema.Table{q.numberTable()}
+	}
+	defer delete(q.rows, v)
+	return slices.DeleteFunc(slices.Clone(q.universe), func(t *schema.Table) bool {
+		q.rows[v] = row{table: t}
+		canHold, _ := q.outcomes(body)
+		return !canHold
+	})
+}
+
+func (q *query) isInSort(i int, t *schema.Table) bool {
+	return q.Schema == nil || i >= len(q.Sorts) || len(q.Sorts[i]) == 0 || slices.Contains(q.Sorts[i], Position{t.Name, 1, 1})
+}
+
+// outcomes tells, from the tables chosen so far, which truth values f may have.
+func (q *query) outcomes(f logic.Formula) (canHold, canFail bool) {
+	switch f := f.(type) {
+	case logic.Truth:
+		return bool(f), !bool(f)
+	case logic.Atom:
+		return q.atomOutcomes(f)
+	case logic.Compare:
+		if !comparesElements(f) {
+			return q.mayHaveValue(f.Left) && q.mayHaveValue(f.Right), true
+		}
+		a, b := q.row(f.Left), q.row(f.Right)
+		mayBeSame := a.table != nil && q.mayBeIn(f.Right, a.table.Name) || b.table != nil && q.mayBeIn(f.Left, b.table.Name) ||
+			q.mayBeIn(f.Left, "") && q.mayBeIn(f.Right, "")
+		return mayBeSame || f.Op == logic.Ne, mayBeSame || f.Op == logic.Eq
+	case logic.Not:
+		canFail, canHold = q.outcomes(f.Body)
+	case logic.And:
+		canHold = true
+		for _, part := range f {
+			holds, fails := q.outcomes(part)
+			canHold, canFail = canHold && holds, canFail || fails
+		}
+	case logic.Or:
+		canFail, canHold = q.outcomes(logic.And(mapped(f, func(part logic.Formula) logic.Formula { return logic.Not{Body: part} })))
+	case logic.Implies:
+		return q.outcomes(logic.Or{logic.Not{Body: f.If}, f.Then})
+	case logic.Exists:
+		canHold, _ = q.outcomes(f.Body)
+		return canHold, true
+	case logic.Forall:
+		_, canFail = q.outcomes(f.Body)
+		return true, canFail
+	case logic.Threshold:
+		canCount, _ := q.outcomes(f.Body)
+		return canCount || f.Op.Holds(-f.N), canCount || !f.Op.Holds(-f.N)
+	default:
+		return true, true
+	}
+	return canHold, canFail
+}
+
+func (q *query) atomOutcomes(a logic.Atom) (canHold, canFail bool) {
+	if isPredicate(a) {
+		return true, true
+	}
+	if t := q.link(a); t != nil {
+		return q.fits(t, a.Args), true
+	}
+	if t := q.Schema.Table(a.Relation); t != nil && !t.Link && len(a.Args) == 1 {
+		return q.mayBeIn(a.Args[0], t.Name), q.row(a.Args[0]).table != t
+	}
+	t, reference := q.Schema.Reference(a.Relation)
+	if t == nil || len(a.Args) != 2 {
+		q.refuse("a relation that is no table or foreign key", a)
+	}
+	return q.mayBeIn(a.Args[0], t.Name) && q.mayBeIn(a.Args[1], reference.Table), true
+}
+
+func (q *query) mayHaveValue(t logic.Term) bool {
+	switch t := t.(type) {
+	case logic.Attr:
+		table, _ := q.attribute(t)
+		return q.fits(table, t.Args)
+	case logic.Arith:
+		return q.mayHaveValue(t.Left) && q.mayHaveValue(t.Right)
+	}
+	return true
+}
+
+// rowNumber names the rows of a table that has neither a key nor the dialect's own row ids.
+const rowNumber = "rowid"
+
+func (q *query) isNumbered(t *schema.Table) bool {
+	return !t.Link && len(t.Key) == 0 && (len(t.RowID) == 0 || q.Schema.Source != string(q.dialect))
+}
+
+func (q *query) identity(t *schema.Table) []string {
+	if q.isNumbered(t) {
+		return []string{rowNumber}
+	}
+	return t.Identity()
+}
+
+func (q *query) tableName(t *schema.Table) string {
+	name := q.identifier(t.Name)
+	if len(t.Path) > 0 {
+		name = strings.Join(mapped(t.Path, q.identifier), ".")
+	}
+	if q.isNumbered(t) && q.dialect == PostgreSQL {
+		return "(SELECT row_number() OVER (ORDER BY ctid) AS " + rowNumber + ", * FROM " + name + ")"
+	}
+	return name
+}
+
+// column returns the stored value of a column of r.
+func (q *query) column(r row, name string) string {
+	if r.key == nil {
+		return r.alias + "." + q.identifier(name)
+	}
+	identity := q.identity(r.table)
+	if i := slices.Index(identity, name); i >= 0 {
+		column := r.table.Column(name)
+		isStoredAsNumber := q.Schema != nil && (column == nil || column.Storage == schema.AsDecimal || column.Storage == schema.AsFloat)
+		if isStoredAsNumber && structure.IsNumber(r.key[i]) {
+			return r.key[i]
+		}
+		return q.text(r.key[i])
+	}
+	stored := row{table: r.table, alias: q.aliases.name("r")}
+	b := block{from: []string{q.tableName(r.table) + " AS " + stored.alias}, where: q.same(stored, r, " = ", allOf)}
+	return bracket(b.selecting(q.column(stored, name)))
+}
+
+// rowName returns the name that the row has as an element.
+func (q *query) rowName(r row) string {
+	identity := q.identity(r.table)
+	return q.text(r.table.Name+":") + " || " + strings.Join(mapped(identity, func(column string) string {
+		value := "CAST(" + q.column(r, column) + " AS TEXT)"
+		if len(identity) == 1 {
+			return value
+		}
+		return "replace(replace(" + value + ", " + q.text(`\`) + ", " + q.text(`\\`) + "), ',', " + q.text(`\,`) + ")"
+	}), " || ',' || ")
+}
+
+// numberTable counts from 0 to the size of the universe.
+func (q *query) numberTable() *schema.Table {
+	if q.numbers == nil {
+		q.numbers = &schema.Table{Name: "folearn_numbers", Key: []string{"n"}}
+		sizes := mapped(q.universe, func(t *schema.Table) string { return "(SELECT COUNT(*) FROM " + q.tableName(t) + " AS t)" })
+		q.with = append(q.with, "folearn_numbers(n) AS "+bracket("SELECT CAST(0 AS BIGINT)"+lineBreak+
+			"UNION ALL SELECT n + 1 FROM folearn_numbers WHERE n < "+strings.Join(append(sizes, "0"), " + ")))
+	}
+	return q.numbers
+}
