@@ -141,27 +141,40 @@ func tagged(tags ...string) func(*node) bool {
 	return func(n *node) bool { return n.tag == tags[0] || n.tag == tags[len(tags)-1] }
 }
 
+// randomXML returns a document and its elements in order. Each has its number as the attribute i.
+func randomXML(r *rand.Rand, size int) (string, []*node) {
+	nodes := []*node{{tag: "doc"}}
+	for range size {
+		parent := nodes[r.IntN(len(nodes))]
+		n := &node{tag: strings.Fields("sec p list item note em")[r.IntN(6)], parent: parent, place: len(parent.children)}
+		parent.children, nodes = append(parent.children, n), append(nodes, n)
+	}
+	var xml strings.Builder
+	var ordered []*node
+	var write func(*node)
+	write = func(n *node) {
+		ordered = append(ordered, n)
+		fmt.Fprintf(&xml, `<%s i="e%d" n="%d">`, n.tag, len(ordered), r.IntN(50))
+		if len(n.children) == 0 {
+			xml.WriteString([]string{"", "yes", " no  more"}[r.IntN(3)])
+		}
+		for _, child := range n.children {
+			write(child)
+		}
+		fmt.Fprintf(&xml, "</%s>", n.tag)
+	}
+	write(nodes[0])
+	return xml.String(), ordered
+}
+
 func onTree(name string, label func(*node) bool) concept {
 	return concept{name, func(r *rand.Rand) (*structure.Structure, []bool) {
-		nodes := []*node{{tag: "doc"}}
-		for range 5000 {
-			parent := nodes[r.IntN(len(nodes))]
-			n := &node{tag: strings.Fields("sec p list item note em")[r.IntN(6)], parent: parent, place: len(parent.children)}
-			parent.children, nodes = append(parent.children, n), append(nodes, n)
-		}
-		var xml strings.Builder
+		xml, nodes := randomXML(r, 5000)
 		var labels []bool
-		var write func(*node)
-		write = func(n *node) {
+		for _, n := range nodes {
 			labels = append(labels, label(n))
-			fmt.Fprintf(&xml, `<%s n="%d">`, n.tag, r.IntN(50))
-			for _, child := range n.children {
-				write(child)
-			}
-			fmt.Fprintf(&xml, "</%s>", n.tag)
 		}
-		write(nodes[0])
-		return must(markup.ReadXML([]byte(xml.String()), name, "")).Structure, labels
+		return must(markup.ReadXML([]byte(xml), name, "")).Structure, labels
 	}}
 }
 

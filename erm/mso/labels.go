@@ -104,27 +104,41 @@ func (t *task) comparison(a *structure.Attribute, op logic.Op, code int64) *labe
 			return has(a.Name(), x, logic.Eq, logic.Attr{Name: a.Name(), Args: logic.Terms(x)})
 		}
 	}
-	if t.document.Kind() != document.XML || strings.ContainsAny(text, `"`) || strings.Contains(a.Name(), ":") {
-		return l
+	l.xpath = t.xpathOf(l, isPresence)
+	return l
+}
+
+// xpathOf returns a comparison as an XPath predicate, if it can be one. Keys of JSON stand as tags.
+func (t *task) xpathOf(l *label, isPresence bool) string {
+	name, text := l.attribute.Name(), l.attribute.Format(l.code)
+	if t.document.Kind() == document.JSON && l.isName() && logic.QuoteName(text) == text {
+		return "self::" + text
+	}
+	if t.document.Kind() != document.XML || strings.Contains(text, `"`) || strings.Contains(name, ":") {
+		return ""
 	}
 	test := `="` + text + `"`
 	switch {
 	case isPresence:
 		test = ""
-	case a.Kind() == structure.Number:
-		test = op.String() + text
+	case l.attribute.Kind() == structure.Number:
+		test = l.op.String() + text
 	}
-	switch name := a.Name(); {
-	case name == document.Tag && t.structure.Attribute("namespace") == nil:
-		l.xpath = "self::" + text
+	switch {
+	case name == document.Tag && t.structure.Attribute(document.Namespace) == nil:
+		return "self::" + text
 	case name == document.Tag:
-		l.xpath = "local-name()" + test
-	case name == "namespace":
-		l.xpath = "namespace-uri()" + test
-	case name != "text": // XPath has no one name for all of an element's own text
-		l.xpath = "@" + strings.TrimPrefix(name, "@") + test
+		return "local-name()" + test
+	case name == document.Namespace:
+		return "namespace-uri()" + test
+	case name != document.Text:
+		return "@" + strings.TrimPrefix(name, "@") + test
+	case isPresence:
+		return "text()[normalize-space()]"
+	case t.mixed[l.code]: // XPath has no name for all of an element's own text
+		return ""
 	}
-	return l
+	return "not(*) and normalize-space()" + test
 }
 
 // offerOwnLabels offers what the examples themselves show.

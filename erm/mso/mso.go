@@ -65,7 +65,8 @@ type task struct {
 	document  *document.Document
 	own       []string // relations that must not be used
 	seed      uint64
-	elements  []int // of the examples, the positive ones first
+	elements  []int          // of the examples, the positive ones first
+	mixed     map[int64]bool // of a tree: the texts that stand beside children
 	pool      *pool
 	search    *search
 }
@@ -102,12 +103,16 @@ func newTask(ctx context.Context, p *learn.Problem, d *document.Document) *task 
 // maxEquivalent is the length from which an expression is no help in reading a formula.
 const maxEquivalent = 120
 
-// equivalent returns the XPath or the regular expression for f, if it is shorter.
+// equivalent returns the XPath, JSONPath or regular expression for f, if it is shorter.
 func (t *task) equivalent(ctx context.Context, f logic.Formula) string {
 	text, limit := "", min(len(f.String()), maxEquivalent)
 	switch t.document.Kind() {
 	case document.XML:
 		text = t.search.best.xpath()
+	case document.JSON:
+		if path := t.search.best.xpath(); path != "" && !strings.Contains(path, "[") {
+			text = "$" + strings.ReplaceAll(path, "/", ".")
+		}
 	case document.String, document.Strings:
 		isWhole := t.document.Strings() > 0 && !slices.ContainsFunc(t.elements, func(e int) bool {
 			head, _ := t.document.Span(structure.Element(e))

@@ -74,3 +74,36 @@ func BenchmarkConcepts(b *testing.B) {
 		}
 	}
 }
+
+func TestNoiseIsLeftOut(t *testing.T) {
+	for _, c := range []concept{textConcepts()[1], treeConcepts()[0]} {
+		if h, right := trial(t.Context(), c, 2, 0.1); right != 1 {
+			t.Errorf("%s: %s is right on %.1f%%", c.name, h.Formula, 100*right)
+		}
+	}
+}
+
+func TestBoundsAndCancellation(t *testing.T) {
+	s, labels := textConcepts()[1].make(rand.New(rand.NewPCG(1, 1)))
+	for i := range labels {
+		labels[i] = i > 5000
+	}
+	p := problem(s, sampleOf(rand.New(rand.NewPCG(2, 2)).Perm(len(labels))[:60], labels))
+	named := func() int {
+		_, names := logic.LiftParameters(must(Learn(t.Context(), p, nil)).Formula)
+		return len(names)
+	}
+	if named() != 1 {
+		t.Error("a cut in the text is one parameter")
+	}
+	if p.Params, p.Rank = 0, 1; named() != 0 || logic.Rank(must(Learn(t.Context(), p, nil)).Formula) > 1 {
+		t.Error("the bounds are exceeded")
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, template := range []logic.Formula{nil, must(logic.Parse("y1 < x1"))} {
+		if h, err := Learn(ctx, p, template); err != nil || h.Complete || h.Optimal {
+			t.Errorf("with the template %v: got %v, %v", template, h, err)
+		}
+	}
+}

@@ -27,7 +27,7 @@ func treeAxes() []axis {
 		{up, true, false, "descendant::", 3}, {up, false, false, "child::", 2.9},
 		{down, true, true, "ancestor-or-self::", 4}, {up, true, true, "descendant-or-self::", 4},
 		{right, false, false, "preceding-sibling::*[1]/self::", 4}, {left, false, false, "following-sibling::*[1]/self::", 4},
-		{right, true, false, "preceding-sibling::", 5}, {left, true, false, "following-sibling::", 5},
+		{right, true, false, "preceding-sibling::", 7}, {left, true, false, "following-sibling::", 7.5},
 	}
 }
 
@@ -118,6 +118,7 @@ type forest struct {
 // treeStages lists the families of features of a tree, the short ones first.
 func (t *task) treeStages() []stage {
 	f := &forest{task: t, shape: t.document.Shape(), work: 600_000_000}
+	t.mixed = f.mixedTexts()
 	weights, ancestors := f.surroundings()
 	labels := append([]*label{anyLabel()}, t.labelsAt(weights, 64*max(1, min(6, 4_000_000/f.shape.Len()))-1)...)
 	for part := range slices.Chunk(labels, 64) {
@@ -135,6 +136,19 @@ func (t *task) treeStages() []stage {
 		{"paths of two steps", 10, func() { f.offerPaths(2) }},
 		{"paths with a test on the way", 14, func() { f.offerFiltered(); f.offerNearest() }},
 	}
+}
+
+// mixedTexts returns the codes of the texts that some node with children has.
+func (f *forest) mixedTexts() map[int64]bool {
+	mixed := map[int64]bool{}
+	if text := f.structure.Attribute(document.Text); text != nil {
+		for e, code := range text.All() {
+			if f.shape.End(int(e)) > int(e)+1 {
+				mixed[code] = true
+			}
+		}
+	}
+	return mixed
 }
 
 // surroundings weighs the nodes near the examples by how many they are near, and lists the ancestors of several.
@@ -304,7 +318,7 @@ func (f *forest) offerCounts() {
 			}
 			for _, pair := range remainders() {
 				if modulus, rest := pair[0], pair[1]; a.direction != (direction{document.Child, true}) {
-					f.pool.offer(a.bits+l.bits+3*float64(modulus-1), func(i int) bool { return counts[i]%modulus == rest },
+					f.pool.offer(6+a.bits+l.bits+3*float64(modulus-1), func(i int) bool { return counts[i]%modulus == rest },
 						withPath(a.remainder(l.formula, nil, modulus, rest), fmt.Sprint("mod ", modulus, " = ", rest)))
 				}
 			}

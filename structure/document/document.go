@@ -13,13 +13,15 @@ import (
 
 // The relations and attributes that every string or tree may have.
 const (
-	Succ   = "succ"   // from a position to the one after it
-	Letter = "letter" // of a position
-	Whole  = "string" // of the head that stands for one of many strings
-	Child  = "child"  // from a node to each of its children
-	Next   = "next"   // from a node to the sibling after it
-	Tag    = "tag"    // of an XML element
-	Key    = "key"    // of a member of a JSON object
+	Succ      = "succ"      // from a position to the one after it
+	Letter    = "letter"    // of a position
+	Whole     = "string"    // of the head that stands for one of many strings
+	Child     = "child"     // from a node to each of its children
+	Next      = "next"      // from a node to the sibling after it
+	Tag       = "tag"       // of an XML element
+	Key       = "key"       // of a member of a JSON object
+	Text      = "text"      // of an XML element or a JSON string
+	Namespace = "namespace" // of an XML element
 )
 
 // Kind is the sort of a document.

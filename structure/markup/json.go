@@ -112,10 +112,10 @@ func (r *jsonReader) value(token json.Token) (structure.Element, error) {
 		return node, nil
 	case string:
 		kind = "string"
-		r.set(node, textLabel, token, true)
+		r.set(node, document.Text, token, true)
 	case bool:
 		kind = "boolean"
-		r.set(node, textLabel, strconv.FormatBool(token), true)
+		r.set(node, document.Text, strconv.FormatBool(token), true)
 	case json.Number:
 		if kind = "number"; !structure.IsNumber(string(token)) {
 			return node, fmt.Errorf("the number %.40s has more than 1,000 digits", token)

@@ -14,12 +14,10 @@ import (
 // MaxLabels is the most different names of XML attributes in one document.
 const MaxLabels = 10_000
 
-// The labels of nodes, besides document.Tag and document.Key.
+// The labels that only JSON has.
 const (
-	textLabel      = "text"
-	valueLabel     = "value"
-	typeLabel      = "type"
-	namespaceLabel = "namespace"
+	valueLabel = "value"
+	typeLabel  = "type"
 )
 
 // Tree is a document with the labels that were taken out of it.

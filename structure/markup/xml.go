@@ -119,7 +119,7 @@ func (r *xmlReader) startElement(element xml.StartElement) error {
 	attributes = slices.DeleteFunc(attributes, r.bind)
 	namespace, err := r.namespace(element.Name)
 	if r.set(node, document.Tag, element.Name.Local, true); namespace != "" {
-		r.set(node, namespaceLabel, namespace, true)
+		r.set(node, document.Namespace, namespace, true)
 	}
 	for i := 0; i < len(attributes) && err == nil; i++ {
 		err = r.attribute(node, attributes[i])
@@ -152,7 +152,7 @@ func (r *xmlReader) namespace(name xml.Name) (string, error) {
 func (r *xmlReader) labelName(name xml.Name) (string, error) {
 	switch {
 	case name.Space != "":
-	case name.Local == document.Tag || name.Local == textLabel || name.Local == namespaceLabel:
+	case name.Local == document.Tag || name.Local == document.Text || name.Local == document.Namespace:
 		return "@" + name.Local, nil
 	default:
 		return name.Local, nil
@@ -202,7 +202,7 @@ func (r *xmlReader) endElement(name xml.Name) error {
 		return fmt.Errorf("<%s> is closed by </%s>", written(f.name), written(name))
 	}
 	if words := bytes.FieldsFunc(r.text[f.text:], isBlank); len(words) > 0 {
-		r.set(r.open[len(r.open)-1], textLabel, string(bytes.Join(words, []byte(" "))), true)
+		r.set(r.open[len(r.open)-1], document.Text, string(bytes.Join(words, []byte(" "))), true)
 	}
 	for _, prefix := range r.bound[f.bound:] {
 		r.scope[prefix] = r.scope[prefix][:len(r.scope[prefix])-1]
