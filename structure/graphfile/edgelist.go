@@ -1,50 +1,60 @@
 package graphfile
 
 import (
+	"bytes"
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"folearn/structure"
 	"folearn/structure/delimited"
+	"folearn/structure/table"
 )
 
-// ReadEdgeList reads a directed edge from the first two cells of each row. A
-// row with only the first is a vertex. Further columns are attributes of the
-// edges, named by the header or else weight, weight2, ...
+// ReadEdgeList reads a directed edge from each row: from the columns that a
+// header calls source and target, or else from the first two. A row with only
+// a source is a vertex. Further columns are attributes of the edges, named by
+// the header or else weight, weight2, ...
 func ReadEdgeList(ctx context.Context, b *structure.Builder, rows *delimited.Reader) error {
-	if rows.Width() == 0 {
-		return nil
+	if len(rows.Sample()) == 0 { // the input is empty, or its first row is faulty
+		rows.Next()
+		return rows.Err()
 	}
 	if rows.Width() == 1 {
 		rows.Next()
 		return rows.Errorf("an edge needs two columns, but there is one")
 	}
+	sample, header := rows.Sample(), []string(nil)
+	from, to, named := EdgeColumns(sample[0])
+	if (named || rows.HasHeader()) && rows.Next() {
+		sample, header = sample[1:], rows.Strings()
+	}
 	edges := b.Relation(Edges, 2)
-	weights := edgeColumns(rows, edges)
+	weights, err := addWeights(b, rows, columnNames(header, rows.Width(), Weight, from, to), sample)
+	if err != nil {
+		return err
+	}
 	var batch edgeBatch
 	for rows.Next() {
 		cells := rows.Cells()
 		switch {
-		case len(cells[0]) == 0:
+		case len(cells[from]) == 0:
 			return rows.Errorf("the edge has no source")
-		case !utf8.Valid(cells[0]) || !utf8.Valid(cells[1]):
-			return rows.Errorf("the text is not UTF-8; save the file in that encoding")
-		case len(cells[1]) == 0:
+		case len(cells[to]) == 0 && len(bytes.Join(cells, nil)) > len(cells[from]):
+			return rows.Errorf("the edge has no target")
+		case len(cells[to]) == 0:
 			batch.flush(b, edges)
-			b.ElementBytes(cells[0])
+			b.ElementBytes(cells[from])
 			continue
 		}
-		for i, w := range weights {
-			if err := w.set(rows, structure.Row(edges.Len()+len(batch.names)/2), string(cells[2+i])); err != nil {
-				return rows.Errorf("column %d: %v", 3+i, err)
+		for _, w := range weights {
+			if err := w.set(rows, structure.Row(edges.Len()+len(batch.names)/2)); err != nil {
+				return err
 			}
 		}
-		batch.add(cells[0])
-		if batch.add(cells[1]); len(batch.names) >= 256 {
+		batch.add(cells[from])
+		if batch.add(cells[to]); len(batch.names) >= 256 {
 			if batch.flush(b, edges); ctx.Err() != nil {
 				return ctx.Err()
 			}
@@ -52,6 +62,20 @@ func ReadEdgeList(ctx context.Context, b *structure.Builder, rows *delimited.Rea
 	}
 	batch.flush(b, edges)
 	return rows.Err()
+}
+
+// EdgeColumns returns the columns that a header names as the ends of edges. If
+// it names none, they are the first two.
+func EdgeColumns(header []string) (from, to int, named bool) {
+	index := func(name string) int {
+		return slices.IndexFunc(header, func(cell string) bool { return strings.EqualFold(cell, name) })
+	}
+	for _, ends := range [...][2]string{{"source", "target"}, {"from", "to"}, {"src", "dst"}} {
+		if from, to := index(ends[0]), index(ends[1]); from >= 0 && to >= 0 {
+			return from, to, true
+		}
+	}
+	return 0, 1, false
 }
 
 // edgeBatch holds the names of some edges, which are quicker to look up together.
@@ -74,61 +98,66 @@ func (batch *edgeBatch) flush(b *structure.Builder, edges *structure.RelationBui
 	batch.text, batch.names = batch.text[:0], batch.names[:0]
 }
 
-// edgeColumn is a further column of an edge list. The first rows decide its
+// weightColumn is a further column of an edge list. The first rows decide its
 // kind, since a list may be too long to hold as text.
-type edgeColumn struct {
-	*structure.AttributeBuilder
-	kind structure.Kind
+type weightColumn struct {
+	table.Spelling
+	column int
+	values *structure.AttributeBuilder
 }
 
-// edgeColumns reads the header, if there is one, and adds the attributes.
-func edgeColumns(rows *delimited.Reader, edges *structure.RelationBuilder) []edgeColumn {
-	sample, header := rows.Sample(), []string(nil)
-	if rows.HasHeader() && rows.Next() {
-		sample, header = sample[1:], rows.Strings()
-	}
-	var weights []edgeColumn
-	for i, name := range columnNames(header, 2, rows.Width(), Weight) {
-		c := column{}
-		for _, row := range sample {
-			if 2+i < len(row) {
-				c.add(0, plainNumber(rows, row[2+i]))
-			}
+func addWeights(b *structure.Builder, rows *delimited.Reader, names []string, sample [][]string) ([]weightColumn, error) {
+	var weights []weightColumn
+	for i, name := range names {
+		if name == "" {
+			continue
 		}
-		kind := c.kind()
-		if !slices.ContainsFunc(c.values, func(value string) bool { return !lacksNumber(value) }) {
-			kind = structure.Number
+		spelling, err := inferSpelling(b, rows, name, sampleColumn(sample, i))
+		if err != nil {
+			return nil, rows.Errorf("%s: %v", name, err)
 		}
-		weights = append(weights, edgeColumn{edges.Weight(name, kind), kind})
+		weights = append(weights, weightColumn{spelling, i, b.Relation(Edges, 2).Weight(name, spelling.Kind)})
 	}
-	return weights
+	return weights, nil
 }
 
-func (c edgeColumn) set(rows *delimited.Reader, row structure.Row, cell string) error {
-	if c.kind == structure.Number {
-		cell = plainNumber(rows, cell)
+func (w weightColumn) set(rows *delimited.Reader, row structure.Row) error {
+	cell := string(rows.Cells()[w.column])
+	value, ok := w.Read(cell)
+	if !ok && w.Kind == structure.Number { // the first rows may not have shown the decimal mark
+		value, ok = rows.Number(cell)
 	}
-	if delimited.Missing(cell) {
-		return nil
-	}
-	if err := c.SetRow(row, cell); err != nil && !lacksNumber(cell) {
-		return fmt.Errorf("%w, unlike the cells above", err)
+	if !ok || value != "" && w.values.SetRow(row, value) != nil {
+		return rows.Errorf("column %d: %.40q is not a %s, unlike the cells above", w.column+1, cell, w.Kind)
 	}
 	return nil
 }
 
-func plainNumber(rows *delimited.Reader, cell string) string {
-	if number, ok := rows.Number(cell); ok {
-		return number
+func inferSpelling(b *structure.Builder, rows *delimited.Reader, name string, cells []string) (table.Spelling, error) {
+	spelling, err := table.InferSpelling(cells, rows.Separator() == ';')
+	if spelling.Odd != "" {
+		b.Notef("all of %s is read as text, because of %.40q", name, spelling.Odd)
 	}
-	return cell
+	return spelling, err
 }
 
-// columnNames returns distinct names for the columns from first on: those of
-// the header, which may be nil, or else fallback, fallback2, ...
-func columnNames(header []string, first, width int, fallback string) []string {
-	names, taken := []string(nil), map[string]int{}
-	for i := first; i < width; i++ {
+func sampleColumn(sample [][]string, i int) (cells []string) {
+	for _, row := range sample {
+		if i < len(row) {
+			cells = append(cells, row[i])
+		}
+	}
+	return cells
+}
+
+// columnNames returns distinct names for the columns: those of the header,
+// which may be nil, or else fallback, fallback2, ... The keys get "".
+func columnNames(header []string, width int, fallback string, keys ...int) []string {
+	names, taken := make([]string, width), map[string]int{}
+	for i := range names {
+		if slices.Contains(keys, i) {
+			continue
+		}
 		name := fallback
 		if i < len(header) && header[i] != "" {
 			name = header[i]
@@ -136,87 +165,7 @@ func columnNames(header []string, first, width int, fallback string) []string {
 		for base := name; taken[name] > 0; name = base + strconv.Itoa(taken[base]) {
 			taken[base]++
 		}
-		names, taken[name] = append(names, name), 1
+		names[i], taken[name] = name, 1
 	}
 	return names
-}
-
-// AddAttributes reads a table whose first column names elements of s, and
-// whose others are their attributes. A name that s lacks is an isolated vertex.
-func AddAttributes(s *structure.Structure, rows *delimited.Reader) (*structure.Structure, error) {
-	header, err := attributeHeader(s, rows)
-	if err != nil {
-		return nil, err
-	}
-	b := s.Extend()
-	var cs columns
-	for _, name := range columnNames(header, 1, rows.Width(), "attribute") {
-		if s.Attribute(name) != nil {
-			return nil, rows.Errorf("the structure has an attribute %q already; rename the column", name)
-		}
-		cs.get(name)
-	}
-	lineOf, known := map[structure.Element]int{}, 0
-	for rows.Next() {
-		cells := rows.Strings()
-		e := b.Element(cells[0])
-		if cells[0] == "" {
-			return nil, rows.Errorf("the first column is empty, but should name a vertex")
-		} else if lineOf[e] != 0 {
-			return nil, rows.Errorf("%.80q has a row already, on line %d", cells[0], lineOf[e])
-		}
-		if lineOf[e] = rows.Line(); int(e) < s.Size() {
-			known++
-		}
-		for i, c := range cs.all {
-			if !delimited.Missing(cells[1+i]) {
-				c.add(uint32(e), cells[1+i])
-			}
-		}
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	if known == 0 {
-		return nil, rows.Errorf("the first column names no element of the structure, such as %.80q", s.Name(0))
-	} else if added := len(lineOf) - known; added > 0 {
-		b.Notef("the table of attributes adds %d isolated vertices, such as %.80q", added, b.Name(structure.Element(s.Size())))
-	}
-	for _, c := range cs.all {
-		c.readNumbers(rows)
-		if err := c.storeAtElements(b); err != nil {
-			return nil, rows.Errorf("%v", err)
-		}
-	}
-	return b.Build()
-}
-
-func attributeHeader(s *structure.Structure, rows *delimited.Reader) ([]string, error) {
-	if rows.Width() < 2 {
-		rows.Next()
-		return nil, rows.Errorf("a table of attributes needs a column of vertices and at least one more")
-	}
-	first := rows.Sample()[0]
-	_, isElement := s.Lookup(first[0])
-	repeats := false // a value of the first row comes again in its column, as no header does
-	for _, row := range rows.Sample()[1:] {
-		for i := 1; i < min(len(row), len(first)); i++ {
-			repeats = repeats || strings.EqualFold(row[i], first[i])
-		}
-	}
-	if !isElement && (rows.HasHeader() || !repeats && !slices.ContainsFunc(first, structure.IsNumber)) && rows.Next() {
-		return rows.Strings(), nil
-	}
-	return nil, nil
-}
-
-// readNumbers rewrites the values as plain decimals, if all are numbers in the table's spelling.
-func (c *column) readNumbers(rows *delimited.Reader) {
-	plain := column{values: make([]string, len(c.values))}
-	for i, value := range c.values {
-		plain.values[i] = plainNumber(rows, value)
-	}
-	if plain.kind() == structure.Number {
-		c.values = plain.values
-	}
 }

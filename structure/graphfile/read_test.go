@@ -44,6 +44,7 @@ var readCases = []struct {
 }{
 	{"edges", "# from to\n1\t2\r\n2\t01\r\n", 3, "E(1|2) E(2|01)"},
 	{"edges", "source;target;km;kind\na;b;1,5;road\nb;c;;rail\nd;;;\n", 4, "E(a|b) E(b|c) kind(a|b)=road kind(b|c)=rail km(a|b)=1.5"},
+	{"edges", "since,To,From\n31.01.2024,a,b\n", 2, "E(b|a) since(b|a)=2024-01-31"},
 	{"edges", "a b 2\na b 0.5\n", 2, "E(a|b) weight(a|b)=2.5"},
 	{"dimacs", "c x\np edge 3 2\nn 3 7\ne 1 2\ne 2 1\n", 3, "E(1|2) E(2|1) label(3)=7"},
 	{"dimacs", "p sp 2 1\ra 2 1 9\r", 2, "E(2|1) weight(2|1)=9"},
@@ -88,6 +89,8 @@ func TestErrors(t *testing.T) {
 		{"edges", "a\nb\n", "in:1: an edge needs two columns"},
 		{"edges", "a,b\n,c\n", "in:2: the edge has no source"},
 		{"edges", strings.Repeat("a,b,1\n", 5000) + "a,b,x\n", `in:5001: column 3: "x" is not a number`},
+		{"edges", "from,to,n\na,b,1\nTotal,,1\n", "in:3: the edge has no target"},
+		{"edges", "from,to,day\na,b,01/02/2024\n", "in:1: day: dates such as"},
 		{"dimacs", "e 1 2\n", "in:1: expected a line such as"},
 		{"dimacs", "p edge 2 1\ne 1 3\n", `in:2: "3" is not a number from 1 to 2`},
 		{"dimacs", "p edge 2 3\ne 1 2\n", "in:2: the file ends after 1 of its 3 edges"},

@@ -1,10 +1,12 @@
 package load
 
 import (
+	"errors"
 	"fmt"
 
 	"folearn/internal/files"
 	"folearn/structure"
+	"folearn/structure/delimited"
 )
 
 // Examples are tuples of names, all of one length, with or without labels.
@@ -92,8 +94,10 @@ func (x *Examples) unknownName(s *structure.Structure, i int) error {
 	if nearest := s.Nearest(x.Names[i]); nearest != "" {
 		message += fmt.Sprintf("; the nearest is %.80q", nearest)
 	}
-	if i < x.Arity && x.Columns == nil {
+	if _, isTruth := delimited.Truth(x.Names[i]); isTruth && !structure.IsNumber(x.Names[i]) {
+		message += " (the label must be the last column, after the tuple)"
+	} else if i < x.Arity && x.Columns == nil {
 		message += " (if this line is a header, call its columns x1, x2, ... and label)"
 	}
-	return fmt.Errorf("%s", message)
+	return errors.New(message)
 }

@@ -105,7 +105,7 @@ func firstRows(head []byte) [][]string {
 // delimitedFormat tells what rows of text are, from the start of them.
 func delimitedFormat(head []byte) string {
 	switch rows := firstRows(head); {
-	case triples.Resemble(rows):
+	case triples.Resemble(rows) && (!namesEdges(rows[0]) || triples.IsHeader(rows[0])):
 		return "triples"
 	case len(rows) > 0 && len(rows[0]) > 4 && !namesEdges(rows[0]):
 		return "table"
@@ -129,8 +129,8 @@ func mayBePredicate(target string, head []byte) bool {
 }
 
 func namesEdges(header []string) bool {
-	ends := strings.ToLower(strings.Join(header[:min(len(header), 2)], " "))
-	return ends == "source target" || ends == "from to" || ends == "src dst"
+	_, _, named := graphfile.EdgeColumns(header)
+	return named
 }
 
 func openEdges(ctx context.Context, path string, o Options) (*Dataset, error) {

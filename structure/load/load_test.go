@@ -231,3 +231,30 @@ func TestResolve(t *testing.T) {
 		t.Errorf("got %v, %v", elements, err)
 	}
 }
+
+// FuzzText reads any text as triples, as a table of attributes and as examples.
+func FuzzText(f *testing.F) {
+	for _, seed := range []string{
+		"a\tr\tb\n", "<http://a> <http://b> \"1\"^^<http://www.w3.org/2001/XMLSchema#int> .\n", "id;n;d\na;1,5;3.4.2001\nb;;\n", "pos(f(a,[1])).\n", "x1,label\na,yes\n",
+	} {
+		f.Add(seed)
+	}
+	graph, path := filepath.Join(f.TempDir(), "graph.pl"), filepath.Join(f.TempDir(), "text")
+	f.Fuzz(func(t *testing.T, text string) {
+		if err := errors.Join(os.WriteFile(graph, []byte("e(a, b)."), 0o644), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+		_, errTriples := load.Open(t.Context(), path, load.Options{As: "triples"})
+		_, errNTriples := load.Open(t.Context(), path, load.Options{As: "ntriples"})
+		_, errAttributes := load.Open(t.Context(), graph, load.Options{Attributes: path})
+		x, errExamples := load.ReadExamples(path, load.WithStructure(mustOpen(t, graph, load.Options{}).Structure))
+		for _, err := range []error{errTriples, errNTriples, errAttributes, errExamples} {
+			if err != nil && !strings.HasPrefix(err.Error(), path) {
+				t.Errorf("the error does not name the input: %v", err)
+			}
+		}
+		if errExamples == nil && (len(x.Names) != x.Len()*x.Arity || len(x.Lines) != x.Len()) {
+			t.Errorf("%d examples have %d names and %d lines", x.Len(), len(x.Names), len(x.Lines))
+		}
+	})
+}

@@ -107,8 +107,12 @@ func (x *Examples) readProlog(text []byte, path, label string) error {
 
 func (x *Examples) readTable(text []byte, expect expectation) error {
 	rows, err := delimited.NewReader(bytes.NewReader(text), files.Name(x.Path))
-	if err != nil || rows.Width() == 0 {
+	if err != nil {
 		return err
+	}
+	if len(rows.Sample()) == 0 { // the input is empty, or its first row is faulty
+		rows.Next()
+		return rows.Err()
 	}
 	width := rows.Width()
 	if x.Arity = width - 1; width == 1 || width == expect.arity || expect.arity == 0 && endsInElements(rows.Sample(), expect.structure) {

@@ -185,8 +185,8 @@ func FuzzRead(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
+	path := filepath.Join(f.TempDir(), "bk.pl")
 	f.Fuzz(func(t *testing.T, text string) {
-		path := filepath.Join(t.TempDir(), "bk.pl")
 		fast, err := read(t.Context(), text+"\n", path)
 		if err != nil {
 			return

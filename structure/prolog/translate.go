@@ -11,8 +11,11 @@ import (
 	"github.com/cockroachdb/apd/v3"
 )
 
-// maxBranches limits the conjunctions into which the disjunctions of one rule multiply.
-const maxBranches = 1024
+// The limits of one rule.
+const (
+	maxBranches = 1024 // the conjunctions into which its disjunctions multiply
+	maxGoals    = 100  // in one of those
+)
 
 // translator turns clauses into Datalog rules, or finds why it cannot.
 type translator struct {
@@ -107,6 +110,9 @@ func (t *translator) branches(body *term, negated bool) ([][]datalog.Goal, error
 	var product [][]datalog.Goal
 	for _, first := range left {
 		for _, second := range right {
+			if len(first)+len(second) > maxGoals {
+				return nil, fmt.Errorf("it has more than %d goals", maxGoals)
+			}
 			product = append(product, slices.Concat(first, second))
 		}
 	}

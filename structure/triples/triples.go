@@ -6,7 +6,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"folearn/structure"
 	"folearn/structure/delimited"
@@ -15,8 +14,9 @@ import (
 // Read reads rows of a subject, a predicate and an object. All are names,
 // even those that look like numbers.
 func Read(ctx context.Context, b *structure.Builder, rows *delimited.Reader) error {
-	if rows.Width() == 0 {
-		return nil
+	if len(rows.Sample()) == 0 { // the input is empty, or its first row is faulty
+		rows.Next()
+		return rows.Err()
 	}
 	if width := rows.Width(); width != 3 {
 		rows.Next()
@@ -29,8 +29,8 @@ func Read(ctx context.Context, b *structure.Builder, rows *delimited.Reader) err
 	for n := 0; rows.Next(); n++ {
 		cells := rows.Cells()
 		for i, cell := range cells {
-			if len(cell) == 0 || !utf8.Valid(cell) {
-				return rows.Errorf("column %d is empty, or is not UTF-8", i+1)
+			if len(cell) == 0 {
+				return rows.Errorf("column %d of the triple is empty", i+1)
 			}
 		}
 		r := relations[string(cells[1])]
@@ -49,8 +49,8 @@ func Read(ctx context.Context, b *structure.Builder, rows *delimited.Reader) err
 // IsHeader reports whether a row names the columns of triples.
 func IsHeader(row []string) bool {
 	is := func(cell string, names ...string) bool { return slices.Contains(names, strings.ToLower(cell)) }
-	return len(row) == 3 && (is(row[1], "relation", "predicate", "rel", "relationship", "property") && !is(row[2], "weight") ||
-		is(row[0], "subject", "head", "source", "from", "s", "h") && is(row[2], "object", "tail", "target", "to", "o", "t"))
+	return len(row) == 3 && (is(row[1], "relation", "predicate", "rel", "relationship", "property") ||
+		is(row[0], "subject", "head", "s", "h") && is(row[2], "object", "tail", "o", "t"))
 }
 
 // Resemble tells triples from edges with a third column, given some rows:

@@ -12,11 +12,11 @@ import (
 // The limits of one Engine, over all its runs.
 const (
 	maxFacts = 20_000_000
-	maxSteps = 2_000_000_000 // rows looked at
+	maxSteps = 1_000_000_000 // rows looked at
 )
 
 // ErrTooLarge says that the rules pass a limit.
-var ErrTooLarge = errors.New("the rules derive more than 20,000,000 facts, or take more than 2,000,000,000 steps")
+var ErrTooLarge = errors.New("the rules derive more than 20,000,000 facts, or take more than 1,000,000,000 steps")
 
 // Engine runs the strata of one program.
 type Engine struct {

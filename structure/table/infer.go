@@ -1,0 +1,59 @@
+package table
+
+import (
+	"fmt"
+
+	"folearn/structure"
+	"folearn/structure/delimited"
+	"folearn/structure/schema"
+)
+
+// Spelling is how people typed the cells of a column that is part of no
+// Database, such as the weights of an edge list.
+type Spelling struct {
+	Kind structure.Kind
+	// Odd is the first cell that keeps a column of mostly numbers or dates from
+	// being one, or "".
+	Odd string
+
+	read     func(cell, spelling string) (string, bool)
+	spelling string
+}
+
+// InferSpelling reads cells as a table's column would be read. Where a number
+// could have either decimal mark, comma decides. It fails on dates that could
+// have the day or the month first.
+func InferSpelling(cells []string, comma bool) (Spelling, error) {
+	c := &Column{Loose: true}
+	for _, cell := range cells {
+		c.Add(cell)
+	}
+	best, kind := asNumbers(c, false), structure.Number
+	if !best.complete() {
+		if dates := asDates(c, false); dates.read > best.read {
+			best, kind = dates, structure.Date
+		}
+	}
+	s := Spelling{Kind: kind, read: readerOf(best.kind), spelling: best.spellings[0]}
+	switch {
+	case best.unread > 0:
+		s = Spelling{Kind: structure.Text, read: readerOf(schema.Text)}
+		if odd := cells[best.firstUnread]; best.read >= 2*best.unread && !isCode(odd) {
+			s.Odd = odd
+		}
+	case len(best.spellings) > 1 && kind == structure.Date:
+		return s, fmt.Errorf("dates such as %q may have the day or the month first; write them as 2001-02-03", cells[0])
+	case len(best.spellings) > 1 && comma && s.spelling != "":
+		s.spelling = commaMark
+	}
+	return s, nil
+}
+
+// Read returns a cell as package structure takes it, or "" for no value. It
+// returns false if the cell is not of the column's kind.
+func (s Spelling) Read(cell string) (string, bool) {
+	if s.Kind == structure.Text && delimited.Missing(cell) || s.Kind != structure.Text && lacksValue(cell) {
+		return "", true
+	}
+	return s.read(cell, s.spelling)
+}
