@@ -14,6 +14,7 @@ type number struct {
 	text       string
 	digits     int // after the point, in its exact value
 	isComputed bool
+	isCount    bool
 	constant   *logic.Number
 }
 
@@ -187,6 +188,9 @@ func (q *query) arithmetic(op logic.ArithOp, a, b number) number {
 
 // remainder gives the result the sign of the divisor. SQLite's % takes integers only.
 func (q *query) remainder(a, b number, digits int) string {
+	if a.isCount && digits == 0 && b.constant != nil && b.constant.Sign() > 0 {
+		return "(" + a.text + " % " + b.text + ")"
+	}
 	scale := ""
 	if q.dialect == SQLite && digits > 0 {
 		if digits > mostRounded {
@@ -208,7 +212,7 @@ func (q *query) remainder(a, b number, digits int) string {
 // aggregate returns a sum, or a count if weight is nil.
 func (q *query) aggregate(vars []logic.Var, body logic.Formula, weight logic.Term) number {
 	var parts []string
-	total := number{isComputed: true}
+	total := number{isComputed: true, isCount: weight == nil}
 	q.eachBlock(vars, body, counting, func(b *block) {
 		var columns []string
 		for _, v := range vars {
