@@ -92,6 +92,9 @@ func (c *Census) scan(ctx context.Context, rank, workers int) []censusClass {
 	for worker := range found {
 		running.Go(func() {
 			t, index := NewTyper(ctx, c.s, c.options), map[Type]int{}
+			if t.shades = make([]uint8, c.s.Size()); rank < 2 {
+				t.walker.capacity = 1 << 10 // little else is read twice, so stay in the cache
+			}
 			for ctx.Err() == nil {
 				from := int(next.Add(censusChunk) - censusChunk)
 				if from >= c.s.Size() {

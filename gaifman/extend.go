@@ -1,6 +1,9 @@
 package gaifman
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+)
 
 // isFirst reports whether position i holds the first occurrence of its element.
 // Atoms other than equality mention only such positions.
@@ -37,40 +40,58 @@ func (t *Typer) lastAtoms(tuple []*vertex) Type {
 
 // countNeighbours counts the children of tuple at rank 1: for each linked
 // element, the atoms that mention it. It takes time in the sum of the degrees,
-// without the greatest if that dwarfs the others.
+// without those of hubs, and without the greatest if that dwarfs the others.
 func (t *Typer) countNeighbours(tuple []*vertex) {
-	largest, total := 0, 0
-	for i, v := range tuple {
-		degree := len(t.site(v).edges)
-		if total += degree; degree > len(tuple[largest].site.edges) {
-			largest = i
-		}
-	}
-	if degree := len(tuple[largest].site.edges); degree <= t.tallyDegree*(1+total-degree) {
-		largest = -1
-	}
+	largest, bulk := t.chooseBulk(tuple)
 	t.walker.stamp++
 	for _, v := range tuple {
 		v.stamp, v.extension = t.walker.stamp, 0
 	}
 	t.touched = t.touched[:0]
 	for i, v := range tuple {
-		if i != largest && isFirst(tuple, i) {
-			t.touchAround(v.site, tuple, 1<<i|1<<len(tuple))
+		if !isFirst(tuple, i) {
+			continue
+		}
+		if bulk&(1<<i) == 0 {
+			for _, e := range v.site.edges {
+				t.touch(e.to, t.spread(e.label, 1<<i|1<<len(tuple)))
+			}
+		}
+		if i != largest { // a wide fact that counts is at two positions
+			t.touchWide(v.site, tuple)
 		}
 	}
-	if largest >= 0 {
-		t.countByTally(tuple, largest)
+	if bulk != 0 {
+		t.countInBulk(tuple, bulk)
 	}
 	for _, u := range t.touched {
 		t.count(u.extension, u.colour, 1)
 	}
 }
 
-func (t *Typer) touchAround(s *site, tuple []*vertex, mask uint32) {
-	for _, e := range s.edges {
-		t.touch(e.to, t.spread(e.label, mask))
+// chooseBulk returns the position with the most edges, and the set of positions
+// whose edges are better taken from a tally than walked.
+func (t *Typer) chooseBulk(tuple []*vertex) (largest int, bulk uint32) {
+	const lookUpCost = 8 // in steps of a walk
+	walked := 0
+	for i, v := range tuple {
+		degree := len(t.site(v).edges)
+		if degree+len(v.site.wide) > len(tuple[largest].site.edges)+len(tuple[largest].site.wide) {
+			largest = i
+		}
+		if hub := t.walker.hubDegree; hub > 0 && degree > hub && isFirst(tuple, i) && bits.OnesCount32(bulk) < len(bulkKey{}) {
+			bulk |= 1 << i
+		} else {
+			walked += degree
+		}
 	}
+	if degree := len(tuple[largest].site.edges); bulk == 0 && degree > lookUpCost*(1+walked-degree) {
+		bulk = 1 << largest
+	}
+	return largest, bulk
+}
+
+func (t *Typer) touchWide(s *site, tuple []*vertex) {
 	for _, fact := range s.wide {
 		if args, other, others := t.place(fact, tuple); others == 1 {
 			atoms := t.atomic(t.appendFact(nil, fact, args)...)
@@ -90,15 +111,32 @@ func (t *Typer) touch(u *vertex, atoms Type) {
 	}
 }
 
-// countByTally counts all edges at one position in bulk, and takes back those
-// that lead to an element met otherwise.
-func (t *Typer) countByTally(tuple []*vertex, position int) {
-	s, mask := tuple[position].site, uint32(1<<position|1<<len(tuple))
-	for _, c := range s.labelCounts() {
+// bulkKey lists the elements of a tally.
+type bulkKey [4]*vertex
+
+// labelCount says how many elements have one label: the facts that join them to
+// the elements of a tally, and their colour.
+type labelCount struct {
+	label, colour Type
+	count         int32
+}
+
+// countInBulk counts all edges at some positions from their tally, and takes
+// back those that lead to an element met otherwise.
+func (t *Typer) countInBulk(tuple []*vertex, bulk uint32) {
+	var key bulkKey
+	hubs := key[:0]
+	for i, v := range tuple {
+		if bulk&(1<<i) != 0 {
+			hubs = append(hubs, v)
+		}
+	}
+	mask := bulk | 1<<len(tuple)
+	for _, c := range t.tallyOf(key, len(hubs)) {
 		t.count(t.spread(c.label, mask), c.colour, c.count)
 	}
 	takeBack := func(u *vertex) {
-		if label, ok := s.label(u); ok {
+		if label := t.jointLabel(hubs, u); label != 0 {
 			atoms := t.spread(label, mask)
 			t.count(atoms, u.colour, -1)
 			t.touch(u, atoms)
@@ -112,4 +150,76 @@ func (t *Typer) countByTally(tuple []*vertex, position int) {
 			takeBack(u)
 		}
 	}
+}
+
+// jointLabel returns the label of u in the tally of hubs, or 0 if it has none.
+func (t *Typer) jointLabel(hubs []*vertex, u *vertex) (joint Type) {
+	for i, hub := range hubs {
+		label, ok := hub.site.label(u)
+		if !ok {
+			continue
+		}
+		if label = t.spread(label, 1<<i|1<<len(hubs)); joint == 0 {
+			joint = label
+		} else {
+			joint = t.union(joint, label)
+		}
+	}
+	return joint
+}
+
+// tally counts the neighbours of hubs by label. It starts from the tally of the
+// largest alone, and so walks only the others.
+func (t *Typer) tally(hubs []*vertex) (counts []labelCount) {
+	index := map[Type]int{}
+	add := func(label, colour Type, n int32) {
+		at, ok := index[label]
+		if !ok {
+			at, index[label] = len(counts), len(counts)
+			counts = append(counts, labelCount{label: label, colour: colour})
+		}
+		counts[at].count += n
+	}
+	largest := slices.MaxFunc(hubs, func(a, b *vertex) int { return len(a.site.edges) - len(b.site.edges) })
+	if len(hubs) == 1 {
+		for _, e := range largest.site.edges {
+			add(e.label, e.to.colour, 1)
+		}
+		return counts
+	}
+	mask := uint32(1<<slices.Index(hubs, largest) | 1<<len(hubs))
+	for _, c := range t.tallyOf(bulkKey{largest}, 1) {
+		add(t.spread(c.label, mask), c.colour, c.count)
+	}
+	var walked []*vertex
+	for _, hub := range hubs {
+		if hub == largest {
+			continue
+		}
+		for _, e := range hub.site.edges {
+			if t.jointLabel(walked, e.to) != 0 {
+				continue
+			}
+			if label, ok := largest.site.label(e.to); ok {
+				add(t.spread(label, mask), e.to.colour, -1)
+			}
+			add(t.jointLabel(hubs, e.to), e.to.colour, 1)
+		}
+		walked = append(walked, hub)
+	}
+	return counts
+}
+
+// tallyOf returns the tally of the first n elements of key, which it keeps.
+func (t *Typer) tallyOf(key bulkKey, n int) []labelCount {
+	s := key[0].site
+	tally, ok := s.tallies[key]
+	if !ok {
+		tally = t.tally(slices.Clone(key[:n]))
+		if s.tallies == nil {
+			s.tallies = map[bulkKey][]labelCount{}
+		}
+		s.tallies[key] = tally
+	}
+	return tally
 }

@@ -2,6 +2,7 @@ package gaifman
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"folearn/structure"
@@ -11,8 +12,9 @@ import (
 type site struct {
 	edges []edge                // facts on two elements, sorted by the other one
 	wide  []structure.Incidence // facts on more
-	tally []labelCount          // of the edges, made only where they are many
 	types []Type                // of the element alone, by rank
+	// tallies has the edges of this element and some others, where they are many.
+	tallies map[bulkKey][]labelCount
 }
 
 // An edge's label has the facts between positions 0 and 1, and the colour of 1.
@@ -20,11 +22,6 @@ type edge struct {
 	to      *vertex
 	element structure.Element
 	label   Type
-}
-
-type labelCount struct {
-	label, colour Type
-	count         int32
 }
 
 func (s *site) label(to *vertex) (Type, bool) {
@@ -77,8 +74,18 @@ func (t *Typer) hubNumber(hub structure.Element) uint32 {
 
 // colour returns the type of rank 0 of v alone.
 func (t *Typer) colour(v *vertex) Type {
-	if v.colour == 0 {
+	switch {
+	case v.colour != 0:
+	case t.shades == nil:
 		v.colour = t.readColour(v)
+	case t.shades[v.element] != 0:
+		v.colour = t.palette[t.shades[v.element]-1]
+	default:
+		v.colour = t.readColour(v)
+		if len(t.palette) < math.MaxUint8 && !slices.Contains(t.palette, v.colour) {
+			t.palette = append(t.palette, v.colour)
+		}
+		t.shades[v.element] = uint8(slices.Index(t.palette, v.colour) + 1)
 	}
 	return v.colour
 }
@@ -162,6 +169,9 @@ func (t *Typer) readSite(v *vertex) {
 		last.label = t.union(last.label, e.label)
 	}
 	t.edges, v.site.edges = edges, slices.Clone(merged)
+	if len(merged) > t.walker.hubDegree && t.walker.isHub(v) {
+		t.walker.pinned += len(merged)
+	}
 }
 
 // appendEdges appends an edge for each fact at v on two elements, with no
@@ -224,20 +234,4 @@ func (t *Typer) appendArcs(edges []edge, v *vertex) []edge {
 		}
 	}
 	return edges
-}
-
-// labelCounts returns how often each label occurs at s.
-func (s *site) labelCounts() []labelCount {
-	if s.tally == nil {
-		index := map[Type]int{}
-		for _, e := range s.edges {
-			at, ok := index[e.label]
-			if !ok {
-				at, index[e.label] = len(s.tally), len(s.tally)
-				s.tally = append(s.tally, labelCount{label: e.label, colour: e.to.colour})
-			}
-			s.tally[at].count++
-		}
-	}
-	return s.tally
 }

@@ -37,7 +37,6 @@ type Typer struct {
 	fine    *Typer // with hubs cut out, to group their surroundings
 
 	cut, wide     bool
-	tallyDegree   int
 	elementValues []int   // indexes of attributes
 	factValues    [][]int // the same, by relation
 
@@ -51,6 +50,10 @@ type Typer struct {
 	groups          [][]Type // by rank
 	firstRare       int      // the least rank that has a rare group
 	farSets         map[[2]Type]Type
+
+	// A pass over all elements keeps their colours, a byte each.
+	shades  []uint8 // by element: 0, or 1 + its place in palette
+	palette []Type
 
 	steps   int
 	stopped bool
@@ -109,7 +112,7 @@ type node struct {
 
 // NewTyper returns a Typer for s. Once ctx is cancelled its results are void.
 func NewTyper(ctx context.Context, s *structure.Structure, o Options) *Typer {
-	t := &Typer{ctx: ctx, s: s, options: o, tallyDegree: 8, factValues: make([][]int, len(s.Relations()))}
+	t := &Typer{ctx: ctx, s: s, options: o, factValues: make([][]int, len(s.Relations()))}
 	for _, r := range s.Relations() {
 		t.wide = t.wide || r.Arity() > 2
 	}

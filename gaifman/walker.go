@@ -14,7 +14,9 @@ type Walker struct {
 	hubDegree int // 0 if there are no hubs
 	vertices  map[structure.Element]*vertex
 	zones     map[Reach]*zone
-	pinned    int // vertices that would be read again at once if forgotten
+	hubs      map[structure.Element]bool // never forgotten, as they are slow to recognise
+	pinned    int                        // vertices that would be read again at once if forgotten
+	capacity  int                        // other vertices to keep
 	stamp     uint64
 	spare     []vertex
 	elements  []structure.Element
@@ -26,7 +28,9 @@ type vertex struct {
 	element    structure.Element
 	colour     Type
 	extension  Type // scratch, valid under the current stamp
-	loaded     bool
+	loaded     bool // neighbours is set
+	weighed    bool // hub is set
+	hub        bool
 	stamp      uint64
 	neighbours []*vertex
 	site       *site
@@ -53,18 +57,23 @@ type zone struct {
 // NewWalker returns a Walker for which an element with more than hubDegree
 // neighbours is a hub. With a hubDegree of 0, none is.
 func NewWalker(s *structure.Structure, hubDegree int) *Walker {
-	if degreeBound(s) <= hubDegree {
+	if degreeBound(s, (*structure.Relation).MaxDegree) <= hubDegree {
 		hubDegree = 0
 	}
-	return &Walker{s: s, hubDegree: hubDegree, vertices: map[structure.Element]*vertex{}, zones: map[Reach]*zone{}}
+	return &Walker{
+		s: s, hubDegree: hubDegree, capacity: 1 << 16,
+		vertices: map[structure.Element]*vertex{}, zones: map[Reach]*zone{},
+		hubs: map[structure.Element]bool{},
+	}
 }
 
-// degreeBound returns an upper bound on the degree of the Gaifman graph.
-func degreeBound(s *structure.Structure) (degree int) {
+// degreeBound returns the most neighbours that an element can have, from the
+// number of its facts at each position.
+func degreeBound(s *structure.Structure, facts func(r *structure.Relation, position int) int) (degree int) {
 	for _, r := range s.Relations() {
 		for position := range r.Arity() {
-			if position == 0 || !r.Symmetric() {
-				degree += r.MaxDegree(position) * (r.Arity() - 1)
+			if r.Arity() > 1 && (position == 0 || !r.Symmetric()) {
+				degree += facts(r, position) * (r.Arity() - 1)
 			}
 		}
 	}
@@ -95,8 +104,7 @@ func (w *Walker) Zone(hub structure.Element, radius int) []Reach {
 
 // Trim forgets what was read if it has grown large.
 func (w *Walker) Trim() {
-	const limit = 1 << 16
-	if len(w.vertices) > limit+2*w.pinned {
+	if len(w.vertices) > w.capacity+2*w.pinned {
 		clear(w.vertices)
 		clear(w.zones)
 		w.pinned, w.spare = 0, nil
@@ -135,7 +143,25 @@ func (w *Walker) neighbours(v *vertex) []*vertex {
 }
 
 func (w *Walker) isHub(v *vertex) bool {
-	return w.hubDegree > 0 && len(w.neighbours(v)) > w.hubDegree
+	if w.hubDegree > 0 && !v.weighed {
+		v.hub, v.weighed = w.hasManyNeighbours(v.element), true
+	}
+	return v.hub
+}
+
+func (w *Walker) hasManyNeighbours(e structure.Element) bool {
+	if len(w.s.Relations()) <= fewRelations {
+		facts := func(r *structure.Relation, position int) int { return r.At(position, e).Len() }
+		if degreeBound(w.s, facts) <= w.hubDegree {
+			return false
+		}
+	}
+	if !w.hubs[e] {
+		if w.elements = w.s.Neighbours(e, w.elements[:0]); len(w.elements) > w.hubDegree {
+			w.hubs[e] = true
+		}
+	}
+	return w.hubs[e]
 }
 
 // walk searches breadth first from sources into the empty queue. It returns
