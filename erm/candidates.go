@@ -55,11 +55,7 @@ func (t *task) compare(ctx context.Context, r *Result, answer *learn.Hypothesis,
 // those of the others that no shorter one matches.
 func (t *task) shortToAccurate(all []Candidate) []Candidate {
 	chosen := all[0].Formula
-	fp, fn := t.Cost.Weights()
-	cost := func(c Candidate) float64 {
-		counts := c.Train.Counts(int(positive))
-		return fp*float64(counts.FP) + fn*float64(counts.FN)
-	}
+	cost := func(c Candidate) float64 { return t.cost(c.Train) }
 	slices.SortStableFunc(all, func(a, b Candidate) int {
 		return cmp.Or(logic.Size(a.Formula)-logic.Size(b.Formula), cmp.Compare(cost(a), cost(b)))
 	})
@@ -76,6 +72,16 @@ func (t *task) shortToAccurate(all []Candidate) []Candidate {
 	}
 	end := min(len(front), max(at+1+(t.Top-1)/2, t.Top))
 	return front[max(0, end-t.Top):end]
+}
+
+// cost returns the weighted errors, in units of the mean weight.
+func (t *task) cost(s Score) float64 {
+	if len(s.Labels) > 2 {
+		return float64(s.Errors())
+	}
+	fp, fn := t.Cost.Weights()
+	counts := s.Counts(int(positive))
+	return 2 * (fp*float64(counts.FP) + fn*float64(counts.FN)) / (fp + fn)
 }
 
 // Part is a piece of a rule, and the training examples of which it holds.

@@ -217,6 +217,25 @@ func TestKnownLabels(t *testing.T) {
 	}
 }
 
+func TestVoteAmongManyLabels(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	var s, x string
+	for v := range 400 { // most edges stay within one of four classes
+		x += fmt.Sprintf("v%d:class%d ", v, v%4)
+		for range 3 {
+			u := random.IntN(400)
+			if random.IntN(5) > 1 {
+				u += v%4 - u%4
+			}
+			s += fmt.Sprintf("cites:v%d,v%d ", v, u)
+		}
+	}
+	r := must(erm.Fit(t.Context(), facts(s), examples(x), erm.Options{KnownLabels: true, Rank: new(1), Params: new(0)}))
+	if !strings.Contains(r.Model.String(), "near_labelled_class3") || r.Train.Accuracy() < 0.85 || r.Train.Errors() == 0 {
+		t.Errorf("%v has the accuracy %.2f", r.Model, r.Train.Accuracy())
+	}
+}
+
 func TestDefinitionOfTheTargetIsRefused(t *testing.T) {
 	x := examples("a:yes b:no")
 	x.Relation = "f"

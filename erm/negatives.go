@@ -115,17 +115,27 @@ func (w *world) negatives() labelled {
 	for draws := 0; drawn.len() < wanted && draws < drawsPerNegative*wanted; draws++ {
 		// Random tuples are mostly far apart and easy to reject. Near ones are
 		// what a rule that is too general would accept.
-		copy(tuple, w.positives.tuple(w.random.IntN(n)))
-		column := w.random.IntN(len(tuple))
-		if drawn.len()%3 == 0 || draws > drawsPerNegative*wanted/2 {
-			tuple[column] = w.anyElement(column)
-			offer(tuple)
-		} else if e := learn.Walk(w.structure, tuple[w.random.IntN(len(tuple))], w.random); w.belongs(e, column) {
-			tuple[column] = e
+		if w.draw(tuple, drawn.len()%4 > 0 && draws < drawsPerNegative*wanted/2) {
 			offer(tuple)
 		}
 	}
 	return drawn
+}
+
+// draw fills in the tuple, and reports whether it has the right sorts. It
+// starts from a random element as often as from a positive's: were all
+// negatives made from positives, their elements would give them away.
+func (w *world) draw(tuple []structure.Element, near bool) bool {
+	copy(tuple, w.positives.tuple(w.random.IntN(w.positives.len())))
+	column := w.random.IntN(len(tuple))
+	anchor := (column + 1 + w.random.IntN(max(1, len(tuple)-1))) % len(tuple)
+	if w.random.IntN(2) == 0 {
+		tuple[anchor] = w.anyElement(anchor)
+	}
+	if tuple[column] = w.anyElement(column); near {
+		tuple[column] = learn.Walk(w.structure, tuple[anchor], w.random)
+	}
+	return w.belongs(tuple[column], column)
 }
 
 // smallSorts returns the elements of each sort, or nil if they make too many tuples.

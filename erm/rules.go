@@ -17,11 +17,24 @@ import (
 	"folearn/structure/document"
 )
 
-// learnModel learns an ordered list of rules: one for each class but the
+// learnModel learns from train. Progress is reported with stage in front.
+func (t *task) learnModel(ctx context.Context, train labelled, stage string) (*Model, *learn.Hypothesis, error) {
+	m, answer, err := t.learnRules(ctx, train, stage)
+	if err != nil {
+		return nil, nil, err
+	}
+	best, err := t.betterVote(context.WithoutCancel(ctx), m, train)
+	if err == nil && best != m {
+		answer = &learn.Hypothesis{Formula: best.Rules[0].Formula, Complete: answer.Complete, Alternatives: answer.Alternatives}
+	}
+	return best, answer, err
+}
+
+// learnRules learns an ordered list of rules: one for each class but the
 // default, against the classes that come after it, from the examples that no
 // earlier rule has taken. With two labels that is one rule, and the returned
-// hypothesis is the learner's own. Progress is reported with stage in front.
-func (t *task) learnModel(ctx context.Context, train labelled, stage string) (*Model, *learn.Hypothesis, error) {
+// hypothesis is the learner's own.
+func (t *task) learnRules(ctx context.Context, train labelled, stage string) (*Model, *learn.Hypothesis, error) {
 	m := t.template
 	m.Default, m.Definitions = t.labels[negative], slices.Clone(m.Definitions)
 	if t.KnownLabels {
