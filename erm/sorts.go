@@ -46,20 +46,20 @@ func sortOf(s *structure.Structure, witnesses []structure.Element) Sort {
 	// A number can name a game here and be a size there, so meeting a few of
 	// the witnesses at a position is then no evidence.
 	if structure.IsNumber(s.Name(witnesses[0])) && s.Attribute("value") != nil {
-		if sort, _ := positionsWith(s, witnesses, len(witnesses)/2+1); sort != nil {
+		if sort, _ := positionsWith(s, witnesses, len(witnesses)/2+1); len(sort) > 0 {
 			return sort
 		}
 	}
 	sort, isAll := positionsWith(s, witnesses, 1)
 	if isAll {
-		return nil // one sort, to which isolated elements belong too
+		return Sort{} // one sort, to which isolated elements belong too
 	}
 	return sort
 }
 
 // positionsWith returns the positions at which enough of the elements stand.
 func positionsWith(s *structure.Structure, elements []structure.Element, enough int) (sort Sort, isAll bool) {
-	isAll = true
+	sort, isAll = Sort{}, true
 	for _, r := range s.Relations() {
 		for position := range r.Arity() {
 			hits := 0
