@@ -10,13 +10,25 @@ import (
 	"folearn/erm"
 	"folearn/erm/learn"
 	"folearn/erm/mso"
+	"folearn/internal/files"
 	"folearn/internal/sheet"
 	"folearn/structure"
 	"folearn/structure/document"
 	"folearn/structure/load"
 )
 
-// This file has what index and predict do for strings and trees.
+// This file has what fit, index and predict do for strings and trees.
+
+// stringFormat returns how to read for MSO a file that would otherwise be a graph or a table, or "".
+func stringFormat(path string) string {
+	switch files.Ext(path) {
+	case ".csv", ".tsv", ".arff":
+		return "strings"
+	case ".txt", ".log", ".md":
+		return "string"
+	}
+	return ""
+}
 
 // storeTemplates adds to d the index of each --template.
 func storeTemplates(e *env, d *load.Dataset, templates []string) error {

@@ -96,6 +96,9 @@ func (c *fitCmd) Run(e *env) error {
 	}
 	start := time.Now()
 	o.Input.Local = true
+	if o.Logic == learn.MSO && o.Input.As == "" {
+		o.Input.As = stringFormat(c.Structure)
+	}
 	d, err := openWith(e, c.Structure, o.Input)
 	if err != nil {
 		return err

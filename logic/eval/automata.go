@@ -50,8 +50,11 @@ func (r *resolver) automaton(f logic.Formula, vars []logic.Var) *mso.Query {
 
 // regular returns the test of a quantified formula that an automaton runs, or nil.
 func (r *resolver) regular(f logic.Formula) *cond {
-	if _, body := logic.Binding(f); body == nil || document.Of(r.s) == nil {
+	in, isIn := f.(logic.In)
+	if _, body := logic.Binding(f); body == nil && !isIn || document.Of(r.s) == nil {
 		return nil
+	} else if isIn {
+		failf("%s: bind %s with \"exists set\" or \"forall set\"", in, in.Set)
 	}
 	vars := logic.FreeVars(f)
 	if q := r.automaton(f, vars); q != nil {

@@ -45,16 +45,17 @@ func (q *Query) Automaton(ctx context.Context) (*Automaton, error) {
 	}
 	a := &Automaton{IsTree: m.document.IsTree(), States: m.states, Accepting: []int{}, Transitions: []Transition{}}
 	letters, dead := m.letters(), m.dead()
+	number := func(q int) int { return q - bit(dead > 0 && q > dead) } // the dead state comes last
 	for left := range m.states {
 		if m.accepts[left] {
-			a.Accepting = append(a.Accepting, left)
+			a.Accepting = append(a.Accepting, number(left))
 		}
 		for right := range m.rights {
 			for marks := range 1 << m.variables {
 				row := m.moves[((marks*m.states+left)*m.rights+right)*m.classes:][:m.classes]
 				for class, to := range row {
 					if int(to) != dead && slices.Index(row, to) == class {
-						t := Transition{From: []int{left, right}[:1+bit(a.IsTree)], To: int(to),
+						t := Transition{From: []int{number(left), number(right)}[:1+bit(a.IsTree)], To: number(int(to)),
 							Labels: m.describe(letters, func(class int) bool { return row[class] == to })}
 						eachBit(marks, func(i int) { t.Marks = append(t.Marks, names[i]) })
 						a.Transitions = append(a.Transitions, t)
@@ -89,19 +90,24 @@ func (m *machine) describe(letters [][]string, isIn func(class int) bool) string
 		}
 	default:
 		for _, c := range in {
-			cases = append(cases, m.setApart(c, out))
+			test, covered := m.setApart(c, in, out)
+			if cases = append(cases, test); covered == len(in) {
+				return test
+			}
 		}
 	}
 	return strings.Join(slices.Compact(slices.Sorted(slices.Values(cases))), " | ")
 }
 
-// setApart returns a conjunction that c satisfies and the others do not, of labels that hold if it can.
-func (m *machine) setApart(c class, others []class) string {
+// setApart returns a conjunction that c satisfies and the others do not, of labels that hold if
+// it can, and how many of its fellows satisfy that too.
+func (m *machine) setApart(c class, fellows, others []class) (string, int) {
 	var tests []string
-	others = slices.Clone(others)
+	fellows, others = slices.Clone(fellows), slices.Clone(others)
 	require := func(test string, differs func(class) bool) {
 		if slices.ContainsFunc(others, differs) {
 			tests, others = append(tests, test), slices.DeleteFunc(others, differs)
+			fellows = slices.DeleteFunc(fellows, differs)
 		}
 	}
 	for _, sign := range []bool{true, false} {
@@ -118,7 +124,7 @@ func (m *machine) setApart(c class, others []class) string {
 		}
 	}
 	require([]string{"!start", "start"}[bit(c.isHead)], func(other class) bool { return other.isHead != c.isHead })
-	return strings.Join(tests, " & ")
+	return strings.Join(tests, " & "), len(fellows)
 }
 
 // dead returns the rejecting state that no transition leaves, or -1.
@@ -135,7 +141,8 @@ func (t *table) dead() int {
 // DOT draws the automaton in the language of Graphviz.
 func (a *Automaton) DOT() string {
 	var b strings.Builder
-	b.WriteString("digraph automaton {\n  rankdir=LR\n  node [shape=circle, fontname=Helvetica]\n  edge [fontname=Courier]\n")
+	fmt.Fprintf(&b, "digraph automaton {\n  rankdir=%s\n", []string{"LR", "BT"}[bit(a.IsTree)])
+	b.WriteString("  fontname=Helvetica\n  node [shape=circle, fontname=Helvetica]\n  edge [fontname=Courier]\n")
 	b.WriteString("  start [shape=none, label=\"\", width=0]\n  start -> 0\n")
 	for _, q := range a.Accepting {
 		fmt.Fprintf(&b, "  %d [shape=doublecircle]\n", q)
@@ -152,7 +159,7 @@ func (a *Automaton) DOT() string {
 			line = strings.Join(t.Marks, ", ") + " at " + line
 		}
 		if a.IsTree {
-			line = fmt.Sprintf("next %d: %s", t.From[1], line)
+			line = fmt.Sprintf(" next %d: %s ", t.From[1], line)
 		}
 		id := edges.id(edge{t.From[0], t.To, len(t.Marks) > 0})
 		if id == len(lines) {
@@ -166,7 +173,7 @@ func (a *Automaton) DOT() string {
 		fmt.Fprintf(&b, "  %d -> %d [label=\"%s\", color=%s, fontcolor=%[4]s]\n", e.from, e.to, quote.Replace(strings.Join(lines[id], "\n")), colour)
 	}
 	if a.IsTree {
-		b.WriteString("  label=\"An arrow leads from the state of a node's first child to its own, given that of its next sibling. A missing child or sibling has state 0.\"\n")
+		b.WriteString("  label=\"An arrow leads from the state of a node's first child to its own,\\ngiven that of its next sibling. A missing child or sibling has state 0.\"\n")
 	}
 	return b.String() + "}\n"
 }

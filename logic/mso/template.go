@@ -16,7 +16,7 @@ import (
 const MaxParameters = 4
 
 // ErrNoDocument is returned for a structure that is neither a string nor a tree.
-var ErrNoDocument = errors.New("MSO needs a string or a tree: read text with --as string, or a FASTA, XML or JSON file")
+var ErrNoDocument = errors.New("MSO needs a string or a tree: read a text with --as string, a table of strings with --as strings, or a FASTA, XML or JSON file")
 
 // sectionPrefix starts the name of a stored index. Its template follows, as
 // "x1, y1, y2: formula".
