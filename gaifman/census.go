@@ -71,7 +71,7 @@ func TakeCensus(ctx context.Context, s *structure.Structure, rank, workers int, 
 	}
 	// A type determines those of lower rank, so one pass serves all.
 	t := NewTyper(ctx, s, o)
-	classes := c.scan(ctx, rank-1, workers)
+	classes, _ := c.scan(ctx, rank-1, workers, s.Size())
 	c.ranks = make([][]censusClass, rank)
 	for r := rank - 1; r >= 0; r-- {
 		classes = mergeClasses(t, r, classes)
@@ -80,12 +80,9 @@ func TakeCensus(ctx context.Context, s *structure.Structure, rank, workers int, 
 	return c, ctx.Err()
 }
 
-// Classes returns the number of local counting types of elements at a rank
-// below the one for which c was taken.
-func (c *Census) Classes(rank int) int { return len(c.ranks[rank]) }
-
-// scan returns the classes that each worker found in its share of the elements.
-func (c *Census) scan(ctx context.Context, rank, workers int) []censusClass {
+// scan returns the classes that each worker found in its share of the
+// elements, or false if one found more than limit.
+func (c *Census) scan(ctx context.Context, rank, workers, limit int) ([]censusClass, bool) {
 	found := make([][]censusClass, min(workers, c.s.Size()/censusChunk+1))
 	var next atomic.Int64
 	var running sync.WaitGroup
@@ -95,7 +92,7 @@ func (c *Census) scan(ctx context.Context, rank, workers int) []censusClass {
 			if t.shades = make([]uint8, c.s.Size()); rank < 2 {
 				t.walker.capacity = 1 << 10 // little else is read twice, so stay in the cache
 			}
-			for ctx.Err() == nil {
+			for ctx.Err() == nil && len(found[worker]) <= limit {
 				from := int(next.Add(censusChunk) - censusChunk)
 				if from >= c.s.Size() {
 					return
@@ -109,7 +106,7 @@ func (c *Census) scan(ctx context.Context, rank, workers int) []censusClass {
 		})
 	}
 	running.Wait()
-	return slices.Concat(found...)
+	return slices.Concat(found...), !slices.ContainsFunc(found, func(classes []censusClass) bool { return len(classes) > limit })
 }
 
 func classAt(classes *[]censusClass, index map[Type]int, a Type) *censusClass {

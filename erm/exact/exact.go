@@ -34,17 +34,17 @@ type Options struct {
 }
 
 // Learn returns a formula of least cost within the bounds of p. Its logic is FO
-// unless p names another. If ctx is cancelled, it returns the best formula so
+// unless p names another; FOWA is FOCN over the [WeightTests]. If ctx is cancelled, it returns the best formula so
 // far and the floor that it has proved.
 func Learn(ctx context.Context, p *learn.Problem, o Options) (*learn.Hypothesis, error) {
-	l, err := languageOf(p, o)
+	l, err := languageOf(ctx, p, o)
 	if err != nil {
 		return nil, err
 	}
 	return newLearner(p, l, o).learn(ctx)
 }
 
-func languageOf(p *learn.Problem, o Options) (l language, err error) {
+func languageOf(ctx context.Context, p *learn.Problem, o Options) (l language, err error) {
 	l = language{
 		arity: p.Sample.Arity, rank: p.Rank, params: p.Params, workers: p.Workers(),
 		counting: o.Local || p.Logic == learn.FOCN || p.Logic == learn.FOWA,
@@ -72,13 +72,19 @@ func languageOf(p *learn.Problem, o Options) (l language, err error) {
 		return l, fmt.Errorf("tuple length %d, %d parameters and rank %d add up to more than %d, the limit of exact learning",
 			l.arity, l.params, l.rank, gaifman.MaxWidth)
 	}
+	if l.structure = p.Structure; p.Logic == learn.FOWA {
+		p.Report(learn.Progress{Stage: fmt.Sprintf("tests on the weights of %d elements", p.Structure.Size()), Errors: -1})
+		if l.structure, l.tests, err = withWeightTests(ctx, p.Structure); err != nil {
+			return l, err
+		}
+	}
 	var hidden []string
-	for _, a := range p.Structure.Attributes() {
+	for _, a := range l.structure.Attributes() {
 		if !gaifman.IsAtomic(a) {
 			hidden = append(hidden, a.Name())
 		}
 	}
-	l.structure, err = p.Structure.Without(hidden...)
+	l.structure, err = l.structure.Without(hidden...)
 	return l, err
 }
 
@@ -117,7 +123,10 @@ func (l *learner) learn(ctx context.Context) (*learn.Hypothesis, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &learn.Hypothesis{Formula: formula, Complete: complete, Floor: l.box.Floor(l.floor), Optimal: l.best == l.floor}, nil
+	return &learn.Hypothesis{
+		Formula: formula, Definitions: usedIn(formula, l.tests),
+		Complete: complete, Floor: l.box.Floor(l.floor), Optimal: l.best == l.floor,
+	}, nil
 }
 
 // optimise lowers best and raises floor until they meet, within the slack. It

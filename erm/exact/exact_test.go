@@ -30,7 +30,7 @@ func eachProblem(t *testing.T, share int, check func(p *learn.Problem, random *r
 // learnByTypes runs without the default search, so that types do all the work.
 func learnByTypes(ctx context.Context, t *testing.T, p *learn.Problem, o Options, hubDegree int) *learn.Hypothesis {
 	t.Helper()
-	language, err := languageOf(p, o)
+	language, err := languageOf(ctx, p, o)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -33,7 +33,7 @@ func (r NaiveRun) Estimate() time.Duration {
 // and less than the number of tuples, it tries that many random ones. If ctx is
 // cancelled while it tries them, it reports on those that it finished.
 func Naive(ctx context.Context, p *learn.Problem, limit int) (NaiveRun, error) {
-	l, err := languageOf(p, Options{})
+	l, err := languageOf(ctx, p, Options{})
 	if err != nil {
 		return NaiveRun{}, err
 	}

@@ -7,6 +7,7 @@ import (
 	"folearn/erm/internal/ballot"
 	"folearn/erm/internal/spans"
 	"folearn/gaifman"
+	"folearn/logic"
 	"folearn/structure"
 )
 
@@ -14,6 +15,7 @@ import (
 type language struct {
 	structure           *structure.Structure
 	arity, rank, params int
+	tests               []logic.Definition // that were added to structure
 	counting            bool
 	hubDegree           int // 0 for the default
 	workers             int
