@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"folearn/structure"
 	"folearn/structure/delimited"
@@ -106,7 +107,7 @@ func (b *builder) addColumns(t *schema.Table, raw *Table) error {
 			}
 		}
 	}
-	return addValues(t, raw, b.Attribute, func(a *structure.AttributeBuilder, row int, value string) error {
+	return b.addValues(t, raw, b.Attribute, func(a *structure.AttributeBuilder, row int, value string) error {
 		return a.Set(first+structure.Element(row), value)
 	})
 }
@@ -122,7 +123,7 @@ func (b *builder) addLinks(t *schema.Table, raw *Table, parents [][]structure.El
 			rows[row] = int64(relation.Add(tuple...))
 		}
 	}
-	return addValues(t, raw, relation.Weight, func(a *structure.AttributeBuilder, row int, value string) error {
+	return b.addValues(t, raw, relation.Weight, func(a *structure.AttributeBuilder, row int, value string) error {
 		if rows[row] < 0 {
 			return nil
 		}
@@ -184,7 +185,7 @@ func (b *builder) finder(r *schema.Reference) (func(name []byte) (structure.Elem
 }
 
 // addValues makes an attribute of each column that formulas may use.
-func addValues(t *schema.Table, raw *Table, attribute func(string, structure.Kind) *structure.AttributeBuilder,
+func (b *builder) addValues(t *schema.Table, raw *Table, attribute func(string, structure.Kind) *structure.AttributeBuilder,
 	set func(a *structure.AttributeBuilder, row int, value string) error) error {
 	kinds := map[schema.Kind]structure.Kind{schema.Number: structure.Number, schema.Text: structure.Text, schema.Date: structure.Date}
 	for _, c := range t.Columns {
@@ -209,6 +210,8 @@ func addValues(t *schema.Table, raw *Table, attribute func(string, structure.Kin
 			value := cell
 			if c.Spelling != "" {
 				value, ok = read(cell, c.Spelling)
+			} else if c.Kind == schema.Text && cells.Loose && !b.db.Exact {
+				value = strings.ReplaceAll(cell, "\u00a0", " ")
 			}
 			if !ok || set(a, row, value) != nil {
 				return fmt.Errorf("%s: %.40q in %s is no %s", raw.at(row), cell, c.Name, c.Kind)

@@ -258,9 +258,13 @@ func (d *describer) parentByValues(t *described, c *Column) *described {
 	if slices.Contains(t.Key, c.Name) && isCounterName(c.Name) || !role && (len(d.tables) == 1 || !allCells(c, isWord)) {
 		return nil
 	}
+	needed := 90
+	if isIDName(c.Name) && isHierarchyName(c.Name) {
+		needed = 50
+	}
 	var fits []overlap
 	for _, parent := range d.parents(t, c) {
-		if o := d.overlap([]*Column{c}, parent); o.atLeast(90) && (role || o.distinct > 1) {
+		if o := d.overlap([]*Column{c}, parent); o.atLeast(needed) && (role || o.distinct > 1) {
 			fits = append(fits, o)
 		}
 	}

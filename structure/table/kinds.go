@@ -216,7 +216,27 @@ func (d *describer) read(t *described, c *Column, kind schema.Kind) reading {
 			d.notef("%s: %.40q is no %s, so all of %s is read as text", t.raw.at(best.firstUnread), cell, best.kind, c.Name)
 		}
 	}
+	if c.Loose {
+		d.noteLetterCase(t, c)
+	}
 	return reading{kind: schema.Text, spellings: []string{""}}
+}
+
+// noteLetterCase warns of a category that is written in two ways among the first
+// rows. Single letters are codes, in which case matters.
+func (d *describer) noteLetterCase(t *described, c *Column) {
+	const rows, categories = 5000, 50
+	seen := map[string]string{}
+	for row, cell := range c.values() {
+		lower := strings.ToLower(cell)
+		if row > rows || len(seen) > categories {
+			return
+		} else if first, ok := seen[lower]; ok && first != cell && len(cell) > 2 {
+			d.notef("%s: %s has both %.40q and %.40q, which count as two values", t.raw.at(row), c.Name, first, cell)
+			return
+		}
+		seen[lower] = cell
+	}
 }
 
 // choose decides between two spellings by the training data, by the table's other

@@ -31,6 +31,9 @@ func (db *Database) NewSheet(name, file string, width int, sample [][]string, o 
 		if !t.headless && i < len(sample[0]) {
 			t.Columns[i].Name = sample[0][i]
 		}
+		if i == 0 { // numerical programs write the header as a comment
+			t.Columns[i].Name = strings.TrimPrefix(t.Columns[i].Name, "# ")
+		}
 	}
 	t.NameColumns()
 	if !t.headless {
@@ -79,7 +82,8 @@ func isNumberOrDate(cell string) bool {
 	return point || comma || date
 }
 
-// holdsUnits reports whether row has words only, and only above numbers or in brackets.
+// holdsUnits reports whether row has words only, and only above numbers or in
+// brackets. The last row below may be the totals.
 func holdsUnits(row []string, below [][]string) bool {
 	units := 0
 	for column, cell := range row {
@@ -92,7 +96,7 @@ func holdsUnits(row []string, below [][]string) bool {
 				numbers++
 			}
 		}
-		if 10*numbers >= 8*len(below) && !isNumberOrDate(cell) && !delimited.Missing(cell) {
+		if numbers > 0 && 10*numbers >= 8*(len(below)-1) && !isNumberOrDate(cell) && !delimited.Missing(cell) {
 			units++
 		} else if cell != "-" && cell[0] != '[' && cell[0] != '(' {
 			return false

@@ -1,0 +1,44 @@
+package parquet_test
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+	"time"
+
+	library "github.com/parquet-go/parquet-go"
+
+	"folearn/structure/table"
+	"folearn/structure/table/internal/tabletest"
+	"folearn/structure/table/parquet"
+)
+
+func TestRead(t *testing.T) {
+	type row struct {
+		Name  *string   `parquet:"name,optional"`
+		Price int64     `parquet:"price,decimal(2:9)"`
+		Wide  [2]byte   `parquet:"wide,decimal(1:4)"`
+		Day   int32     `parquet:"day,date"`
+		At    time.Time `parquet:"at,timestamp(millisecond)"`
+		Count uint32    `parquet:"count"`
+		Tags  []string  `parquet:"tags,list"`
+		Size  struct {
+			Depth float32 `parquet:"depth"`
+		} `parquet:"size"`
+	}
+	first := row{Name: new("Ann"), Price: 1050, Wide: [2]byte{0xff, 0xfe}, Day: 31, At: time.Unix(3600, 0), Count: 1 << 31}
+	first.Size.Depth = 0.1
+	var data bytes.Buffer
+	if err := library.Write(&data, []row{first, {At: time.Unix(0, 0)}}, library.Compression(&library.Snappy)); err != nil {
+		t.Fatal(err)
+	}
+	db := new(table.Database)
+	const want = "t: name [Ann|NULL]; price number [10.50|0.00]; wide number [-0.2|0.0]; day date [1970-02-01|1970-01-01]; " +
+		"at date [1970-01-01 01:00:00|1970-01-01]; count number [2147483648|0]; size_depth number [0.1|0]"
+	if got := tabletest.Show(db, parquet.Read(db, data.Bytes(), "t", "f")); got != want || len(db.Notes) != 1 {
+		t.Errorf(" got %s\nwant %s\nnotes: %q", got, want, db.Notes)
+	}
+	if err := parquet.Read(db, data.Bytes()[:data.Len()/2], "t", "f"); err == nil || !strings.HasPrefix(err.Error(), "f: not a whole Parquet file") {
+		t.Errorf("half a file gives %v", err)
+	}
+}
