@@ -189,6 +189,7 @@ func (l *layout) skipPreamble(rows []sampled) {
 		}
 	}
 	if len(kept) == 0 {
+		l.width = 0 // nothing but comments
 		return
 	}
 	first := Titles(texts, l.width)

@@ -152,7 +152,9 @@ func FuzzReader(f *testing.F) {
 		if err != nil {
 			return
 		}
-		r.HasHeader()
+		if r.HasHeader(); r.Width() > 0 && len(r.Sample()) == 0 {
+			t.Fatal("a table without a first row")
+		}
 		for line := 0; r.Next(); line = r.Line() {
 			if len(r.Cells()) != r.Width() || r.Line() <= line {
 				t.Fatalf("line %d after %d has %d cells of %d", r.Line(), line, len(r.Cells()), r.Width())
