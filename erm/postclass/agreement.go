@@ -1,0 +1,131 @@
+package postclass
+
+// Whether any μ sets share a feature. The sets that do not are a cover of the
+// features by their complements, so this is the minimum cover problem: a greedy
+// try, and then a search on the feature that the fewest sets lack.
+
+import (
+	"cmp"
+	"context"
+	"slices"
+)
+
+type agreement struct {
+	ctx  context.Context
+	work int
+}
+
+// cut reports whether the search ended early, so that nil proves nothing.
+func (a *agreement) cut() bool { return a.work <= 0 || a.ctx.Err() != nil }
+
+// dissent returns the places of one to limit sets that share nothing of shared,
+// none of them needless, or nil.
+func (a *agreement) dissent(sets []bitset, shared bitset, limit int) []int {
+	if shared.count() == 0 && len(sets) > 0 {
+		return []int{0}
+	}
+	var chosen []int
+	for left := shared; left.count() > 0; {
+		a.work -= len(sets) * len(left)
+		best, fewest := -1, left.count()
+		for i, set := range sets {
+			if n := set.common(left); n < fewest {
+				best, fewest = i, n
+			}
+		}
+		if best < 0 {
+			return nil // all the sets share what is left
+		}
+		chosen, left = append(chosen, best), left.and(sets[best])
+	}
+	if chosen = minimal(sets, shared, chosen); len(chosen) > limit {
+		places := make([]int, len(sets))
+		for i := range places {
+			places[i] = i
+		}
+		chosen = minimal(sets, shared, a.search(sets, places, shared, limit))
+	}
+	return chosen
+}
+
+func minimal(sets []bitset, shared bitset, chosen []int) []int {
+	for skip := len(chosen) - 1; skip >= 0; skip-- {
+		rest, left := slices.Concat(chosen[:skip], chosen[skip+1:]), shared
+		for _, i := range rest {
+			left = left.and(sets[i])
+		}
+		if left.count() == 0 {
+			chosen = rest
+		}
+	}
+	return chosen
+}
+
+func (a *agreement) search(sets []bitset, places []int, shared bitset, limit int) []int {
+	if a.work -= 20 + len(places)*len(shared); a.cut() {
+		return nil
+	}
+	size, most := shared.count(), 0
+	var useful []int
+	for _, i := range places {
+		removed := size - sets[i].common(shared)
+		if removed == size {
+			return []int{i}
+		}
+		if most = max(most, removed); removed > 0 && limit > 1 {
+			useful = append(useful, i)
+		}
+	}
+	if most*limit < size {
+		return nil
+	}
+	a.work -= len(useful) * size
+	rarest, fewest := 0, len(useful)+1
+	for feature := range shared.all {
+		lacking := 0
+		for _, i := range useful {
+			if !sets[i].has(feature) {
+				lacking++
+			}
+		}
+		if lacking < fewest {
+			rarest, fewest = feature, lacking
+		}
+	}
+	first := slices.DeleteFunc(slices.Clone(useful), func(i int) bool { return sets[i].has(rarest) })
+	useful = append(first, slices.DeleteFunc(useful, func(i int) bool { return !sets[i].has(rarest) })...)
+	slices.SortStableFunc(useful[:fewest], func(i, j int) int { return cmp.Compare(sets[i].common(shared), sets[j].common(shared)) })
+	var failed []bitset
+	for at, i := range useful[:fewest] {
+		left := shared.and(sets[i])
+		if a.work -= len(failed); slices.ContainsFunc(failed, func(less bitset) bool { return less.within(left) }) {
+			continue
+		}
+		if rest := a.search(sets, useful[at+1:], left, limit-1); rest != nil {
+			return append(rest, i)
+		}
+		if failed = append(failed, left); a.cut() {
+			break
+		}
+	}
+	return nil
+}
+
+// largestMu bounds the largest μ for which any μ of the sets share a feature.
+func largestMu(ctx context.Context, sets []bitset, features int) (atLeast, atMost int) {
+	a := agreement{ctx: ctx, work: 50_000_000}
+	all := fullBitset(features)
+	some := a.dissent(sets, all, Infinity)
+	if some == nil {
+		return Infinity, Infinity
+	}
+	for atMost = len(some) - 1; atLeast < atMost; atLeast++ {
+		if a.dissent(sets, all, atLeast+1) != nil {
+			return atLeast, atLeast
+		}
+		if a.cut() {
+			break
+		}
+	}
+	return atLeast, atMost
+}

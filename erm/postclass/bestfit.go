@@ -1,0 +1,285 @@
+package postclass
+
+// The fewest errors. A function is right on a set of rows just when the set
+// holds no obstacle, so the errors are the lightest set that meets them all.
+// Clashing pairs form a bipartite graph, whose lightest cover is a minimum cut:
+// that settles M. For infinite μ it runs once for each feature that the
+// positive rows could share. For finite μ the problem is NP-hard, and branch and
+// bound gives up on one row of a disagreement after another.
+
+import (
+	"context"
+	"math"
+	"slices"
+)
+
+// A fit is a choice of the positive vectors to accept.
+type fit struct {
+	accepted []*vector
+	errors   int
+	floor    int // a proved lower bound on the errors of any choice
+}
+
+type fitter struct {
+	*table
+	agreement
+	clashes []bitset // by positive vector, the negative ones
+	best    fit
+}
+
+// searchWork ends branch and bound after some seconds, unless there is a deadline.
+const searchWork = 1_000_000_000
+
+func (t *table) bestFit(ctx context.Context) fit {
+	f := fitter{table: t, agreement: agreement{ctx, searchWork}, best: fit{errors: math.MaxInt}}
+	if _, timed := ctx.Deadline(); timed {
+		f.work = math.MaxInt
+	}
+	for _, yes := range t.yes {
+		row := newBitset(len(t.no))
+		for j, no := range t.no {
+			if t.clash(yes, no) {
+				row.set(j)
+			}
+		}
+		f.clashes = append(f.clashes, row)
+	}
+	everyone := fullBitset(len(t.yes))
+	if t.mu == 0 {
+		f.offer(f.relax(everyone))
+	} else {
+		f.shareOneFeature()
+	}
+	f.best.floor = f.best.errors
+	if t.mu != 0 && t.mu != Infinity {
+		floor := f.branch(everyone, nil)
+		f.best.floor = min(floor, f.best.errors)
+	}
+	return f.best
+}
+
+func (f *fitter) offer(r relaxation) {
+	if r.errors < f.best.errors {
+		f.best = fit{errors: r.errors}
+		for i := range r.accepted.all {
+			f.best.accepted = append(f.best.accepted, f.yes[i])
+		}
+	}
+}
+
+func (f *fitter) shareOneFeature() {
+	f.offer(f.relax(newBitset(len(f.yes))))
+	for feature := range f.features {
+		allowed, lost := newBitset(len(f.yes)), 0
+		for i, v := range f.yes {
+			if v.support.has(feature) {
+				allowed.set(i)
+			} else {
+				lost += v.weight
+			}
+		}
+		if lost < f.best.errors {
+			f.offer(f.relax(allowed))
+		}
+	}
+}
+
+// A relaxation is the best choice among some allowed vectors, if they need not agree.
+type relaxation struct {
+	accepted bitset
+	errors   int
+	spare    []int // by positive vector, the weight that the flow leaves
+}
+
+// relax finds a maximum flow from the allowed positive vectors to the negative
+// ones that they clash with. It accepts those that spare weight can still reach.
+func (f *fitter) relax(allowed bitset) relaxation {
+	n := network{clashes: f.clashes, room: make([]int, len(f.no)), inflow: make([][]arc, len(f.no))}
+	for j, no := range f.no {
+		n.room[j] = no.weight
+	}
+	r := relaxation{spare: make([]int, len(f.yes))}
+	for i, yes := range f.yes {
+		if allowed.has(i) {
+			r.spare[i] = yes.weight
+		} else {
+			r.errors += yes.weight
+		}
+	}
+	for before := -1; before < r.errors; {
+		before, n.seenYes, n.seenNo = r.errors, newBitset(len(f.yes)), newBitset(len(f.no))
+		f.work -= len(f.yes) * (4 + len(n.seenNo))
+		for i := range allowed.all {
+			if r.spare[i] > 0 && !n.seenYes.has(i) {
+				sent := n.push(i, r.spare[i])
+				r.spare[i], r.errors = r.spare[i]-sent, r.errors+sent
+			}
+		}
+	}
+	r.accepted = n.seenYes
+	return r
+}
+
+type arc struct{ from, flow int }
+
+type network struct {
+	clashes         []bitset
+	room            []int   // by negative vector
+	inflow          [][]arc // by negative vector
+	seenYes, seenNo bitset
+}
+
+// push sends up to amount from a positive vector along unseen ones, and returns how much.
+func (n *network) push(from, amount int) (sent int) {
+	n.seenYes.set(from)
+	send := func(to, flow int) {
+		at := slices.IndexFunc(n.inflow[to], func(a arc) bool { return a.from == from })
+		if at < 0 {
+			at, n.inflow[to] = len(n.inflow[to]), append(n.inflow[to], arc{from: from})
+		}
+		n.inflow[to][at].flow += flow
+		sent += flow
+	}
+	for to := range n.clashes[from].all {
+		if flow := min(n.room[to], amount-sent); flow > 0 {
+			n.room[to] -= flow
+			if send(to, flow); sent == amount {
+				return sent
+			}
+		}
+	}
+	for to := range n.clashes[from].all {
+		if n.seenNo.has(to) {
+			continue
+		}
+		n.seenNo.set(to)
+		for at, a := range n.inflow[to] {
+			if a.flow == 0 || n.seenYes.has(a.from) {
+				continue
+			}
+			if flow := n.push(a.from, min(a.flow, amount-sent)); flow > 0 {
+				n.inflow[to][at].flow -= flow
+				if send(to, flow); sent == amount {
+					return sent
+				}
+			}
+		}
+	}
+	return sent
+}
+
+// among returns a disagreement of the chosen positive vectors and the promised
+// supports, as the vectors in it. Found is false if there is none.
+func (f *fitter) among(chosen bitset, promised []bitset) (members []int, found bool) {
+	sets, places := slices.Clone(promised), slices.Collect(chosen.all)
+	for _, i := range places {
+		sets = append(sets, f.yes[i].support)
+	}
+	dissent := f.dissent(sets, fullBitset(f.features), f.mu)
+	for _, at := range dissent {
+		if at >= len(promised) {
+			members = append(members, places[at-len(promised)])
+		}
+	}
+	return members, dissent != nil
+}
+
+// branch improves f.best among the functions that accept only allowed vectors
+// and agree with the promised supports. It returns a lower bound on the errors
+// of those that it has not ruled out.
+func (f *fitter) branch(allowed bitset, promised []bitset) int {
+	allowed = f.agreeing(allowed, promised)
+	r := f.relax(allowed)
+	if r.errors >= f.best.errors {
+		return math.MaxInt
+	}
+	members, found := f.among(r.accepted, promised)
+	switch {
+	case !found && f.cut():
+		return r.errors
+	case !found:
+		f.offer(r)
+		return math.MaxInt
+	case members == nil:
+		return math.MaxInt // the promises disagree
+	}
+	bound := f.pack(r, promised)
+	if promised == nil && bound < f.best.errors {
+		f.repair(allowed, r)
+	}
+	slices.SortStableFunc(members, func(i, j int) int { return f.yes[i].support.count() - f.yes[j].support.count() })
+	open := math.MaxInt
+	for _, i := range members {
+		if bound >= f.best.errors {
+			return math.MaxInt
+		}
+		if f.cut() {
+			return bound
+		}
+		// Either the rule does without this support, and so without all below it, or it agrees with it.
+		open = min(open, f.branch(f.without(allowed, f.yes[i].support), promised))
+		promised = append(slices.Clip(promised), f.yes[i].support)
+	}
+	return max(bound, open)
+}
+
+func (f *fitter) without(allowed, support bitset) bitset {
+	rest := newBitset(len(f.yes))
+	for i := range allowed.all {
+		if !f.yes[i].support.within(support) {
+			rest.set(i)
+		}
+	}
+	return rest
+}
+
+// agreeing keeps the allowed vectors that agree with the promised supports.
+func (f *fitter) agreeing(allowed bitset, promised []bitset) bitset {
+	rest := newBitset(len(f.yes))
+	for i := range allowed.all {
+		if s := f.yes[i].support; s.count() > 0 && f.dissent(promised, s, f.mu-1) == nil {
+			rest.set(i)
+		}
+	}
+	return rest
+}
+
+// pack raises the bound of a relaxation: each disagreement costs the least spare
+// weight of its members, which is then spent.
+func (f *fitter) pack(r relaxation, promised []bitset) int {
+	bound, spare := r.errors, slices.Clone(r.spare)
+	for bound < f.best.errors {
+		left := newBitset(len(f.yes))
+		for i, weight := range spare {
+			if weight > 0 {
+				left.set(i)
+			}
+		}
+		members, _ := f.among(left, promised)
+		if members == nil {
+			break
+		}
+		least := spare[slices.MinFunc(members, func(i, j int) int { return spare[i] - spare[j] })]
+		for _, i := range members {
+			spare[i] -= least
+		}
+		bound += least
+	}
+	return bound
+}
+
+// repair offers a greedy choice: the vectors with the most features first, each
+// if it agrees with those before.
+func (f *fitter) repair(allowed bitset, r relaxation) {
+	order := slices.Collect(r.accepted.and(allowed).all)
+	slices.SortStableFunc(order, func(i, j int) int { return f.yes[j].support.count() - f.yes[i].support.count() })
+	kept := newBitset(len(f.yes))
+	var sets []bitset
+	for _, i := range order {
+		if s := f.yes[i].support; f.dissent(sets, s, f.mu-1) == nil && !f.cut() {
+			kept.set(i)
+			sets = append(sets, s)
+		}
+	}
+	f.offer(f.relax(kept))
+}

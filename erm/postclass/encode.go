@@ -1,0 +1,168 @@
+package postclass
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"folearn/erm/learn"
+	"folearn/internal/suggest"
+	"folearn/logic"
+	"folearn/structure"
+)
+
+// maxValues is the most values of a column that gets one bit for each. More
+// would let a rule name the rows.
+const maxValues = 32
+
+// A feature is a chain of bits, each implying the one before. A row's level is
+// how many it has. A missing value has none.
+type feature struct {
+	column *structure.Attribute
+	op     logic.Op // Eq for a single bit, else Ge or Le
+	codes  []int64  // the value that each bit compares with
+}
+
+func (f feature) level(e structure.Element) int32 {
+	code, ok := f.column.Code(e)
+	if !ok || f.op == logic.Eq && code != f.codes[0] {
+		return 0
+	}
+	at, found := slices.BinarySearchFunc(f.codes, code, func(have, want int64) int {
+		if f.op == logic.Le {
+			return cmp.Compare(want, have)
+		}
+		return cmp.Compare(have, want)
+	})
+	if found {
+		at++
+	}
+	return int32(at)
+}
+
+// atLeast is the formula of the bit that gives a row this level, from 1.
+func (f feature) atLeast(level int32) logic.Formula {
+	text := f.column.Format(f.codes[level-1])
+	var value logic.Term = logic.Text(text)
+	if number, err := logic.ParseNumber(text); err == nil && f.column.Kind() == structure.Number {
+		value = number
+	}
+	return logic.Compare{Op: f.op, Left: logic.Attr{Name: f.column.Name(), Args: []logic.Term{learn.Variables(1)[0]}}, Right: value}
+}
+
+type encoding struct {
+	features []feature
+	notes    []string
+}
+
+func (c *encoding) bits() (n int) {
+	for _, f := range c.features {
+		n += len(f.codes)
+	}
+	return n
+}
+
+// encode chooses the bits from the rows' values. It never looks at a label.
+func encode(s *structure.Structure, rows []structure.Element, o Options) (*encoding, error) {
+	var names []string
+	for _, a := range s.Attributes() {
+		names = append(names, a.Name())
+	}
+	falling := map[*structure.Attribute]bool{}
+	for _, name := range o.Falling {
+		a := s.Attribute(name)
+		if a == nil {
+			return nil, fmt.Errorf("--falling: no column is named %q%s", name, suggest.Hint(name, slices.Values(names)))
+		}
+		if falling[a] = true; a.Kind() == structure.Text {
+			return nil, fmt.Errorf("--falling: the column %s holds text, which has no order", name)
+		}
+	}
+	c := &encoding{}
+	for _, a := range s.Attributes() {
+		seen := map[int64]bool{}
+		for i := 0; i < len(rows) && a.Relation() == nil; i++ {
+			if code, ok := a.Code(rows[i]); ok {
+				seen[code] = true
+			}
+		}
+		if len(seen) > 0 {
+			c.add(a, slices.Sorted(maps.Keys(seen)), o.OneHot, falling[a])
+		}
+	}
+	return c, nil
+}
+
+func (c *encoding) add(a *structure.Attribute, codes []int64, oneHot, falling bool) {
+	isBit := a.Kind() == structure.Number && !slices.ContainsFunc(codes, func(code int64) bool {
+		return a.Format(code) != "0" && a.Format(code) != "1"
+	})
+	switch {
+	case isBit:
+		if code, ok := a.Encode(map[bool]string{false: "1", true: "0"}[falling]); ok {
+			c.features = append(c.features, feature{a, logic.Eq, []int64{code}})
+		}
+	case (oneHot || a.Kind() == structure.Text) && len(codes) > maxValues:
+		c.notes = append(c.notes, fmt.Sprintf("The column %s was left out: it has %d values, and one bit each is for at most %d.", a.Name(), len(codes), maxValues))
+	case oneHot || a.Kind() == structure.Text:
+		for _, code := range codes {
+			c.features = append(c.features, feature{a, logic.Eq, []int64{code}})
+		}
+	case len(codes) == 1:
+	case falling:
+		slices.Reverse(codes)
+		c.features = append(c.features, feature{a, logic.Le, codes[1:]})
+	default:
+		c.features = append(c.features, feature{a, logic.Ge, codes[1:]})
+	}
+}
+
+// formula writes the disjunction of the terms. Terms on mirrored vectors, which
+// describe the negative rows, give the conjunction of their negations.
+func (c *encoding) formula(terms []term, mirrored bool) logic.Formula {
+	both, either := logic.Conjoin, logic.Disjoin
+	if mirrored {
+		both, either = either, both
+	}
+	write := func(literals []literal) logic.Formula {
+		parts := make([]logic.Formula, len(literals))
+		for i, l := range literals {
+			f := c.features[l.feature]
+			if mirrored {
+				l.level = int32(len(f.codes)) + 1 - l.level
+			}
+			if parts[i] = f.atLeast(l.level); l.negated {
+				parts[i] = logic.Negate(parts[i])
+			}
+		}
+		return both(parts...)
+	}
+	// Pulling out the commonest literal, again and again, shortens the formula.
+	var factor func(terms []term) logic.Formula
+	factor = func(terms []term) logic.Formula {
+		uses, commonest := map[literal]int{}, literal{feature: -1}
+		for _, l := range slices.Concat(terms...) {
+			if uses[l]++; uses[l] > uses[commonest] {
+				commonest = l
+			}
+		}
+		if uses[commonest] < 2 {
+			parts := make([]logic.Formula, len(terms))
+			for i, t := range terms {
+				parts[i] = write(t)
+			}
+			return either(parts...)
+		}
+		var with, rest []term
+		for _, t := range terms {
+			if at := slices.Index(t, commonest); at >= 0 {
+				with = append(with, slices.Concat(t[:at], t[at+1:]))
+			} else {
+				rest = append(rest, t)
+			}
+		}
+		return either(both(write(term{commonest}), factor(with)), factor(rest))
+	}
+	return factor(terms)
+}

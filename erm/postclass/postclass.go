@@ -1,0 +1,224 @@
+// Package postclass fits a Boolean function from one of Post's closed classes
+// to a table, after Shmulevich and Gabbouj.
+//
+// Each row becomes a vector of bits. A rule of the class F8 must have its
+// positive cases agree: any μ of them share a bit. F7 is monotone besides, and
+// F4 and F3 ask the same of the negative cases and a missing bit. A class holds
+// of the function on all vectors, not just on the rows.
+package postclass
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"folearn/erm"
+	"folearn/erm/learn"
+	"folearn/logic"
+	"folearn/structure"
+	"folearn/structure/delimited"
+	"folearn/structure/load"
+)
+
+// A Class is a closed class of Boolean functions, in Post's notation.
+type Class string
+
+// The classes.
+const (
+	M  Class = "M"  // monotone
+	F3 Class = "F3" // monotone, and any μ false vectors share a 0
+	F4 Class = "F4" // any μ false vectors share a 0
+	F7 Class = "F7" // monotone, and any μ true vectors share a 1
+	F8 Class = "F8" // any μ true vectors share a 1
+)
+
+// Monotone reports whether the functions of the class are monotone.
+func (c Class) Monotone() bool { return c == M || c == F3 || c == F7 }
+
+// Dual reports whether it is the negative cases that must agree.
+func (c Class) Dual() bool { return c == F3 || c == F4 }
+
+// Infinity, as μ, asks that all the cases share one bit.
+const Infinity = math.MaxInt
+
+// Options chooses the class and the encoding.
+type Options struct {
+	Class Class
+	// Mu is at least 2, or Infinity. M has none.
+	Mu int
+	// BestFit asks for the fewest errors where no rule of the class is without any.
+	BestFit bool
+	// OneHot gives numbers and dates one bit for each value, as text always
+	// has. By default they are ordered: a bit says "at least this value".
+	// Either way a column of 0 and 1 is one bit as it stands.
+	OneHot bool
+	// Falling names ordered columns whose bits say "at most this value".
+	Falling []string
+}
+
+// Check returns an error if an option is out of range. It names options as the
+// flags of `folearn boolean fit` do.
+func (o Options) Check() error {
+	switch {
+	case !slices.Contains([]Class{M, F3, F4, F7, F8}, o.Class):
+		return fmt.Errorf("--class must be M, F3, F4, F7 or F8, not %q", o.Class)
+	case o.Class == M && o.Mu != 0:
+		return errors.New("--mu has no effect with --class M")
+	case o.Class != M && o.Mu < 2:
+		return errors.New("--mu must be at least 2, or inf")
+	case o.OneHot && len(o.Falling) > 0:
+		return errors.New("--falling has no effect with one bit a value")
+	}
+	return nil
+}
+
+// An Obstacle is a set of rows that no function of the class labels rightly.
+type Obstacle struct {
+	Kind ObstacleKind `json:"kind"`
+	Rows []string     `json:"rows"`
+}
+
+// An ObstacleKind says what is wrong with the rows of an Obstacle.
+type ObstacleKind string
+
+// The kinds of obstacle.
+const (
+	// Contradiction: a positive and then a negative row have the same bits.
+	Contradiction ObstacleKind = "contradiction"
+	// Inversion: a positive row has no bit that the negative row after it lacks.
+	Inversion ObstacleKind = "inversion"
+	// Disagreement: at most μ rows share no bit, or in a dual class no missing one.
+	Disagreement ObstacleKind = "disagreement"
+)
+
+// A Result is a fitted rule, or the reason why there is none.
+type Result struct {
+	// Fit is nil if there is an obstacle and the best fit was not asked for.
+	Fit *erm.Result
+	// Obstacle is nil if some function of the class makes no error.
+	Obstacle *Obstacle
+	// The largest μ for which any μ positive rows agree, or negative ones in a
+	// dual class, lies between MuAtLeast and MuAtMost. They differ only where
+	// the search for it, which is NP-hard, ran out of work.
+	MuAtLeast, MuAtMost int
+	// Bits is the length of the vectors.
+	Bits int
+	// Notes say which columns were left out.
+	Notes []string
+}
+
+var errObstacle = errors.New("no function of the class fits")
+
+// Fit finds a short formula in the class for examples that are single elements
+// of s, whose attributes are the columns. Of the options for [erm.Fit] it
+// uses the folds, the test, the timeout and the seed.
+func Fit(ctx context.Context, s *structure.Structure, examples *load.Examples, o Options, run erm.Options) (*Result, error) {
+	if err := o.Check(); err != nil {
+		return nil, err
+	}
+	if examples == nil || examples.Arity != 1 || run.Cost != (learn.Cost{}) {
+		return nil, errors.New("a Boolean function needs labelled single rows, with errors that all cost the same")
+	}
+	if err := checkLabels(examples); err != nil {
+		return nil, err
+	}
+	result := &Result{}
+	var code *encoding
+	run.Learner = func(ctx context.Context, p *learn.Problem) (_ *learn.Hypothesis, err error) {
+		whole := code == nil // the folds come after all the rows
+		if whole {
+			if code, err = encode(p.Structure, p.Sample.Elements, o); err != nil {
+				return nil, err
+			}
+		}
+		t, err := code.table(p.Sample, o)
+		if err != nil {
+			return nil, err
+		}
+		if whole {
+			if err := result.examine(ctx, t, p.Structure, code); err != nil {
+				return nil, err
+			}
+		}
+		if result.Obstacle != nil && !o.BestFit {
+			return nil, errObstacle
+		}
+		return t.learn(ctx, code, result.Obstacle == nil), nil
+	}
+	fit, err := erm.Fit(ctx, s, examples, run)
+	if errors.Is(err, errObstacle) {
+		return result, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	result.Fit, fit.Notes = fit, append(fit.Notes, result.Notes...)
+	return result, nil
+}
+
+func checkLabels(examples *load.Examples) error {
+	var labels []string
+	for _, label := range examples.Labels {
+		if _, isTruth := delimited.Truth(label); label == "" || slices.Contains(labels, label) || isTruth && len(label) > 2 {
+			continue
+		}
+		if labels = append(labels, label); len(labels) > 2 {
+			return fmt.Errorf("a Boolean function has two values, and the labels include %q", labels)
+		}
+	}
+	return nil
+}
+
+// examine solves the extension problem, and bounds the largest μ.
+func (r *Result) examine(ctx context.Context, t *table, s *structure.Structure, code *encoding) error {
+	r.Bits, r.Notes = code.bits(), code.notes
+	kind, rows, err := t.obstacle(ctx)
+	if err != nil {
+		return fmt.Errorf("whether the rows agree is not decided: %w", err)
+	}
+	if rows != nil {
+		r.Obstacle = &Obstacle{Kind: kind}
+		for _, v := range rows {
+			r.Obstacle.Rows = append(r.Obstacle.Rows, s.Name(v.row))
+		}
+		if t.dual && kind != Disagreement {
+			slices.Reverse(r.Obstacle.Rows)
+		}
+	}
+	r.MuAtLeast, r.MuAtMost = largestMu(ctx, supports(t.yes), t.features)
+	if rows == nil {
+		r.MuAtLeast = max(r.MuAtLeast, t.mu)
+	}
+	return nil
+}
+
+func (t *table) learn(ctx context.Context, code *encoding, consistent bool) *learn.Hypothesis {
+	h := &learn.Hypothesis{Complete: true, Optimal: true}
+	accepted := t.yes
+	if !consistent {
+		best := t.bestFit(ctx)
+		accepted, h.Floor, h.Optimal = best.accepted, best.floor, best.floor == best.errors
+	}
+	h.Formula = t.express(ctx, code, accepted)
+	h.Complete = ctx.Err() == nil
+	return h
+}
+
+// express returns a short formula in the class that is true on the accepted
+// vectors, and false on the negative ones that do not follow from them.
+func (t *table) express(ctx context.Context, code *encoding, accepted []*vector) logic.Formula {
+	rejected := slices.DeleteFunc(slices.Clone(t.no), func(no *vector) bool {
+		return slices.ContainsFunc(accepted, func(yes *vector) bool { return t.clash(yes, no) })
+	})
+	f := code.formula(t.shorten(ctx, accepted, rejected), t.dual)
+	if t.mu == 0 {
+		// The monotone functions are their own dual, which may be the shorter form.
+		dual := code.formula(t.shorten(ctx, t.mirror(rejected), t.mirror(accepted)), true)
+		if logic.Size(dual) < logic.Size(f) {
+			return dual
+		}
+	}
+	return f
+}
