@@ -22,6 +22,7 @@ type feature struct {
 	column *structure.Attribute
 	op     logic.Op // Eq for a single bit, else Ge or Le
 	codes  []int64  // the value that each bit compares with
+	lowest int64    // the first value in an ordered column's direction
 }
 
 func (f feature) level(e structure.Element) int32 {
@@ -48,7 +49,11 @@ func (f feature) atLeast(level int32) logic.Formula {
 	if number, err := logic.ParseNumber(text); err == nil && f.column.Kind() == structure.Number {
 		value = number
 	}
-	return logic.Compare{Op: f.op, Left: logic.Attr{Name: f.column.Name(), Args: []logic.Term{learn.Variables(1)[0]}}, Right: value}
+	return logic.Compare{Op: f.op, Left: f.value(), Right: value}
+}
+
+func (f feature) value() logic.Term {
+	return logic.Attr{Name: f.column.Name(), Args: []logic.Term{learn.Variables(1)[0]}}
 }
 
 type encoding struct {
@@ -81,40 +86,48 @@ func encode(s *structure.Structure, rows []structure.Element, o Options) (*encod
 	}
 	c := &encoding{}
 	for _, a := range s.Attributes() {
-		seen := map[int64]bool{}
+		seen, present := map[int64]bool{}, 0
 		for i := 0; i < len(rows) && a.Relation() == nil; i++ {
 			if code, ok := a.Code(rows[i]); ok {
 				seen[code] = true
+				present++
 			}
 		}
 		if len(seen) > 0 {
-			c.add(a, slices.Sorted(maps.Keys(seen)), o.OneHot, falling[a])
+			c.add(a, slices.Sorted(maps.Keys(seen)), o.OneHot, falling[a], o.Class == M && present < len(rows))
 		}
 	}
 	return c, nil
 }
 
-func (c *encoding) add(a *structure.Attribute, codes []int64, oneHot, falling bool) {
+// add encodes a column with the given values. An ordered one has no bit for its
+// lowest value, on which all rows would agree, unless that bit is to tell it
+// from a missing value.
+func (c *encoding) add(a *structure.Attribute, codes []int64, oneHot, falling, keepLowest bool) {
 	isBit := a.Kind() == structure.Number && !slices.ContainsFunc(codes, func(code int64) bool {
 		return a.Format(code) != "0" && a.Format(code) != "1"
 	})
 	switch {
 	case isBit:
 		if code, ok := a.Encode(map[bool]string{false: "1", true: "0"}[falling]); ok {
-			c.features = append(c.features, feature{a, logic.Eq, []int64{code}})
+			c.features = append(c.features, feature{column: a, op: logic.Eq, codes: []int64{code}})
 		}
 	case (oneHot || a.Kind() == structure.Text) && len(codes) > maxValues:
 		c.notes = append(c.notes, fmt.Sprintf("The column %s was left out: it has %d values, and one bit each is for at most %d.", a.Name(), len(codes), maxValues))
 	case oneHot || a.Kind() == structure.Text:
 		for _, code := range codes {
-			c.features = append(c.features, feature{a, logic.Eq, []int64{code}})
+			c.features = append(c.features, feature{column: a, op: logic.Eq, codes: []int64{code}})
 		}
-	case len(codes) == 1:
-	case falling:
-		slices.Reverse(codes)
-		c.features = append(c.features, feature{a, logic.Le, codes[1:]})
-	default:
-		c.features = append(c.features, feature{a, logic.Ge, codes[1:]})
+	case len(codes) > 1:
+		f := feature{column: a, op: logic.Ge, codes: codes}
+		if falling {
+			f.op = logic.Le
+			slices.Reverse(codes)
+		}
+		if f.lowest = codes[0]; !keepLowest {
+			f.codes = codes[1:]
+		}
+		c.features = append(c.features, f)
 	}
 }
 

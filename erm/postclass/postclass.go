@@ -16,7 +16,6 @@ import (
 
 	"folearn/erm"
 	"folearn/erm/learn"
-	"folearn/logic"
 	"folearn/structure"
 	"folearn/structure/delimited"
 	"folearn/structure/load"
@@ -201,24 +200,8 @@ func (t *table) learn(ctx context.Context, code *encoding, consistent bool) *lea
 		best := t.bestFit(ctx)
 		accepted, h.Floor, h.Optimal = best.accepted, best.floor, best.floor == best.errors
 	}
-	h.Formula = t.express(ctx, code, accepted)
+	h.Formula = t.express(ctx, code, accepted, consistent)
 	h.Complete = ctx.Err() == nil
 	return h
 }
 
-// express returns a short formula in the class that is true on the accepted
-// vectors, and false on the negative ones that do not follow from them.
-func (t *table) express(ctx context.Context, code *encoding, accepted []*vector) logic.Formula {
-	rejected := slices.DeleteFunc(slices.Clone(t.no), func(no *vector) bool {
-		return slices.ContainsFunc(accepted, func(yes *vector) bool { return t.clash(yes, no) })
-	})
-	f := code.formula(t.shorten(ctx, accepted, rejected), t.dual)
-	if t.mu == 0 {
-		// The monotone functions are their own dual, which may be the shorter form.
-		dual := code.formula(t.shorten(ctx, t.mirror(rejected), t.mirror(accepted)), true)
-		if logic.Size(dual) < logic.Size(f) {
-			return dual
-		}
-	}
-	return f
-}

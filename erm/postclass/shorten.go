@@ -25,6 +25,10 @@ func (l literal) holds(v *vector) bool { return (v.levels[l.feature] >= l.level)
 // A term is a conjunction.
 type term []literal
 
+func (t term) holds(v *vector) bool {
+	return !slices.ContainsFunc(t, func(l literal) bool { return !l.holds(v) })
+}
+
 // reach is where a literal or a term holds.
 type reach struct{ yes, no bitset }
 

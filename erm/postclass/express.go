@@ -1,0 +1,113 @@
+package postclass
+
+// Many functions of a class make the fewest errors. This picks one to print.
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"folearn/logic"
+)
+
+// blendCount trades the length of a sum's exceptions against how far they spread.
+const blendCount = 1000
+// rejected returns the negative vectors that do not follow from the accepted ones.
+func (t *table) rejected(accepted []*vector) []*vector {
+	return slices.DeleteFunc(slices.Clone(t.no), func(no *vector) bool { return t.follows(no, accepted) })
+}
+
+func (t *table) follows(v *vector, accepted []*vector) bool {
+	return slices.ContainsFunc(accepted, func(yes *vector) bool { return t.clash(yes, v) })
+}
+
+// express returns a short formula in the class that errs no more than accepting just these vectors does.
+func (t *table) express(ctx context.Context, code *encoding, accepted []*vector, consistent bool) logic.Formula {
+	rejected := t.rejected(accepted)
+	terms := t.shorten(ctx, accepted, rejected)
+	f := code.formula(terms, t.dual)
+	if t.mu != 0 {
+		return f
+	}
+	// The monotone functions are their own dual, which may be the shorter form.
+	if dual := code.formula(t.shorten(ctx, t.mirror(rejected), t.mirror(accepted)), true); logic.Size(dual) < logic.Size(f) {
+		f = dual
+	}
+	s, ok := code.fitScore(accepted, rejected)
+	if !ok || s.exceptions(accepted, rejected) >= uncovered(terms, len(s.summands), accepted) {
+		return f
+	}
+	// The sum explains more than terms of its length do. On noisy rows it then predicts better, too.
+	if scored := t.withExceptions(ctx, code, s); !consistent || logic.Size(scored) < logic.Size(f) {
+		return scored
+	}
+	return f
+}
+
+// uncovered counts the vectors that the first terms leave, once they have the given number of literals.
+func uncovered(terms []term, literals int, accepted []*vector) int {
+	left := slices.Clone(accepted)
+	for i := 0; i < len(terms) && literals > 0; i++ {
+		left, literals = slices.DeleteFunc(left, terms[i].holds), literals-len(terms[i])
+	}
+	return len(left)
+}
+
+func (s score) exceptions(accepted, rejected []*vector) int {
+	return len(those(accepted, s.fails)) + len(those(rejected, s.holds))
+}
+
+func those(vectors []*vector, keep func(*vector) bool) []*vector {
+	return slices.DeleteFunc(slices.Clone(vectors), func(v *vector) bool { return !keep(v) })
+}
+
+// withExceptions returns a best monotone function as a sum, a condition that
+// takes rows from it, and one that adds rows.
+func (t *table) withExceptions(ctx context.Context, code *encoding, s score) logic.Formula {
+	accepted := t.leaningTo(s).bestFit(ctx).accepted
+	rejected := t.rejected(accepted)
+	// An exception should not spread, so it must also leave alone the blends of rows that it can.
+	blends := t.blends()
+	missed, caught := those(accepted, s.fails), t.mirror(those(rejected, s.holds))
+	adds := t.shorten(ctx, missed, append(rejected, t.apart(those(blends, s.fails), missed)...))
+	takes := t.shorten(ctx, caught, append(t.mirror(those(accepted, s.holds)), t.apart(t.mirror(those(blends, s.holds)), caught)...))
+	return logic.Disjoin(logic.Conjoin(code.scoreFormula(s), code.formula(takes, true)), code.formula(adds, false))
+}
+
+// apart keeps the vectors that do not follow from the accepted ones.
+func (t *table) apart(vectors, accepted []*vector) []*vector {
+	return those(vectors, func(v *vector) bool { return !t.follows(v, accepted) })
+}
+
+// leaningTo returns the table with weights that break ties in favour of the sum.
+func (t *table) leaningTo(s score) *table {
+	reweigh := func(vectors []*vector, agrees func(*vector) bool) []*vector {
+		heavier := make([]*vector, len(vectors))
+		for i, v := range vectors {
+			heavier[i] = &vector{levels: v.levels, support: v.support, weight: v.weight * (len(t.yes) + len(t.no) + 1)}
+			if agrees(v) {
+				heavier[i].weight++
+			}
+		}
+		return heavier
+	}
+	leaning := *t
+	leaning.yes, leaning.no = reweigh(t.yes, s.holds), reweigh(t.no, s.fails)
+	return &leaning
+}
+
+// blends returns vectors that take each feature from one of two random rows.
+func (t *table) blends() []*vector {
+	rng, rows := rand.New(rand.NewPCG(1, 1)), slices.Concat(t.yes, t.no)
+	mixed := make([]*vector, blendCount)
+	for i := range mixed {
+		levels, other := slices.Clone(rows[rng.IntN(len(rows))].levels), rows[rng.IntN(len(rows))]
+		for j := range levels {
+			if rng.IntN(2) == 0 {
+				levels[j] = other.levels[j]
+			}
+		}
+		mixed[i] = newVector(levels)
+	}
+	return mixed
+}

@@ -1,0 +1,22 @@
+package hypergraph_test
+
+import (
+	"fmt"
+	"log"
+
+	"folearn/querylearn/hypergraph"
+)
+
+func Example() {
+	design, err := hypergraph.Plan(hypergraph.Spec{Items: 100, Edges: 2, Rank: 2})
+	if err != nil {
+		log.Fatal(err)
+	}
+	results := design.Results([]hypergraph.Edge{{4, 71}, {30}}) // in place of the laboratory
+	found, err := design.Decode(results)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(design.Pools(), "pools:", found.Edges, found.Verdict)
+	// Output: 126 pools: [[4 71] [30]] unique
+}
