@@ -12,6 +12,7 @@ import (
 
 // blendCount trades the length of a sum's exceptions against how far they spread.
 const blendCount = 1000
+
 // rejected returns the negative vectors that do not follow from the accepted ones.
 func (t *table) rejected(accepted []*vector) []*vector {
 	return slices.DeleteFunc(slices.Clone(t.no), func(no *vector) bool { return t.follows(no, accepted) })

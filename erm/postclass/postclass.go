@@ -204,4 +204,3 @@ func (t *table) learn(ctx context.Context, code *encoding, consistent bool) *lea
 	h.Complete = ctx.Err() == nil
 	return h
 }
-

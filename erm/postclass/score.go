@@ -187,4 +187,3 @@ func (c *encoding) scoreFormula(s score) logic.Formula {
 	}
 	return logic.Compare{Op: logic.Ge, Left: sum, Right: number(s.threshold)}
 }
-
