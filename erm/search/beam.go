@@ -123,7 +123,7 @@ func (s *search) note(l *leaders, g *goal, clause *node) (leads bool) {
 // literal, at each level. Good clauses also go to the pool.
 func (s *search) beam(g *goal, seeds ...*node) *leaders {
 	best := &leaders{}
-	perState := (len(s.root.tests) + len(s.root.lifted) + 100) * (40 + 3*len(s.root.all))
+	perState := (len(s.root.tests) + len(s.root.lifted) + 100) * (80 + len(s.root.all))
 	if width := min(12*s.effort.width, int(s.effort.work/400)/perState); width >= 2*s.effort.width {
 		s.sweep(best, g, breadth{width, 2, true}, seeds)
 	}
@@ -143,11 +143,7 @@ func (s *search) sweep(best *leaders, g *goal, shape breadth, seeds []*node) {
 		if !shape.flat {
 			s.openFor(states, (s.effort.opening-s.opened)/4)
 		}
-		found := make([]*refiner, len(states))
-		s.parallel(len(states), func(i int) { found[i] = s.refine(g, states[i], shape, i == 0) })
-		for _, r := range found {
-			s.work += r.work
-		}
+		found := s.refine(g, states, shape)
 		var next []*node
 		for by := range rankings {
 			taken := 0

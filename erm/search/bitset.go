@@ -94,19 +94,23 @@ func (b bitset) rows() iter.Seq[int] {
 func (b bitset) hash() uint64 {
 	var h uint64
 	for _, w := range b {
-		h = mix(h, w)
+		h = stir(h, w)
 	}
-	return h
+	return mix(h, 0)
 }
 
-// splitHash is the same for a set and for its complement within all.
-func (b bitset) splitHash(all bitset) uint64 {
-	flip := -(b[0] & 1)
+// complementHash returns the hash of the rows of all that are not in b.
+func (b bitset) complementHash(all bitset) uint64 {
 	var h uint64
 	for i, w := range b {
-		h = mix(h, w^flip&all[i])
+		h = stir(h, all[i]&^w)
 	}
-	return h
+	return mix(h, 0)
+}
+
+func stir(h, v uint64) uint64 {
+	hi, lo := bits.Mul64(h^v^0xa0761d6478bd642f, 0xe7037ed1a0b428db)
+	return hi ^ lo
 }
 
 func mix(h, v uint64) uint64 {
@@ -118,7 +122,9 @@ func mix(h, v uint64) uint64 {
 // view is a set of active rows, laid out to count the examples that keep a row
 // once a literal is applied. It holds only the words that can matter.
 type view struct {
-	words []viewWord
+	words  []viewWord
+	single bool // no example has two rows, as at the root
+	rows   int
 }
 
 type viewWord struct {
@@ -129,11 +135,12 @@ type viewWord struct {
 
 // load makes v the view of the active rows that lie in part.
 func (v *view) load(active, part, inner bitset) {
-	v.words = v.words[:0]
+	v.words, v.single, v.rows = v.words[:0], true, 0
 	var carry uint64
 	for i, w := range active {
 		if w &= part[i]; w|carry != 0 {
 			v.words = append(v.words, viewWord{w, inner[i], i})
+			v.single, v.rows = v.single && inner[i] == 0, v.rows+bits.OnesCount64(w)
 			_, carry = bits.Add64(w&inner[i], inner[i], carry)
 		}
 	}
@@ -143,6 +150,10 @@ func (v *view) load(active, part, inner bitset) {
 // those with one outside it. Adding the inner mask carries any set bit along to
 // the last row of its example, so a segmented OR costs one addition a word.
 func (v *view) examples(literal bitset) (inside, outside int) {
+	if v.single {
+		inside = v.rowsIn(literal)
+		return inside, v.rows - inside
+	}
 	var carryIn, carryOut uint64
 	for _, w := range v.words {
 		in := w.active & literal[w.index]
@@ -154,6 +165,14 @@ func (v *view) examples(literal bitset) (inside, outside int) {
 		outside += bits.OnesCount64((sumOut | out) &^ w.inner)
 	}
 	return inside, outside
+}
+
+// work is about what one call of examples takes.
+func (v *view) work() int64 {
+	if v.single {
+		return int64(8 + len(v.words))
+	}
+	return int64(8 + 3*len(v.words))
 }
 
 // rowsIn counts the active rows inside the literal.

@@ -30,15 +30,34 @@ func (s *search) candidates() []candidate {
 		s.record(factor(e.node))
 	}
 	var list []candidate
-	for _, e := range s.front {
-		n := e.node
+	add := func(n *node) {
 		c := candidate{formula: s.render(n), cost: float64(n.cost), mistakes: s.mistakes(n)}
-		if e.loss == 0 {
+		if c.mistakes.total() == 0 {
 			c.singles = s.singles(n)
 		}
 		list = append(list, c)
 	}
+	for _, e := range s.front {
+		add(e.node)
+	}
+	for _, n := range s.mostTelling() {
+		add(n)
+	}
 	return list
+}
+
+// mostTelling returns the clause that best shows where the rare label is, if
+// there is one. It may err more than a constant, so it is not on the front.
+func (s *search) mostTelling() []*node {
+	best := top[*node]{limit: 1}
+	for _, clause := range s.pool.clauses {
+		m := s.mistakes(clause)
+		favoured := s.gain(s.positives-m.falseNegatives, m.falsePositives, s.positives, s.scale.negatives) > 0
+		if score := -float32(choiceWeight)*clause.cost - float32(s.scale.splitBits(m)); best.admits(score) {
+			best.add(score, clause.signed(!favoured))
+		}
+	}
+	return best.items
 }
 
 // singles counts the literals of a formula with no error that are there for
@@ -67,11 +86,12 @@ func (s scale) choose(list []candidate) (answer candidate, simpler logic.Formula
 	decided := sure.cost+bits(sure)+decisiveBits < bits(constant)
 
 	exact := least(func(c candidate) float64 { return 1e6*s.loss(c.mistakes) + c.cost })
-	if exact.mistakes.total() == 0 && rule.mistakes.total() > 0 {
+	few := s.positives+s.negatives <= fewExamples && exact.cost <= shortBits
+	if (exact.mistakes.total() == 0 || few) && bits(rule) > bits(exact) {
 		// Labels are often clean, so making no error at all earns a bonus.
 		extra := exact.cost - rule.cost + singleBits*float64(exact.singles)
 		affordable := extra <= bits(rule)+cleanBits && (rule.mistakes.total() > 1 || !decided)
-		if s.positives+s.negatives <= fewExamples && exact.cost <= shortBits || affordable {
+		if few || affordable {
 			if rule.cost > 0 && (!decided || rule.mistakes.total() <= 3) {
 				simpler = rule.formula
 			}

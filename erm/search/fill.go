@@ -14,6 +14,7 @@ const (
 	maxMatches    = 4 << 20
 	// What a step pays for binding variables, and for leading astray.
 	variableBits = 1
+	ownBits      = 2 // it is written with a guard against the example's own fact
 	astrayBits   = 6
 	maxBound     = 4 // bound positions of one step, besides those that the others imply
 )
@@ -297,6 +298,9 @@ func (f *filler) newStep(src source, args []*column, anchor int, newest *column,
 	}
 	if src.closure != nil {
 		s.cost += closureBits
+	}
+	if f.own[src.relation.Index()] {
+		s.cost += ownBits
 	}
 	if s.astray = f.leadsAstray(s); s.astray {
 		s.cost += astrayBits

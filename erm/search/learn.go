@@ -17,14 +17,13 @@ import (
 
 	"folearn/erm/learn"
 	"folearn/logic"
-	"folearn/logic/eval"
 )
 
 const (
 	// The search starts on firstSample examples. If it finds noise, and they
 	// could mislead it, it goes on with up to largeSample.
 	firstSample = 1200
-	wholeSample = 6000
+	wholeSample = 10000
 	largeSample = 48000
 	// Examples that refute a formula with no error on the sample join the
 	// sample, at most this many at a time and this often.
@@ -41,6 +40,8 @@ func WithEffort(share float64) Option { return func(l *learner) { l.budget = sha
 // learner runs searches on samples, and confirms their formulas on all examples.
 type learner struct {
 	problem      *learn.Problem
+	last         *search
+	spent        int64
 	budget       float64
 	classes      [2][]int // the positive and the negative examples, shuffled if they are many
 	scale        scale
@@ -85,7 +86,11 @@ func Learn(ctx context.Context, p *learn.Problem, options ...Option) (*learn.Hyp
 
 func (l *learner) run(ctx context.Context) error {
 	if l.problem.Sample.Len() <= 3*firstSample/2 {
-		l.found = l.search(ctx, l.classes, l.scale).candidates()
+		s, err := l.search(ctx, l.classes, l.scale)
+		if err != nil {
+			return err
+		}
+		l.found = s.candidates()
 		l.alternatives = l.scale.alternatives(l.found)
 		return nil
 	}
@@ -100,8 +105,7 @@ func (l *learner) run(ctx context.Context) error {
 	chosen := l.draw(firstSample, firstSample/4)
 	for range maxRetries {
 		falsePositive, falseNegative := l.problem.Cost.Weights()
-		s := l.search(ctx, chosen, newScale(len(chosen[0]), len(chosen[1]), falsePositive, falseNegative))
-		answer, wrong, err := l.confirm(ctx, s)
+		answer, wrong, err := l.try(ctx, chosen, newScale(len(chosen[0]), len(chosen[1]), falsePositive, falseNegative))
 		if err != nil || len(wrong) == 0 || ctx.Err() != nil {
 			return err
 		}
@@ -118,7 +122,7 @@ func (l *learner) run(ctx context.Context) error {
 	weights := newScale(len(chosen[0]), len(chosen[1]),
 		l.scale.falsePositive*float64(len(l.classes[1]))/float64(len(chosen[1])),
 		l.scale.falseNegative*float64(len(l.classes[0]))/float64(len(chosen[0])))
-	_, _, err := l.confirm(ctx, l.search(ctx, chosen, weights))
+	_, _, err := l.try(ctx, chosen, weights)
 	return err
 }
 
@@ -144,36 +148,47 @@ func (l *learner) split(examples []int) (classes [2][]int) {
 }
 
 // search runs on the chosen examples, starting from the best formula so far.
-func (l *learner) search(ctx context.Context, chosen [2][]int, weights scale) *search {
+func (l *learner) search(ctx context.Context, chosen [2][]int, weights scale) (*search, error) {
 	s := newSearch(ctx, l.problem, l.problem.Sample.Subset(slices.Concat(chosen[0], chosen[1])), weights, l.budget)
 	rounds := len(efforts)
 	if all := l.problem.Sample.Len(); s.root.rows < all && all <= wholeSample {
 		rounds = 2 // a harder task is searched on all its examples
 	}
+	if l.last != nil {
+		start, err := s.transfer(l.last, l.last.best, l.definitions)
+		switch {
+		case err == nil:
+			s.adopt(start)
+		case ctx.Err() == nil:
+			return nil, err
+		}
+		l.last = nil // so that its tables can be freed
+	}
+	s.spent = l.spent
 	s.run(rounds)
+	l.spent, l.last = s.spent, s
 	for _, d := range s.definitions() {
 		if !slices.ContainsFunc(l.definitions, func(known logic.Definition) bool { return known.Name == d.Name }) {
 			l.definitions = append(l.definitions, d)
 		}
 	}
-	return s
+	return s, nil
 }
 
-// confirm counts the errors of a search's answer on all examples. It returns the
-// answer with its errors on the sample, and the examples that it gets wrong.
-func (l *learner) confirm(ctx context.Context, s *search) (answer candidate, wrong []int, err error) {
+// try searches on a sample, and counts the errors of the answer on all examples.
+// It returns the answer with its errors on the sample, and the examples that it
+// gets wrong.
+func (l *learner) try(ctx context.Context, chosen [2][]int, weights scale) (answer candidate, wrong []int, err error) {
+	s, err := l.search(ctx, chosen, weights)
+	if err != nil {
+		return answer, nil, err
+	}
 	list := s.candidates()
 	l.alternatives = s.scale.alternatives(list)
 	answer, _ = s.scale.choose(list)
 	sample := l.problem.Sample
-	vars := learn.Variables(sample.Arity)
-	query, err := eval.Compile(l.problem.Structure, learn.HideOwn(answer.formula, vars, l.problem.Own), vars,
-		eval.WithDefinitions(l.definitions...))
-	if err != nil {
-		return answer, nil, err
-	}
 	// An interrupted run still has to compare its answer with the earlier ones.
-	accepted, err := query.HoldsAll(context.WithoutCancel(ctx), sample.Elements)
+	accepted, err := evaluate(context.WithoutCancel(ctx), l.problem, answer.formula, l.definitions, sample)
 	if err != nil {
 		return answer, nil, err
 	}

@@ -10,7 +10,7 @@ const (
 	liftedToRoot  = 160
 	liftedInside  = 8
 	maxTableRows  = 1 << 20
-	maxTableBytes = 900 << 20 // of all tables together; past it the search makes do with those it has
+	maxTableBytes = 500 << 20 // of all tables together; past it the search makes do with those it has
 )
 
 // opening is a child table that could be built.
@@ -105,6 +105,7 @@ func (s *search) openFor(formulas []*node, allowance int64) {
 	}
 	s.open(first, max(allowance, s.effort.opening/16))
 	s.open(later, allowance)
+	s.thinLifted()
 }
 
 // open builds tables, in their order, for at most the given work. A table is
@@ -169,6 +170,25 @@ func (t *table) addLifted(literals []*node) {
 			t.lifted = append(t.lifted, n)
 		}
 	}
+}
+
+// thinLifted keeps the root's quantified literals few, since every polish scans
+// them all. Those that it drops can still be found by joining.
+func (s *search) thinLifted() {
+	keep := 700 * (1 + s.effort.level)
+	if len(s.root.lifted) <= keep+keep/4 {
+		return
+	}
+	merit := make(map[*node]float32, len(s.root.lifted))
+	for _, n := range s.root.lifted {
+		gain := s.gain(n.rows.countAnd(s.root.positive), n.rows.countAnd(s.root.negative), s.positives, s.scale.negatives)
+		merit[n] = min(max(gain, -gain), 4*n.cost)/2 - n.cost
+	}
+	slices.SortStableFunc(s.root.lifted, func(a, b *node) int { return cmp.Compare(merit[b], merit[a]) })
+	for _, n := range s.root.lifted[keep:] {
+		delete(s.root.seen, n.rows.hash())
+	}
+	s.root.lifted = slices.Delete(s.root.lifted, keep, len(s.root.lifted))
 }
 
 // deepen gives the tables that a formula uses more quantified literals.

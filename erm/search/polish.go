@@ -151,6 +151,8 @@ func (d *demand) load(t *table, rows, current bitset) {
 	d.failing.load(rows.andNot(holding), t.all, t.inner)
 }
 
+func (d *demand) work() int64 { return d.holding.work() + d.failing.work() + d.all.work() }
+
 // after returns the change in that count, by move and by sign of the literal.
 func (d *demand) after(t *table, literal bitset) (change [moveKinds][2]int) {
 	kept, keptNot := d.holding.examples(literal)
@@ -190,10 +192,8 @@ func (s *search) moves(p pressure, perError float32) (formulas []*node, work int
 	for m := range kinds {
 		best[m].limit = 2
 	}
-	words := len(toTrue.holding.words) + len(toTrue.failing.words) + len(toTrue.all.words) +
-		len(toFalse.holding.words) + len(toFalse.failing.words) + len(toFalse.all.words)
 	for _, literals := range lists {
-		work += int64(len(literals) * (3*words + 60))
+		work += int64(len(literals)) * (toTrue.work() + toFalse.work() + 30)
 		for _, literal := range literals {
 			up, down := toTrue.after(t, literal.rows), toFalse.after(t, literal.rows)
 			for m := range kinds {

@@ -50,25 +50,47 @@ type refiner struct {
 	work        int64
 }
 
-// refine finds the best refinements of a clause. The leading clause of a level
-// looks further ahead than the others.
-func (s *search) refine(g *goal, clause *node, shape breadth, leading bool) *refiner {
-	r := &refiner{search: s, goal: g, from: g.reach(clause), flat: shape.flat}
-	for by := range rankings {
-		r.best[by].limit = shape.quota(by) + 2
-		if clause.cost > 0 {
-			r.best[by].limit = min(r.best[by].limit, shape.heirs)
+// refine finds the best refinements of the states, on all cores. The leading
+// state looks further ahead than the others, and the empty clause as far as
+// there are tables.
+func (s *search) refine(g *goal, states []*node, shape breadth) []*refiner {
+	var refiners []*refiner
+	var jobs []func()
+	add := func(clause *node, at *site, active bitset, ahead int) {
+		r := &refiner{search: s, goal: g, flat: shape.flat}
+		for by := range rankings {
+			if r.best[by].limit = shape.quota(by) + 2; clause.cost > 0 {
+				r.best[by].limit = min(r.best[by].limit, shape.heirs)
+			}
 		}
+		refiners, jobs = append(refiners, r), append(jobs, func() {
+			r.from = g.reach(clause)
+			r.visit(at, at.table.spread(s.root, active.and(clause.rows)), ahead)
+		})
 	}
-	ahead := 1
-	switch {
-	case clause.cost == 0:
-		ahead = s.effort.depth
-	case leading && s.effort.level >= 2:
-		ahead = 2
+	for i, clause := range states {
+		top, ahead := &site{table: s.root, parts: clause.parts(conjunction), cost: clause.cost}, 1
+		switch {
+		case clause.cost == 0 && !shape.flat:
+			ahead = 0
+			for _, child := range s.root.children {
+				add(clause, top.below(child), g.rows, s.effort.depth)
+			}
+		case i == 0 && s.effort.level >= 2:
+			ahead = 2
+		}
+		add(clause, top, g.rows, ahead)
 	}
-	r.visit(&site{table: s.root, parts: clause.parts(conjunction), cost: clause.cost}, clause.rows.and(g.rows), ahead)
-	return r
+	s.parallel(len(jobs), func(i int) { jobs[i]() })
+	for _, r := range refiners {
+		s.work += r.work
+	}
+	return refiners
+}
+
+// below returns the site in a new quantifier over a child table.
+func (at *site) below(child *table) *site {
+	return &site{table: child, parent: at, index: -1, cost: at.cost + child.joinCost()}
 }
 
 // visit scores the literals at a site, and at all sites below it. The active
@@ -108,7 +130,7 @@ func (r *refiner) visit(at *site, active bitset, ahead int) {
 	}
 	if ahead > 0 && (!isNew || !t.sibling) {
 		for _, child := range t.children {
-			r.visit(&site{child, nil, at, -1, at.cost + child.joinCost()}, child.spread(t, active), ahead-1)
+			r.visit(at.below(child), child.spread(t, active), ahead-1)
 		}
 	}
 }
@@ -126,7 +148,7 @@ func (r *refiner) scan(at *site, literals []*node) {
 	for _, literal := range literals {
 		cost := at.cost + literal.cost
 		p, pNot := r.want.examples(literal.rows)
-		r.work += int64(3*len(r.want.words) + 15)
+		r.work += r.want.work() + 20
 		// The site below says the same as a quantified literal, and can go on from there.
 		plain := (r.flat || literal.kind != existential) && r.couldLead(reach{p: p, cost: cost})
 		negated := r.couldLead(reach{p: pNot, cost: cost})
@@ -134,7 +156,7 @@ func (r *refiner) scan(at *site, literals []*node) {
 			continue
 		}
 		n, nNot := r.avoid.examples(literal.rows)
-		r.work += int64(3*len(r.avoid.words) + 40)
+		r.work += r.avoid.work() + 50
 		if plain {
 			r.offer(refinement{site: at, literal: literal, reach: reach{p, n, cost}})
 		}
@@ -190,7 +212,7 @@ func (r *refiner) offer(c refinement) {
 func (r *refiner) crossPlateaus(at *site, active bitset) {
 	t := at.table
 	narrow := top[*node]{limit: 1 + r.effort.level}
-	all, rows := r.from.p, r.want.rowsIn(t.all)
+	all, rows := r.from.p, r.want.rows
 	for _, link := range t.links {
 		p, pNot := r.want.examples(link.rows)
 		in := r.want.rowsIn(link.rows)

@@ -36,6 +36,12 @@ var efforts = [...]effort{
 	{level: 4, depth: 9, width: 80, patience: 3, rowsPerExample: 1024, counted: 400, opening: 4000e6, work: 12000e6},
 }
 
+// A formula of more than patchworkBits has a dozen atoms or more.
+const patchworkBits = 100
+
+// No round is given more than roundWork, and none starts after totalWork.
+const roundWork, totalWork = 8e9, 12e9
+
 // search is one run on one sample.
 type search struct {
 	ctx       context.Context
@@ -57,6 +63,7 @@ type search struct {
 
 	effort       effort
 	work, opened int64 // in this round
+	spent        int64 // in the rounds before, also on other samples
 	pool         pool
 	tried        map[uint64]bool // repairs, in this round
 	polished     map[uint64]bool
@@ -118,6 +125,9 @@ func (s *search) run(rounds int) {
 			last := s.front[len(s.front)-1]
 			fmt.Fprintf(os.Stderr, "L%d %v work %dms open %dms tables %d rootlits %d+%d steps %d cols %d pool %d MB %d: score %.1f cost %.1f err %v (front end %.0f/%.0f) %s\n", e.level, time.Since(t0).Round(time.Millisecond), s.work/1e6, s.opened/1e6, nt, len(s.root.tests), len(s.root.lifted), len(s.root.steps), len(s.root.columns), len(s.pool.clauses), s.bytes>>20, s.score(s.best, choiceWeight), s.best.cost, s.mistakes(s.best), last.node.cost, last.loss, s.render(s.best))
 		}
+		if s.spent += s.work; float64(s.spent) > s.budget*totalWork {
+			return
+		}
 		if s.cancelled() || s.settled() || !s.worthAnotherRound(before) {
 			return
 		}
@@ -127,6 +137,7 @@ func (s *search) run(rounds int) {
 func (s *search) startRound(e effort) {
 	// The work grows with the examples, but more slowly: more of them make a rule plainer.
 	share := s.budget * min(max(0.3, math.Sqrt(float64(s.root.rows)/1000)), 4)
+	share = min(share, s.budget*roundWork/float64(e.work))
 	e.work, e.opening = int64(share*float64(e.work)), int64(share*float64(e.opening))
 	s.effort, s.work, s.opened, s.tried = e, 0, 0, map[uint64]bool{}
 }
@@ -135,7 +146,13 @@ func (s *search) round() {
 	if s.problem.Logic == learn.Auto && s.problem.Rank == learn.Unbounded && s.problem.Cut == nil && s.effort.level >= 1 {
 		s.offerClosures([]int{smallReach, largeReach}[min(s.effort.level-1, 1)])
 	}
+	if s.effort.level == 0 {
+		if s.adopt(s.polish(s.best, choiceWeight, false)); s.settled() {
+			return
+		}
+	}
 	s.open(s.openings(s.root), 2*s.effort.opening)
+	s.thinLifted()
 	s.work, s.opened = s.work/2, 0
 	for _, negatives := range []bool{false, true} {
 		s.recombine(negatives, s.best)
@@ -279,8 +296,9 @@ func (s *search) worthAnotherRound(before float64) bool {
 	case 0:
 		return true
 	case 1:
-		if s.noisy() && unexplained < 0.55 {
-			return gained > 0.03*now+decisiveBits
+		// Noise on a rule, or a patchwork of small effects: depth is not what is missing.
+		if s.noisy() && unexplained < 0.55 || s.best.cost > patchworkBits {
+			return gained > 0.06*now+decisiveBits
 		}
 		return !clean || gained > 8
 	case 2:

@@ -163,20 +163,28 @@ func (t *table) where(test func(row int) bool) bitset {
 }
 
 // novel reports whether a literal splits the rows, and does so more cheaply
-// than any literal before it. It remembers the literal.
+// than any literal before it or its negation. It remembers the literal.
 func (t *table) novel(rows bitset, cost float32) bool {
-	if n := rows.count(); n == 0 || n == t.rows {
+	if n := rows.count(); n == 0 || n == t.rows || t.knownCost(rows) <= cost {
 		return false
 	}
-	hash := rows.splitHash(t.all)
-	if known, ok := t.seen[hash]; ok && known <= cost {
-		return false
-	}
-	t.seen[hash] = cost
+	t.seen[rows.hash()] = cost
 	return true
+}
+
+// knownCost returns the cost of the cheapest literal so far with these rows.
+func (t *table) knownCost(rows bitset) float32 {
+	least := float32(math.Inf(1))
+	if cost, ok := t.seen[rows.hash()]; ok {
+		least = cost
+	}
+	if cost, ok := t.seen[rows.complementHash(t.all)]; ok {
+		least = min(least, cost+negationBits)
+	}
+	return least
 }
 
 // cheapest drops the literals that a cheaper one has replaced.
 func (t *table) cheapest(literals []*node) []*node {
-	return slices.DeleteFunc(literals, func(n *node) bool { return t.seen[n.rows.splitHash(t.all)] < n.cost })
+	return slices.DeleteFunc(literals, func(n *node) bool { return t.knownCost(n.rows) < n.cost })
 }

@@ -1,0 +1,49 @@
+package search
+
+import (
+	"context"
+
+	"folearn/erm/learn"
+	"folearn/logic"
+	"folearn/logic/eval"
+)
+
+// evaluate returns which examples a formula accepts.
+func evaluate(ctx context.Context, p *learn.Problem, f logic.Formula, definitions []logic.Definition, sample learn.Sample) ([]bool, error) {
+	vars := learn.Variables(sample.Arity)
+	query, err := eval.Compile(p.Structure, learn.HideOwn(f, vars, p.Own), vars,
+		eval.WithDefinitions(definitions...), eval.WithJobs(p.Workers()))
+	if err != nil {
+		return nil, err
+	}
+	return query.HoldsAll(ctx, sample.Elements)
+}
+
+// transfer brings a formula over from a search on another sample. Its quantified
+// parts become literals, which this search can recombine or replace.
+func (s *search) transfer(from *search, n *node, definitions []logic.Definition) (*node, error) {
+	if n.kind == leaf || n.kind == existential {
+		f := from.render(n)
+		accepted, err := evaluate(s.ctx, s.problem, f, definitions, s.sample)
+		if err != nil {
+			return nil, err
+		}
+		literal := newLeaf(s.root, s.root.where(func(row int) bool { return accepted[row] }), n.cost+transferBits, &test{
+			write: func(*scope) logic.Formula { return f }, rank: n.rank(), names: n.names(nil),
+		})
+		s.pool.add(literal)
+		return literal, nil
+	}
+	kids := make([]*node, len(n.kids))
+	for i, kid := range n.kids {
+		var err error
+		if kids[i], err = s.transfer(from, kid, definitions); err != nil {
+			return nil, err
+		}
+	}
+	shape := node{kind: n.kind, negated: n.negated, table: s.root}
+	return shape.withKids(kids), nil
+}
+
+// transferBits makes a search prefer its own copy of a part, which it can still change.
+const transferBits = 0.1
