@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 
 	"folearn/erm/learn"
 	"folearn/internal/files"
@@ -56,13 +55,11 @@ type modelJSON struct {
 
 func (m *Model) toJSON() modelJSON {
 	j := modelJSON{
-		rulesJSON{Version: FormatVersion, Variables: m.Variables, Parameters: map[logic.Var]string{}, Default: &m.Default, Equivalent: m.Equivalent},
+		rulesJSON{Version: FormatVersion, Variables: m.Variables, Default: &m.Default, Equivalent: m.Equivalent},
 		settingJSON{Relation: m.Relation, Columns: m.Columns, Sorts: m.Sorts, Input: m.Input, Schema: m.Schema, Known: m.Known, Vocabulary: m.Vocabulary},
 	}
-	lifted, parameters := logic.LiftParameters(m.qualified())
-	for i, name := range parameters {
-		j.Parameters[logic.Var("y"+strconv.Itoa(i+1))] = name
-	}
+	var lifted logic.Formula
+	lifted, j.Parameters = liftAs(m.qualified(), m.chosen)
 	for i, f := range lifted.(logic.And) {
 		j.Rules = append(j.Rules, ruleJSON{f.String(), m.Rules[i].Label})
 	}
