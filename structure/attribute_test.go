@@ -128,3 +128,26 @@ func TestWeightsOfRepeatedTuples(t *testing.T) {
 		}
 	}
 }
+
+// Arrays of several megabytes are released as soon as they have been copied.
+func TestLargeWeightedRelation(t *testing.T) {
+	const n = 1_100_000
+	b := NewBuilder()
+	b.Numbered(n)
+	rb := b.Relation("E", 2)
+	weight, colour := rb.Weight("w", Number), b.Attribute("colour", Number)
+	for i := range int64(n) {
+		e := Element(i * 7919 % n)
+		weight.SetRowInt(rb.Add(e, e/2), int64(e))
+		colour.SetInt(e, int64(e%7))
+	}
+	s := mustBuild(t, b)
+	r := s.Relation("E", 2)
+	for e := Element(0); e < n; e += 101 {
+		f, found := r.Find([]Element{e, e / 2})
+		w, _ := s.Attribute("w").FactCode(f)
+		if c, _ := s.Attribute("colour").Code(e); !found || w != int64(e) || c != int64(e%7) {
+			t.Fatalf("element %d has edge %v, weight %d and colour %d", e, found, w, c)
+		}
+	}
+}

@@ -39,6 +39,11 @@ type values struct {
 	scales    []int8
 }
 
+func (vs values) release() {
+	release(vs.mantissas)
+	release(vs.scales)
+}
+
 func (vs values) at(i int) value { return value{vs.mantissas[i], vs.scales[i]} }
 
 // Attribute returns the builder of the attribute of elements with that name,

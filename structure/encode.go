@@ -24,6 +24,9 @@ func (ab *AttributeBuilder) sortByKey() {
 	}
 	sortRows(pairs, 2)
 	unsorted := ab.values
+	release(ab.keys)
+	defer release(pairs)
+	defer unsorted.release()
 	ab.keys, ab.values = nil, values{}
 	ab.Grow(len(pairs) / 2)
 	for i := 0; i < len(pairs); i += 2 {
@@ -47,6 +50,9 @@ func (ab *AttributeBuilder) assignToFacts(rows []Element, r *Relation) {
 		}
 		place[row] = uint32(i + 1)
 	}
+	release(ab.keys)
+	defer release(place)
+	defer byRow.release()
 	ab.keys, ab.values = nil, values{}
 	ab.Grow(len(byRow.scales))
 	var forward, backward []value
@@ -130,11 +136,14 @@ func (ab *AttributeBuilder) build() *Attribute {
 	a.least, a.most = slices.Min(codes), slices.Max(codes)
 	a.distinct = countDistinct(codes, a.least, a.most)
 	a.store(ab.keys, codes)
+	if release(ab.values.scales); a.keys == nil {
+		release(ab.keys)
+	}
 	ab.keys, ab.values = nil, values{}
 	return a
 }
 
-// store lays out the codes of the given keys, which ascend.
+// store lays out the codes of the given keys, which ascend. It keeps or releases codes.
 func (a *Attribute) store(keys []uint32, codes []int64) {
 	a.keySet = newKeySet(keys)
 	switch {
@@ -143,11 +152,13 @@ func (a *Attribute) store(keys []uint32, codes []int64) {
 		for i, key := range keys {
 			a.small[a.position(key, nil)] = uint8(codes[i] - a.least)
 		}
+		release(codes)
 	case a.len() > len(codes):
 		a.codes = slices.Repeat([]int64{missing}, a.len())
 		for i, key := range keys {
 			a.codes[key-a.low] = codes[i]
 		}
+		release(codes)
 	default:
 		a.codes = codes
 	}

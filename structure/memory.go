@@ -13,10 +13,12 @@ func makeArray[T any](n int) []T {
 	return array
 }
 
-// release frees the memory of an array to which nothing refers any more.
-func release[T any](array []T) {
-	if pages := wholePages(array); len(pages) > 0 {
-		adviseUnused(pages)
+// release frees the memory of arrays to which nothing refers any more.
+func release[T any](arrays ...[]T) {
+	for _, array := range arrays {
+		if pages := wholePages(array); len(pages) > 0 {
+			adviseUnused(pages)
+		}
 	}
 }
 

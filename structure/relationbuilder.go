@@ -7,7 +7,7 @@ import (
 
 // chunkRows is the most rows in a chunk. Chunks let a relation grow without
 // being copied.
-const chunkRows = 1 << 17
+const chunkRows = 1 << 21
 
 // Row identifies one call of RelationBuilder.Add. Rows count from 0.
 type Row uint32
@@ -84,16 +84,14 @@ func (rb *RelationBuilder) Add(tuple ...Element) Row {
 		if len(rb.chunk) > 0 {
 			rb.full = append(rb.full, rb.chunk)
 		}
-		rb.chunk = make([]Element, 0, min(max(rb.rows, 16), chunkRows)*rb.arity)
+		rb.chunk = makeArray[Element](min(max(rb.rows/2, 16), chunkRows) * rb.arity)[:0]
 	}
-	for _, e := range tuple {
-		rb.chunk = append(rb.chunk, e)
-	}
+	rb.chunk = append(rb.chunk, tuple...)
 	rb.rows++
 	return Row(rb.rows - 1)
 }
 
-// Tuples yields the rows so far, in order. The caller must not change them.
+// Tuples yields the rows so far, in order. The caller must not change or keep them.
 func (rb *RelationBuilder) Tuples(yield func([]Element) bool) {
 	if rb.arity == 0 {
 		for i := 0; i < rb.rows && yield(nil); i++ {
@@ -144,11 +142,12 @@ func (rb *RelationBuilder) build() *Relation {
 func (rb *RelationBuilder) takeChunks(width int) [][]Element {
 	chunks := append(rb.full, rb.chunk)
 	if width > rb.arity {
-		tagged, origin := make([]Element, 0, rb.rows*width), Element(0)
+		tagged, origin := makeArray[Element](rb.rows * width)[:0], Element(0)
 		for tuple := range rb.Tuples {
 			tagged = append(append(tagged, tuple...), origin)
 			origin += 2
 		}
+		release(chunks...)
 		chunks = [][]Element{tagged}
 	}
 	rb.full, rb.chunk = nil, nil
@@ -161,7 +160,7 @@ func (rb *RelationBuilder) takeChunks(width int) [][]Element {
 }
 
 func reversedRows(rows []Element, width int) []Element {
-	reversed := make([]Element, 0, len(rows))
+	reversed := makeArray[Element](len(rows))[:0]
 	for i := 0; i < len(rows); i += width {
 		if rows[i] == rows[i+1] {
 			continue
@@ -186,7 +185,8 @@ func distinctTuples(rows []Element, width, arity int) (tuples []Element, n int) 
 		n++
 	}
 	if tuples = rows[:n*arity]; len(tuples) <= len(rows)*2/3 {
-		tuples = slices.Clone(tuples)
+		tuples = append(makeArray[Element](len(tuples))[:0], tuples...)
+		release(rows)
 	}
 	return tuples, n
 }

@@ -26,9 +26,10 @@ type rowSorter struct {
 func sortRows(rows []Element, width int) {
 	s := rowSorter{width: width}
 	s.sort(rows, 0)
+	release(s.scratch)
 }
 
-// sortChunks returns the rows of all chunks in one sorted slice.
+// sortChunks returns the rows of all chunks in one sorted slice, and uses up the chunks.
 func sortChunks(chunks [][]Element, width int) []Element {
 	if len(chunks) == 1 {
 		sortRows(chunks[0], width)
@@ -42,6 +43,7 @@ func sortChunks(chunks [][]Element, width int) []Element {
 	if total > 0 {
 		s := rowSorter{width: width}
 		s.distribute(rows, chunks, 0)
+		release(append(chunks, s.scratch)...)
 	}
 	return rows
 }

@@ -21,12 +21,13 @@ func init() {
 }
 
 type indexCmd struct {
-	Structure string   `arg:"" help:"A file, folder or database, or - for standard input."`
-	Output    string   `short:"o" required:"" placeholder:"FILE.folx" help:"Where to write the index."`
-	Target    string   `placeholder:"[TABLE.]COLUMN" help:"Keep this column as the index's examples, and hide it."`
-	Define    []string `placeholder:"'NAME(x) := FORMULA'" sep:"none" help:"Compute a further relation once, and store it. Repeats."`
-	NoCensus  bool     `help:"Skip the census of neighbourhoods, which only fit --exact --logic fo reads."`
-	Template  []string `placeholder:"FORMULA" sep:"none" help:"Of a string or tree: store the index with which fit --template finds this formula's parameters at once. Repeats."`
+	Structure   string   `arg:"" help:"A file, folder or database, or - for standard input."`
+	Output      string   `short:"o" required:"" placeholder:"FILE.folx" help:"Where to write the index."`
+	Target      string   `placeholder:"[TABLE.]COLUMN" help:"Keep this column as the index's examples, and hide it."`
+	Define      []string `placeholder:"'NAME(x) := FORMULA'" sep:"none" help:"Compute a further relation once, and store it. Repeats."`
+	WeightTests bool     `help:"Store the tests on weights that fit --exact --logic fowa reads, so that it stays local."`
+	NoCensus    bool     `help:"Skip the census of neighbourhoods, which only fit --exact --logic fo reads."`
+	Template    []string `placeholder:"FORMULA" sep:"none" help:"Of a string or tree: store the index with which fit --template finds this formula's parameters at once. Repeats."`
 	structureFlags
 	jsonFlag
 }
@@ -64,6 +65,11 @@ func (c *indexCmd) Run(e *env) error {
 	e.printNotes(d.Structure.Notes())
 	if err := storeDefinitions(e, d, definitions); err != nil {
 		return err
+	}
+	if c.WeightTests {
+		if err := storeWeightTests(e, d); err != nil {
+			return err
+		}
 	}
 	if err := storeTemplates(e, d, c.Template); err != nil {
 		return err

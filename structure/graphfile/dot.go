@@ -118,9 +118,10 @@ func (r *dotReader) statements(statements []ast.Stmt, defaults dotDefaults, dept
 	for _, statement := range statements {
 		switch s := statement.(type) {
 		case *ast.AttrStmt:
-			if s.Kind == ast.NodeKind {
+			switch s.Kind {
+			case ast.NodeKind:
 				defaults.node = withAttributes(defaults.node, s.Attrs)
-			} else if s.Kind == ast.EdgeKind {
+			case ast.EdgeKind:
 				defaults.edge = withAttributes(defaults.edge, s.Attrs)
 			}
 		case *ast.NodeStmt:

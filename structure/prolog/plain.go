@@ -147,9 +147,10 @@ func plainItems(name []byte) iter.Seq[[]byte] {
 				}
 				start = i + 1
 			}
-			if c == '(' || c == '[' {
+			switch c {
+			case '(', '[':
 				depth++
-			} else if c == ')' || c == ']' {
+			case ')', ']':
 				depth--
 			}
 		}
