@@ -25,6 +25,7 @@ type test struct {
 	rank     int                 // variables that it binds, besides those of its terms
 	names    []structure.Element // the parameters that it names
 	step     *step               // set if it asks whether or how often a step matches
+	identity bool                // it equates two variables
 	cut      *cut                // set if it is a threshold, which can be moved
 }
 
@@ -66,7 +67,8 @@ func (f *filler) columnTests(c *column) {
 			f.spend(1)
 			rows := t.where(func(row int) bool { return values[row] == c.values[row] && values[row] != noElement })
 			f.addTest(rows, c.cost+other.cost+min(c.origin.choiceBits, 2), &test{
-				needs: []*column{other, c},
+				needs:    []*column{other, c},
+				identity: c.term == nil && other.term == nil,
 				write: func(sc *scope) logic.Formula {
 					return logic.Compare{Op: logic.Eq, Left: sc.term(c), Right: sc.term(other)}
 				},

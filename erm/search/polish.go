@@ -8,7 +8,10 @@ type pressure struct {
 	*place
 	toTrue, toFalse bitset
 	flipped         bool // holding serves the negative examples
-	mixed           bool // it lies under an equivalence, so it serves both
+	// alternating is set under a negated quantifier within a quantifier. One row
+	// then no longer decides its example.
+	alternating bool
+	mixed       bool // it lies under an equivalence, so it serves both
 }
 
 // pressures lists the subformulas of a formula, from the top down.
@@ -28,6 +31,10 @@ func (s *search) pressures(formula *node, inside bool) []pressure {
 			p.place = &place{kid, above.place, index}
 			switch n.kind {
 			case existential:
+				if n.negated && n.table != s.root {
+					// Only the witnesses that the formula has can be judged.
+					p.alternating, p.toTrue, p.toFalse = true, p.toTrue.and(n.rows), p.toFalse.and(n.rows)
+				}
 				p.toTrue, p.toFalse = kid.table.spread(n.table, p.toTrue), kid.table.spread(n.table, p.toFalse)
 			case equivalence:
 				other := n.kids[1-index].rows
@@ -135,8 +142,16 @@ type demand struct {
 	held                  int
 }
 
-func (d *demand) load(t *table, rows, current bitset) {
+func (d *demand) load(t *table, rows, current bitset, byRow bool) {
 	holding := rows.and(current)
+	if byRow {
+		none := newBitset(t.rows)
+		d.holding.load(holding, t.all, none)
+		d.failing.load(rows.andNot(current), t.all, none)
+		d.all.load(rows, t.all, none)
+		d.held = d.holding.rows
+		return
+	}
 	d.holding.load(holding, t.all, t.inner)
 	d.held, _ = d.holding.examples(t.all)
 	if t.parent != nil {
@@ -174,11 +189,16 @@ func (d *demand) after(t *table, literal bitset) (change [moveKinds][2]int) {
 func (s *search) moves(p pressure, perError float32) (formulas []*node, work int64) {
 	n, t := p.node, p.node.table
 	var toTrue, toFalse demand
-	toTrue.load(t, p.toTrue, n.rows)
-	toFalse.load(t, p.toFalse, n.rows)
+	toTrue.load(t, p.toTrue, n.rows, p.alternating)
+	toFalse.load(t, p.toFalse, n.rows, p.alternating)
 	gained, lost := perError*float32(s.scale.falseNegative), perError*float32(s.scale.falsePositive)
 	if p.flipped {
 		gained, lost = lost, gained
+	}
+	if p.alternating {
+		// Rows stand in for examples, and either side weighs the same in all.
+		weight := 2 * perError * float32(min(toTrue.all.rows, toFalse.all.rows))
+		gained, lost = weight/float32(toTrue.all.rows+1), weight/float32(toFalse.all.rows+1)
 	}
 	type choice struct {
 		literal *node
@@ -190,7 +210,9 @@ func (s *search) moves(p pressure, perError float32) (formulas []*node, work int
 		kinds, lists = moveKinds, append(lists, s.pool.clauses)
 	}
 	for m := range kinds {
-		best[m].limit = 2
+		if best[m].limit = 2; p.alternating {
+			best[m].limit = 4
+		}
 	}
 	for _, literals := range lists {
 		work += int64(len(literals)) * (toTrue.work() + toFalse.work() + 30)

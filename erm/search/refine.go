@@ -211,16 +211,18 @@ func (r *refiner) offer(c refinement) {
 // piece has the size of some piece.
 func (r *refiner) crossPlateaus(at *site, active bitset) {
 	t := at.table
-	narrow := top[*node]{limit: 1 + r.effort.level}
+	narrow := top[*node]{limit: 2 + 2*r.effort.level}
 	all, rows := r.from.p, r.want.rows
 	for _, link := range t.links {
 		p, pNot := r.want.examples(link.rows)
 		in := r.want.rowsIn(link.rows)
-		if 10*p >= 9*all && 4*in <= 3*rows {
+		// Equating two variables undoes the join; telling them apart is what it is for.
+		identity := link.test.identity
+		if 10*p >= 9*all && 4*in <= 3*rows && !identity {
 			narrow.add(-link.cost, link)
 		}
-		if 10*pNot >= 9*all && t.sibling && link.cost < t.joinCost()+2 {
-			narrow.add(-link.cost-2, link.not())
+		if 10*pNot >= 9*all && identity {
+			narrow.add(-link.cost-4, link.not())
 		}
 	}
 	r.work += int64(len(t.links) * 4 * len(r.want.words))
