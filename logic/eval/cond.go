@@ -191,12 +191,32 @@ func atomTest(r *structure.Relation, args []slot) test {
 	switch len(args) {
 	case 1:
 		a := args[0]
-		return func(m *machine) bool { return r.At(0, m.env[a]).Len() > 0 }
+		return func(m *machine) bool { return r.Holds(m.env[a : a+1]) }
 	case 2:
 		a, b := args[0], args[1]
-		return func(m *machine) bool { return r.Holds([]structure.Element{m.env[a], m.env[b]}) }
+		return func(m *machine) bool {
+			_, holds := findPair(r, m.env[a], m.env[b])
+			return holds
+		}
 	}
 	return func(m *machine) bool { return r.Holds(m.gather(args)) }
+}
+
+// findPair goes through a short list of facts, which is quicker than bisecting it.
+func findPair(r *structure.Relation, a, b structure.Element) (structure.Fact, bool) {
+	const short = 8
+	facts := r.At(0, a)
+	if n := facts.Len(); n > short {
+		return r.Find([]structure.Element{a, b})
+	} else if n > 0 {
+		cells := r.Tuples(facts.Get(0), n)
+		for i := 1; i < len(cells); i += 2 {
+			if cells[i] == b {
+				return facts.Get(i / 2), true
+			}
+		}
+	}
+	return 0, false
 }
 
 func (p *planner) equal(a, b slot) *cond {

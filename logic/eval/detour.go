@@ -85,7 +85,7 @@ func (p *planner) project(t task, c *cond, free slots) detour {
 		rest = p.lazilyAfter(t, out, c)
 	}
 	return func(m *machine, size int, limit int64) (total value, ok bool) {
-		found := m.list(lister.plan(), len(out), 4*int64(size), unlimited)
+		found := m.list(lister.plan(), len(out), 8*int64(size), unlimited)
 		defer m.release(found)
 		if found.gaveUp {
 			return total, false

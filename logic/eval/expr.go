@@ -47,7 +47,13 @@ func codeReader(a *structure.Attribute, args []slot) func(*machine) (int64, bool
 		return func(m *machine) (int64, bool) { return a.Code(m.env[arg]) }
 	}
 	return func(m *machine) (int64, bool) {
-		fact, ok := r.Find(m.gather(args))
+		var fact structure.Fact
+		var ok bool
+		if len(args) == 2 {
+			fact, ok = findPair(r, m.env[args[0]], m.env[args[1]])
+		} else {
+			fact, ok = r.Find(m.gather(args))
+		}
 		if !ok {
 			return 0, false
 		}

@@ -3,7 +3,7 @@ package eval
 import (
 	"math"
 	"slices"
-	"sort"
+	"sync"
 
 	"folearn/logic"
 	"folearn/structure"
@@ -19,7 +19,7 @@ type guard interface {
 
 type candidates struct {
 	size  int
-	first int             // of a range of numbers
+	first int             // of a scan or a range of numbers
 	facts structure.Facts // of an atom
 }
 
@@ -31,8 +31,7 @@ type join struct {
 	scanPrice int // what a local guard must exceed to lose against scan
 	small     int
 	isListing bool
-	detours   []detour
-	pool      *pool
+	shortcuts func() ([]detour, *pool) // planned when a large guard is first met
 }
 
 func (p *planner) join(t task) tally {
@@ -47,7 +46,12 @@ func (p *planner) newJoin(t task) tally {
 	if total, ok := storedTotal(t); ok {
 		return func(*machine, int64) value { return total }
 	}
-	j := &join{small: p.settings.small, isListing: t.goal == listing, scanSize: math.MaxInt, detours: p.detours(t), pool: p.newPool(t)}
+	j := &join{small: p.settings.small, isListing: t.goal == listing, scanSize: math.MaxInt}
+	j.shortcuts = sync.OnceValues(func() ([]detour, *pool) {
+		p.lock.Lock()
+		defer p.lock.Unlock()
+		return p.detours(t), p.newPool(t)
+	})
 	for _, c := range t.body.conjuncts() {
 		p.addGuards(j, t, c)
 	}
@@ -120,8 +124,8 @@ func (p *planner) isLinear(c *cond, v slot) bool {
 
 func (p *planner) addDomains(j *join, t task, reads []*expr) {
 	for _, read := range reads {
-		if a := read.attribute; a.Relation() == nil && t.vars.has(read.args[0]) && a.Len() < p.s.Size() {
-			j.offerScan(a.Len(), &domainGuard{a, read.args[0], p.lazilyAfter(t, read.free)})
+		if a := read.attribute; a.Relation() == nil && t.vars.has(read.args[0]) {
+			j.offerScan(a.Keys().Len(), &domainGuard{a.Keys(), read.args[0], p.lazilyAfter(t, read.free)})
 		}
 	}
 }
@@ -146,7 +150,8 @@ func (j *join) run(m *machine, limit int64) value {
 }
 
 func (j *join) runLarge(m *machine, best guard, chosen candidates, limit int64) value {
-	for _, try := range j.detours {
+	detours, pool := j.shortcuts()
+	for _, try := range detours {
 		if total, ok := try(m, chosen.size, limit); ok {
 			return total
 		}
@@ -154,168 +159,28 @@ func (j *join) runLarge(m *machine, best guard, chosen candidates, limit int64) 
 	if j.isListing && m.isOverBudget(chosen.size) {
 		return value{n: limit}
 	}
-	if j.pool == nil {
+	if j.isListing && best == j.scan && m.sink.deadline < unlimited {
+		return j.scanWithinBudget(m, limit)
+	}
+	if pool == nil {
 		return best.follow(m, chosen, limit)
 	}
-	if total, ok := j.pool.try(m, chosen.size, limit); ok {
+	if total, ok := pool.try(m, chosen.size, limit); ok {
 		return total
 	}
 	start := m.steps
 	total := best.follow(m, chosen, limit)
-	j.pool.spent.Add(m.steps - start)
+	pool.spent.Add(m.steps - start)
 	return total
 }
 
-// atomGuard offers the facts that have a bound element at one position, or all facts if position is -1.
-type atomGuard struct {
-	relation *structure.Relation
-	position int
-	key      slot
-	binds    []argument // first occurrences of unbound variables
-	checks   []argument // all other arguments, except the one at position
-	next     *lazyPlan
-}
-
-type argument struct {
-	position int
-	slot     slot
-}
-
-func newAtomGuard(c *cond, position int, unbound slots, next *lazyPlan) *atomGuard {
-	g := &atomGuard{relation: c.relation, position: position, next: next}
-	args := c.args
-	if position == 1 && c.relation.Symmetric() {
-		args, g.position = []slot{args[1], args[0]}, 0 // the first column needs no indirection
+// scanWithinBudget gives a listing up early if the start of its scan shows that the whole is too costly.
+func (j *join) scanWithinBudget(m *machine, limit int64) value {
+	const parts = 32
+	start, trial := m.steps, j.scanSize/parts
+	total := j.scan.follow(m, candidates{size: trial}, limit)
+	if total.reaches(limit) || m.isOverBudget(int(m.steps-start)*(parts-1)) {
+		return value{n: limit}
 	}
-	for i, arg := range args {
-		switch {
-		case i == g.position:
-			g.key = arg
-		case unbound.has(arg) && !slices.Contains(args[:i], arg):
-			g.binds = append(g.binds, argument{i, arg})
-		default:
-			g.checks = append(g.checks, argument{i, arg})
-		}
-	}
-	return g
-}
-
-func (g *atomGuard) open(m *machine) candidates {
-	facts := g.relation.At(g.position, m.env[g.key])
-	return candidates{size: facts.Len(), facts: facts}
-}
-
-func (g *atomGuard) follow(m *machine, c candidates, limit int64) (total value) {
-	next := g.next.plan()
-	if next.isTrivial() && len(g.checks) == 0 {
-		return integer(c.size)
-	}
-facts:
-	for i := range c.size {
-		fact := structure.Fact(i)
-		if g.position >= 0 {
-			fact = c.facts.Get(i)
-		}
-		tuple := g.relation.Tuple(fact)
-		for _, arg := range g.binds {
-			m.env[arg.slot] = tuple[arg.position]
-		}
-		for _, arg := range g.checks {
-			if m.env[arg.slot] != tuple[arg.position] {
-				m.step()
-				continue facts
-			}
-		}
-		if next.addTo(&total, m, limit) {
-			break
-		}
-	}
-	return total
-}
-
-// equalGuard offers the one element that a variable must equal.
-type equalGuard struct {
-	slot, source slot
-	next         *lazyPlan
-}
-
-func (g *equalGuard) open(*machine) candidates { return candidates{size: 1} }
-
-func (g *equalGuard) follow(m *machine, _ candidates, limit int64) value {
-	m.env[g.slot] = m.env[g.source]
-	return g.next.plan().run(m, limit)
-}
-
-// domainGuard offers the elements at which an attribute has a value.
-type domainGuard struct {
-	attribute *structure.Attribute
-	slot      slot
-	next      *lazyPlan
-}
-
-func (g *domainGuard) open(*machine) candidates { return candidates{size: g.attribute.Len()} }
-
-func (g *domainGuard) follow(m *machine, _ candidates, limit int64) (total value) {
-	next := g.next.plan()
-	for e := range g.attribute.All() {
-		if m.env[g.slot] = e; next.addTo(&total, m, limit) {
-			break
-		}
-	}
-	return total
-}
-
-// rangeGuard offers the whole universe, or the numbers that satisfy a linear comparison.
-type rangeGuard struct {
-	slot  slot
-	size  int
-	bound *cond // may be nil
-	next  *lazyPlan
-}
-
-// open bisects: the sign of the difference of two linear functions is monotone.
-func (g *rangeGuard) open(m *machine) candidates {
-	if g.bound == nil {
-		return candidates{size: g.size}
-	}
-	m.env[g.slot] = 0
-	if g.bound.left.eval(m).missing || g.bound.right.eval(m).missing {
-		return candidates{}
-	}
-	sign := func(n int) int {
-		m.env[g.slot] = structure.Element(n)
-		return compare(g.bound.left.eval(m), g.bound.right.eval(m))
-	}
-	op, direction := g.bound.op, 1
-	if sign(0) > sign(g.size-1) {
-		op, direction = op.Swapped(), -1
-	}
-	spans := satisfying(op, g.size, func(n int) int { return direction * sign(n) })
-	return candidates{first: spans[0].start, size: spans[0].end - spans[0].start}
-}
-
-func (g *rangeGuard) follow(m *machine, c candidates, limit int64) (total value) {
-	next := g.next.plan()
-	if next.isTrivial() {
-		return integer(c.size)
-	}
-	for i := range c.size {
-		if m.env[g.slot] = structure.Element(c.first + i); next.addTo(&total, m, limit) {
-			break
-		}
-	}
-	return total
-}
-
-type span struct{ start, end int }
-
-// satisfying returns the indexes below size whose order satisfies op, where
-// order ascends. The second span is empty unless op is Ne.
-func satisfying(op logic.Op, size int, order func(int) int) [2]span {
-	low := sort.Search(size, func(i int) bool { return order(i) >= 0 })
-	high := sort.Search(size, func(i int) bool { return order(i) > 0 })
-	if op == logic.Ne {
-		return [2]span{{0, low}, {high, size}}
-	}
-	return [2]span{[...]span{logic.Eq: {low, high}, logic.Lt: {0, low}, logic.Le: {0, high}, logic.Gt: {high, size}, logic.Ge: {low, size}}[op]}
+	return add(total, j.scan.follow(m, candidates{first: trial, size: j.scanSize - trial}, limit-total.n))
 }

@@ -41,15 +41,16 @@ func (s slots) minus(other slots) slots {
 
 // machine is the state of one goroutine's evaluation.
 type machine struct {
-	env      []structure.Element // by slot; a number variable holds its number
-	steps    int64               // candidates tried so far
-	ctx      context.Context
-	sink     *rows // where the running listing task writes
-	spare    []*rows
-	memos    []memoTable
-	searches map[*cond]*searchPair
-	tuple    []structure.Element
-	_        [64]byte // keeps two machines out of one cache line
+	env       []structure.Element // by slot; a number variable holds its number
+	steps     int64               // the work done so far, about one for each candidate
+	nextCheck int64               // the step at which to look at ctx again
+	ctx       context.Context
+	sink      *rows // where the running listing task writes
+	spare     []*rows
+	memos     []memoTable
+	searches  map[*cond]*searchPair
+	tuple     []structure.Element
+	_         [64]byte // keeps two machines out of one cache line
 }
 
 // abort is the panic that ends an evaluation, so that no partial result is
@@ -57,12 +58,13 @@ type machine struct {
 type abort struct{ err error }
 
 func (m *machine) step() {
-	if m.steps++; m.steps&0xfff == 0 {
+	if m.steps++; m.steps >= m.nextCheck {
 		m.checkContext()
 	}
 }
 
 func (m *machine) checkContext() {
+	m.nextCheck = m.steps + 4096
 	if err := m.ctx.Err(); err != nil {
 		panic(abort{err})
 	}
@@ -98,7 +100,7 @@ func (m *machine) list(p *plan, width int, budget, limit int64) *rows {
 	} else {
 		r = new(rows)
 	}
-	*r = rows{cells: r.cells[:0], width: width, deadline: m.steps + budget, compactAt: 1 << 16}
+	r.cells, r.width, r.deadline, r.gaveUp, r.compactAt = r.cells[:0], width, m.steps+budget, false, 1<<16
 	outer := m.sink
 	m.sink = r
 	p.run(m, limit)
@@ -128,6 +130,9 @@ func (r *rows) add(env []structure.Element, out []slot) {
 }
 
 func (r *rows) compact() {
+	if len(r.cells) <= r.width {
+		return
+	}
 	if r.width == 1 {
 		slices.Sort(r.cells)
 		r.cells = slices.Compact(r.cells)

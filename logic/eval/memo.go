@@ -23,7 +23,7 @@ func (p *planner) remember(run tally, keys slots) tally {
 		return once(run)
 	case 1, 2:
 		p.memos++
-		return memoized(run, p.memos-1, keys[0], keys[len(keys)-1], int64(p.settings.small*len(keys)))
+		return memoized(run, p.memos-1, keys[0], keys[len(keys)-1], int64(jumpSteps*p.settings.small*len(keys)))
 	}
 	return run
 }

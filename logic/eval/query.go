@@ -2,7 +2,6 @@ package eval
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -67,7 +66,7 @@ func newQuery(p *planner, vars []logic.Var, bound slots, formula *cond) *Query {
 	if len(vars) > 0 {
 		first, rest := bound[:1], bound[1:]
 		q.firsts = p.lazily(task{goal: listing, vars: union(first, rest.within(formula.free)), body: formula, out: first})
-		q.listRest = p.lazily(task{goal: listing, vars: rest, body: formula, out: bound})
+		q.listRest = p.lazily(task{goal: listing, vars: rest, body: formula, out: rest})
 		q.countRest = p.lazily(task{goal: counting, vars: rest, body: formula})
 	}
 	return q
@@ -177,171 +176,4 @@ func (q *Query) inParallel(ctx context.Context, n int, work func(*machine, span)
 		})
 	}
 	return group.Wait()
-}
-
-// starts returns how many values to try for the first variable, and a function
-// that gives them in order: the right ones if they are quickly found, and else all.
-func (q *Query) starts(ctx context.Context) (n int, at func(int) structure.Element, err error) {
-	n, at = q.planner.s.Size(), func(i int) structure.Element { return structure.Element(i) }
-	err = q.with(ctx, func(m *machine) {
-		if found := m.list(q.firsts.plan(), 1, int64(n/16), unlimited); !found.gaveUp {
-			n, at = found.Len(), func(i int) structure.Element { return found.cells[i] }
-		}
-	})
-	return n, at, err
-}
-
-// Tuples calls yield on each tuple that satisfies the formula, in ascending
-// order, until it returns false. yield must not keep the tuple. A true
-// sentence has one tuple, the empty one.
-func (q *Query) Tuples(ctx context.Context, yield func(tuple []structure.Element) bool) error {
-	if q.regular != nil {
-		return q.regular.Tuples(ctx, yield)
-	}
-	if len(q.vars) == 0 {
-		holds, err := q.Holds(ctx, nil)
-		if holds {
-			yield(nil)
-		}
-		return err
-	}
-	n, at, err := q.starts(ctx)
-	if err != nil {
-		return err
-	}
-	// A batch grows while its tuples take little memory.
-	const roomy = 1 << 18
-	for start, length := 0, 1; start < n; {
-		length = min(length, n-start)
-		pieces, err := q.listBatch(ctx, length, func(i int) structure.Element { return at(start + i) })
-		if err != nil {
-			return err
-		}
-		cells := 0
-		for _, piece := range pieces {
-			cells += len(piece.cells)
-			for tuple := range slices.Chunk(piece.cells, len(q.vars)) {
-				if !yield(tuple) {
-					return nil
-				}
-			}
-		}
-		if start += length; cells < roomy {
-			length = min(2*length, 1<<16)
-		} else {
-			length = max(length/2, 1)
-		}
-	}
-	return nil
-}
-
-type piece struct {
-	start int
-	cells []structure.Element
-}
-
-// listBatch returns, in order, the tuples that start with one of n elements.
-func (q *Query) listBatch(ctx context.Context, n int, at func(int) structure.Element) ([]piece, error) {
-	var lock sync.Mutex
-	var pieces []piece
-	err := q.inParallel(ctx, n, func(m *machine, s span) {
-		var cells []structure.Element
-		for i := s.start; i < s.end; i++ {
-			m.step()
-			if m.env[q.slots[0]] = at(i); len(q.slots) > 1 {
-				found := m.list(q.listRest.plan(), len(q.slots), unlimited, unlimited)
-				cells = append(cells, found.cells...)
-				m.release(found)
-			} else if q.formula.test(m) {
-				cells = append(cells, m.env[q.slots[0]])
-			}
-		}
-		lock.Lock()
-		defer lock.Unlock()
-		pieces = append(pieces, piece{s.start, cells})
-	})
-	slices.SortFunc(pieces, func(a, b piece) int { return a.start - b.start })
-	return pieces, err
-}
-
-// Count returns the number of tuples that satisfy the formula, usually without
-// going through them. It fails if the number does not fit.
-func (q *Query) Count(ctx context.Context) (int64, error) {
-	if q.regular != nil {
-		return q.regular.Count(ctx)
-	}
-	if len(q.vars) == 0 {
-		holds, err := q.Holds(ctx, nil)
-		if holds {
-			return 1, nil
-		}
-		return 0, err
-	}
-	total, err := q.count(ctx)
-	if err == nil && total.box != nil {
-		err = fmt.Errorf("%w: there are %s", errTooMany, total.decimal().Text('f'))
-	}
-	return total.n, err
-}
-
-var errTooMany = errors.New("the number of tuples does not fit in 64 bits")
-
-func (q *Query) count(ctx context.Context) (total value, err error) {
-	if q.formula.kind == condAtom { // a stored total
-		all := q.planner.lazily(task{goal: counting, vars: q.slots, body: q.formula})
-		err = q.with(ctx, func(m *machine) { total = all.plan().run(m, 0) })
-		return total, err
-	}
-	n, at, err := q.starts(ctx)
-	if err != nil {
-		return total, err
-	}
-	var lock sync.Mutex
-	err = q.inParallel(ctx, n, func(m *machine, s span) {
-		var part value
-		rest := q.countRest.plan()
-		for i := s.start; i < s.end; i++ {
-			m.env[q.slots[0]] = at(i)
-			rest.addTo(&part, m, 0)
-		}
-		lock.Lock()
-		defer lock.Unlock()
-		total = add(total, part)
-	})
-	return total, err
-}
-
-// Define returns s with each definition as a stored relation. A definition may use those before it.
-func Define(ctx context.Context, s *structure.Structure, definitions ...logic.Definition) (*structure.Structure, error) {
-	for _, d := range definitions {
-		extended, err := define(ctx, s, d)
-		if err != nil {
-			return nil, fmt.Errorf("the definition of %s: %w", logic.QuoteName(d.Name), err)
-		}
-		s = extended
-	}
-	return s, nil
-}
-
-// maxDefinedCells limits the memory of one defined relation, in elements.
-const maxDefinedCells = 1 << 28
-
-func define(ctx context.Context, s *structure.Structure, d logic.Definition) (*structure.Structure, error) {
-	if s.Relation(d.Name, len(d.Vars)) != nil {
-		return nil, errors.New("the structure has a relation of that name already")
-	}
-	q, err := Compile(s, logic.Atom{Relation: d.Name, Args: logic.Terms(d.Vars...)}, d.Vars, WithDefinitions(d))
-	if err != nil {
-		return nil, err
-	}
-	b := s.Extend()
-	relation := b.Relation(d.Name, len(d.Vars))
-	fits := func() bool { return relation.Len()*len(d.Vars) <= maxDefinedCells }
-	if err := q.Tuples(ctx, func(tuple []structure.Element) bool { relation.Add(tuple...); return fits() }); err != nil {
-		return nil, err
-	}
-	if !fits() {
-		return nil, fmt.Errorf("it holds of more than %d tuples, too many to store", maxDefinedCells/len(d.Vars))
-	}
-	return b.Build()
 }

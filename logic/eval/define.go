@@ -1,0 +1,45 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"folearn/logic"
+	"folearn/structure"
+)
+
+// Define returns s with each definition as a stored relation. A definition may use those before it.
+func Define(ctx context.Context, s *structure.Structure, definitions ...logic.Definition) (*structure.Structure, error) {
+	for _, d := range definitions {
+		extended, err := define(ctx, s, d)
+		if err != nil {
+			return nil, fmt.Errorf("the definition of %s: %w", logic.QuoteName(d.Name), err)
+		}
+		s = extended
+	}
+	return s, nil
+}
+
+// maxDefinedCells limits the memory of one defined relation, in elements.
+const maxDefinedCells = 1 << 28
+
+func define(ctx context.Context, s *structure.Structure, d logic.Definition) (*structure.Structure, error) {
+	if s.Relation(d.Name, len(d.Vars)) != nil {
+		return nil, errors.New("the structure has a relation of that name already")
+	}
+	q, err := Compile(s, logic.Atom{Relation: d.Name, Args: logic.Terms(d.Vars...)}, d.Vars, WithDefinitions(d))
+	if err != nil {
+		return nil, err
+	}
+	b := s.Extend()
+	relation := b.Relation(d.Name, len(d.Vars))
+	fits := func() bool { return relation.Len()*len(d.Vars) <= maxDefinedCells }
+	if err := q.Tuples(ctx, func(tuple []structure.Element) bool { relation.Add(tuple...); return fits() }); err != nil {
+		return nil, err
+	}
+	if !fits() {
+		return nil, fmt.Errorf("it holds of more than %d tuples, too many to store", maxDefinedCells/len(d.Vars))
+	}
+	return b.Build()
+}

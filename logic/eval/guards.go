@@ -1,0 +1,181 @@
+package eval
+
+import (
+	"slices"
+	"sort"
+
+	"folearn/logic"
+	"folearn/structure"
+)
+
+// atomGuard offers the facts that have a bound element at one position, or all facts if position is -1.
+type atomGuard struct {
+	relation *structure.Relation
+	position int
+	key      slot
+	binds    []argument // first occurrences of unbound variables
+	checks   []argument // all other arguments, except the one at position
+	next     *lazyPlan
+}
+
+// jumpSteps is the price of a read at an unforeseeable place, where one of a scan costs 1.
+const jumpSteps = 2
+
+type argument struct {
+	position int
+	slot     slot
+}
+
+func newAtomGuard(c *cond, position int, unbound slots, next *lazyPlan) *atomGuard {
+	g := &atomGuard{relation: c.relation, position: position, next: next}
+	args := c.args
+	if position == 1 && c.relation.Symmetric() {
+		args, g.position = []slot{args[1], args[0]}, 0 // the first column needs no indirection
+	}
+	for i, arg := range args {
+		switch {
+		case i == g.position:
+			g.key = arg
+		case unbound.has(arg) && !slices.Contains(args[:i], arg):
+			g.binds = append(g.binds, argument{i, arg})
+		default:
+			g.checks = append(g.checks, argument{i, arg})
+		}
+	}
+	return g
+}
+
+func (g *atomGuard) open(m *machine) candidates {
+	m.steps += jumpSteps
+	facts := g.relation.At(g.position, m.env[g.key])
+	return candidates{size: facts.Len(), facts: facts}
+}
+
+func (g *atomGuard) follow(m *machine, c candidates, limit int64) (total value) {
+	next := g.next.plan()
+	switch {
+	case next.isTrivial() && len(g.checks) == 0:
+		return integer(c.size)
+	case g.position > 0:
+		for i := range c.size {
+			if m.steps += jumpSteps; g.bind(m, g.relation.Tuple(c.facts.Get(i))) && next.addTo(&total, m, limit) {
+				break
+			}
+		}
+		return total
+	case g.position == 0:
+		c.first = int(c.facts.Get(0))
+	}
+	// The facts lie together. Taking few at a time keeps an early end cheap on an index.
+	const batch = 64
+	arity := g.relation.Arity()
+	for done := 0; done < c.size; done += batch {
+		for cells := g.relation.Tuples(structure.Fact(c.first+done), min(batch, c.size-done)); len(cells) > 0; cells = cells[arity:] {
+			if g.bind(m, cells) && next.addTo(&total, m, limit) {
+				return total
+			}
+		}
+	}
+	return total
+}
+
+// bind reports whether the fact that tuple starts with matches the atom.
+func (g *atomGuard) bind(m *machine, tuple []structure.Element) bool {
+	for _, arg := range g.binds {
+		m.env[arg.slot] = tuple[arg.position]
+	}
+	for _, arg := range g.checks {
+		if m.env[arg.slot] != tuple[arg.position] {
+			m.steps++
+			return false
+		}
+	}
+	return true
+}
+
+// equalGuard offers the one element that a variable must equal.
+type equalGuard struct {
+	slot, source slot
+	next         *lazyPlan
+}
+
+func (g *equalGuard) open(*machine) candidates { return candidates{size: 1} }
+
+func (g *equalGuard) follow(m *machine, _ candidates, limit int64) value {
+	m.env[g.slot] = m.env[g.source]
+	return g.next.plan().run(m, limit)
+}
+
+// domainGuard offers the elements at which an attribute may have a value.
+type domainGuard struct {
+	keys structure.Keys
+	slot slot
+	next *lazyPlan
+}
+
+func (g *domainGuard) open(*machine) candidates { return candidates{size: g.keys.Len()} }
+
+func (g *domainGuard) follow(m *machine, c candidates, limit int64) (total value) {
+	next := g.next.plan()
+	for i := range c.size {
+		if m.env[g.slot] = g.keys.Get(c.first + i); next.addTo(&total, m, limit) {
+			break
+		}
+	}
+	return total
+}
+
+// rangeGuard offers the whole universe, or the numbers that satisfy a linear comparison.
+type rangeGuard struct {
+	slot  slot
+	size  int
+	bound *cond // may be nil
+	next  *lazyPlan
+}
+
+// open bisects: the sign of the difference of two linear functions is monotone.
+func (g *rangeGuard) open(m *machine) candidates {
+	if g.bound == nil {
+		return candidates{size: g.size}
+	}
+	m.env[g.slot] = 0
+	if g.bound.left.eval(m).missing || g.bound.right.eval(m).missing {
+		return candidates{}
+	}
+	sign := func(n int) int {
+		m.env[g.slot] = structure.Element(n)
+		return compare(g.bound.left.eval(m), g.bound.right.eval(m))
+	}
+	op, direction := g.bound.op, 1
+	if sign(0) > sign(g.size-1) {
+		op, direction = op.Swapped(), -1
+	}
+	spans := satisfying(op, g.size, func(n int) int { return direction * sign(n) })
+	return candidates{first: spans[0].start, size: spans[0].end - spans[0].start}
+}
+
+func (g *rangeGuard) follow(m *machine, c candidates, limit int64) (total value) {
+	next := g.next.plan()
+	if next.isTrivial() {
+		return integer(c.size)
+	}
+	for i := range c.size {
+		if m.env[g.slot] = structure.Element(c.first + i); next.addTo(&total, m, limit) {
+			break
+		}
+	}
+	return total
+}
+
+type span struct{ start, end int }
+
+// satisfying returns the indexes below size whose order satisfies op, where
+// order ascends. The second span is empty unless op is Ne.
+func satisfying(op logic.Op, size int, order func(int) int) [2]span {
+	low := sort.Search(size, func(i int) bool { return order(i) >= 0 })
+	high := sort.Search(size, func(i int) bool { return order(i) > 0 })
+	if op == logic.Ne {
+		return [2]span{{0, low}, {high, size}}
+	}
+	return [2]span{[...]span{logic.Eq: {low, high}, logic.Lt: {0, low}, logic.Le: {0, high}, logic.Gt: {high, size}, logic.Ge: {low, size}}[op]}
+}
