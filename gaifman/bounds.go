@@ -10,7 +10,7 @@ import (
 // the number of elements if there are too many types to keep. It reads all
 // elements, on that many goroutines.
 func CountTypes(ctx context.Context, s *structure.Structure, rank, workers int, o Options) (int, error) {
-	const mostTypes = 1 << 19
+	const mostTypes = 1 << 16
 	classes, ok := (&Census{s: s, options: o}).scan(ctx, rank, workers, mostTypes)
 	if ok {
 		classes = mergeClasses(NewTyper(ctx, s, o), rank, classes)

@@ -36,7 +36,7 @@ type quantity struct {
 // WeightTests returns the tests through which exact learning in FOWA sees the
 // numbers of s. They depend on no example. The quantities are each number that
 // is no atom, and each sum of a number over the neighbours or the facts of one
-// binary relation, in each direction. Each is compared with its three
+// binary relation, both ways unless it is symmetric. Each is compared with its three
 // quartiles, and each sum over neighbours with the sum over all other elements.
 func WeightTests(ctx context.Context, s *structure.Structure) (tests []logic.Definition, err error) {
 	x := []logic.Var{"x"}
@@ -85,8 +85,8 @@ func quantities(s *structure.Structure) (list []quantity) {
 				continue
 			}
 			for position, args := range [][]logic.Term{logic.Terms(x, z), logic.Terms(z, x)} {
-				// A number in first place is the name of the fact's subject.
-				if position == 1 && (names || r.Symmetric() && a.Relation() == nil) {
+				// A Prolog number in first place names the subject of the fact.
+				if position == 1 && (names || r.Symmetric()) {
 					continue
 				}
 				fact := logic.Atom{Relation: r.Name(), Args: args}
