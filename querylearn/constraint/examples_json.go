@@ -1,0 +1,162 @@
+package constraint
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"folearn/querylearn/constraint/internal/shape"
+)
+
+// readJSON reads one example, a list of them, or an instance of the PTHG 2021 challenge:
+// an object with "solutions", "nonSolutions" and "tests", and perhaps a "formatTemplate" of ranges.
+func (c *collector) readJSON(data []byte, o ReadOptions) error {
+	var whole json.RawMessage
+	if err := decode(data, &whole); err != nil {
+		return err
+	}
+	if whole[0] == '[' {
+		return c.readList(whole, o)
+	}
+	var challenge struct {
+		Solutions, NonSolutions, Tests []json.RawMessage
+		FormatTemplate                 json.RawMessage
+	}
+	if json.Unmarshal(whole, &challenge) != nil || challenge.Solutions == nil && challenge.NonSolutions == nil && challenge.Tests == nil {
+		if err := c.add(whole, Example{Place: "the example"}); err != nil {
+			return err
+		}
+		c.groups[0].Sparse = !bytes.Contains(bytes.Join(bytes.Fields(whole), nil), []byte(`":[`))
+		return nil
+	}
+	for _, section := range []struct {
+		items []json.RawMessage
+		label Label
+		name  string
+	}{{challenge.Solutions, Solution, "solution"}, {challenge.NonSolutions, NonSolution, "non-solution"}, {challenge.Tests, Test, "test"}} {
+		for i, item := range section.items {
+			if err := c.add(item, Example{Label: section.label, Place: fmt.Sprintf("%s %d", section.name, i+1)}); err != nil {
+				return err
+			}
+		}
+	}
+	if challenge.FormatTemplate == nil {
+		return nil
+	}
+	return c.declare(challenge.FormatTemplate)
+}
+
+func (c *collector) readList(data []byte, o ReadOptions) error {
+	var flat []*int
+	var table [][]*int
+	var items []json.RawMessage
+	if json.Unmarshal(data, &flat) == nil {
+		return c.add(data, Example{Place: "the example"})
+	}
+	if json.Unmarshal(data, &table) == nil && !slices.ContainsFunc(table, func(row []*int) bool { return len(row) == 0 }) {
+		rows := make([]Example, len(table))
+		for i, row := range table {
+			rows[i].Place = fmt.Sprintf("row %d", i+1)
+			for _, cell := range row {
+				if cell != nil && (*cell < -maxValue || *cell > maxValue) {
+					return fmt.Errorf("row %d: %d has more than nine digits", i+1, *cell)
+				} else if rows[i].Values = append(rows[i].Values, Unset); cell != nil {
+					rows[i].Values[len(rows[i].Values)-1] = *cell
+				}
+			}
+		}
+		return c.arrange(rows, o)
+	}
+	err := json.Unmarshal(data, &items)
+	for i := 0; i < len(items) && err == nil; i++ {
+		err = c.add(items[i], Example{Place: fmt.Sprintf("example %d", i+1)})
+	}
+	return err
+}
+
+// add reads an example: an object of values and arrays, or one array.
+func (c *collector) add(data json.RawMessage, row Example) error {
+	var names []string
+	err := eachCell(data, func(name string, cell any) error {
+		number, ok := cell.(float64)
+		if cell != nil && (!ok || number != float64(int(number)) || number < -maxValue || number > maxValue) {
+			return fmt.Errorf("%s is not a whole number of at most nine digits", name)
+		}
+		if names, row.Values = append(names, name), append(row.Values, Unset); ok {
+			row.Values[len(names)-1] = int(number)
+		}
+		return nil
+	})
+	if err == nil && len(names) == 0 {
+		err = errors.New("it has no values")
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", row.Place, err)
+	}
+	for _, x := range c.groups { // the members of objects may come in any order
+		if len(x.Variables) == len(names) && data[0] == '{' && !slices.Equal(x.Variables.Names(), names) {
+			other := (&collector{}).group(names)
+			if columns, err := other.columns(x.Variables); err == nil {
+				other.Rows = []Example{row}
+				names, row.Values = x.Variables.Names(), other.arranged(columns, len(names))[0]
+			}
+		}
+	}
+	x := c.group(names)
+	x.Unnamed, x.Rows = data[0] != '{', append(x.Rows, row)
+	return nil
+}
+
+// eachCell visits the leaves of an object of arrays, or of one array, which is called x.
+func eachCell(data json.RawMessage, visit func(name string, cell any) error) error {
+	var descend func(array string, index []int, value any) error
+	descend = func(array string, index []int, value any) error {
+		list, ok := value.([]any)
+		if !ok {
+			return visit(shape.Cell(array, index), value)
+		}
+		for i, item := range list {
+			if err := descend(array, append(index, i+1), item); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	member := func(name string, raw json.RawMessage) error {
+		var value any
+		if err := json.Unmarshal(raw, &value); err != nil {
+			return err
+		}
+		return descend(name, nil, value)
+	}
+	if data[0] == '[' {
+		return member("x", data)
+	}
+	return eachMember(data, "an example", member)
+}
+
+func (c *collector) declare(template json.RawMessage) error {
+	ranges := map[string]Variable{}
+	err := eachCell(template, func(name string, cell any) error {
+		fields, _ := cell.(map[string]any)
+		low, hasLow := fields["low"].(float64)
+		high, hasHigh := fields["high"].(float64)
+		if ranges[name] = (Variable{name, int(low), int(high)}); !hasLow || !hasHigh {
+			return fmt.Errorf(`formatTemplate: %s lacks "low" or "high"`, name)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for _, x := range c.groups {
+		for i, v := range x.Variables {
+			if x.Variables[i], x.Declared = ranges[v.Name]; !x.Declared || len(ranges) != len(x.Variables) {
+				return fmt.Errorf("%s does not have the shape of the formatTemplate", x.Rows[0].Place)
+			}
+		}
+	}
+	return nil
+}

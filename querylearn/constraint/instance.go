@@ -1,0 +1,317 @@
+package constraint
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"folearn/querylearn/constraint/internal/expr"
+	"folearn/querylearn/constraint/internal/shape"
+)
+
+// Instance is a model at one size, with its rules unrolled. It is safe for concurrent use.
+// Assignments are slices that follow its Variables, with [Unset] for a missing value.
+type Instance struct {
+	Variables Variables
+
+	model      *Model
+	parameters map[string]int
+	layout     *shape.Layout
+	env        *expr.Env
+	ranges     []expr.Range
+	rules      []string // the model's, then its constraints that they do not cover
+	hard, soft []part
+}
+
+// part is a ground condition of a rule.
+type part struct {
+	*expr.Expr
+	vars   []int
+	rule   string
+	weight float64
+}
+
+// Instantiate unrolls the model. The given parameters replace the model's own.
+func (m *Model) Instantiate(parameters map[string]int) (*Instance, error) {
+	values, vars, err := m.declare(parameters)
+	if err != nil {
+		return nil, err
+	}
+	return m.instantiate(values, vars)
+}
+
+// With returns a copy of the model in which the parameters have the given values.
+func (m *Model) With(parameters map[string]int) (*Model, error) {
+	resized := *m
+	resized.Definitions = slices.Clone(m.Definitions)
+	for i, text := range m.Definitions {
+		name, _, _ := parseDefinition(text)
+		if value, ok := parameters[name]; ok {
+			resized.Definitions[i] = fmt.Sprint(name, " = ", value)
+		}
+	}
+	_, _, err := m.declare(parameters)
+	return &resized, err
+}
+
+// declare returns the values of all parameters, and the variables.
+func (m *Model) declare(given map[string]int) (map[string]int, Variables, error) {
+	env, values := &expr.Env{Names: map[string]*expr.Expr{}}, map[string]int{}
+	for _, text := range m.Definitions {
+		name, e, err := parseDefinition(text)
+		if err != nil {
+			return nil, nil, err
+		} else if e.Op == expr.List {
+			continue
+		}
+		value, ok := given[name]
+		if !ok {
+			if value, err = env.Number(e); err != nil {
+				return nil, nil, fmt.Errorf("parameter %s: %w", name, err)
+			}
+		}
+		values[name], env.Names[name] = value, expr.Int(value)
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if _, ok := values[name]; !ok {
+			return nil, nil, fmt.Errorf("the model has no parameter %s", name)
+		}
+	}
+	var vars Variables
+	for _, text := range m.Arrays {
+		d, err := parseDeclaration(text)
+		if err != nil {
+			return nil, nil, err
+		}
+		if vars, err = d.appendVariables(vars, env); err != nil {
+			return nil, nil, fmt.Errorf("declaration %.80q: %w", text, err)
+		}
+	}
+	return values, append(vars, m.Variables...), nil
+}
+
+func (s span) evaluate(env *expr.Env) (expr.Range, error) {
+	low, lowErr := env.Number(s.low)
+	high, highErr := env.Number(s.high)
+	return expr.Range{Low: low, High: high}, cmp.Or(lowErr, highErr)
+}
+
+func (d declaration) appendVariables(vars Variables, env *expr.Env) (Variables, error) {
+	values, err := d.values.evaluate(env)
+	indices, cells := make([]expr.Range, len(d.indices)), 1
+	for i := 0; i < len(indices) && err == nil; i++ {
+		indices[i], err = d.indices[i].evaluate(env)
+		if cells *= min(indices[i].Size(), maxVariables+1); err == nil && (cells < 1 || len(vars)+cells > maxVariables) {
+			err = fmt.Errorf("there must be 1 to %d variables", maxVariables)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range shape.CellsIn(d.name, indices) {
+		vars = append(vars, Variable{name, values.Low, values.High})
+	}
+	return vars, nil
+}
+
+func (m *Model) instantiate(parameters map[string]int, vars Variables) (*Instance, error) {
+	if err := vars.validate(); err != nil {
+		return nil, err
+	}
+	in := &Instance{Variables: vars, model: m, parameters: parameters, layout: shape.New(vars.Names()), ranges: vars.ranges()}
+	in.env = in.layout.Env(parameters, expr.Variable)
+	if err := in.defineLists(); err != nil {
+		return nil, err
+	}
+	for _, rule := range m.Rules {
+		if err := in.addRule(rule, nil); err != nil {
+			return nil, err
+		}
+	}
+	for _, s := range m.Soft {
+		if err := in.addSoft(s); err != nil {
+			return nil, err
+		}
+	}
+	covered := map[string]bool{}
+	for _, p := range slices.Concat(in.hard, in.soft) {
+		for _, local := range p.Local() {
+			if len(m.Constraints) > 0 {
+				covered[local.Key()] = true
+			}
+		}
+	}
+	for _, text := range m.Constraints {
+		if err := in.addRule(text, covered); err != nil {
+			return nil, err
+		}
+	}
+	return in, nil
+}
+
+func (in *Instance) defineLists() error {
+	for _, text := range in.model.Definitions {
+		name, e, err := parseDefinition(text)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(in.layout.Arrays, func(a *shape.Array) bool { return a.Name == name && (a.Regular || len(a.Ranges) == 0) }) {
+			return fmt.Errorf("definition %.80q: a variable has that name", text)
+		}
+		if e.Op == expr.List {
+			if e, err = in.env.Ground(e); err != nil {
+				return fmt.Errorf("definition %.80q: %w", text, err)
+			}
+			in.env.Arrays[name] = expr.Array{Ranges: []expr.Range{{Low: 1, High: len(e.Args)}}, Cells: e.Args}
+		}
+	}
+	return nil
+}
+
+// ground unrolls a rule to a condition.
+func (in *Instance) ground(rule string) (*expr.Expr, error) {
+	e, err := expr.Parse(rule)
+	if err == nil {
+		e, err = in.env.Condition(e)
+	}
+	if err == nil && e.MayOverflow(in.ranges) {
+		err = fmt.Errorf("its values may exceed 2^60")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("rule %.80q: %w", rule, err)
+	}
+	return e, nil
+}
+
+func (in *Instance) addRule(rule string, covered map[string]bool) error {
+	e, err := in.ground(rule)
+	if err != nil || covered != nil && !slices.ContainsFunc(e.Local(), func(e *expr.Expr) bool { return !covered[e.Key()] }) {
+		return err
+	}
+	in.rules = append(in.rules, rule)
+	if root, _ := expr.Parse(rule); root.Op != expr.Call && e.Op == expr.And { // one constraint, however it is spelled
+		in.hard = append(in.hard, part{Expr: e, vars: e.Vars(), rule: rule})
+		return nil
+	}
+	for _, conjunct := range e.Conjuncts() {
+		in.hard = append(in.hard, part{Expr: conjunct, vars: conjunct.Vars(), rule: rule})
+	}
+	return nil
+}
+
+func (in *Instance) addSoft(s SoftRule) error {
+	if !(s.Weight >= 0.1 && s.Weight <= 1e6) {
+		return fmt.Errorf("rule %.80q: its weight must lie between 0.1 and 1000000", s.Rule)
+	}
+	if _, err := in.ground(s.Rule); err != nil {
+		return err
+	}
+	e, _ := expr.Parse(s.Rule)
+	list, err := in.env.Ground(expr.Passes(e))
+	for _, pass := range list.Args {
+		in.soft = append(in.soft, part{Expr: pass, vars: pass.Vars(), rule: s.Rule, weight: s.Weight})
+	}
+	return err
+}
+
+// violated reports whether the values assigned so far break p. An alldifferent breaks with any two equal items.
+func (p part) violated(values []int) bool {
+	open := func(v int) bool { return values[v] == Unset }
+	if !slices.ContainsFunc(p.vars, open) {
+		return !p.Holds(values)
+	}
+	if p.Op != expr.AllDifferent {
+		return false
+	}
+	known := slices.DeleteFunc(slices.Clone(p.Args), func(item *expr.Expr) bool {
+		return item.Op == expr.Var && open(item.Value) || item.Op != expr.Var && slices.ContainsFunc(item.Vars(), open)
+	})
+	return !expr.New(expr.AllDifferent, known...).Holds(values)
+}
+
+// Check returns the first rule or range that an assignment breaks, or "" if there is none,
+// and the weight of the soft rules that it breaks. Constraints on missing values are skipped.
+func (in *Instance) Check(values []int) (broken string, cost float64) {
+	for v, value := range values {
+		if r := in.ranges[v]; value != Unset && !r.Contains(value) {
+			return fmt.Sprintf("%s in %d..%d", in.Variables[v].Name, r.Low, r.High), 0
+		}
+	}
+	if i := slices.IndexFunc(in.hard, func(p part) bool { return p.violated(values) }); i >= 0 {
+		broken = in.hard[i].rule
+	}
+	total := 0
+	for _, p := range in.soft {
+		if p.violated(values) {
+			broken, total = cmp.Or(broken, p.rule), total+tenths(p.weight)
+		}
+	}
+	return broken, float64(total) / 10
+}
+
+// tenths makes weights whole numbers, so that costs add up exactly.
+func tenths(weight float64) int { return int(10*weight + 0.5) }
+
+// For returns the model at the size of the examples, and the examples' values in its order.
+// Ranges that the examples declare replace the model's.
+func (m *Model) For(x *Examples) (*Instance, [][]int, error) {
+	parameters, vars, err := m.declare(m.parametersFor(x))
+	if err != nil {
+		return nil, nil, err
+	}
+	columns, err := x.columns(vars)
+	if err != nil {
+		return nil, nil, err
+	}
+	for i, v := range columns {
+		if x.Declared {
+			vars[v].Low, vars[v].High = x.Variables[i].Low, x.Variables[i].High
+		}
+	}
+	in, err := m.instantiate(parameters, vars)
+	return in, x.arranged(columns, len(vars)), err
+}
+
+// parametersFor returns the parameters under which the model has as many variables as the examples,
+// in their shape if it can. Examples that name only some of the model's variables change nothing.
+func (m *Model) parametersFor(x *Examples) map[string]int {
+	var free []string
+	for _, text := range m.Definitions {
+		if name, e, err := parseDefinition(text); err == nil && e.Op == expr.Const {
+			free = append(free, name)
+		}
+	}
+	if len(free) == 0 || x.Sparse {
+		return nil
+	}
+	if _, vars, err := m.declare(nil); err == nil && !x.Unnamed && !x.Declared && !x.whole() {
+		if _, err := x.columns(vars); err == nil {
+			return nil
+		}
+	}
+	var sizes []int
+	for _, a := range shape.New(x.Variables.Names()).Arrays {
+		for _, r := range a.Ranges {
+			sizes = append(sizes, r.Size())
+		}
+	}
+	tries := []map[string]int{{}, {}}
+	for i, name := range free {
+		if distinct := slices.Compact(slices.Clone(sizes)); i < len(distinct) {
+			tries[0][name] = distinct[i]
+		}
+		if i < len(sizes) {
+			tries[1][name] = sizes[i]
+		}
+	}
+	for n := 1; n*n <= len(x.Variables); n++ {
+		tries = append(tries, map[string]int{free[0]: n})
+	}
+	for _, try := range append(tries, map[string]int{free[0]: len(x.Variables)}) {
+		if _, vars, err := m.declare(try); err == nil && len(vars) == len(x.Variables) {
+			return try
+		}
+	}
+	return nil
+}

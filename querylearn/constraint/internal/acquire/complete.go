@@ -1,0 +1,130 @@
+package acquire
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"folearn/internal/sat"
+	"folearn/querylearn/constraint/internal/solver"
+)
+
+// wholeSearch finds complete assignments that no clause forbids. Unlike with partial ones,
+// deciding whether one violates a given candidate is NP-complete.
+type wholeSearch struct {
+	*space
+	encoder *solver.Encoder
+	holds   map[Candidate]sat.Lit
+	sent    map[*clause]int // the length at which each clause was last added
+}
+
+func newWholeSearch(s *space) *wholeSearch {
+	return &wholeSearch{space: s, encoder: solver.NewEncoder(s.ranges), holds: map[Candidate]sat.Lit{}, sent: map[*clause]int{}}
+}
+
+func (w *wholeSearch) lit(c Candidate) sat.Lit {
+	if w.holds[c] == 0 {
+		w.holds[c] = w.encoder.Lit(w.Tree(c))
+	}
+	return w.holds[c]
+}
+
+// sync forbids violating all members of a clause.
+func (w *wholeSearch) sync() {
+	for _, k := range w.clauses {
+		if w.sent[k] != len(k.members) {
+			lits := make([]sat.Lit, len(k.members))
+			for i, c := range k.members {
+				lits[i] = w.lit(c)
+			}
+			w.encoder.Add(lits...)
+			w.sent[k] = len(k.members)
+		}
+	}
+}
+
+// violate returns an informative assignment that violates c, or nil if there is none.
+// With a positive patience it may give up, and then decided is false.
+func (w *wholeSearch) violate(ctx context.Context, c Candidate, patience time.Duration) (values []int, decided bool, err error) {
+	limited := ctx
+	if patience > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeout(ctx, patience)
+		defer cancel()
+	}
+	found, err := w.encoder.Solve(limited, w.lit(c).Not())
+	switch {
+	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
+		return nil, false, nil
+	case found:
+		return w.encoder.Values(), true, nil
+	}
+	return nil, true, err
+}
+
+// complete is active Conacq: it violates an unlikely candidate, and as few likely ones as it can.
+func (l *Learner) complete(ctx context.Context) ([]int, error) {
+	const quick = 50 * time.Millisecond
+	if l.whole == nil {
+		l.whole = newWholeSearch(l.space)
+	}
+	l.whole.sync()
+	living := l.list(l.alive)
+	slices.SortStableFunc(living, func(c, d Candidate) int { return cmp.Compare(l.hazard[c], l.hazard[d]) })
+	for _, patience := range []time.Duration{quick, 0} {
+		for _, c := range living {
+			at, f := l.locate(c)
+			if l.settled[at].has(f) || patience > 0 && l.deferred[at].has(f) {
+				continue
+			}
+			values, decided, err := l.whole.violate(ctx, c, patience)
+			switch {
+			case err != nil:
+				return nil, err
+			case values != nil:
+				return l.nearMiss(ctx, c, living, values), nil
+			case decided:
+				l.settled[at] = l.settled[at].or(only(f))
+			}
+			l.deferred[at] = l.deferred[at].or(only(f))
+		}
+	}
+	return nil, nil
+}
+
+// nearMiss improves an assignment that violates c. It assumes the other candidates, which are
+// sorted by hazard, and gives up the least likely one of each conflict.
+func (l *Learner) nearMiss(ctx context.Context, c Candidate, living []Candidate, fallback []int) []int {
+	ctx, cancel := context.WithTimeout(ctx, 120*time.Millisecond)
+	defer cancel()
+	for spent := 0.0; len(living) > 0 && spent+l.risk(living[0]) < 0.5; living = living[1:] {
+		spent += l.risk(living[0])
+	}
+	assumed := []sat.Lit{l.whole.lit(c).Not()}
+	for _, d := range living {
+		l.whole.lit(d)
+	}
+	// The likeliest come first, in batches that double, so that a deadline still leaves a good assignment.
+	for size := 32; len(living) > 0; size *= 2 {
+		for ; len(living) > 0 && len(assumed) < size; living = living[:len(living)-1] {
+			assumed = append(assumed, l.whole.lit(living[len(living)-1]))
+		}
+		for {
+			found, err := l.whole.encoder.Solve(ctx, assumed...)
+			if err != nil {
+				return fallback
+			} else if found {
+				break
+			}
+			core, weakest := l.whole.encoder.Core(), len(assumed)-1
+			for weakest > 1 && !slices.Contains(core, assumed[weakest]) {
+				weakest--
+			}
+			assumed = slices.Delete(assumed, weakest, weakest+1)
+		}
+		fallback = l.whole.encoder.Values()
+	}
+	return fallback
+}

@@ -1,0 +1,109 @@
+package acquire
+
+import (
+	"context"
+	"math"
+	"slices"
+)
+
+// Tolerance is the largest share of the solutions that may break a soft constraint.
+const Tolerance = 0.2
+
+// Weight returns the weight of a constraint that is broken in so many of its trials, and by chance at
+// the given rate: the log odds ratio, which is how much a violation speaks against a solution.
+func Weight(violations, trials, chance float64) float64 {
+	rate := (violations + 0.5*chance) / (trials + 0.5)
+	odds := math.Log(chance/(1-chance)) - math.Log(rate/(1-rate))
+	return max(0.1, math.Round(10*odds)/10)
+}
+
+// Surprise bounds from below -log of the chance of so few violations in so many trials (Chernoff).
+func Surprise(violations, trials, chance float64) float64 {
+	rate := violations / trials
+	if trials == 0 || rate >= chance {
+		return 0
+	}
+	surprise := (trials - violations) * math.Log((1-rate)/(1-chance))
+	if violations > 0 {
+		surprise += violations * math.Log(rate/chance)
+	}
+	return surprise
+}
+
+// Soft learns weighted constraints from solutions of which some are wrong. It keeps the families that
+// few solutions break, and the single candidates that are broken too seldom for chance.
+// It also returns the numbers of the examples whose label the result contradicts.
+func Soft(ctx context.Context, b *Bias, examples []Answer) (map[Candidate]float64, []int, error) {
+	s := newSpace(b)
+	breakers, tested := make([][]int, len(b.scopeOf)), make([]float64, len(b.scopes))
+	solutions := 0.0
+	for i, a := range examples {
+		if err := ctx.Err(); err != nil {
+			return nil, nil, err
+		}
+		if a.Yes {
+			solutions++
+			b.eachScope(assigned(a.Values), func(at int, _ []int) { tested[at]++ })
+			for _, c := range s.violated(a.Values) {
+				breakers[c] = append(breakers[c], i)
+			}
+		}
+	}
+	weights, wrong := b.softFamilies(breakers, tested, solutions)
+	// Without the solutions found wrong, the remaining constraints stand out more clearly.
+	threshold := math.Log(float64(len(b.scopeOf)) * 20)
+	for _, c := range b.list(s.alive) {
+		trials, chance := tested[b.scopeOf[c]], b.form(c).tightness
+		clean := slices.DeleteFunc(slices.Clone(breakers[c]), func(i int) bool { return wrong[i] })
+		rest, broken := max(0, trials-float64(len(wrong))), float64(len(clean))
+		if weights[c] == 0 && broken <= rest*min(Tolerance, chance/8) && Surprise(broken, rest, chance) > threshold {
+			weights[c] = Weight(float64(len(breakers[c])), trials, chance)
+		}
+	}
+	kept, err := newFinder(b, 0).reduce(ctx, slices.DeleteFunc(b.list(s.alive), func(c Candidate) bool { return weights[c] == 0 }))
+	result := map[Candidate]float64{}
+	for _, c := range kept {
+		result[c] = weights[c]
+	}
+	var misfits []int
+	for i, a := range examples {
+		if a.Yes == slices.ContainsFunc(s.violated(a.Values), func(c Candidate) bool { return result[c] > 0 }) {
+			misfits = append(misfits, i)
+		}
+	}
+	return result, misfits, err
+}
+
+// softFamilies returns the members of the families that hold in nearly all solutions, and the other solutions.
+func (b *Bias) softFamilies(breakers [][]int, tested []float64, solutions float64) (map[Candidate]float64, map[int]bool) {
+	weights, wrong := map[Candidate]float64{}, map[int]bool{}
+	for _, f := range b.listFamilies() {
+		var novel []Candidate
+		var violations, trials, worst float64
+		breaking := map[int]bool{}
+		for _, c := range f.members {
+			if float64(len(breaking)) > Tolerance*solutions {
+				break
+			}
+			for _, i := range breakers[c] {
+				breaking[i] = true
+			}
+			if n := float64(len(breakers[c])); weights[c] == 0 {
+				novel, violations, trials, worst = append(novel, c), violations+n, trials+tested[b.scopeOf[c]], max(worst, n)
+			}
+		}
+		// The members must be alike: one that takes most of the violations is no member.
+		chance := f.form.tightness
+		if float64(len(breaking)) > Tolerance*solutions || violations > trials*chance/4 ||
+			worst > 4+6*violations/float64(len(novel)) || Surprise(violations, trials, chance) < 15-f.prior {
+			continue
+		}
+		for _, c := range novel {
+			weights[c] = Weight(violations, trials, chance)
+		}
+		for i := range breaking {
+			wrong[i] = true
+		}
+	}
+	return weights, wrong
+}

@@ -1,0 +1,266 @@
+package acquire
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+// A partial question shows the user only its own variables, so whether a candidate can still be
+// tested is decided on its scope alone. That makes the proof of convergence a search over at most
+// four variables, however hard the whole network is to solve.
+
+// polish is how many more tuples are tried for a better witness once there is one.
+const polish = 1500
+
+// rules says which assignments a witness may be, and which are better.
+type rules struct {
+	walls    func(at int, buffer []mask) []mask
+	watchers [][]*clause                         // optional; no witness violates all of a clause
+	cost     func(at int, violated mask) float64 // optional
+	patience int                                 // if positive, the steps after which the search gives up
+}
+
+// finder searches for witnesses, and remembers the situations that have none.
+type finder struct {
+	*Bias
+	random     *rand.Rand
+	impossible map[string]bool
+}
+
+func newFinder(b *Bias, seed uint64) *finder {
+	return &finder{Bias: b, random: rand.New(rand.NewPCG(seed, 1)), impossible: map[string]bool{}}
+}
+
+// part is a scope within the candidate's.
+type part struct {
+	at          int
+	walls       []mask
+	first, last int // positions in the candidate's scope
+}
+
+// piece is the members of a clause in one part.
+type piece struct {
+	part  int
+	forms mask
+}
+
+type hunt struct {
+	*finder
+	rules
+	ctx           context.Context
+	goal          *form
+	vars          []int
+	parts         []part
+	tuple, values []int
+	domains       [maxArity + 1][maxArity][]int // by depth, then position
+	best          []int
+	bestCost      float64
+	steps, stop   int
+	spans         [maxArity][][]piece // clauses over several parts, by the depth that completes them
+}
+
+// witness returns an assignment of c's variables that violates c within the rules, or nil if there is none.
+func (f *finder) witness(ctx context.Context, c Candidate, r rules) ([]int, error) {
+	if at, form := f.locate(c); blocked(r.walls(int(at), nil), only(form)) {
+		return nil, nil
+	}
+	// What the pairs alone rule out is the same for many scopes, and so is proved only once.
+	if len(f.vars(c)) > 2 && r.patience == 0 {
+		pairs := rules{walls: func(at int, buffer []mask) []mask {
+			if len(f.scopes[at].vars) > 2 {
+				return buffer
+			}
+			return r.walls(at, buffer)
+		}}
+		if values, err := f.search(ctx, c, pairs); values == nil {
+			return nil, err
+		}
+	}
+	return f.search(ctx, c, r)
+}
+
+func (f *finder) search(ctx context.Context, c Candidate, r rules) ([]int, error) {
+	h := &hunt{finder: f, rules: r, ctx: ctx, goal: f.form(c), vars: f.vars(c), bestCost: math.Inf(1), stop: cmp.Or(r.patience, math.MaxInt)}
+	f.eachScope(h.vars, func(at int, vars []int) {
+		h.parts = append(h.parts, part{at, r.walls(at, nil), slices.Index(h.vars, vars[0]), slices.Index(h.vars, vars[len(vars)-1])})
+	})
+	h.findSpans()
+	key := h.situation(f.scopes[f.scopeOf[c]].kind)
+	if f.impossible[key] {
+		return nil, nil
+	}
+	h.tuple, h.values = make([]int, len(h.vars)), f.blank()
+	for position, v := range h.vars {
+		domain := f.random.Perm(f.ranges[v].Size())
+		for i := range domain {
+			domain[i] += f.ranges[v].Low
+		}
+		h.domains[0][position] = domain
+	}
+	h.extend(0)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if h.best == nil && h.stop > 0 {
+		f.impossible[key] = true
+	}
+	return h.best, nil
+}
+
+func (h *hunt) findSpans() {
+	for i := 0; i < len(h.parts) && h.watchers != nil; i++ {
+		for _, k := range h.watchers[h.parts[i].at] {
+			if !k.local.empty() || int(h.scopeOf[k.members[0]]) != h.parts[i].at {
+				continue
+			}
+			var span []piece
+			depth := 0
+			for _, c := range k.members {
+				at, form := h.locate(c)
+				p := slices.IndexFunc(h.parts, func(p part) bool { return p.at == int(at) })
+				if p < 0 {
+					break
+				}
+				span, depth = append(span, piece{p, only(form)}), max(depth, h.parts[p].last)
+			}
+			if len(span) == len(k.members) {
+				h.spans[depth] = append(h.spans[depth], span)
+			}
+		}
+	}
+}
+
+// situation returns all that decides whether there is a witness.
+func (h *hunt) situation(k *kind) string {
+	key := binary.AppendVarint(binary.AppendVarint(nil, int64(h.goal.id)), int64(k.id))
+	add := func(n int, m mask) {
+		key = binary.AppendVarint(key, int64(n))
+		for _, word := range m {
+			key = binary.AppendUvarint(key, word)
+		}
+	}
+	for i, p := range h.parts {
+		walls := p.walls
+		if k := h.scopes[p.at].kind; k.filled && len(k.classes) < 16 { // the same classes, however they are walled
+			walls = slices.DeleteFunc(slices.Clone(k.classes), func(class mask) bool { return !blocked(p.walls, class) })
+		}
+		for _, wall := range walls {
+			add(i, wall)
+		}
+	}
+	for _, span := range slices.Concat(h.spans[:]...) {
+		add(-1, mask{})
+		for _, p := range span {
+			add(p.part, p.forms)
+		}
+	}
+	return string(key)
+}
+
+func (h *hunt) extend(depth int) {
+	last := depth == len(h.vars)-1
+	for _, value := range h.domains[depth][depth] {
+		if h.steps++; h.steps > h.stop || h.steps%4096 == 0 && h.ctx.Err() != nil {
+			h.stop = 0
+			return
+		}
+		h.tuple[depth], h.values[h.vars[depth]] = value, value
+		switch {
+		case last && h.goal.tree.Holds(h.tuple) || h.walled(depth):
+		case last:
+			h.consider()
+		case h.narrow(depth):
+			h.extend(depth + 1)
+		}
+	}
+}
+
+// walled checks the parts and clauses that end at this depth, other than the pairs that narrow has seen to.
+func (h *hunt) walled(depth int) bool {
+	for i := range h.parts {
+		p := &h.parts[i]
+		if s := &h.scopes[p.at]; p.last == depth && len(p.walls) > 0 && len(s.vars) != 2 && blocked(p.walls, s.violated(h.values)) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(h.spans[depth], func(span []piece) bool {
+		return !slices.ContainsFunc(span, func(p piece) bool { return !p.forms.within(h.scopes[h.parts[p.part].at].violated(h.values)) })
+	})
+}
+
+// narrow removes the values of later variables that a pair with this one forbids.
+func (h *hunt) narrow(depth int) bool {
+	for position := depth + 1; position < len(h.vars); position++ {
+		h.domains[depth+1][position] = append(h.domains[depth+1][position][:0], h.domains[depth][position]...)
+	}
+	for i := range h.parts {
+		p := &h.parts[i]
+		s := &h.scopes[p.at]
+		if p.first != depth || len(s.vars) != 2 || len(p.walls) == 0 {
+			continue
+		}
+		domain := &h.domains[depth+1][p.last]
+		h.steps += len(*domain)
+		*domain = slices.DeleteFunc(*domain, func(value int) bool {
+			h.values[s.vars[1]] = value
+			return blocked(p.walls, s.violated(h.values))
+		})
+		if len(*domain) == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (h *hunt) consider() {
+	cost := 0.0
+	for i := 0; i < len(h.parts) && h.cost != nil; i++ {
+		at := h.parts[i].at
+		cost += h.cost(at, h.scopes[at].violated(h.values))
+	}
+	if cost >= h.bestCost {
+		return
+	}
+	h.best, h.bestCost, h.stop = slices.Clone(h.values), cost, min(h.stop, h.steps+polish)
+	if h.cost == nil {
+		h.stop = 0
+	}
+}
+
+// reduce drops the candidates that others on the same variables, or on some of them, imply.
+func (f *finder) reduce(ctx context.Context, candidates []Candidate) ([]Candidate, error) {
+	kept := make([]mask, len(f.scopes))
+	for _, c := range candidates {
+		at, form := f.locate(c)
+		kept[at] = kept[at].or(only(form))
+	}
+	others := rules{walls: func(at int, buffer []mask) []mask {
+		for form := range kept[at].all() {
+			buffer = append(buffer, only(form))
+		}
+		return buffer
+	}}
+	loosestFirst := slices.Clone(candidates)
+	slices.SortStableFunc(loosestFirst, func(c, d Candidate) int {
+		if arity := len(f.vars(c)) - len(f.vars(d)); arity != 0 {
+			return arity
+		}
+		return int(math.Round(1e6 * (f.form(c).tightness - f.form(d).tightness)))
+	})
+	for _, c := range loosestFirst {
+		at, form := f.locate(c)
+		kept[at] = kept[at].minus(only(form))
+		values, err := f.witness(ctx, c, others)
+		if err != nil {
+			return nil, err
+		}
+		if values != nil {
+			kept[at] = kept[at].or(only(form))
+		}
+	}
+	return f.list(kept), nil
+}

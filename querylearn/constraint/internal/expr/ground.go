@@ -1,0 +1,343 @@
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"folearn/internal/suggest"
+)
+
+// maxSteps bounds the work of unrolling one rule.
+const maxSteps = 20_000_000
+
+// Array holds ground trees under one index for each of its Ranges, row by row.
+type Array struct {
+	Ranges []Range
+	Cells  []*Expr
+}
+
+// Env gives the names in a rule their meaning.
+type Env struct {
+	Names  map[string]*Expr // parameters, and variables by their whole names
+	Arrays map[string]Array
+}
+
+// Ground unrolls the loops and globals of e and folds its constants. A list stays a List.
+// Where the names stand for constants, the result is the value of e.
+func (env *Env) Ground(e *Expr) (*Expr, error) {
+	g := grounder{env: env}
+	result := g.ground(e)
+	return result, g.err
+}
+
+// Condition is like Ground for a rule that must be true or false.
+func (env *Env) Condition(e *Expr) (*Expr, error) {
+	g := grounder{env: env}
+	result := g.condition(e)
+	return result, g.err
+}
+
+// Number returns the value of an expression that mentions no variables.
+func (env *Env) Number(e *Expr) (int, error) {
+	g := grounder{env: env}
+	n := g.constant(e)
+	return n, g.err
+}
+
+type binding struct {
+	name  string
+	value *Expr
+}
+
+// grounder keeps its first error and from then on returns constants.
+type grounder struct {
+	env      *Env
+	bound    []binding
+	divisors []*Expr // not yet guarded against zero by a comparison
+	steps    int
+	err      error
+}
+
+func (g *grounder) fail(format string, args ...any) *Expr {
+	if g.err == nil {
+		g.err = fmt.Errorf(format, args...)
+	}
+	return Int(0)
+}
+
+func (g *grounder) spend(steps int) bool {
+	if g.steps += steps; g.steps > maxSteps && g.err == nil {
+		g.err = errors.New("unrolling it takes more than 20 million steps")
+	}
+	return g.err == nil
+}
+
+func (g *grounder) ground(e *Expr) *Expr {
+	if !g.spend(1) {
+		return Int(0)
+	}
+	switch e.Op {
+	case Const, Var:
+		return e
+	case Name:
+		return g.reference(e)
+	case Call:
+		return g.call(e)
+	case List, Comprehension:
+		list := New(List)
+		g.each(e, func(item *Expr) bool {
+			list.Args = append(list.Args, g.number(item))
+			return true
+		})
+		return list
+	case And, Or:
+		return g.connect(e.Op, New(List, e.Args...))
+	case Not:
+		return g.fold(Not, g.condition(e.Args[0]))
+	case Implies, Iff:
+		return g.fold(e.Op, g.condition(e.Args[0]), g.condition(e.Args[1]))
+	}
+	unguarded := len(g.divisors)
+	args := make([]*Expr, len(e.Args))
+	for i, arg := range e.Args {
+		args[i] = g.number(arg)
+	}
+	if (e.Op == Div || e.Op == Mod) && (args[1].Op != Const || args[1].Value == 0) {
+		g.divisors = append(g.divisors, args[1])
+	}
+	if e.Op >= Eq {
+		return g.guard(g.fold(e.Op, args...), unguarded)
+	}
+	return g.fold(e.Op, args...)
+}
+
+// guard makes a condition false where one of its divisors is zero.
+func (g *grounder) guard(condition *Expr, from int) *Expr {
+	for _, divisor := range g.divisors[from:] {
+		condition = g.fold(And, g.fold(Ne, divisor, Int(0)), condition)
+	}
+	g.divisors = g.divisors[:from]
+	return condition
+}
+
+func (g *grounder) fold(op Op, args ...*Expr) *Expr {
+	e := New(op, args...)
+	if slices.ContainsFunc(args, func(arg *Expr) bool { return arg.Op != Const }) {
+		return e
+	}
+	if (op == Mul || op == Add || op == Sub) && e.MayOverflow(nil) {
+		return g.fail("a number is too large")
+	}
+	return Int(e.Eval(nil))
+}
+
+func (g *grounder) number(e *Expr) *Expr {
+	result := g.ground(e)
+	if result.Op == List {
+		return g.fail("%v is a list, where one value is needed", e)
+	}
+	return result
+}
+
+func (g *grounder) condition(e *Expr) *Expr {
+	result := g.ground(e)
+	if !result.IsCondition() {
+		return g.fail("%v is not a condition", e)
+	}
+	return result
+}
+
+func (g *grounder) constant(e *Expr) int {
+	result := g.number(e)
+	if result.Op != Const {
+		g.fail("%v depends on a variable, where a fixed number is needed", e)
+	}
+	return result.Value
+}
+
+func (g *grounder) list(e *Expr) []*Expr {
+	result := g.ground(e)
+	if result.Op != List {
+		g.fail("%v is not a list", e)
+		return nil
+	}
+	return result.Args
+}
+
+// connect grounds a conjunction or disjunction of a list, and stops at an item that decides it.
+func (g *grounder) connect(op Op, list *Expr) *Expr {
+	result, decided := New(op), false
+	g.each(list, func(item *Expr) bool {
+		switch part := g.condition(item); part.Op {
+		case Const:
+			decided = part.Value == bit(op == Or)
+		case op:
+			result.Args = append(result.Args, part.Args...)
+		default:
+			result.Args = append(result.Args, part)
+		}
+		return !decided
+	})
+	switch {
+	case decided:
+		return Int(bit(op == Or))
+	case len(result.Args) == 0:
+		return Int(bit(op == And))
+	case len(result.Args) == 1:
+		return result.Args[0]
+	}
+	return result
+}
+
+// each visits the items of a list, not yet ground, with the indices of its loops bound.
+func (g *grounder) each(list *Expr, visit func(*Expr) bool) {
+	items := list.Args
+	if list.Op == Comprehension {
+		g.loop(list.Loops, list.Args[0], visit)
+		return
+	} else if list.Op != List {
+		items = g.list(list)
+	}
+	for _, item := range items {
+		if !visit(item) {
+			return
+		}
+	}
+}
+
+func (g *grounder) loop(loops []Loop, body *Expr, visit func(*Expr) bool) bool {
+	if len(loops) == 0 {
+		return visit(body)
+	}
+	low, high, slot := g.constant(loops[0].Low), g.constant(loops[0].High), len(g.bound)
+	g.bound = append(g.bound, binding{name: loops[0].Name})
+	defer func() { g.bound = g.bound[:slot] }()
+	for i := low; i <= high && g.spend(1); i++ {
+		g.bound[slot].value = Int(i)
+		if where := loops[0].Where; (where == nil || g.constant(where) != 0) && !g.loop(loops[1:], body, visit) {
+			return false
+		}
+	}
+	return true
+}
+
+func (g *grounder) reference(e *Expr) *Expr {
+	for _, b := range slices.Backward(g.bound) {
+		if b.name == e.Name && len(e.Args) == 0 {
+			return b.value
+		} else if b.name == e.Name && b.value.Op == List {
+			return g.cell(e, Array{[]Range{{1, len(b.value.Args)}}, b.value.Args})
+		}
+	}
+	whole := e.Text
+	if len(e.Args) == 0 {
+		whole = e.Name
+	}
+	if value, ok := g.env.Names[whole]; ok {
+		return value
+	}
+	if array, ok := g.env.Arrays[e.Name]; ok && len(e.Args) > 0 {
+		return g.cell(e, array)
+	} else if ok {
+		g.spend(len(array.Cells))
+		return New(List, array.Cells...)
+	}
+	if nearest := suggest.Nearest(whole, slices.Values(slices.Sorted(maps.Keys(g.env.Names)))); nearest != "" {
+		return g.fail("unknown name %s (did you mean %s?)", whole, nearest)
+	}
+	return g.fail("unknown name %s", whole)
+}
+
+func (g *grounder) cell(e *Expr, array Array) *Expr {
+	if len(e.Args) != len(array.Ranges) {
+		return g.fail("%v has %d indices, and %s takes %d", e, len(e.Args), e.Name, len(array.Ranges))
+	}
+	offset := 0
+	for i, r := range array.Ranges {
+		index := g.constant(e.Args[i])
+		if !r.Contains(index) {
+			return g.fail("in %v the index %d is outside %d..%d", e, index, r.Low, r.High)
+		}
+		offset = offset*r.Size() + index - r.Low
+	}
+	return array.Cells[offset]
+}
+
+func (g *grounder) call(e *Expr) *Expr {
+	if global, ok := globals()[e.Name]; ok {
+		return g.expand(global, e.Args)
+	}
+	switch one, two := len(e.Args) == 1, len(e.Args) == 2; {
+	case e.Name == "forall" && one:
+		return g.connect(And, e.Args[0])
+	case e.Name == "exists" && one:
+		return g.connect(Or, e.Args[0])
+	case e.Name == "abs" && one:
+		return g.fold(Abs, g.number(e.Args[0]))
+	case e.Name == "sqrt" && one:
+		n := g.constant(e.Args[0])
+		if root := int(math.Sqrt(float64(max(0, n)))); root*root == n {
+			return Int(root)
+		}
+		return g.fail("in %v, %d is not a square", e, n)
+	case e.Name == "length" && one:
+		return Int(len(g.list(e.Args[0])))
+	case e.Name == "sum" && one:
+		if list := g.list(e.Args[0]); len(list) > 0 {
+			return g.fold(Add, list...)
+		}
+		return Int(0)
+	case e.Name == "alldifferent" && one:
+		unguarded := len(g.divisors)
+		return g.guard(g.fold(AllDifferent, g.list(e.Args[0])...), unguarded)
+	case (e.Name == "min" || e.Name == "max") && (one || two):
+		return g.extreme(e)
+	case e.Name == "follow" && two: // where k steps along the successors x lead from 1
+		list, at := g.list(e.Args[0]), Int(1)
+		for k := g.constant(e.Args[1]); k > 0 && g.spend(len(list)+100); k-- {
+			at = g.fold(Element, append([]*Expr{at}, list...)...)
+		}
+		return at
+	}
+	return g.fail("there is no function %s with %d arguments", e.Name, len(e.Args))
+}
+
+func (g *grounder) extreme(e *Expr) *Expr {
+	op, list := Min, New(List, e.Args...)
+	if e.Name == "max" {
+		op = Max
+	}
+	if len(e.Args) == 1 {
+		list = e.Args[0]
+	}
+	items := g.list(list)
+	if len(items) == 0 {
+		return g.fail("%v has no values to choose from", e)
+	}
+	return g.fold(op, items...)
+}
+
+func (g *grounder) expand(global Global, args []*Expr) *Expr {
+	if len(args) != len(global.Parameters) {
+		return g.fail("%s takes %d arguments", global.Name, len(global.Parameters))
+	}
+	inner, unguarded := make([]binding, len(args), len(args)+4), len(g.divisors)
+	for i, arg := range args {
+		if inner[i].name = global.Parameters[i]; global.IsList(i) {
+			inner[i].value = New(List, g.list(arg)...)
+		} else {
+			inner[i].value = g.number(arg)
+		}
+	}
+	outer := g.bound
+	g.bound = inner
+	result := g.ground(global.Body)
+	g.bound = outer
+	if global.Condition {
+		return g.guard(result, unguarded)
+	}
+	return result
+}

@@ -1,0 +1,233 @@
+package mine
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"folearn/querylearn/constraint/internal/acquire"
+	"folearn/querylearn/constraint/internal/expr"
+	"folearn/querylearn/constraint/internal/solver"
+)
+
+const (
+	marginBits  = 4           // of evidence that a rule needs beyond its own length
+	classicBar  = 0.5         // the evidence that a classic rule needs, in nats
+	sampleSteps = 150_000_000 // the work of sampling one model at one size
+	mostSamples = 1024
+)
+
+// pool is random solutions of some rules in one instance, drawn as they are needed.
+type pool struct {
+	sampler *solver.Sampler
+	samples [][]int
+	budget  int
+}
+
+func (p *pool) get(n int) []int {
+	for len(p.samples) <= n && p.budget > 0 {
+		if values := p.sampler.Sample(&p.budget); values != nil {
+			p.samples = append(p.samples, values)
+		} else {
+			p.budget = 0
+		}
+	}
+	if n < len(p.samples) {
+		return p.samples[n]
+	}
+	return nil
+}
+
+// pools keeps the samples of earlier pools that obey the rules.
+func (m *miner) pools(rules []*candidate, earlier []*pool) []*pool {
+	pools := make([]*pool, len(m.instances))
+	for i, in := range m.instances {
+		var conditions []*expr.Expr
+		for _, c := range rules {
+			conditions = append(conditions, m.groups(c, i)...)
+		}
+		random := rand.New(rand.NewPCG(uint64(len(rules)), 1))
+		pools[i] = &pool{sampler: solver.NewSampler(in.Ranges, conditions, random), budget: sampleSteps / len(m.instances)}
+		if earlier != nil {
+			pools[i].samples = slices.DeleteFunc(earlier[i].samples, func(values []int) bool { return !m.accepts(rules, i, values) })
+		}
+	}
+	return pools
+}
+
+// trial counts how often samples obey a rule, and each of its groups.
+type trial struct {
+	samples, obeyed int
+	groups          []int
+}
+
+func (t *trial) add(groups []*expr.Expr, values []int) {
+	if t.groups == nil {
+		t.groups = make([]int, len(groups))
+	}
+	all := true
+	for g, group := range groups {
+		if group.Holds(values) {
+			t.groups[g]++
+		} else {
+			all = false
+		}
+	}
+	if t.samples++; all {
+		t.obeyed++
+	}
+}
+
+// chance estimates how often a sample obeys the rule. Where none did, the groups are taken as independent.
+func (t *trial) chance() float64 {
+	direct := float64(t.obeyed+1) / float64(t.samples+1)
+	if t.obeyed > 0 {
+		return direct
+	}
+	product := 1.0
+	for _, obeyed := range t.groups {
+		product *= float64(obeyed+1) / float64(t.samples+1)
+	}
+	return max(1e-12, min(direct, product))
+}
+
+// weigh sets a rule's score: how surprising it is, given the rules behind the pools, that the solutions
+// obey it, less the cost of stating it. It samples until the verdict is clear, and reports if it could sample at all.
+func (m *miner) weigh(c *candidate, pools []*pool) bool {
+	cost := (c.bits + marginBits) * math.Ln2
+	if c.classic && slices.Max(c.broken) == 0 {
+		cost = classicBar
+	}
+	trials := make([]trial, len(pools))
+	for size := 16; ; size *= 2 {
+		var evidence, hope float64
+		sampled, exhausted := 0, true
+		for i, p := range pools {
+			t, solutions := &trials[i], float64(len(m.instances[i].Solutions))
+			for t.samples < size && m.ctx.Err() == nil && p.get(t.samples) != nil {
+				t.add(m.groups(c, i), p.get(t.samples))
+			}
+			chance, spread := t.chance(), 2*math.Sqrt(float64(min(t.obeyed, t.samples-t.obeyed)+1))
+			lowest := min(chance, max(1e-12, (float64(t.obeyed)-spread)/float64(t.samples+1)))
+			evidence += acquire.Surprise(float64(c.broken[i]), solutions, 1-chance)
+			hope += acquire.Surprise(float64(c.broken[i]), solutions, 1-lowest)
+			sampled, exhausted, c.chance = sampled+t.samples, exhausted && t.samples < size, 1-chance
+		}
+		// A rule that hundreds of samples all obey is as good as implied, however many solutions there are.
+		implied := size >= 128 && !slices.ContainsFunc(trials, func(t trial) bool { return t.obeyed < t.samples })
+		if c.score = evidence - cost; exhausted || implied || size >= mostSamples || hope < cost || size >= 64 && evidence > 1.5*cost {
+			return sampled >= 8
+		}
+	}
+}
+
+// choose returns the rules to keep, simplest first.
+func (m *miner) choose() []*candidate {
+	slices.SortStableFunc(m.candidates, func(c, d *candidate) int { return cmp.Compare(c.bits, d.bits) })
+	var rules []*candidate
+	pools := m.pools(nil, nil)
+	for _, c := range m.candidates {
+		if sampled := m.weigh(c, pools); sampled && c.score > 0 || !sampled && c.classic {
+			rules = append(rules, c)
+			pools = m.pools(rules, pools)
+		} else {
+			c.groups = nil // they would fill the memory
+		}
+	}
+	if !m.options.Soft {
+		rules = m.coverNonSolutions(rules)
+	}
+	slices.SortStableFunc(rules, func(c, d *candidate) int { return cmp.Compare(c.bits, d.bits) })
+	for k := len(rules) - 1; k >= 0; k-- {
+		others := slices.Delete(slices.Clone(rules), k, k+1)
+		needed := !m.options.Soft && len(m.unexplained(others)) > len(m.unexplained(rules))
+		if !needed && m.weigh(rules[k], m.pools(others, nil)) && rules[k].score <= 0 {
+			rules = others
+		}
+	}
+	return rules
+}
+
+type example struct {
+	instance int
+	values   []int
+}
+
+// unexplained returns the non-solutions that neither a rule nor a range rejects.
+func (m *miner) unexplained(rules []*candidate) []example {
+	var list []example
+	for i, in := range m.instances {
+		for _, values := range in.NonSolutions {
+			inside := true
+			for v, value := range values {
+				inside = inside && in.Ranges[v].Contains(value)
+			}
+			if inside && m.accepts(rules, i, values) {
+				list = append(list, example{i, values})
+			}
+		}
+	}
+	return list
+}
+
+// coverNonSolutions adds the rules that reject the most remaining non-solutions for their length.
+func (m *miner) coverNonSolutions(rules []*candidate) []*candidate {
+	for open := m.unexplained(rules); len(open) > 0 && m.ctx.Err() == nil; open = m.unexplained(rules) {
+		var best *candidate
+		top := 0.0
+		for _, c := range m.candidates {
+			rejected := 0.0
+			for _, x := range open {
+				if !m.holds(c, x.instance, x.values) {
+					rejected++
+				}
+			}
+			if c.groups = nil; rejected/c.bits > top {
+				best, top = c, rejected/c.bits
+			}
+		}
+		if best == nil {
+			break
+		}
+		rules = append(rules, best)
+	}
+	return rules
+}
+
+// perhaps returns the few simple rules that come closest to being kept.
+func (m *miner) perhaps(rules []*candidate) []string {
+	const shown, nearMiss = 3, -3.5
+	near := slices.DeleteFunc(slices.Clone(m.candidates), func(c *candidate) bool {
+		return c.score <= nearMiss || c.chance < 0.5 || slices.Contains(rules, c)
+	})
+	if len(near) == 0 {
+		return nil
+	}
+	pools := m.pools(rules, nil)
+	near = slices.DeleteFunc(near, func(c *candidate) bool { return !m.weigh(c, pools) || c.score <= nearMiss || c.chance < 0.5 })
+	slices.SortStableFunc(near, func(c, d *candidate) int { return cmp.Compare(d.score, c.score) })
+	var texts []string
+	for _, c := range near[:min(shown, len(near))] {
+		texts = append(texts, tidy(c.text))
+	}
+	return texts
+}
+
+// weight compares how often a group of the rule is broken in all solutions, right or wrong, and at random.
+func (m *miner) weight(rule *candidate) float64 {
+	const samples = 200
+	c, pools := &candidate{text: rule.text}, m.pools(nil, nil)
+	var violations, trials, chance, draws float64
+	for i, in := range m.instances {
+		for _, group := range m.groups(c, i) {
+			for _, values := range in.Solutions {
+				violations, trials = violations+float64(1-group.Eval(values)), trials+1
+			}
+			for n := 0; n < samples && pools[i].get(n) != nil; n++ {
+				chance, draws = chance+float64(1-group.Eval(pools[i].get(n))), draws+1
+			}
+		}
+	}
+	return acquire.Weight(violations, trials, (chance+0.5)/(draws+1))
+}

@@ -1,0 +1,231 @@
+// Package mine finds the rules that solutions share, as ModelSeeker and Claudien do.
+//
+// It writes candidates as text: global constraints on the rows, columns, blocks and diagonals of each
+// shape that the values could have, and quantified clauses. Those that hold in the solutions are then
+// tried from the simplest on. One is kept if solutions of the rules kept so far seldom obey it, too
+// seldom for chance. That drops implied rules and variants along with coincidences, and a last pass
+// drops the rules that later, more specific ones have made needless.
+package mine
+
+import (
+	"context"
+	"slices"
+
+	"folearn/querylearn/constraint/internal/expr"
+	"folearn/querylearn/constraint/internal/shape"
+)
+
+// Instance is the examples of one size. All instances have the same arrays, in the same order.
+type Instance struct {
+	Layout       *shape.Layout
+	Ranges       []expr.Range // nil if they are to be taken from the solutions
+	Solutions    [][]int
+	NonSolutions [][]int
+}
+
+// Options adjusts [Mine].
+type Options struct {
+	NoGlobals, NoClauses bool
+	Soft                 bool // some examples may be wrong
+}
+
+// Rule is a rule with its evidence.
+type Rule struct {
+	Text   string
+	Weight float64 // with Options.Soft
+}
+
+// Result is a model at the size of the last instance.
+type Result struct {
+	Definitions []string
+	Arrays      []string
+	Rules       []Rule
+	Perhaps     []string // they hold and are not implied, but could be chance
+	Almost      []string // a few solutions break them
+}
+
+// instance is an Instance with what mining needs of it.
+type instance struct {
+	Instance
+	symbolic *expr.Env
+	concrete *expr.Env    // its names stand for the cells
+	cells    []*expr.Expr // constants, which load sets
+}
+
+func (in *instance) load(values []int) *expr.Env {
+	for v, value := range values {
+		in.cells[v].Value = value
+	}
+	return in.concrete
+}
+
+// candidate is a rule that holds in the solutions, or in nearly all.
+type candidate struct {
+	text    string
+	bits    float64 // the length of its description
+	classic bool    // so common that it is kept whenever it says something
+	broken  []int   // how many solutions of each instance break it
+	groups  [][]*expr.Expr
+	score   float64 // evidence beyond its cost, when it was last weighed
+	chance  float64 // that a solution of the other rules breaks it
+}
+
+type miner struct {
+	ctx        context.Context
+	options    Options
+	instances  []*instance
+	sizes      *sizes
+	tolerance  float64
+	candidates []*candidate
+	almost     []string
+	seen       map[string]bool
+}
+
+// Mine returns the model that the examples support. Each instance needs a solution.
+func Mine(ctx context.Context, instances []Instance, o Options) (*Result, error) {
+	const tolerance = 0.2
+	m, err := newMiner(ctx, instances, o)
+	if err != nil {
+		return nil, err
+	}
+	clean := m
+	if o.Soft {
+		// The rules that nearly hold show which solutions are wrong. The rest are mined exactly.
+		m.tolerance = tolerance
+		if clean, err = newMiner(ctx, m.without(m.run()), o); err != nil {
+			return nil, err
+		}
+	}
+	rules := clean.run()
+	result := &Result{Perhaps: clean.perhaps(rules), Almost: clean.almost}
+	for _, c := range rules {
+		rule := Rule{Text: tidy(c.text)}
+		if o.Soft {
+			rule.Weight = m.weight(c)
+		}
+		result.Rules = append(result.Rules, rule)
+	}
+	result.Arrays = clean.sizes.declarations
+	used := slices.Concat(result.Arrays, result.Perhaps, result.Almost)
+	for _, rule := range result.Rules {
+		used = append(used, rule.Text)
+	}
+	result.Definitions = clean.sizes.definitions(used)
+	return result, ctx.Err()
+}
+
+func newMiner(ctx context.Context, instances []Instance, o Options) (*miner, error) {
+	m := &miner{ctx: ctx, options: o, seen: map[string]bool{}}
+	for _, given := range instances {
+		in := &instance{Instance: given, cells: make([]*expr.Expr, len(given.Layout.Names))}
+		in.symbolic = in.Layout.Env(nil, expr.Variable)
+		in.concrete = in.Layout.Env(nil, func(v int) *expr.Expr {
+			in.cells[v] = expr.Int(0)
+			return in.cells[v]
+		})
+		m.instances = append(m.instances, in)
+	}
+	var err error
+	m.sizes, err = newSizes(m.instances)
+	return m, err
+}
+
+func (m *miner) run() []*candidate {
+	if !m.options.NoGlobals {
+		m.proposeGlobals()
+	}
+	if !m.options.NoClauses && m.tolerance == 0 {
+		m.proposeClauses()
+	}
+	return m.choose()
+}
+
+// without returns the instances without the solutions that break one of the rules.
+func (m *miner) without(rules []*candidate) []Instance {
+	var clean []Instance
+	for i, in := range m.instances {
+		rest := in.Instance
+		rest.Solutions = slices.DeleteFunc(slices.Clone(in.Solutions), func(values []int) bool { return !m.accepts(rules, i, values) })
+		if len(rest.Solutions) == 0 {
+			rest.Solutions = in.Solutions
+		}
+		clean = append(clean, rest)
+	}
+	return clean
+}
+
+func (m *miner) accepts(rules []*candidate, i int, values []int) bool {
+	return !slices.ContainsFunc(rules, func(c *candidate) bool { return !m.holds(c, i, values) })
+}
+
+func (m *miner) holds(c *candidate, i int, values []int) bool {
+	return !slices.ContainsFunc(m.groups(c, i), func(group *expr.Expr) bool { return !group.Holds(values) })
+}
+
+// groups returns a rule in one instance, as one condition for each pass of its outermost loop.
+func (m *miner) groups(c *candidate, i int) []*expr.Expr {
+	if c.groups == nil {
+		c.groups = make([][]*expr.Expr, len(m.instances))
+	}
+	if c.groups[i] == nil {
+		list, err := m.instances[i].symbolic.Ground(expr.Passes(parse(c.text)))
+		if c.groups[i] = append([]*expr.Expr{}, list.Args...); err != nil || list.MayOverflow(m.instances[i].Ranges) {
+			c.groups[i] = []*expr.Expr{expr.Int(0)}
+		}
+	}
+	return c.groups[i]
+}
+
+// propose keeps a rule if it holds in the solutions. Most rules fail on the first one,
+// which is tested without unrolling more than it takes.
+func (m *miner) propose(text string, bits float64, classic bool) {
+	if m.seen[text] || m.ctx.Err() != nil {
+		return
+	}
+	m.seen[text] = true
+	c, total, failures := &candidate{text: text, bits: bits, classic: classic}, 0, 0
+	for _, in := range m.instances {
+		total += len(in.Solutions)
+	}
+	allowed, noted := int(m.tolerance*float64(total)), int(0.1*float64(total))
+	if !classic {
+		noted = 0
+	}
+	tree, first := parse(text), m.instances[0]
+	for tried, values := range first.Solutions {
+		result, err := first.load(values).Condition(tree)
+		if err != nil {
+			return
+		} else if result.Value != 0 {
+			break
+		} else if tried >= max(allowed, noted) {
+			return
+		}
+	}
+	for i, in := range m.instances {
+		c.broken = append(c.broken, 0)
+		for _, values := range in.Solutions {
+			if !m.holds(c, i, values) {
+				if c.broken[i], failures = c.broken[i]+1, failures+1; failures > max(allowed, noted) {
+					return
+				}
+			}
+		}
+	}
+	if c.groups = nil; failures <= allowed {
+		m.candidates = append(m.candidates, c)
+	} else {
+		m.almost = append(m.almost, tidy(text))
+	}
+}
+
+// parse reads a rule that this package wrote.
+func parse(text string) *expr.Expr {
+	e, err := expr.Parse(text)
+	if err != nil {
+		panic("mine: wrote " + text + ": " + err.Error())
+	}
+	return e
+}
+
+func tidy(text string) string { return parse(text).String() }

@@ -1,0 +1,299 @@
+package mine
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"folearn/querylearn/constraint/internal/expr"
+	"folearn/querylearn/constraint/internal/shape"
+)
+
+// size is a number that may differ between the instances, with the term that names it.
+type size struct {
+	text   string
+	values []int
+}
+
+func (s size) all(holds func(n int) bool) bool {
+	return !slices.ContainsFunc(s.values, func(n int) bool { return !holds(n) })
+}
+
+// array is values that rules can index. A scalar has no sizes.
+type array struct {
+	name  string
+	sizes []size
+	lows  []int   // the first index of each dimension
+	vars  [][]int // in each instance
+}
+
+// cell names a cell by indices that count from 1.
+func (a *array) cell(index ...string) string {
+	shifted := make([]string, len(index))
+	for d, i := range index {
+		shifted[d] = shift(i, a.lows[d]-1)
+	}
+	return a.name + "[" + strings.Join(shifted, ",") + "]"
+}
+
+func shift(term string, by int) string {
+	if n, err := strconv.Atoi(term); err == nil || by == 0 {
+		return map[bool]string{true: strconv.Itoa(n + by), false: term}[err == nil]
+	}
+	return fmt.Sprintf("%s%+d", term, by)
+}
+
+// sizes names the sizes of the arrays, so that rules carry over to other sizes.
+type sizes struct {
+	instances    []*instance
+	arrays       []*array
+	scalars      []*array
+	parameters   []size
+	defined      []string // "n = 9", in order
+	declarations []string
+	index        []string // names for indices
+}
+
+func newSizes(instances []*instance) (*sizes, error) {
+	layout := instances[0].Layout
+	s := &sizes{instances: instances, index: layout.Fresh("i", "j", "k", "l", "p", "q", "r", "t")}
+	for _, in := range instances {
+		if !slices.EqualFunc(in.Layout.Arrays, layout.Arrays, func(a, b *shape.Array) bool {
+			return a.Name == b.Name && a.Regular == b.Regular && slices.EqualFunc(a.Ranges, b.Ranges, func(p, q expr.Range) bool { return p.Low == q.Low }) &&
+				(a.Regular || slices.EqualFunc(a.Vars, b.Vars, func(u, v int) bool { return in.Layout.Names[u] == layout.Names[v] }))
+		}) {
+			return nil, errors.New("the examples do not all have the same arrays; for several sizes, name the cells as in x[1] or g[1,2]")
+		}
+	}
+	var loose []int // arrays whose cells no loop can name
+	for k, a := range layout.Arrays {
+		if a.Regular {
+			s.addArray(k)
+		} else {
+			loose = append(loose, k)
+		}
+	}
+	s.addLoose(loose)
+	for _, a := range s.arrays {
+		for _, n := range a.sizes {
+			if root, ok := s.root(n); ok {
+				s.root(root)
+			}
+		}
+	}
+	s.declare()
+	return s, nil
+}
+
+func (s *sizes) each(value func(in *instance) int) []int {
+	values := make([]int, len(s.instances))
+	for i, in := range s.instances {
+		values[i] = value(in)
+	}
+	return values
+}
+
+func (s *sizes) addArray(k int) {
+	first := s.instances[0].Layout.Arrays[k]
+	a := &array{name: first.Name}
+	for d, r := range first.Ranges {
+		a.lows = append(a.lows, r.Low)
+		a.sizes = append(a.sizes, s.parameter("", s.each(func(in *instance) int { return in.Layout.Arrays[k].Ranges[d].Size() })))
+	}
+	for _, in := range s.instances {
+		a.vars = append(a.vars, in.Layout.Arrays[k].Vars)
+	}
+	s.arrays = append(s.arrays, a)
+}
+
+// addLoose makes one list of the variables outside arrays, unless they are a few scalars beside arrays.
+func (s *sizes) addLoose(loose []int) {
+	list, layout := &array{name: s.instances[0].Layout.Fresh("x")[0], lows: []int{1}}, s.instances[0].Layout
+	for _, in := range s.instances {
+		var vars []int
+		for _, k := range loose {
+			vars = append(vars, in.Layout.Arrays[k].Vars...)
+		}
+		list.vars = append(list.vars, vars)
+	}
+	names := make([]string, len(list.vars[0]))
+	for j, v := range list.vars[0] {
+		names[j] = expr.Reference(layout.Names[v]).Text
+		scalar := &array{name: names[j]}
+		for _, vars := range list.vars {
+			scalar.vars = append(scalar.vars, vars[j:j+1])
+		}
+		s.scalars = append(s.scalars, scalar)
+	}
+	if len(names) < 2 || len(s.arrays) > 0 && len(names) < 4 {
+		return
+	}
+	list.sizes = []size{s.constant(len(names))}
+	s.arrays, s.defined = append(s.arrays, list), append(s.defined, list.name+" = ["+strings.Join(names, ", ")+"]")
+	for i, in := range s.instances {
+		for _, env := range []*expr.Env{in.symbolic, in.concrete} {
+			cells := make([]*expr.Expr, len(names))
+			for j, v := range list.vars[i] {
+				cells[j] = env.Names[in.Layout.Names[v]]
+			}
+			env.Arrays[list.name] = expr.Array{Ranges: []expr.Range{{Low: 1, High: len(cells)}}, Cells: cells}
+		}
+	}
+}
+
+func (s *sizes) constant(n int) size {
+	return size{strconv.Itoa(n), slices.Repeat([]int{n}, len(s.instances))}
+}
+
+// parameter returns the parameter with these values, and defines it if it is new.
+func (s *sizes) parameter(definition string, values []int) size {
+	for _, p := range s.parameters {
+		if slices.Equal(p.values, values) {
+			return p
+		}
+	}
+	names := []string{"n", "m", "o", "w"}
+	if definition != "" {
+		names = []string{"s", "b", "c", "d"}
+	} else {
+		definition = strconv.Itoa(values[len(values)-1])
+	}
+	if strings.HasPrefix(definition, "sqrt") && !slices.ContainsFunc(s.arrays, func(a *array) bool { return len(a.sizes) == 1 }) {
+		names = names[1:] // the side of a block, not of a flat square
+	}
+	p := size{values: values}
+	for n := 0; p.text == "" || slices.ContainsFunc(s.parameters, func(q size) bool { return q.text == p.text }); n++ {
+		p.text = s.instances[0].Layout.Fresh(names[n%len(names)] + strings.Repeat("2", n/len(names)))[0]
+	}
+	s.parameters, s.defined = append(s.parameters, p), append(s.defined, p.text+" = "+definition)
+	for i, in := range s.instances {
+		in.symbolic.Names[p.text], in.concrete.Names[p.text] = expr.Int(values[i]), expr.Int(values[i])
+	}
+	return p
+}
+
+// root returns the square root of a size that is a square in every instance.
+func (s *sizes) root(n size) (size, bool) {
+	roots := make([]int, len(n.values))
+	for i, value := range n.values {
+		if roots[i] = int(math.Sqrt(float64(value))); roots[i]*roots[i] != value || value < 4 {
+			return size{}, false
+		}
+	}
+	if _, err := strconv.Atoi(n.text); err == nil {
+		return s.constant(roots[0]), true
+	}
+	return s.parameter("sqrt("+n.text+")", roots), true
+}
+
+// divide returns n/k, if that is whole and at least 2 in every instance.
+func (s *sizes) divide(n size, k int) (size, bool) {
+	quotient := size{text: fmt.Sprintf("%s/%d", n.text, k)}
+	for _, value := range n.values {
+		quotient.values = append(quotient.values, value/k)
+	}
+	return quotient, n.all(func(value int) bool { return value%k == 0 && value >= 2*k })
+}
+
+// fit returns a term with the given values and its length in bits. One size alone suggests a
+// formula only if the value is not small, and only a size of the arrays themselves is tried as it stands.
+func (s *sizes) fit(values []int) (text string, bits float64, ok bool) {
+	fixed := slices.Min(values) == slices.Max(values)
+	if fixed && values[0] >= 0 && values[0] <= 1 {
+		return strconv.Itoa(values[0]), 0, true
+	}
+	for rank, formula := range []string{"#", "#*#", "#-1", "#*(#*#+1)/2", "#*(#+1)/2", "#*#-1", "#*(#-1)/2", "#+1", "#/2", "2*#", "-#"} {
+		for _, p := range s.parameters {
+			text := strings.ReplaceAll(formula, "#", p.text)
+			if !slices.Equal(values, s.each(func(in *instance) int { n, _ := in.symbolic.Number(parse(text)); return n })) {
+				continue
+			}
+			if varies := slices.Min(p.values) < slices.Max(p.values); varies || rank < 6 && values[0] > 2 && (rank != 2 || values[0] > 3) {
+				return text, 2, true
+			}
+		}
+	}
+	return strconv.Itoa(values[0]), 2 + math.Log2(math.Abs(float64(values[0]))+2), fixed
+}
+
+// declare gives each array its range: the declared one, or else that of its values in the solutions.
+func (s *sizes) declare() {
+	undeclared := s.each(func(in *instance) int { return len(in.Ranges) })
+	for i, in := range s.instances {
+		if undeclared[i] == 0 {
+			in.Ranges = make([]expr.Range, len(in.cells))
+		}
+	}
+	listed := len(s.arrays) > 0 && !slices.ContainsFunc(s.instances[0].Layout.Arrays, func(a *shape.Array) bool {
+		return a.Regular && a.Name == s.arrays[len(s.arrays)-1].name
+	})
+	for k, a := range s.arrays {
+		values := s.span(a, undeclared)
+		if listed && k == len(s.arrays)-1 {
+			for _, scalar := range s.scalars {
+				s.declarations = append(s.declarations, scalar.name+" in "+values)
+			}
+			s.scalars = nil
+			continue
+		}
+		indices := make([]string, len(a.sizes))
+		for d, n := range a.sizes {
+			indices[d] = fmt.Sprintf("%d..%s", a.lows[d], shift(n.text, a.lows[d]-1))
+		}
+		s.declarations = append(s.declarations, fmt.Sprintf("%s[%s] in %s", a.name, strings.Join(indices, ","), values))
+	}
+	for _, a := range s.scalars {
+		s.declarations = append(s.declarations, a.name+" in "+s.span(a, undeclared))
+	}
+}
+
+// span returns the range of an array as text, and gives it to the cells that have no declared range.
+func (s *sizes) span(a *array, declared []int) string {
+	var lows, highs []int
+	for i, in := range s.instances {
+		hull := expr.Range{Low: math.MaxInt, High: math.MinInt}
+		for _, v := range a.vars[i] {
+			for _, values := range in.Solutions {
+				hull = hull.Join(expr.Range{Low: values[v], High: values[v]})
+			}
+			if declared[i] > 0 {
+				hull = hull.Join(in.Ranges[v])
+			}
+		}
+		lows, highs = append(lows, hull.Low), append(highs, hull.High)
+	}
+	end := func(values []int, extreme int) string {
+		if text, _, ok := s.fit(values); ok {
+			return text
+		}
+		copy(values, s.constant(extreme).values)
+		return strconv.Itoa(extreme)
+	}
+	text := end(lows, slices.Min(lows)) + ".." + end(highs, slices.Max(highs))
+	for i, in := range s.instances {
+		for _, v := range a.vars[i] {
+			if declared[i] == 0 {
+				in.Ranges[v] = expr.Range{Low: lows[i], High: highs[i]}
+			}
+		}
+	}
+	return text
+}
+
+// definitions returns those that the texts need.
+func (s *sizes) definitions(texts []string) []string {
+	var needed []string
+	for _, definition := range slices.Backward(s.defined) {
+		name, value, _ := strings.Cut(definition, " = ")
+		if slices.ContainsFunc(texts, func(text string) bool {
+			return slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" ,.()[]+-*/%<>=!|&", r) }), name)
+		}) {
+			needed, texts = append(needed, definition), append(texts, value)
+		}
+	}
+	slices.Reverse(needed)
+	return needed
+}

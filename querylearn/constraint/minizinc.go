@@ -1,0 +1,191 @@
+package constraint
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"folearn/querylearn/constraint/internal/expr"
+	"folearn/querylearn/constraint/internal/shape"
+)
+
+// exporter writes an instance's model in MiniZinc.
+type exporter struct {
+	*Instance
+	style   expr.Style
+	names   map[string]string
+	taken   map[string]bool
+	scalars map[string]bool
+	defined []string
+	lines   []string
+}
+
+// MiniZinc returns the model in MiniZinc, with its parameters, loops and global constraints.
+// It prints each solution as a JSON object, and minimises the weight of broken soft rules.
+func (in *Instance) MiniZinc() string {
+	x := &exporter{Instance: in, names: map[string]string{}, taken: map[string]bool{}, scalars: map[string]bool{}}
+	x.style = expr.Style{MiniZinc: true, Rename: x.reference}
+	x.addf(`include "globals.mzn";` + "\n")
+	x.declarations()
+	x.addf("")
+	for _, rule := range in.rules {
+		x.addf("constraint %s;", x.style.Print(x.parse(rule)))
+	}
+	var costs []string
+	for _, s := range in.model.Soft {
+		list := *expr.Passes(x.parse(s.Rule))
+		list.Args = []*expr.Expr{expr.New(expr.Not, list.Args[0])}
+		costs = append(costs, fmt.Sprintf("%d * sum(%s)", tenths(s.Weight), x.style.Print(&list)))
+	}
+	if len(costs) == 0 {
+		x.addf("\nsolve satisfy;")
+	} else {
+		x.addf("\n%% The weights of the broken soft rules, in tenths.\nsolve minimize\n  %s;", strings.Join(costs, " +\n  "))
+	}
+	x.output()
+	return strings.Join(x.lines, "\n") + "\n"
+}
+
+func (x *exporter) addf(format string, args ...any) {
+	x.lines = append(x.lines, fmt.Sprintf(format, args...))
+}
+
+// identifier gives each name one of its own. MiniZinc reserves hundreds of words,
+// but none is a letter with digits or repeats, and none ends in an underscore.
+func (x *exporter) identifier(name string) string {
+	if id, ok := x.names[name]; ok {
+		return id
+	}
+	id := strings.Trim(strings.Map(func(r rune) rune {
+		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' {
+			return r
+		}
+		return '_'
+	}, name), "_")
+	if id == "" || id[0] <= '9' {
+		id = "v" + id
+	}
+	if strings.Trim(id, id[:1]+"0123456789_") != "" {
+		id += "_"
+	}
+	for stem, n := id, 2; x.taken[id]; n++ {
+		id = fmt.Sprintf("%s_%d_", stem, n)
+	}
+	x.names[name], x.taken[id] = id, true
+	return id
+}
+
+func (x *exporter) reference(e *expr.Expr, indices []string) string {
+	if len(indices) == 0 || x.scalars[e.Text] {
+		return x.identifier(wholeName(e))
+	}
+	return x.identifier(e.Name) + "[" + strings.Join(indices, ", ") + "]"
+}
+
+// parse reads a rule that the instance has accepted, and defines the globals that MiniZinc lacks.
+func (x *exporter) parse(rule string) *expr.Expr {
+	e, _ := expr.Parse(rule)
+	e.Walk(x.define)
+	return e
+}
+
+func (x *exporter) define(call *expr.Expr) {
+	g, ok := expr.LookupGlobal(call.Name)
+	if call.Op != expr.Call || !ok || g.Standard || slices.Contains(x.defined, g.Name) {
+		return
+	}
+	x.defined = append(x.defined, g.Name)
+	g.Body.Walk(x.define)
+	head, parameters := "function var int:", make([]string, len(g.Parameters))
+	if g.Condition {
+		head = "predicate"
+	}
+	for i, name := range g.Parameters {
+		parameters[i] = "array[int] of var int: " + x.identifier(name)
+	}
+	x.addf("%s %s(%s) =\n  %s;", head, g.Name, strings.Join(parameters, ", "), x.style.Print(g.Body))
+}
+
+func (x *exporter) span(s span) string { return x.style.Print(s.low) + ".." + x.style.Print(s.high) }
+
+func (x *exporter) declarations() {
+	for _, a := range x.layout.Arrays {
+		for _, v := range a.Vars {
+			x.scalars[x.Variables[v].Name] = !a.Regular
+		}
+	}
+	for _, text := range x.model.Definitions {
+		name, e, _ := parseDefinition(text)
+		if e.Op == expr.List {
+			x.addf("array[int] of var int: %s = %s;", x.identifier(name), x.style.Print(e))
+			continue
+		}
+		if value, err := x.env.Number(e); err != nil || value != x.parameters[name] {
+			e = expr.Int(x.parameters[name])
+		}
+		x.addf("int: %s = %s;", x.identifier(name), x.style.Print(e))
+	}
+	sized := map[string]declaration{}
+	for _, text := range x.model.Arrays {
+		d, _ := parseDeclaration(text)
+		sized[d.name] = d
+	}
+	for _, a := range x.layout.Arrays {
+		if a.Regular {
+			x.array(a, sized[a.Name])
+			continue
+		}
+		for _, v := range a.Vars {
+			name := x.Variables[v].Name
+			x.addf("var %s: %s;", x.values(sized[name], x.ranges[v]), x.identifier(name))
+		}
+	}
+}
+
+// values writes a range as it was declared, if it was.
+func (x *exporter) values(d declaration, r expr.Range) string {
+	if d.name != "" {
+		if declared, _ := d.values.evaluate(x.env); declared == r {
+			return x.span(d.values)
+		}
+	}
+	return fmt.Sprintf("%d..%d", r.Low, r.High)
+}
+
+func (x *exporter) array(a *shape.Array, d declaration) {
+	hull, indices := x.ranges[a.Vars[0]], make([]string, len(a.Ranges))
+	for _, v := range a.Vars {
+		hull = hull.Join(x.ranges[v])
+	}
+	for i, r := range a.Ranges {
+		index := declaration{}
+		if i < len(d.indices) {
+			index = declaration{name: d.name, values: d.indices[i]}
+		}
+		indices[i] = x.values(index, r)
+	}
+	x.addf("array[%s] of var %s: %s;", strings.Join(indices, ", "), x.values(d, hull), x.identifier(a.Name))
+	for _, v := range a.Vars {
+		if r := x.ranges[v]; r != hull {
+			x.addf("constraint %s in %d..%d;", x.style.Print(expr.Reference(x.Variables[v].Name)), r.Low, r.High)
+		}
+	}
+}
+
+func (x *exporter) output() {
+	var members []string
+	member := func(name, value string) {
+		key := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(quote(name))
+		members = append(members, fmt.Sprintf(`"%s: ", %s(%s)`, key, value, x.identifier(name)))
+	}
+	for _, a := range x.layout.Arrays {
+		if a.Regular {
+			member(a.Name, "showJSON")
+			continue
+		}
+		for _, v := range a.Vars {
+			member(x.Variables[v].Name, "show")
+		}
+	}
+	x.addf(`output ["{", %s, "}\n"];`, strings.Join(members, ",\n  \", \", "))
+}

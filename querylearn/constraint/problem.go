@@ -1,0 +1,214 @@
+package constraint
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"folearn/internal/files"
+	"folearn/querylearn/constraint/internal/acquire"
+	"folearn/querylearn/constraint/internal/expr"
+	"folearn/querylearn/constraint/internal/shape"
+)
+
+// Limits on the variables of a problem or model.
+const (
+	maxVariables = 100_000
+	maxRange     = 100_000
+	maxValues    = 20_000_000 // over all variables
+	maxValue     = 1_000_000_000
+)
+
+// Variable is an integer from Low to High. Indices in its name, as in g[1,2], give the shape.
+type Variable struct {
+	Name      string
+	Low, High int
+}
+
+// Variables is written in JSON as {"name": [low, high], ...}, in order.
+type Variables []Variable
+
+// Grid returns the cells name[1,1], name[1,2], ... of an array with the given sizes.
+func Grid(name string, low, high int, sizes ...int) Variables {
+	var vars Variables
+	for _, cell := range shape.Cells(name, sizes) {
+		vars = append(vars, Variable{cell, low, high})
+	}
+	return vars
+}
+
+// MarshalJSON keeps the order of the variables.
+func (vs Variables) MarshalJSON() ([]byte, error) {
+	entries := make([]string, len(vs))
+	for i, v := range vs {
+		entries[i] = fmt.Sprintf("%s:[%d,%d]", quote(v.Name), v.Low, v.High)
+	}
+	return []byte("{" + strings.Join(entries, ",") + "}"), nil
+}
+
+func quote(text string) string {
+	var buffer strings.Builder
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // a string always encodes
+	return strings.TrimSpace(buffer.String())
+}
+
+// UnmarshalJSON keeps the order of the variables.
+func (vs *Variables) UnmarshalJSON(data []byte) error {
+	*vs = nil
+	return eachMember(data, `"variables"`, func(name string, value json.RawMessage) error {
+		var bounds []*int
+		if json.Unmarshal(value, &bounds) != nil || len(bounds) != 2 || slices.Contains(bounds, nil) {
+			return fmt.Errorf("variable %s: its range must be two whole numbers, as in [1, 9]", name)
+		}
+		*vs = append(*vs, Variable{name, *bounds[0], *bounds[1]})
+		return nil
+	})
+}
+
+// eachMember visits the members of a JSON object in order.
+func eachMember(data []byte, what string, visit func(name string, value json.RawMessage) error) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	if token, err := decoder.Token(); err != nil || token != json.Delim('{') {
+		return fmt.Errorf("%s must be a JSON object", what)
+	}
+	for decoder.More() {
+		token, err := decoder.Token()
+		var value json.RawMessage
+		if err == nil {
+			err = decoder.Decode(&value)
+		}
+		if err == nil {
+			err = visit(fmt.Sprint(token), value)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (vs Variables) validate() error {
+	if len(vs) == 0 || len(vs) > maxVariables {
+		return fmt.Errorf("there must be 1 to %d variables, not %d", maxVariables, len(vs))
+	}
+	seen, values := map[string]bool{}, 0
+	for _, v := range vs {
+		switch values += v.High - v.Low + 1; {
+		case v.Name == "" || strings.ContainsAny(v.Name, "\n\r"):
+			return fmt.Errorf("the variable name %q is empty or holds a line break", v.Name)
+		case seen[v.Name]:
+			return fmt.Errorf("variable %s is given twice", v.Name)
+		case v.Low > v.High:
+			return fmt.Errorf("variable %s has the empty range %d..%d", v.Name, v.Low, v.High)
+		case v.Low < -maxValue || v.High > maxValue || v.High-v.Low >= maxRange:
+			return fmt.Errorf("variable %s: a range has at most %d values, within ±%d", v.Name, maxRange, maxValue)
+		case values > maxValues:
+			return fmt.Errorf("the ranges have more than %d values in all", maxValues)
+		}
+		seen[v.Name] = true
+	}
+	return nil
+}
+
+// Names returns the names of the variables.
+func (vs Variables) Names() []string {
+	names := make([]string, len(vs))
+	for i, v := range vs {
+		names[i] = v.Name
+	}
+	return names
+}
+
+func (vs Variables) ranges() []expr.Range {
+	ranges := make([]expr.Range, len(vs))
+	for i, v := range vs {
+		ranges[i] = expr.Range{Low: v.Low, High: v.High}
+	}
+	return ranges
+}
+
+// byArray returns the variables array by array and row by row.
+func (vs Variables) byArray() Variables {
+	var sorted Variables
+	for _, v := range shape.New(vs.Names()).Order() {
+		sorted = append(sorted, vs[v])
+	}
+	return sorted
+}
+
+// Problem is the variables of a model to be learned, and the language of its constraints.
+type Problem struct {
+	Variables Variables `json:"variables"`
+	// Language holds patterns over the letters a to d, such as "a != b" and "abs(a - b) = 1".
+	// Each applies to every choice of variables, in every order. None means the six comparisons.
+	Language []string `json:"language"`
+}
+
+// ReadProblem reads a problem from a JSON file.
+func ReadProblem(path string) (*Problem, error) {
+	data, err := files.ReadAll(path)
+	if err != nil {
+		return nil, err
+	}
+	p := &Problem{}
+	if err := decode(data, p); err != nil {
+		return nil, fmt.Errorf("%s: %w", files.Name(path), err)
+	}
+	err = eachMember(data, "a problem", func(name string, _ json.RawMessage) error {
+		if p.Language == nil && !strings.EqualFold(name, "variables") {
+			return fmt.Errorf(`it has %q but no "language"`, name)
+		}
+		return nil
+	})
+	if err == nil {
+		err = p.Variables.validate()
+	}
+	for i := 0; i < len(p.Language) && err == nil; i++ {
+		if _, err = expr.Parse(p.Language[i]); err != nil {
+			err = fmt.Errorf("pattern %.80q: %w", p.Language[i], err)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", files.Name(path), err)
+	}
+	return p, nil
+}
+
+// decode is json.Unmarshal with the line in its errors.
+func decode(data []byte, value any) error {
+	err := json.Unmarshal(data, value)
+	line := func(offset int64) int { return 1 + bytes.Count(data[:min(int(offset), len(data))], []byte("\n")) }
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("line %d: not JSON: %w", line(syntax.Offset), err)
+	}
+	if kind, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("line %d: unexpected %s %s", line(kind.Offset), kind.Value, strings.TrimSuffix("in "+kind.Field, "in "))
+	}
+	return err
+}
+
+// bias returns the candidates of p, and its variables in the order that they use.
+func (p *Problem) bias() (*acquire.Bias, Variables, error) {
+	if err := p.Variables.validate(); err != nil {
+		return nil, nil, err
+	}
+	language, vars := p.Language, p.Variables.byArray()
+	if len(language) == 0 {
+		language = []string{"a = b", "a != b", "a < b", "a > b", "a <= b", "a >= b"}
+	}
+	b, err := acquire.NewBias(shape.New(vars.Names()), vars.ranges(), language)
+	return b, vars, err
+}
+
+func texts(b *acquire.Bias, candidates []acquire.Candidate) []string {
+	list := make([]string, len(candidates))
+	for i, c := range candidates {
+		list[i] = b.Text(c)
+	}
+	return list
+}

@@ -1,0 +1,177 @@
+package constraint
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"folearn/internal/sat"
+	"folearn/querylearn/constraint/internal/expr"
+	"folearn/querylearn/constraint/internal/solver"
+)
+
+// ErrNoSolution reports that the model, with the values given, has no solution.
+var ErrNoSolution = errors.New("no solution")
+
+// ReadPartial reads one partial assignment, and returns it with the model at its size.
+// In a grid, 0 is an open cell unless it is in the cell's range.
+func (m *Model) ReadPartial(path string) (*Instance, []int, error) {
+	_, vars, err := m.declare(nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	groups, err := ReadExamples(path, ReadOptions{Arrangement: OneGrid, Variables: vars})
+	if err != nil {
+		return nil, nil, err
+	}
+	x := groups[0]
+	if len(groups) > 1 || len(x.Rows) > 1 {
+		return nil, nil, fmt.Errorf("%s: it holds several examples, and a partial solution is one", x.Path)
+	}
+	in, rows, err := m.For(x)
+	if err != nil {
+		return nil, nil, err
+	}
+	for v, value := range rows[0] {
+		if x.Unnamed && value == 0 && !in.ranges[v].Contains(0) {
+			rows[0][v] = Unset
+		}
+	}
+	return in, rows[0], nil
+}
+
+// Solve completes a partial assignment, which may be nil, to a solution that breaks the least
+// weight of soft rules. If there is none, the error wraps [ErrNoSolution] and names given values that clash.
+func (in *Instance) Solve(ctx context.Context, partial []int) ([]int, error) {
+	// Backtracking solves most models at once, and needs no clauses for wide ranges.
+	ranges, conditions := slices.Clone(in.ranges), conditions(in.hard, in.soft)
+	for v, value := range partial {
+		if value != Unset && !ranges[v].Contains(value) {
+			return nil, fmt.Errorf("%w: %s = %d is outside %d..%d", ErrNoSolution, in.Variables[v].Name, value, ranges[v].Low, ranges[v].High)
+		} else if value != Unset {
+			ranges[v] = expr.Range{Low: value, High: value}
+		}
+	}
+	budget := 50_000_000
+	if values := solver.NewSampler(ranges, conditions, rand.New(rand.NewPCG(1, 1))).Sample(&budget); values != nil {
+		return values, nil
+	}
+	c, given := in.encode(in.hard), []sat.Lit(nil)
+	for v, value := range partial {
+		if value != Unset {
+			given = append(given, c.Is(v, value))
+		}
+	}
+	if found, err := c.Solve(ctx, given...); err != nil {
+		return nil, err
+	} else if !found {
+		return nil, in.explain(ctx, c, partial)
+	}
+	for _, l := range given {
+		c.Add(l)
+	}
+	return in.cheapest(ctx, c)
+}
+
+func conditions(lists ...[]part) (list []*expr.Expr) {
+	for _, p := range slices.Concat(lists...) {
+		list = append(list, p.Expr)
+	}
+	return list
+}
+
+func (in *Instance) encode(lists ...[]part) *solver.Encoder {
+	c := solver.NewEncoder(in.ranges)
+	for _, condition := range conditions(lists...) {
+		c.Assert(condition)
+	}
+	return c
+}
+
+// explain shrinks the core of a failed Solve to given values of which none is spare.
+func (in *Instance) explain(ctx context.Context, c *solver.Encoder, partial []int) error {
+	core := c.Core()
+	for i := len(core) - 1; i >= 0; i-- {
+		rest := slices.Delete(slices.Clone(core), i, i+1)
+		if found, err := c.Solve(ctx, rest...); err == nil && !found {
+			core = rest
+		}
+	}
+	var culprits []string
+	for v, value := range partial {
+		if value != Unset && slices.Contains(core, c.Is(v, value)) {
+			culprits = append(culprits, fmt.Sprintf("%s = %d", in.Variables[v].Name, value))
+		}
+	}
+	if len(culprits) == 0 {
+		return fmt.Errorf("the model has %w", ErrNoSolution)
+	}
+	return fmt.Errorf("%w has %s", ErrNoSolution, strings.Join(culprits, ", "))
+}
+
+// cheapest is weighted MaxSAT by cores (WPM1): each core costs its least weight, and may then lose one member.
+func (in *Instance) cheapest(ctx context.Context, c *solver.Encoder) ([]int, error) {
+	var wishes []sat.Lit
+	weights := map[sat.Lit]int{}
+	wish := func(l sat.Lit, weight int) {
+		if weights[l] += weight; weights[l] == weight {
+			wishes = append(wishes, l)
+		}
+	}
+	for _, p := range in.soft {
+		if l := c.Lit(p.Expr); l != sat.False {
+			wish(l, tenths(p.weight))
+		}
+	}
+	for {
+		found, err := c.Solve(ctx, wishes...)
+		if err != nil {
+			return nil, err
+		} else if found {
+			return c.Values(), nil
+		}
+		core := slices.DeleteFunc(c.Core(), func(l sat.Lit) bool { return weights[l] == 0 })
+		least := weights[slices.MinFunc(core, func(a, b sat.Lit) int { return weights[a] - weights[b] })]
+		excuses := c.NewLits(len(core))
+		c.AtMostOne(excuses...)
+		for i, l := range core {
+			relaxed := c.NewLit()
+			c.Add(relaxed.Not(), l, excuses[i])
+			weights[l] -= least
+			wish(relaxed, least)
+		}
+		wishes = slices.DeleteFunc(wishes, func(l sat.Lit) bool { return weights[l] == 0 })
+	}
+}
+
+// Solutions yields each completion of a partial assignment, which may be nil, that breaks no rule,
+// soft or not. An error ends the sequence.
+func (in *Instance) Solutions(ctx context.Context, partial []int) iter.Seq2[[]int, error] {
+	return func(yield func([]int, error) bool) {
+		c := in.encode(in.hard, in.soft)
+		for v, value := range partial {
+			if value != Unset {
+				c.Add(c.Is(v, value))
+			}
+		}
+		for {
+			found, err := c.Solve(ctx)
+			if !found {
+				_ = err != nil && yield(nil, err)
+				return
+			}
+			values := c.Values()
+			other := make([]sat.Lit, len(values))
+			for v, value := range values {
+				other[v] = c.Is(v, value).Not()
+			}
+			if c.Add(other...); !yield(values, nil) {
+				return
+			}
+		}
+	}
+}
