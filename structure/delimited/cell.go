@@ -57,7 +57,7 @@ func Number(cell string, mark byte) (plain string, ok bool) {
 	if isPlain(cell, mark) {
 		return cell, true
 	}
-	if !strings.ContainsAny(cell, "0123456789０１２３４５６７８９") {
+	if cell == "" || cell[0] >= 'A' && cell[0] <= 'z' || !strings.ContainsAny(cell, "0123456789０１２３４５６７８９") {
 		return "", false
 	}
 	sign, rest := cutSign(width.Narrow.String(cell))

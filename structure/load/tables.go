@@ -238,10 +238,9 @@ func readSQLite(ctx context.Context, path string, o table.Options) (*table.Datab
 // Rows reads a file of further rows of the target's table, such as a test set, as
 // that table was read. The result's Examples are all those rows in order, labelled
 // or not, and its Structure holds them with whatever they refer to. Rows returns
-// nil if d has no target table, or if the file lacks that table's columns, as a list
-// of examples does.
+// nil if d has no target table, or if the file is a list of examples.
 func (d *Dataset) Rows(ctx context.Context, path string) (*Dataset, error) {
-	if d.tables == nil || d.tables.db.Partial || files.IsDir(path) {
+	if d.tables == nil || files.IsDir(path) {
 		return nil, nil
 	}
 	known := d.tables.schema
@@ -254,13 +253,16 @@ func (d *Dataset) Rows(ctx context.Context, path string) (*Dataset, error) {
 	if fits, err := mayBeRows(f.name, path, target); !fits || err != nil {
 		return nil, err
 	}
+	if d.tables.db.Partial {
+		return nil, fmt.Errorf("%s: new rows cannot be joined to a large PostgreSQL database; insert them there, and list their keys", files.Name(path))
+	}
 	db := new(table.Database)
 	if err := errors.Join(ctx.Err(), readTableFile(db, f.name, path, o)); err != nil {
 		return nil, err
 	}
-	merged, from := d.tables.db.Merge(known, db.Tables[0])
-	if merged == nil {
-		return nil, nil
+	merged, from, err := d.tables.db.Merge(known, db.Tables[0])
+	if err != nil {
+		return nil, err
 	}
 	o.Known, o.Target, merged.Notes = known, "", db.Notes
 	description, err := table.Describe(merged, o)

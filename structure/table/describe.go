@@ -48,7 +48,8 @@ type described struct {
 	keyed bool            // the Key is settled, even if it is empty
 	fixed map[string]bool // columns that may be in no inferred key or reference
 	link  *bool           // set if a schema file or the known schema decides
-	keys  keySet          // filled when first needed
+	// find looks a value of the Key up. It is made when first needed.
+	find func(string) (int32, bool)
 }
 
 type describer struct {

@@ -3,6 +3,7 @@ package table
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -12,6 +13,8 @@ import (
 const (
 	// manyRows is the number from which a first column of distinct values is no accident.
 	manyRows = 20
+	// sampleCells is how many values of a column a guess rests on.
+	sampleCells = 5000
 	// maxKeyColumns bounds the width of an inferred key.
 	maxKeyColumns = 4
 )
@@ -37,6 +40,24 @@ func (db *Database) index(columns []*Column, goOn bool) (rows keySet, fault int)
 		}
 	}
 	return rows, fault
+}
+
+// finder returns a function from a key's value to its row. A key that rises needs no index.
+func (db *Database) finder(key []*Column) func(value string) (int32, bool) {
+	if len(key) > 1 || !ascending(key[0]) {
+		rows, _ := db.index(key, true)
+		return func(value string) (int32, bool) {
+			row, ok := rows[value]
+			return row, ok
+		}
+	}
+	return func(value string) (int32, bool) {
+		row, ok := sort.Find(key[0].Len(), func(row int) int {
+			cell, _ := key[0].Cell(row)
+			return cmp.Or(len(value)-len(cell), strings.Compare(value, cell))
+		})
+		return int32(row), ok
+	}
 }
 
 // fault returns the first row that keeps the columns from being a key, or -1.
@@ -133,10 +154,14 @@ func (d *describer) nearlyNamesRows(t *described, c *Column) bool {
 func isWord(cell string) bool  { return !isNumberOrDate(cell) || isCode(cell) }
 func isWhole(cell string) bool { return isDigits(withoutZeroFraction(cell)) }
 
+// allCells tests a column's first values.
 func allCells(c *Column, test func(string) bool) bool {
+	tested := 0
 	for _, cell := range c.values() {
 		if !test(cell) {
 			return false
+		} else if tested++; tested == sampleCells {
+			break
 		}
 	}
 	return true
@@ -167,18 +192,18 @@ func (o overlap) atLeast(percent int) bool { return o.found > 0 && 100*o.found >
 
 // overlap looks the first rows of the columns up in the parent's key.
 func (d *describer) overlap(columns []*Column, parent *described) overlap {
-	if parent.keys == nil {
-		parent.keys, _ = d.db.index(parent.raw.columns(parent.Key), true)
+	if parent.find == nil {
+		parent.find = d.db.finder(parent.raw.columns(parent.Key))
 	}
 	o, parents := overlap{parent: parent}, map[int32]bool{}
 	reader := d.db.keyReader(columns...)
 	var key []byte
-	for row := 0; row < columns[0].Len() && o.seen < 10_000; row++ {
+	for row := 0; row < columns[0].Len() && o.seen < sampleCells; row++ {
 		var ok bool
 		if key, ok = reader.appendTo(key[:0], row); !ok {
 			continue
 		}
-		if at, ok := parent.keys[string(key)]; ok {
+		if at, ok := parent.find(string(key)); ok {
 			o.found, o.seen, parents[at] = o.found+1, o.seen+1, true
 		} else if _, ok := columns[0].value(row); ok {
 			o.seen++

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"fmt"
 	"slices"
 
 	"folearn/structure/schema"
@@ -98,18 +99,21 @@ func (t *described) follow(known *schema.Table) {
 
 // Merge returns db with the rows of a lone table in place of the target table's
 // rows with the same keys, or after them. It also returns where the new rows start.
-// It returns nil if rows lacks a column that formulas use. s describes db.
-func (db *Database) Merge(s *schema.Schema, rows *Table) (merged *Database, from int) {
+// It fails if rows lacks a column that formulas use. s describes db.
+func (db *Database) Merge(s *schema.Schema, rows *Table) (merged *Database, from int, err error) {
 	known, old := s.Table(s.Target.Table), db.Table(s.Target.Table)
 	(&Database{}).rename(rows, known, s.Target)
-	if slices.ContainsFunc(known.Columns, func(c *schema.Column) bool {
-		return (c.Full != "" || known.Refers(c.Name)) && rows.Column(c.Name) == nil
-	}) || rows.headless && positionalNames(rows, known, s.Target) == nil {
-		return nil, 0
+	if rows.headless && positionalNames(rows, known, s.Target) == nil {
+		return nil, 0, fmt.Errorf("%s: the rows have %d columns and no header, but those of %s have %d", rows.File, len(rows.Columns), known.Name, len(known.Columns))
+	}
+	for _, c := range known.Columns {
+		if (c.Full != "" || known.Refers(c.Name)) && rows.Column(c.Name) == nil {
+			return nil, 0, fmt.Errorf("%s: the rows lack the column %s of %s; to list rows by name, keep only the key and the label", rows.File, c.Name, known.Name)
+		}
 	}
 	merged = &Database{Source: db.Source, Tables: []*Table{rows}}
 	if len(s.Tables) == 1 && len(known.References) == 0 {
-		return merged, 0
+		return merged, 0, nil
 	}
 	var replaced keySet
 	if key := rows.columns(known.Key); len(key) > 0 && !slices.Contains(key, nil) {
@@ -132,7 +136,7 @@ func (db *Database) Merge(s *schema.Schema, rows *Table) (merged *Database, from
 	}
 	merged.Tables = slices.Clone(db.Tables)
 	merged.Tables[slices.Index(db.Tables, old)] = both
-	return merged, from
+	return merged, from, nil
 }
 
 // addFrom appends a row of another table, matching the columns by name.
