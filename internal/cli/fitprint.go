@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -68,13 +69,17 @@ func printResult(w io.Writer, r *erm.Result) error {
 }
 
 func printRules(w io.Writer, m *erm.Model) {
-	if len(m.Rules) == 1 {
+	many := len(m.Rules) > 1
+	if !many {
 		fmt.Fprintln(w, logic.Pretty(m.Rules[0].Formula, formulaWidth))
 	} else {
-		for i, rule := range m.Rules {
-			fmt.Fprintf(w, "%s%s if\n%s\n", "else "[:5*min(i, 1)], rule.Label, indented(logic.Pretty(rule.Formula, formulaWidth)))
+		m = withoutIdleRules(m)
+		lead := ""
+		for _, rule := range m.Rules {
+			fmt.Fprintf(w, "%s%s if\n%s\n", lead, rule.Label, indented(logic.Pretty(rule.Formula, formulaWidth)))
+			lead = "else "
 		}
-		fmt.Fprintln(w, "else", m.Default)
+		fmt.Fprintln(w, cmp.Or(lead, "always ")+m.Default)
 	}
 	for _, d := range m.UsedDefinitions() {
 		fmt.Fprintln(w, "where", d)
@@ -82,15 +87,23 @@ func printRules(w io.Writer, m *erm.Model) {
 	if m.Equivalent != "" {
 		fmt.Fprintln(w, "\nThe same as:", m.Equivalent)
 	}
-	if m.Size() <= longestEnglish {
-		fmt.Fprintln(w)
-		for i := range m.Rules {
-			fmt.Fprintln(w, wrapped(english(m, i)))
-		}
-		if len(m.Rules) > 1 {
-			fmt.Fprintf(w, "Otherwise it is %q.\n", m.Default)
-		}
+	if m.Size() > longestEnglish || len(m.Rules) == 0 {
+		return
 	}
+	fmt.Fprintln(w)
+	for i := range m.Rules {
+		fmt.Fprintln(w, wrapped(english(m, i)))
+	}
+	if many {
+		fmt.Fprintf(w, "Otherwise it is %q.\n", m.Default)
+	}
+}
+
+// withoutIdleRules leaves out the labels that m never gives.
+func withoutIdleRules(m *erm.Model) *erm.Model {
+	shown := *m
+	shown.Rules = slices.DeleteFunc(slices.Clone(m.Rules), func(rule erm.Rule) bool { return logic.Equal(rule.Formula, logic.Truth(false)) })
+	return &shown
 }
 
 // english says one rule as a sentence.

@@ -98,6 +98,9 @@ func parseArgument[T any](arg string, parse func(string) (T, error)) (value T, e
 // checkWritable is guardOutput for the result of a long run: it also fails at
 // once if the output's folder is missing.
 func checkWritable(output string, inputs ...string) error {
+	if output == files.Stdin {
+		return usagef("give the output a file's name, not -; --json prints the result")
+	}
 	if folder := filepath.Dir(output); !files.IsDir(folder) {
 		return fmt.Errorf("%s: there is no folder %s", output, folder)
 	}
