@@ -42,9 +42,9 @@ func isARFF(head []byte) bool {
 	return strings.HasPrefix(strings.ToLower(firstLine(head, "%")), "@relation")
 }
 
-// tableSource is what a Dataset keeps of the tables that it was read from.
+// tableSource is what a Dataset with a target keeps of the tables that it was read from.
 type tableSource struct {
-	db     *table.Database // nil unless there is a target
+	db     *table.Database
 	schema *schema.Schema
 }
 
@@ -68,18 +68,18 @@ func openTables(ctx context.Context, formatName, path string, o Options) (d *Dat
 	if db.Source == "table" {
 		db.Source = "csv"
 	}
-	if d, err = describeAndBuild(db, o.forTables(), 0, path); err == nil {
+	if d, err = describeAndBuild(db, o.forTables(), path); err == nil {
 		d.Inputs = inputs
 	}
 	return d, err
 }
 
-// describeAndBuild makes the rows of the target's table examples, starting at from.
-func describeAndBuild(db *table.Database, o table.Options, from int, path string) (*Dataset, error) {
+func describeAndBuild(db *table.Database, o table.Options, path string) (*Dataset, error) {
 	description, err := table.Describe(db, o)
 	if err != nil {
 		return nil, err
 	}
+	db.Consume = description.Target == nil
 	s, rows, err := table.Build(db, description)
 	if err != nil {
 		return nil, err
@@ -87,7 +87,7 @@ func describeAndBuild(db *table.Database, o table.Options, from int, path string
 	d := &Dataset{Structure: s}
 	if description.Target != nil {
 		d.tables = &tableSource{db, description}
-		d.takeRows(rows[from:], path)
+		d.takeRows(rows, path)
 	}
 	return d, nil
 }

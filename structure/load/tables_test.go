@@ -212,13 +212,14 @@ func TestNewRowsAreReadAsTheOldOnes(t *testing.T) {
 	folder := tableFolder(t, "train.csv", "size,code,y\n1,x,a\n1,7,b\n", "named.csv", "Y,CODE,Size\nb,07,3\n", "bare.csv", "3,07\n", "list.csv", "train:2,b\n")
 	d := openTables(t, filepath.Join(folder, "train.csv"), load.Options{Target: "y"})
 	known, _ := schema.Of(d.Structure)
+	// The model's target counts, so "c2" below does not hide the second column.
 	const want = "code[train:1]=07 size[train:1]=3"
 	for file, label := range map[string]string{"named.csv": "b", "bare.csv": ""} {
 		rows, err := d.Rows(t.Context(), filepath.Join(folder, file))
 		if err != nil || rows == nil || tableFacts(rows.Structure) != want || rows.Examples.Labels[0] != label {
 			t.Fatalf("%s: got %v, %v", file, rows, err)
 		}
-		if got := tableFacts(openTables(t, filepath.Join(folder, file), load.Options{Target: "y", Known: known}).Structure); got != want {
+		if got := tableFacts(openTables(t, filepath.Join(folder, file), load.Options{Target: "c2", Known: known}).Structure); got != want {
 			t.Errorf("%s as a structure: %s", file, got)
 		}
 	}

@@ -43,13 +43,17 @@ func Build(db *Database, s *schema.Schema) (*structure.Structure, []Labelled, er
 			}
 		}
 	}
+	labels := b.labels()
+	if db.Consume {
+		db.Tables = nil
+	}
 	description, err := json.Marshal(s)
 	if err != nil {
 		return nil, nil, err
 	}
 	b.SetSection(schema.Section, description)
 	built, err := b.Build()
-	return built, b.labels(), err
+	return built, labels, err
 }
 
 // identity returns the columns that name a table's rows, which may be none.
@@ -193,6 +197,7 @@ func (b *builder) addValues(t *schema.Table, raw *Table, attribute func(string, 
 			continue
 		}
 		a, cells, read := attribute(c.Printed(), kinds[c.Kind]), raw.Column(c.Name), readerOf(c.Kind)
+		a.Grow(cells.Len())
 		if c.Short != "" {
 			a.Alias(c.Full)
 		}
@@ -215,6 +220,14 @@ func (b *builder) addValues(t *schema.Table, raw *Table, attribute func(string, 
 			}
 			if !ok || set(a, row, value) != nil {
 				return fmt.Errorf("%s: %.40q in %s is no %s", raw.at(row), cell, c.Name, c.Kind)
+			}
+		}
+		if b.db.Consume && !slices.ContainsFunc(b.schema.Tables, func(child *schema.Table) bool {
+			return slices.ContainsFunc(child.References, func(r *schema.Reference) bool { return r.Table == t.Name && slices.Contains(r.To, c.Name) })
+		}) {
+			cells.text = strings.Builder{}
+			if cells != raw.Columns[0] { // whose length is the table's
+				cells.ends = nil
 			}
 		}
 	}

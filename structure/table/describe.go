@@ -118,7 +118,7 @@ func (d *describer) takeDeclarations() error {
 // findTarget finds the column with the labels. Tables for a fitted model may lack it.
 func (d *describer) findTarget() error {
 	name := d.options.Target
-	if known := d.options.Known; known != nil && known.Target != nil && (name == "" || len(d.findColumns(name)) != 1) {
+	if known := d.options.Known; known != nil && known.Target != nil {
 		name = known.Target.Table + "." + known.Target.Column
 		if len(d.findColumns(name)) == 0 {
 			d.targetTable, d.target = d.table(known.Target.Table), known.Target.Column

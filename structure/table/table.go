@@ -27,6 +27,8 @@ type Database struct {
 	// Partial says that the tables hold only some of their rows. Nothing is
 	// inferred from them, and a foreign key without its row is no fault.
 	Partial bool
+	// Consume lets Build free the cells that it has stored, which spoils the tables.
+	Consume bool
 	Tables  []*Table
 	Notes   []string
 }
@@ -140,13 +142,17 @@ type Column struct {
 	Loose bool
 
 	text strings.Builder
-	ends []int64 // of each cell in text; the bitwise complement for a NULL
+	ends []uint32 // the low 31 bits of each cell's end in text, and the bit null
+	// laps lists the rows whose ends first reach each further multiple of 2^31.
+	laps []int
 }
+
+const null = 1 << 31
 
 // Add appends a cell.
 func (c *Column) Add(cell string) {
 	c.text.WriteString(cell)
-	c.end(int64(c.text.Len()))
+	c.end(0)
 }
 
 // AddBytes is like Add. It does not keep cell.
@@ -155,11 +161,11 @@ func (c *Column) AddBytes(cell []byte) {
 		c.text.Grow(len(cell)) // doubles, where append would add a quarter
 	}
 	c.text.Write(cell)
-	c.end(int64(c.text.Len()))
+	c.end(0)
 }
 
 // AddNull appends a cell without a value.
-func (c *Column) AddNull() { c.end(^int64(c.text.Len())) }
+func (c *Column) AddNull() { c.end(null) }
 
 // AddFloat appends the shortest decimal that gives the same float of that many
 // bits, or NULL for an infinity or NaN.
@@ -177,11 +183,23 @@ func (c *Column) AddFloat(value float64, bits int) {
 	}
 }
 
-func (c *Column) end(offset int64) {
+func (c *Column) end(flag uint32) {
+	for len(c.laps) < c.text.Len()>>31 {
+		c.laps = append(c.laps, len(c.ends))
+	}
 	if len(c.ends) == cap(c.ends) {
 		c.ends = slices.Grow(c.ends, max(len(c.ends), 16))
 	}
-	c.ends = append(c.ends, offset)
+	c.ends = append(c.ends, uint32(c.text.Len())&^null|flag)
+}
+
+// offset returns where a row's cell ends.
+func (c *Column) offset(row int) int {
+	laps := 0
+	for laps < len(c.laps) && c.laps[laps] <= row {
+		laps++
+	}
+	return laps<<31 | int(c.ends[row]&^null)
 }
 
 // Len returns the number of cells.
@@ -189,14 +207,14 @@ func (c *Column) Len() int { return len(c.ends) }
 
 // Cell returns the text in a row, or false for a NULL.
 func (c *Column) Cell(row int) (string, bool) {
-	end, start := c.ends[row], int64(0)
-	if end < 0 {
+	if c.ends[row]&null != 0 {
 		return "", false
 	}
+	start := 0
 	if row > 0 {
-		start = max(c.ends[row-1], ^c.ends[row-1])
+		start = c.offset(row - 1)
 	}
-	return c.text.String()[start:end], true
+	return c.text.String()[start:c.offset(row)], true
 }
 
 // value is like Cell, but is also false for a mark that means no value.
