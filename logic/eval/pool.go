@@ -155,10 +155,10 @@ func (p *pool) try(m *machine, size int, limit int64) (total value, ok bool) {
 }
 
 func sumOver(entries []poolEntry, s span) value {
-	switch {
-	case s.start == s.end:
+	switch s.start {
+	case s.end:
 		return value{}
-	case s.start == 0:
+	case 0:
 		return entries[s.end-1].total
 	}
 	return subtract(entries[s.end-1].total, entries[s.start-1].total)

@@ -188,7 +188,7 @@ func (r *resolver) unknownRelation(name signature) error {
 		return fmt.Errorf("the relation %s has arity %s, not %d", quoted, strings.Join(arities, " or "), name.arity)
 	}
 	if r.s.Attribute(name.name) != nil {
-		return fmt.Errorf("%[1]s is an attribute, not a relation: compare it with a value, as in %[1]s(x) = ...", quoted)
+		return fmt.Errorf("%[1]s is an attribute, not a relation: compare it with a value, as in %[1]s(x) = \"value\"", quoted)
 	}
 	if _, ok := r.settings.predicate(name); ok {
 		return fmt.Errorf("there is no relation %s, and the predicate of that name takes numbers, not elements", quoted)

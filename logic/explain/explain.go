@@ -209,7 +209,7 @@ func (x *explainer) atom(r *Reason, a logic.Atom) {
 func (x *explainer) quantifier(role Role, vars []logic.Var, sought, body logic.Formula, isFound bool) *Cases {
 	detail := func(names map[logic.Var]logic.Term, c *Case) { c.Reason = x.reason(logic.Substitute(body, names)) }
 	if i := slices.IndexFunc(vars, logic.Var.IsNumber); i >= 0 && isFound {
-		return x.leastNumber(role, vars, i, sought)
+		return x.leastNumber(role, vars, i, sought, body)
 	}
 	if guard := firstCondition(vars, sought); !isFound && guard != nil {
 		return x.cases(Candidates, vars, guard, detail)
@@ -233,17 +233,21 @@ func firstCondition(vars []logic.Var, f logic.Formula) logic.Formula {
 	return nil
 }
 
-// leastNumber finds by bisection the least value of vars[i] that lets f hold.
-func (x *explainer) leastNumber(role Role, vars []logic.Var, i int, f logic.Formula) *Cases {
+// leastNumber finds by bisection the least value of vars[i] that lets f hold, and explains body there.
+func (x *explainer) leastNumber(role Role, vars []logic.Var, i int, f, body logic.Formula) *Cases {
 	least := sort.Search(x.s.Size(), func(n int) bool {
 		bound := logic.Compare{Op: logic.Le, Left: vars[i], Right: logic.Int(int64(n))}
 		return x.holds(logic.Exists{Vars: vars, Body: logic.Conjoin(bound, f)})
 	})
 	if others := slices.Delete(slices.Clone(vars), i, i+1); len(others) > 0 {
-		f = logic.Exists{Vars: others, Body: f}
+		if f = (logic.Exists{Vars: others, Body: f}); role == Witnesses {
+			body = f
+		} else {
+			body = logic.Forall{Vars: others, Body: body}
+		}
 	}
 	n := logic.Int(int64(least))
-	first := Case{Values: []string{n.String()}, Reason: x.reason(logic.Substitute(f, map[logic.Var]logic.Term{vars[i]: n}))}
+	first := Case{Values: []string{n.String()}, Reason: x.reason(logic.Substitute(body, map[logic.Var]logic.Term{vars[i]: n}))}
 	cases := &Cases{Role: role, Variables: []string{string(vars[i])}, First: []Case{first}}
 	if total := x.number(logic.Count{Vars: vars[i : i+1], Body: f}); total != nil {
 		_, err := fmt.Sscan(*total, &cases.Total)

@@ -68,7 +68,7 @@ func (p *Picture) place() []box {
 	for i, n := range p.nodes {
 		boxes[i] = box{r2.Vec{X: 1.3 * linkLength * at[i].X, Y: linkLength * at[i].Y}, n.half()}
 	}
-	spread(boxes)
+	p.spread(boxes)
 	return boxes
 }
 
@@ -89,14 +89,22 @@ func relax(at []r2.Vec, distances path.AllShortest) {
 	}
 }
 
-// spread enlarges the layout until no boxes overlap, within reason.
-func spread(boxes []box) {
-	const gap, most = 12, 3
+// spread enlarges the layout, within reason, until no boxes overlap and each edge has room for its label.
+func (p *Picture) spread(boxes []box) {
+	const most = 3
 	scale := 1.0
+	keepApart := func(a, b box, gap r2.Vec) {
+		apart, room := r2.Sub(a.centre, b.centre), r2.Add(r2.Add(a.half, b.half), gap)
+		scale = max(scale, min(most, room.X/math.Abs(apart.X), room.Y/math.Abs(apart.Y)))
+	}
 	for i, a := range boxes {
 		for _, b := range boxes[:i] {
-			apart := r2.Sub(a.centre, b.centre)
-			scale = max(scale, min(most, (a.half.X+b.half.X+gap)/math.Abs(apart.X), (a.half.Y+b.half.Y+gap)/math.Abs(apart.Y)))
+			keepApart(a, b, r2.Vec{X: 12, Y: 12})
+		}
+	}
+	for _, e := range p.edges {
+		if e.from != e.to {
+			keepApart(boxes[e.from], boxes[e.to], r2.Vec{X: textWidth(caption(e.label, mostChars)) + 24, Y: 44})
 		}
 	}
 	for i := range boxes {

@@ -339,9 +339,10 @@ func (p *program) compare(c logic.Compare, b bound) []string {
 	first, left := p.stored(c.Left)
 	second, other := p.stored(right)
 	test := left + textual + other
-	if kind == schema.Number {
+	switch kind {
+	case schema.Number:
 		test = left + numerical + other
-	} else if kind == "" {
+	case "":
 		test = "(number(" + left + ") -> " + left + numerical + other + " ; " + test + ")"
 	}
 	return slices.Concat(first, second, []string{test})

@@ -9,6 +9,10 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"folearn/logic"
+	"folearn/logic/export"
+	"folearn/structure/load"
 )
 
 // shop has 1,000,000 facts: 310,000 rows, 400,000 foreign keys and 290,000
@@ -65,8 +69,23 @@ func timed(b *testing.B, program string, args ...string) timing {
 	return best
 }
 
+// inProcess returns the best wall time of opening the index and naming the formula's tuples through the Go API.
+func inProcess(b *testing.B, index, formula string) time.Duration {
+	best := time.Duration(math.MaxInt64)
+	for range 3 {
+		start := time.Now()
+		d, err := load.Open(b.Context(), index, load.Options{})
+		check(b, err)
+		evaluated(b, d.Structure, export.Of(logic.MustParse(formula)), false)
+		check(b, d.Close())
+		best = min(best, time.Since(start))
+	}
+	return best
+}
+
 // BenchmarkAgainstSQLite compares whole processes that print the same rows:
-// folearn eval on an index, and the sqlite3 program on the exported query. Run it with -benchtime 1x.
+// folearn eval on an index, and the sqlite3 program on the exported query. The
+// api-ratio leaves out the start of both programs. Run it with -benchtime 1x.
 func BenchmarkAgainstSQLite(b *testing.B) {
 	if _, err := exec.LookPath("sqlite3"); err != nil {
 		b.Skip("sqlite3 is not installed")
@@ -84,7 +103,8 @@ func BenchmarkAgainstSQLite(b *testing.B) {
 	output("sqlite3", db, shop)
 	output(folearn, "index", db, "-o", index)
 
-	var wallLogs, cpuLogs float64
+	idle := timed(b, "sqlite3", db, "SELECT 1").wall
+	var wallLogs, cpuLogs, apiLogs float64
 	for _, shape := range shapes {
 		b.Run(shape.name, func(b *testing.B) {
 			query := output(folearn, "export", shape.formula, index, "--to", "sql")
@@ -95,7 +115,9 @@ func BenchmarkAgainstSQLite(b *testing.B) {
 				b.Fatalf("%d rows, and %d in SQLite", len(rows), len(theirs.output))
 			}
 			wall, cpu := float64(theirs.wall)/float64(ours.wall), float64(theirs.cpu)/float64(ours.cpu)
-			wallLogs, cpuLogs = wallLogs+math.Log(wall), cpuLogs+math.Log(cpu)
+			api := float64(theirs.wall-idle) / float64(inProcess(b, index, shape.formula))
+			wallLogs, cpuLogs, apiLogs = wallLogs+math.Log(wall), cpuLogs+math.Log(cpu), apiLogs+math.Log(api)
+			b.ReportMetric(api, "api-ratio")
 			b.ReportMetric(float64(ours.wall), "ns/op")
 			b.ReportMetric(ours.cpu.Seconds()*1e3, "cpu-ms")
 			b.ReportMetric(theirs.cpu.Seconds()*1e3, "sqlite-cpu-ms")
@@ -106,6 +128,7 @@ func BenchmarkAgainstSQLite(b *testing.B) {
 	}
 	b.Run("geometric-mean", func(b *testing.B) {
 		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(math.Exp(apiLogs/float64(len(shapes))), "api-ratio")
 		b.ReportMetric(math.Exp(wallLogs/float64(len(shapes))), "wall-ratio")
 		b.ReportMetric(math.Exp(cpuLogs/float64(len(shapes))), "cpu-ratio")
 	})

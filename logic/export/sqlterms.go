@@ -202,6 +202,7 @@ func (q *query) remainder(a, b number, digits int) string {
 	if b.constant == nil || b.constant.Sign() == 0 {
 		b.text = "NULLIF(" + b.text + ", 0)"
 	}
+	q.grow(len(b.text) / 16) // the divisor is written three times
 	text := "((" + a.text + " % " + b.text + " + " + b.text + ") % " + b.text + ")"
 	if scale != "" {
 		return "(" + text + " / " + scale + ")"
