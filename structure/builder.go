@@ -91,6 +91,9 @@ func (b *Builder) Notef(format string, args ...any) { b.Note(fmt.Sprintf(format,
 // Builder must not be used afterwards.
 func (b *Builder) Build() (*Structure, error) {
 	relations, attributes := b.inherited()
+	// Attributes of elements shrink in building, so they go first. Those of
+	// facts need their relations.
+	attributes = b.buildAttributes(attributes, false)
 	bySignature := func(x, y *RelationBuilder) int {
 		return cmp.Or(cmp.Compare(x.name, y.name), cmp.Compare(x.arity, y.arity))
 	}
@@ -99,11 +102,7 @@ func (b *Builder) Build() (*Structure, error) {
 			relations = append(relations, rb.build())
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(b.attributes)) {
-		if b.err == nil {
-			attributes = append(attributes, b.attributes[name].build())
-		}
-	}
+	attributes = b.buildAttributes(attributes, true)
 	if b.err != nil {
 		return nil, b.err
 	}
@@ -124,6 +123,15 @@ func (b *Builder) Build() (*Structure, error) {
 		}
 	}
 	return s.link(relations, attributes), nil
+}
+
+func (b *Builder) buildAttributes(built []*Attribute, ofFacts bool) []*Attribute {
+	for _, name := range slices.Sorted(maps.Keys(b.attributes)) {
+		if ab := b.attributes[name]; b.err == nil && (ab.of != nil) == ofFacts {
+			built = append(built, ab.build())
+		}
+	}
+	return built
 }
 
 // inherited returns the relations and attributes of the base that b leaves as they are.
