@@ -222,9 +222,9 @@ func (s *restriction) recover(vars []int, values Tuple) {
 		}
 		return nil
 	}
-	t := s.combine(vars, values)
+	t := steer()
 	if t == nil {
-		t = steer()
+		t = s.combine(vars, values)
 	}
 	if t == nil {
 		for i, v := range rest {
@@ -260,6 +260,9 @@ func (s *restriction) compatible(t Tuple, rest []int, wanted Tuple) bool {
 func (s *restriction) combine(vars []int, values Tuple) Tuple {
 	var seen Tuple
 	for _, t := range s.pool {
+		if t[vars[0]] != values[0] {
+			continue
+		}
 		if seen = project(seen[:0], t, vars); slices.Equal(seen, values) {
 			return t
 		}
