@@ -192,6 +192,33 @@ func TestWrongResultsAndCappedPools(t *testing.T) {
 	}
 }
 
+// Single items that collide with a pair in as many layers as they can leave it barely in sight.
+func TestEdgeThatOthersMostlyHide(t *testing.T) {
+	d := plan(t, Spec{Items: 1000, Edges: 3, Rank: 2})
+	c, edges := d.layout.(*code), []Edge{{123, 877}}
+	for range 2 {
+		hidden := func(item int) (layers int) {
+			for layer := range c.Layers {
+				hides := func(e Edge) bool { return c.image(e, layer).within(c.image(edges[0], layer)) }
+				if hides(Edge{item}) || slices.ContainsFunc(edges[1:], hides) {
+					layers++
+				}
+			}
+			return layers
+		}
+		worst := 0
+		for item := range d.spec.Items {
+			if !slices.Contains(edges[0], item) && hidden(item) > hidden(worst) {
+				worst = item
+			}
+		}
+		edges = append(edges, Edge{worst})
+	}
+	if got := decode(t, d, d.Results(edges)); !same(got.Edges, edges) {
+		t.Errorf("hid %v, got %+v", edges, got)
+	}
+}
+
 func TestRandomisedDesignsRarelyFail(t *testing.T) {
 	spec := Spec{Items: 100, Edges: 2, Rank: 2, Failure: 0.01}
 	for _, shape := range shapes {

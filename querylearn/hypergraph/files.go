@@ -28,11 +28,10 @@ func ReadItems(path string) ([]string, error) {
 	defer rows.Close()
 	var names []string
 	lines := map[string]int{}
-	headings := []string{"item", "items", "name", "names", "sample", "samples", "compound", "compounds", "reagent", "reagents"}
-	for first := true; rows.Next(); first = false {
+	for row, above := 0, rowsAboveItems(rows); rows.Next(); row++ {
 		name := string(rows.Cells()[0])
 		switch {
-		case first && (rows.HasHeader() || slices.Contains(headings, strings.ToLower(name))):
+		case row < above:
 			continue
 		case name == "":
 			return nil, rows.Errorf("the item has no name")
@@ -45,6 +44,18 @@ func ReadItems(path string) ([]string, error) {
 		return nil, fmt.Errorf("%s: there must be at least two items, one a line", files.Name(path))
 	}
 	return names, rows.Err()
+}
+
+// rowsAboveItems counts the header and any titles. In a single column only a
+// usual heading tells them from names.
+func rowsAboveItems(rows *delimited.Reader) int {
+	headings := []string{"item", "items", "name", "names", "sample", "samples", "compound", "compounds", "reagent", "reagents"}
+	sample := rows.Sample()
+	at := slices.IndexFunc(sample[:min(4, len(sample))], func(row []string) bool { return slices.Contains(headings, strings.ToLower(row[0])) })
+	if at < 0 && rows.HasHeader() {
+		return 1
+	}
+	return at + 1
 }
 
 // ReadResults reads a table with the columns pool and result, which must cover

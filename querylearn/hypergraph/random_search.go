@@ -19,6 +19,7 @@ type randomSearch struct {
 	negative poolSet
 	slack    int
 	xLogX    []float64
+	columns  poolSet // of all the items, if they are few enough to keep
 
 	width     int  // items that are extended at each step
 	shortlist int  // items that are kept from a pass
@@ -26,6 +27,7 @@ type randomSearch struct {
 	work      int
 	cut       bool // something was left untried
 	visited   map[string]bool
+	known     []Edge // if not nil, a few sets that hold none of these are enough
 	closest   []Edge
 	fewest    int // results that closest contradicts
 }
@@ -40,12 +42,20 @@ func (r *randomPools) newSearch(positive []bool, slack int) *randomSearch {
 			s.negative[pool/64] |= 1 << (pool % 64)
 		}
 	}
+	if words := r.words(); r.spec.Items*words <= maxCachedWords {
+		s.columns = make(poolSet, r.spec.Items*words)
+		for item := range r.spec.Items {
+			r.column(s.columns[item*words:][:words], item)
+		}
+	}
 	s.work = (10_000_000 + 5*passCost*r.spec.Edges*r.spec.Rank*r.spec.Items) * r.words()
 	return s
 }
 
 // passCost is the price of drawing a word of pools, against 1 for reading it.
 const passCost = 8
+
+const maxCachedWords = 1 << 24
 
 func (r *randomPools) search(positive []bool, slack int) ([]Edge, bool) {
 	s := r.newSearch(positive, slack)
@@ -161,9 +171,16 @@ func (s *randomSearch) pass(open, negative poolSet, share int) []lead {
 	}
 	column := make(poolSet, s.words())
 	for item := range s.spec.Items {
-		l := lead{item: item, column: s.column(column, item)}
+		l := lead{item: item}
+		if s.columns != nil {
+			l.column = s.columns[item*len(column):][:len(column)]
+		} else {
+			l.column = s.column(column, item)
+		}
 		if s.rate(&l, open, negative, opens, negatives); l.open >= share && l.score > floor {
-			l.column = slices.Clone(column)
+			if s.columns == nil {
+				l.column = slices.Clone(column)
+			}
 			if best = append(best, l); len(best) == 2*s.shortlist {
 				trim()
 			}
@@ -191,8 +208,10 @@ func (s *randomSearch) cleanSets(open poolSet, share int, supersets bool) []Edge
 			if s.rate(&l, open, negative, opens, negatives); l.open < share || slices.Contains(set, l.item) {
 				continue
 			}
-			clean := l.negative <= s.slack
-			if clean {
+			if l.negative <= s.slack {
+				if set.with(l.item).holdsAny(s.known) {
+					continue
+				}
 				s.work -= 100
 				all = append(all, found{set.with(l.item), l.open - l.negative})
 			}
@@ -204,7 +223,7 @@ func (s *randomSearch) cleanSets(open poolSet, share int, supersets bool) []Edge
 		s.work -= 20 * len(next)
 		slices.SortFunc(next, byScore)
 		for i, l := range next {
-			if i == s.width || s.work <= 0 {
+			if i == s.width || s.work <= 0 || s.known != nil && len(all) > 10*maxRivals {
 				s.cut = true
 				break
 			}
@@ -250,7 +269,7 @@ func (r *randomPools) rivals(edges []Edge, positive []bool) [][]Edge {
 		open, _ := s.unexplained(rest)
 		try(rest, s.cleanSets(open, open.count()-s.slack, true))
 	}
-	if len(edges) < r.spec.Edges {
+	if s.known = edges; len(edges) < r.spec.Edges {
 		try(edges, s.cleanSets(make(poolSet, s.words()), 0, false))
 	}
 	return found

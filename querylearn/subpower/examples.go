@@ -20,6 +20,12 @@ type Examples struct {
 
 // Element returns the element with the given name. Without names it is a number.
 func Element(name string, size int, names []string) (uint8, error) {
+	if a := slices.Index(names, name); a >= 0 {
+		return uint8(a), nil
+	}
+	if number, err := strconv.ParseFloat(name, 64); err == nil && number == float64(uint8(number)) {
+		name = strconv.Itoa(int(number)) // a spreadsheet writes 1 as 1.0
+	}
 	if len(names) > 0 {
 		if a := slices.Index(names, name); a >= 0 {
 			return uint8(a), nil
@@ -33,9 +39,9 @@ func Element(name string, size int, names []string) (uint8, error) {
 	return uint8(a), nil
 }
 
-// ReadExamples reads a table of tuples. Its last column holds labels if the
-// header calls it so, or it has a yes or no that is not an element. Without
-// labels all tuples are positive.
+// ReadExamples reads a table of tuples. Labels are in the column that the
+// header calls so, or else in the last if it has a yes or no that is not an
+// element. Without labels all tuples are positive.
 func ReadExamples(path string, size int, names []string) (*Examples, error) {
 	rows, err := delimited.Open(path)
 	if err != nil {
@@ -61,8 +67,12 @@ func ReadExamples(path string, size int, names []string) (*Examples, error) {
 		return nil, fmt.Errorf("%s: there are no examples", files.Name(path))
 	}
 	headings := []string{"label", "class", "member", "positive", "result", "target"}
-	if x.Columns != nil && slices.Contains(headings, strings.ToLower(x.Columns[arity-1])) ||
-		slices.ContainsFunc(table, func(cells []string) bool { return isWordLabel(cells[arity-1]) }) {
+	if at := slices.IndexFunc(x.Columns, func(name string) bool { return slices.Contains(headings, strings.ToLower(name)) }); at >= 0 {
+		for _, cells := range append(table, x.Columns) {
+			copy(cells[at:], append(slices.Clone(cells[at+1:]), cells[at]))
+		}
+		arity--
+	} else if slices.ContainsFunc(table, func(cells []string) bool { return isWordLabel(cells[arity-1]) }) {
 		arity--
 	}
 	if x.Columns != nil {
