@@ -59,6 +59,7 @@ type feature struct {
 type pool struct {
 	examples  int
 	all       bitset
+	positive  bitset
 	maxRank   int // or learn.Unbounded
 	features  []*feature
 	surcharge float64 // added to the length of what is offered
@@ -67,8 +68,8 @@ type pool struct {
 	key       []byte
 }
 
-func newPool(examples, maxRank int) *pool {
-	p := &pool{examples: examples, all: newBitset(examples), maxRank: maxRank, index: map[string]int{}, scratch: newBitset(examples)}
+func newPool(examples int, positive bitset, maxRank int) *pool {
+	p := &pool{examples: examples, all: newBitset(examples), positive: positive, maxRank: maxRank, index: map[string]int{}, scratch: newBitset(examples)}
 	for i := range examples {
 		p.all.add(i)
 	}
@@ -86,9 +87,20 @@ func (p *pool) offer(length float64, test func(example int) bool, describe func(
 	p.offerSet(length, p.scratch, describe)
 }
 
+// negationBits breaks ties against a feature that is likely to be negated. "After
+// a marker" and "not after an end" differ before the first of either, where few examples are.
+const negationBits = 0.25
+
 func (p *pool) offerSet(length float64, holds bitset, describe func() property) {
-	if count := holds.count(); count == 0 || count == p.examples {
+	having, positives := holds.count(), 0
+	if having == 0 || having == p.examples {
 		return
+	}
+	for i, word := range holds {
+		positives += bits.OnesCount64(word & p.positive[i])
+	}
+	if positives*p.examples < having*p.positive.count() {
+		length += negationBits
 	}
 	p.key, length = p.key[:0], length+p.surcharge
 	for i, word := range holds { // a feature and its negation share a key

@@ -44,7 +44,7 @@ func Learn(ctx context.Context, p *learn.Problem, template logic.Formula) (*lear
 		stages = t.treeStages
 	}
 	for i, next := range stages() {
-		if t.search.bestLength <= next.leastBits+literalBits+flawlessBits*float64(count(t.search.errors(t.search.best) == 0 && i > 1)) || t.search.isStopped() {
+		if t.search.bestLength <= next.leastBits+literalBits || t.search.isStopped() {
 			break
 		}
 		p.Report(learn.Progress{Stage: next.name, Done: int64(i), Errors: t.search.errors(t.search.best)})
@@ -71,7 +71,8 @@ type task struct {
 	search    *search
 }
 
-// stage offers a family of features, none of which is shorter than leastBits.
+// stage offers a family of features. It is skipped if the whole description
+// is already as short as one such feature is likely to be.
 type stage struct {
 	name      string
 	leastBits float64
@@ -95,8 +96,8 @@ func newTask(ctx context.Context, p *learn.Problem, d *document.Document) *task 
 		}
 	}
 	falsePositive, falseNegative := p.Cost.Weights()
-	t.pool = newPool(len(chosen), p.Rank)
-	t.search = newSearch(ctx, t.pool, positive, falsePositive, falseNegative, p.Params)
+	t.pool = newPool(len(chosen), positive, p.Rank)
+	t.search = newSearch(ctx, t.pool, falsePositive, falseNegative, p.Params)
 	return t
 }
 

@@ -15,7 +15,6 @@ import (
 type search struct {
 	*pool
 	ctx        context.Context
-	positive   bitset
 	weights    [2]float64 // of an error on a negative and on a positive example; they average 1
 	maxParams  int
 	work       int // words of bitsets that it may still read
@@ -30,9 +29,9 @@ const (
 	flawlessBits = 8 // so much longer may a rule be for making no error
 )
 
-func newSearch(ctx context.Context, features *pool, positive bitset, falsePositive, falseNegative float64, maxParams int) *search {
+func newSearch(ctx context.Context, features *pool, falsePositive, falseNegative float64, maxParams int) *search {
 	mean := (falsePositive + falseNegative) / 2
-	s := &search{pool: features, ctx: ctx, positive: positive, weights: [2]float64{falsePositive / mean, falseNegative / mean},
+	s := &search{pool: features, ctx: ctx, weights: [2]float64{falsePositive / mean, falseNegative / mean},
 		maxParams: maxParams, work: searchWork, bestLength: math.Inf(1), logs: make([]float64, features.examples+1)}
 	for n := 1; n < len(s.logs); n++ {
 		s.logs[n] = float64(n) * math.Log2(float64(n))

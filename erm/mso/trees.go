@@ -134,7 +134,7 @@ func (t *task) treeStages() []stage {
 			t.offerNamed(ancestors)
 		}},
 		{"paths of two steps", 10, func() { f.offerPaths(2) }},
-		{"paths with a test on the way", 14, func() { f.offerFiltered(); f.offerNearest() }},
+		{"paths with a test on the way", 20, func() { f.offerFiltered(); f.offerNearest() }},
 	}
 }
 

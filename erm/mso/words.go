@@ -36,7 +36,7 @@ func (t *task) wordStages() []stage {
 			}
 		}},
 		{"stretches between two marks", 14, inBoth(func(r *reading) { t.offerStretches(r, marks, marks) })},
-		{"longer marks", 14, func() {
+		{"longer marks", 20, func() {
 			words := t.growWords(both, 20)
 			inBoth(func(r *reading) {
 				t.offerTokens(r, words)
@@ -44,8 +44,8 @@ func (t *task) wordStages() []stage {
 				t.offerStretches(r, marks, words)
 			})()
 		}},
-		{"counts since a mark", 16, inBoth(func(r *reading) { t.offerCountsSince(r, marks[:min(len(marks), 12)]) })},
-		{"small automata", 30, inBoth(t.offerAutomata)},
+		{"counts since a mark", 22, inBoth(func(r *reading) { t.offerCountsSince(r, marks[:min(len(marks), 12)]) })},
+		{"small automata", 34, inBoth(t.offerAutomata)},
 	}
 }
 

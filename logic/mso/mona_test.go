@@ -1,6 +1,7 @@
 package mso
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"folearn/logic"
 	"folearn/structure"
@@ -22,7 +24,9 @@ func TestSelectionAgreesWithMONA(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "claim.mona")
 	isValid := func(program string) bool {
 		must(0, os.WriteFile(path, []byte(program), 0o600))
-		output, err := exec.CommandContext(t.Context(), "mona", "-q", path).CombinedOutput()
+		ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second) // with other seeds, some trees exhaust MONA
+		defer cancel()
+		output, err := exec.CommandContext(ctx, "mona", "-q", path).CombinedOutput()
 		if err != nil {
 			t.Fatalf("%v\n%s\n%s", err, output, program)
 		}

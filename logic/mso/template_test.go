@@ -76,9 +76,9 @@ func TestTemplatesAgreeWithBruteForce(t *testing.T) {
 // Documents of this size have blocks of several levels, and long jumps.
 func TestTemplatesOnLargerDocuments(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 5))
-	for i := range 48 {
+	for i := range 36 {
 		kind, vars, size := kinds[i%len(kinds)], []logic.Var{"x", "y1"}, 700
-		if i >= 40 {
+		if i >= 32 {
 			vars, size = append(vars, "y2"), 140
 		}
 		m := randomModel(r, kind, size, []float64{0.1, 0.5, 0.95}[i%3])

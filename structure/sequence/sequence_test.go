@@ -78,6 +78,7 @@ func TestReadTable(t *testing.T) {
 		{"p\tabba\t1\nq\tab\t0\n", "", "p=abba:1 q=ab:0"},
 		{"kind,dna\nx,ACG\n,TT\n", "kind", "1=ACG:x 2=TT:"},
 		{"name,string\np,ab\nq,ba\n", "", "p=ab: q=ba:"},
+		{"id,string,label,note\np,ab,x,old\nq,ba,y,new\n", "", "p=ab:x q=ba:y"},
 		{"abba\nab\n", "", "1=abba: 2=ab:"},
 		{"% c\n@relation r\n@attribute 'n' string\n@attribute a {A}\n@attribute b {C}\n@attribute Class {x}\n@DATA\np1,A,C,x\n% c\np2,C,C,?\n", "", "p1=AC:x p2=CC:"},
 		{"aa,bb,cc,dd,yes\nee,ff,gg,hh,no\n", "", "f: the table should have a string, a label and at most a name in each row; call the columns name, string and label, and --ignore the others"},

@@ -50,6 +50,9 @@ func ReadTable(data []byte, name, target string, ignore []string) (*Set, error) 
 	if skipped := r.Preamble(); len(skipped) > 0 {
 		notes = append(notes, fmt.Sprintf("%d lines above the table are skipped, from %.80q on", len(skipped), skipped[0]))
 	}
+	if len(roles.unused) > 0 {
+		notes = append(notes, "these columns are left out: "+strings.Join(roles.unused, ", "))
+	}
 	return set.many(set.take(rows, roles), name, notes)
 }
 
@@ -94,6 +97,7 @@ func isHeader(row []string, target string) bool {
 type roles struct {
 	name, label int
 	letters     []int
+	unused      []string
 }
 
 func assignRoles(header []string, rows [][]string, target string, ignore []string) (roles, error) {
@@ -139,7 +143,12 @@ func assignRoles(header []string, rows [][]string, target string, ignore []strin
 	if r.name < 0 {
 		r.name = take(func(int) bool { return true })
 	}
-	if len(r.letters) == 0 || len(open) > 0 {
+	if text >= 0 && (target != "" || r.label >= 0 && isOneOf(header[r.label], "label", "class")) { // nothing is guessed
+		for _, column := range open {
+			r.unused = append(r.unused, header[column])
+		}
+	}
+	if len(r.letters) == 0 || len(open) > len(r.unused) {
 		return r, fmt.Errorf("the table should have a string, a label and at most a name in each row; call the columns name, string and label, and --ignore the others")
 	}
 	return r, nil
