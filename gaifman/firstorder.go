@@ -111,15 +111,7 @@ func (t *Typer) Global(local Type) Type {
 	if known := t.nodes[local].firstOrder; known != 0 {
 		return known
 	}
-	lower, far := t.Global(t.lower(local)), t.exhausted(local)
-	if t.firstRare < rank-1 {
-		// Different groups may now give the same far child.
-		key := [2]Type{t.lower(local), far}
-		if far = t.farSets[key]; far == 0 {
-			far = t.set(t.farChildren(local))
-			t.farSets[key] = far
-		}
-	}
+	lower := t.Global(t.lower(local))
 	var buffer [32]Type
 	children := buffer[:0]
 	for child := range t.children(local) {
@@ -130,9 +122,37 @@ func (t *Typer) Global(local Type) Type {
 	for _, child := range children {
 		t.count(child, t.nodes[child].class, 1)
 	}
-	global := t.collect(head(firstOrderKind, t.width(local), rank), lower, far)
-	t.nodes[local].firstOrder, t.nodes[global].firstOrder = global, local
+	// Far sets are large, and the linked children mostly settle the matter. So
+	// the first type met with these children goes without its far set.
+	global := t.collect(head(firstOrderKind, t.width(local), rank), lower, firstFarSet)
+	if first := t.nodes[global].firstOrder; first != 0 && t.farKey(first) != t.farKey(local) {
+		if far := t.farSet(local); far != t.farSet(first) {
+			key := slices.Clone(t.types.list(uint32(global)))
+			key[farWord] = uint32(far)
+			global = t.intern(key)
+		}
+	}
+	if t.nodes[local].firstOrder = global; t.nodes[global].firstOrder == 0 {
+		t.nodes[global].firstOrder = local
+	}
 	return global
+}
+
+const firstFarSet = ^Type(0)
+
+// farKey returns what the unlinked extensions of a tuple depend on.
+func (t *Typer) farKey(local Type) [2]Type { return [2]Type{t.lower(local), t.exhausted(local)} }
+
+// farSet identifies the unlinked extensions, among tuples that agree at lower ranks.
+func (t *Typer) farSet(local Type) Type {
+	key := t.farKey(local)
+	if t.firstRare >= t.rank(local)-1 {
+		return key[1] // each group gives a far child of its own
+	}
+	if t.farSets[key] == 0 {
+		t.farSets[key] = t.set(t.farChildren(local))
+	}
+	return t.farSets[key]
 }
 
 // exhausted returns the set of groups whose members are all linked to a tuple.

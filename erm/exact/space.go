@@ -68,7 +68,9 @@ func newSpace(ctx context.Context, l language, points []ballot.Point, params []s
 	s.classes = classify(ctx, s.typer, l.rank, points)
 	s.start = spans.Choice{Cost: s.cost}
 	if len(params) > 0 {
-		s.start = spans.Choice{Params: params, Cost: divide(ctx, s.points, typeWith(s.typer, l.rank, params)).cost}
+		if cost := divide(ctx, s.points, typeWith(s.typer, l.rank, params)).cost; cost < s.cost {
+			s.start = spans.Choice{Params: params, Cost: cost}
+		}
 	}
 	stop()
 	return s, ctx.Err()

@@ -2,104 +2,13 @@ package exact
 
 import (
 	"context"
-	"math/big"
 	"slices"
 
 	"folearn/erm/internal/ballot"
 	"folearn/erm/learn"
-	"folearn/erm/search"
 	"folearn/gaifman"
 	"folearn/logic"
-	"folearn/logic/eval"
-	"folearn/structure"
 )
-
-// searchEffort is the share of its usual budget that the default search gets.
-const searchEffort = 0.2
-
-// rule is a short formula of the language.
-type rule struct {
-	formula logic.Formula
-	params  []structure.Element
-	accepts []bool // by point
-	cost    int64
-}
-
-// findRule starts from the default search, whose answer is short and often a
-// best one. If it is not, it still bounds the parameter search.
-func (l *learner) findRule(ctx context.Context) (err error) {
-	l.rule, err = l.searchRule(ctx, l.problem.Sample, l.params)
-	l.best = l.rule.cost
-	return err
-}
-
-// searchRule returns the cheapest formula on the points among the constants and
-// what the default search offers for a sample.
-func (l *learner) searchRule(ctx context.Context, sample learn.Sample, params int) (best rule, err error) {
-	p := *l.problem
-	p.Structure, p.Sample, p.Rank, p.Params, p.Logic, p.Progress = l.structure, sample, l.rank, params, learn.FOCN, nil
-	if l.plain {
-		p.Logic = learn.FO
-	}
-	formulas := []logic.Formula{logic.Truth(false), logic.Truth(true)}
-	if l.effort > 0 && len(l.box.Points) > 0 {
-		l.problem.Report(learn.Progress{Stage: "a short rule to start from", Errors: -1, Floor: l.box.Floor(l.floor)})
-		found, err := search.Learn(ctx, &p, search.WithEffort(l.effort))
-		if err != nil {
-			return rule{}, err
-		}
-		if len(found.Definitions) == 0 { // closures lie outside the language
-			formulas = append(append(formulas, found.Formula), found.Alternatives...)
-		}
-	}
-	for _, formula := range formulas {
-		next, err := l.newRule(context.WithoutCancel(ctx), logic.Rewrite(formula, clearFraction))
-		if err != nil {
-			return rule{}, err
-		}
-		if best.formula == nil || next.cost < best.cost && len(next.params) <= params && logic.Rank(formula) <= l.rank {
-			best = next
-		}
-	}
-	return best, nil
-}
-
-// clearFraction writes a share, such as s > 0.8 * t, with the integers of FOCN: 5 * s > 4 * t.
-func clearFraction(n logic.Node) logic.Node {
-	c, _ := n.(logic.Compare)
-	product, _ := c.Right.(logic.Arith)
-	share, ok := product.Left.(logic.Number)
-	if !ok || product.Op != logic.Mul {
-		return n
-	}
-	fraction, ok := new(big.Rat).SetString(share.String())
-	if !ok || fraction.IsInt() || !fraction.Num().IsInt64() || !fraction.Denom().IsInt64() {
-		return n
-	}
-	c.Left, c.Right = logic.Arith{Op: logic.Mul, Left: logic.Int(fraction.Denom().Int64()), Right: c.Left}, product.Right
-	if factor := fraction.Num().Int64(); factor != 1 {
-		c.Right = logic.Arith{Op: logic.Mul, Left: logic.Int(factor), Right: c.Right}
-	}
-	return c
-}
-
-func (l *learner) newRule(ctx context.Context, formula logic.Formula) (rule, error) {
-	query, err := eval.Compile(l.structure, formula, learn.Variables(l.arity))
-	if err != nil {
-		return rule{}, err
-	}
-	r := rule{formula: formula}
-	if r.accepts, err = query.HoldsAll(ctx, l.box.Tuples()); err != nil {
-		return rule{}, err
-	}
-	r.cost = l.box.CostOf(r.accepts)
-	_, names := logic.LiftParameters(formula)
-	for _, name := range names {
-		e, _ := l.structure.Lookup(name) // Compile has checked it
-		r.params = append(r.params, e)
-	}
-	return r, nil
-}
 
 // write returns a formula that costs l.best: the rule, or the vote written as
 // a rule with exceptions. It finishes even if ctx is cancelled.
@@ -107,40 +16,16 @@ func (l *learner) write(ctx context.Context) (logic.Formula, error) {
 	if l.vote == nil {
 		return l.rule.formula, nil
 	}
-	typer := l.vote.typer
-	typeOf := typeWith(typer, l.vote.rank, l.vote.Params)
-	types, votes := make([]gaifman.Type, len(l.box.Points)), map[gaifman.Type]ballot.Votes{}
-	for i, p := range l.box.Points {
-		types[i] = typeOf(p)
-		votes[types[i]] = votes[types[i]].Plus(p.Votes)
-	}
-	terms := logic.Terms(learn.Variables(l.arity)...)
-	for _, e := range l.vote.Params {
-		terms = append(terms, logic.Text(l.structure.Name(e)))
-	}
-	// separate writes the vote on some points. Ties may go either way.
-	separate := func(among func(point int) bool) logic.Formula {
-		var yes, no []gaifman.Type
-		seen := map[gaifman.Type]bool{}
-		for i, a := range types {
-			if v := votes[a]; among(i) && !seen[a] && v.For != v.Against {
-				if seen[a] = true; v.For > v.Against {
-					yes = append(yes, a)
-				} else {
-					no = append(no, a)
-				}
-			}
-		}
-		return typer.Separate(yes, no, terms)
-	}
-	formula := separate(func(int) bool { return true })
-	r, err := l.ruleForVote(ctx, types, votes)
+	w := l.newWriter()
+	r, err := l.ruleFor(ctx, w)
 	if err != nil {
 		return nil, err
 	}
-	if _, constant := r.formula.(logic.Truth); !constant && respects(r.accepts, types) {
+	formula := w.separate(func(int) bool { return true })
+	if _, constant := r.formula.(logic.Truth); !constant {
+		w.settleTiesSplitBy(r.accepts)
 		patched := gaifman.IfThenElse(r.formula,
-			separate(func(i int) bool { return r.accepts[i] }), separate(func(i int) bool { return !r.accepts[i] }))
+			w.separate(func(i int) bool { return r.accepts[i] }), w.separate(func(i int) bool { return !r.accepts[i] }))
 		if logic.Size(patched) <= logic.Size(formula) {
 			formula = patched
 		}
@@ -148,27 +33,66 @@ func (l *learner) write(ctx context.Context) (logic.Formula, error) {
 	return logic.Simplify(formula), nil
 }
 
-// ruleForVote returns a rule that names no element besides the vote's.
-func (l *learner) ruleForVote(ctx context.Context, types []gaifman.Type, votes map[gaifman.Type]ballot.Votes) (rule, error) {
-	if !slices.ContainsFunc(l.rule.params, func(e structure.Element) bool { return !slices.Contains(l.vote.Params, e) }) {
+// ruleFor returns a rule whose parameters the bound allows beside the vote's.
+func (l *learner) ruleFor(ctx context.Context, w *writer) (rule, error) {
+	named := slices.Compact(slices.Sorted(slices.Values(slices.Concat(l.rule.params, l.vote.Params))))
+	if len(named) <= l.params {
 		return l.rule, nil
 	}
 	majority := learn.Sample{Arity: l.arity, Elements: l.box.Tuples()}
-	for _, a := range types {
-		majority.Positive = append(majority.Positive, votes[a].For > votes[a].Against)
+	for _, a := range w.types {
+		majority.Positive = append(majority.Positive, w.votes[a].For > w.votes[a].Against)
 	}
-	return l.searchRule(ctx, majority, 0)
+	return l.searchRule(ctx, majority, l.params-len(l.vote.Params))
 }
 
-// respects reports whether points of one type get one label. A rule of a higher
-// rank than the vote need not see to that.
-func respects(accepts []bool, types []gaifman.Type) bool {
+// writer turns a vote into formulas.
+type writer struct {
+	typer *gaifman.Typer
+	terms []logic.Term
+	types []gaifman.Type // by point
+	votes map[gaifman.Type]ballot.Votes
+}
+
+func (l *learner) newWriter() *writer {
+	w := &writer{typer: l.vote.typer, terms: logic.Terms(learn.Variables(l.arity)...), votes: map[gaifman.Type]ballot.Votes{}}
+	for _, e := range l.vote.Params {
+		w.terms = append(w.terms, logic.Text(l.structure.Name(e)))
+	}
+	typeOf := typeWith(w.typer, l.vote.rank, l.vote.Params)
+	for _, p := range l.box.Points {
+		a := typeOf(p)
+		w.types, w.votes[a] = append(w.types, a), w.votes[a].Plus(p.Votes)
+	}
+	return w
+}
+
+// separate writes the vote on some points. A tie may go either way.
+func (w *writer) separate(among func(point int) bool) logic.Formula {
+	var yes, no []gaifman.Type
+	seen := map[gaifman.Type]bool{}
+	for i, a := range w.types {
+		if !among(i) || seen[a] {
+			continue
+		}
+		seen[a] = true
+		if v := w.votes[a]; v.For > v.Against {
+			yes = append(yes, a)
+		} else if v.For < v.Against {
+			no = append(no, a)
+		}
+	}
+	return w.typer.Separate(yes, no, w.terms)
+}
+
+// settleTiesSplitBy decides the ties that a rule cuts in two, since their
+// halves must not go different ways.
+func (w *writer) settleTiesSplitBy(accepts []bool) {
 	labels := map[gaifman.Type]bool{}
-	for i, a := range types {
-		if label, ok := labels[a]; ok && label != accepts[i] {
-			return false
+	for i, a := range w.types {
+		if label, ok := labels[a]; ok && label != accepts[i] && w.votes[a].For == w.votes[a].Against {
+			w.votes[a] = ballot.Votes{Against: 1}
 		}
 		labels[a] = accepts[i]
 	}
-	return true
 }
