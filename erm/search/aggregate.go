@@ -42,8 +42,10 @@ func (s *search) aggregate(g *goal, hints []*node) {
 	var tables []*table
 	for _, t := range s.root.children {
 		tables = append(tables, t)
-		if s.effort.level >= 2 {
-			tables = append(tables, t.children...) // counts of pairs
+		for _, pairs := range t.children {
+			if s.effort.level >= 2 || s.effort.level == 1 && !pairs.sibling && pairs.step.source == t.step.source {
+				tables = append(tables, pairs)
+			}
 		}
 	}
 	want, avoid := g.sides(s.root)
@@ -79,12 +81,12 @@ func members(b bitset) []int32 {
 func (a *aggregator) fitTable(t *table, hints []*node) []fitted {
 	literals := t.tests[:min(len(t.tests), a.effort.counted)]
 	if t.depth > 1 {
-		literals = slices.Concat(literals[:min(len(literals), 6)], t.links[:min(len(t.links), 6)])
+		literals = slices.Concat(literals[:min(len(literals), 10)], t.links[:min(len(t.links), 6)])
 	} else {
 		literals = slices.Concat(literals, t.lifted[:min(len(t.lifted), a.effort.counted*a.effort.level)])
 	}
 	weights := []*weight{nil}
-	if a.search.sums {
+	if a.search.sums && (t.depth == 1 || a.effort.level >= 3) {
 		single := t.weights(2 + 3*a.effort.level)
 		weights = append(weights, single...)
 		for i, w := range single[:min(len(single), 2+a.effort.level)] {

@@ -93,13 +93,23 @@ func (b breadth) quota(by ranking) int {
 	return 1
 }
 
-// breadth is the shape of a beam. A flat one adds only literals of the root,
-// which is so much cheaper that it can be far wider.
+// breadth is the shape of a beam.
 type breadth struct {
 	width int
 	heirs int // refinements of one state; few, so that no family of clauses fills the beam
-	flat  bool
+	kind  beamKind
 }
+
+type beamKind int
+
+const (
+	// A flat beam adds only literals of the root, which is so cheap that it can be far wider.
+	flatBeam beamKind = iota
+	// A chain beam follows stored relations and adds the simplest literals. It gets
+	// to the end of a long chain, where cleverer approximations would crowd it out.
+	chainBeam
+	fullBeam
+)
 
 // leaders are the best clauses found, by each ranking.
 type leaders struct {
@@ -125,9 +135,14 @@ func (s *search) beam(g *goal, seeds ...*node) *leaders {
 	best := &leaders{}
 	perState := (len(s.root.tests) + len(s.root.lifted) + 100) * (80 + len(s.root.all))
 	if width := min(12*s.effort.width, int(s.effort.work/400)/perState); width >= 2*s.effort.width {
-		s.sweep(best, g, breadth{width, 2, true}, seeds)
+		s.sweep(best, g, breadth{width, 2, flatBeam}, seeds)
 	}
-	s.sweep(best, g, breadth{s.effort.width, 2 + s.effort.width/3, false}, seeds)
+	shape := breadth{s.effort.width, 2 + s.effort.width/3, chainBeam}
+	if s.effort.level >= 2 && seeds[0].cost == 0 {
+		s.sweep(best, g, shape, seeds)
+	}
+	shape.kind = fullBeam
+	s.sweep(best, g, shape, seeds)
 	return best
 }
 
@@ -140,8 +155,8 @@ func (s *search) sweep(best *leaders, g *goal, shape breadth, seeds []*node) {
 		seen[seed.hash] = true
 	}
 	for states, idle := seeds, 0; len(states) > 0 && idle < s.effort.patience && !s.exhausted(); idle++ {
-		if !shape.flat {
-			s.openFor(states, (s.effort.opening-s.opened)/4)
+		if shape.kind != flatBeam {
+			s.openFor(states, (s.effort.opening-s.opened)/4, shape.kind == chainBeam)
 		}
 		found := s.refine(g, states, shape)
 		var next []*node
@@ -169,7 +184,7 @@ func (s *search) sweep(best *leaders, g *goal, shape breadth, seeds []*node) {
 			idle = -1
 			next = append(next, s.trim(&own, g, seen)...)
 		}
-		if !shape.flat {
+		if shape.kind != flatBeam {
 			s.remember(g, next)
 		}
 		states = slices.DeleteFunc(next, func(clause *node) bool {

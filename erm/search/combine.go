@@ -10,7 +10,7 @@ import (
 // returns the negation. It gives up if the first clause gains less than least.
 func (s *search) cover(negatives bool, least float32) (formula *node, firstGain float32) {
 	formula = anyOf(s.root)
-	for first := true; !s.exhausted() && !s.settled(); first = false {
+	for first := true; !s.exhausted() && (first || !s.settled()); first = false {
 		g := s.newGoal(s.root.all.andNot(formula.rows), negatives)
 		if g.want == 0 {
 			break

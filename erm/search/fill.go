@@ -21,15 +21,17 @@ const (
 
 // termLimits bound the terms of a table.
 type termLimits struct {
-	depth   int // of one term
-	pair    int // of two terms in one literal together
-	columns int
-	sparse  int // a term has a value in at least one row of this many
+	depth    int // of one term
+	pair     int // of two terms in one literal together
+	columns  int
+	compared int // older attributes that a new one is compared with
+	sparse   int // a term has a value in at least one row of this many
 }
 
 var (
-	rootTerms  = termLimits{depth: 4, pair: 4, columns: 160, sparse: 40}
-	innerTerms = termLimits{depth: 2, pair: 2, columns: 40, sparse: 6}
+	rootTerms  = termLimits{depth: 4, pair: 4, columns: 160, compared: 12, sparse: 40}
+	innerTerms = termLimits{depth: 2, pair: 2, columns: 40, compared: 6, sparse: 6}
+	deepTerms  = termLimits{depth: 1, pair: 1, columns: 12, compared: 1, sparse: 3}
 )
 
 // filler finds the terms, steps and literals of a new table. It visits the
@@ -66,6 +68,8 @@ func newFiller(s *search, t *table) *filler {
 	}
 	if t.parent == nil {
 		f.limits = rootTerms
+	} else if t.depth > 2 {
+		f.limits = deepTerms
 	}
 	for above := t.parent; above != nil; above = above.parent {
 		shallow := slices.DeleteFunc(slices.Clone(above.columns), func(c *column) bool { return c.depth > f.limits.pair })
@@ -143,6 +147,11 @@ func (f *filler) fill() {
 	}
 	t.tests, t.links = t.cheapest(t.tests), t.cheapest(t.links)
 	slices.SortStableFunc(t.tests, byCost)
+	for _, n := range t.tests {
+		if n.rank() == 0 && n.test.cut == nil {
+			t.simple = append(t.simple, n)
+		}
+	}
 }
 
 func (f *filler) valuesOf(c *column) []structure.Element {
@@ -290,7 +299,7 @@ func (f *filler) newStep(src source, args []*column, anchor int, newest *column,
 	}
 	for _, c := range args {
 		if c != nil {
-			s.cost += c.cost + 1
+			s.cost += c.cost + 1 - sharedBits(c, newest)
 		}
 	}
 	if s.free() > 0 {
@@ -339,7 +348,9 @@ func (f *filler) record(s *step, m *matches) {
 	single := slices.Max(degrees) == 1
 	switch {
 	case s.free() == 0:
-		f.weightTests(s.source, s.args, m, s.cost)
+		if m.len()*f.limits.sparse >= f.t.rows {
+			f.weightTests(s.source, s.args, m, s.cost)
+		}
 	case single && !s.astray && s.source.closure == nil && f.usuallyMatches(s, m):
 		f.addTerms(s, m)
 	default:

@@ -12,6 +12,8 @@ import (
 const (
 	// literalBits pays for a literal's sign and its place in the formula.
 	literalBits = 2
+	// attributeBits pays for the kind of comparison that is made with an attribute.
+	attributeBits = 1.5
 	// maxValues is how many values of one column become literals.
 	maxValues = 40
 )
@@ -66,7 +68,7 @@ func (f *filler) columnTests(c *column) {
 			values := f.valuesOf(other)
 			f.spend(1)
 			rows := t.where(func(row int) bool { return values[row] == c.values[row] && values[row] != noElement })
-			f.addTest(rows, c.cost+other.cost+min(c.origin.choiceBits, 2), &test{
+			f.addTest(rows, c.cost+other.cost+min(c.origin.choiceBits, 1.5)-sharedBits(c, other), &test{
 				needs:    []*column{other, c},
 				identity: c.term == nil && other.term == nil,
 				write: func(sc *scope) logic.Formula {
@@ -84,7 +86,7 @@ func (f *filler) columnTests(c *column) {
 				byValue[i] = noCode
 			}
 		}
-		f.attributeTests(a, []*column{c}, perRow(d, byValue, noCode), c.cost+c.origin.choiceBits)
+		f.attributeTests(a, []*column{c}, perRow(d, byValue, noCode), c.cost+c.origin.choiceBits+attributeBits)
 	}
 }
 

@@ -53,14 +53,32 @@ func (s *search) openingsOf(t *table) []opening {
 	return list
 }
 
+// detour is 0 for a plain step onwards, 1 for one from a term, and 2 for a sibling.
+func (o opening) detour() int {
+	switch {
+	case !slices.Contains(o.parent.steps, o.step):
+		return 2
+	case !o.step.plain():
+		return 1
+	}
+	return 0
+}
+
 // priority puts off both large tables and unlikely steps.
 func (o opening) priority() float32 { return log2(int(o.work)) + o.step.cost/2 }
 
 func (s *search) maxRows(parent *table) int {
-	rows := max(s.effort.rowsPerExample*s.root.rows, 200*s.effort.rowsPerExample)
+	examples := max(s.root.rows, 200)
 	if parent == s.root {
-		rows *= 4
+		examples *= 4
 	}
+	// An example with many parts, such as a molecule, counts as several.
+	for t := parent; t != s.root; t = t.parent {
+		if t.parent == s.root && !t.step.astray {
+			examples = max(examples, t.rows/6)
+		}
+	}
+	rows := s.effort.rowsPerExample * examples
 	return min(rows, maxTableRows)
 }
 
@@ -82,7 +100,7 @@ func (s *search) worthPairing(t *table, via *step) bool {
 
 // openFor builds the tables that the formulas could join next: first the steps
 // that they already ask about, then the others, the innermost first.
-func (s *search) openFor(formulas []*node, allowance int64) {
+func (s *search) openFor(formulas []*node, allowance int64, plainOnly bool) {
 	var tables []*table
 	asked := map[opening]bool{}
 	for _, formula := range formulas {
@@ -97,12 +115,16 @@ func (s *search) openFor(formulas []*node, allowance int64) {
 	}
 	var first, later []opening
 	for _, o := range s.openings(tables...) {
-		if asked[opening{parent: o.parent, step: o.step}] {
+		switch {
+		case plainOnly && o.detour() > 0:
+		case asked[opening{parent: o.parent, step: o.step}]:
 			first = append(first, o)
-		} else {
+		default:
 			later = append(later, o)
 		}
 	}
+	// Siblings are many, and few of them matter.
+	slices.SortStableFunc(later, func(a, b opening) int { return cmp.Compare(a.detour(), b.detour()) })
 	s.open(first, max(allowance, s.effort.opening/16))
 	s.open(later, allowance)
 	s.thinLifted()
@@ -199,7 +221,7 @@ func (s *search) deepen(formula *node) {
 			tables = append(tables, t)
 		}
 	}
-	s.openFor([]*node{formula}, max(s.effort.opening-s.opened, s.effort.opening/2)/2)
+	s.openFor([]*node{formula}, max(s.effort.opening-s.opened, s.effort.opening/2)/2, false)
 	for _, t := range tables {
 		children = append(children, t.children...)
 	}
@@ -236,7 +258,7 @@ func (s *search) lift(t *table, limit int) []*node {
 		literal := literals[t.liftedTests]
 		for _, body := range []*node{literal, literal.not()} {
 			lifted = append(lifted, exists(body))
-			if counted && t.liftedTests < liftedInside/2 {
+			if counted && (t.liftedTests < liftedInside/2 || limit > liftedInside && !body.negated) {
 				lifted = append(lifted, newTally(t.parent, body, nil).quantity().spreadCuts(2, 2)...)
 			}
 		}

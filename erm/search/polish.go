@@ -32,10 +32,13 @@ func (s *search) pressures(formula *node, inside bool) []pressure {
 			switch n.kind {
 			case existential:
 				if n.negated && n.table != s.root {
-					// Only the witnesses that the formula has can be judged.
-					p.alternating, p.toTrue, p.toFalse = true, p.toTrue.and(n.rows), p.toFalse.and(n.rows)
+					// The rows that pass and those that fail call for opposite changes.
+					p.alternating = true
+					list = append(list, p.into(n.table, n.table.all.andNot(n.rows)))
+					p = p.into(n.table, n.rows)
+				} else {
+					p = p.into(n.table, n.table.all)
 				}
-				p.toTrue, p.toFalse = kid.table.spread(n.table, p.toTrue), kid.table.spread(n.table, p.toFalse)
 			case equivalence:
 				other := n.kids[1-index].rows
 				p.toTrue = above.toTrue.and(other).or(above.toFalse.andNot(other))
@@ -49,6 +52,13 @@ func (s *search) pressures(formula *node, inside bool) []pressure {
 		}
 	}
 	return list
+}
+
+// into carries the pressure at some rows of a table down to p's own table.
+func (p pressure) into(from *table, rows bitset) pressure {
+	t := p.node.table
+	p.toTrue, p.toFalse = t.spread(from, p.toTrue.and(rows)), t.spread(from, p.toFalse.and(rows))
+	return p
 }
 
 // decidedBy returns the rows at which a junction has the value of one kid.

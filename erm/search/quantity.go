@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sync"
@@ -199,8 +200,12 @@ func (f *filler) cutTests(q *quantity, first int) {
 func (f *filler) equalityTests(q *quantity) {
 	d := newDictionary(q.codes, noCode)
 	f.spend(6)
+	cost := q.cost + log2(len(d.values))
+	if q.attribute.Kind() != structure.Text && q.compare == nil && len(d.values) > 4 {
+		cost += 2 // where values have an order, a threshold is the likelier test
+	}
 	for _, v := range telling(f, d) {
-		f.addTest(v.rows, q.cost+log2(len(d.values)), q.equals(v.value))
+		f.addTest(v.rows, cost, q.equals(v.value))
 	}
 }
 
@@ -284,13 +289,24 @@ func (f *filler) attributeTests(a *structure.Attribute, of []*column, codes []in
 		})
 	}
 	compared := 0
-	for _, other := range slices.Concat(f.t.quantities, f.older) {
-		if compared < 12 && f.commensurable(q, other) {
+	others := slices.Concat(f.older, f.t.quantities)
+	slices.SortStableFunc(others, func(x, y *quantity) int { return cmp.Compare(q.distance(x), q.distance(y)) })
+	for _, other := range others {
+		if compared < f.limits.compared && f.commensurable(q, other) {
 			compared++
 			f.orderTests(q, other)
 		}
 	}
 	f.t.quantities = append(f.t.quantities, q)
+}
+
+// distance orders the attributes to compare q with: the same one first, and of
+// the simplest term.
+func (q *quantity) distance(other *quantity) int {
+	if q.attribute == other.attribute {
+		return other.needs[0].depth
+	}
+	return 2 + other.needs[0].depth
 }
 
 // commensurable reports whether two attributes measure the same kind of thing.
@@ -333,7 +349,7 @@ func (f *filler) orderTests(p, q *quantity) {
 	}
 	cost := p.cost + q.cost + 4
 	if p.attribute == q.attribute {
-		cost -= 2 + p.needs[0].origin.choiceBits // the attribute is chosen once
+		cost -= 2 + attributeBits + p.needs[0].origin.choiceBits + sharedBits(p.needs[0], q.needs[0]) // the attribute is chosen once
 	}
 	add := func(op logic.Op, rows bitset) {
 		f.addTest(rows, cost, &test{

@@ -44,7 +44,7 @@ type refiner struct {
 	*search
 	goal        *goal
 	from        reach
-	flat        bool
+	kind        beamKind
 	best        [rankings]top[refinement]
 	want, avoid view
 	work        int64
@@ -57,7 +57,7 @@ func (s *search) refine(g *goal, states []*node, shape breadth) []*refiner {
 	var refiners []*refiner
 	var jobs []func()
 	add := func(clause *node, at *site, active bitset, ahead int) {
-		r := &refiner{search: s, goal: g, flat: shape.flat}
+		r := &refiner{search: s, goal: g, kind: shape.kind}
 		for by := range rankings {
 			if r.best[by].limit = shape.quota(by) + 2; clause.cost > 0 {
 				r.best[by].limit = min(r.best[by].limit, shape.heirs)
@@ -71,12 +71,12 @@ func (s *search) refine(g *goal, states []*node, shape breadth) []*refiner {
 	for i, clause := range states {
 		top, ahead := &site{table: s.root, parts: clause.parts(conjunction), cost: clause.cost}, 1
 		switch {
-		case clause.cost == 0 && !shape.flat:
+		case clause.cost == 0 && shape.kind != flatBeam:
 			ahead = 0
 			for _, child := range s.root.children {
 				add(clause, top.below(child), g.rows, s.effort.depth)
 			}
-		case i == 0 && s.effort.level >= 2:
+		case i == 0 && s.effort.level >= 2, shape.kind == chainBeam:
 			ahead = 2
 		}
 		add(clause, top, g.rows, ahead)
@@ -97,10 +97,10 @@ func (at *site) below(child *table) *site {
 // rows are those at which the clause now holds.
 func (r *refiner) visit(at *site, active bitset, ahead int) {
 	t := at.table
-	if !r.load(t, active) || r.cancelled() {
+	isNew := at.index < 0
+	if r.kind == chainBeam && isNew && (t.sibling || !t.step.plain()) || !r.load(t, active) || r.cancelled() {
 		return
 	}
-	isNew := at.index < 0
 	if isNew {
 		p, _ := r.want.examples(t.all)
 		n, _ := r.avoid.examples(t.all)
@@ -109,16 +109,19 @@ func (r *refiner) visit(at *site, active bitset, ahead int) {
 			return
 		}
 	}
-	if isNew && t.sibling {
+	switch {
+	case r.kind == chainBeam:
+		r.scan(at, t.simple)
+	case isNew && t.sibling:
 		r.scan(at, t.links)
-	} else {
+	default:
 		r.scan(at, t.tests)
 		r.scan(at, t.lifted)
 	}
-	if r.flat {
+	if r.kind == flatBeam {
 		return
 	}
-	if isNew && r.effort.level >= 1 {
+	if isNew && r.effort.level >= 1 && r.kind == fullBeam {
 		r.crossPlateaus(at, active)
 	}
 	for index, part := range at.parts {
@@ -150,7 +153,7 @@ func (r *refiner) scan(at *site, literals []*node) {
 		p, pNot := r.want.examples(literal.rows)
 		r.work += r.want.work() + 20
 		// The site below says the same as a quantified literal, and can go on from there.
-		plain := (r.flat || literal.kind != existential) && r.couldLead(reach{p: p, cost: cost})
+		plain := (r.kind == flatBeam || literal.kind != existential) && r.couldLead(reach{p: p, cost: cost})
 		negated := r.couldLead(reach{p: pNot, cost: cost})
 		if !plain && !negated {
 			continue

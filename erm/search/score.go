@@ -10,7 +10,7 @@ import (
 // plus the bits of its errors. The weight is below 1 because the code spends
 // bits on what does not matter, such as the order of conjuncts.
 var (
-	choiceWeight = tune("CW", 0.85) // to choose the answer
+	choiceWeight = tune("CW", 0.72) // to choose the answer
 	eagerWeight  = tune("EW", 0.15) // to look for a formula with no error
 )
 

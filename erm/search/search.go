@@ -29,18 +29,21 @@ type effort struct {
 }
 
 var efforts = [...]effort{
-	{level: 0, depth: 2, width: 2, patience: 1, rowsPerExample: 16, counted: 12, opening: 12e6, work: 80e6},
-	{level: 1, depth: 3, width: 5, patience: 2, rowsPerExample: 48, counted: 32, opening: 100e6, work: 400e6},
-	{level: 2, depth: 5, width: 12, patience: 2, rowsPerExample: 192, counted: 64, opening: 400e6, work: 1200e6},
-	{level: 3, depth: 7, width: 30, patience: 3, rowsPerExample: 512, counted: 160, opening: 1500e6, work: 4000e6},
-	{level: 4, depth: 9, width: 80, patience: 3, rowsPerExample: 1024, counted: 400, opening: 4000e6, work: 12000e6},
+	{level: 0, depth: 2, width: 2, patience: 1, rowsPerExample: 16, counted: 12, opening: 12e6, work: 50e6},
+	{level: 1, depth: 3, width: 5, patience: 2, rowsPerExample: 48, counted: 32, opening: 90e6, work: 220e6},
+	{level: 2, depth: 5, width: 12, patience: 2, rowsPerExample: 192, counted: 64, opening: 400e6, work: 700e6},
+	{level: 3, depth: 7, width: 30, patience: 3, rowsPerExample: 512, counted: 160, opening: 1500e6, work: 2500e6},
+	{level: 4, depth: 9, width: 80, patience: 3, rowsPerExample: 1024, counted: 400, opening: 4000e6, work: 7000e6},
 }
+
+// No formula with a join and a literal costs less than shortestJoin.
+const shortestJoin = 10
 
 // A formula of more than patchworkBits has a dozen atoms or more.
 const patchworkBits = 100
 
 // No round is given more than roundWork, and none starts after totalWork.
-const roundWork, totalWork = 8e9, 12e9
+const roundWork, totalWork = 5e9, 12e9
 
 // search is one run on one sample.
 type search struct {
@@ -63,6 +66,7 @@ type search struct {
 
 	effort       effort
 	work, opened int64 // in this round
+	limit        int64 // of the work, for this phase of the round
 	spent        int64 // in the rounds before, also on other samples
 	pool         pool
 	tried        map[uint64]bool // repairs, in this round
@@ -107,7 +111,19 @@ func newSearch(ctx context.Context, p *learn.Problem, sample learn.Sample, weigh
 // run searches in rounds of growing effort, until a further one is unlikely to
 // find anything shorter that pays for itself.
 func (s *search) run(rounds int) {
-	for _, e := range efforts[:rounds] {
+	s.runRounds(efforts[:rounds])
+	if s.counts && rounds == len(efforts) && s.loss(s.best) > 0 && !s.cancelled() {
+		t0 := time.Now()
+		s.startRound(efforts[2])
+		s.weigh()
+		if debug {
+			fmt.Fprintf(os.Stderr, "Linear %v work %d: score %.1f cost %.1f err %v %v\n", time.Since(t0), s.work/1e6, s.score(s.best, choiceWeight), s.best.cost, s.mistakes(s.best), s.render(s.best))
+		}
+	}
+}
+
+func (s *search) runRounds(rounds []effort) {
+	for _, e := range rounds {
 		before := s.standing()
 		s.startRound(e)
 		t0 := time.Now()
@@ -140,6 +156,7 @@ func (s *search) startRound(e effort) {
 	share = min(share, s.budget*roundWork/float64(e.work))
 	e.work, e.opening = int64(share*float64(e.work)), int64(share*float64(e.opening))
 	s.effort, s.work, s.opened, s.tried = e, 0, 0, map[uint64]bool{}
+	s.grant(1)
 }
 
 func (s *search) round() {
@@ -147,13 +164,14 @@ func (s *search) round() {
 		s.offerClosures([]int{smallReach, largeReach}[min(s.effort.level-1, 1)])
 	}
 	if s.effort.level == 0 {
-		if s.adopt(s.polish(s.best, choiceWeight, false)); s.settled() {
+		if s.adopt(s.polish(s.best, choiceWeight, false)); s.best.cost < shortestJoin && s.settled() {
 			return
 		}
 	}
 	s.open(s.openings(s.root), 2*s.effort.opening)
 	s.thinLifted()
-	s.work, s.opened = s.work/2, 0
+	s.opened = 0
+	s.grant(0.1)
 	for _, negatives := range []bool{false, true} {
 		s.recombine(negatives, s.best)
 	}
@@ -163,14 +181,18 @@ func (s *search) round() {
 	}
 	var gain float32
 	for _, negatives := range []bool{false, true} {
-		if s.settled() {
+		if s.settled() && (negatives || s.best.cost < 2*shortestJoin) {
 			return
 		}
 		var formula *node
+		if s.grant(0.7); negatives {
+			s.grant(0.3)
+		}
 		formula, gain = s.cover(negatives, 0.8*gain)
 		s.recombine(negatives, formula)
 		if s.counts && !negatives && !s.settled() {
 			s.aggregate(s.newGoal(s.root.all, false), s.bodies())
+			s.grant(0)
 			s.recombine(false, anyOf(s.root))
 		}
 	}
@@ -178,6 +200,7 @@ func (s *search) round() {
 		return
 	}
 	s.deepen(s.best)
+	s.grant(0.5)
 	s.adopt(s.polish(s.best, choiceWeight, true))
 	s.adopt(s.mend(s.best, choiceWeight, func(_, _ *node) bool { return !s.settled() }))
 	s.chase()
@@ -202,7 +225,7 @@ func (s *search) chase() {
 	if s.settled() || s.noisy() {
 		return
 	}
-	s.effort.work = max(s.effort.work, s.work+s.effort.work/2)
+	s.grant(0.5)
 	if pure := s.coverPurely(false); pure != nil && s.allowed(pure) {
 		s.perfect(pure)
 		s.perfect(s.assemble(false, byPurity))
@@ -242,6 +265,7 @@ func (s *search) perfect(start *node) {
 	if !s.allowed(start) {
 		return
 	}
+	s.grant(0.3)
 	eager := s.mend(s.polish(start, eagerWeight, true), eagerWeight, func(before, after *node) bool {
 		was, left := s.mistakes(before).total(), s.mistakes(after).total()
 		return left == 0 || 8*(was-left) >= was || left == was
@@ -296,13 +320,15 @@ func (s *search) worthAnotherRound(before float64) bool {
 	case 0:
 		return true
 	case 1:
-		// Noise on a rule, or a patchwork of small effects: depth is not what is missing.
-		if s.noisy() && unexplained < 0.55 || s.best.cost > patchworkBits {
+		switch {
+		case s.best.cost > patchworkBits && !clean:
+			return gained > 0.15*now // many small effects: depth is not what is missing
+		case s.noisy() && unexplained < 0.55:
 			return gained > 0.06*now+decisiveBits
 		}
 		return !clean || gained > 8
 	case 2:
-		return !clean && gained > 0.05*now+2*decisiveBits || unexplained > 0.9 && constant > 60
+		return !clean && gained > 0.05*now+2*decisiveBits || unexplained > 0.9 && (constant > 400 || s.best.cost == 0 && constant > 60)
 	}
 	return gained > 0.15*now+5*decisiveBits
 }
@@ -340,10 +366,13 @@ func (s *search) withinRank(t *table, more int) bool {
 func (s *search) cancelled() bool { return s.ctx.Err() != nil }
 
 // exhausted reports whether the round may start no further search for a clause.
-func (s *search) exhausted() bool { return s.work > s.effort.work || s.cancelled() }
+func (s *search) exhausted() bool { return s.work > s.limit || s.cancelled() }
 
 // overspent reports whether the round may not even polish what it has.
-func (s *search) overspent() bool { return s.work > 2*s.effort.work }
+func (s *search) overspent() bool { return s.work > s.limit+s.effort.work/3 }
+
+// grant gives the next phase of a round a share of the round's work.
+func (s *search) grant(share float64) { s.limit = s.work + int64(share*float64(s.effort.work)) }
 
 // parallel runs the jobs on the problem's cores. Each job writes only to its own
 // slot of the results, so their order does not matter.

@@ -35,6 +35,7 @@ type table struct {
 	steps       []*step // joins that start from its own columns
 	tests       []*node
 	links       []*node // the tests that relate its columns to older ones
+	simple      []*node // the tests that need no quantifier and no term
 	lifted      []*node // quantified tests of its children
 	liftedTests int     // how many of its tests its parent has quantified
 	seen        map[uint64]float32
@@ -80,6 +81,21 @@ func (s *step) free() int {
 		}
 	}
 	return n
+}
+
+// plain reports whether a step just follows a stored relation from one variable.
+func (s *step) plain() bool {
+	return !s.astray && s.source.closure == nil && inputDepth(s) == 0 && s.free() == len(s.args)-1
+}
+
+// sharedBits is what two terms save by being built alike, as size(z1) and
+// size(z2) are: the relations are chosen once.
+func sharedBits(a, b *column) float32 {
+	if a == b || a.term == nil || b.term == nil || a.origin != b.origin || a.term.anchor != b.term.anchor {
+		return 0
+	}
+	from, other := a.term.args[a.term.anchor], b.term.args[b.term.anchor]
+	return min(from.origin.choiceBits, other.origin.choiceBits) + variableBits/2.0 + sharedBits(from, other)
 }
 
 // termSteps appends the steps that give the columns their values, inputs first.

@@ -20,21 +20,29 @@ func must[T any](v T, err error) T {
 }
 
 // world has people p0, p1, ... with colours, friends (e, weighted by w), likes,
-// gifts, a boss, a town with a size, and attributes that some of them lack.
+// gifts, a boss, clubs, a town with a size, a weight a, and attributes that some
+// of them lack.
 func world(random *rand.Rand, people int) *structure.Structure {
 	b := structure.NewBuilder()
 	for i := range people {
 		b.Element("p" + strconv.Itoa(i))
 	}
-	person := func() structure.Element { return structure.Element(random.IntN(people)) }
+	var p structure.Element
+	// Half the links are to a neighbour in a ring, so that there are short cycles.
+	person := func() structure.Element {
+		if random.IntN(2) == 0 {
+			return structure.Element((int(p) + people - 3 + random.IntN(7)) % people)
+		}
+		return structure.Element(random.IntN(people))
+	}
 	set := func(name string, kind structure.Kind, e structure.Element, value string) {
 		must(0, b.Attribute(name, kind).Set(e, value))
 	}
 	friends := b.Relation("e", 2)
 	weights := friends.Weight("w", structure.Number)
 	for i := range people {
-		p := structure.Element(i)
-		for _, colour := range []string{"red", "blue"} {
+		p = structure.Element(i)
+		for _, colour := range []string{"red", "blue", "green"} {
 			if random.IntN(5) < 2 {
 				b.Relation(colour, 1).Add(p)
 			}
@@ -44,11 +52,17 @@ func world(random *rand.Rand, people int) *structure.Structure {
 		}
 		for range random.IntN(3) {
 			b.Relation("likes", 2).Add(p, person())
+		}
+		for range random.IntN(3) {
 			b.Relation("gave", 3).Add(p, person(), person())
 		}
 		if i > 0 && random.IntN(8) > 0 {
 			b.Relation("boss", 2).Add(p, structure.Element(random.IntN(i)))
 		}
+		for range 1 + random.IntN(3) {
+			b.Relation("member", 2).Add(p, b.Element("club"+strconv.Itoa(random.IntN(20))))
+		}
+		set("a", structure.Number, p, fmt.Sprintf("%d.%d", random.IntN(10), random.IntN(10)))
 		town := b.Element("town" + strconv.Itoa(random.IntN(6)))
 		b.Relation("lives", 2).Add(p, town)
 		set("size", structure.Number, town, strconv.Itoa(int(town)%7))
@@ -63,7 +77,7 @@ func world(random *rand.Rand, people int) *structure.Structure {
 
 // labelled draws people, or pairs that are often near each other, and labels
 // them by a formula.
-func labelled(t *testing.T, random *rand.Rand, s *structure.Structure, people, n int, formula string, opts ...eval.Option) learn.Sample {
+func labelled(t testing.TB, random *rand.Rand, s *structure.Structure, people, n int, formula string, opts ...eval.Option) learn.Sample {
 	t.Helper()
 	f := must(logic.Parse(formula))
 	sample := learn.Sample{Arity: 1}
@@ -87,7 +101,7 @@ func labelled(t *testing.T, random *rand.Rand, s *structure.Structure, people, n
 	return sample
 }
 
-func accepted(t *testing.T, s *structure.Structure, f logic.Formula, sample learn.Sample, opts ...eval.Option) []bool {
+func accepted(t testing.TB, s *structure.Structure, f logic.Formula, sample learn.Sample, opts ...eval.Option) []bool {
 	t.Helper()
 	query, err := eval.Compile(s, f, learn.Variables(sample.Arity), opts...)
 	if err != nil {
@@ -96,7 +110,7 @@ func accepted(t *testing.T, s *structure.Structure, f logic.Formula, sample lear
 	return must(query.HoldsAll(t.Context(), sample.Elements))
 }
 
-func errorsOf(t *testing.T, s *structure.Structure, h *learn.Hypothesis, sample learn.Sample) int {
+func errorsOf(t testing.TB, s *structure.Structure, h *learn.Hypothesis, sample learn.Sample) int {
 	t.Helper()
 	wrong := 0
 	for i, got := range accepted(t, s, h.Formula, sample, eval.WithDefinitions(h.Definitions...)) {
