@@ -144,7 +144,7 @@ func (d *describer) nearlyNamesRows(t *described, c *Column) bool {
 		return false
 	}
 	long := func(cell string) bool { return len(cell) >= 5 && isDigits(cell) }
-	if !allCells(c, isWord) && !(t.raw.headless && allCells(c, long)) {
+	if !allCells(c, isWord) && (!t.raw.headless || !allCells(c, long)) {
 		return false
 	}
 	rows, _ := d.db.index([]*Column{c}, true)
@@ -246,7 +246,8 @@ func (d *describer) parents(t *described, c *Column) (parents []*described) {
 		back := slices.ContainsFunc(parent.References, func(r *schema.Reference) bool {
 			return r.Table == t.Name && slices.Equal(r.Columns, parent.Key)
 		})
-		if len(parent.Key) == 1 && !(own && (parent == t || back || NamesTable(c.Name, t.Name))) {
+		circular := own && (parent == t || back || NamesTable(c.Name, t.Name))
+		if len(parent.Key) == 1 && !circular {
 			parents = append(parents, parent)
 		}
 	}
@@ -371,7 +372,8 @@ func (d *describer) inferCompositeReferences(t *described) {
 		taken := slices.ContainsFunc(t.References, func(r *schema.Reference) bool { return slices.Equal(r.Columns, names) }) ||
 			slices.ContainsFunc(names, func(name string) bool { return t.fixed[name] })
 		// Two link tables between the same tables share their keys by chance.
-		if !taken && !(slices.Equal(names, t.Key) && (t.onlyRefers(names) || d.referred(t))) && d.overlap(columns, parent).atLeast(90) {
+		byChance := slices.Equal(names, t.Key) && (t.onlyRefers(names) || d.referred(t))
+		if !taken && !byChance && d.overlap(columns, parent).atLeast(90) {
 			t.refer(names, parent)
 		}
 	}

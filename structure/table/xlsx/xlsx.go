@@ -49,7 +49,8 @@ func Read(db *table.Database, data []byte, name, file string, o table.Options) e
 			return err
 		}
 	}
-	added := db.Tables[before:]
+	added := withoutProse(db, db.Tables[before:])
+	db.Tables = db.Tables[:before+len(added)]
 	if len(added) == 0 {
 		return fmt.Errorf("%s: the workbook holds no table", file)
 	}
@@ -59,6 +60,31 @@ func Read(db *table.Database, data []byte, name, file string, o table.Options) e
 		added[0].Name = name
 	}
 	return nil
+}
+
+// withoutProse drops the sheets that hold only lines of words beside real tables.
+func withoutProse(db *table.Database, sheets []*table.Table) []*table.Table {
+	if !slices.ContainsFunc(sheets, func(t *table.Table) bool { return len(t.Columns) > 1 }) {
+		return sheets
+	}
+	return slices.DeleteFunc(sheets, func(t *table.Table) bool {
+		if len(t.Columns) != 1 {
+			return false
+		}
+		text := t.Columns[0].Name
+		for row := range t.Len() {
+			cell, _ := t.Columns[0].Cell(row)
+			text += cell[:min(len(cell), 1000)]
+			if row == 20 {
+				break
+			}
+		}
+		prose := strings.Count(text, " ") > min(t.Len(), 21)+1
+		if prose {
+			db.Notes = append(db.Notes, t.File+" holds text and no table, and is left out")
+		}
+		return prose
+	})
 }
 
 type sheetPart struct{ name, part string }
