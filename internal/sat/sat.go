@@ -30,6 +30,7 @@ const slice = 20 * time.Millisecond
 // Solver holds clauses, which may be added between calls of Solve. It is not safe for concurrent use.
 type Solver struct {
 	engine *gini.Gini
+	core   []Lit
 	empty  bool // the clauses are unsatisfiable whatever is assumed
 }
 
@@ -83,12 +84,23 @@ func (s *Solver) Solve(ctx context.Context, assumptions ...Lit) (bool, error) {
 		case 1:
 			return true, nil
 		case -1:
-			// gini forgets a conflict among the clauses alone when the next clause is added.
-			s.empty = len(s.engine.Why(nil)) == 0
+			s.noteFailure()
 			return false, nil
 		}
 	}
 	return false, nil
+}
+
+// noteFailure keeps the core and clears the conflict. Left to itself, gini would analyse the conflict
+// at the next call, and corrupt its state if that led to a conflict among the clauses alone.
+func (s *Solver) noteFailure() {
+	s.core = nil
+	for _, m := range s.engine.Why(nil) {
+		s.core = append(s.core, Lit(m.Dimacs()))
+	}
+	s.empty = len(s.core) == 0
+	s.engine.Add(True.inner()) // adding any clause backtracks
+	s.engine.Add(z.LitNull)
 }
 
 // Value returns the truth of l in the model that the last Solve found. Adding a clause discards the model.
@@ -99,11 +111,7 @@ func (s *Solver) Core() []Lit {
 	if s.empty {
 		return nil
 	}
-	var core []Lit
-	for _, m := range s.engine.Why(nil) {
-		core = append(core, Lit(m.Dimacs()))
-	}
-	return core
+	return s.core
 }
 
 // AtMostOne adds clauses that allow at most one of lits to be true.

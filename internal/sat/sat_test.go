@@ -35,8 +35,8 @@ func TestIncrementalSolvingAgreesWithBruteForce(t *testing.T) {
 		s := New()
 		s.NewLits(n)
 		var clauses [][]Lit
-		for range 12 {
-			for range 3 {
+		for step := range 36 {
+			for range 3 * (1 - min(step%3, 1)) { // some calls follow each other with no clause between
 				clause := pick(min(1+random.IntN(12), 2+random.IntN(2)))
 				clauses = append(clauses, clause)
 				s.Add(clause...)
