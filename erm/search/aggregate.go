@@ -2,23 +2,8 @@ package search
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 )
-
-const (
-	buckets    = 256 // of the histogram that stands in for sorting
-	maxModulus = 5
-)
-
-// split is the best test of one quantity for a goal.
-type split struct {
-	gain    float32 // less the cost of the test itself
-	bound   int64
-	rising  bool  // larger values go with the wanted examples
-	equal   bool  // the test is `= bound`, not `>= bound`
-	modulus int64 // if not 0, the test is on the residue
-}
 
 // aggregator fits counts and sums over one table to a goal.
 type aggregator struct {
@@ -34,7 +19,7 @@ type fitted struct {
 	split split
 }
 
-func (f fitted) score() float32 { return f.split.gain - float32(choiceWeight)*f.cost }
+func (f fitted) score() float32 { return f.split.gain - choiceWeight*f.cost }
 
 // aggregate finds tests on counts and sums that serve a goal, and adds the best
 // to the literals of the root. The hints are bodies that are worth counting.
@@ -145,7 +130,7 @@ func (a *aggregator) extend(from fitted, literals []*node, keep int) []fitted {
 		if s.rising {
 			side = &best[1]
 		}
-		if score := s.gain - float32(choiceWeight)*cost; side.admits(score) {
+		if score := s.gain - choiceWeight*cost; side.admits(score) {
 			side.add(score, body())
 		}
 	}
@@ -169,68 +154,6 @@ func (a *aggregator) fit(body *node, w *weight) fitted {
 	return fitted{y, a.bestSplit(y.codes, w == nil)}
 }
 
-// histogram counts the wanted and the other examples by value.
-type histogram struct {
-	lo          int64
-	shift       int
-	used        int
-	want, avoid [buckets]int32
-}
-
-func (a *aggregator) histogram(codes []int64, h *histogram) {
-	lo, hi := int64(farCode), int64(-farCode)
-	for _, code := range codes {
-		if code != farCode && code != -farCode {
-			lo, hi = min(lo, code), max(hi, code)
-		}
-	}
-	hi = max(lo, hi)
-	h.lo, h.shift = lo, max(0, bits.Len64(uint64(hi-lo))-bits.Len(buckets-1))
-	h.used = int((hi-lo)>>h.shift) + 1
-	for _, example := range a.want {
-		h.want[uint8((min(max(codes[example], lo), hi)-lo)>>h.shift)]++
-	}
-	for _, example := range a.avoid {
-		h.avoid[uint8((min(max(codes[example], lo), hi)-lo)>>h.shift)]++
-	}
-	a.work += int64(3*len(codes) + 30*h.used)
-}
-
-// bestSplit finds the threshold, or for a count also the value or residue, that
-// says most about the goal.
-func (a *aggregator) bestSplit(codes []int64, isCount bool) split {
-	var h histogram
-	a.histogram(codes, &h)
-	best := split{gain: -1e9}
-	consider := func(p, n int32, cost float32, s split) {
-		gain := a.gain(int(p), int(n), len(a.want), len(a.avoid))
-		if s.gain, s.rising = max(gain, -gain)-cost, gain > 0; s.gain > best.gain {
-			best = s
-		}
-	}
-	var p, n int32
-	for i := h.used - 1; i > 0; i-- {
-		if h.want[i]|h.avoid[i] != 0 {
-			p, n = p+h.want[i], n+h.avoid[i]
-			consider(p, n, 0, split{bound: h.lo + int64(i)<<h.shift})
-			if isCount && h.shift == 0 {
-				consider(h.want[i], h.avoid[i], 2, split{bound: h.lo + int64(i), equal: true})
-			}
-		}
-	}
-	for m := int64(2); isCount && h.shift == 0 && m <= maxModulus && int(m) < h.used; m++ {
-		var want, avoid [maxModulus]int32
-		for i := range h.used {
-			want[(h.lo+int64(i))%m] += h.want[i]
-			avoid[(h.lo+int64(i))%m] += h.avoid[i]
-		}
-		for residue := range m {
-			consider(want[residue], avoid[residue], modulusBits(m), split{bound: residue, equal: true, modulus: m})
-		}
-	}
-	return best
-}
-
 // finalists turns the best tallies, their differences and their quotients into literals.
 func (a *aggregator) finalists(tallies []fitted) []*node {
 	type finalist struct {
@@ -238,7 +161,7 @@ func (a *aggregator) finalists(tallies []fitted) []*node {
 		s split
 	}
 	best := top[finalist]{limit: 8 + 4*a.effort.level}
-	offer := func(q *quantity, s split) { best.add(s.gain-float32(choiceWeight)*q.cost, finalist{q, s}) }
+	offer := func(q *quantity, s split) { best.add(s.gain-choiceWeight*q.cost, finalist{q, s}) }
 	tryAll := func(q *quantity) { offer(q, a.bestSplit(q.codes, false)) }
 	for i, y := range tallies {
 		if i < best.limit && y.split.modulus != 0 {
@@ -303,21 +226,6 @@ func (a *aggregator) sidesOfComparison(tallies []fitted, rising bool) []fitted {
 	return list
 }
 
-// balance is the split by whether a difference is zero.
-func (a *aggregator) balance(codes []int64) split {
-	zeros := func(examples []int32) (n int) {
-		for _, example := range examples {
-			if codes[example] == 0 {
-				n++
-			}
-		}
-		return n
-	}
-	a.work += int64(3 * len(codes))
-	gain := a.gain(zeros(a.want), zeros(a.avoid), len(a.want), len(a.avoid))
-	return split{gain: max(gain, -gain), equal: true}
-}
-
 // offerEqualCounts tries whether two short counts are equal, which neither shows by itself.
 func (a *aggregator) offerEqualCounts(tallies []fitted, offer func(*quantity, split)) {
 	var short []fitted
@@ -330,28 +238,4 @@ func (a *aggregator) offerEqualCounts(tallies []fitted, offer func(*quantity, sp
 			short = append(short, y)
 		}
 	}
-}
-
-// sharpen moves a threshold that a histogram gave to the best level.
-func (a *aggregator) sharpen(c cut) cut {
-	levels := c.quantity.levels()
-	votes := func(examples []int32) []int {
-		counts := make([]int, len(levels))
-		for _, example := range examples {
-			level, _ := slices.BinarySearch(levels, c.quantity.codes[example])
-			counts[level]++
-		}
-		return counts
-	}
-	want, avoid := votes(a.want), votes(a.avoid)
-	a.work += int64(60 * a.root.rows)
-	p, n, best := 0, 0, float32(-1e9)
-	for level := len(levels) - 1; level > 0; level-- {
-		p, n = p+want[level], n+avoid[level]
-		gain := a.gain(p, n, len(a.want), len(a.avoid))
-		if score := max(gain, -gain) - c.quantity.cutCost(level); score > best {
-			c.level, best = level, score
-		}
-	}
-	return c
 }

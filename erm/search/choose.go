@@ -53,7 +53,7 @@ func (s *search) mostTelling() []*node {
 	for _, clause := range s.pool.clauses {
 		m := s.mistakes(clause)
 		favoured := s.gain(s.positives-m.falseNegatives, m.falsePositives, s.positives, s.scale.negatives) > 0
-		if score := -float32(choiceWeight)*clause.cost - float32(s.scale.splitBits(m)); best.admits(score) {
+		if score := -choiceWeight*clause.cost - float32(s.scale.splitBits(m)); best.admits(score) {
 			best.add(score, clause.signed(!favoured))
 		}
 	}

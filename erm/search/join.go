@@ -27,8 +27,10 @@ func (m *matches) at(match, index int) structure.Element { return m.tuples[match
 func (m *matches) add(row int, fact structure.Fact, tuple []structure.Element) {
 	m.rows = append(m.rows, int32(row))
 	m.facts = append(m.facts, fact)
-	for _, e := range tuple {
-		m.tuples = append(m.tuples, e)
+	if len(tuple) == 2 {
+		m.tuples = append(m.tuples, tuple[0], tuple[1]) // far cheaper than a call to copy
+	} else {
+		m.tuples = append(m.tuples, tuple...)
 	}
 }
 

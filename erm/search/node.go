@@ -36,8 +36,8 @@ func newLeaf(t *table, rows bitset, cost float32, x *test) *node {
 	return &node{table: t, rows: rows, cost: cost, hash: mix(t.hash, rows.hash()), test: x}
 }
 
-// negationBits breaks ties in favour of saying what is so.
-var negationBits = float32(tune("NB", 1.2))
+// negationBits favours saying what is so.
+const negationBits = 1.2
 
 func (n *node) not() *node {
 	out := *n

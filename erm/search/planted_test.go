@@ -1,7 +1,6 @@
 package search
 
 import (
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -26,9 +25,6 @@ func BenchmarkPlanted(b *testing.B) {
 			b.Run(family+"/"+name, func(b *testing.B) {
 				found, seconds := 0, []float64{}
 				for i, text := range formulas {
-					if o := os.Getenv("T_ONLY"); o != "" && !strings.Contains(","+o+",", fmt.Sprintf(",%d,", i)) {
-						continue
-					}
 					random := seeded(i)
 					train, test := evenHalves(labelled(b, random, s, people, 40*examples, text, above), examples)
 					for k := range train.Positive {

@@ -9,9 +9,9 @@ import (
 // A formula's score is its description length: its own bits, times a weight,
 // plus the bits of its errors. The weight is below 1 because the code spends
 // bits on what does not matter, such as the order of conjuncts.
-var (
-	choiceWeight = tune("CW", 0.72) // to choose the answer
-	eagerWeight  = tune("EW", 0.15) // to look for a formula with no error
+const (
+	choiceWeight = 0.72 // to choose the answer
+	eagerWeight  = 0.15 // to look for a formula with no error
 )
 
 const (

@@ -32,7 +32,8 @@ func TestBitsetsAreWhatFormulasSay(t *testing.T) {
 			p.Rank, p.Params = 2, 1
 		}
 		run := newSearch(t.Context(), p, sample, newScale(positives, n-positives, 1, 1), 0.05)
-		run.run(3)
+		run.run(2)
+		run.weigh()
 		nodes := slices.Concat(run.root.tests, run.root.lifted, run.pool.clauses)
 		for range 300 {
 			nodes = append(nodes, randomNode(random.IntN, run.root, 3))

@@ -58,65 +58,6 @@ type column struct {
 	id      int // among the columns of a table and its ancestors
 }
 
-// step is an atom with some positions bound to columns, and the others new.
-type step struct {
-	hash    uint64
-	source  source
-	args    []*column // nil for a new variable
-	anchor  int       // the bound position to join from
-	outputs []*column // the terms, if it has at most one match a row
-	cost    float32
-	fanout  float32 // matches a row, where it was found
-	// astray marks a step from a value to the things that have it, such as from a
-	// size to all pieces of that size. It leaves the example's surroundings.
-	astray bool
-}
-
-// free returns the number of new variables.
-func (s *step) free() int {
-	n := 0
-	for _, c := range s.args {
-		if c == nil {
-			n++
-		}
-	}
-	return n
-}
-
-// plain reports whether a step just follows a stored relation from one variable.
-func (s *step) plain() bool {
-	return !s.astray && s.source.closure == nil && inputDepth(s) == 0 && s.free() == len(s.args)-1
-}
-
-// sharedBits is what two terms save by being built alike, as size(z1) and
-// size(z2) are: the relations are chosen once.
-func sharedBits(a, b *column) float32 {
-	if a == b || a.term == nil || b.term == nil || a.origin != b.origin || a.term.anchor != b.term.anchor {
-		return 0
-	}
-	from, other := a.term.args[a.term.anchor], b.term.args[b.term.anchor]
-	return min(from.origin.choiceBits, other.origin.choiceBits) + variableBits/2.0 + sharedBits(from, other)
-}
-
-// termSteps appends the steps that give the columns their values, inputs first.
-func termSteps(steps []*step, columns ...*column) []*step {
-	for _, c := range columns {
-		if c != nil && c.term != nil && !slices.Contains(steps, c.term) {
-			steps = append(termSteps(steps, c.term.args...), c.term)
-		}
-	}
-	return steps
-}
-
-// termRank returns the number of variables that it takes to write the columns.
-func termRank(columns ...*column) int {
-	n := 0
-	for _, s := range termSteps(nil, columns...) {
-		n += s.free()
-	}
-	return n
-}
-
 // layOut derives the masks from the example of each row.
 func (t *table) layOut(positives int) {
 	split, _ := slices.BinarySearch(t.example, int32(positives))
@@ -171,9 +112,11 @@ func inherit[T any](t, from *table, values []T) []T {
 func (t *table) where(test func(row int) bool) bitset {
 	out := newBitset(t.rows)
 	for row := range t.rows {
+		var bit uint64 // set without a branch, since the tests are unpredictable
 		if test(row) {
-			out.set(row)
+			bit = 1
 		}
+		out[row>>6] |= bit << (row & 63)
 	}
 	return out
 }

@@ -43,6 +43,8 @@ type weigher struct {
 // weigh offers weighted sums as literals, and keeps one if it pays.
 func (s *search) weigh() {
 	w := &weigher{search: s, known: map[uint64]bool{}}
+	s.startRound(efforts[2])
+	s.grant(0.1)
 	w.seed()
 	model, toBeat := newLogistic(s.positives, s.root.rows), s.score(s.best, choiceWeight)
 	var chosen []*summand
@@ -95,11 +97,11 @@ func (w *weigher) seed() {
 		}
 	}
 	for _, t := range w.root.children {
-		if t.step.astray || t.inner.count() < w.root.rows/8 {
+		if t.step.astray || t.step.source.closure != nil || t.inner.count() < w.root.rows/8 {
 			continue // few examples have two of them
 		}
 		manyParts := t.rows > 8*w.root.rows
-		if manyParts {
+		if manyParts && w.root.rows >= 1000 {
 			w.deepen(exists(allOf(t)))
 		}
 		w.narrow(allOf(t), []*node{allOf(t)}, false)

@@ -1,0 +1,185 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+
+	"folearn/logic"
+	"folearn/structure"
+)
+
+// cutTests adds thresholds that are spread evenly over the rows.
+func (f *filler) cutTests(q *quantity, first int) {
+	levels := q.levels()
+	f.spend(8)
+	step := max(1, (len(levels)+firstCuts-1)/firstCuts)
+	for level := first; level < len(levels); level++ {
+		if level%step != 0 || q.attribute == nil && level > 3 && f.t.parent != nil && level%(4*step) != 0 {
+			continue
+		}
+		for _, below := range []bool{false, true} {
+			if c := (cut{q, level, below}); !below || q.partial {
+				f.spend(1)
+				f.addTest(c.rows(), q.cutCost(level), c.test())
+			}
+		}
+	}
+}
+
+// equalityTests compares a quantity with its telling values.
+func (f *filler) equalityTests(q *quantity) {
+	d := newDictionary(q.codes, noCode)
+	f.spend(6)
+	cost := q.cost + log2(len(d.values))
+	if q.attribute.Kind() != structure.Text && q.compare == nil && len(d.values) > 4 {
+		cost += 2 // where values have an order, a threshold is the likelier test
+	}
+	for _, v := range telling(f, d) {
+		f.addTest(v.rows, cost, q.equals(v.value))
+	}
+}
+
+// weightTests adds the literals on the weights of a step that matches at most
+// once a row.
+func (f *filler) weightTests(src source, args []*column, m *matches, cost float32) {
+	if src.closure != nil {
+		return
+	}
+	weights := src.relation.Weights()
+	for _, a := range weights {
+		codes := slices.Repeat([]int64{noCode}, f.t.rows)
+		for i, row := range m.rows {
+			if code, ok := a.FactCode(m.facts[i]); ok {
+				codes[row] = code
+			}
+		}
+		f.attributeTests(a, args, codes, cost+1+log2(len(weights)))
+	}
+}
+
+// attributeTests compares an attribute with constants and with other attributes.
+func (f *filler) attributeTests(a *structure.Attribute, of []*column, codes []int64, cost float32) {
+	q := &quantity{
+		test: test{needs: of}, table: f.t, codes: codes, cost: cost, attribute: a,
+		term: func(sc *scope) logic.Term { return logic.Attr{Name: a.Name(), Args: sc.terms(of)} },
+	}
+	ordered, isElement := a.Kind() != structure.Text, a == f.words.value && of[0].origin.numbers != nil
+	if a.Kind() == structure.Number {
+		q.digits, q.scaled = a.Scale()
+	}
+	if ordered {
+		f.cutTests(q, 1)
+	}
+	// A number that is an element is named by nameTests.
+	if !ordered || !isElement && len(q.levels()) <= firstCuts {
+		f.equalityTests(q)
+	}
+	if slices.Contains(codes, noCode) && !isElement {
+		// Only a missing value makes a comparison with itself false.
+		f.addTest(f.t.where(func(row int) bool { return codes[row] != noCode }), cost+4, &test{
+			needs: of,
+			write: func(sc *scope) logic.Formula { return logic.Compare{Op: logic.Eq, Left: q.term(sc), Right: q.term(sc)} },
+		})
+	}
+	compared := 0
+	others := slices.Concat(f.older, f.t.quantities)
+	slices.SortStableFunc(others, func(x, y *quantity) int { return cmp.Compare(q.distance(x), q.distance(y)) })
+	for _, other := range others {
+		if compared < f.limits.compared && f.commensurable(q, other) {
+			compared++
+			f.orderTests(q, other)
+		}
+	}
+	f.t.quantities = append(f.t.quantities, q)
+}
+
+// distance orders the attributes to compare q with: the same one first, and of
+// the simplest term.
+func (q *quantity) distance(other *quantity) int {
+	if q.attribute == other.attribute {
+		return other.needs[0].depth
+	}
+	return 2 + other.needs[0].depth
+}
+
+// commensurable reports whether two attributes measure the same kind of thing.
+func (f *filler) commensurable(p, q *quantity) bool {
+	a, b := p.needs[0], q.needs[0]
+	switch {
+	case a.depth+b.depth > f.limits.pair:
+		return false
+	case p.attribute == q.attribute:
+		return p.attribute != f.words.value || a.origin.numbers == nil || f.words.comparable(a.origin, b.origin)
+	case p.attribute.Kind() != q.attribute.Kind() || p.attribute.Kind() == structure.Text:
+		return false
+	case p.attribute.Kind() == structure.Number && (!p.scaled || !q.scaled || p.digits != q.digits):
+		return false
+	}
+	// Different attributes must have much the same range.
+	x, y := p.levels(), q.levels()
+	if len(x) < 2 || len(y) < 2 {
+		return false
+	}
+	common := float64(min(x[len(x)-1], y[len(y)-1])) - float64(max(x[0], y[0]))
+	whole := float64(max(x[len(x)-1], y[len(y)-1])) - float64(min(x[0], y[0]))
+	return common > whole/2 || common > 0 && p.attribute.Kind() == structure.Date
+}
+
+func (f *filler) orderTests(p, q *quantity) {
+	right := inherit(f.t, q.table, q.codes)
+	less, equal, greater := newBitset(f.t.rows), newBitset(f.t.rows), newBitset(f.t.rows)
+	f.spend(6)
+	for row, left := range p.codes {
+		switch {
+		case left == noCode || right[row] == noCode:
+		case left < right[row]:
+			less.set(row)
+		case left > right[row]:
+			greater.set(row)
+		default:
+			equal.set(row)
+		}
+	}
+	cost := p.cost + q.cost + 4
+	if p.attribute == q.attribute {
+		cost -= 2 + attributeBits + p.needs[0].origin.choiceBits + sharedBits(p.needs[0], q.needs[0]) // the attribute is chosen once
+	}
+	add := func(op logic.Op, rows bitset) {
+		f.addTest(rows, cost, &test{
+			needs: slices.Concat(q.needs, p.needs),
+			write: func(sc *scope) logic.Formula { return logic.Compare{Op: op, Left: p.term(sc), Right: q.term(sc)} },
+		})
+	}
+	add(logic.Eq, equal)
+	if p.attribute.Kind() != structure.Text {
+		add(logic.Lt, less)
+		add(logic.Gt, greater)
+		add(logic.Le, less.or(equal))
+		add(logic.Ge, greater.or(equal))
+	}
+	if p.scaled && q.scaled && f.t.parent == nil && f.sums && p.attribute == q.attribute && p.needs[0].depth+q.needs[0].depth <= 2 {
+		f.gapTests(p, q, cost)
+	}
+}
+
+// gapTests asks by how much one number exceeds another.
+func (f *filler) gapTests(p, q *quantity, cost float32) {
+	codes := make([]int64, f.t.rows)
+	for row, left := range p.codes {
+		codes[row] = noCode
+		if right := q.codes[row]; left > -farCode && left < farCode && right > -farCode && right < farCode {
+			codes[row] = left - right
+		}
+	}
+	gap := &quantity{
+		test: test{needs: slices.Concat(q.needs, p.needs)}, table: f.t, codes: codes,
+		cost: cost + 2, attribute: p.attribute, digits: p.digits, scaled: true,
+		compare: func(sc *scope, op logic.Op, bound logic.Number) logic.Formula {
+			return logic.Compare{Op: op, Left: p.term(sc), Right: plus(q.term(sc), bound)}
+		},
+	}
+	if len(gap.levels()) <= maxValues {
+		f.equalityTests(gap)
+	}
+	f.cutTests(gap, 1)
+}

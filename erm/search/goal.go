@@ -1,0 +1,78 @@
+package search
+
+// goal is what a clause is wanted for: among some examples, to accept those of
+// one label and reject the others.
+type goal struct {
+	rows        bitset
+	negatives   bool // the negative examples are the ones to accept
+	want, avoid int
+	wantBits    float32 // saved by accepting a wanted example
+	avoidBits   float32 // lost by accepting another
+}
+
+func (s *search) newGoal(rows bitset, negatives bool) *goal {
+	perError := max(2, s.scale.bitsPerError(s.loss(s.best)))
+	g := &goal{
+		rows: rows, negatives: negatives,
+		want: rows.countAnd(s.root.positive), avoid: rows.countAnd(s.root.negative),
+		wantBits: float32(perError * s.scale.falseNegative), avoidBits: float32(perError * s.scale.falsePositive),
+	}
+	if negatives {
+		g.want, g.avoid, g.wantBits, g.avoidBits = g.avoid, g.want, g.avoidBits, g.wantBits
+	}
+	return g
+}
+
+// sides returns the rows of the wanted examples and of the others.
+func (g *goal) sides(t *table) (want, avoid bitset) {
+	if g.negatives {
+		return t.negative, t.positive
+	}
+	return t.positive, t.negative
+}
+
+// reach is how many wanted and other examples a clause accepts, and its cost.
+type reach struct {
+	p, n int
+	cost float32
+}
+
+func (g *goal) reach(clause *node) reach {
+	want, avoid := g.sides(clause.table)
+	rows := clause.rows.and(g.rows)
+	return reach{rows.countAnd(want), rows.countAnd(avoid), clause.cost}
+}
+
+// A ranking orders clauses. No one order serves: the most accurate clause often
+// blurs two cases of the rule, and the purest is often an accident.
+type ranking int
+
+const (
+	byGain      ranking = iota // information: the best guide to what to refine
+	byPrecision                // the share of wanted examples: the guide to a pure clause among many cases
+	byCaution                  // a wrong example counts three times
+	byAccuracy                 // as the final score
+	byPurity                   // hardly any wrong example, and the most wanted ones per bit
+	rankings
+)
+
+func (s *search) rate(by ranking, g *goal, r reach) float32 {
+	cost, saved, lost := choiceWeight*r.cost, g.wantBits*float32(r.p), g.avoidBits*float32(r.n)
+	switch by {
+	case byGain:
+		return s.gain(r.p, r.n, g.want, g.avoid) - 0.6*cost
+	case byPrecision:
+		if r.n == 0 {
+			return -1 // there is nothing left to refine
+		}
+		return float32(r.p)/float32(r.p+r.n+4) - cost/200
+	case byCaution:
+		return saved - 3*lost - cost
+	case byAccuracy:
+		return saved - lost - cost
+	}
+	if pure := saved - 16*lost; pure <= cost/3 {
+		return pure - cost/3
+	}
+	return (saved - 16*lost) / (cost + 3)
+}
