@@ -152,7 +152,8 @@ func (ab *AttributeBuilder) set(key uint32, text string) error {
 func (ab *AttributeBuilder) add(key uint32, v value) {
 	ab.Grow(1)
 	ab.keys = append(ab.keys, key)
-	ab.values = values{append(ab.values.mantissas, v.mantissa), append(ab.values.scales, v.scale)}
+	ab.values.mantissas = append(ab.values.mantissas, v.mantissa)
+	ab.values.scales = append(ab.values.scales, v.scale)
 }
 
 // Grow makes room for n more values.

@@ -1,3 +1,5 @@
+//go:build unix
+
 package load_test
 
 import (
@@ -7,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	"folearn/structure/load"
@@ -34,6 +37,24 @@ func generate(b *testing.B, name string, size int, line func(w io.Writer, rng *r
 	return path
 }
 
+// measure also reports CPU time, which a busy machine distorts less.
+func measure(b *testing.B, read func() (any, error)) {
+	cpu := func() int64 {
+		var usage syscall.Rusage
+		if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+			b.Fatal(err)
+		}
+		return usage.Utime.Nano() + usage.Stime.Nano()
+	}
+	start := cpu()
+	for b.Loop() {
+		if _, err := read(); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(float64(cpu()-start)/1e6/float64(b.N), "cpu-ms/op")
+}
+
 func pairs(format string, n int) func(io.Writer, *rand.Rand) (int, error) {
 	return func(w io.Writer, rng *rand.Rand) (int, error) {
 		return fmt.Fprintf(w, format, rng.IntN(n), rng.IntN(n))
@@ -54,11 +75,7 @@ func BenchmarkOpen(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			path := generate(b, c.name, c.size, c.line)
-			for b.Loop() {
-				if _, err := load.Open(b.Context(), path, load.Options{}); err != nil {
-					b.Fatal(err)
-				}
-			}
+			measure(b, func() (any, error) { return load.Open(b.Context(), path, load.Options{}) })
 		})
 	}
 }
@@ -67,11 +84,7 @@ func BenchmarkReadExamples(b *testing.B) {
 	for name, format := range map[string]string{"exs.pl": "pos(f(n%d,n%d)).\n", "exs.csv": "n%06d,n%06d,false\n"} {
 		b.Run(name, func(b *testing.B) {
 			path := generate(b, name, 23e6, pairs(format, 1_000_000)) // 1,000,000 lines
-			for b.Loop() {
-				if _, err := load.ReadExamples(path); err != nil {
-					b.Fatal(err)
-				}
-			}
+			measure(b, func() (any, error) { return load.ReadExamples(path) })
 		})
 	}
 }
@@ -83,9 +96,5 @@ func BenchmarkRules(b *testing.B) {
 		text += fmt.Sprintf("edge(n%d, n%d).\n", i, i+1)
 	}
 	path := generate(b, "rules.pl", 1, func(w io.Writer, _ *rand.Rand) (int, error) { return io.WriteString(w, text) })
-	for b.Loop() {
-		if _, err := load.Open(b.Context(), path, load.Options{}); err != nil {
-			b.Fatal(err)
-		}
-	}
+	measure(b, func() (any, error) { return load.Open(b.Context(), path, load.Options{}) })
 }

@@ -82,7 +82,8 @@ func (a *plainArguments) scan(text []byte, i int) int {
 		if i < 0 {
 			return -1
 		}
-		a.names, a.kinds = append(a.names, name), append(a.kinds, kindByFirst(c))
+		a.names = append(a.names, name)
+		a.kinds = append(a.kinds, kindByFirst(c))
 		if i = skipSpaces(text, i); i == len(text) || text[i] != ',' && text[i] != ')' {
 			return -1
 		}

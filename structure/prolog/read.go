@@ -120,7 +120,8 @@ func (r *reader) readPlainFacts(s *source) bool {
 		if last == nil || last.arity != arity || last.name != string(name) {
 			last = r.predicateBytes(name, arity)
 		}
-		r.waiting, s.pos = append(r.waiting, last), i
+		r.waiting = append(r.waiting, last)
+		s.pos = i
 		if len(r.arguments.names) >= batchSize {
 			r.addWaiting()
 		}
