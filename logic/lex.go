@@ -46,11 +46,17 @@ type scanner struct {
 	text     string
 	at       int
 	previous string
-	prefixes int           // negations and quantifiers that wait for their operand
+	runs     runs
 	open     []openBracket // innermost last
 }
 
-type openBracket struct{ offset, prefixes int }
+type openBracket struct {
+	offset int
+	runs   runs
+}
+
+// runs counts the operators, within one pair of brackets, that each make the tree deeper.
+type runs struct{ prefixes, dots, implications, equivalences, steps int }
 
 func (s *scanner) Next() (lexer.Token, error) {
 	s.at = len(s.text) - len(skipSpace(s.text[s.at:]))
@@ -76,24 +82,37 @@ func (s *scanner) Next() (lexer.Token, error) {
 
 func skipSpace(text string) string { return strings.TrimLeftFunc(text, unicode.IsSpace) }
 
-// nest follows a lower bound on the depth of the tree.
+// nest refuses what is sure to be too deep, before the grammar has spent time on it.
 func (s *scanner) nest(symbol string) error {
+	r := &s.runs
 	switch symbol {
 	case "!", "∃", "∀":
-		s.prefixes++
-	case "&", "|", "->", "<->":
-		s.prefixes = 0
+		r.prefixes++
+	case ".":
+		if s.previous != ")" {
+			r.dots++
+		}
+	case "+", "-", "*", "%":
+		r.steps++
+	case ",":
+		r.steps = 0
+	case "&", "|":
+		r.prefixes, r.steps = 0, 0
+	case "->":
+		r.prefixes, r.steps, r.implications = 0, 0, r.implications+1
+	case "<->":
+		*r = runs{dots: r.dots, equivalences: r.equivalences + 1}
 	case "(":
-		s.open = append(s.open, openBracket{s.at, s.prefixes})
-		s.prefixes = 0
+		s.open = append(s.open, openBracket{s.at, *r})
+		*r = runs{}
 	case ")":
 		if len(s.open) == 0 {
 			return errorAt(s.text, s.at, "this bracket closes nothing")
 		}
-		s.prefixes = s.open[len(s.open)-1].prefixes
-		s.open = s.open[:len(s.open)-1]
+		*r, s.open = s.open[len(s.open)-1].runs, s.open[:len(s.open)-1]
 	}
-	if len(s.open) > MaxNesting || s.prefixes > MaxNesting {
+	// The steps include signs, and both sides of a comparison.
+	if max(len(s.open), r.prefixes, r.dots, r.implications, r.equivalences, r.steps/5) > MaxNesting {
 		return tooDeep(s.text, s.at)
 	}
 	return nil

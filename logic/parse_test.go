@@ -95,9 +95,10 @@ func TestNestingIsLimitedAndBreadthIsNot(t *testing.T) {
 		strings.Repeat("(", deep) + "a(x)" + strings.Repeat(")", deep),
 		strings.Repeat("!", deep) + "a(x)",
 		strings.Repeat("exists z ", deep) + "a(z)",
-		strings.Repeat("exists z. a(z) & ", 2*logic.MaxNesting) + "a(z)",
-		strings.Repeat("a(x) -> ", 2*logic.MaxNesting) + "a(x)",
-		strings.Repeat("a(x) <-> ", 2*logic.MaxNesting) + "a(x)",
+		strings.Repeat("exists z. a(z) & ", deep) + "a(z)",
+		strings.Repeat("a(x) -> ", deep) + "a(x)",
+		strings.Repeat("a(x) <-> ", deep) + "a(x)",
+		strings.Repeat("1 + ", deep) + "1 = 2",
 		strings.Repeat("1 + ", 2*logic.MaxNesting) + "1 = 2",
 	} {
 		if _, err := logic.Parse(text); err == nil || !strings.Contains(err.Error(), "nested more than") || len(err.Error()) > 300 {

@@ -170,7 +170,9 @@ func (j *join) runLarge(m *machine, best guard, chosen candidates, limit int64) 
 	}
 	start := m.steps
 	total := best.follow(m, chosen, limit)
-	pool.spent.Add(m.steps - start)
+	if cost := m.steps - start; cost > int64(jumpSteps*j.small) { // a pool cannot improve on a loop that ends at once
+		pool.spent.Add(cost)
+	}
 	return total
 }
 

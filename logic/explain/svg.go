@@ -212,7 +212,7 @@ func (c *canvas) edge(e edge, from, to box, bend float64) {
 		start, control, end = r2.Sub(top, r2.Vec{X: 12}), r2.Sub(top, r2.Vec{Y: 50 + bend}), r2.Add(top, r2.Vec{X: 12})
 	} else {
 		way := r2.Unit(r2.Sub(to.centre, from.centre))
-		control = r2.Add(r2.Scale(0.5, r2.Add(from.centre, to.centre)), r2.Scale(bend, r2.Vec{X: -way.Y, Y: way.X}))
+		control = r2.Add(r2.Scale(0.5, r2.Add(from.border(to.centre), to.border(from.centre))), r2.Scale(bend, r2.Vec{X: -way.Y, Y: way.X}))
 		start, end = from.border(control), to.border(control)
 	}
 	thickness, ink := 1.0, "#666"
@@ -226,6 +226,8 @@ func (c *canvas) edge(e edge, from, to box, bend float64) {
 			e.colour(), end.X, end.Y, math.Atan2(end.Y-control.Y, end.X-control.X)*180/math.Pi)
 	}
 	middle := r2.Scale(0.25, r2.Add(r2.Add(start, end), r2.Scale(2, control)))
-	c.text(r2.Add(middle, r2.Vec{Y: 4}), caption(e.label, mostChars),
-		`font-size="11" fill="`+ink+`" stroke="white" stroke-width="4" paint-order="stroke"`)
+	label := caption(e.label, mostChars)
+	width := 0.8*textWidth(label) + 4
+	c.printf(`<rect x="%.1f" y="%.1f" width="%.1f" height="13" fill="white"/>`, middle.X-width/2, middle.Y-6, width)
+	c.text(r2.Add(middle, r2.Vec{Y: 4}), label, `font-size="11" fill="`+ink+`"`)
 }
