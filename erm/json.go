@@ -56,7 +56,12 @@ type modelJSON struct {
 func (m *Model) toJSON() modelJSON {
 	j := modelJSON{
 		rulesJSON{Version: FormatVersion, Variables: m.Variables, Default: &m.Default, Equivalent: m.Equivalent},
-		settingJSON{Relation: m.Relation, Columns: m.Columns, Sorts: m.Sorts, Input: m.Input, Schema: m.Schema, Known: m.Known, Vocabulary: m.Vocabulary},
+		settingJSON{Relation: m.Relation, Columns: m.Columns, Sorts: m.Sorts, Input: m.Input, Schema: m.Schema, Vocabulary: m.Vocabulary},
+	}
+	for _, known := range m.Known {
+		if m.uses(known.Relation) {
+			j.Known = append(j.Known, known)
+		}
 	}
 	var lifted logic.Formula
 	lifted, j.Parameters = liftAs(m.qualified(), m.chosen)

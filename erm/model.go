@@ -130,6 +130,11 @@ func (m *Model) UsedDefinitions() []logic.Definition {
 	return used
 }
 
+// uses reports whether the rules depend on the relation.
+func (m *Model) uses(relation string) bool {
+	return usesRelation(m.formulas(), relation) || slices.ContainsFunc(m.UsedDefinitions(), func(d logic.Definition) bool { return dependsOn(d, relation) })
+}
+
 // unstored returns the definitions whose relations the structure lacks.
 func (m *Model) unstored() []logic.Definition {
 	return slices.DeleteFunc(slices.Clone(m.Definitions), func(d logic.Definition) bool { return slices.Contains(m.Stored, d.String()) })

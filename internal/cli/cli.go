@@ -124,6 +124,9 @@ func newParser(chosen []command) (*kong.Kong, error) {
 // needed returns the commands that args can mean. Building the grammar of just
 // one keeps start-up short.
 func needed(args []string) []command {
+	if args[0] == "--version" {
+		return nil
+	}
 	for i, c := range commands {
 		if c.name == args[0] {
 			return commands[i : i+1]

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,7 +91,15 @@ func (c *costFlag) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// delayFirstCollection lets the heap grow to about 64 MB before the collector
+// starts, so that an easy task ends without it.
+func delayFirstCollection() {
+	usual := debug.SetGCPercent(1600)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+}
+
 func (c *fitCmd) Run(e *env) error {
+	delayFirstCollection()
 	o, err := c.learning(e)
 	if err != nil {
 		return err

@@ -235,8 +235,12 @@ func foldSummary(r *erm.Result) string {
 		accuracies, sizes = append(accuracies, f.Score.Accuracy()), append(sizes, f.Model.Size())
 	}
 	mean, deviation := r.Spread()
-	return fmt.Sprintf("Accuracy over the folds: %s ± %.1f (standard deviation), from %s to %s, with %d to %d atoms.",
-		percent(mean), 100*deviation, percent(slices.Min(accuracies)), percent(slices.Max(accuracies)), slices.Min(sizes), slices.Max(sizes))
+	size := countOf(slices.Max(sizes), "atom", "atoms")
+	if slices.Min(sizes) < slices.Max(sizes) {
+		size = fmt.Sprint(slices.Min(sizes), " to ", size)
+	}
+	return fmt.Sprintf("Accuracy over the folds: %s ± %.1f (standard deviation), from %s to %s, with %s.",
+		percent(mean), 100*deviation, percent(slices.Min(accuracies)), percent(slices.Max(accuracies)), size)
 }
 
 func printFolds(w io.Writer, r *erm.Result) {
