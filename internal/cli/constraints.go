@@ -25,7 +25,7 @@ type constraintsCmd struct {
 	Mine   constraintsMineCmd   `cmd:"" help:"Find global constraints and rules for any size, from as little as one solution."`
 	Solve  constraintsSolveCmd  `cmd:"" help:"Complete a partial solution."`
 	Check  constraintsCheckCmd  `cmd:"" help:"Say which examples a model accepts, and which rule the others break."`
-	Export constraintsExportCmd `cmd:"" help:"Print a model as MiniZinc, text or JSON."`
+	Export constraintsExportCmd `cmd:"" help:"Print a model as MiniZinc, text, JSON or a formula."`
 }
 
 func (*constraintsCmd) Help() string {
@@ -84,11 +84,20 @@ func writeConstraintModel(w io.Writer, m *constraint.Model, to string) error {
 	if err != nil {
 		return err
 	}
-	if to == "minizinc" {
-		_, err = io.WriteString(w, in.MiniZinc())
-	} else {
-		_, err = io.WriteString(w, m.String())
+	var text string
+	switch to {
+	case "minizinc":
+		text = in.MiniZinc()
+	case "formula":
+		f, err := in.Formula()
+		if err != nil {
+			return err
+		}
+		text = f.String() + "\n"
+	default:
+		text = m.String()
 	}
+	_, err = io.WriteString(w, text)
 	return err
 }
 
@@ -172,7 +181,13 @@ func (c *constraintsLearnCmd) Run(e *env) error {
 	} else if err != nil {
 		return err
 	}
-	return c.write(e, space.Model, space, versionSpaceNotes(space)...)
+	notes := versionSpaceNotes(space)
+	if !c.JSON {
+		if soft, err := constraint.LearnSoft(e.ctx, p, examples); err == nil && soft.Rejected > 0 {
+			notes = append(notes, fmt.Sprintf("%d solutions break constraints that all others obey. If they are wrong, use --soft.", soft.Rejected))
+		}
+	}
+	return c.write(e, space.Model, space, notes...)
 }
 
 func versionSpaceNotes(space *constraint.VersionSpace) []string {

@@ -27,7 +27,7 @@ func (f arrangementFlag) read(paths []string, known constraint.Variables) ([]*co
 type constraintsMineCmd struct {
 	Solutions []string `arg:"" help:"Tables or JSON files of solutions, of any sizes. They may hold non-solutions and tests too."`
 	Only      string   `enum:",globals,rules" default:"" placeholder:"globals|rules" help:"Try only global constraints, or only quantified rules."`
-	Soft      bool     `help:"Some examples may be wrong: learn weighted rules."`
+	Soft      bool     `negatable:"" help:"Some examples may be wrong: learn weighted rules. The default if all but a few solutions obey a common rule."`
 	arrangementFlag
 	modelOutput
 }
@@ -47,7 +47,7 @@ func (c *constraintsMineCmd) Run(e *env) error {
 		return err
 	}
 	defer e.progress.during("mining")()
-	mined, err := constraint.Mine(e.ctx, examples, constraint.MineOptions{NoGlobals: c.Only == "rules", NoRules: c.Only == "globals", Soft: c.Soft})
+	mined, err := constraint.Mine(e.ctx, examples, constraint.MineOptions{NoGlobals: c.Only == "rules", NoRules: c.Only == "globals", Soft: c.Soft, Exact: e.given("soft") && !c.Soft})
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,9 @@ func (c *constraintsMineCmd) Run(e *env) error {
 		}
 	}
 	notes = append(notes, someOf("These hold too, but could be chance. More solutions, or a non-solution, would tell:", mined.Perhaps)...)
-	notes = append(notes, someOf("Only a few solutions break these. If those are wrong, use --soft:", mined.Almost)...)
+	if len(mined.Soft) > 0 && !c.Soft {
+		notes = append(notes, "A few solutions break rules that all others obey, so the rules are soft; --no-soft trusts every solution.")
+	}
 	return c.write(e, mined.Model, result, notes...)
 }
 
@@ -231,7 +233,7 @@ func (c *constraintsCheckCmd) Run(e *env) error {
 
 type constraintsExportCmd struct {
 	sizedModel
-	To string `enum:"minizinc,text,json" default:"minizinc" placeholder:"FORMAT" help:"minizinc (the default), text or json."`
+	To string `enum:"minizinc,text,json,formula" default:"minizinc" placeholder:"FORMAT" help:"minizinc (the default), text, json, or formula: a sentence for folearn eval."`
 }
 
 func (*constraintsExportCmd) Help() string {

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"time"
 
+	"folearn/internal/sat"
 	"folearn/querylearn/constraint/internal/expr"
 	"folearn/querylearn/constraint/internal/solver"
 )
@@ -76,6 +78,42 @@ func (in *Instance) implies(ctx context.Context, other *Instance) (bool, error) 
 		}
 	}
 	return true, nil
+}
+
+// dropImplied removes the lone constraints that the other rules imply, as far as that can be proved in time.
+func (m *Model) dropImplied(ctx context.Context, patience time.Duration) error {
+	in, err := m.Instantiate(nil)
+	if err != nil {
+		return err
+	}
+	limited, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	c, constraints := solver.NewEncoder(in.ranges), map[string]bool{}
+	for _, text := range m.Constraints {
+		constraints[text] = true
+	}
+	var lone []part
+	var lits []sat.Lit
+	for _, p := range in.hard {
+		if constraints[p.rule] {
+			lone, lits = append(lone, p), append(lits, c.Lit(p.Expr))
+		} else {
+			c.Assert(p.Expr)
+		}
+	}
+	for i := len(lone) - 1; i >= 0; i-- {
+		found, err := c.Solve(limited, append(lits[:i:i], lits[i].Not())...)
+		if err != nil {
+			break
+		} else if found {
+			c.Add(lits[i])
+		} else {
+			constraints[lone[i].rule] = false
+		}
+	}
+	implied := func(text string) bool { kept, isLone := constraints[text]; return isLone && !kept }
+	m.Rules, m.Constraints = slices.DeleteFunc(m.Rules, implied), slices.DeleteFunc(m.Constraints, implied)
+	return ctx.Err()
 }
 
 // Equivalent reports whether two instances with the same variables have the same solutions.

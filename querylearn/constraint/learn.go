@@ -66,9 +66,18 @@ func (e *ClashError) Error() string {
 	if len(e.Against) == 0 {
 		return "no model in the language fits: this breaks no constraint that the language can say\n  " + e.Claim.text
 	}
+	const shown = 3
 	lines := []string{"no model in the language fits: whatever explains this", "  " + e.Claim.text, "is broken by"}
-	for _, s := range e.Against {
-		lines = append(lines, "  "+s.text)
+	var more []string
+	for i, s := range e.Against {
+		if i < shown {
+			lines = append(lines, "  "+s.text)
+		} else {
+			more = append(more, s.Source)
+		}
+	}
+	if len(more) > 0 {
+		lines = append(lines, "  and "+strings.Join(more, "; "))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -164,12 +173,17 @@ func Learn(ctx context.Context, p *Problem, examples []*Examples, patience time.
 	if err != nil {
 		return nil, err
 	}
-	v, err := acquire.Passive(ctx, b, ev.answers, cmp.Or(patience, 10*time.Second))
+	patience = cmp.Or(patience, 10*time.Second)
+	v, err := acquire.Passive(ctx, b, ev.answers, patience)
 	if err != nil {
 		return nil, ev.explain(err)
 	}
+	m := modelOf(b, vars, v.Network, slices.Concat(v.Certain, v.Possible))
+	if err := m.dropImplied(ctx, patience/5); err != nil {
+		return nil, err
+	}
 	return &VersionSpace{
-		Model:   modelOf(b, vars, v.Network, slices.Concat(v.Certain, v.Possible)),
+		Model:   m,
 		Certain: texts(b, v.Certain), Possible: texts(b, v.Possible), RuledOut: texts(b, v.RuledOut),
 		Converged: len(v.Possible) == 0, Undecided: v.Undecided, Doubt: vars.Assignment(v.Doubt),
 	}, nil
@@ -182,7 +196,8 @@ func modelOf(b *acquire.Bias, vars Variables, network, implied []acquire.Candida
 // SoftModel is a model of weighted rules, with the examples that it takes to be wrong.
 type SoftModel struct {
 	*Model
-	Misfits []string `json:"misfits"`
+	Misfits  []string `json:"misfits"`
+	Rejected int      `json:"solutions_rejected"` // how many of them are labelled as solutions
 }
 
 // LearnSoft learns weighted constraints from solutions of which up to a fifth are wrong. A weight is
@@ -211,7 +226,9 @@ func LearnSoft(ctx context.Context, p *Problem, examples []*Examples) (*SoftMode
 		}
 	}
 	for _, i := range misfits {
-		result.Misfits = append(result.Misfits, ev.sources[i])
+		if result.Misfits = append(result.Misfits, ev.sources[i]); ev.answers[i].Yes {
+			result.Rejected++
+		}
 	}
 	return result, nil
 }

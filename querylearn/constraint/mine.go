@@ -13,11 +13,13 @@ import (
 // maxMinedVariables bounds the size of an example to mine from.
 const maxMinedVariables = 2500
 
-// MineOptions adjusts [Mine]. The zero value tries global constraints and quantified rules, on exact examples.
+// MineOptions adjusts [Mine]. The zero value tries global constraints and quantified rules.
 type MineOptions struct {
 	NoGlobals bool
 	NoRules   bool
-	Soft      bool // up to a fifth of the solutions may be wrong, and each rule gets a weight
+	// Soft lets up to a fifth of the solutions be wrong, and gives each rule a weight. That is also
+	// done unasked if all but a few solutions obey a common rule, unless Exact is set.
+	Soft, Exact bool
 }
 
 // Mined is a mined model, at the largest size of the solutions.
@@ -25,8 +27,6 @@ type Mined struct {
 	*Model
 	// Perhaps holds rules that the solutions obey and the model does not imply, but that could be chance.
 	Perhaps []string `json:"perhaps,omitempty"`
-	// Almost holds common rules that up to a tenth of the solutions break.
-	Almost []string `json:"almost,omitempty"`
 }
 
 // Mine finds the most specific model that the solutions support, from as little as one.
@@ -48,17 +48,17 @@ func Mine(ctx context.Context, examples []*Examples, o MineOptions) (*Mined, err
 	for i := range instances {
 		// Repeats are no further evidence, and the order of a file must not matter.
 		slices.SortFunc(instances[i].Solutions, slices.Compare)
-		if !o.Soft {
-			instances[i].Solutions = slices.CompactFunc(instances[i].Solutions, slices.Equal)
+		if distinct := slices.CompactFunc(slices.Clone(instances[i].Solutions), slices.Equal); !o.Soft {
+			instances[i].Solutions = distinct
 		}
 	}
-	result, err := mine.Mine(ctx, instances, mine.Options{NoGlobals: o.NoGlobals, NoClauses: o.NoRules, Soft: o.Soft})
+	result, err := mine.Mine(ctx, instances, mine.Options{NoGlobals: o.NoGlobals, NoClauses: o.NoRules, Soft: o.Soft, Exact: o.Exact})
 	if err != nil {
 		return nil, err
 	}
-	mined := &Mined{Model: &Model{Definitions: result.Definitions, Arrays: result.Arrays, Rules: []string{}}, Perhaps: result.Perhaps, Almost: result.Almost}
+	mined := &Mined{Model: &Model{Definitions: result.Definitions, Arrays: result.Arrays, Rules: []string{}}, Perhaps: result.Perhaps}
 	for _, rule := range result.Rules {
-		if o.Soft {
+		if result.Soft {
 			mined.Soft = append(mined.Soft, SoftRule{rule.Text, rule.Weight})
 		} else {
 			mined.Rules = append(mined.Rules, rule.Text)

@@ -12,12 +12,13 @@ import (
 // exporter writes an instance's model in MiniZinc.
 type exporter struct {
 	*Instance
-	style   expr.Style
-	names   map[string]string
-	taken   map[string]bool
-	scalars map[string]bool
-	defined []string
-	lines   []string
+	style    expr.Style
+	names    map[string]string
+	taken    map[string]bool
+	scalars  map[string]bool
+	defined  []string
+	includes []string
+	lines    []string
 }
 
 // MiniZinc returns the model in MiniZinc, with its parameters, loops and global constraints.
@@ -25,7 +26,6 @@ type exporter struct {
 func (in *Instance) MiniZinc() string {
 	x := &exporter{Instance: in, names: map[string]string{}, taken: map[string]bool{}, scalars: map[string]bool{}}
 	x.style = expr.Style{MiniZinc: true, Rename: x.reference}
-	x.addf(`include "globals.mzn";` + "\n")
 	x.declarations()
 	x.addf("")
 	for _, rule := range in.rules {
@@ -43,7 +43,9 @@ func (in *Instance) MiniZinc() string {
 		x.addf("\n%% The weights of the broken soft rules, in tenths.\nsolve minimize\n  %s;", strings.Join(costs, " +\n  "))
 	}
 	x.output()
-	return strings.Join(x.lines, "\n") + "\n"
+	// Each global is included alone: globals.mzn as a whole fails with the Gecode that Debian ships.
+	slices.Sort(x.includes)
+	return strings.TrimSpace(strings.Join(slices.Concat(slices.Compact(x.includes), []string{""}, x.lines), "\n")) + "\n"
 }
 
 func (x *exporter) addf(format string, args ...any) {
@@ -91,7 +93,16 @@ func (x *exporter) parse(rule string) *expr.Expr {
 
 func (x *exporter) define(call *expr.Expr) {
 	g, ok := expr.LookupGlobal(call.Name)
-	if call.Op != expr.Call || !ok || g.Standard || slices.Contains(x.defined, g.Name) {
+	switch {
+	case call.Op != expr.Call || slices.Contains(x.defined, call.Name):
+		return
+	case g.Standard && !g.Condition:
+		x.includes = append(x.includes, fmt.Sprintf(`include "%s_fn.mzn";`, call.Name))
+		return
+	case g.Standard || call.Name == "alldifferent":
+		x.includes = append(x.includes, fmt.Sprintf(`include "%s.mzn";`, call.Name))
+		return
+	case !ok:
 		return
 	}
 	x.defined = append(x.defined, g.Name)

@@ -48,16 +48,12 @@ func (m *Model) ReadPartial(path string) (*Instance, []int, error) {
 // weight of soft rules. If there is none, the error wraps [ErrNoSolution] and names given values that clash.
 func (in *Instance) Solve(ctx context.Context, partial []int) ([]int, error) {
 	// Backtracking solves most models at once, and needs no clauses for wide ranges.
-	ranges, conditions := slices.Clone(in.ranges), conditions(in.hard, in.soft)
-	for v, value := range partial {
-		if value != Unset && !ranges[v].Contains(value) {
-			return nil, fmt.Errorf("%w: %s = %d is outside %d..%d", ErrNoSolution, in.Variables[v].Name, value, ranges[v].Low, ranges[v].High)
-		} else if value != Unset {
-			ranges[v] = expr.Range{Low: value, High: value}
-		}
+	sampler, err := in.sampler(partial)
+	if err != nil {
+		return nil, err
 	}
 	budget := 50_000_000
-	if values := solver.NewSampler(ranges, conditions, rand.New(rand.NewPCG(1, 1))).Sample(&budget); values != nil {
+	if values := sampler.Sample(&budget); values != nil {
 		return values, nil
 	}
 	c, given := in.encode(in.hard), []sat.Lit(nil)
@@ -75,6 +71,18 @@ func (in *Instance) Solve(ctx context.Context, partial []int) ([]int, error) {
 		c.Add(l)
 	}
 	return in.cheapest(ctx, c)
+}
+
+func (in *Instance) sampler(partial []int) (*solver.Sampler, error) {
+	ranges := slices.Clone(in.ranges)
+	for v, value := range partial {
+		if value != Unset && !ranges[v].Contains(value) {
+			return nil, fmt.Errorf("%w: %s = %d is outside %d..%d", ErrNoSolution, in.Variables[v].Name, value, ranges[v].Low, ranges[v].High)
+		} else if value != Unset {
+			ranges[v] = expr.Range{Low: value, High: value}
+		}
+	}
+	return solver.NewSampler(ranges, conditions(in.hard, in.soft), rand.New(rand.NewPCG(1, 1))), nil
 }
 
 func conditions(lists ...[]part) (list []*expr.Expr) {
@@ -152,26 +160,20 @@ func (in *Instance) cheapest(ctx context.Context, c *solver.Encoder) ([]int, err
 // soft or not. An error ends the sequence.
 func (in *Instance) Solutions(ctx context.Context, partial []int) iter.Seq2[[]int, error] {
 	return func(yield func([]int, error) bool) {
-		c := in.encode(in.hard, in.soft)
-		for v, value := range partial {
-			if value != Unset {
-				c.Add(c.Is(v, value))
-			}
+		// Backtracking lists solutions fastest, but SAT is far better at finding that there is none.
+		first, err := in.Solve(ctx, partial)
+		if err != nil {
+			_ = errors.Is(err, ErrNoSolution) || yield(nil, err)
+			return
+		} else if broken, _ := in.Check(first); broken != "" {
+			return
 		}
-		for {
-			found, err := c.Solve(ctx)
-			if !found {
-				_ = err != nil && yield(nil, err)
-				return
-			}
-			values := c.Values()
-			other := make([]sat.Lit, len(values))
-			for v, value := range values {
-				other[v] = c.Is(v, value).Not()
-			}
-			if c.Add(other...); !yield(values, nil) {
+		sampler, _ := in.sampler(partial)
+		for values := range sampler.All(ctx) {
+			if !yield(values, nil) {
 				return
 			}
 		}
+		_ = ctx.Err() == nil || yield(nil, ctx.Err())
 	}
 }

@@ -47,8 +47,14 @@ func (b *Bias) listFamilies() []*family {
 		if members += len(s.Pairs) * len(b.forms[2]); members > 2*maxCandidates {
 			break
 		}
-		for f := range b.forms[2] {
-			add(f, s, max(2, s.Bits), s.Pairs, b.offsets[2])
+		_, size := s.Groups()
+		values := b.scopes[b.offsets[2]+int(s.Pairs[0])].kind.ranges[0].Size()
+		for f, form := range b.forms[2] {
+			bits := max(2, s.Bits)
+			if form.differs && size > values { // no solution could obey it
+				bits += 10
+			}
+			add(f, s, bits, s.Pairs, b.offsets[2])
 		}
 	}
 	for k, forms := range b.forms {

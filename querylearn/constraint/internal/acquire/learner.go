@@ -61,7 +61,9 @@ func (l *Learner) Record(a Answer) error {
 		return err
 	}
 	l.observe(a, about)
-	if a.Values != nil && len(about) == 0 && !slices.Contains(a.Values, Unset) {
+	if len(about) > 0 {
+		l.checks = 0
+	} else {
 		l.checks++
 	}
 	// Confirming what was all but certain changes little.

@@ -1,6 +1,7 @@
 package acquire
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,7 +40,7 @@ func (f *family) rule() (string, bool) {
 func (b *Bias) words(f *family) string {
 	groups := ""
 	if f.shape != nil {
-		groups = f.shape.Groups()
+		groups, _ = f.shape.Groups()
 	}
 	first, last := b.Text(f.members[0]), b.Text(f.members[len(f.members)-1])
 	switch {
@@ -68,18 +69,18 @@ func (b *Bias) Summarise(candidates, implied []Candidate) []string {
 	})
 	var rules []string
 	for len(families) > 0 {
-		gain := func(f *family) (n float64) {
+		count := func(f *family) (n float64) {
 			for _, c := range f.members {
 				if open[c] {
 					n++
 				}
 			}
-			return n + f.prior/2
+			return n
 		}
-		best := slices.MaxFunc(families, func(f, g *family) int { return int(1000 * (gain(f) - gain(g))) })
-		if gain(best) < 1.5 {
+		if families = slices.DeleteFunc(families, func(f *family) bool { return count(f) < 3 }); len(families) == 0 {
 			break
 		}
+		best := slices.MaxFunc(families, func(f, g *family) int { return cmp.Compare(count(f)+f.prior/2, count(g)+g.prior/2) })
 		if rule, ok := best.rule(); ok {
 			rules = append(rules, rule)
 			for _, c := range best.members {

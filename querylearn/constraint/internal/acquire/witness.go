@@ -69,7 +69,7 @@ func (f *finder) witness(ctx context.Context, c Candidate, r rules) ([]int, erro
 		return nil, nil
 	}
 	// What the pairs alone rule out is the same for many scopes, and so is proved only once.
-	if len(f.vars(c)) > 2 && r.patience == 0 {
+	if len(f.vars(c)) > 2 {
 		pairs := rules{walls: func(at int, buffer []mask) []mask {
 			if len(f.scopes[at].vars) > 2 {
 				return buffer

@@ -28,7 +28,7 @@ const definitions = `
 *lex_lesseq(x, y) := !lex_less(y, x)
 *lex_greater(x, y) := lex_less(y, x)
 *lex_greatereq(x, y) := !lex_less(x, y)
-*nvalue(x) := sum(i in 1..length(x))(forall(j in 1..i-1)(x[j] != x[i]))
+nvalue(x) := sum(i in 1..length(x))(forall(j in 1..i-1)(x[j] != x[i]))
 *count(x, v) := sum(i in 1..length(x))(x[i] = v)
 not_all_equal(x) := exists(i in 2..length(x))(x[i-1] != x[i])
 involution(x) := forall(i in 1..length(x))(exists(j in 1..length(x))(x[i] = j & x[j] = i))

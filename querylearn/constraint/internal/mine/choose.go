@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	marginBits  = 4           // of evidence that a rule needs beyond its own length
-	classicBar  = 0.5         // the evidence that a classic rule needs, in nats
-	sampleSteps = 150_000_000 // the work of sampling one model at one size
+	marginBits  = 4          // of evidence that a rule needs beyond its own length
+	classicBar  = 0.5        // the evidence that a classic rule needs, in nats
+	sampleSteps = 60_000_000 // the work of sampling one model at one size
 	mostSamples = 1024
 )
 
@@ -79,7 +79,7 @@ func (t *trial) add(groups []*expr.Expr, values []int) {
 	}
 }
 
-// chance estimates how often a sample obeys the rule. Where none did, the groups are taken as independent.
+// chance estimates how often a sample obeys the rule. Where none did, half of the groups are taken as independent.
 func (t *trial) chance() float64 {
 	direct := float64(t.obeyed+1) / float64(t.samples+1)
 	if t.obeyed > 0 {
@@ -89,7 +89,7 @@ func (t *trial) chance() float64 {
 	for _, obeyed := range t.groups {
 		product *= float64(obeyed+1) / float64(t.samples+1)
 	}
-	return max(1e-12, min(direct, product))
+	return max(1e-12, min(direct, math.Sqrt(product)))
 }
 
 // weigh sets a rule's score: how surprising it is, given the rules behind the pools, that the solutions
@@ -128,7 +128,7 @@ func (m *miner) choose() []*candidate {
 	var rules []*candidate
 	pools := m.pools(nil, nil)
 	for _, c := range m.candidates {
-		if sampled := m.weigh(c, pools); sampled && c.score > 0 || !sampled && c.classic {
+		if sampled := m.weigh(c, pools); sampled && c.score > 0 && !c.tentative || !sampled && c.classic {
 			rules = append(rules, c)
 			pools = m.pools(rules, pools)
 		} else {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"folearn/querylearn/constraint/internal/expr"
 	"folearn/querylearn/constraint/internal/shape"
@@ -47,13 +48,17 @@ func (m *miner) proposeGlobals() {
 	for _, a := range m.sizes.arrays {
 		for _, p := range m.distinctPartitions(a) {
 			m.proposeOn(p, true)
+			distinct := slices.ContainsFunc(m.candidates, func(c *candidate) bool { return c.text == "alldifferent("+p.list+")" })
 			m.proposeCounts(a, p)
+			before := len(m.candidates)
 			m.proposeBetween(p)
-			if p.bits > 5 {
-				continue
-			}
 			for _, derived := range m.sizes.transforms(p) {
-				m.proposeOn(derived, false)
+				if derived.classic = derived.classic && distinct; p.bits <= 5 {
+					m.proposeOn(derived, false)
+				}
+			}
+			for _, c := range m.candidates[before:] {
+				c.tentative = c.tentative || len(p.outer) > 0 && m.solutions == 1
 			}
 		}
 		for _, b := range m.sizes.arrays {
@@ -95,7 +100,7 @@ func (m *miner) proposeOn(p partition, cells bool) {
 		}
 	}
 	for _, g := range functions() {
-		if p.longest <= g.longest && (cells || g.bits <= derivedBits && g.longest == unlimited) {
+		if p.longest <= g.longest && (cells || !p.shifted && g.bits <= derivedBits && g.longest == unlimited) {
 			m.proposeBounds(p.outer, g.name+"("+p.list+")", p.bits+g.bits)
 		}
 	}
@@ -183,6 +188,10 @@ func (m *miner) proposeScalars() {
 // proposeBounds fits a number to a term: its one value, or else its least and its greatest.
 func (m *miner) proposeBounds(outer []string, term string, bits float64) {
 	const boundBits = 2
+	magic := strings.HasPrefix(term, "sum(") && !strings.Contains(term, ", ") && bits <= 6.5 // a plain line of a square
+	if m.onlyClassic && !magic {
+		return
+	}
 	tree := expr.Passes(parse(shape.Forall(outer, term)))
 	var lows, highs, medians []int
 	for _, in := range m.instances {
@@ -205,7 +214,7 @@ func (m *miner) proposeBounds(outer []string, term string, bits float64) {
 			number, numberBits, ok = m.sizes.fit(m.sizes.constant(extreme).values)
 		}
 		if ok {
-			m.propose(shape.Forall(outer, term+" "+op+" "+number), bits+cost+numberBits, false)
+			m.propose(shape.Forall(outer, term+" "+op+" "+number), bits+cost+numberBits, magic && op == "=" && isMagicConstant(number))
 		}
 	}
 	if m.tolerance > 0 || slices.Equal(lows, highs) {
@@ -215,4 +224,9 @@ func (m *miner) proposeBounds(outer []string, term string, bits float64) {
 		try("<=", highs, slices.Max(highs), boundBits)
 		try(">=", lows, slices.Min(lows), boundBits)
 	}
+}
+
+func isMagicConstant(text string) bool {
+	side, _, _ := strings.Cut(text, "*")
+	return text == strings.ReplaceAll(magicConstant, "#", side)
 }

@@ -11,6 +11,7 @@ import (
 	"context"
 	"slices"
 
+	"folearn/querylearn/constraint/internal/acquire"
 	"folearn/querylearn/constraint/internal/expr"
 	"folearn/querylearn/constraint/internal/shape"
 )
@@ -27,6 +28,7 @@ type Instance struct {
 type Options struct {
 	NoGlobals, NoClauses bool
 	Soft                 bool // some examples may be wrong
+	Exact                bool // none is, even if all but a few obey a classic rule
 }
 
 // Rule is a rule with its evidence.
@@ -41,7 +43,7 @@ type Result struct {
 	Arrays      []string
 	Rules       []Rule
 	Perhaps     []string // they hold and are not implied, but could be chance
-	Almost      []string // a few solutions break them
+	Soft        bool     // the rules have weights
 }
 
 // instance is an Instance with what mining needs of it.
@@ -61,29 +63,33 @@ func (in *instance) load(values []int) *expr.Env {
 
 // candidate is a rule that holds in the solutions, or in nearly all.
 type candidate struct {
-	text    string
-	bits    float64 // the length of its description
-	classic bool    // so common that it is kept whenever it says something
-	broken  []int   // how many solutions of each instance break it
-	groups  [][]*expr.Expr
-	score   float64 // evidence beyond its cost, when it was last weighed
-	chance  float64 // that a solution of the other rules breaks it
+	text      string
+	bits      float64 // the length of its description
+	classic   bool    // so common that it is kept whenever it says something
+	tentative bool    // one solution may obey it by the way it was constructed
+	broken    []int   // how many solutions of each instance break it
+	groups    [][]*expr.Expr
+	score     float64 // evidence beyond its cost, when it was last weighed
+	chance    float64 // that a solution of the other rules breaks it
 }
 
 type miner struct {
-	ctx        context.Context
-	options    Options
-	instances  []*instance
-	sizes      *sizes
-	tolerance  float64
-	candidates []*candidate
-	almost     []string
-	seen       map[string]bool
+	ctx         context.Context
+	options     Options
+	instances   []*instance
+	sizes       *sizes
+	tolerance   float64
+	candidates  []*candidate
+	onlyClassic bool
+	solutions   int
+	seen        map[string]bool
 }
 
 // Mine returns the model that the examples support. Each instance needs a solution.
 func Mine(ctx context.Context, instances []Instance, o Options) (*Result, error) {
-	const tolerance = 0.2
+	if !o.Soft && !o.Exact {
+		o.Soft = looksNoisy(ctx, instances)
+	}
 	m, err := newMiner(ctx, instances, o)
 	if err != nil {
 		return nil, err
@@ -91,13 +97,13 @@ func Mine(ctx context.Context, instances []Instance, o Options) (*Result, error)
 	clean := m
 	if o.Soft {
 		// The rules that nearly hold show which solutions are wrong. The rest are mined exactly.
-		m.tolerance = tolerance
+		m.tolerance = acquire.Tolerance
 		if clean, err = newMiner(ctx, m.without(m.run()), o); err != nil {
 			return nil, err
 		}
 	}
 	rules := clean.run()
-	result := &Result{Perhaps: clean.perhaps(rules), Almost: clean.almost}
+	result := &Result{Perhaps: clean.perhaps(rules), Soft: o.Soft}
 	for _, c := range rules {
 		rule := Rule{Text: tidy(c.text)}
 		if o.Soft {
@@ -106,12 +112,27 @@ func Mine(ctx context.Context, instances []Instance, o Options) (*Result, error)
 		result.Rules = append(result.Rules, rule)
 	}
 	result.Arrays = clean.sizes.declarations
-	used := slices.Concat(result.Arrays, result.Perhaps, result.Almost)
+	used := slices.Concat(result.Arrays, result.Perhaps)
 	for _, rule := range result.Rules {
 		used = append(used, rule.Text)
 	}
 	result.Definitions = clean.sizes.definitions(used)
 	return result, ctx.Err()
+}
+
+// looksNoisy reports whether a classic rule holds far too often for chance, but not always.
+func looksNoisy(ctx context.Context, instances []Instance) bool {
+	m, err := newMiner(ctx, instances, Options{Soft: true})
+	if err != nil {
+		return false
+	}
+	m.tolerance, m.onlyClassic = acquire.Tolerance/2, true
+	broken := func(c *candidate) bool { return slices.Max(c.broken) > 0 }
+	if m.tolerance*float64(m.solutions) < 1 {
+		return false
+	}
+	m.proposeGlobals()
+	return slices.ContainsFunc(m.candidates, broken) && slices.ContainsFunc(m.choose(), broken)
 }
 
 func newMiner(ctx context.Context, instances []Instance, o Options) (*miner, error) {
@@ -123,7 +144,7 @@ func newMiner(ctx context.Context, instances []Instance, o Options) (*miner, err
 			in.cells[v] = expr.Int(0)
 			return in.cells[v]
 		})
-		m.instances = append(m.instances, in)
+		m.instances, m.solutions = append(m.instances, in), m.solutions+len(in.Solutions)
 	}
 	var err error
 	m.sizes, err = newSizes(m.instances)
@@ -179,18 +200,13 @@ func (m *miner) groups(c *candidate, i int) []*expr.Expr {
 // propose keeps a rule if it holds in the solutions. Most rules fail on the first one,
 // which is tested without unrolling more than it takes.
 func (m *miner) propose(text string, bits float64, classic bool) {
-	if m.seen[text] || m.ctx.Err() != nil {
+	const plainBits = 8 // one solution alone proves no longer rule
+	if m.seen[text] || m.ctx.Err() != nil || m.onlyClassic && !classic {
 		return
 	}
 	m.seen[text] = true
-	c, total, failures := &candidate{text: text, bits: bits, classic: classic}, 0, 0
-	for _, in := range m.instances {
-		total += len(in.Solutions)
-	}
-	allowed, noted := int(m.tolerance*float64(total)), int(0.1*float64(total))
-	if !classic {
-		noted = 0
-	}
+	c, failures := &candidate{text: text, bits: bits, classic: classic, tentative: m.solutions == 1 && bits > plainBits}, 0
+	allowed := int(m.tolerance * float64(m.solutions))
 	tree, first := parse(text), m.instances[0]
 	for tried, values := range first.Solutions {
 		result, err := first.load(values).Condition(tree)
@@ -198,7 +214,7 @@ func (m *miner) propose(text string, bits float64, classic bool) {
 			return
 		} else if result.Value != 0 {
 			break
-		} else if tried >= max(allowed, noted) {
+		} else if tried >= allowed {
 			return
 		}
 	}
@@ -206,17 +222,13 @@ func (m *miner) propose(text string, bits float64, classic bool) {
 		c.broken = append(c.broken, 0)
 		for _, values := range in.Solutions {
 			if !m.holds(c, i, values) {
-				if c.broken[i], failures = c.broken[i]+1, failures+1; failures > max(allowed, noted) {
+				if c.broken[i], failures = c.broken[i]+1, failures+1; failures > allowed {
 					return
 				}
 			}
 		}
 	}
-	if c.groups = nil; failures <= allowed {
-		m.candidates = append(m.candidates, c)
-	} else {
-		m.almost = append(m.almost, tidy(text))
-	}
+	c.groups, m.candidates = nil, append(m.candidates, c)
 }
 
 // parse reads a rule that this package wrote.

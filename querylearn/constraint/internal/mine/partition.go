@@ -22,7 +22,8 @@ type partition struct {
 	list    string
 	bits    float64
 	classic bool
-	longest int // the length of its longest group
+	shifted bool // by position, which adds only a constant to a sum
+	longest int  // the length of its longest group
 
 	// The groups may be sequences, with a cell at each position from 1 to length.
 	length string
@@ -200,7 +201,7 @@ func (s *sizes) transforms(p partition) []partition {
 		derive(3, step, pairs), derive(3, "abs("+step+")", pairs), derive(4, p.at(i)+" + "+p.at(i+"+1"), pairs),
 	}
 	for k := range 2 {
-		derived[k].classic = len(p.outer) == 0 && p.classic
+		derived[k].classic, derived[k].shifted = len(p.outer) == 0 && p.classic, true
 	}
 	const longest = 24 // of a sequence whose every difference is listed
 	if p.longest <= longest {

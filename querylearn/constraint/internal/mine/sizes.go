@@ -12,6 +12,9 @@ import (
 	"folearn/querylearn/constraint/internal/shape"
 )
 
+// magicConstant is the sum of each line of a magic square of side #.
+const magicConstant = "#*(#*#+1)/2"
+
 // size is a number that may differ between the instances, with the term that names it.
 type size struct {
 	text   string
@@ -205,7 +208,7 @@ func (s *sizes) fit(values []int) (text string, bits float64, ok bool) {
 	if fixed && values[0] >= 0 && values[0] <= 1 {
 		return strconv.Itoa(values[0]), 0, true
 	}
-	for rank, formula := range []string{"#", "#*#", "#-1", "#*(#*#+1)/2", "#*(#+1)/2", "#*#-1", "#*(#-1)/2", "#+1", "#/2", "2*#", "-#"} {
+	for rank, formula := range []string{"#", "#*#", "#-1", magicConstant, "#*(#+1)/2", "#*#-1", "#*(#-1)/2", "#+1", "#/2", "2*#", "-#"} {
 		for _, p := range s.parameters {
 			text := strings.ReplaceAll(formula, "#", p.text)
 			if !slices.Equal(values, s.each(func(in *instance) int { n, _ := in.symbolic.Number(parse(text)); return n })) {

@@ -162,35 +162,32 @@ func (f *Family) collect(v, d int, cells []int) {
 	}
 }
 
-// Groups names the groups within which all pairs belong to f, such as "every row of g", or returns "".
-func (f *Family) Groups() string {
+// Groups names the groups within which all pairs belong to f, such as "every row of g", and returns their size.
+// If there are no such groups, the size is 0.
+func (f *Family) Groups() (words string, size int) {
 	if f.left != f.right {
-		return ""
+		return "", 0
 	}
+	size = 1
 	var kinds []linkKind
 	var sizes []string
 	for d, k := range f.links {
 		kinds = append(kinds, k.kind)
-		switch k.kind {
-		case anyIndex:
-			sizes = append(sizes, strconv.Itoa(f.left.Ranges[d].Size()))
-		case same:
-			sizes = append(sizes, "1")
-		case block:
-			sizes = append(sizes, strconv.Itoa(k.a))
-		default:
-			return ""
+		side, ok := map[linkKind]int{anyIndex: f.left.Ranges[d].Size(), same: 1, block: k.a}[k.kind]
+		if !ok {
+			return "", 0
 		}
+		sizes, size = append(sizes, strconv.Itoa(side)), size*side
 	}
 	switch {
 	case slices.Max(kinds) == anyIndex:
-		return f.left.Name
+		return f.left.Name, size
 	case slices.Equal(kinds, []linkKind{same, anyIndex}):
-		return "every row of " + f.left.Name
+		return "every row of " + f.left.Name, size
 	case slices.Equal(kinds, []linkKind{anyIndex, same}):
-		return "every column of " + f.left.Name
+		return "every column of " + f.left.Name, size
 	}
-	return "every " + strings.Join(sizes, "x") + " block of " + f.left.Name
+	return "every " + strings.Join(sizes, "x") + " block of " + f.left.Name, size
 }
 
 func (f *Family) indexNames() (first, second []string) {

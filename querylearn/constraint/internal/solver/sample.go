@@ -1,6 +1,9 @@
 package solver
 
 import (
+	"context"
+	"iter"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -10,18 +13,22 @@ import (
 // Sampler draws random solutions by backtracking with forward checking and restarts.
 // Its effort is counted in steps, so its results do not depend on the machine.
 type Sampler struct {
-	ranges   []expr.Range
-	watchers [][]*watched // the constraints on each variable
-	all      []*watched
-	random   *rand.Rand
+	ranges       []expr.Range
+	watchers     [][]*watched // the constraints on each variable
+	all          []*watched
+	wide         [][]*watched // the equations on more than two variables
+	permutations []permutation
+	random       *rand.Rand
 
-	current []expr.Range // one value for an assigned variable
-	values  []int
-	set     []bool
-	domains [][]int // the values left come first
-	left    []int
-	trail   []shrink
-	steps   int // left in this attempt
+	current     []expr.Range // one value for an assigned variable
+	values      []int
+	set         []bool
+	domains     [][]int // the values left come first
+	left        []int
+	trail       []shrink
+	found       func([]int) bool // if set, the search goes on while it returns true
+	interrupted func() bool      // if set, it ends the search
+	steps       int              // left in this attempt
 }
 
 type watched struct {
@@ -32,12 +39,19 @@ type watched struct {
 	simple bool // two variables differ
 }
 
+// permutation is an alldifferent whose variables use up all their values.
+type permutation struct {
+	vars   []int
+	values expr.Range
+	places []int // for each value: 0, the one variable that can take it plus one, or -1
+}
+
 type shrink struct{ variable, left int }
 
 // NewSampler returns a sampler for the solutions of the conditions.
 func NewSampler(ranges []expr.Range, conditions []*expr.Expr, random *rand.Rand) *Sampler {
 	n := len(ranges)
-	s := &Sampler{ranges: ranges, random: random, watchers: make([][]*watched, n), current: slices.Clone(ranges),
+	s := &Sampler{ranges: ranges, random: random, watchers: make([][]*watched, n), wide: make([][]*watched, n), current: slices.Clone(ranges),
 		values: make([]int, n), set: make([]bool, n), domains: make([][]int, n), left: make([]int, n)}
 	for v, r := range ranges {
 		for value := r.Low; value <= r.High; value++ {
@@ -45,17 +59,36 @@ func NewSampler(ranges []expr.Range, conditions []*expr.Expr, random *rand.Rand)
 		}
 	}
 	for _, condition := range conditions {
+		for _, part := range condition.Conjuncts() {
+			s.addPermutation(part)
+		}
 		for _, part := range condition.Local() {
 			w := &watched{Expr: part, vars: part.Vars()}
 			w.simple = part.Op == expr.Ne && len(w.vars) == 2 && part.Args[0].Op == expr.Var && part.Args[1].Op == expr.Var
 			part.Walk(func(*expr.Expr) { w.size++ })
 			s.all = append(s.all, w)
 			for _, v := range w.vars {
-				s.watchers[v] = append(s.watchers[v], w)
+				if s.watchers[v] = append(s.watchers[v], w); w.Op == expr.Eq && len(w.vars) > 2 {
+					s.wide[v] = append(s.wide[v], w)
+				}
 			}
 		}
 	}
 	return s
+}
+
+func (s *Sampler) addPermutation(e *expr.Expr) {
+	if e.Op != expr.AllDifferent || slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return arg.Op != expr.Var }) {
+		return
+	}
+	p := permutation{vars: e.Vars(), values: s.ranges[e.Args[0].Value]}
+	for _, v := range p.vars {
+		p.values = p.values.Join(s.ranges[v])
+	}
+	if p.values.Size() == len(p.vars) {
+		p.places = make([]int, len(p.vars))
+		s.permutations = append(s.permutations, p)
+	}
 }
 
 // Sample returns a solution, or nil if it finds none within budget, from which it deducts its steps.
@@ -74,6 +107,15 @@ func (s *Sampler) Sample(budget *int) []int {
 		}
 	}
 	return nil
+}
+
+// All yields every solution, until the context ends.
+func (s *Sampler) All(ctx context.Context) iter.Seq[[]int] {
+	return func(yield func([]int) bool) {
+		s.found, s.interrupted, s.steps = yield, func() bool { return ctx.Err() != nil }, math.MaxInt
+		defer func() { s.found, s.interrupted = nil, nil }()
+		_ = s.reset() && s.search()
+	}
 }
 
 // Refutes reports whether one exhaustive search within the budget shows that there is no solution.
@@ -98,29 +140,73 @@ func (s *Sampler) reset() bool {
 }
 
 // narrowest returns an unassigned variable with the fewest values left, or -1.
+// Among those it prefers one that brings an equation closest to its end.
 func (s *Sampler) narrowest() int {
-	best, ties := -1, 0
+	best, least, ties := -1, math.MaxInt, 0
 	for v, left := range s.left {
-		if s.set[v] || best >= 0 && left > s.left[best] {
+		if s.set[v] || left<<16 > least {
 			continue
+		} else if left == 1 {
+			return v
 		}
-		if best < 0 || left < s.left[best] {
-			ties = 0
+		open := 1<<16 - 1
+		for _, w := range s.wide[v] {
+			open = min(open, w.open)
 		}
-		if ties++; ties == 1 || left > 1 && s.random.IntN(ties) == 0 {
-			best = v
+		if rank := left<<16 + open; rank < least {
+			best, least, ties = v, rank, 1
+		} else if rank == least {
+			if ties++; s.random.IntN(ties) == 0 {
+				best = v
+			}
 		}
 	}
-	s.steps -= len(s.left) / 2
+	s.steps -= len(s.left)
 	return best
+}
+
+// forced finds a value of a permutation that only one variable can take. It fails on a value that none can.
+func (s *Sampler) forced() (v, value int, ok bool) {
+	for _, p := range s.permutations {
+		clear(p.places)
+		for _, v := range p.vars {
+			if s.set[v] {
+				p.places[s.values[v]-p.values.Low] = -1
+				continue
+			}
+			for _, value := range s.domains[v][:s.left[v]] {
+				if place := &p.places[value-p.values.Low]; *place == 0 {
+					*place = v + 1
+				} else {
+					*place = -1
+				}
+			}
+			s.steps -= s.left[v] / 2
+		}
+		s.steps -= len(p.vars)
+		if i := slices.IndexFunc(p.places, func(place int) bool { return place >= 0 }); i >= 0 {
+			return p.places[i] - 1, p.values.Low + i, p.places[i] > 0
+		}
+	}
+	return -1, 0, true
 }
 
 func (s *Sampler) search() bool {
 	v := s.narrowest()
 	if v < 0 {
+		return s.found == nil || !s.found(slices.Clone(s.values))
+	}
+	if s.interrupted != nil && s.interrupted() {
 		return true
 	}
 	domain, mark := s.domains[v][:s.left[v]], len(s.trail)
+	if len(domain) > 1 {
+		if only, value, ok := s.forced(); !ok {
+			return false
+		} else if only >= 0 {
+			v, domain = only, []int{value}
+		}
+	}
 	s.mark(v, true)
 	for i := 0; i < len(domain) && s.steps > 0; i++ {
 		j := i + s.random.IntN(len(domain)-i)
