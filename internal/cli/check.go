@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 
 	"folearn/erm"
@@ -46,10 +47,18 @@ type checkReason struct {
 // withDefinitions gives a typed model the definitions of --define, which a saved one cannot take.
 func withDefinitions(e *env, m *erm.Model, texts []string) (err error) {
 	if !m.IsTyped() {
-		return e.refuse("with a saved model, which carries its own", "define", "target")
+		return e.refuse("with a saved model, which carries its own", "define")
 	}
-	m.Definitions, err = parseDefinitions(texts)
-	return err
+	if m.Definitions, err = parseDefinitions(texts); err != nil {
+		return err
+	}
+	used := m.UsedDefinitions()
+	for _, d := range m.Definitions {
+		if !slices.ContainsFunc(used, func(u logic.Definition) bool { return u.Name == d.Name }) {
+			return usagef("--define has no effect: the formula does not use %s", logic.QuoteName(d.Name))
+		}
+	}
+	return nil
 }
 
 // readModelOrSentence is readModel, but lets a typed formula have no free variable.

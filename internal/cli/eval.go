@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"folearn/erm"
 	"folearn/erm/remote"
 	"folearn/internal/sheet"
 	"folearn/logic"
@@ -62,10 +63,11 @@ func (c *evalCmd) Run(e *env) error {
 	if err := c.checkFlags(e, vars); err != nil {
 		return err
 	}
-	definitions, err := parseDefinitions(c.Define)
-	if err != nil {
+	m := erm.NewModel(f)
+	if err := withDefinitions(e, m, c.Define); err != nil {
 		return err
 	}
+	definitions := m.Definitions
 	o := c.options()
 	o.Local = true
 	d, err := openWith(e, c.Structure, o)

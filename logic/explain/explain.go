@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"strconv"
 
 	"folearn/logic"
 	"folearn/logic/columns"
@@ -248,12 +249,19 @@ func (x *explainer) leastNumber(role Role, vars []logic.Var, i int, f, body logi
 	}
 	n := logic.Int(int64(least))
 	first := Case{Values: []string{n.String()}, Reason: x.reason(logic.Substitute(body, map[logic.Var]logic.Term{vars[i]: n}))}
-	cases := &Cases{Role: role, Variables: []string{string(vars[i])}, First: []Case{first}}
-	if total := x.number(logic.Count{Vars: vars[i : i+1], Body: f}); total != nil {
-		_, err := fmt.Sscan(*total, &cases.Total)
-		x.ok(err)
+	return &Cases{Role: role, Variables: []string{string(vars[i])}, Total: x.count(vars[i:i+1], f), First: []Case{first}}
+}
+
+func (x *explainer) count(vars []logic.Var, f logic.Formula) int64 {
+	total := x.number(logic.Count{Vars: vars, Body: f})
+	if total == nil {
+		return 0
 	}
-	return cases
+	n, err := strconv.ParseInt(*total, 10, 64)
+	if err != nil {
+		x.ok(fmt.Errorf("%.200s has %s solutions, too many to explain", f, *total))
+	}
+	return n
 }
 
 func (x *explainer) cases(role Role, vars []logic.Var, f logic.Formula, detail func(map[logic.Var]logic.Term, *Case)) *Cases {
@@ -268,7 +276,7 @@ func (x *explainer) cases(role Role, vars []logic.Var, f logic.Formula, detail f
 	for _, v := range vars {
 		cases.Variables = append(cases.Variables, string(v))
 	}
-	if cases.Total, err = q.Count(x.ctx); !x.ok(err) || cases.Total == 0 {
+	if cases.Total = x.count(vars, f); cases.Total == 0 {
 		return cases
 	}
 	x.ok(q.Tuples(x.ctx, func(tuple []structure.Element) bool {
