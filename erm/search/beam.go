@@ -90,7 +90,7 @@ func (s *search) sweep(best *leaders, g *goal, shape breadth, seeds []*node) {
 					break
 				}
 				clause := c.clause()
-				s.work += int64(1000 + 2*c.site.table.rows)
+				s.work += int64(1000 + 2*s.root.rows + c.site.table.rows/8)
 				coverage := clause.rows.and(g.rows).hash()
 				switch {
 				case seen[clause.hash]:

@@ -76,6 +76,17 @@ func (b bitset) xor(c bitset) bitset {
 	return out
 }
 
+// next returns the first member from a row on, or -1.
+func (b bitset) next(from int) int {
+	mask := ^uint64(0) << (from & 63)
+	for i := from >> 6; i < len(b); i, mask = i+1, ^uint64(0) {
+		if w := b[i] & mask; w != 0 {
+			return i<<6 + bits.TrailingZeros64(w)
+		}
+	}
+	return -1
+}
+
 // rows yields the members in ascending order.
 func (b bitset) rows() iter.Seq[int] {
 	return func(yield func(int) bool) {

@@ -80,7 +80,7 @@ func (s scale) choose(list []candidate) (answer candidate, simpler logic.Formula
 		return slices.MinFunc(list, func(a, b candidate) int { return cmp.Or(cmp.Compare(score(a), score(b)), cmp.Compare(a.cost, b.cost)) })
 	}
 	constant := least(func(c candidate) float64 { return 1e6*c.cost + bits(c) })
-	rule := least(func(c candidate) float64 { return choiceWeight*c.cost + bits(c) })
+	rule := least(func(c candidate) float64 { return s.formulaWeight*c.cost + bits(c) })
 	// Only the full cost of a formula guards against chance.
 	sure := least(func(c candidate) float64 { return c.cost + bits(c) })
 	decided := sure.cost+bits(sure)+decisiveBits < bits(constant)
@@ -90,7 +90,7 @@ func (s scale) choose(list []candidate) (answer candidate, simpler logic.Formula
 	if (exact.mistakes.total() == 0 || few) && bits(rule) > bits(exact) {
 		// Labels are often clean, so making no error at all earns a bonus.
 		extra := exact.cost - rule.cost + singleBits*float64(exact.singles)
-		affordable := extra <= bits(rule)+cleanBits && (rule.mistakes.total() > 1 || !decided)
+		affordable := max(1, s.formulaWeight)*extra <= bits(rule)+cleanBits && (rule.mistakes.total() > 1 || !decided)
 		if few || affordable {
 			if rule.cost > 0 && (!decided || rule.mistakes.total() <= 3) {
 				simpler = rule.formula

@@ -71,8 +71,7 @@ func Learn(ctx context.Context, p *learn.Problem, options ...Option) (*learn.Hyp
 	if positives == 0 || negatives == 0 {
 		return &learn.Hypothesis{Formula: logic.Truth(positives > 0), Complete: true}, nil
 	}
-	falsePositive, falseNegative := p.Cost.Weights()
-	l.scale = newScale(positives, negatives, falsePositive, falseNegative)
+	l.scale = l.scaleOf(l.classes)
 	if err := l.run(ctx); err != nil {
 		return nil, err
 	}
@@ -92,6 +91,9 @@ func (l *learner) run(ctx context.Context) error {
 		}
 		l.found = s.candidates()
 		l.alternatives = l.scale.alternatives(l.found)
+		if len(s.root.children) == 0 && s.mistakes(s.best).total() >= validatedErrors {
+			return l.validate(ctx)
+		}
 		return nil
 	}
 	random := rand.New(rand.NewPCG(l.problem.Seed, 1))
@@ -104,8 +106,7 @@ func (l *learner) run(ctx context.Context) error {
 	}
 	chosen := l.draw(firstSample, firstSample/4)
 	for range maxRetries {
-		falsePositive, falseNegative := l.problem.Cost.Weights()
-		answer, wrong, err := l.try(ctx, chosen, newScale(len(chosen[0]), len(chosen[1]), falsePositive, falseNegative))
+		answer, wrong, err := l.try(ctx, chosen, l.scaleOf(chosen))
 		if err != nil || len(wrong) == 0 || ctx.Err() != nil {
 			return err
 		}
@@ -124,6 +125,11 @@ func (l *learner) run(ctx context.Context) error {
 		l.scale.falseNegative*float64(len(l.classes[0]))/float64(len(chosen[0])))
 	_, _, err := l.try(ctx, chosen, weights)
 	return err
+}
+
+func (l *learner) scaleOf(classes [2][]int) scale {
+	falsePositive, falseNegative := l.problem.Cost.Weights()
+	return newScale(len(classes[0]), len(classes[1]), falsePositive, falseNegative)
 }
 
 // draw picks about size examples in the proportions of the labels, but at least
@@ -186,21 +192,34 @@ func (l *learner) try(ctx context.Context, chosen [2][]int, weights scale) (answ
 	list := s.candidates()
 	l.alternatives = s.scale.alternatives(list)
 	answer, _ = s.scale.choose(list)
-	sample := l.problem.Sample
 	// An interrupted run still has to compare its answer with the earlier ones.
-	accepted, err := evaluate(context.WithoutCancel(ctx), l.problem, answer.formula, l.definitions, sample)
-	if err != nil {
+	if wrong, err = l.wrong(context.WithoutCancel(ctx), answer.formula, l.problem.Sample); err != nil {
 		return answer, nil, err
 	}
+	confirmed := answer
+	confirmed.mistakes = l.mistakesAmong(wrong)
+	l.found = append(l.found, confirmed)
+	return answer, wrong, nil
+}
+
+// wrong lists the examples of a sample that a formula gets wrong.
+func (l *learner) wrong(ctx context.Context, f logic.Formula, sample learn.Sample) ([]int, error) {
+	accepted, err := evaluate(ctx, l.problem, f, l.definitions, sample)
+	if err != nil {
+		return nil, err
+	}
+	var wrong []int
 	for i, positive := range sample.Positive {
 		if accepted[i] != positive {
 			wrong = append(wrong, i)
 		}
 	}
-	confirmed, classes := answer, l.split(wrong)
-	confirmed.mistakes = mistakes{falsePositives: len(classes[1]), falseNegatives: len(classes[0])}
-	l.found = append(l.found, confirmed)
-	return answer, wrong, nil
+	return wrong, nil
+}
+
+func (l *learner) mistakesAmong(wrong []int) mistakes {
+	classes := l.split(wrong)
+	return mistakes{falsePositives: len(classes[1]), falseNegatives: len(classes[0])}
 }
 
 func usedDefinitions(all []logic.Definition, formulas []logic.Formula) []logic.Definition {

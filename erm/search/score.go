@@ -25,11 +25,12 @@ const (
 type scale struct {
 	positives, negatives         int
 	falsePositive, falseNegative float64 // weights, which average 1 over the examples
+	formulaWeight                float64
 }
 
 func newScale(positives, negatives int, falsePositive, falseNegative float64) scale {
 	mean := (falsePositive*float64(negatives) + falseNegative*float64(positives)) / float64(positives+negatives)
-	return scale{positives, negatives, falsePositive / mean, falseNegative / mean}
+	return scale{positives, negatives, falsePositive / mean, falseNegative / mean, choiceWeight}
 }
 
 // mistakes counts the errors of a formula.

@@ -89,7 +89,13 @@ func (t *table) spread(from *table, rows bitset) bitset {
 // project returns the parent's rows that have one of the given rows.
 func (t *table) project(rows bitset) bitset {
 	out := newBitset(t.parent.rows)
-	for row := range rows.rows() {
+	if t.rows < 8*t.parent.rows {
+		for row := range rows.rows() {
+			out.set(int(t.up[row]))
+		}
+		return out
+	}
+	for row := rows.next(0); row >= 0; row = rows.next(int(t.starts[t.up[row]+1])) {
 		out.set(int(t.up[row]))
 	}
 	return out

@@ -60,6 +60,7 @@ func (s *search) weigh() {
 		s.work += int64(s.root.rows * (200 + len(chosen)*len(chosen)))
 		if literal := w.threshold(chosen, model.weights[1:], cost); literal != nil && len(chosen) > 1 && s.allowed(literal) && s.withinRank(s.root, literal.rank()) {
 			best.add(float32(-s.score(literal, choiceWeight)), literal)
+			s.record(literal)
 		}
 		if len(chosen) >= 3 && model.bits+choiceWeight*float64(cost) > toBeat*(1+1.5/float64(len(chosen))) {
 			break // a sum is not the shape of this rule
