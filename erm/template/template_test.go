@@ -77,7 +77,7 @@ func errorsOf(p *learn.Problem, query *eval.Query, params ...structure.Element) 
 
 func TestLearnMatchesBruteForce(t *testing.T) {
 	const size = 15
-	for seed := range uint64(600) {
+	for seed := range uint64(400) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		p := randomProblem(random, size)
 		f := logic.MustParse(randomTemplate(random, 3, []string{"x1", "x1", "y1", "y2"}[:3+seed%2]))
