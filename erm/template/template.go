@@ -65,7 +65,7 @@ func (l *learner) compile() (err error) {
 		case strings.TrimRight(string(v), "0123456789") == "y":
 			l.params = append(l.params, v)
 		default:
-			return fmt.Errorf("the template's variable %s is neither one of the examples' %v nor a parameter y1, y2, ...", v, l.examples)
+			return fmt.Errorf("the template's variable %s is neither one of the examples' %v nor a parameter such as y1", v, l.examples)
 		}
 	}
 	if len(l.params) > 0 && l.s.Size() == 0 {
