@@ -59,7 +59,7 @@ func TestOnServer(t *testing.T) {
 		run  func(*testing.T, *pgtest.Server)
 	}{
 		{"formulas", testRandomFormulas}, {"locality", testLocality}, {"fit", testFit},
-		{"hubs", testHubs}, {"errors", testErrors}, {"snapshot", testSnapshot},
+		{"global", testGlobalDefinition}, {"hubs", testHubs}, {"errors", testErrors}, {"snapshot", testSnapshot},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, server) })
 	}
@@ -176,6 +176,20 @@ func testFit(t *testing.T, server *pgtest.Server) {
 	score, err := r.Model.Score(t.Context(), whole.Structure, whole.Examples)
 	if err != nil || r.Train.Examples() != 70 || r.Train.Errors() != 0 || score.Errors() != 0 || r.Model.Size() != 2 {
 		t.Errorf("%s makes %d errors on %d examples, and %d on the whole database: %v", r.Model, r.Train.Errors(), r.Train.Examples(), score.Errors(), err)
+	}
+}
+
+// A definition that counts the universe depends on all rows.
+func testGlobalDefinition(t *testing.T, server *pgtest.Server) {
+	crowd, err := logic.ParseDefinition(`lone(x) := #(z).(z != x) > 100 & !exists z (knows(x, z) & age(z) >= 2)`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	o := load.Options{Target: "person.rich", Local: true}
+	d := open(t, server, o)
+	r, err := remote.Fit(t.Context(), d, d.Examples, erm.Options{Input: o, Definitions: []logic.Definition{crowd}})
+	if err != nil || r.Train.Errors() != 0 || d.Remote() != nil {
+		t.Errorf("got %v, %v; all rows fetched: %v", r, err, d.Remote() == nil)
 	}
 }
 

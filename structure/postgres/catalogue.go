@@ -127,6 +127,9 @@ func (s *Source) newTable(e *entry, all []*entry) *source {
 	for _, c := range e.Columns {
 		kind, storage := kindOf(c)
 		t.Columns, t.types[c.Name] = append(t.Columns, &table.Column{Name: c.Name, Kind: kind, Storage: storage}), c.Type
+		if c.Type == "smallint" || c.Type == "integer" {
+			t.types[c.Name] = "bigint" // a key from a wider column must not overflow
+		}
 	}
 	for _, k := range e.Constraints {
 		parent := slices.IndexFunc(all, func(other *entry) bool { return other.OID == k.Table })

@@ -36,7 +36,7 @@ type source struct {
 	described *schema.Table // nil if the table is hidden
 	sql       string
 	bytes     int64
-	types     map[string]string // of the columns
+	types     map[string]string // to which values are cast, for each column
 	indexed   []string          // the first columns of the indexes
 
 	rows     map[string]int32 // by RowID
@@ -194,10 +194,13 @@ type record [][]byte
 func (s *Source) selection(t *source) string {
 	var list []string
 	for _, c := range slices.Concat(t.Columns, t.RowID) {
-		if s.needs(t, c.Name) {
-			list = append(list, quote(c.Name)+"::text")
-		} else {
+		switch {
+		case !s.needs(t, c.Name):
 			list = append(list, "NULL")
+		case t.types[c.Name] == "numeric": // so that the keys 1.0 and 1 match
+			list = append(list, "trim_scale("+quote(c.Name)+")::text")
+		default:
+			list = append(list, quote(c.Name)+"::text")
 		}
 	}
 	return strings.Join(list, ", ")

@@ -178,10 +178,6 @@ func (t *source) mayHave(columns, key []string) bool {
 	for i, name := range columns {
 		var err error
 		switch t.types[name] {
-		case "smallint":
-			_, err = strconv.ParseInt(key[i], 10, 16)
-		case "integer":
-			_, err = strconv.ParseInt(key[i], 10, 32)
 		case "bigint":
 			_, err = strconv.ParseInt(key[i], 10, 64)
 		case "tid", "uuid":

@@ -5,8 +5,12 @@ import (
 	"slices"
 )
 
-// maxRadius is the most joins that [Source.Surround] follows from an example.
-const maxRadius = 6
+const (
+	// maxRadius is the most joins that [Source.Surround] follows from an example.
+	maxRadius = 6
+	// mostOwnRows bounds a join that may exceed the budget.
+	mostOwnRows = 2_000_000
+)
 
 // Position is an argument of a relation, counted from 0.
 type Position struct {
@@ -27,7 +31,8 @@ type Surroundings struct {
 // until about budget rows have come. Its cost does not depend on the database's size.
 //
 // A join that is too large when first met is blocked, and the others go on. One that
-// grows too large later, as friends of friends do, ends the radius.
+// grows too large later, as friends of friends do, ends the radius. The examples' own
+// rows, such as an account's payments, matter most, and may take ten times the budget.
 func (s *Source) Surround(ctx context.Context, start Rows, budget int) (Surroundings, error) {
 	var around Surroundings
 	seen, frontier, followed, before := start, start, map[Position]bool{}, s.fetched
@@ -35,7 +40,10 @@ func (s *Source) Surround(ctx context.Context, start Rows, budget int) (Surround
 		if around.Radius == maxRadius || s.fetched-before > budget {
 			return around, nil
 		}
-		reached := Rows{}
+		reached, earlier := Rows{}, map[string]bool{}
+		for at := range followed {
+			earlier[at.Relation] = true
+		}
 		for _, r := range s.Relations() {
 			for index, table := range r.Tables {
 				at, from := Position{r.Name, index}, len(frontier[table])
@@ -44,6 +52,9 @@ func (s *Source) Surround(ctx context.Context, start Rows, budget int) (Surround
 				}
 				// A row that many examples share counts once for each, since the learner joins it for each.
 				limit := budget * from / max(from, start.Len())
+				if !earlier[r.Name] && 2*from >= start.Len() {
+					limit = max(limit, min(10*limit, mostOwnRows))
+				}
 				ends, err := s.Join(ctx, r, index, frontier, limit)
 				switch {
 				case err != nil:
