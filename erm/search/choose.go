@@ -81,6 +81,9 @@ func (s scale) choose(list []candidate) (answer candidate, simpler logic.Formula
 	}
 	constant := least(func(c candidate) float64 { return 1e6*c.cost + bits(c) })
 	rule := least(func(c candidate) float64 { return s.formulaWeight*c.cost + bits(c) })
+	if s.heavyNoise(rule.mistakes) && s.formulaWeight == choiceWeight {
+		rule = least(func(c candidate) float64 { return noisyWeight*c.cost + bits(c) })
+	}
 	// Only the full cost of a formula guards against chance.
 	sure := least(func(c candidate) float64 { return c.cost + bits(c) })
 	decided := sure.cost+bits(sure)+decisiveBits < bits(constant)
@@ -112,10 +115,13 @@ func (s scale) choose(list []candidate) (answer candidate, simpler logic.Formula
 			return choiceWeight*c.cost + s.splitBits(c.mistakes)
 		}), nil
 	}
-	if logic.Size(rule.formula) <= 1 {
-		return rule, nil
-	}
-	return sure, nil
+	// One atom is too little to mislead anyone, so it need not beat chance by as much.
+	return least(func(c candidate) float64 {
+		if logic.Size(c.formula) > 1 {
+			return 1e9
+		}
+		return s.formulaWeight*c.cost + bits(c)
+	}), nil
 }
 
 // alternatives lists the candidates from short to accurate, each with fewer

@@ -2,7 +2,7 @@ package search
 
 import "slices"
 
-// factor writes shared parts once. It keeps the meaning and never adds cost.
+// factor writes shared parts once. It keeps the meaning.
 func factor(n *node) *node {
 	if n.kind == leaf {
 		return n

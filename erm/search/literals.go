@@ -11,7 +11,7 @@ const (
 	// literalBits pays for a literal's sign and its place in the formula.
 	literalBits = 2
 	// attributeBits pays for the kind of comparison that is made with an attribute.
-	attributeBits = 1.5
+	attributeBits = 3
 	// maxValues is how many values of one column become literals.
 	maxValues = 40
 )

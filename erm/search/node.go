@@ -37,7 +37,7 @@ func newLeaf(t *table, rows bitset, cost float32, x *test) *node {
 }
 
 // negationBits favours saying what is so.
-const negationBits = 1.2
+const negationBits = 2
 
 func (n *node) not() *node {
 	out := *n
@@ -84,6 +84,10 @@ func (n *node) parts(of kind) []*node {
 	return []*node{n}
 }
 
+// disjunctionBits is what a disjunction costs at the top, and under a quantifier,
+// where there are many more places to put one.
+var disjunctionBits = [2]float32{0.7, 3.2}
+
 // junction returns a flat conjunction or disjunction. With no kids, it is true or false.
 func junction(of kind, t *table, kids []*node) *node {
 	n := &node{kind: of, table: t, kids: make([]*node, 0, len(kids))}
@@ -97,7 +101,7 @@ func junction(of kind, t *table, kids []*node) *node {
 	if of == conjunction {
 		copy(n.rows, t.all)
 	} else if len(n.kids) > 0 {
-		n.cost = 0.7
+		n.cost = disjunctionBits[min(t.depth, 1)]
 	}
 	for _, kid := range n.kids {
 		n.cost += kid.cost

@@ -17,7 +17,7 @@ const (
 	// farCode, and its negative, stand for a quotient with nothing to divide by.
 	farCode = 1 << 62
 	// countingBits is what a count pays over a plain quantifier.
-	countingBits = 2
+	countingBits = 4
 	// firstCuts is how many thresholds of one quantity start as literals.
 	// Polishing then moves them to the best value.
 	firstCuts = 16

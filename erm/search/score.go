@@ -11,7 +11,10 @@ import (
 // bits on what does not matter, such as the order of conjuncts.
 const (
 	choiceWeight = 0.72 // to choose the answer
-	eagerWeight  = 0.15 // to look for a formula with no error
+	// Under heavy noise each error says little, and leaving out a true part of the
+	// rule does more harm than taking in a false one.
+	noisyWeight = 0.52
+	eagerWeight = 0.15 // to look for a formula with no error
 )
 
 const (
@@ -32,6 +35,9 @@ func newScale(positives, negatives int, falsePositive, falseNegative float64) sc
 	mean := (falsePositive*float64(negatives) + falseNegative*float64(positives)) / float64(positives+negatives)
 	return scale{positives, negatives, falsePositive / mean, falseNegative / mean, choiceWeight}
 }
+
+// heavyNoise reports whether at least one label in eight disagrees with a formula.
+func (s scale) heavyNoise(m mistakes) bool { return 8*s.loss(m) >= float64(s.positives+s.negatives) }
 
 // mistakes counts the errors of a formula.
 type mistakes struct{ falsePositives, falseNegatives int }

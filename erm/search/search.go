@@ -110,6 +110,10 @@ func (s *search) run(rounds int) {
 			break
 		}
 	}
+	if s.scale.heavyNoise(s.mistakes(s.best)) && s.best.cost > 0 && rounds > 1 {
+		s.startRound(efforts[1])
+		s.record(s.mend(s.polish(s.best, noisyWeight, true), noisyWeight, func(_, _ *node) bool { return true }))
+	}
 	if s.counts && rounds == len(efforts) && s.loss(s.best) > 0 && !s.cancelled() {
 		s.weigh()
 	}
