@@ -168,7 +168,7 @@ func (p *program) goals(f logic.Formula, b bound) []string {
 	case logic.Exists:
 		isTest := b.hasAll(free)
 		goals := p.goals(f.Body, b)
-		b.remove(f.Vars)
+		p.unbind(f.Vars, b)
 		if isTest {
 			return []string{"once(" + either(goals) + ")"}
 		}
@@ -187,9 +187,11 @@ func (b bound) add(vars []logic.Var) {
 	}
 }
 
-func (b bound) remove(vars []logic.Var) {
+// unbind ends the scope of vars. Prolog has none, so a later use gets a new name.
+func (p *program) unbind(vars []logic.Var, b bound) {
 	for _, v := range vars {
 		delete(b, v)
+		delete(p.vars, v)
 	}
 }
 
@@ -254,7 +256,7 @@ func (p *program) test(f logic.Formula, b bound) []string {
 		return p.compare(f, b)
 	case logic.Not:
 		if exists, ok := f.Body.(logic.Exists); ok {
-			defer b.remove(exists.Vars)
+			defer p.unbind(exists.Vars, b)
 			return []string{negated(p.goals(exists.Body, b))}
 		}
 		return []string{negated(p.goals(f.Body, b))}
@@ -406,7 +408,7 @@ func (p *program) number(t logic.Term, b bound) (goals []string, expression stri
 }
 
 func (p *program) aggregate(vars []logic.Var, body logic.Formula, weight logic.Term, b bound) ([]string, string) {
-	defer b.remove(vars)
+	defer p.unbind(vars, b)
 	goals := append(p.goals(body, b), p.bindAll(vars, b)...)
 	tuple, total := "["+strings.Join(mapped(vars, p.variable), ", ")+"]", p.fresh("n")
 	if weight == nil {
