@@ -184,7 +184,7 @@ func (a *aggregator) finalists(tallies []fitted) []*node {
 	rising, falling := a.sidesOfComparison(tallies, true), a.sidesOfComparison(tallies, false)
 	for _, y := range rising {
 		for _, other := range falling {
-			if (y.weight == nil) == (other.weight == nil) && (y.weight == nil || y.weight.digits == other.weight.digits) {
+			if y.comparable(other.tally) {
 				q := y.minus(other.tally)
 				offer(q, a.bestSplit(q.codes, false))
 				if y.weight == nil {

@@ -20,7 +20,7 @@ func (s *search) round() {
 		return
 	}
 	gain := s.describe(false, 0.7, 0)
-	if s.counts && !s.settled() {
+	if s.counts && (!s.settled() || s.best.cost > patchworkBits/2) {
 		s.aggregate(s.newGoal(s.root.all, false), s.bodies())
 		s.grant(0)
 		s.recombine(false, anyOf(s.root))
@@ -67,12 +67,14 @@ func (s *search) describe(negatives bool, share float64, leastGain float32) floa
 	return gain
 }
 
-// bodies lists what the best formula quantifies at its top level.
+// bodies lists what the best formula quantifies at its top level, also
+// with a part left out.
 func (s *search) bodies() []*node {
 	var list []*node
 	for _, p := range s.best.places() {
 		if p.node.kind == existential && p.node.table == s.root {
-			list = append(list, p.node.kids[0])
+			body := p.node.kids[0]
+			list = append(append(list, body), body.shorter()...)
 		}
 	}
 	return list

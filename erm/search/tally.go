@@ -135,6 +135,18 @@ func (y *tally) paired(other *tally, codes []int64) *quantity {
 	return q
 }
 
+// comparable reports whether two tallies are in the same unit, and comparing them
+// says more than a quantifier or one count could.
+func (y *tally) comparable(other *tally) bool {
+	if y.weight != nil || other.weight != nil {
+		return y.weight != nil && other.weight != nil && y.weight.digits == other.weight.digits
+	}
+	if a, b := y.body, other.body; a.table == b.table && a.rows.countAnd(b.rows) == min(a.rows.count(), b.rows.count()) {
+		return false
+	}
+	return slices.Max(y.codes) > 1 && slices.Max(other.codes) > 1
+}
+
 // minus returns the difference of two tallies with the same number of digits.
 func (y *tally) minus(other *tally) *quantity {
 	codes := make([]int64, len(y.codes))

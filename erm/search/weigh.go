@@ -188,6 +188,13 @@ func (w *weigher) threshold(chosen []*summand, weights []float64, cost float32) 
 		parts[i] = c.number
 		sizes[i] = math.Abs(weights[i]) * math.Pow10(parts[i].digits)
 	}
+	if !slices.ContainsFunc(parts, func(q *quantity) bool { return q.attribute != nil }) && len(parts) <= 3 {
+		// A few counts can say what a quantifier says, and must not do so more cheaply.
+		cost = 0
+		for _, part := range parts {
+			cost += part.cost
+		}
+	}
 	median := slices.Sorted(slices.Values(sizes))[(len(sizes)-1)/2]
 	best := top[*node]{limit: 1}
 	for _, fineness := range []float64{1, 2, 4} {
@@ -241,6 +248,8 @@ func weightedSum(parts []*quantity, factors []*apd.Decimal) *quantity {
 		switch {
 		case right == nil && left == nil:
 			return logic.Compare{Op: op, Left: logic.Int(0), Right: bound}
+		case right != nil && left != nil && bound == logic.Int(1) && q.digits == 0:
+			return logic.Compare{Op: strictly(op), Left: left, Right: right}
 		case right == nil:
 			return logic.Compare{Op: op, Left: left, Right: bound}
 		case left == nil:
