@@ -39,7 +39,7 @@ func (c Class) Monotone() bool { return c == M || c == F3 || c == F7 }
 // Dual reports whether it is the negative cases that must agree.
 func (c Class) Dual() bool { return c == F3 || c == F4 }
 
-// Infinity, as μ, asks that all the cases share one bit.
+// Infinity is the μ which asks that all the cases share one bit.
 const Infinity = math.MaxInt
 
 // Options chooses the class and the encoding.

@@ -105,6 +105,13 @@ func (c *algebraLearnCmd) fromExamples(e *env, l *lesson, source *algebraSource,
 	if err != nil {
 		return err
 	}
+	for _, name := range l.examples.Columns {
+		if logic.QuoteName(name) != name || slices.Contains(l.vars, logic.Var(name)) {
+			l.vars = nil // the header does not serve as variables
+			break
+		}
+		l.vars = append(l.vars, logic.Var(name))
+	}
 	var positive []subpower.Tuple
 	for i, t := range l.examples.Tuples {
 		if l.examples.Positive[i] {

@@ -293,15 +293,17 @@ func printDecoding(e *env, design *hypergraph.Design, d *hypergraph.Decoding) {
 			e.printf("  %s\n", join(rival, ", "))
 		}
 	default:
-		if e.printf("No hypergraph fits the results.\n"); d.Wrong != nil {
+		if e.printf("No hypergraph within the design's bounds fits the results.\n"); d.Closest != nil {
 			e.printf("The closest found: %s\n", join(d.Closest, ", "))
+		} else {
+			e.printf("If the pools below repeat, design again with a larger --edges or --rank.\n")
 		}
 	}
 	if len(d.Wrong) > 0 {
 		e.printf("%s\n", wrapped("Pools that contradict it: "+strings.Trim(fmt.Sprint(fromOne(d.Wrong)), "[]")))
 	}
 	if len(d.FollowUp) > 0 {
-		e.printf("\nFollow-up pools, with the result to expect if that is right:\n")
+		e.printf("\nFollow-up pools, with the result to expect:\n")
 	}
 	for _, f := range d.FollowUp {
 		pool := strings.Join(design.Names(f.Items), " + ") + " alone"

@@ -22,6 +22,7 @@ type code struct {
 	Inner  family `json:"family"`
 
 	spec     Spec
+	quorum   int // the layers that surely show an edge
 	field    field
 	blocks   [][]int
 	blocksAt [][]int // by symbol
@@ -121,6 +122,7 @@ func (c *code) check(spec Spec) error {
 
 func (c *code) prepare(spec Spec) {
 	c.spec, c.blocks = spec, c.Inner.list()
+	c.quorum = c.Layers - (spec.Edges-1)*spec.Rank*(c.Degree-1) - spec.Errors
 	c.field = field{order: c.Inner.Symbols}
 	if c.Degree > 1 {
 		c.field = newField(c.Inner.Symbols)
@@ -134,6 +136,12 @@ func (c *code) prepare(spec Spec) {
 }
 
 func (c *code) pools() int { return c.Layers * len(c.blocks) }
+
+func (c *code) allowing(edges int) layout {
+	wider := *c
+	wider.spec.Edges = edges
+	return &wider
+}
 
 func (c *code) String() string {
 	if c.Degree == 1 {

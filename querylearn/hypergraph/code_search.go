@@ -17,7 +17,6 @@ type codeSearch struct {
 	*code
 	positive []bool
 	slack    int
-	quorum   int
 	open     [][]Edge // by layer, the images that no found edge accounts for
 	work     int      // what is left; it only limits a search beyond the design's promise
 }
@@ -27,7 +26,6 @@ func (c *code) search(positive []bool, slack int) ([]Edge, bool) {
 	if slack > c.spec.Errors {
 		s.work = 100_000_000
 	}
-	s.quorum = max(1, c.Layers-(c.spec.Edges-1)*c.spec.Rank*(c.Degree-1)-c.spec.Errors)
 	spoilt := 0
 	for layer := range c.Layers {
 		images, ok := c.decodeLayer(positive[layer*len(c.blocks):][:len(c.blocks)])

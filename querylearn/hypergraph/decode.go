@@ -29,7 +29,8 @@ type Decoding struct {
 	Verdict Verdict
 	// Edges is the hypergraph that fits, in order; empty if there is none.
 	Edges []Edge
-	// Closest is, when none fits, a hypergraph that nearly does, if one is known.
+	// Closest is, when none fits, a hypergraph that nearly does or that has too
+	// many edges. It is nil if none is known.
 	Closest []Edge
 	// Wrong lists the pools whose results contradict Edges, or else Closest.
 	Wrong []int
@@ -49,7 +50,7 @@ type FollowUp struct {
 	// Items is what the new pool holds or, with AllBut, what it leaves out.
 	Items  []int
 	AllBut bool
-	// Positive is the result to expect if Edges, or else Closest, is right.
+	// Positive is the result to expect if Edges, or else Closest, or else the first result is right.
 	Positive bool
 }
 
@@ -79,23 +80,33 @@ func (d *Design) Decode(positive []bool) (*Decoding, error) {
 	return result, nil
 }
 
+// leniency is how many further wrong results a close hypergraph may have.
+const leniency = 3
+
 // misfit describes results that no hypergraph was found to fit.
 func (d *Design) misfit(edges []Edge, wrong []int, positive []bool, complete bool) *Decoding {
-	// A few more wrong results than planned for are the usual cause.
-	lenient, _ := d.layout.search(positive, d.spec.Errors+3)
-	if fewer := contradicted(d.layout, lenient, positive); len(fewer) < len(wrong) {
-		edges, wrong = sorted(lenient), fewer
+	// A few more wrong results or edges than planned for are the usual causes.
+	for _, pools := range []layout{d.layout, d.layout.allowing(d.spec.Edges + 2)} {
+		if len(wrong) <= d.spec.Errors+leniency {
+			break
+		}
+		lenient, _ := pools.search(positive, d.spec.Errors+leniency)
+		if fewer := contradicted(d.layout, lenient, positive); len(fewer) < len(wrong) {
+			edges, wrong = sorted(lenient), fewer
+		}
 	}
 	result := &Decoding{Verdict: None}
 	if !complete {
 		result.Verdict = NotFound
 	}
-	if len(edges) == 0 && len(wrong) > d.spec.Errors+3 {
-		// Nothing is close. Positive pools are where too many edges would show.
-		wrong = wrong[:min(len(wrong), 3)]
-	} else {
-		result.Closest, result.Wrong = edges, wrong
+	if len(edges) == 0 && len(wrong) > d.spec.Errors+leniency {
+		// Nothing is close. If a few positive pools repeat, the results were not mixed up.
+		for _, pool := range wrong[:leniency] {
+			result.FollowUp = append(result.FollowUp, FollowUp{Repeat: pool, Positive: true})
+		}
+		return result
 	}
+	result.Closest, result.Wrong = append([]Edge{}, edges...), wrong
 	for _, pool := range wrong[:min(len(wrong), maxFollowUp)] {
 		result.FollowUp = append(result.FollowUp, FollowUp{Repeat: pool, Positive: !positive[pool]})
 	}

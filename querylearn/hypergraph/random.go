@@ -38,7 +38,11 @@ type randomPools struct {
 func planRandom(spec Spec) *randomPools {
 	var best *randomPools
 	for _, density := range densities(spec) {
-		rivals := hardRivals(spec, float64(density)/certain)
+		p := float64(density) / certain
+		if MaxPools*math.Pow(p, float64(spec.Rank))*math.Pow(1-p, float64(spec.Edges-1)) < 1-spec.Failure {
+			continue // most likely no pool would show a masked edge
+		}
+		rivals := hardRivals(spec, p)
 		limit := MaxPools
 		if best != nil {
 			limit = best.Pools - 1
@@ -138,6 +142,12 @@ func (r *randomPools) check() error {
 
 func (r *randomPools) pools() int { return r.Pools }
 func (r *randomPools) words() int { return (r.Pools + 63) / 64 }
+
+func (r *randomPools) allowing(edges int) layout {
+	wider := *r
+	wider.spec.Edges = edges
+	return &wider
+}
 
 func (r *randomPools) String() string {
 	return fmt.Sprintf("random pools, each with about %.3g%% of the items", 100*float64(r.Density)/certain)

@@ -258,7 +258,7 @@ func TestFixValuesAndNonempty(t *testing.T) {
 		r, prefix := must(Solve(t.Context(), edge, in)), randomTuple(rng, in.Domain, 2)
 		want := everyTuple(in.Domain, 4, func(s Tuple) bool { return in.solvedBy(s) && slices.Equal(s[:2], prefix) })
 		found := must(r.Nonempty(Constraint{[]int{1, 0}, []Tuple{{prefix[1], prefix[0]}}}))
-		if (found != nil) != (want != nil) || found != nil && !(in.solvedBy(found) && slices.Equal(found[:2], prefix)) {
+		if (found != nil) != (want != nil) || found != nil && (!in.solvedBy(found) || !slices.Equal(found[:2], prefix)) {
 			t.Fatalf("trial %d: Nonempty gives %v among %v", trial, found, want)
 		}
 		if err := r.FixValues(t.Context(), prefix); err != nil {
