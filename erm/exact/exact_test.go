@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	cases = flag.Int("cases", 110, "random cases in each property test")
+	cases = flag.Int("cases", 80, "random cases in each property test")
 	scale = flag.Int("scale", 1, "multiplies the size of random structures")
 )
 

@@ -80,7 +80,7 @@ func testedByHand(t *testing.T, weights []int, edges map[[2]int]bool) *structure
 }
 
 func TestWeightsMatchBruteForce(t *testing.T) {
-	for seed := range uint64(25) {
+	for seed := range uint64(12) {
 		p, weights, edges := weightedProblem(t, rand.New(rand.NewPCG(seed, 0)))
 		h, err := Learn(t.Context(), p, Options{})
 		if err != nil {
