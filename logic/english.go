@@ -111,6 +111,9 @@ func sayNot(f Formula) string {
 	case Exists:
 		return sayThere("is no", "are no", f.Vars) + " such that " + English(f.Body)
 	case Compare:
+		if IsDistance(f.Left) {
+			break
+		}
 		if isReversible(f) {
 			return English(Negate(f))
 		}
@@ -198,6 +201,9 @@ func sayTerm(t Term) string {
 	case Var:
 		return strings.TrimPrefix(string(t), "$")
 	case Attr:
+		if IsDistance(t) {
+			return "the distance from " + sayTerm(t.Args[0]) + " to " + sayTerm(t.Args[1])
+		}
 		args := strings.Join(mapped(t.Args, sayTerm), ", ")
 		return "the " + t.Name + " of " + either(len(t.Args) == 1, args, "("+args+")")
 	case Count:

@@ -108,6 +108,8 @@ func (n *needer) visit(node logic.Node, in scope) {
 	case logic.Attr:
 		if atom, ok := n.atomOf(node); ok && len(atom.Args) > 1 {
 			n.follow(atom, in)
+		} else if logic.IsDistance(node) {
+			n.fail(errGlobal)
 		}
 	case logic.Forall:
 		in = n.bind(node.Vars, logic.Not{Body: node.Body}, in)

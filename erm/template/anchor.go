@@ -164,7 +164,9 @@ func (a *anchors) implied(f logic.Formula, value bool) (links []link) {
 			return []link{{variables(f.Args...), 1}}
 		}
 	case logic.Compare:
-		return impliedByComparison(f, value)
+		if !logic.MentionsDistance(f) { // a distance is no fact, and may be of any length
+			return impliedByComparison(f, value)
+		}
 	}
 	return links
 }

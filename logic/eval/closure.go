@@ -8,6 +8,9 @@ import "folearn/structure"
 type closure struct {
 	ends       slots        // of one link
 	neighbours [2]*lazyPlan // lists end i, given the other
+
+	graph  *structure.Structure // if not nil, its Gaifman graph has the links
+	radius int                  // and paths have from 0 to this many
 }
 
 func (p *planner) newClosure(link *cond, ends slots) *closure {
@@ -26,6 +29,8 @@ type search struct {
 	found    []structure.Element
 	isFound  map[structure.Element]bool
 	expanded int // how many of source and found have had their neighbours added
+
+	levels, levelEnd int // how many distances are complete, and where in found they end
 }
 
 type searchPair [2]search
@@ -47,10 +52,13 @@ func (m *machine) search(c *cond, towards int) *search {
 	return s
 }
 
-func (s *search) isDone() bool { return s.expanded > len(s.found) }
+func (s *search) isDone() bool { return s.expanded > len(s.found) || s.levels > s.closure.radius }
 
 // expand takes one more element's links, and returns the elements that are new.
 func (s *search) expand(m *machine) []structure.Element {
+	if s.closure.graph != nil {
+		return s.widen(m)
+	}
 	from := s.source
 	if s.expanded > 0 {
 		from = s.found[s.expanded-1]
@@ -58,8 +66,13 @@ func (s *search) expand(m *machine) []structure.Element {
 	m.env[s.closure.ends[1-s.towards]] = from
 	links := m.list(s.closure.neighbours[s.towards].plan(), 1, unlimited, unlimited)
 	defer m.release(links)
+	return s.add(links.cells)
+}
+
+// add ends one expansion, and returns those of its elements that are new.
+func (s *search) add(linked []structure.Element) []structure.Element {
 	known := len(s.found)
-	for _, e := range links.cells {
+	for _, e := range linked {
 		if !s.isFound[e] {
 			s.isFound[e] = true
 			s.found = append(s.found, e)

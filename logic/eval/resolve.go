@@ -244,6 +244,9 @@ func (r *resolver) resolveCompare(c logic.Compare) *cond {
 	if isLiteral(c.Left) && !isLiteral(c.Right) {
 		c = logic.Compare{Op: c.Op.Swapped(), Left: c.Right, Right: c.Left}
 	}
+	if r.isDistance(c.Left) {
+		return r.resolveDistance(c)
+	}
 	if canBeElement(c.Left) && canBeElement(c.Right) && (logic.IsElement(c.Left) || logic.IsElement(c.Right)) {
 		return r.compareElements(c, r.element(c.Left), r.element(c.Right))
 	}
@@ -313,6 +316,9 @@ func (r *resolver) resolveAttr(a logic.Attr) *expr {
 	name := signature{a.Name, len(a.Args)}
 	if w, ok := r.settings.weights[name]; ok {
 		return r.ringWeight(w, mapped(a.Args, r.element))
+	}
+	if r.isDistance(a) {
+		failDistance(a)
 	}
 	stored := r.s.Attribute(a.Name)
 	if stored == nil {

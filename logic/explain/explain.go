@@ -316,6 +316,9 @@ func (x *explainer) leaf(r *Reason, n logic.Node) {
 	}
 	switch t := n.(type) {
 	case logic.Attr:
+		if a := x.s.Attribute(t.Name); a == nil || a.Arity() != len(t.Args) {
+			return // a distance, which may take a search of the whole structure
+		}
 		v.Value = x.attribute(t)
 	case logic.Count:
 		v.Value, v.Cases = x.number(t), x.cases(Witnesses, t.Vars, t.Body, nil)

@@ -165,6 +165,10 @@ func (s *source) tidy(f logic.Formula, free []logic.Var) logic.Formula {
 		switch n := n.(type) {
 		case logic.ExistsSet, logic.ForallSet, logic.In:
 			s.refuse("a set", n)
+		case logic.Attr:
+			if logic.IsDistance(n) && s.kind(n) == "" {
+				s.refuse("a distance", n)
+			}
 		case logic.Compare:
 			if n.Op > logic.Ne && comparesElements(n) {
 				s.refuse("the order of elements", n)

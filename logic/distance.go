@@ -1,0 +1,59 @@
+package logic
+
+// distanceName is the built-in attribute of pairs. A stored weight of that name hides it.
+const distanceName = "dist"
+
+// Distance returns the term dist(a, b): the length of a shortest path in the
+// Gaifman graph, or infinity. It can only be compared with a number.
+func Distance(a, b Term) Attr { return Attr{distanceName, []Term{a, b}} }
+
+// IsDistance reports whether n has the form of a [Distance].
+func IsDistance(n Node) bool {
+	a, ok := n.(Attr)
+	return ok && a.Name == distanceName && len(a.Args) == 2
+}
+
+// MentionsDistance reports whether n or a node below it is a [Distance].
+func MentionsDistance(n Node) bool {
+	found := false
+	Walk(n, func(n Node) bool {
+		found = found || IsDistance(n)
+		return !found
+	})
+	return found
+}
+
+// ExpandDistance writes a comparison of a distance with a whole number as a
+// Boolean combination of tests "dist(a, b) <= r", which within builds, with r
+// at least 0. It reports false if c is no such comparison.
+func ExpandDistance(c Compare, within func(a, b Term, r int) Formula) (Formula, bool) {
+	if IsDistance(c.Right) {
+		c = Compare{c.Op.Swapped(), c.Right, c.Left}
+	}
+	bound, isNumber := c.Right.(Number)
+	n, isWhole := bound.Int64()
+	if !IsDistance(c.Left) || !isNumber || !isWhole {
+		return nil, false
+	}
+	const longest = 1<<31 - 1
+	ends, r := c.Left.(Attr).Args, int(min(max(n, -1), longest))
+	atMost := func(r int) Formula {
+		if r < 0 {
+			return Truth(false)
+		}
+		return within(ends[0], ends[1], r)
+	}
+	switch c.Op {
+	case Le:
+		return atMost(r), true
+	case Lt:
+		return atMost(r - 1), true
+	case Gt:
+		return Negate(atMost(r)), true
+	case Ge:
+		return Negate(atMost(r - 1)), true
+	case Eq:
+		return Conjoin(atMost(r), Negate(atMost(r-1))), true
+	}
+	return Disjoin(Negate(atMost(r)), atMost(r-1)), true
+}

@@ -1,0 +1,74 @@
+package eval
+
+import (
+	"folearn/logic"
+	"folearn/structure"
+)
+
+// A test "dist(a, b) <= r" is a closure whose links are those of the Gaifman
+// graph, and whose search stops at depth r. So it guards a quantifier too.
+
+// isDistance reports whether t is the built-in distance, and no stored weight.
+func (r *resolver) isDistance(t logic.Term) bool {
+	if !logic.IsDistance(t) {
+		return false
+	}
+	name := t.(logic.Attr).Name
+	_, isWeight := r.settings.weights[signature{name, 2}]
+	stored := r.s.Attribute(name)
+	return !isWeight && (stored == nil || stored.Arity() != 2)
+}
+
+// resolveDistance takes a comparison with a distance on its left.
+func (r *resolver) resolveDistance(c logic.Compare) *cond {
+	args := mapped(c.Left.(logic.Attr).Args, r.element)
+	tests, ok := logic.ExpandDistance(c, func(a, b logic.Term, radius int) logic.Formula {
+		return logic.Compare{Op: logic.Le, Left: logic.Distance(a, b), Right: logic.Int(int64(radius))}
+	})
+	if !ok {
+		failDistance(c)
+	}
+	if !logic.Equal(tests, c) {
+		return r.formula(tests)
+	}
+	radius, _ := c.Right.(logic.Number).Int64()
+	if radius == 0 || args[0] == args[1] {
+		return r.equal(args[0], args[1])
+	}
+	return r.within(int(radius), args)
+}
+
+func failDistance(n logic.Node) {
+	failf("%s: a distance can only be compared with a whole number, as in dist(x, y) <= 2", n)
+}
+
+func (p *planner) within(radius int, args []slot) *cond {
+	c := &cond{kind: condClosure, closure: &closure{graph: p.s, radius: radius}, args: args, free: union(args), effort: quantifierEffort}
+	// Taking turns lets the search from an end that stays the same finish, and answer all later tests.
+	c.test = func(m *machine) bool {
+		for one, other := m.search(c, 0), m.search(c, 1); ; one, other = other, one {
+			if one.isFound[other.source] || other.isFound[one.source] {
+				return true
+			} else if one.isDone() || other.isDone() {
+				return false
+			}
+			one.expand(m)
+		}
+	}
+	return p.register(c)
+}
+
+// widen is expand in the Gaifman graph. Its first step finds the source itself.
+func (s *search) widen(m *machine) []structure.Element {
+	if m.tuple = append(m.tuple[:0], s.source); s.expanded > 0 {
+		m.tuple = s.closure.graph.Neighbours(s.found[s.expanded-1], m.tuple[:0])
+	}
+	m.steps += int64(len(m.tuple))
+	m.step()
+	isLastOfLevel := s.expanded == s.levelEnd
+	fresh := s.add(m.tuple)
+	if isLastOfLevel {
+		s.levels, s.levelEnd = s.levels+1, len(s.found)
+	}
+	return fresh
+}
