@@ -102,6 +102,9 @@ func gather(p *Problem, vars Variables, examples []*Examples) (*evidence, error)
 		if err != nil {
 			return nil, err
 		}
+		if !slices.ContainsFunc(x.Rows, func(row Example) bool { return row.Label != Test }) && len(x.Rows) > 0 {
+			return nil, fmt.Errorf("%s: no example has a label", x.Path)
+		}
 		for i, row := range x.arranged(columns, len(vars)) {
 			source := strings.TrimPrefix(x.Path+", "+cmp.Or(x.Rows[i].Place, fmt.Sprint("example ", i+1)), ", ")
 			values, err := vars.Values(p.Variables.Assignment(row))

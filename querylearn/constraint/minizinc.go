@@ -7,6 +7,7 @@ import (
 
 	"folearn/querylearn/constraint/internal/expr"
 	"folearn/querylearn/constraint/internal/shape"
+	"folearn/querylearn/constraint/internal/solver"
 )
 
 // exporter writes an instance's model in MiniZinc.
@@ -31,6 +32,7 @@ func (in *Instance) MiniZinc() string {
 	for _, rule := range in.rules {
 		x.addf("constraint %s;", x.style.Print(x.parse(rule)))
 	}
+	x.permutations()
 	var costs []string
 	for _, s := range in.model.Soft {
 		list := *expr.Passes(x.parse(s.Rule))
@@ -115,6 +117,34 @@ func (x *exporter) define(call *expr.Expr) {
 		parameters[i] = "array[int] of var int: " + x.identifier(name)
 	}
 	x.addf("%s %s(%s) =\n  %s;", head, g.Name, strings.Join(parameters, ", "), x.style.Print(g.Body))
+}
+
+// permutations adds that a long alldifferent with no value to spare takes each one.
+// Solvers that take alldifferent apart into inequalities do not see this, and get lost.
+func (x *exporter) permutations() {
+	const long = 9
+	tight := map[string]bool{}
+	for _, p := range x.hard {
+		_, seen := tight[p.rule]
+		values, ok := solver.Permutation(p.Expr, x.ranges)
+		tight[p.rule] = (tight[p.rule] || !seen) && ok && values.Size() >= long
+	}
+	defined := false
+	for _, rule := range x.rules {
+		if !tight[rule] {
+			continue
+		}
+		if !defined {
+			defined = true
+			x.addf("\n%% Implied, and only there to speed up the search.\n" +
+				"predicate takes_all_values(array[int] of var int: xs) =\n" +
+				"  length(xs) = ub_array(xs) - lb_array(xs) + 1 ->\n" +
+				"    forall(v in lb_array(xs)..ub_array(xs))(exists(i in index_set(xs))(xs[i] = v));")
+		}
+		if text := x.style.Print(x.parse(rule)); strings.Count(text, "alldifferent(") == 1 && !strings.Contains(text, "not ") {
+			x.addf("constraint redundant_constraint(%s);", strings.Replace(text, "alldifferent(", "takes_all_values(", 1))
+		}
+	}
 }
 
 func (x *exporter) span(s span) string { return x.style.Print(s.low) + ".." + x.style.Print(s.high) }

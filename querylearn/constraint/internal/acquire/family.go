@@ -22,7 +22,7 @@ type family struct {
 }
 
 // plausibility favours loose forms, since networks with many tight constraints have no solutions.
-func (f *form) plausibility() float64 { return max(0.01, math.Pow(1-f.tightness, 2)) }
+func (f *form) plausibility() float64 { return max(0.01, (1-f.tightness)*(1-f.tightness)) }
 
 func (b *Bias) listFamilies() []*family {
 	var all []*family

@@ -56,15 +56,15 @@ func (e *Expr) comparisonKey() string {
 type linear map[string]int
 
 func (l linear) add(e *Expr, factor int) {
-	switch {
-	case e.Op == Const:
+	switch e.Op {
+	case Const:
 		l[""] += factor * e.Value
-	case e.Op == Neg:
+	case Neg:
 		l.add(e.Args[0], -factor)
-	case e.Op == Sub:
+	case Sub:
 		l.add(e.Args[0], factor)
 		l.add(e.Args[1], -factor)
-	case e.Op == Add:
+	case Add:
 		for _, arg := range e.Args {
 			l.add(arg, factor)
 		}

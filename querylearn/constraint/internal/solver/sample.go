@@ -60,7 +60,9 @@ func NewSampler(ranges []expr.Range, conditions []*expr.Expr, random *rand.Rand)
 	}
 	for _, condition := range conditions {
 		for _, part := range condition.Conjuncts() {
-			s.addPermutation(part)
+			if values, ok := Permutation(part, ranges); ok {
+				s.permutations = append(s.permutations, permutation{part.Vars(), values, make([]int, values.Size())})
+			}
 		}
 		for _, part := range condition.Local() {
 			w := &watched{Expr: part, vars: part.Vars()}
@@ -77,18 +79,16 @@ func NewSampler(ranges []expr.Range, conditions []*expr.Expr, random *rand.Rand)
 	return s
 }
 
-func (s *Sampler) addPermutation(e *expr.Expr) {
+// Permutation reports whether e is an alldifferent of variables with no value to spare, and returns their values.
+func Permutation(e *expr.Expr, ranges []expr.Range) (values expr.Range, ok bool) {
 	if e.Op != expr.AllDifferent || slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return arg.Op != expr.Var }) {
-		return
+		return values, false
 	}
-	p := permutation{vars: e.Vars(), values: s.ranges[e.Args[0].Value]}
-	for _, v := range p.vars {
-		p.values = p.values.Join(s.ranges[v])
+	values = ranges[e.Args[0].Value]
+	for _, arg := range e.Args {
+		values = values.Join(ranges[arg.Value])
 	}
-	if p.values.Size() == len(p.vars) {
-		p.places = make([]int, len(p.vars))
-		s.permutations = append(s.permutations, p)
-	}
+	return values, values.Size() == len(e.Vars())
 }
 
 // Sample returns a solution, or nil if it finds none within budget, from which it deducts its steps.
