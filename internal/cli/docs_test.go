@@ -99,6 +99,9 @@ func (c shown) execute(t *testing.T, dir string) {
 	cmd := exec.CommandContext(t.Context(), "sh", "-c", c.text)
 	cmd.Dir = dir
 	output, err := cmd.CombinedOutput()
+	if err != nil && cmd.ProcessState.ExitCode() == 127 { // how sh says that it found no such program
+		t.Skipf("line %d needs another program: %s", c.line, output)
+	}
 	if showsFailure := slices.ContainsFunc(c.output, func(line string) bool { return strings.HasPrefix(line, "folearn: ") }); (err != nil) != showsFailure {
 		t.Fatalf("line %d: %s: %v\n%s", c.line, c.text, err, output)
 	}
