@@ -66,7 +66,7 @@ func members(b bitset) []int32 {
 func (a *aggregator) fitTable(t *table, hints []*node) []fitted {
 	literals := t.tests[:min(len(t.tests), a.effort.counted)]
 	if t.depth > 1 {
-		literals = slices.Concat(literals[:min(len(literals), 10)], t.links[:min(len(t.links), 6)])
+		literals = slices.Concat(t.simple[:min(len(t.simple), 8)], t.links[:min(len(t.links), 6)])
 	} else {
 		literals = slices.Concat(literals, t.lifted[:min(len(t.lifted), a.effort.counted*a.effort.level)])
 	}
@@ -104,7 +104,7 @@ func (a *aggregator) fitTable(t *table, hints []*node) []fitted {
 
 // grow adds literals to a body while that pays.
 func (a *aggregator) grow(start fitted, literals []*node) []fitted {
-	found := a.extend(start, literals, 3)
+	found := a.extend(start, literals, 3+a.effort.level)
 	for best, last := start, found; len(last) > 0; {
 		leader := slices.MaxFunc(last, func(x, y fitted) int { return cmp.Compare(x.score(), y.score()) })
 		if leader.score() <= max(best.score(), 0) {
@@ -230,10 +230,12 @@ func (a *aggregator) sidesOfComparison(tallies []fitted, rising bool) []fitted {
 func (a *aggregator) offerEqualCounts(tallies []fitted, offer func(*quantity, split)) {
 	var short []fitted
 	for _, y := range tallies {
-		if y.weight == nil && len(y.body.kids) == 0 && len(short) < 8 {
-			for _, other := range short {
-				q := y.minus(other.tally)
-				offer(q, a.balance(q.codes))
+		if y.weight == nil && len(y.body.kids) == 0 && len(short) < 32 {
+			for i, other := range short {
+				if (i < 4 || other.body.table == y.body.table) && y.comparable(other.tally) {
+					q := y.minus(other.tally)
+					offer(q, a.balance(q.codes))
+				}
 			}
 			short = append(short, y)
 		}

@@ -45,15 +45,14 @@ func (f *filler) weightTests(src source, args []*column, m *matches, cost float3
 	if src.closure != nil {
 		return
 	}
-	weights := src.relation.Weights()
-	for _, a := range weights {
+	for _, a := range src.relation.Weights() {
 		codes := slices.Repeat([]int64{noCode}, f.t.rows)
 		for i, row := range m.rows {
 			if code, ok := a.FactCode(m.facts[i]); ok {
 				codes[row] = code
 			}
 		}
-		f.attributeTests(a, args, codes, cost+1+log2(len(weights)))
+		f.attributeTests(a, args, codes, cost+attributeBits)
 	}
 }
 
@@ -142,7 +141,8 @@ func (f *filler) orderTests(p, q *quantity) {
 	}
 	cost := p.cost + q.cost + 4
 	if p.attribute == q.attribute {
-		cost -= 2 + attributeBits + p.needs[0].origin.choiceBits + sharedBits(p.needs[0], q.needs[0]) // the attribute is chosen once
+		// The attribute is chosen once.
+		cost = max(cost-2-attributeBits-p.needs[0].origin.choiceBits-sharedBits(p.needs[0], q.needs[0]), p.cost, q.cost)
 	}
 	add := func(op logic.Op, rows bitset) {
 		f.addTest(rows, cost, &test{

@@ -102,7 +102,7 @@ func (f *filler) fillChild(m *matches) {
 	for row := range own.rows {
 		own.rows[row] = int32(row)
 	}
-	f.weightTests(t.step.source, args, own, 1)
+	f.weightTests(t.step.source, args, own, args[t.step.anchor].origin.choiceBits)
 	f.fill()
 }
 

@@ -63,7 +63,7 @@ func (s *search) widen() {
 func (s *search) describe(negatives bool, share float64, leastGain float32) float32 {
 	s.grant(share)
 	formula, gain := s.cover(negatives, leastGain)
-	s.recombine(negatives, formula)
+	s.recombine(negatives, formula, factor(formula))
 	return gain
 }
 

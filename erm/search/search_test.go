@@ -39,6 +39,9 @@ func TestBitsetsAreWhatFormulasSay(t *testing.T) {
 			nodes = append(nodes, randomNode(random.IntN, run.root, 3))
 		}
 		for _, node := range nodes {
+			if len(node.kids) == 0 && node.kind == leaf && node.cost < 1 {
+				t.Fatalf("seed %d: %v costs only %v bits", seed, run.render(node), node.cost)
+			}
 			node = factor(node.signed(random.IntN(2) == 0))
 			f := run.render(node)
 			hidden := learn.HideOwn(f, learn.Variables(arity), p.Own)
