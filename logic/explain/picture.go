@@ -17,7 +17,8 @@ type Picture struct {
 	title   string
 	nodes   []node
 	edges   []edge
-	leftOut int // neighbours of the tuple that found no room
+	leftOut int      // neighbours of the tuple that found no room
+	legend  []string // by standing
 }
 
 type standing uint8
@@ -58,7 +59,7 @@ type sketch struct {
 
 // Draw returns the picture of tuple, with the elements that the reasons name marked.
 func Draw(s *structure.Structure, title string, tuple []structure.Element, reasons ...*Reason) *Picture {
-	k := &sketch{Picture: Picture{title: title}, s: s, mentioned: map[string]bool{}}
+	k := &sketch{Picture: Picture{title: title, legend: []string{"the tuple", "explains the label", "nearby"}}, s: s, mentioned: map[string]bool{}}
 	for _, e := range tuple {
 		k.add(e, inTuple, len(tuple))
 	}

@@ -154,8 +154,8 @@ func (p *Picture) WriteSVG(w io.Writer) error {
 	for i, n := range p.nodes {
 		c.node(n, boxes[i])
 	}
-	for s, meaning := range []string{"the tuple", "explains the label", "nearby"} {
-		at := r2.Vec{X: width/2 + 140*float64(s-1), Y: height - 20}
+	for s, meaning := range p.legend {
+		at := r2.Vec{X: width/2 + 70*float64(2*s+1-len(p.legend)), Y: height - 20}
 		c.rect(box{at, r2.Vec{X: 62, Y: 10}}, standing(s))
 		c.text(r2.Add(at, r2.Vec{Y: 4}), meaning, `font-size="11"`)
 	}

@@ -1,0 +1,153 @@
+package game
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"folearn/gaifman/internal/facts"
+	"folearn/structure"
+)
+
+type element = structure.Element
+
+// board is a structure laid out for comparing tuples.
+type board struct {
+	s       *structure.Structure
+	nullary []facts.Fact
+	at      [][]facts.Fact // by element
+	wide    [][]facts.Fact // the same, of three or more different elements
+	// links[a][b] numbers the atoms that hold of exactly a and b. With a = b
+	// that is the colour of a.
+	links [][]uint32
+	// twin[a] is the least element whose exchange with a changes nothing.
+	twin []element
+	memo map[string]typeID
+	// reorders says that different orders of play can lead to one tuple.
+	reorders bool
+}
+
+// An atom is the number of a symbol, in four bytes, and then for each argument
+// its position in a tuple, in one.
+type atom string
+
+func atomOf(f facts.Fact, tuple []element) (atom, bool) {
+	a := binary.BigEndian.AppendUint32(make([]byte, 0, 16), f.Symbol)
+	for _, arg := range f.Args {
+		i := slices.Index(tuple, arg)
+		if i < 0 {
+			return "", false
+		}
+		a = append(a, byte(i))
+	}
+	return atom(a), true
+}
+
+// atomsOf returns the atoms for those facts that lie within tuple, sorted.
+func atomsOf(tuple []element, lists ...[]facts.Fact) (atoms []atom) {
+	for _, list := range lists {
+		for _, f := range list {
+			if a, ok := atomOf(f, tuple); ok {
+				atoms = append(atoms, a)
+			}
+		}
+	}
+	slices.Sort(atoms)
+	return slices.Compact(atoms)
+}
+
+// atoms returns the atomic type of tuple, apart from equalities.
+func (b *board) atoms(tuple []element) []atom {
+	lists := [][]facts.Fact{b.nullary}
+	for _, e := range tuple {
+		lists = append(lists, b.at[e])
+	}
+	return atomsOf(tuple, lists...)
+}
+
+// number gives equal lists of atoms equal numbers, and the empty one 0.
+func (v *solver) number(atoms []atom) uint32 {
+	if len(atoms) == 0 {
+		return 0
+	}
+	var key []byte
+	for _, a := range atoms {
+		key = append(binary.AppendUvarint(key, uint64(len(a))), a...)
+	}
+	if v.atomLists[string(key)] == 0 {
+		v.atomLists[string(key)] = uint32(len(v.atomLists) + 1)
+	}
+	return v.atomLists[string(key)]
+}
+
+func (v *solver) newBoard(s *structure.Structure) *board {
+	n := s.Size()
+	b := &board{
+		s: s, nullary: v.vocabulary.Nullary(s), memo: map[string]typeID{},
+		at: make([][]facts.Fact, n), wide: make([][]facts.Fact, n), links: make([][]uint32, n),
+	}
+	for e := range element(n) {
+		b.at[e], b.links[e] = v.vocabulary.At(s, e), make([]uint32, n)
+		with := make([][]facts.Fact, n)
+		for _, f := range b.at[e] {
+			if other, narrow := partner(f, e); narrow {
+				with[other] = append(with[other], f)
+			} else {
+				b.wide[e], v.wide = append(b.wide[e], f), true
+			}
+		}
+		for other, list := range with {
+			b.links[e][other] = v.number(atomsOf([]element{e, element(other)}, list))
+			b.reorders = b.reorders || element(other) < e && b.links[e][other] != b.links[other][e]
+		}
+	}
+	for e := range element(n) {
+		twin := element(0)
+		for twin < e && (b.twin[twin] != twin || !b.areTwins(twin, e)) {
+			twin++
+		}
+		b.twin = append(b.twin, twin)
+	}
+	return b
+}
+
+// partner returns the one element of f other than e, or e if there is none.
+// It returns false if there are several.
+func partner(f facts.Fact, e element) (element, bool) {
+	other := e
+	for _, arg := range f.Args {
+		if arg != e && arg != other {
+			if other != e {
+				return e, false
+			}
+			other = arg
+		}
+	}
+	return other, true
+}
+
+func (b *board) areTwins(x, y element) bool {
+	if len(b.wide[x])+len(b.wide[y]) > 0 || b.links[x][x] != b.links[y][y] || b.links[x][y] != b.links[y][x] {
+		return false
+	}
+	for z := range element(len(b.links)) {
+		if z != x && z != y && b.links[x][z] != b.links[y][z] {
+			return false
+		}
+	}
+	return true
+}
+
+// place returns where z goes when it joins tuple. That depends only on the
+// atoms that hold of them, so tuples that look alike stay in step; and in a
+// linear order it keeps tuples sorted, so that one stands for all its permutations.
+func (b *board) place(tuple []element, z element) (place int) {
+	for _, e := range tuple {
+		if b.links[e][z] < b.links[z][e] {
+			place++
+		}
+	}
+	return place
+}
+
+func inserted[T any](list []T, i int, item T) []T { return slices.Insert(slices.Clip(list), i, item) }
+func without[T any](list []T, i int) []T          { return slices.Concat(list[:i], list[i+1:]) }

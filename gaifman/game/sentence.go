@@ -1,0 +1,362 @@
+package game
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+
+	"folearn/logic"
+)
+
+// A formula that holds of one position and of none of its rivals is a
+// conjunction. Each conjunct is a literal or one of Spoiler's moves, chosen
+// greedily to rule out the most rivals. Ties are broken in several ways, and
+// the shortest sentence is kept.
+
+const (
+	mostAtoms = 20_000
+	attempts  = 12
+	// Further attempts start only within this many steps.
+	attemptSteps = 1 << 21
+)
+
+type writer struct {
+	*solver
+	random *rand.Rand
+	size   int
+}
+
+func (v *solver) sentence(yes, no []*board, rank int) (logic.Formula, error) {
+	judge := newJudge(v.ctx, yes, no, rank)
+	var best logic.Formula
+	for attempt := uint64(0); attempt < attempts && v.steps < attemptSteps; attempt++ {
+		w := &writer{solver: v, random: rand.New(rand.NewPCG(attempt, 0))}
+		var f logic.Formula
+		if attempt%2 == 0 {
+			f = w.cases(yes, no, rank)
+		} else {
+			f = negate(w.cases(no, yes, rank))
+		}
+		if v.err != nil {
+			break
+		}
+		if f = judge.shorten(f); best == nil || length(f) < length(best) {
+			best = f
+		}
+	}
+	if best == nil {
+		return nil, v.err
+	}
+	best = logic.Rewrite(best, withGuards)
+	if ok, err := judge.separates(best); err != nil || !ok {
+		return nil, cmp.Or(err, fmt.Errorf("internal error: %v does not separate the structures", best))
+	}
+	return best, nil
+}
+
+// withGuards writes forall z (!a | !b | φ) as forall z (a & b -> φ), and without φ as !exists z (a & b).
+func withGuards(n logic.Node) logic.Node {
+	f, ok := n.(logic.Forall)
+	if !ok {
+		return n
+	}
+	var guards, rest []logic.Formula
+	for _, part := range logic.Disjuncts(f.Body) {
+		if not, ok := part.(logic.Not); ok && logic.Rank(not) == 0 {
+			guards = append(guards, not.Body)
+		} else {
+			rest = append(rest, part)
+		}
+	}
+	switch {
+	case len(guards) == 0:
+		return f
+	case len(rest) == 0:
+		return logic.Not{Body: logic.Exists{Vars: f.Vars, Body: logic.Conjoin(guards...)}}
+	}
+	return logic.Forall{Vars: f.Vars, Body: logic.Implies{If: logic.Conjoin(guards...), Then: logic.Disjoin(rest...)}}
+}
+
+// length counts the nodes of f.
+func length(f logic.Formula) (n int) {
+	logic.Walk(f, func(logic.Node) bool { n++; return true })
+	return n
+}
+
+// cases returns a disjunction with one case for each of yes.
+func (w *writer) cases(yes, no []*board, rank int) logic.Formula {
+	var rivals []position
+	for _, b := range no {
+		rivals = append(rivals, position{board: b})
+	}
+	var cases []logic.Formula
+	for _, b := range yes {
+		f := w.separate(position{board: b}, rivals, rank, nil)
+		if !slices.ContainsFunc(cases, func(g logic.Formula) bool { return logic.Equal(f, g) }) {
+			cases = append(cases, f)
+		}
+	}
+	return logic.Disjoin(cases...)
+}
+
+// separate returns a formula in vars that holds of p and of no rival. Each
+// rival differs from p at the given rank.
+func (w *writer) separate(p position, rivals []position, rank int, vars []logic.Var) logic.Formula {
+	parts, rivals := w.literals(p, rivals, vars)
+	for len(rivals) > 0 && w.err == nil {
+		var part logic.Formula
+		if w.isFull(len(vars)) {
+			part, rivals = w.lift(p, rivals, rank, vars)
+		} else {
+			part, rivals = w.quantify(p, rivals, rank, vars)
+		}
+		parts = append(parts, part)
+	}
+	if w.size += len(parts); w.size > mostAtoms && w.err == nil {
+		w.err = ErrTooLarge
+	}
+	return logic.Conjoin(parts...)
+}
+
+// literals rules out the rivals whose atoms are not those of p, and returns the others.
+func (w *writer) literals(p position, rivals []position, vars []logic.Var) (parts []logic.Formula, alike []position) {
+	own := p.atoms(p.tuple)
+	var differences [][]atom
+	for _, q := range rivals {
+		w.spend(64 * len(vars))
+		if d := difference(own, q.atoms(q.tuple)); len(d) > 0 {
+			differences = append(differences, d)
+		} else {
+			alike = append(alike, q)
+		}
+	}
+	for len(differences) > 0 {
+		votes := map[atom]int{}
+		for _, d := range differences {
+			for _, a := range d {
+				votes[a]++
+			}
+		}
+		best := slices.MaxFunc(slices.Sorted(maps.Keys(votes)), func(a, b atom) int { return votes[a] - votes[b] })
+		literal := w.atomFormula(best, logic.Terms(vars...))
+		if !slices.Contains(own, best) {
+			literal = logic.Negate(literal)
+		}
+		parts = append(parts, literal)
+		differences = slices.DeleteFunc(differences, func(d []atom) bool { return slices.Contains(d, best) })
+	}
+	return parts, alike
+}
+
+// difference returns the atoms that are in just one of two sorted lists.
+func difference(a, b []atom) []atom {
+	return slices.DeleteFunc(slices.Concat(a, b), func(x atom) bool {
+		_, inA := slices.BinarySearch(a, x)
+		_, inB := slices.BinarySearch(b, x)
+		return inA && inB
+	})
+}
+
+func (v *solver) atomFormula(a atom, terms []logic.Term) logic.Formula {
+	var args []logic.Term
+	for _, i := range []byte(a[4:]) {
+		args = append(args, terms[i])
+	}
+	return v.vocabulary.Symbols[binary.BigEndian.Uint32([]byte(a))].Of(args)
+}
+
+// lift frees the variable without which the most rivals still differ from p.
+// It returns a formula that rules those out, and the others.
+func (w *writer) lift(p position, rivals []position, rank int, vars []logic.Var) (logic.Formula, []position) {
+	var best int
+	var beaten, left []position
+	for i := range vars {
+		var differ, same []position
+		own := w.typeOf(p.board, rank, without(p.tuple, i))
+		for _, q := range rivals {
+			if shorter := without(q.tuple, i); w.typeOf(q.board, rank, shorter) != own {
+				differ = append(differ, position{q.board, shorter})
+			} else {
+				same = append(same, q)
+			}
+		}
+		if len(differ) > len(beaten) {
+			best, beaten, left = i, differ, same
+		}
+	}
+	return w.separate(position{p.board, without(p.tuple, best)}, beaten, rank, without(vars, best)), left
+}
+
+// moves groups the extensions of a position by child.
+type moves struct {
+	position
+	by map[child][]element
+}
+
+func (w *writer) movesOf(p position, rank int) moves {
+	m := moves{p, map[child][]element{}}
+	w.spend(16 * len(p.twin))
+	children := w.extensions(p.board, rank, p.tuple, nil)
+	for z := range element(len(p.twin)) {
+		if !slices.Contains(p.tuple, z) {
+			if c := children[0]; w.rules.Bijective || m.by[c] == nil {
+				m.by[c] = append(m.by[c], z)
+			}
+			children = children[1:]
+		}
+	}
+	return m
+}
+
+// test asks for at least count extensions to a child, and has rich among the
+// positions that pass. Either the position to accept passes, or it is denied.
+type test struct {
+	rank, count int
+	child       child
+	denied      bool
+	rich        moves
+	poor        []moves // positions that must fail
+	left        []position
+}
+
+// bestTest returns a test of least rank among those that rule out the most rivals.
+func (w *writer) bestTest(p position, rivals []position, most int) (best test) {
+	best.left = rivals
+	for rank := 1; rank <= most && len(best.left) > 0; rank++ {
+		own, all := w.movesOf(p, rank), []moves{}
+		children := slices.Collect(maps.Keys(own.by))
+		for _, q := range rivals {
+			all = append(all, w.movesOf(q, rank))
+			children = slices.AppendSeq(children, maps.Keys(all[len(all)-1].by))
+		}
+		slices.Sort(children)
+		children = slices.Compact(children)
+		w.random.Shuffle(len(children), func(i, j int) { children[i], children[j] = children[j], children[i] })
+		for _, c := range children {
+			for _, denied := range []bool{false, true} {
+				if !w.spend(4 * len(all)) {
+					return best
+				}
+				if t := newTest(own, all, c, denied); len(t.left) < len(best.left) {
+					best, best.rank = t, rank
+				}
+			}
+		}
+	}
+	return best
+}
+
+func newTest(own moves, rivals []moves, c child, denied bool) test {
+	t := test{child: c, count: len(own.by[c]), denied: denied, rich: own}
+	if denied {
+		t.count, t.poor = t.count+1, []moves{own}
+	}
+	for _, q := range rivals {
+		switch passes := len(q.by[c]) >= t.count; {
+		case passes != denied:
+			t.left = append(t.left, q.position)
+		case denied:
+			t.rich = q
+		default:
+			t.poor = append(t.poor, q)
+		}
+	}
+	return t
+}
+
+// quantify returns a quantified formula that rules out some rivals, and the others.
+func (w *writer) quantify(p position, rivals []position, rank int, vars []logic.Var) (logic.Formula, []position) {
+	t := w.bestTest(p, rivals, rank)
+	if w.err != nil {
+		return logic.Truth(true), nil
+	}
+	z, witness := freshVar(vars), t.rich.by[t.child][0]
+	place := t.rich.place(t.rich.tuple, witness)
+	seen := map[child]bool{t.child: true}
+	var others []position
+	for _, q := range t.poor {
+		for _, c := range slices.Sorted(maps.Keys(q.by)) {
+			if !seen[c] {
+				seen[c], others = true, append(others, position{q.board, inserted(q.tuple, place, q.by[c][0])})
+			}
+		}
+	}
+	chosen, longer := position{t.rich.board, inserted(t.rich.tuple, place, witness)}, inserted(vars, place, z)
+	rest := w.separate(chosen, others, t.rank-1, longer)
+	body := logic.Conjoin(append(w.inequalities(chosen, place, longer, logic.Conjuncts(rest)), rest)...)
+	var f logic.Formula = logic.Exists{Vars: []logic.Var{z}, Body: body}
+	if t.count > 1 {
+		f = logic.Threshold{Op: logic.Ge, N: t.count, Vars: []logic.Var{z}, Body: body}
+	}
+	if t.denied {
+		f = negate(f)
+	}
+	return f, t.left
+}
+
+// inequalities says that the variable at place is none of the others, where
+// the literals among parts do not already fail for a repeated element.
+func (w *writer) inequalities(p position, place int, vars []logic.Var, parts []logic.Formula) (all []logic.Formula) {
+	holding := p.atoms(p.tuple)
+	for i, v := range vars {
+		repeated := slices.Clone(p.tuple)
+		repeated[place] = repeated[i]
+		rulesOut := func(a atom) bool {
+			f := w.atomFormula(a, logic.Terms(vars...))
+			return slices.ContainsFunc(parts, func(g logic.Formula) bool { return logic.Equal(f, g) }) && !p.holds(a, repeated)
+		}
+		if i != place && !slices.ContainsFunc(holding, rulesOut) {
+			all = append(all, logic.Compare{Op: logic.Ne, Left: vars[place], Right: v})
+		}
+	}
+	return all
+}
+
+// holds reports whether a holds of tuple, which may repeat elements.
+func (b *board) holds(a atom, tuple []element) bool {
+	first := []byte(a)
+	for i := 4; i < len(first); i++ {
+		first[i] = byte(slices.Index(tuple, tuple[first[i]]))
+	}
+	return slices.Contains(b.atoms(tuple), atom(first))
+}
+
+func freshVar(used []logic.Var) logic.Var {
+	for i := 1; ; i++ {
+		if z := logic.Var("z" + strconv.Itoa(i)); !slices.Contains(used, z) {
+			return z
+		}
+	}
+}
+
+// negate moves the negation of f down to its atoms.
+func negate(f logic.Formula) logic.Formula {
+	each := func(parts []logic.Formula) (negated []logic.Formula) {
+		for _, part := range parts {
+			negated = append(negated, negate(part))
+		}
+		return negated
+	}
+	switch f := f.(type) {
+	case logic.And:
+		return logic.Disjoin(each(f)...)
+	case logic.Or:
+		return logic.Conjoin(each(f)...)
+	case logic.Exists:
+		return logic.Forall{Vars: f.Vars, Body: negate(f.Body)}
+	case logic.Forall:
+		return logic.Exists{Vars: f.Vars, Body: negate(f.Body)}
+	case logic.Threshold:
+		if f.Op == logic.Ge {
+			f.Op, f.N = logic.Le, f.N-1
+		} else {
+			f.Op, f.N = logic.Ge, f.N+1
+		}
+		return f
+	}
+	return logic.Negate(f)
+}
