@@ -55,7 +55,7 @@ func hasHeader(sample [][]string, o Options) bool {
 	first := sample[0]
 	at, byPosition := position(o.Target)
 	byPosition = byPosition && at < len(first)
-	if slices.ContainsFunc(first, o.isTarget) && !(byPosition && isDigits(o.Target)) {
+	if slices.ContainsFunc(first, o.isTarget) && (!byPosition || !isDigits(o.Target)) {
 		return true
 	}
 	if known := o.knownTable(); known != nil {

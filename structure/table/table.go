@@ -220,7 +220,7 @@ func (c *Column) Cell(row int) (string, bool) {
 // value is like Cell, but is also false for a mark that means no value.
 func (c *Column) value(row int) (string, bool) {
 	cell, ok := c.Cell(row)
-	return cell, ok && !(c.Loose && delimited.Missing(cell))
+	return cell, ok && (!c.Loose || !delimited.Missing(cell))
 }
 
 // values yields the rows that have a value, with it.
