@@ -196,6 +196,13 @@ func (a *aggregator) finalists(tallies []fitted) []*node {
 	if a.effort.level >= 1 {
 		a.offerEqualCounts(tallies, offer)
 	}
+	if a.withinRank(a.root, 1) {
+		for _, q := range a.agreements() {
+			if s := a.bestSplit(q.codes, true); s.modulus == 0 {
+				offer(q, s)
+			}
+		}
+	}
 	var literals []*node
 	for i, f := range best.items {
 		level, _ := slices.BinarySearch(f.q.levels(), f.s.bound)

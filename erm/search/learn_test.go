@@ -156,6 +156,24 @@ func TestManySmallEffectsAreWeighed(t *testing.T) {
 	}
 }
 
+func TestColumnsThatAgreeAreCounted(t *testing.T) {
+	random, b := seeded(10), structure.NewBuilder()
+	sample := learn.Sample{Arity: 1}
+	for i := range 200 {
+		row, yes := b.Element("row"+strconv.Itoa(i)), 0
+		for k := range 7 {
+			answer := []string{"yes", "no", "maybe"}[random.IntN(3)]
+			must(0, b.Attribute("q"+strconv.Itoa(k), structure.Text).Set(row, answer))
+			yes += strings.Count(answer, "yes")
+		}
+		sample.Elements, sample.Positive = append(sample.Elements, row), append(sample.Positive, yes == 3)
+	}
+	s := must(b.Build())
+	if h := must(Learn(t.Context(), problem(s, sample))); errorsOf(t, s, h, sample) > 0 || logic.Size(h.Formula) > 15 {
+		t.Errorf("learned %v", h.Formula)
+	}
+}
+
 func TestNumbersThatAreNamesAreNotCompared(t *testing.T) {
 	b := structure.NewBuilder()
 	sample := learn.Sample{Arity: 1}
