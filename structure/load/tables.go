@@ -325,6 +325,9 @@ func findRow(s *structure.Structure, column, key string) (structure.Element, boo
 			found = append(found, e)
 		}
 	}
+	if whole, ok := strings.CutSuffix(key, ".0"); ok && found == nil { // as data frames write keys
+		return findRow(s, column, whole)
+	}
 	if len(found) != 1 {
 		return 0, false
 	}

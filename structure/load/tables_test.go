@@ -192,7 +192,7 @@ func TestDoubtfulCellsGetNotes(t *testing.T) {
 }
 
 func TestHiddenColumnsLeaveNoTrace(t *testing.T) {
-	folder := tableFolder(t, append(shopCSV, "labels.csv", "person_id,label\n1,yes\n2,no\n", "broken.csv", "a,b\n1\n2,3\n4,5\n")...)
+	folder := tableFolder(t, append(shopCSV, "labels.csv", "person_id,label\n1,yes\n2.0,no\n", "broken.csv", "a,b\n1\n2,3\n4,5\n")...)
 	o := load.Options{Target: "boss_id", Ignore: []string{"flights", "broken", "bags.kg", "Name", "years", "rich"}, Besides: []string{filepath.Join(folder, "labels.csv")}}
 	d := openTables(t, folder, o)
 	want := "knows[people:1 people:2] knows[people:1 people:3] knows[people:2 people:3] no[bags:1]=2 no[bags:2]=2 person_id[bags:1 people:1] person_id[bags:2 people:1]"
