@@ -27,6 +27,8 @@ type evalCmd struct {
 	Limit  int      `placeholder:"N" help:"Print only the first N tuples."`
 	Define []string `placeholder:"'NAME(x) := FORMULA'" sep:"none" help:"A relation that the formula uses. Repeats."`
 	Jobs   int      `placeholder:"N" help:"Use at most N cores. Default: all."`
+
+	ViaLearning bool `help:"Decide a first-order sentence with the learner as an oracle, and show its calls."`
 	jsonFlag
 	structureFlags
 }
@@ -48,6 +50,8 @@ func (c *evalCmd) checkFlags(e *env, vars []logic.Var) error {
 		return usagef("--jobs must be at least 1")
 	case len(vars) == 0:
 		return e.refuse("on a sentence, which has no free variable", "count", "limit")
+	case c.ViaLearning:
+		return usagef("--via-learning takes a sentence, and %s is free", vars[0])
 	case c.Count:
 		return e.refuse("with --count", "limit")
 	}
@@ -69,7 +73,7 @@ func (c *evalCmd) Run(e *env) error {
 	}
 	definitions := m.Definitions
 	o := c.options()
-	o.Local = true
+	o.Local = !c.ViaLearning // the learner compares all elements
 	d, err := openWith(e, c.Structure, o)
 	if err != nil {
 		return err
@@ -80,6 +84,9 @@ func (c *evalCmd) Run(e *env) error {
 	}
 	e.printNotes(d.Structure.Notes())
 	definitions = slices.DeleteFunc(definitions, func(def logic.Definition) bool { return slices.Contains(d.Definitions, def.String()) })
+	if c.ViaLearning {
+		return c.viaLearning(e, d.Structure, f, definitions)
+	}
 	q, err := eval.Compile(d.Structure, f, vars, eval.WithDefinitions(definitions...), eval.WithJobs(c.Jobs))
 	if err != nil {
 		return err

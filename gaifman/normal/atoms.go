@@ -1,0 +1,144 @@
+package normal
+
+import (
+	"slices"
+
+	"folearn/logic"
+)
+
+// maxRadius keeps sums of radii from overflowing.
+const maxRadius = 1 << 24
+
+func within(a, b logic.Term, radius int) logic.Formula {
+	if radius > maxRadius {
+		tooLarge("it needs a radius above %d", maxRadius)
+	}
+	if a == b {
+		return logic.Truth(true)
+	}
+	return logic.Compare{Op: logic.Le, Left: logic.Distance(a, b), Right: logic.Int(int64(radius))}
+}
+
+// isName reports whether t can stand for an element, as a number can.
+func isName(t logic.Term) bool {
+	_, isNumber := t.(logic.Number)
+	return isNumber || logic.IsElement(t)
+}
+
+func allNames(terms []logic.Term) bool {
+	return !slices.ContainsFunc(terms, func(t logic.Term) bool { return !isName(t) })
+}
+
+// A tie is an atomic formula about elements. It can hold only if they are within reach of each other.
+type tie struct {
+	elements []logic.Term
+	reach    int
+}
+
+// tieOf recognises an atom, an equation, dist(a, b) <= r, and a test of one attribute against a constant.
+func tieOf(f logic.Formula) (tie, bool) {
+	switch f := f.(type) {
+	case logic.Atom:
+		return tie{f.Args, 1}, allNames(f.Args)
+	case logic.Compare:
+		sides := []logic.Term{f.Left, f.Right}
+		if allNames(sides) {
+			return tie{sides, 0}, f.Op == logic.Eq && slices.ContainsFunc(sides, logic.IsElement)
+		}
+		attribute, isAttribute := f.Left.(logic.Attr)
+		if _, isVar := f.Right.(logic.Var); !isAttribute || isVar || !isName(f.Right) || !allNames(attribute.Args) {
+			break
+		}
+		if !logic.IsDistance(attribute) {
+			return tie{attribute.Args, 1}, true
+		}
+		radius, ok := wholeNumber(f.Right)
+		return tie{attribute.Args, radius}, ok && f.Op == logic.Le && radius >= 0
+	}
+	return tie{}, false
+}
+
+// plain writes f with !, &, |, exists of one variable, ties, and tests on terms.
+func (w *rewriter) plain(f logic.Formula) logic.Formula {
+	return logic.Rewrite(f, func(n logic.Node) logic.Node {
+		switch n := n.(type) {
+		case logic.Not:
+			return not(n.Body)
+		case logic.And:
+			return logic.Conjoin(n...)
+		case logic.Or:
+			return logic.Disjoin(n...)
+		case logic.Implies:
+			return logic.Disjoin(not(n.If), n.Then)
+		case logic.Iff:
+			return paid(w, choose(n.Left, n.Right, not(n.Right)))
+		case logic.Exists:
+			return existsEach(n.Vars, n.Body)
+		case logic.Forall:
+			return not(existsEach(n.Vars, not(n.Body)))
+		case logic.Threshold:
+			return logic.Compare{Op: n.Op, Left: logic.Count{Vars: n.Vars, Body: n.Body}, Right: logic.Int(int64(n.N))}
+		case logic.Compare:
+			return plainComparison(n)
+		case logic.ExistsSet, logic.ForallSet, logic.In:
+			w.refuse("sets", n)
+		}
+		return n
+	})
+}
+
+func existsEach(vars []logic.Var, body logic.Formula) logic.Formula {
+	for _, v := range slices.Backward(vars) {
+		body = logic.Exists{Vars: []logic.Var{v}, Body: body}
+	}
+	return body
+}
+
+func plainComparison(c logic.Compare) logic.Formula {
+	tests, isDistance := logic.ExpandDistance(c, within)
+	switch _, isAttribute := c.Right.(logic.Attr); {
+	case isDistance:
+		return tests
+	case c.Op == logic.Ne && (logic.IsElement(c.Left) && isName(c.Right) || isName(c.Left) && logic.IsElement(c.Right)):
+		return not(logic.Compare{Op: logic.Eq, Left: c.Left, Right: c.Right})
+	case isAttribute && isName(c.Left):
+		return logic.Compare{Op: c.Op.Swapped(), Left: c.Right, Right: c.Left}
+	}
+	return c
+}
+
+// prepared is plain for a formula that is about to be decomposed: simplified, and with all bound variables different.
+func (w *rewriter) prepared(f logic.Formula) logic.Formula {
+	return logic.RenameApart(w.plain(logic.Simplify(f)))
+}
+
+// refuseLeaf says why a leaf that is no tie has no place in a form for first-order logic.
+func (w *rewriter) refuseLeaf(f logic.Formula) {
+	switch {
+	case logic.Contains[logic.Attr](f) || logic.Contains[logic.Sum](f):
+		w.refuse("sums, or attributes other than against a constant", f)
+	case logic.Rank(f) > 0 || slices.ContainsFunc(logic.FreeVars(f), logic.Var.IsNumber):
+		w.refuse("counting beyond thresholds, as Hanf normal form does", f)
+	}
+	w.refuse("order or arithmetic", f)
+}
+
+// freeElements returns the variables for elements that are free in f, and the elements that its ties name.
+func freeElements(f logic.Formula) (free []logic.Term) {
+	for _, v := range logic.FreeVars(f) {
+		if !v.IsNumber() {
+			free = append(free, v)
+		}
+	}
+	logic.Walk(f, func(n logic.Node) bool {
+		part, _ := n.(logic.Formula)
+		t, ok := tieOf(part)
+		for _, e := range t.elements {
+			if _, isVar := e.(logic.Var); ok && !isVar && !slices.Contains(free, e) {
+				free = append(free, e)
+			}
+		}
+		return true
+	})
+	return free
+}

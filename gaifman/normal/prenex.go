@@ -1,0 +1,257 @@
+package normal
+
+import (
+	"fmt"
+	"slices"
+
+	"folearn/logic"
+)
+
+// NNF returns f in negation normal form: without -> and <->, and with negation
+// only before atoms and comparisons. It covers every formula.
+func NNF(f logic.Formula) (logic.Formula, error) {
+	return rewrite("negation normal form", func(w *rewriter) logic.Formula { return w.push(f, true) })
+}
+
+// push returns the negation normal form of f if positive, and else of its negation.
+func (w *rewriter) push(f logic.Formula, positive bool) logic.Formula {
+	w.spend(1)
+	same := func(part logic.Formula) logic.Formula { return w.push(part, positive) }
+	all, some := logic.Conjoin, logic.Disjoin
+	if !positive {
+		all, some = some, all
+	}
+	switch f := f.(type) {
+	case logic.Not:
+		return w.push(f.Body, !positive)
+	case logic.And:
+		return all(mapped(f, same)...)
+	case logic.Or:
+		return some(mapped(f, same)...)
+	case logic.Implies:
+		return some(w.push(f.If, !positive), same(f.Then))
+	case logic.Iff:
+		return logic.Disjoin(
+			logic.Conjoin(w.push(f.Left, true), same(f.Right)),
+			logic.Conjoin(w.push(f.Left, false), w.push(f.Right, !positive)))
+	case logic.Threshold:
+		if f.Body = w.push(f.Body, true); !positive {
+			f.Op = f.Op.Negated()
+		}
+		return f
+	}
+	if q, body, ok := splitQuantifier(f); ok {
+		q.isForall = q.isForall == positive
+		return q.over(same(body))
+	}
+	if f = w.pushInTerms(f).(logic.Formula); !positive {
+		return logic.Negate(f)
+	}
+	return f
+}
+
+func (w *rewriter) pushInTerms(n logic.Node) logic.Node {
+	return logic.MapChildren(n, func(child logic.Node) logic.Node {
+		if body, ok := child.(logic.Formula); ok {
+			return w.push(body, true)
+		}
+		w.spend(1)
+		return w.pushInTerms(child)
+	})
+}
+
+// CheckNNF returns an error that names a part of f that is not in negation normal form.
+func CheckNNF(f logic.Formula) error {
+	return firstFault(f, "is not in negation normal form", func(n logic.Node) bool {
+		switch n := n.(type) {
+		case logic.Implies, logic.Iff:
+			return true
+		case logic.Not:
+			switch n.Body.(type) {
+			case logic.Atom, logic.Compare, logic.In:
+			default:
+				return true
+			}
+		}
+		return false
+	})
+}
+
+func firstFault(f logic.Formula, complaint string, isFault func(logic.Node) bool) (err error) {
+	logic.Walk(f, func(n logic.Node) bool {
+		if err == nil && isFault(n) {
+			err = fmt.Errorf("%.200s %s", n, complaint)
+		}
+		return err == nil
+	})
+	return err
+}
+
+type quantifier struct {
+	isForall, isSet bool
+	vars            []logic.Var
+}
+
+func splitQuantifier(f logic.Formula) (q quantifier, body logic.Formula, ok bool) {
+	switch f.(type) {
+	case logic.Exists:
+	case logic.Forall:
+		q.isForall = true
+	case logic.ExistsSet:
+		q.isSet = true
+	case logic.ForallSet:
+		q.isForall, q.isSet = true, true
+	default:
+		return q, nil, false
+	}
+	q.vars, body = logic.Binding(f)
+	return q, body, true
+}
+
+func (q quantifier) over(body logic.Formula) logic.Formula {
+	switch {
+	case q.isSet && q.isForall:
+		return logic.ForallSet{Vars: q.vars, Body: body}
+	case q.isSet:
+		return logic.ExistsSet{Vars: q.vars, Body: body}
+	case q.isForall:
+		return logic.Forall{Vars: q.vars, Body: body}
+	}
+	return logic.Exists{Vars: q.vars, Body: body}
+}
+
+// Prenex returns f with all its quantifiers in front. Thresholds are written
+// out; other counts and sums are refused.
+func Prenex(f logic.Formula) (logic.Formula, error) {
+	return rewrite("prenex form", func(w *rewriter) logic.Formula {
+		var prefix []quantifier
+		f := w.pull(logic.RenameApart(w.push(w.withoutThresholds(f), true)), &prefix)
+		for _, q := range slices.Backward(prefix) {
+			f = q.over(f)
+		}
+		return f
+	})
+}
+
+// pull moves the quantifiers of f, which is in negation normal form, to prefix.
+func (w *rewriter) pull(f logic.Formula, prefix *[]quantifier) logic.Formula {
+	pull := func(part logic.Formula) logic.Formula { return w.pull(part, prefix) }
+	switch f := f.(type) {
+	case logic.And:
+		return logic.Conjoin(mapped(f, pull)...)
+	case logic.Or:
+		return logic.Disjoin(mapped(f, pull)...)
+	}
+	q, body, ok := splitQuantifier(f)
+	if !ok {
+		if logic.Rank(f) > 0 {
+			w.refuse("sums, or counts other than against a whole number", f)
+		}
+		return f
+	}
+	if last := len(*prefix) - 1; last >= 0 && (*prefix)[last].isForall == q.isForall && (*prefix)[last].isSet == q.isSet {
+		(*prefix)[last].vars = append((*prefix)[last].vars, q.vars...)
+	} else {
+		q.vars = slices.Clone(q.vars)
+		*prefix = append(*prefix, q)
+	}
+	return pull(body)
+}
+
+// CheckPrenex returns an error that names a part of f that binds a variable after the prefix.
+func CheckPrenex(f logic.Formula) error {
+	if _, body, ok := splitQuantifier(f); ok {
+		return CheckPrenex(body)
+	}
+	return firstFault(f, "binds a variable after the prefix", func(n logic.Node) bool {
+		_, body := logic.Binding(n)
+		return body != nil
+	})
+}
+
+// withoutThresholds writes thresholds, and counts against a constant, with exists and inequalities.
+func (w *rewriter) withoutThresholds(f logic.Formula) logic.Formula {
+	return logic.Rewrite(logic.RenameApart(f), func(n logic.Node) logic.Node {
+		t, ok := asThreshold(n)
+		if !ok {
+			return n
+		}
+		if t.N > logic.MaxNesting {
+			tooLarge("a threshold of %d needs as many variables", t.N)
+		}
+		switch t.Op {
+		case logic.Ge:
+			return w.atLeast(t.N, t)
+		case logic.Gt:
+			return w.atLeast(t.N+1, t)
+		case logic.Lt:
+			return not(w.atLeast(t.N, t))
+		case logic.Le:
+			return not(w.atLeast(t.N+1, t))
+		case logic.Eq:
+			return logic.Conjoin(w.atLeast(t.N, t), not(w.atLeast(t.N+1, t)))
+		}
+		return logic.Disjoin(not(w.atLeast(t.N, t)), w.atLeast(t.N+1, t))
+	})
+}
+
+func asThreshold(n logic.Node) (logic.Threshold, bool) {
+	c, ok := n.(logic.Compare)
+	if !ok {
+		t, ok := n.(logic.Threshold)
+		return t, ok
+	}
+	if _, ok := c.Left.(logic.Number); ok {
+		c = logic.Compare{Op: c.Op.Swapped(), Left: c.Right, Right: c.Left}
+	}
+	count, isCount := c.Left.(logic.Count)
+	bound, isWhole := wholeNumber(c.Right)
+	return logic.Threshold{Op: c.Op, N: bound, Vars: count.Vars, Body: count.Body}, isCount && isWhole
+}
+
+// wholeNumber returns t if it is an integer that is safe to add to.
+func wholeNumber(t logic.Term) (int, bool) {
+	number, isNumber := t.(logic.Number)
+	n, isWhole := number.Int64()
+	return int(n), isNumber && isWhole && max(n, -n) < 1<<30 && n > -1<<30
+}
+
+// atLeast says that n distinct tuples satisfy the body of t.
+func (w *rewriter) atLeast(n int, t logic.Threshold) logic.Formula {
+	if n <= 0 {
+		return logic.Truth(true)
+	}
+	used := map[logic.Var]bool{}
+	logic.Walk(t, func(n logic.Node) bool {
+		v, _ := n.(logic.Var)
+		used[v] = true
+		return true
+	})
+	var tuples [][]logic.Var
+	var parts []logic.Formula
+	for range n {
+		names := map[logic.Var]logic.Term{}
+		tuple := mapped(t.Vars, func(v logic.Var) logic.Var {
+			fresh := v
+			for i := len(tuples) + 1; used[fresh] || fresh == v; i++ {
+				fresh = logic.Var(fmt.Sprintf("%s_%d", string(v), i))
+			}
+			used[fresh], names[v] = true, fresh
+			return fresh
+		})
+		parts = append(parts, logic.Substitute(paid(w, t.Body), names))
+		for _, earlier := range tuples {
+			parts = append(parts, paid(w, differ(earlier, tuple)))
+		}
+		tuples = append(tuples, tuple)
+	}
+	return logic.Exists{Vars: slices.Concat(tuples...), Body: logic.Conjoin(parts...)}
+}
+
+func differ(a, b []logic.Var) logic.Formula {
+	places := make([]logic.Formula, len(a))
+	for i := range a {
+		places[i] = logic.Compare{Op: logic.Ne, Left: a[i], Right: b[i]}
+	}
+	return logic.Disjoin(places...)
+}

@@ -1,0 +1,167 @@
+package normal
+
+import (
+	"context"
+
+	"folearn/logic"
+	"folearn/logic/eval"
+	"folearn/structure"
+)
+
+// Spheres is [Hanf] with each local formula written as the isomorphism types
+// of neighbourhoods, or spheres, that satisfy it. A count over the structure
+// becomes a sum of counts of spheres.
+//
+// The spheres are over the relations of f, which may have up to two places. If
+// undirected is true, those with two are taken to be symmetric and without
+// loops, which leaves far fewer spheres. Attributes, distances and named elements are refused.
+func Spheres(ctx context.Context, f logic.Formula, degree int, undirected bool) (logic.Formula, error) {
+	hanf, err := Hanf(f, degree)
+	if err != nil {
+		return nil, err
+	}
+	return rewrite("Hanf normal form with spheres", func(w *rewriter) logic.Formula {
+		a := newAtlas(w, f, degree, undirected)
+		return finished(a.expand(ctx, w.plain(hanf)))
+	})
+}
+
+// expand rewrites a plain formula in Hanf normal form.
+func (a *atlas) expand(ctx context.Context, f logic.Formula) logic.Formula {
+	return mapLeaves(f, func(leaf logic.Formula) logic.Formula {
+		if !isGlobal(leaf) {
+			return logic.Disjoin(a.satisfying(ctx, leaf, logic.FreeVars(leaf))...)
+		}
+		leaf = a.expandCounts(ctx, leaf).(logic.Formula)
+		if c, ok := leaf.(logic.Compare); ok {
+			return folded(c)
+		}
+		return leaf
+	})
+}
+
+func (a *atlas) expandCounts(ctx context.Context, n logic.Node) logic.Node {
+	count, ok := n.(logic.Count)
+	if !ok {
+		return logic.MapChildren(n, func(child logic.Node) logic.Node { return a.expandCounts(ctx, child) })
+	}
+	return sumOf(mapped(a.satisfying(ctx, count.Body, count.Vars), func(f logic.Formula) logic.Term { return countOf(count.Vars[0], f) }))
+}
+
+// sumOf brackets by halves, to stay within the limit on nesting.
+func sumOf(terms []logic.Term) logic.Term {
+	if len(terms) > 32 {
+		return arithmetic(logic.Add, sumOf(terms[:len(terms)/2]), sumOf(terms[len(terms)/2:]))
+	}
+	var sum logic.Term = logic.Number{}
+	for _, t := range terms {
+		sum = arithmetic(logic.Add, sum, t)
+	}
+	return sum
+}
+
+// satisfying describes the spheres round the centres in which a local formula holds.
+func (a *atlas) satisfying(ctx context.Context, f logic.Formula, centres []logic.Var) (described []logic.Formula) {
+	radius, _ := radiusOf(f, nil)
+	for _, s := range a.list(len(centres), radius) {
+		paid(a.rewriter, f)
+		holds, err := a.holds(ctx, s, f, centres)
+		if err != nil {
+			panic(abort{err})
+		} else if holds {
+			described = append(described, paid(a.rewriter, a.describe(s, centres, radius)))
+		}
+	}
+	return described
+}
+
+func (a *atlas) holds(ctx context.Context, s sphere, f logic.Formula, centres []logic.Var) (bool, error) {
+	a.spend(50)
+	asElement := func(i int) structure.Element { return structure.Element(i) }
+	b := structure.NewBuilder()
+	b.Numbered(len(s.facts))
+	for _, name := range a.binary {
+		b.Relation(name, 2)
+	}
+	for i := range s.facts {
+		for j := range s.facts {
+			a.eachFact(s, i, j, func(relation string, elements []int, holds bool) {
+				if r := b.Relation(relation, len(elements)); holds {
+					r.Add(mapped(elements, asElement)...)
+				}
+			})
+		}
+	}
+	built, err := b.Build()
+	if err != nil {
+		return false, err
+	}
+	q, err := eval.Compile(built, f, centres)
+	if err != nil {
+		return false, err
+	}
+	return q.Holds(ctx, mapped(s.centres, asElement))
+}
+
+// describe returns the formula that holds of the centres just when s is their sphere.
+func (a *atlas) describe(s sphere, centres []logic.Var, radius int) logic.Formula {
+	names := make([]logic.Var, len(s.facts))
+	var same []logic.Formula
+	for i, e := range s.centres {
+		if names[e] == "" {
+			names[e] = centres[i]
+		} else {
+			same = append(same, logic.Compare{Op: logic.Eq, Left: names[e], Right: centres[i]})
+		}
+	}
+	for i := range names {
+		if names[i] == "" {
+			names[i] = copyOf("", i)
+		}
+	}
+	var parts []logic.Formula
+	for i := range names {
+		if s.depths[i] < radius {
+			parts = append(parts, a.hasOnly(names[i], mapped(s.neighbours(i), func(j int) logic.Var { return names[j] })))
+		}
+	}
+	f := logic.Conjoin(parts...)
+	for i := len(names) - 1; i >= 0; i-- {
+		if f = logic.Conjoin(a.diagram(s, names, i), f); s.depths[i] > 0 {
+			f = guard{names[s.neighbours(i)[0]], names[i], 1}.exists(f)
+		}
+	}
+	return logic.Conjoin(append(same, f)...)
+}
+
+// diagram says which facts hold of element i and those before it.
+func (a *atlas) diagram(s sphere, names []logic.Var, i int) logic.Formula {
+	var parts []logic.Formula
+	say := func(relation string, elements []int, holds bool) {
+		atom := logic.Atom{Relation: relation, Args: mapped(elements, func(e int) logic.Term { return names[e] })}
+		parts = append(parts, choose(atom, logic.Truth(holds), logic.Truth(!holds)))
+	}
+	for j := range i {
+		parts = append(parts, not(logic.Compare{Op: logic.Eq, Left: names[j], Right: names[i]}))
+		if a.eachFact(s, j, i, say); !a.undirected {
+			a.eachFact(s, i, j, say)
+		}
+	}
+	a.eachFact(s, i, i, say)
+	return logic.Conjoin(parts...)
+}
+
+// hasOnly says that v has no neighbours but the given ones.
+func (a *atlas) hasOnly(v logic.Var, neighbours []logic.Var) logic.Formula {
+	other := copyOf("", -1)
+	var links, isNew []logic.Formula
+	for _, name := range a.binary {
+		if links = append(links, logic.Atom{Relation: name, Args: logic.Terms(v, other)}); !a.undirected {
+			links = append(links, logic.Atom{Relation: name, Args: logic.Terms(other, v)})
+		}
+	}
+	for _, known := range append(neighbours, v) {
+		isNew = append(isNew, not(logic.Compare{Op: logic.Eq, Left: other, Right: known}))
+	}
+	return not(guard{v, other, 1}.exists(logic.Conjoin(logic.Disjoin(links...), logic.Conjoin(isNew...))))
+}
