@@ -278,7 +278,11 @@ func (b *builder) unbind(vars []Var) {
 
 func (b *builder) comparison(u *unarySyntax) Formula {
 	if op, ok := opOf(u.Op); ok {
-		return Compare{op, b.term(u.Left), b.term(u.Right)}
+		left, right := b.term(u.Left), b.term(u.Right)
+		if op <= Ne {
+			left, right = comparedWith(right, left, u.Left), comparedWith(left, right, u.Right)
+		}
+		return Compare{op, left, right}
 	}
 	if u.Op != "" {
 		element := b.term(u.Left)
@@ -305,7 +309,7 @@ func (b *builder) atom(call *callSyntax, offset int) Formula {
 	if !call.HasArgs {
 		b.fail(offset, "%[1]s alone is not a formula: write an atom such as %[1]s(x), or a comparison", call.Name)
 	}
-	return Atom{unquoteName(call.Name), mapped(call.Args, b.term)}
+	return Atom{unquoteName(call.Name), b.arguments(call.Args)}
 }
 
 func (b *builder) term(a *arithmeticSyntax) Term {
@@ -361,7 +365,7 @@ func (b *builder) unsigned(f *factorSyntax) Term {
 	case f.Aggregate != nil:
 		return b.aggregate(f.Aggregate, offset)
 	case f.Call != nil && f.Call.HasArgs:
-		return Attr{unquoteName(f.Call.Name), mapped(f.Call.Args, b.term)}
+		return Attr{unquoteName(f.Call.Name), b.arguments(f.Call.Args)}
 	case f.Call != nil:
 		return b.variable(Var(unquoteName(f.Call.Name)), offset)
 	case f.Truth != "":

@@ -16,6 +16,7 @@ func TestParseAndPrint(t *testing.T) {
 		{`not a(x) and b(x) or c(x)`, `(!a(x) & b(x)) | c(x)`},
 		{`a() -> b() -> c()`, `a() -> (b() -> c())`},
 		{`a(x) & exists z. b(z) | c(z)`, `a(x) & exists z (b(z) | c(z))`},
+		{`E(7, 007) & x = 1.0 & w(x, -2.50) = 1.0 & zip(x) != 01234`, `E(7, "007") & x = "1.0" & w(x, "-2.50") = 1 & zip(x) != "01234"`},
 		{`!x = y`, `!(x = y)`},
 		{`exists>=3 z E(x, z)`, ""},
 		{`∃≥3 z, w E(w, z)`, `exists>=3 z, w E(w, z)`},
