@@ -31,7 +31,7 @@ func headerVote(name string, below []string) int {
 		return 0
 	}
 	distinct := map[string]bool{}
-	values, truths := 0, 0
+	values, truths, usual := 0, 0, 0
 	for _, cell := range below {
 		distinct[cell] = true
 		if isValue(cell) {
@@ -39,6 +39,9 @@ func headerVote(name string, below []string) int {
 		}
 		if _, ok := Truth(cell); ok {
 			truths++
+		}
+		if isUsualName(cell) {
+			usual++
 		}
 	}
 	_, isTruth := Truth(name)
@@ -55,7 +58,7 @@ func headerVote(name string, below []string) int {
 			return -2
 		}
 		return 4
-	case isUsualName(name):
+	case isUsualName(name) && !most(usual): // node1 above node2 is no name
 		return 2
 	case len(below) >= 8 && 4*len(distinct) <= len(below):
 		return 1 // a category would have come again

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"strconv"
-	"strings"
 
 	"folearn/structure"
 	"folearn/structure/delimited"
@@ -25,13 +24,13 @@ func ReadEdgeList(ctx context.Context, b *structure.Builder, rows *delimited.Rea
 		rows.Next()
 		return rows.Errorf("an edge needs two columns, but there is one")
 	}
-	sample, header := rows.Sample(), []string(nil)
-	from, to, named := EdgeColumns(sample[0])
-	if (named || rows.HasHeader()) && rows.Next() {
-		sample, header = sample[1:], rows.Strings()
+	header := findEdgeHeader(b, rows.Sample())
+	for range header.rows {
+		rows.Next()
 	}
+	sample, from, to := rows.Sample()[header.rows:], header.from, header.to
 	edges := b.Relation(Edges, 2)
-	weights, err := addWeights(b, rows, columnNames(header, rows.Width(), Weight, from, to), sample)
+	weights, err := addWeights(b, rows, columnNames(header.names, rows.Width(), Weight, from, to), sample)
 	if err != nil {
 		return err
 	}
@@ -62,20 +61,6 @@ func ReadEdgeList(ctx context.Context, b *structure.Builder, rows *delimited.Rea
 	}
 	batch.flush(b, edges)
 	return rows.Err()
-}
-
-// EdgeColumns returns the columns that a header names as the ends of edges. If
-// it names none, they are the first two.
-func EdgeColumns(header []string) (from, to int, named bool) {
-	index := func(name string) int {
-		return slices.IndexFunc(header, func(cell string) bool { return strings.EqualFold(cell, name) })
-	}
-	for _, ends := range [...][2]string{{"source", "target"}, {"from", "to"}, {"src", "dst"}} {
-		if from, to := index(ends[0]), index(ends[1]); from >= 0 && to >= 0 {
-			return from, to, true
-		}
-	}
-	return 0, 1, false
 }
 
 // edgeBatch holds the names of some edges, which are quicker to look up together.
