@@ -42,6 +42,14 @@ func (w *Writer) Flush() error {
 	return w.csv.Error()
 }
 
+// Unescape returns the text for which a [Writer] wrote cell.
+func Unescape(cell string) string {
+	if text, ok := strings.CutPrefix(cell, "'"); ok && computes(text) {
+		return text
+	}
+	return cell
+}
+
 // computes reports whether a spreadsheet would take the cell for a formula.
 // A signed number and a lone sign are harmless.
 func computes(cell string) bool {

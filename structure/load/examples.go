@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"folearn/internal/files"
+	"folearn/internal/sheet"
 	"folearn/structure"
 	"folearn/structure/delimited"
 )
@@ -51,6 +52,9 @@ func find(s *structure.Structure, column, name string) (structure.Element, bool)
 	e, ok := s.Lookup(name)
 	for i := 0; !ok && i < len(finders); i++ {
 		e, ok = finders[i](s, column, name)
+	}
+	if plain := sheet.Unescape(name); !ok && plain != name {
+		return s.Lookup(plain)
 	}
 	return e, ok
 }

@@ -79,6 +79,10 @@ func (d *Dataset) Close() error {
 	return closer.Close()
 }
 
+// Options returns how the input was read. For an index they include those
+// with which its own input was read.
+func (d *Dataset) Options() Options { return d.applied }
+
 // OptionError says that an option makes no sense for the input.
 type OptionError struct{ Message string }
 

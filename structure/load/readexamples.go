@@ -187,6 +187,13 @@ func hasHeader(rows *delimited.Reader, arity int, s *structure.Structure) bool {
 		if s != nil && (!isTruth || strings.EqualFold(label, "y")) && !known(s, first[:1]) && !known(s, first[arity-1:arity]) {
 			return true
 		}
+		if known(s, first[:arity]) { // only the label can tell
+			labels := make([][]string, len(sample))
+			for i, row := range sample {
+				labels[i] = row[len(row)-1:]
+			}
+			return delimited.IsHeader(labels)
+		}
 	} else if s != nil && (s.Relation(first[0], 1) != nil || s.Attribute(first[0]) != nil) && !known(s, first) {
 		return true
 	}
