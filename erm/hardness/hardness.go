@@ -1,5 +1,5 @@
 // Package hardness decides first-order sentences with a learner as its oracle.
-// This is the reduction by which van Bergerem, Grohe and Ritzert (2022) show
+// It follows the reduction by which van Bergerem, Grohe and Ritzert (2022) show
 // that learning is at least as hard as model checking.
 //
 // To decide "exists x φ" it is enough to try one x of each type of φ's rank, and

@@ -98,15 +98,21 @@ func (l *localiser) countElements(y logic.Var, body logic.Formula) (terms []bran
 		}
 		cases, near := l.far(y, global.then)
 		for _, b := range cases {
-			correction := arithmetic(logic.Sub, countInside(global.then, near), countInside(b.then, near))
-			if b.then == logic.Truth(true) {
-				correction = arithmetic(logic.Sub, logic.Number{}, countInside(not(global.then), near))
-			}
-			total := paid(l.rewriter, arithmetic(logic.Add, countOf(y, b.then), correction))
+			total := paid(l.rewriter, arithmetic(logic.Add, countOf(y, b.then), correction(global.then, b.then, near)))
 			terms = append(terms, branch[logic.Term]{logic.Conjoin(global.when, b.when), total})
 		}
 	}
 	return terms
+}
+
+// correction is how many more elements in the balls satisfy truly than guessed.
+// Where one implies the other it is a single count, which has fewer values.
+func correction(truly, guessed logic.Formula, balls []guard) logic.Term {
+	gained, lost := simplified(logic.Conjoin(truly, not(guessed))), simplified(logic.Conjoin(guessed, not(truly)))
+	if gained == logic.Truth(false) || lost == logic.Truth(false) {
+		truly, guessed = gained, lost
+	}
+	return arithmetic(logic.Sub, countInside(truly, balls), countInside(guessed, balls))
 }
 
 // countInside counts the elements in the balls that satisfy body, each in the first ball that has it.
