@@ -155,7 +155,8 @@ func forms() []form {
 		{"nnf", 3, true, true, anyDegree(normal.NNF), normal.CheckNNF},
 		{"prenex", 2, true, false, anyDegree(normal.Prenex), normal.CheckPrenex},
 		{"gaifman", 2, false, false, anyDegree(normal.Gaifman), normal.CheckGaifman},
-		{"hanf", 2, true, true, normal.Hanf, normal.CheckHanf},
+		{"hanf", 2, false, false, normal.Hanf, normal.CheckHanf},
+		{"hanf-counting", 2, true, true, normal.Hanf, normal.CheckHanf},
 		{
 			"feferman-vaught", 2, false, false,
 			func(f logic.Formula, _ int) (logic.Formula, error) { return normal.FefermanVaught(f, "left") },
