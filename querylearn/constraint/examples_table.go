@@ -195,6 +195,9 @@ func (t *table) example(i, label int) (Example, error) {
 		}
 		row.Values = append(row.Values, value)
 	}
+	if len(row.Values) == 0 {
+		return row, t.errorf(i, "the row has a label but no values")
+	}
 	return row, nil
 }
 

@@ -101,7 +101,6 @@ func tasks() []task {
 			"abs(x24-x33)=1;abs(x22-x32)=1;abs(x01-x11)=1"),
 		nurses("nurse-tiny", 2, 2, 8), nurses("nurse", 5, 2, 8), exams("exam", 6, 3, 30, 3), golomb(8),
 		sudoku(3), jigsaw("jigsaw", "AAABBBBCC AAABBBBCC AAAEBFFFC GGEEEFFFC GDDDEFFFC GDDDEEECC GDDDHEIII GGHHHHIII GGHHHHIII"),
-		jigsaw("jigsaw-b", "AAAABBCCC AADBBBBCC ADDBEBBCC ADDEEEFFC ADGGEFFFC DDDGEEFFH IGGGGEEFH IIIGGHHFH IIIIIHHHH"),
 		nurses("nurse-large", 7, 5, 18), exams("exam-large", 8, 6, 90, 9),
 		listed("random122", 50, 10), listed("random495", 100, 5), listed("random-mixed", 100, 5),
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"time"
 
@@ -71,6 +72,10 @@ func (l *Learner) complete(ctx context.Context) ([]int, error) {
 		l.whole = newWholeSearch(l.space)
 	}
 	l.whole.sync()
+	// A "no" to a complete assignment says almost nothing until a "yes" has thinned out the candidates.
+	if !slices.ContainsFunc(l.answers, func(a Answer) bool { return a.Yes && a.Values != nil }) && len(l.answers)%4 < 3 {
+		l.guessAfresh()
+	}
 	living := l.list(l.alive)
 	slices.SortStableFunc(living, func(c, d Candidate) int { return cmp.Compare(l.hazard[c], l.hazard[d]) })
 	for _, patience := range []time.Duration{quick, 0} {
@@ -92,6 +97,25 @@ func (l *Learner) complete(ctx context.Context) ([]int, error) {
 		}
 	}
 	return nil, nil
+}
+
+// guessAfresh replaces the hazards, until the next answer, by a draw from the families' priors.
+// It starts with the simplest families of the loosest form, and strays further with each answer.
+func (l *Learner) guessAfresh() {
+	clear(l.shared)
+	for c := range l.hazard {
+		l.hazard[c] = 1e-9 * l.form(Candidate(c)).plausibility()
+	}
+	for _, f := range l.families {
+		odds := f.prior + min(2, float64(len(l.answers))/8)*l.finder.random.NormFloat64()
+		if f.form != l.loosestForm() {
+			odds -= 4
+		}
+		for _, c := range f.members {
+			l.hazard[c] = max(l.hazard[c], math.Exp(odds))
+		}
+	}
+	l.stale = true
 }
 
 // nearMiss improves an assignment that violates c. It assumes the other candidates, which are
