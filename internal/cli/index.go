@@ -42,7 +42,7 @@ func (c *indexCmd) Run(e *env) error {
 	if c.Output == files.Stdin {
 		return usagef("an index cannot go to standard output; give -o a file's name")
 	}
-	if err := guardOutput(c.Output, append(slices.Clone(c.Define), c.Structure)...); err != nil {
+	if err := guardOutput(c.Output, slices.Concat(c.Define, c.Template, []string{c.Structure})...); err != nil {
 		return err
 	}
 	definitions, err := parseDefinitions(c.Define)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -40,7 +41,13 @@ func openWith(e *env, path string, o load.Options) (*load.Dataset, error) {
 		os.Exit(report(err, ""))
 	}
 	defer e.progress.during("reading")()
-	return load.Open(e.ctx, path, o)
+	d, err := load.Open(e.ctx, path, o)
+	if err == nil && (o.Target != "" || len(o.Ignore) > 0) {
+		if err := hideDerived(d); err != nil {
+			return nil, errors.Join(err, d.Close())
+		}
+	}
+	return d, err
 }
 
 // readTuples reads a list of tuples of the given length, or a table of further

@@ -139,7 +139,9 @@ func (x *Examples) readTable(text []byte, expect expectation) error {
 			x.Names = append(x.Names, keep(cell))
 		}
 		if width > x.Arity {
-			label = keep(row[x.Arity])
+			if label = keep(row[x.Arity]); delimited.Missing(label) {
+				label = ""
+			}
 		}
 		x.Labels, x.Lines = append(x.Labels, label), append(x.Lines, rows.Line())
 	}
