@@ -211,12 +211,19 @@ func (s Sweep) naive(ctx context.Context, index string, p *Point) error {
 	for _, label := range d.Examples.Labels {
 		sample.Positive = append(sample.Positive, label == "true")
 	}
+	problem := &learn.Problem{Structure: d.Structure, Sample: sample, Logic: learn.FOCN, Rank: s.Rank, Params: s.Params}
 	if s.NaiveTime > 0 {
+		// The first tuple pays for mapping the index in, which must not be scaled up.
+		warm, stop := context.WithTimeout(ctx, s.NaiveTime)
+		defer stop()
+		if _, err := exact.Naive(warm, problem, 1); err != nil {
+			return err
+		}
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, s.NaiveTime)
 		defer cancel()
 	}
-	run, err := exact.Naive(ctx, &learn.Problem{Structure: d.Structure, Sample: sample, Logic: learn.FOCN, Rank: s.Rank, Params: s.Params}, 0)
+	run, err := exact.Naive(ctx, problem, 0)
 	switch {
 	case err != nil:
 		return err
