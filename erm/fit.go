@@ -55,9 +55,13 @@ type Result struct {
 	// LoadTime is for the caller to set: how long reading the input took.
 	LoadTime time.Duration
 
-	train labelled
-	task  *task
+	train   labelled
+	task    *task
+	tracked *structure.Structure // the view that the learner read
 }
+
+// WasRead reports whether e is one of the elements that ElementsRead counts.
+func (r *Result) WasRead(e structure.Element) bool { return r.tracked != nil && r.tracked.WasRead(e) }
 
 // task is what all the fits of one call of Fit share.
 type task struct {
@@ -187,6 +191,7 @@ func (t *task) fitAndCheck(ctx context.Context, train labelled) (*Result, *learn
 		train:    train,
 		task:     t,
 	}
+	r.tracked = t.structure
 	r.ElementsRead, t.structure = t.structure.ElementsRead(), untracked
 	t.explainErrors(r, answer, predicted)
 	return r, answer, nil

@@ -18,6 +18,17 @@ func newTracker(size int) *tracker {
 	return &tracker{pages: make([]atomic.Pointer[trackerPage], size/trackerPageBits+1), size: Element(size)}
 }
 
+func (t *tracker) has(e Element) bool {
+	if e >= t.size {
+		return false
+	}
+	page := t.pages[e/trackerPageBits].Load()
+	return page != nil && page[e%trackerPageBits/64].Load()>>(e%64)&1 == 1
+}
+
+// WasRead reports whether s is a tracked view that has counted e.
+func (s *Structure) WasRead(e Element) bool { return s.reads != nil && s.reads.has(e) }
+
 // mark adds e. Elements that a later extension added are not counted: no
 // facts of the tracked structure stand at them.
 func (t *tracker) mark(e Element) {

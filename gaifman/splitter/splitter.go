@@ -162,27 +162,40 @@ func (g *Strategy) wins(a Arena, rounds int) bool {
 	if len(a) <= rounds || rounds == 0 {
 		return len(a) <= rounds
 	}
-	var balls []Arena
+	return g.refutation(a, rounds) < 0 && g.err == nil
+}
+
+// refutation returns the place in a of a vertex with which Connector lasts more
+// than the given rounds, or -1. It tries the largest balls first.
+func (g *Strategy) refutation(a Arena, rounds int) int {
+	type option struct {
+		place int
+		ball  Arena
+	}
+	var options []option
 	g.markAll(a)
-	for _, centre := range a {
-		ball := g.markedBall(centre)
-		if !g.going() {
-			return false
-		}
+	for i := 0; i < len(a) && g.going(); i++ {
+		ball := g.markedBall(a[i])
 		if len(ball) == len(a) && g.Optimal { // it contains every other ball
-			return g.clears(ball, rounds)
+			options = []option{{i, ball}}
+			break
 		}
 		if len(ball) > rounds {
-			balls = append(balls, ball)
+			options = append(options, option{i, ball})
 		}
 	}
-	slices.SortStableFunc(balls, func(a, b Arena) int { return len(b) - len(a) })
-	return !slices.ContainsFunc(balls, func(ball Arena) bool { return !g.clears(ball, rounds) })
+	slices.SortStableFunc(options, func(a, b option) int { return len(b.ball) - len(a.ball) })
+	for _, o := range options {
+		if !g.clears(o.ball, rounds) {
+			return o.place
+		}
+	}
+	return -1
 }
 
 // clears reports whether Splitter, to move in ball, wins in the given rounds, this one included.
 func (g *Strategy) clears(ball Arena, rounds int) bool {
-	if len(ball) <= rounds || rounds == 1 {
+	if len(ball) <= rounds || rounds <= 1 {
 		return len(ball) <= rounds
 	}
 	g.steps -= 16 + len(ball)
@@ -239,18 +252,8 @@ func (g *Strategy) Delete(ball Arena) (structure.Element, error) {
 // Connector holds out longest against the strategy.
 func (g *Strategy) Connect(a Arena) (structure.Element, error) {
 	g.steps = 2 * greedySteps
-	rounds := g.value(a)
-	g.markAll(a)
-	for _, centre := range a {
-		stamp := g.stamp
-		if rounds <= 1 || !g.clears(g.markedBall(centre), rounds-1) {
-			return centre, g.err
-		}
-		if g.stamp != stamp {
-			g.markAll(a)
-		}
-	}
-	return a[0], g.err
+	place := g.refutation(a, g.value(a)-1)
+	return a[max(place, 0)], g.err
 }
 
 // Round is what the players did in one round.

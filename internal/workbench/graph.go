@@ -1,0 +1,278 @@
+package workbench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"folearn/examples"
+	"folearn/gaifman/shape"
+	"folearn/structure"
+	"folearn/structure/load"
+)
+
+// The page stays legible and quick up to these sizes.
+const (
+	mostVertices = 500
+	mostFacts    = 20_000
+	mostSymbols  = 200
+	mostArity    = 16
+)
+
+// Task is a structure and its labels, as the page holds them.
+type Task struct {
+	Graph  graph    `json:"graph"`
+	Labels []label  `json:"labels"`
+	Notes  []string `json:"notes"`
+}
+
+type graph struct {
+	Vertices  []vertex          `json:"vertices"`
+	Relations []relation        `json:"relations"`
+	Kinds     map[string]string `json:"kinds"` // of the attributes
+}
+
+type vertex struct {
+	Name   string            `json:"name"`
+	Values map[string]string `json:"values,omitempty"`
+}
+
+type relation struct {
+	Name  string `json:"name"`
+	Arity int    `json:"arity"`
+	Facts []fact `json:"facts"`
+}
+
+type fact struct {
+	Args   []string          `json:"args"`
+	Values map[string]string `json:"values,omitempty"`
+}
+
+type label struct {
+	Tuple    []string `json:"tuple"`
+	Positive bool     `json:"positive"`
+}
+
+func checkSize(vertices, facts, symbols, arity int) error {
+	if vertices > mostVertices || facts > mostFacts || symbols > mostSymbols || arity > mostArity {
+		return fmt.Errorf("the workbench shows at most %d elements, %d facts, and %d relations and attributes of up to %d arguments; this has %d, %d, %d and %d",
+			mostVertices, mostFacts, mostSymbols, mostArity, vertices, facts, symbols, arity)
+	}
+	return nil
+}
+
+// NewTask returns s, which must be small, for the page. The examples may be nil.
+func NewTask(s *structure.Structure, x *load.Examples) (*Task, error) {
+	t := &Task{Labels: []label{}, Notes: slices.Clone(s.Notes())}
+	if x != nil {
+		var err error
+		if s, _, err = x.Resolve(s); err != nil {
+			return nil, err
+		}
+		t.addLabels(x)
+	}
+	facts, arity := 0, 0
+	for _, r := range s.Relations() {
+		facts, arity = facts+r.Len(), max(arity, r.Arity())
+	}
+	if err := checkSize(s.Size(), facts, len(s.Relations())+len(s.Attributes()), arity); err != nil {
+		return nil, err
+	}
+	t.Graph = graphOf(s)
+	return t, nil
+}
+
+func (t *Task) addLabels(x *load.Examples) {
+	meanings := map[string]bool{"": true, "true": true, "yes": true, "1": true, "+": true, "pos": true, "false": false, "no": false, "0": false, "-": false, "neg": false}
+	for i, text := range x.Labels {
+		positive, known := meanings[strings.ToLower(text)]
+		if !known || x.Arity < 1 || x.Arity > 2 {
+			t.Labels, t.Notes = []label{}, append(t.Notes, "The examples are left out: the page takes vertices or pairs, labelled true or false.")
+			return
+		}
+		t.Labels = append(t.Labels, label{x.Tuple(i), positive})
+	}
+}
+
+func graphOf(s *structure.Structure) graph {
+	g := graph{Vertices: []vertex{}, Relations: []relation{}, Kinds: map[string]string{}}
+	for e := range structure.Element(s.Size()) {
+		g.Vertices = append(g.Vertices, vertex{s.Name(e), map[string]string{}})
+	}
+	for _, r := range s.Relations() {
+		facts := make([]fact, r.Len())
+		for i := range facts {
+			facts[i] = fact{namesOf(s, r.Tuple(structure.Fact(i))), map[string]string{}}
+		}
+		g.Relations = append(g.Relations, relation{r.Name(), r.Arity(), facts})
+	}
+	for _, a := range s.Attributes() {
+		g.Kinds[a.Name()] = a.Kind().String()
+		for i, code := range a.All() {
+			if a.Relation() == nil {
+				g.Vertices[i].Values[a.Name()] = a.Format(code)
+			} else {
+				g.Relations[a.Relation().Index()].Facts[i].Values[a.Name()] = a.Format(code)
+			}
+		}
+	}
+	return g
+}
+
+func (g graph) kind(attribute string) structure.Kind {
+	return map[string]structure.Kind{"text": structure.Text, "date": structure.Date}[g.Kinds[attribute]]
+}
+
+func (g graph) build() (*structure.Structure, error) {
+	facts, arity, symbols := 0, 0, len(g.Relations)+len(g.Kinds)
+	for _, r := range g.Relations {
+		facts, arity = facts+len(r.Facts), max(arity, r.Arity)
+	}
+	if err := checkSize(len(g.Vertices), facts, symbols, arity); err != nil {
+		return nil, err
+	}
+	if len(g.Vertices) == 0 {
+		return nil, errors.New("the graph is empty: draw or load one")
+	}
+	b := structure.NewBuilder()
+	for _, v := range g.Vertices {
+		e := b.Element(v.Name)
+		if err := g.setValues(v.Values, func(name, text string) error { return b.Attribute(name, g.kind(name)).Set(e, text) }); err != nil {
+			return nil, err
+		}
+	}
+	for _, r := range g.Relations {
+		if err := g.addRelation(b, r); err != nil {
+			return nil, err
+		}
+	}
+	return b.Build()
+}
+
+func (g graph) setValues(values map[string]string, set func(name, text string) error) error {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if g.Kinds[name] == "" {
+			return fmt.Errorf("the attribute %s has no kind", name)
+		}
+		if err := set(name, values[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g graph) addRelation(b *structure.Builder, r relation) error {
+	if r.Arity < 0 {
+		return fmt.Errorf("the relation %s has a negative arity", r.Name)
+	}
+	rows := b.Relation(r.Name, r.Arity)
+	for _, f := range r.Facts {
+		tuple, err := elementsOf(b, f.Args)
+		if err != nil {
+			return err
+		}
+		if len(tuple) != r.Arity {
+			return fmt.Errorf("the relation %s takes %d arguments, not %d", r.Name, r.Arity, len(tuple))
+		}
+		row := rows.Add(tuple...)
+		if err := g.setValues(f.Values, func(name, text string) error { return rows.Weight(name, g.kind(name)).SetRow(row, text) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func elementsOf(s interface {
+	Lookup(string) (structure.Element, bool)
+}, names []string) ([]structure.Element, error) {
+	elements := make([]structure.Element, len(names))
+	for i, name := range names {
+		var ok bool
+		if elements[i], ok = s.Lookup(name); !ok {
+			return nil, fmt.Errorf("there is no vertex %q", name)
+		}
+	}
+	return elements, nil
+}
+
+func namesOf(s *structure.Structure, elements []structure.Element) []string {
+	names := make([]string, len(elements))
+	for i, e := range elements {
+		names[i] = s.Name(e)
+	}
+	return names
+}
+
+// source says what to open: a shape, a bundled task, the text of a file, or
+// else what the server started with. None of these is a path.
+type source struct {
+	Shape, Example string
+	File, Text     string
+}
+
+func (q source) open(ctx context.Context, start *Task) (*Task, error) {
+	switch {
+	case q.Shape != "":
+		s, err := shape.Build(q.Shape)
+		if err != nil {
+			return nil, err
+		}
+		return NewTask(s, nil)
+	case q.File != "":
+		return openCopy(ctx, q.File, func(folder string) (string, error) {
+			path := filepath.Join(folder, "graph"+extension(q.File))
+			return path, os.WriteFile(path, []byte(q.Text), 0o600)
+		})
+	case q.Example == "" && start != nil:
+		return start, nil
+	case q.Example == "":
+		q.Example = "common-friend"
+	}
+	bundled, err := fs.Sub(examples.Files, q.Example)
+	if err != nil || !slices.ContainsFunc(examples.Tasks(), func(t examples.Task) bool { return t.Folder == q.Example }) {
+		return nil, fmt.Errorf("there is no example %q", q.Example)
+	}
+	return openCopy(ctx, q.Example, func(folder string) (string, error) { return folder, os.CopyFS(folder, bundled) })
+}
+
+// extension returns the end of a file's name, if that is made of letters and digits.
+func extension(name string) string {
+	ext := strings.ToLower(filepath.Ext(name))
+	if len(ext) > 10 || strings.TrimRight(ext, "abcdefghijklmnopqrstuvwxyz0123456789") != "." {
+		return ""
+	}
+	return ext
+}
+
+// openCopy reads what write puts in a private folder. The readers follow
+// references only within a file's folder, so they find nothing else.
+func openCopy(ctx context.Context, name string, write func(folder string) (path string, err error)) (*Task, error) {
+	folder, err := os.MkdirTemp("", "folearn-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(folder)
+	path, err := write(folder)
+	if err != nil {
+		return nil, err
+	}
+	d, err := load.Open(ctx, path, load.Options{})
+	if err != nil {
+		return nil, errors.New(strings.ReplaceAll(err.Error(), path, name))
+	}
+	defer d.Close()
+	t, err := NewTask(d.Structure, d.Examples)
+	if err != nil {
+		return nil, err
+	}
+	for i, note := range t.Notes {
+		t.Notes[i] = strings.ReplaceAll(note, path, name)
+	}
+	return t, nil
+}

@@ -1,0 +1,72 @@
+package workbench
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"folearn/gaifman/shape"
+)
+
+func TestRequests(t *testing.T) {
+	const graph = `{"vertices": [{"name": "a"}, {"name": "b"}]}`
+	const own, pair = "127.0.0.1:8765", `"graphs": [` + graph + "," + graph + `], "rounds": 2`
+	for _, c := range []struct {
+		host, origin, path, body string
+		status                   int
+	}{
+		{own, "http://" + own, "open", `{}`, 200},
+		{"localhost:8765", "", "open", `{"shape": "path:3"}`, 200},
+		{"other.example:8765", "", "open", `{}`, 403},
+		{own, "http://other.example", "open", `{}`, 403},
+		{own, "http://127.0.0.1:1", "open", `{}`, 403},
+		{own, "null", "open", `{}`, 403},
+		{own, "", "open", `{"text": "` + strings.Repeat("x", mostBytes) + `"}`, 413},
+		{own, "", "open", `{"shape": "path:501"}`, 400},
+		{own, "", "open", `{"example": "../workbench"}`, 400},
+		{own, "", "open", `{"file": "g.csv", "text": "from,to\na,b\n"}`, 200},
+		{own, "", "learn", `{"graph": ` + graph + `}`, 400},
+		{own, "", "eval", `{"graph": ` + graph + `, "formula": "x = y", "tuple": ["a", "c"]}`, 400},
+		{own, "", "ef", `{` + pair + `, "side": "spoiler", "turns": [{"pick": {"side": 1, "element": 1}}]}`, 200},
+		{own, "", "ef", `{` + pair + `, "side": "spoiler", "turns": [{"pick": {"side": 1, "element": 2}}]}`, 400},
+		{own, "", "ef", `{` + pair + `, "bijective": true, "turns": [{"images": [0, 0]}]}`, 400},
+		{own, "", "splitter", `{"graph": ` + graph + `, "side": "connector", "turns": [7]}`, 400},
+	} {
+		r, w := httptest.NewRequest(http.MethodPost, "/api/"+c.path, strings.NewReader(c.body)), httptest.NewRecorder()
+		r.Host, r.Header = c.host, http.Header{"Origin": {c.origin}, "Content-Type": {"application/json"}}
+		if newHandler(8765, nil).ServeHTTP(w, r); w.Code != c.status {
+			t.Errorf("%s %s %s %.80s: got %d, want %d: %.200s", c.host, c.origin, c.path, c.body, w.Code, c.status, w.Body)
+		}
+	}
+}
+
+func TestReadsOnlyWhatItIsGiven(t *testing.T) {
+	other := filepath.Join(t.TempDir(), "other.pl")
+	must(0, os.WriteFile(other, []byte("hidden(c)."), 0o600))
+	task := must(source{File: other, Text: "edge(a, b).\n:- consult('" + filepath.ToSlash(other) + "').\n"}.open(t.Context(), nil))
+	if len(task.Graph.Vertices) != 2 || len(task.Graph.Relations) != 1 {
+		t.Errorf("got %+v", task.Graph)
+	}
+}
+
+func TestGraphsKeepTheirValues(t *testing.T) {
+	for _, q := range []source{{File: "g.dot", Text: "graph { a [size=2, team=x]; b [size=2.5]; a -- b }"}, {File: "g.csv", Text: "from,to,weight\na,b,1.5\nb,c,2\n"}} {
+		g := must(q.open(t.Context(), nil)).Graph
+		if again := graphOf(must(g.build())); len(g.Kinds) == 0 || !reflect.DeepEqual(g, again) {
+			t.Errorf("%+v changed, or has no attributes", q)
+		}
+	}
+}
+
+func TestTheLearnerReadsOnlyNearTheLabels(t *testing.T) {
+	g := graphOf(must(shape.Build("path:400")))
+	labels := []label{{[]string{"1"}, true}, {[]string{"50"}, false}, {[]string{"52"}, false}}
+	a := must(learnFormula(t.Context(), learnQuestion{Graph: g, Labels: labels, Rank: 1, Counting: true}))
+	if a.Errors != 0 || a.Count != 2 || len(a.Read) < 3 || len(a.Read) > 200 {
+		t.Errorf("%s makes %d errors, selects %v, and read %v", a.Formula, a.Errors, a.Tuples, a.Read)
+	}
+}
