@@ -26,7 +26,7 @@ var ErrTooLarge = errors.New("the game is too large to solve; try a smaller radi
 
 // The steps allowed for the best strategy, and for the greedy one.
 const (
-	optimalSteps = 1 << 24
+	optimalSteps = 1 << 26
 	greedySteps  = 1 << 27
 )
 
@@ -36,14 +36,6 @@ type Arena []structure.Element
 // Without returns the arena after Splitter has deleted e.
 func (a Arena) Without(e structure.Element) Arena {
 	return slices.DeleteFunc(slices.Clone(a), func(x structure.Element) bool { return x == e })
-}
-
-func (a Arena) key() string {
-	key := make([]byte, 0, 2*len(a))
-	for _, e := range a {
-		key = binary.AppendUvarint(key, uint64(e))
-	}
-	return string(key)
 }
 
 // Strategy is a way for Splitter to win. It is not safe for concurrent use.
@@ -59,7 +51,8 @@ type Strategy struct {
 	neighbours [][]structure.Element
 	mark       []int // scratch: the stamp of each element
 	stamp      int
-	known      map[string]bounds // by ball
+	place      []uint64          // scratch
+	known      map[string]bounds // by the key of a ball
 	steps      int               // left
 	err        error
 }
@@ -68,7 +61,7 @@ type Strategy struct {
 type bounds struct{ lost, won int }
 
 // Solve returns Splitter's best strategy if a fixed amount of search finds it,
-// as it does on graphs of some dozens of vertices, and else a greedy one. The
+// as it does on graphs of about twenty vertices, and else a greedy one. The
 // strategy's methods fail once ctx is cancelled.
 func Solve(ctx context.Context, s *structure.Structure, radius int) (*Strategy, error) {
 	if radius < 0 {
@@ -77,7 +70,7 @@ func Solve(ctx context.Context, s *structure.Structure, radius int) (*Strategy, 
 	if s.Size() > MaxElements {
 		return nil, fmt.Errorf("the structure has %d elements, and the game allows %d", s.Size(), MaxElements)
 	}
-	g := &Strategy{ctx: ctx, radius: radius, mark: make([]int, s.Size())}
+	g := &Strategy{ctx: ctx, radius: radius, mark: make([]int, s.Size()), place: make([]uint64, s.Size())}
 	for e := range structure.Element(s.Size()) {
 		g.neighbours = append(g.neighbours, s.Neighbours(e, nil))
 	}
@@ -198,14 +191,13 @@ func (g *Strategy) clears(ball Arena, rounds int) bool {
 	if len(ball) <= rounds || rounds <= 1 {
 		return len(ball) <= rounds
 	}
-	g.steps -= 16 + len(ball)
-	key := ball.key()
+	key := g.key(ball)
 	b, seen := g.known[key]
 	if !seen {
 		b.won = len(ball)
 	}
 	if b.lost < rounds && rounds < b.won && g.going() {
-		if slices.ContainsFunc(g.choices(ball), func(e structure.Element) bool { return g.going() && g.wins(ball.Without(e), rounds-1) }) {
+		if g.search(ball, rounds) {
 			b.won = rounds
 		} else {
 			b.lost = rounds
@@ -213,6 +205,39 @@ func (g *Strategy) clears(ball Arena, rounds int) bool {
 		g.known[key] = b
 	}
 	return rounds >= b.won
+}
+
+// search is clears without the look-up.
+func (g *Strategy) search(ball Arena, rounds int) bool {
+	choices := g.choices(ball)
+	for i, e := range choices {
+		// What Splitter cannot win on a part he cannot win on the whole, and the part is quicker to refute.
+		if !g.going() || i == 1 && !g.wins(ball.Without(choices[len(choices)-1]), rounds) {
+			return false
+		}
+		if g.wins(ball.Without(e), rounds-1) {
+			return true
+		}
+	}
+	return false
+}
+
+// key spells the graph on a ball with its vertices renumbered in order, so that
+// the many like balls of a regular structure are solved once.
+func (g *Strategy) key(ball Arena) string {
+	g.markAll(ball)
+	var key []byte
+	for i, e := range ball {
+		g.place[e] = uint64(i + 1)
+		g.steps -= 4 + len(g.neighbours[e])
+		for _, next := range g.neighbours[e] {
+			if next < e && g.mark[next] == g.stamp {
+				key = binary.AppendUvarint(key, g.place[next])
+			}
+		}
+		key = append(key, 0)
+	}
+	return string(key)
 }
 
 // choices returns the vertices that Splitter considers deleting, by falling degree.

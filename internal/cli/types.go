@@ -80,8 +80,8 @@ func (c *typesCmd) Run(e *env) error {
 		if stop(); err != nil {
 			return err
 		}
-		// A formula of rank Q can follow a path for 2^Q steps; half of that keeps a picture legible.
-		measure, amount, radius := "rank", c.Rank, 1<<c.Rank/2
+		// A rank sees further than a legible picture reaches.
+		measure, amount, radius := "rank", c.Rank, min(c.Rank, 2)
 		if e.given("radius") {
 			measure, amount, radius = "radius", c.Radius, c.Radius
 		}
@@ -131,8 +131,8 @@ func (c *typesCmd) sort(e *env, s *structure.Structure) (shown []shownType, tota
 
 func drawTypes(w io.Writer, s *structure.Structure, heading string, shown []shownType, radius int) error {
 	fmt.Fprintf(w, `<!doctype html><html lang="en"><meta charset="utf-8"><title>%s</title>
-<style>body{font-family:sans-serif;margin:2em} figure{display:inline-block;vertical-align:top;width:26em;margin:.5em;padding:.5em;border:1px solid #ccc}
-svg{width:100%%;height:20em} code{display:block;margin-top:.5em}</style><h1>%[1]s</h1>
+<style>body{font-family:sans-serif;margin:2em} figure{display:inline-block;vertical-align:top;width:34em;margin:.5em;padding:.5em;border:1px solid #ccc}
+svg{width:100%%;height:26em} code{display:block;margin-top:.5em}</style><h1>%[1]s</h1>
 `, html.EscapeString(heading))
 	for i, t := range shown {
 		title := fmt.Sprintf("Type %d: %s", i+1, countOf(t.Count, "element", "elements"))
