@@ -64,7 +64,7 @@ func (m *Model) toJSON() modelJSON {
 		}
 	}
 	var lifted logic.Formula
-	lifted, j.Parameters = liftAs(m.qualified(), m.chosen)
+	lifted, j.Parameters = m.lift()
 	for i, f := range lifted.(logic.And) {
 		j.Rules = append(j.Rules, ruleJSON{f.String(), m.Rules[i].Label})
 	}

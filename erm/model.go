@@ -42,9 +42,10 @@ type Model struct {
 	// Vocabulary lists the relations and attributes of that structure, for exports.
 	Vocabulary export.Vocabulary
 
-	jobs   int                  // the most goroutines to evaluate with; 0 means one per core
-	chosen map[logic.Var]string // the elements that were found for a template's parameters
-	typed  bool                 // by a person, so that an unknown name is a mistake
+	jobs     int                  // the most goroutines to evaluate with; 0 means one per core
+	template logic.Formula        // that the one rule came from, or nil
+	chosen   map[logic.Var]string // the elements that were found for its parameters
+	typed    bool                 // by a person, so that an unknown name is a mistake
 }
 
 // Rule gives a label to the tuples that satisfy a formula. The formula names

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"folearn/logic"
+	"folearn/logic/columns"
 )
 
 // matchTemplate returns the element that stands in f where template, which may
@@ -31,6 +32,19 @@ func matchTemplate(template, f logic.Formula) map[logic.Var]string {
 		return nil
 	}
 	return chosen
+}
+
+// lift returns the rules with variables for the elements that they name. A
+// template stays as it was typed, even if two of its parameters got one element.
+func (m *Model) lift() (logic.Formula, map[logic.Var]string) {
+	rules := m.qualified()
+	if m.chosen != nil && len(rules) == 1 && logic.Equal(logic.BindParameters(m.template, m.chosen), m.Rules[0].Formula) {
+		rules[0] = columns.Qualify(m.template, m.Schema)
+		if _, named := logic.LiftParameters(rules); len(named) == 0 {
+			return rules, m.chosen
+		}
+	}
+	return liftAs(m.qualified(), m.chosen)
 }
 
 // liftAs is [logic.LiftParameters], but the elements in chosen keep their variables.

@@ -60,7 +60,7 @@ func (t *task) learnRules(ctx context.Context, train labelled, stage string) (*M
 		rule := Rule{Formula: m.guardOwn(h.Formula, t.own), Label: t.labels[c]}
 		m.Rules = append(m.Rules, rule)
 		if len(t.labels) == 2 {
-			m.Equivalent, m.chosen = h.Equivalent, matchTemplate(t.Template, h.Formula)
+			m.Equivalent, m.template, m.chosen = h.Equivalent, t.Template, matchTemplate(t.Template, h.Formula)
 			return &m, h, nil
 		}
 		overall.Complete = overall.Complete && h.Complete

@@ -114,7 +114,10 @@ func (c *fitCmd) Run(e *env) error {
 		return err
 	}
 	defer d.Close()
-	o.Stored = d.Definitions
+	o.Input, o.Stored = d.Options(), d.Definitions // an index knows how its own input was read
+	if c.Examples != "" {
+		o.Input.Target = ""
+	}
 	examples, err := c.examples(e, d, &o)
 	if err != nil {
 		return err

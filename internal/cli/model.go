@@ -9,6 +9,7 @@ import (
 
 	"folearn/erm"
 	"folearn/internal/files"
+	"folearn/structure/graphfile"
 	"folearn/structure/load"
 )
 
@@ -41,12 +42,20 @@ func (f *structureFlags) openFor(e *env, m *erm.Model, path string) (*load.Datas
 	o.As, o.Schema, o.Attributes = cmp.Or(f.As, o.As), cmp.Or(f.Schema, o.Schema), cmp.Or(f.Attributes, o.Attributes)
 	o.Undirected, o.Ignore = o.Undirected || f.Undirected, slices.Concat(o.Ignore, f.Ignore)
 	d, err := openWith(e, path, o)
+	if _, isOption := errors.AsType[*load.OptionError](err); isOption && o.Undirected && !f.Undirected {
+		o.Undirected = false // facts may list both directions themselves
+		d, err = openWith(e, path, o)
+	}
 	if err != nil && o.Target != "" && m.Schema == nil && !m.IsTyped() && path != "-" {
 		o.Target = "" // a new graph need not have the labels
 		d, err = openWith(e, path, o)
 	}
 	if err != nil {
 		return nil, err
+	}
+	if edges := d.Structure.Relation(graphfile.Edges, 2); m.Input.Undirected && edges != nil && !edges.Symmetric() {
+		return nil, errors.Join(fmt.Errorf("%s has edges in one direction only, and the model was learned with --undirected; "+
+			"give that flag to `folearn index` or `folearn convert` too", files.Name(path)), d.Close())
 	}
 	m.Stored = d.Definitions
 	if d.Structure, err = m.Prepare(d.Structure); err != nil {
