@@ -30,7 +30,11 @@ func ReadEdgeList(ctx context.Context, b *structure.Builder, rows *delimited.Rea
 	}
 	sample, from, to := rows.Sample()[header.rows:], header.from, header.to
 	edges := b.Relation(Edges, 2)
-	weights, err := addWeights(b, rows, columnNames(header.names, rows.Width(), Weight, from, to), sample)
+	keys := []int{from, to}
+	if header.names != nil && header.names[0] == "" { // R and pandas write row numbers there
+		keys = append(keys, 0)
+	}
+	weights, err := addWeights(b, rows, columnNames(header.names, rows.Width(), Weight, keys...), sample)
 	if err != nil {
 		return err
 	}

@@ -56,6 +56,7 @@ var readCases = []struct {
 	{"edges", "from,to\nroot,1\n1,2\n", 3, "E(1|2) E(root|1)"},
 	{"edges", "node1,node2\nnode3,node4\n", 4, "E(node1|node2) E(node3|node4)"},
 	{"edges", "far,from\nfrom,to\n", 3, "E(far|from) E(from|to)"},
+	{"edges", ",source,target\n0,a,b\n", 2, "E(a|b)"},
 	{"dimacs", "c x\np edge 3 2\nn 3 7\ne 1 2\ne 2 1\n", 3, "E(1|2) E(2|1) label(3)=7"},
 	{"dimacs", "p sp 2 1\ra 2 1 9\r", 2, "E(2|1) weight(2|1)=9"},
 	{"dimacs", "p tw 4 1\n1 4\n", 4, "E(1|4) E(4|1)"},

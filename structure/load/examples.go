@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 
+	"golang.org/x/text/unicode/norm"
+
 	"folearn/internal/files"
 	"folearn/internal/sheet"
 	"folearn/structure"
@@ -53,8 +55,10 @@ func find(s *structure.Structure, column, name string) (structure.Element, bool)
 	for i := 0; !ok && i < len(finders); i++ {
 		e, ok = finders[i](s, column, name)
 	}
-	if plain := sheet.Unescape(name); !ok && plain != name {
-		return s.Lookup(plain)
+	if !ok { // predict escapes some names, and the reader of tables composes accents
+		if e, ok = s.Lookup(sheet.Unescape(name)); !ok {
+			e, ok = s.Lookup(norm.NFD.String(name))
+		}
 	}
 	return e, ok
 }

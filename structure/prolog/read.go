@@ -259,7 +259,9 @@ func (r *reader) expandFact(fact *term, i int, at place) error {
 	defer func() { fact.args[i] = original }()
 	if original.name == ";" {
 		if len(fact.args) > 1 {
+			// In e(1,2;2,3) the first tuple ends at the ; but in e((1;2),3) it does not.
 			p.leaveOut(at, "it pools tuples with ;")
+			r.predicate(fact.name, i+1).leaveOut(at, "it pools tuples with ;")
 			return nil
 		}
 		for _, fact.args[i] = range original.operands(";", nil) {
