@@ -40,6 +40,9 @@ func (f *structureFlags) openFor(e *env, m *erm.Model, path string) (*load.Datas
 	}
 	o.Known, o.Local = m.Schema, true // the caller fetches with remote.ForModel
 	o.As, o.Schema, o.Attributes = cmp.Or(f.As, o.As), cmp.Or(f.Schema, o.Schema), cmp.Or(f.Attributes, o.Attributes)
+	if f.Attributes == "" && o.Attributes != "" && !files.Exists(o.Attributes) {
+		return nil, fmt.Errorf("the model was learned with the attributes in %s, which is not here; name their table with --attributes", o.Attributes)
+	}
 	o.Undirected, o.Ignore = o.Undirected || f.Undirected, slices.Concat(o.Ignore, f.Ignore)
 	d, err := openWith(e, path, o)
 	if _, isOption := errors.AsType[*load.OptionError](err); isOption && o.Undirected && !f.Undirected {

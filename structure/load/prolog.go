@@ -85,7 +85,7 @@ func openProlog(ctx context.Context, path string, o Options) (*Dataset, error) {
 	}()
 	s, err := readFile(t.facts, func(b *structure.Builder, text io.Reader) error {
 		return prolog.Read(ctx, b, text, t.facts, prolog.Options{
-			Skip: o.Ignore, Leave: t.others, Opened: func(path string) { d.Inputs = append(d.Inputs, path) },
+			Skip: o.Ignore, Target: o.Target, Leave: t.others, Opened: func(path string) { d.Inputs = append(d.Inputs, path) },
 		})
 	})
 	if examplesErr := <-examples; err == nil {

@@ -31,6 +31,9 @@ const batchSize = 256
 type Options struct {
 	// Skip names relations whose rules need not be applied, unless others use them.
 	Skip []string
+	// Target names the relation to be learned. Those that rules build on it
+	// are left out, since they would give it away.
+	Target string
 	// Leave names files that no directive may load.
 	Leave []string
 	// Opened, if set, is told each further file that a directive loads.

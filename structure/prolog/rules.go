@@ -41,6 +41,11 @@ type use struct {
 
 func (p *predicate) String() string { return p.name + "/" + strconv.Itoa(p.arity) }
 
+// isAmong reports whether p has one of the names, with or without its arity.
+func (p *predicate) isAmong(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return name != "" && (name == p.name || name == p.String()) })
+}
+
 func (p *predicate) leaveOut(at place, problem string) {
 	if p.defined = true; p.problem == "" {
 		p.problem, p.at = problem, at
@@ -90,7 +95,7 @@ func (r *reader) applyRules() error {
 		if p.problem == "" {
 			r.relation(p)
 		}
-		return p.problem != "" || slices.Contains(r.Skip, p.name) || slices.Contains(r.Skip, p.String())
+		return p.problem != "" || p.isAmong(r.Skip...)
 	})
 	t.resolveConstants()
 	engine := datalog.NewEngine(r.ctx, r.valueOf)
@@ -99,6 +104,7 @@ func (r *reader) applyRules() error {
 			return err
 		}
 	}
+	r.leaveOutBuiltOnTarget(strata)
 	for _, p := range r.order {
 		if p.problem != "" {
 			r.b.RemoveRelation(p.name, p.arity)
@@ -106,6 +112,22 @@ func (r *reader) applyRules() error {
 		}
 	}
 	return nil
+}
+
+// leaveOutBuiltOnTarget runs after the rules, which the target itself may need.
+func (r *reader) leaveOutBuiltOnTarget(strata [][]*predicate) {
+	tainted := map[*predicate]bool{}
+	reveals := func(u use) bool { return tainted[u.of] || u.of.isAmong(r.Target) }
+	for _, stratum := range strata {
+		if !slices.ContainsFunc(stratum, func(p *predicate) bool { return slices.ContainsFunc(p.uses, reveals) }) {
+			continue
+		}
+		for _, p := range stratum {
+			if tainted[p] = true; !p.isAmong(r.Target) && !p.isAmong(r.Skip...) {
+				p.leaveOut(p.clauses[0].at, "it is built on the target, and would give the labels away")
+			}
+		}
+	}
 }
 
 func (r *reader) valueOf(e structure.Element) *apd.Decimal {
