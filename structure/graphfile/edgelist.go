@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 
 	"folearn/structure"
 	"folearn/structure/delimited"
@@ -23,6 +24,10 @@ func ReadEdgeList(ctx context.Context, b *structure.Builder, rows *delimited.Rea
 	if rows.Width() == 1 {
 		rows.Next()
 		return rows.Errorf("an edge needs two columns, but there is one")
+	}
+	if slices.ContainsFunc(rows.Sample(), endsInDictionary) {
+		rows.Next()
+		return rows.Errorf("the edges carry Python dictionaries; in NetworkX, save with write_graphml or write_weighted_edgelist")
 	}
 	header := findEdgeHeader(b, rows.Sample())
 	for range header.rows {
@@ -65,6 +70,12 @@ func ReadEdgeList(ctx context.Context, b *structure.Builder, rows *delimited.Rea
 	}
 	batch.flush(b, edges)
 	return rows.Err()
+}
+
+// endsInDictionary reports whether a dictionary such as {'weight': 3} was split into the row's cells.
+func endsInDictionary(row []string) bool {
+	last := row[len(row)-1]
+	return strings.HasSuffix(last, "}") && !strings.HasPrefix(last, "{") && strings.Contains(strings.Join(row, " "), " {'")
 }
 
 // edgeBatch holds the names of some edges, which are quicker to look up together.

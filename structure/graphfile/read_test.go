@@ -98,6 +98,8 @@ func TestRead(t *testing.T) {
 func TestErrors(t *testing.T) {
 	for _, c := range []struct{ format, text, want string }{
 		{"edges", "a\nb\n", "in:1: an edge needs two columns"},
+		{"edges", "a b {'weight': 3}\nb c {'weight': 4}\n", "in:1: the edges carry Python dictionaries"},
+		{"edges", "a b {'w': 3, 'v': 1}\nb c {'w': 4, 'v': 1}\n", "in:1: the edges carry Python dictionaries"},
 		{"edges", "a,b\n,c\n", "in:2: the edge has no source"},
 		{"edges", strings.Repeat("a,b,1\n", 5000) + "a,b,x\n", `in:5001: column 3: "x" is not a number`},
 		{"edges", "from,to,n\na,b,1\nTotal,,1\n", "in:3: the edge has no target"},
