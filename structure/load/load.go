@@ -144,7 +144,11 @@ func (d *Dataset) pending(f format, o Options) Options {
 
 // finish applies the options that the format left alone.
 func (d *Dataset) finish(f format, o Options) (err error) {
-	o = d.pending(f, o)
+	if o = d.pending(f, o); f.name == "index" {
+		if o, err = forIndexedTables(d.Structure, o); err != nil {
+			return err
+		}
+	}
 	if o.Attributes != "" {
 		if d.Structure, err = addAttributes(d.Structure, o.Attributes); err != nil {
 			return err

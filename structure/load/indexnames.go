@@ -1,0 +1,68 @@
+package load
+
+import (
+	"slices"
+	"strings"
+
+	"folearn/structure"
+	"folearn/structure/schema"
+)
+
+// forIndexedTables returns o in the names of s's relations and attributes, so
+// that an index of tables takes the same Target and Ignore as the tables do.
+func forIndexedTables(s *structure.Structure, o Options) (Options, error) {
+	if o.Target == "" && len(o.Ignore) == 0 {
+		return o, nil
+	}
+	tables, err := schema.Of(s)
+	if tables == nil {
+		return o, err
+	}
+	if taken := tables.Target; taken != nil && namesColumn(o.Target, taken.Table, taken.Column) {
+		o.Target = ""
+	}
+	var ignore []string
+	for _, name := range o.Ignore {
+		symbols := symbolsBehind(tables, name)
+		if symbols == nil {
+			ignore = append(ignore, name)
+		}
+		for _, symbol := range symbols {
+			if _, err := s.Without(symbol); err == nil { // it is not hidden already
+				ignore = append(ignore, symbol)
+			}
+		}
+	}
+	o.Ignore = ignore
+	return o, nil
+}
+
+func namesColumn(name, table, column string) bool {
+	return slices.ContainsFunc([]string{column, table + "." + column, table + "_" + column},
+		func(spelling string) bool { return strings.EqualFold(name, spelling) })
+}
+
+// symbolsBehind returns the relations and attributes that stand for a column,
+// or for a table and the references to it.
+func symbolsBehind(tables *schema.Schema, name string) (symbols []string) {
+	for _, t := range tables.Tables {
+		whole := strings.EqualFold(name, t.Name)
+		for _, r := range t.References {
+			switch refers := strings.EqualFold(name, r.Table); {
+			case t.Link:
+				whole = whole || refers
+			case whole || refers || namesColumn(name, t.Name, r.Name()):
+				symbols = append(symbols, r.Full)
+			}
+		}
+		if whole {
+			symbols = append(symbols, t.Name)
+		}
+		for _, c := range t.Columns {
+			if whole || namesColumn(name, t.Name, c.Name) {
+				symbols = append(symbols, c.Full)
+			}
+		}
+	}
+	return symbols
+}
