@@ -1,7 +1,10 @@
 package logic
 
-// distanceName is the built-in attribute of pairs. A stored weight of that name hides it.
-const distanceName = "dist"
+// DistanceWord is how a [Distance] is written. A weight of that name goes in backquotes.
+const DistanceWord = "dist"
+
+// distanceName tells the built-in attribute of pairs from any stored one.
+const distanceName = "\x00" + DistanceWord
 
 // Distance returns the term dist(a, b): the length of a shortest path in the
 // Gaifman graph, or infinity. It can only be compared with a number.
@@ -56,4 +59,15 @@ func ExpandDistance(c Compare, within func(a, b Term, r int) Formula) (Formula, 
 		return Conjoin(atMost(r), Negate(atMost(r-1))), true
 	}
 	return Disjoin(Negate(atMost(r)), atMost(r-1)), true
+}
+
+// attributeName returns a's name as it is written.
+func attributeName(a Attr) string {
+	switch {
+	case IsDistance(a):
+		return DistanceWord
+	case a.Name == DistanceWord && len(a.Args) == 2:
+		return "`" + DistanceWord + "`"
+	}
+	return QuoteName(a.Name)
 }

@@ -364,6 +364,8 @@ func (b *builder) unsigned(f *factorSyntax) Term {
 		return text
 	case f.Aggregate != nil:
 		return b.aggregate(f.Aggregate, offset)
+	case f.Call != nil && f.Call.Name == DistanceWord && len(f.Call.Args) == 2:
+		return Attr{distanceName, b.arguments(f.Call.Args)}
 	case f.Call != nil && f.Call.HasArgs:
 		return Attr{unquoteName(f.Call.Name), b.arguments(f.Call.Args)}
 	case f.Call != nil:

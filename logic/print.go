@@ -188,9 +188,9 @@ func (p *printer) node(n Node) {
 	}
 	switch n := n.(type) {
 	case Atom:
-		p.call(n.Relation, n.Args)
+		p.call(QuoteName(n.Relation), n.Args)
 	case Attr:
-		p.call(n.Name, n.Args)
+		p.call(attributeName(n), n.Args)
 	case Compare:
 		p.infix(n.Left, levelAdd, n.Op.String(), n.Right, levelAdd)
 	case In:
@@ -234,7 +234,7 @@ func (p *printer) node(n Node) {
 func varList(vars []Var) string { return strings.Join(mapped(vars, Var.String), ", ") }
 
 func (p *printer) call(name string, args []Term) {
-	p.write(QuoteName(name), "(")
+	p.write(name, "(")
 	for i, arg := range args {
 		if i > 0 {
 			p.write(", ")

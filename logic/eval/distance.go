@@ -8,15 +8,18 @@ import (
 // A test "dist(a, b) <= r" is a closure whose links are those of the Gaifman
 // graph, and whose search stops at depth r. So it guards a quantifier too.
 
-// isDistance reports whether t is the built-in distance, and no stored weight.
+// isDistance reports whether t is the built-in distance. It fails if t could
+// as well be meant as a weight.
 func (r *resolver) isDistance(t logic.Term) bool {
 	if !logic.IsDistance(t) {
 		return false
 	}
-	name := t.(logic.Attr).Name
-	_, isWeight := r.settings.weights[signature{name, 2}]
-	stored := r.s.Attribute(name)
-	return !isWeight && (stored == nil || stored.Arity() != 2)
+	_, isWeight := r.settings.weights[signature{logic.DistanceWord, 2}]
+	if stored := r.s.Attribute(logic.DistanceWord); isWeight || stored != nil && stored.Arity() == 2 {
+		failf("%s may be the length of a shortest path or the weight of that name: "+
+			"for the weight write `dist`(...) in backquotes, and for the length hide the weight with --ignore dist", t)
+	}
+	return true
 }
 
 // resolveDistance takes a comparison with a distance on its left.

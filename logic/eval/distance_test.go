@@ -38,7 +38,7 @@ func TestDistanceAgreesWithShortestPaths(t *testing.T) {
 	}
 }
 
-func TestStoredWeightHidesDistance(t *testing.T) {
+func TestWeightNamedAsTheDistance(t *testing.T) {
 	b := structure.NewBuilder()
 	road := b.Relation("road", 2)
 	road.Weight("dist", structure.Number).SetRowInt(road.Add(b.Element("a"), b.Element("b")), 70)
@@ -46,7 +46,11 @@ func TestStoredWeightHidesDistance(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	q, err := eval.Compile(s, logic.MustParse(`dist("a", "b") = 70`), nil)
+	if _, err := eval.Compile(s, logic.MustParse(`dist("a", "b") = 70`), nil); err == nil {
+		t.Error("an ambiguous dist was accepted")
+	}
+	weight := logic.Attr{Name: "dist", Args: []logic.Term{logic.Text("a"), logic.Text("b")}}
+	q, err := eval.Compile(s, logic.MustParse(weight.String()+" = 70"), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -166,7 +166,7 @@ func (s *source) tidy(f logic.Formula, free []logic.Var) logic.Formula {
 		case logic.ExistsSet, logic.ForallSet, logic.In:
 			s.refuse("a set", n)
 		case logic.Attr:
-			if logic.IsDistance(n) && s.kind(n) == "" {
+			if logic.IsDistance(n) {
 				s.refuse("a distance", n)
 			}
 		case logic.Compare:

@@ -80,6 +80,9 @@ func (w *latexWriter) node(n logic.Node) {
 	case logic.Atom:
 		w.write(latexName(n.Relation), latexArgs(n.Args))
 	case logic.Attr:
+		if logic.IsDistance(n) {
+			n.Name = logic.DistanceWord
+		}
 		w.write(latexName(n.Name), latexArgs(n.Args))
 	case logic.Compare:
 		w.chain(n, latexOp(n.Op))
