@@ -174,6 +174,26 @@ func TestColumnsThatAgreeAreCounted(t *testing.T) {
 	}
 }
 
+func TestSumsOfNumbersWithManyDigits(t *testing.T) {
+	random, b := seeded(11), structure.NewBuilder()
+	sample := learn.Sample{Arity: 1}
+	for i := range 300 {
+		order, tenths := "order"+strconv.Itoa(i), 0
+		for k := range 1 + random.IntN(5) {
+			line, price := order+"-"+strconv.Itoa(k), 1+random.IntN(9)
+			b.AddFact("line", order, line)
+			inexact := strconv.FormatFloat(0.1*float64(price), 'f', -1, 64) // such as 0.30000000000000004
+			must(0, b.Attribute("price", structure.Number).Set(b.Element(line), inexact))
+			tenths += price
+		}
+		sample.Elements, sample.Positive = append(sample.Elements, b.Element(order)), append(sample.Positive, tenths >= 15)
+	}
+	s := must(b.Build())
+	if h := must(Learn(t.Context(), problem(s, sample))); errorsOf(t, s, h, sample) > 0 || logic.Size(h.Formula) > 2 {
+		t.Errorf("learned %v", h.Formula)
+	}
+}
+
 func TestNumbersThatAreNamesAreNotCompared(t *testing.T) {
 	b := structure.NewBuilder()
 	sample := learn.Sample{Arity: 1}

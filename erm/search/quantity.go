@@ -32,6 +32,7 @@ type quantity struct {
 	attribute *structure.Attribute // nil for counts and sums
 	digits    int                  // a code is the value times 10^digits
 	scaled    bool                 // otherwise only the order of the codes has a meaning
+	rounded   bool                 // the codes are only close to the values
 	term      func(*scope) logic.Term
 	// compare, if set, writes a comparison with a bound in place of `term op bound`.
 	compare  func(sc *scope, op logic.Op, bound logic.Number) logic.Formula
@@ -121,6 +122,9 @@ func (c cut) write(sc *scope) logic.Formula {
 	below, bound := q.levels()[c.level-1], q.levels()[c.level]
 	if q.rest != nil && below < q.rest.code && q.rest.code <= bound {
 		return logic.Compare{Op: strictly(op), Left: q.term(sc), Right: q.rest.term(sc)}
+	}
+	if margin := (bound - below) / 4; q.rounded && below > -farCode && bound < farCode {
+		below, bound = below+margin, bound-margin // so that no exact value falls on the other side
 	}
 	if q.scaled {
 		bound = roundest(below, bound)

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"math"
 	"slices"
 
 	"folearn/logic"
@@ -22,9 +23,10 @@ type weight struct {
 func (t *table) weights(limit int) []*weight {
 	var list []*weight
 	for _, q := range t.quantities {
-		levels := q.levels()
-		if len(list) == limit || q.attribute.Kind() != structure.Number || !q.scaled || len(levels) < 2 ||
-			levels[0] <= -maxWeight || levels[len(levels)-1] >= maxWeight {
+		if len(list) == limit {
+			break
+		}
+		if q = q.addable(); q == nil {
 			continue
 		}
 		w := &weight{factors: []*quantity{q}, codes: slices.Clone(q.codes), digits: q.digits, cost: q.cost + 1}
@@ -36,6 +38,37 @@ func (t *table) weights(limit int) []*weight {
 		list = append(list, w)
 	}
 	return list
+}
+
+// addable returns an attribute in a form that can be summed, or nil. One with
+// too many digits, such as 0.30000000000000004, is rounded for the search; the
+// formula still adds the exact values.
+func (q *quantity) addable() *quantity {
+	levels := q.levels()
+	if q.attribute.Kind() != structure.Number || len(levels) < 2 {
+		return nil
+	}
+	if q.scaled && levels[0] > -maxWeight && levels[len(levels)-1] < maxWeight {
+		return q
+	}
+	values := make([]float64, len(levels))
+	for i, level := range levels {
+		values[i], _ = q.attribute.Decimal(level).Float64() // out of range gives an infinity
+	}
+	largest := max(-values[0], values[len(values)-1])
+	if largest < 1e-200 || largest > 1e200 {
+		return nil
+	}
+	out := &quantity{
+		test: q.test, table: q.table, codes: slices.Clone(q.codes), cost: q.cost, attribute: q.attribute, term: q.term,
+		digits: int(math.Floor(math.Log10((maxWeight - 1) / largest))), scaled: true, rounded: true,
+	}
+	for row, code := range q.codes {
+		if level, ok := slices.BinarySearch(levels, code); ok {
+			out.codes[row] = int64(math.Round(values[level] * math.Pow10(out.digits)))
+		}
+	}
+	return out
 }
 
 // times returns the product of two weights, or nil if it is too large.
@@ -124,6 +157,7 @@ func (y *tally) quantity() *quantity {
 	q.names = y.body.names(nil)
 	if y.weight != nil {
 		q.digits = y.weight.digits
+		q.rounded = slices.ContainsFunc(y.weight.factors, func(f *quantity) bool { return f.rounded })
 	}
 	return q
 }

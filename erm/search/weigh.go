@@ -7,7 +7,6 @@ import (
 	"github.com/cockroachdb/apd/v3"
 
 	"folearn/logic"
-	"folearn/structure"
 )
 
 const (
@@ -92,8 +91,7 @@ func (w *weigher) price(c *summand, earlier int) float32 {
 // seed lists the numbers of the example, and the counts with at most one literal.
 func (w *weigher) seed() {
 	for _, q := range w.root.quantities {
-		if levels := q.levels(); w.sums && q.attribute.Kind() == structure.Number && q.scaled && !q.partial &&
-			len(levels) > 1 && levels[0] > -maxWeight && levels[len(levels)-1] < maxWeight {
+		if q = q.addable(); w.sums && q != nil && q.total() {
 			w.candidates = append(w.candidates, &summand{vector: newSparse(q.codes), cost: q.cost, number: q})
 		}
 	}
@@ -231,7 +229,7 @@ func weightedSum(parts []*quantity, factors []*apd.Decimal) *quantity {
 	for i, part := range parts {
 		q.digits = max(q.digits, part.digits-int(factors[i].Exponent))
 		q.needs, q.rank = append(q.needs, part.needs...), max(q.rank, part.rank)
-		q.names = append(q.names, part.names...)
+		q.names, q.rounded = append(q.names, part.names...), q.rounded || part.rounded
 	}
 	for i, part := range parts {
 		factor, _ := factors[i].Float64()
