@@ -23,7 +23,7 @@ const (
 	MSO  Logic = "mso"
 )
 
-// Unbounded, as a rank or a number of parameters, leaves the choice to the learner.
+// Unbounded leaves the rank or the number of parameters to the learner.
 const Unbounded = -1
 
 // Sample is a list of labelled tuples of one length. Repeated and
