@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -64,8 +65,16 @@ func (o opening) detour() int {
 	return 0
 }
 
-// priority puts off both large tables and unlikely steps.
-func (o opening) priority() float32 { return log2(int(o.work)) + o.step.cost/2 }
+// priority is lowest for the tables that short formulas use. It puts off large
+// tables, and those that reach too few examples to matter however cheap they are.
+func (o opening) priority() float32 {
+	cost, root := o.step.cost, o.parent
+	for ; root.parent != nil; root = root.parent {
+		cost += root.step.cost
+	}
+	rowsPerExample := float32(math.Log2(float64(o.step.fanout) * float64(o.parent.rows) / float64(root.rows)))
+	return cost/2 + max(rowsPerExample-1, -rowsPerExample/2)
+}
 
 func (s *search) maxRows(parent *table) int {
 	examples := max(s.root.rows, 200)

@@ -57,7 +57,7 @@ func (s *search) worthAnotherRound(before float64) bool {
 		return true
 	case level == 1 && clean:
 		return gained > 2*decisiveBits
-	case level == 1 && s.best.cost > patchworkBits && !lacksACase:
+	case level == 1 && s.best.cost > patchworkBits && !lacksACase && !s.scale.heavyNoise(m):
 		return gained > 0.25*now // many small effects: depth is not what is missing
 	case level == 1 && s.noisy() && unexplained < 0.55:
 		return gained > 0.06*now+decisiveBits
