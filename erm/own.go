@@ -3,6 +3,7 @@ package erm
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"folearn/erm/learn"
 	"folearn/logic"
@@ -17,10 +18,16 @@ func (t *task) findOwnRelation(x *load.Examples, train labelled) error {
 	if r == nil && train.arity > 1 && !slices.Contains(train.classes, negative) {
 		r = relationListedBy(t.structure, train)
 	}
-	if r == nil || r.Len() == 0 {
+	if r == nil {
+		return t.hideBuiltOn(x.Relation) // a target may have been taken out of the facts
+	}
+	if r.Len() == 0 {
 		return nil
 	}
 	t.own = r.Name()
+	if err := t.hideBuiltOn(t.own); err != nil {
+		return err
+	}
 	for _, d := range t.template.Definitions {
 		if dependsOn(d, t.own) {
 			return fmt.Errorf("the definition of %s uses %s, the relation to be learned, and would give the labels away", d.Name, t.own)
@@ -101,4 +108,15 @@ func (t *task) knownLabels(train labelled) []KnownLabel {
 		known[c].Names = append(known[c].Names, names(t.structure, train.tuple(i))...)
 	}
 	return known
+}
+
+// hideBuiltOn hides what rules derived from the relation to be learned.
+func (t *task) hideBuiltOn(relation string) error {
+	derived, err := t.structure.BuiltOn(relation)
+	if err != nil || len(derived) == 0 {
+		return err
+	}
+	t.notef("Hidden, since built on %s and so giving the labels away: %s.", relation, strings.Join(derived, ", "))
+	t.structure, err = t.structure.Without(derived...)
+	return err
 }

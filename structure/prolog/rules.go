@@ -105,6 +105,7 @@ func (r *reader) applyRules() error {
 		}
 	}
 	r.leaveOutBuiltOnTarget(strata)
+	r.recordSources()
 	for _, p := range r.order {
 		if p.problem != "" {
 			r.b.RemoveRelation(p.name, p.arity)
@@ -112,6 +113,19 @@ func (r *reader) applyRules() error {
 		}
 	}
 	return nil
+}
+
+// recordSources is for a target that is named only later, by the examples.
+func (r *reader) recordSources() {
+	sources := map[string][]string{}
+	for _, p := range r.order {
+		for _, u := range p.uses {
+			sources[p.String()] = append(sources[p.String()], u.of.String())
+		}
+	}
+	if len(sources) > 0 {
+		r.b.SetSources(sources)
+	}
 }
 
 // leaveOutBuiltOnTarget runs after the rules, which the target itself may need.
