@@ -91,6 +91,10 @@ func (t *task) notef(format string, args ...any) {
 // its own fact. When ctx is cancelled, Fit returns the best model so far with
 // Complete false. A complete run depends on neither the machine nor Jobs.
 func Fit(ctx context.Context, s *structure.Structure, examples *load.Examples, o Options) (*Result, error) {
+	s, _, hideErr := HideDerived(s)
+	if hideErr != nil {
+		return nil, hideErr
+	}
 	start := time.Now()
 	if err := o.Check(); err != nil {
 		return nil, err

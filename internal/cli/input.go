@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"folearn/erm"
 	"folearn/internal/files"
 	"folearn/logic"
 	"folearn/structure"
@@ -43,7 +44,7 @@ func openWith(e *env, path string, o load.Options) (*load.Dataset, error) {
 	defer e.progress.during("reading")()
 	d, err := load.Open(e.ctx, path, o)
 	if err == nil && (o.Target != "" || len(o.Ignore) > 0) {
-		if err := hideDerived(d); err != nil {
+		if d.Structure, d.Definitions, err = erm.HideDerived(d.Structure); err != nil {
 			return nil, errors.Join(err, d.Close())
 		}
 	}

@@ -116,14 +116,21 @@ func allSymmetric(s *structure.Structure) bool {
 	return !slices.ContainsFunc(s.Relations(), func(r *structure.Relation) bool { return r.Arity() == 2 && !r.Symmetric() })
 }
 
+// StoredDefinitions returns the texts of the definitions whose relations an
+// index stored in s, hidden or not.
+func StoredDefinitions(s *structure.Structure) (texts []string, err error) {
+	if data := s.Section(definitionsSection); data != nil {
+		err = json.Unmarshal(data, &texts)
+	}
+	return texts, err
+}
+
 func (d *Dataset) readSections(path string) error {
 	var errs [4]error
 	if options := d.Structure.Section(optionsSection); options != nil {
 		errs[0] = json.Unmarshal(options, &d.applied)
 	}
-	if definitions := d.Structure.Section(definitionsSection); definitions != nil {
-		errs[3] = json.Unmarshal(definitions, &d.Definitions)
-	}
+	d.Definitions, errs[3] = StoredDefinitions(d.Structure)
 	d.Examples, errs[1] = decodeExamples(d.Structure.Section(examplesSection))
 	d.Unlabelled, errs[2] = decodeExamples(d.Structure.Section(unlabelledSection))
 	if err := errors.Join(errs[:]...); err != nil {
