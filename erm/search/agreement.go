@@ -13,9 +13,9 @@ const (
 	maxAnswers   = 12 // values of an attribute that are counted
 )
 
-// agreements returns, for each value that several attributes of an example can
+// countAgreements returns, for each value that several attributes of an example can
 // take, how many of them have it: the answers "yes" in a questionnaire, say.
-func (s *search) agreements() []*quantity {
+func (s *search) countAgreements() []*quantity {
 	type answer struct {
 		of    *column
 		value string

@@ -52,6 +52,7 @@ type search struct {
 	words      *vocabulary
 	root       *table
 	rootFiller *filler
+	agreements func() []*quantity // the same for every goal, so counted once
 	closures   map[*structure.Relation]*closure
 	bytes      int
 
@@ -92,6 +93,7 @@ func newSearch(ctx context.Context, p *learn.Problem, sample learn.Sample, weigh
 	s.root.layOut(s.positives)
 	s.rootFiller = newFiller(s, s.root)
 	s.rootFiller.fillRoot()
+	s.agreements = sync.OnceValue(s.countAgreements)
 	s.best = anyOf(s.root)
 	s.record(s.best)
 	s.adopt(allOf(s.root))
