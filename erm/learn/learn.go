@@ -6,9 +6,11 @@ package learn
 import (
 	"context"
 	"runtime"
+	"slices"
 	"strconv"
 
 	"folearn/erm/shard"
+	"folearn/internal/bitset"
 	"folearn/logic"
 	"folearn/logic/eval"
 	"folearn/structure"
@@ -96,6 +98,9 @@ type Problem struct {
 	// formula is then the narrowest short one that covers the positives.
 	Unlisted bool
 
+	// Literals, if not nil, are what the default search combines, in place of the facts of Structure.
+	Literals []Literal
+
 	// Cut, if not nil, says that Structure holds only the examples' surroundings.
 	Cut *Cut
 
@@ -104,6 +109,16 @@ type Problem struct {
 	Progress func(Progress) // may be nil; never called concurrently
 	// Runner, if not nil, runs the searches for parameters in place of [shard.Local].
 	Runner shard.Runner
+}
+
+// Literal is a formula that the default search takes as a whole, without looking into it.
+type Literal struct {
+	// Formula writes it down. Few are ever asked for.
+	Formula func() logic.Formula
+	// Holds has bit i%64 of word i/64 set if example i satisfies it.
+	Holds []uint64
+	// Bits is the price of choosing it.
+	Bits float32
 }
 
 // Cut marks a structure that holds only the rows near the examples. A learner must not count over all its elements or
@@ -124,6 +139,10 @@ type Position struct {
 func (p *Problem) Subset(indexes []int) *Problem {
 	part := *p
 	part.Sample, part.View = p.Sample.Subset(indexes), p.View.Subset(indexes)
+	part.Literals = slices.Clone(p.Literals)
+	for i, literal := range p.Literals {
+		part.Literals[i].Holds = bitset.Where(indexes, bitset.Set(literal.Holds).Has)
+	}
 	return &part
 }
 

@@ -24,7 +24,7 @@ type Op uint8
 // The formulas. Args are named a and b.
 const (
 	Truth   Op = iota // true if Number is 1
-	Given             // Node, whose rows were computed elsewhere
+	Given             // the problem's literal of that Number
 	Holds             // Step has a match
 	Missing           // a has no value
 	HasWord           // the text a has Word
@@ -94,7 +94,6 @@ type Feature struct {
 	Attribute *structure.Attribute
 	Number    float64
 	Word      string
-	Node      logic.Formula
 
 	// ID is the same for features of the same form, on any sample.
 	ID uint64
@@ -110,7 +109,7 @@ type Feature struct {
 	values       []float64 // of a term, NaN where it is missing; nil if they are computed when asked for
 	summary      summary
 	ownBits      float32 // without the terms
-	constantBits float32 // of Number, Word or Node
+	constantBits float32 // of Number or Word
 }
 
 // summary describes the values of a term.
@@ -169,10 +168,9 @@ func Constant(t *ground.Table, value bool) *Feature {
 // Is reports whether f is the given constant.
 func (f *Feature) Is(value bool) bool { return f.Op == Truth && (f.Number == 1) == value }
 
-// NewGiven returns a formula that the search cannot look into. Formulas with different
-// numbers are different.
-func NewGiven(t *ground.Table, number int, node logic.Formula, rows bitset.Set, bits float32) *Feature {
-	return finish(&Feature{Op: Given, Table: t, Number: float64(number), Node: node, Rows: rows, constantBits: bits})
+// At returns a formula that holds at just the given rows. It stands in for others, and cannot be written.
+func At(t *ground.Table, rows bitset.Set) *Feature {
+	return finish(&Feature{Op: Given, Table: t, Rows: rows})
 }
 
 // Negate returns the negation of a formula, with the negation moved inwards.

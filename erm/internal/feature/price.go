@@ -82,13 +82,13 @@ func (f *Feature) use(c *ground.Column) {
 
 func (f *Feature) operatorBits() float32 {
 	switch f.Op {
-	case Truth, Given, Variable:
+	case Truth, Variable:
 		return 0
 	case Not, Lookup:
 		return NegationBits
 	case And, Or:
 		return tuning.LiteralBits - 2*NegationBits
-	case Holds, Exists, Missing, HasWord:
+	case Given, Holds, Exists, Missing, HasWord:
 		return tuning.LiteralBits
 	case Compare:
 		return f.comparisonBits()

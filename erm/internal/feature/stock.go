@@ -76,6 +76,13 @@ func (s *Space) newStock(t *ground.Table) *Stock {
 	if t.IsHubs() {
 		return k.Stock // what can be said of a hub without a join is said where it is reached
 	}
+	if k.problem.Literals != nil {
+		for i, given := range k.problem.Literals {
+			k.add(k.leaf(&Feature{Op: Given, Number: float64(i), Rows: given.Holds, constantBits: given.Bits}))
+		}
+		k.bundle()
+		return k.Stock
+	}
 	if times, _ := k.problem.View.AsOf(); times != nil && t.Entry == nil {
 		k.addValue(&Feature{Op: Now, Unit: Date})
 	}

@@ -146,7 +146,7 @@ func junction(op Op, parts ...logic.Formula) logic.Formula {
 func (w *writer) plain(f *Feature) logic.Formula {
 	switch f.Op {
 	case Given:
-		return f.Node
+		return f.Table.World.Problem.Literals[int(f.Number)].Formula()
 	case Holds:
 		if f.Step.IsTerm {
 			return logic.Truth(true) // its quantifier has said so

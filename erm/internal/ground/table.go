@@ -137,7 +137,9 @@ func NewRoot(p *learn.Problem, reach float32) *Table {
 		c.Bits = t.variableBits()
 		t.Columns = append(t.Columns, c)
 	}
-	t.explore()
+	if p.Literals == nil {
+		t.explore()
+	}
 	return t
 }
 

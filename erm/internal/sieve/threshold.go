@@ -46,7 +46,7 @@ func newThreshold(path feature.Path, below signal) (*threshold, signal) {
 		x.weights, x.whole = f.Args[1].Values(), f.Args[1].IsWhole()
 	}
 	with := func(rows bitset.Set) ([]float64, bitset.Set) {
-		term := path[1:].Plug(feature.NewGiven(last.Parent.Edge.To, 0, nil, rows, 0))
+		term := path[1:].Plug(feature.At(last.Parent.Edge.To, rows))
 		return term.Values(), test.With(term).Rows
 	}
 	var withAll bitset.Set
