@@ -194,6 +194,11 @@ type Hypothesis struct {
 	Formula logic.Formula
 	// Definitions are the relations that the learner introduced.
 	Definitions []logic.Definition
+	// Accepted says for each example whether Formula holds, as the learner reckons it. It may be nil. The errors that
+	// are reported never come from it, but from evaluating Formula.
+	Accepted []bool
+	// Bits is the price of Formula and Definitions, without that of the errors, or 0 if the learner has no prices.
+	Bits float64
 	// Alternatives are other formulas worth showing, from short to accurate.
 	Alternatives []logic.Formula
 	// Simpler, if set, is a shorter rule with some errors, where the examples
