@@ -10,6 +10,7 @@ import (
 
 	"folearn/erm/learn"
 	"folearn/internal/lists"
+	"folearn/internal/option"
 	"folearn/internal/structure/delimited"
 	"folearn/structure"
 	"folearn/structure/input"
@@ -266,8 +267,8 @@ func resolve(s *structure.Structure, x *input.Examples, labels *[]string) (*stru
 		if all.quantities != nil {
 			value, ok := parseQuantity(label)
 			if !ok {
-				return nil, labelled{}, fmt.Errorf("%s: the quantity %q is no number; "+
-					"--labels classes takes each value for a class", x.Where(i), label)
+				return nil, labelled{}, option.Errorf("%s: the quantity %q is no number; "+
+					"{Labels classes} takes each value for a class", x.Where(i), label)
 			}
 			all.quantities[i], kept = value, append(kept, i)
 			continue

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"folearn/erm/learn"
+	"folearn/internal/option"
 	"folearn/internal/structure/document"
 	"folearn/logic"
 	"folearn/structure"
@@ -112,7 +113,7 @@ func (t *task) whyNotMended(answer *learn.Hypothesis) string {
 	case answer.Optimal && t.Learner != nil:
 		return "no rule of its class does better"
 	case answer.Optimal && t.isBySize():
-		return "no formula of that size does better; a greater --max-size may"
+		return option.Spell("no formula of that size does better; a greater {MaxSize} may")
 	case answer.Optimal && t.isExact() && answer.Notes != nil:
 		return "no formula within the bounds does better with the atoms that the note names"
 	case answer.Optimal && t.isExact():
@@ -270,8 +271,8 @@ func (t *task) noteDecisiveColumn(r *Result) {
 		}
 	}
 	if decisive != "" {
-		t.notef("The column %s decides the label alone. If it is only known once the label is, hide it with --ignore %s.",
-			decisive, decisive)
+		t.notef(option.Spell("The column %s decides the label alone. If it is only known once the label is, "+
+			"hide it with {Ignore %s}."), decisive, decisive)
 	}
 }
 

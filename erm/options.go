@@ -2,13 +2,12 @@ package erm
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"time"
 
 	"folearn/erm/learn"
+	"folearn/internal/option"
 	"folearn/logic"
 	"folearn/structure"
 	"folearn/structure/input"
@@ -117,10 +116,10 @@ func (o Options) readsLots() bool { return o.isSearch() || o.isExact() && o.Lear
 func (o Options) takesSampleAsIs() bool { return o.isExact() || o.Template != nil || o.Learner != nil }
 
 // Check returns an error if an option is out of range or could have no effect.
-// It names options as the flags of `folearn fit` do. Fit calls it.
+// Fit calls it.
 func (o Options) Check() error {
 	if !slices.Contains([]learn.Logic{learn.Auto, learn.FO, learn.FOCN, learn.FOWA, learn.MSO}, o.Logic) {
-		return fmt.Errorf("--logic must be fo, focn, fowa or mso, not %q", o.Logic)
+		return option.Errorf("{Logic} must be fo, focn, fowa or mso, not %q", o.Logic)
 	}
 	fp, fn := o.Cost.Weights()
 	_, noDate := structure.ParseDate(o.TestAfter)
@@ -129,41 +128,41 @@ func (o Options) Check() error {
 		violated bool
 		message  string
 	}{
-		{o.Rank != nil && *o.Rank < 0, "--rank must not be negative"},
-		{o.Params != nil && *o.Params < 0, "--params must not be negative"},
-		{!(o.Epsilon >= 0 && o.Epsilon < 1), "--epsilon must be at least 0 and below 1"},
-		{!(fp > 0 && fn > 0) || math.IsInf(fp+fn, 0), "--cost needs two positive weights, such as 1:5"},
-		{o.Folds < 0 || o.Folds == 1, "--folds must be at least 2"},
-		{!slices.Contains([]Kind{Guess, Classes, Quantity}, o.Labels), "--labels must be classes or quantity"},
-		{o.Labels != Guess && o.Condition != "", "--labels has no effect where --target is a comparison"},
-		{o.Scores && !o.isSearch(), "--scores does not work with --exact, --template or --logic mso"},
-		{o.Scores && o.Logic == learn.FO, "--scores does not work with --logic fo, which has no sums"},
-		{o.Scores && o.Top > 0, "--top has no effect with --scores; --max-size makes a scorecard shorter"},
-		{o.Top < 0, "--top must not be negative"},
-		{o.MaxSize < 0, "--max-size must not be negative"},
-		{o.MaxSize > 0 && o.Template != nil, "--max-size has no effect with --template"},
-		{o.Timeout < 0, "--timeout must not be negative"},
-		{o.Jobs < 0, "--jobs must not be negative"},
-		{o.Local && !o.isExact(), "--local has no effect without --exact"},
+		{o.Rank != nil && *o.Rank < 0, "{Rank} must not be negative"},
+		{o.Params != nil && *o.Params < 0, "{Params} must not be negative"},
+		{!(o.Epsilon >= 0 && o.Epsilon < 1), "{Epsilon} must be at least 0 and below 1"},
+		{!(fp > 0 && fn > 0) || math.IsInf(fp+fn, 0), "{Cost} needs two positive weights, such as 1:5"},
+		{o.Folds < 0 || o.Folds == 1, "{Folds} must be at least 2"},
+		{!slices.Contains([]Kind{Guess, Classes, Quantity}, o.Labels), "{Labels} must be classes or quantity"},
+		{o.Labels != Guess && o.Condition != "", "{Labels} has no effect where {Condition} is a comparison"},
+		{o.Scores && !o.isSearch(), "{Scores} does not work with {Exact}, {Template} or {Logic mso}"},
+		{o.Scores && o.Logic == learn.FO, "{Scores} does not work with {Logic fo}, which has no sums"},
+		{o.Scores && o.Top > 0, "{Top} has no effect with {Scores}; {MaxSize} makes a scorecard shorter"},
+		{o.Top < 0, "{Top} must not be negative"},
+		{o.MaxSize < 0, "{MaxSize} must not be negative"},
+		{o.MaxSize > 0 && o.Template != nil, "{MaxSize} has no effect with {Template}"},
+		{o.Timeout < 0, "{Timeout} must not be negative"},
+		{o.Jobs < 0, "{Jobs} must not be negative"},
+		{o.Local && !o.isExact(), "{Local} has no effect without {Exact}"},
 		{o.Local && o.Logic != learn.Auto && o.Logic != learn.FO,
-			"--local has no effect unless the logic is fo: counting types are local already"},
-		{o.isBySize() && (o.Epsilon > 0 || o.Local), "--max-size works with neither --epsilon nor --local"},
-		{o.isBySize() && (o.Logic == learn.FOWA || o.Logic == learn.MSO), "--exact --max-size needs --logic fo or focn"},
-		{o.Template != nil && o.isExact(), "--exact and --epsilon have no effect with --template, whose search is exact"},
-		{o.Template != nil && (o.Rank != nil || o.Params != nil), "--rank and --params have no effect with --template"},
+			"{Local} has no effect unless the logic is fo: counting types are local already"},
+		{o.isBySize() && (o.Epsilon > 0 || o.Local), "{MaxSize} works with neither {Epsilon} nor {Local}"},
+		{o.isBySize() && (o.Logic == learn.FOWA || o.Logic == learn.MSO), "{Exact} {MaxSize} needs {Logic fo} or focn"},
+		{o.Template != nil && o.isExact(), "{Exact} and {Epsilon} have no effect with {Template}, whose search is exact"},
+		{o.Template != nil && (o.Rank != nil || o.Params != nil), "{Rank} and {Params} have no effect with {Template}"},
 		{o.Top > 0 && !o.isSearch() && !o.isBySize(),
-			"--top has no effect with --template, --logic mso, or --exact without --max-size"},
-		{o.KnownLabels && !o.isSearch(), "--known-labels does not work with --exact, --template or --logic mso"},
-		{o.Test != nil && (o.Folds > 0 || o.FoldOf != nil), "give either --test or --folds"},
-		{o.TestAfter != "" && noDate != nil, "--test-after needs a date such as 2024-01-31"},
-		{o.TestAfter != "" && isTested, "--test-after goes with neither --test nor --folds"},
-		{o.Horizon != nil && (*o.Horizon < 0 || *o.Horizon > longestHorizon), "--horizon must be from 0 to 100000 days"},
+			"{Top} has no effect with {Template}, {Logic mso}, or {Exact} without {MaxSize}"},
+		{o.KnownLabels && !o.isSearch(), "{KnownLabels} does not work with {Exact}, {Template} or {Logic mso}"},
+		{o.Test != nil && (o.Folds > 0 || o.FoldOf != nil), "give either {Test} or {Folds}"},
+		{o.TestAfter != "" && noDate != nil, "{TestAfter} needs a date such as 2024-01-31"},
+		{o.TestAfter != "" && isTested, "{TestAfter} goes with neither {Test} nor {Folds}"},
+		{o.Horizon != nil && (*o.Horizon < 0 || *o.Horizon > longestHorizon), "{Horizon} must be from 0 to 100000 days"},
 		{o.Horizon != nil && !o.KnownLabels && o.Folds == 0 && o.TestAfter == "",
-			"--horizon has no effect without --known-labels, --folds N or --test-after"},
+			"{Horizon} has no effect without {KnownLabels}, {Folds} or {TestAfter}"},
 		{o.Folds > 0 && o.FoldOf != nil, "give either the number of folds or each example's fold"},
 	} {
 		if c.violated {
-			return errors.New(c.message)
+			return option.Error(c.message)
 		}
 	}
 	return nil
@@ -177,15 +176,14 @@ func (t *task) checkLabelCount() error {
 		return t.checkQuantity()
 	}
 	if rules := len(t.labels) - 1; t.MaxSize > 0 && t.MaxSize < rules {
-		return &input.OptionError{Message: fmt.Sprintf("--max-size must be at least %d for %d labels", rules, rules+1)}
+		return input.OptionErrorf("{MaxSize} must be at least %d for %d labels", rules, rules+1)
 	}
 	for _, c := range []struct {
 		given bool
-		flag  string
-	}{{t.Cost != learn.Cost{}, "cost"}, {t.Top > 0, "top"}, {t.Template != nil, "template"}} {
+		name  string
+	}{{t.Cost != learn.Cost{}, "{Cost}"}, {t.Top > 0, "{Top}"}, {t.Template != nil, "{Template}"}} {
 		if c.given {
-			return &input.OptionError{Message: fmt.Sprintf("--%s needs examples with two labels, and these have %d",
-				c.flag, len(t.labels))}
+			return input.OptionErrorf(c.name+" needs examples with two labels, and these have %d", len(t.labels))
 		}
 	}
 	return nil

@@ -2,12 +2,12 @@ package erm
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
 
 	"folearn/erm/learn"
+	"folearn/internal/option"
 	"folearn/structure"
 	"folearn/structure/input"
 )
@@ -72,15 +72,16 @@ func FormatQuantity(value float64) string {
 func (t *task) checkQuantity() error {
 	for _, c := range []struct {
 		given bool
-		flag  string
+		name  string
 	}{
-		{t.Cost != learn.Cost{}, "--cost"}, {t.Top > 0, "--top"}, {t.Template != nil, "--template"},
-		{t.isExact(), "--exact"}, {t.KnownLabels, "--known-labels"}, {t.Learner != nil, "this learner"},
-		{t.Logic == learn.FO || t.Logic == learn.MSO, "--logic " + string(t.Logic)},
+		{t.Cost != learn.Cost{}, "{Cost}"}, {t.Top > 0, "{Top}"}, {t.Template != nil, "{Template}"},
+		{t.isExact(), "{Exact}"}, {t.KnownLabels, "{KnownLabels}"}, {t.Learner != nil, "this learner"},
+		{t.Logic == learn.FO, "{Logic fo}"}, {t.Logic == learn.MSO, "{Logic mso}"},
 	} {
 		if c.given {
-			return &input.OptionError{Message: fmt.Sprintf("%s needs classes, and the labels are a quantity; make "+
-				"classes with --target 'COLUMN > NUMBER', or take each number for one with --labels classes", c.flag)}
+			return input.OptionErrorf("%s needs classes, and the labels are a quantity; make classes with "+
+				"a comparison such as > 12 in {Condition}, or take each number for one with {Labels classes}",
+				option.Spell(c.name))
 		}
 	}
 	return nil

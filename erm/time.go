@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"folearn/erm/asof"
+	"folearn/internal/option"
 	"folearn/logic"
 	"folearn/structure"
 	"folearn/structure/input"
@@ -27,22 +28,22 @@ func (t *task) chooseCutoff(train labelled) error {
 	}
 	cutoff, err := asof.Choose(t.structure, examples, choice)
 	if ambiguous, ok := errors.AsType[*asof.AmbiguousError](err); ok {
-		return fmt.Errorf("%w; choose one with --as-of %s, or let examples see the future with --as-of none", err,
+		return option.Errorf("%w; choose one with {AsOf %s}, or let examples see the future with {AsOf none}", err,
 			ambiguous.Columns[0])
 	}
 	switch {
 	case err != nil:
 		return err
 	case cutoff == nil && (t.TestAfter != "" || t.Horizon != nil):
-		return &input.OptionError{Message: "--test-after and --horizon need the time of each example; " +
-			"name its column with --as-of"}
+		return input.OptionErrorf("{TestAfter} and {Horizon} need the time of each example; " +
+			"name its column with {AsOf}")
 	case cutoff == nil:
 		return nil
 	case t.KnownLabels && cutoff.Date == "" && (cutoff.Column == "" || train.arity > 1):
-		return &input.OptionError{Message: "--known-labels needs each example to be a row with its own date"}
+		return input.OptionErrorf("{KnownLabels} needs each example to be a row with its own date")
 	case t.KnownLabels && cutoff.Date == "" && t.Horizon == nil:
-		return &input.OptionError{Message: "--known-labels needs to know when a label becomes known: " +
-			"give --horizon, the number of days after its example's time"}
+		return input.OptionErrorf("{KnownLabels} needs to know when a label becomes known: " +
+			"give {Horizon}, the number of days after its example's time")
 	}
 	if t.Horizon != nil {
 		cutoff.Horizon = *t.Horizon

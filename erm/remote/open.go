@@ -9,6 +9,7 @@ import (
 
 	"folearn/erm"
 	"folearn/internal/files"
+	"folearn/internal/option"
 	"folearn/internal/structure/graphfile"
 	"folearn/structure/load"
 )
@@ -72,8 +73,8 @@ func optionsFor(m *erm.Model, path string, changes load.Options) load.Options {
 // completeFor checks the direction of d's edges, and adds the known labels and the parameters of m.
 func completeFor(m *erm.Model, d *load.Dataset, path string) (err error) {
 	if edges := d.Structure.Relation(graphfile.Edges, 2); m.Input.Undirected && edges != nil && !edges.Symmetric() {
-		return fmt.Errorf("%s has edges in one direction only, and the model was learned with --undirected; "+
-			"give that flag to `folearn index` or `folearn convert` too", files.Name(path))
+		return option.Errorf("%s has edges in one direction only, and the model was learned with {Undirected}; "+
+			"give that option to `folearn index` or `folearn convert` too", files.Name(path))
 	}
 	m.Stored = d.Definitions
 	d.Structure, err = m.Prepare(d.Structure)
@@ -88,13 +89,13 @@ func reuseAttributes(m *erm.Model, path string, o *load.Options) (notes []string
 	case isOther && !m.ReadsAttributes():
 		o.Attributes = ""
 	case isOther:
-		return nil, fmt.Errorf("the model was learned with the attributes in %s, which describe %s; name "+
-			"those of %s with --attributes", o.Attributes, m.Source, files.Name(path))
+		return nil, option.Errorf("the model was learned with the attributes in %s, which describe %s; name "+
+			"those of %s with {Attributes}", o.Attributes, m.Source, files.Name(path))
 	case !files.Exists(o.Attributes):
-		return nil, fmt.Errorf("the model was learned with the attributes in %s, which is not here; name "+
-			"their table with --attributes", o.Attributes)
+		return nil, option.Errorf("the model was learned with the attributes in %s, which is not here; name "+
+			"their table with {Attributes}", o.Attributes)
 	case m.Source == "": // format version 1 does not say what they describe
-		const note = "The attributes are read from %s, as in training; --attributes names another table."
+		note := option.Spell("The attributes are read from %s, as in training; {Attributes} names another table.")
 		notes = append(notes, fmt.Sprintf(note, o.Attributes))
 	}
 	return notes, nil

@@ -19,6 +19,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"folearn/internal/memory"
+	"folearn/internal/option"
 	"folearn/structure/load"
 )
 
@@ -143,6 +144,7 @@ func needed(args []string) []command {
 
 // Main runs the program with the given arguments and returns its exit code.
 func Main(args []string) int {
+	option.UseFlags()
 	if len(args) > 0 && args[0] == "help" {
 		args = append(slices.Clone(args[1:]), "--help")
 	}

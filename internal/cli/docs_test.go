@@ -131,18 +131,24 @@ func (c shown) parse(t *testing.T) {
 		}
 		args = append(args, strings.Trim(word, `'"`))
 	}
-	fresh := slices.Clone(commands)
+	known := commands
 	if strings.HasPrefix(c.text, "folearn-cluster ") {
-		fresh = ClusterProgram().commands()
+		known = ClusterProgram().commands()
 	}
-	for i := range fresh {
-		fresh[i].flags = reflect.New(reflect.TypeOf(fresh[i].flags).Elem()).Interface()
-	}
-	parser, err := newParser(fresh)
+	parser, err := newParser(freshCopies(known))
 	if err == nil {
 		_, err = parser.Parse(args)
 	}
 	if err != nil {
 		t.Errorf("line %d: %s: %v", c.line, c.text, err)
 	}
+}
+
+// freshCopies returns the commands with flags that no parser has written to.
+func freshCopies(commands []command) []command {
+	fresh := slices.Clone(commands)
+	for i := range fresh {
+		fresh[i].flags = reflect.New(reflect.TypeOf(fresh[i].flags).Elem()).Interface()
+	}
+	return fresh
 }

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"folearn/internal/option"
 )
 
 const (
@@ -100,8 +102,8 @@ func (p *Process) Ask(question any) (string, error) {
 	switch cause := context.Cause(p.ctx); {
 	case errors.Is(cause, errSilent):
 		return "",
-			fmt.Errorf("the oracle gave no answer in %v: it must read each question, and flush its output after each line; "+
-				"--oracle-timeout allows more time", timeout)
+			option.Errorf("the oracle gave no answer in %v: it must read each question, and flush its output after each line; "+
+				"{Program.Timeout} allows more time", timeout)
 	case !errors.Is(cause, errClosed):
 		return "", p.ctx.Err()
 	case errors.Is(p.answers.Err(), bufio.ErrTooLong):

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"folearn/internal/files"
+	"folearn/internal/option"
 	"folearn/internal/structure/delimited"
 	"folearn/internal/structure/finder"
 	"folearn/internal/structure/prolog"
@@ -94,7 +95,7 @@ func (x *Examples) unknownName(s *structure.Structure, i int) error {
 	if _, isTruth := delimited.Truth(x.Names[i]); isTruth && !structure.IsNumber(x.Names[i]) {
 		message += " (the label must be the last column, after the tuple)"
 	} else if structure.IsNumber(x.Names[i]) && isLoneFile(s) {
-		message += " (to name positions in a text, read it with --as string)"
+		message += option.Spell(" (to name positions in a text, read it with {As string})")
 	} else if i < x.Arity && x.Columns == nil {
 		message += " (if this line is a header, call its columns x1, x2, ... and label)"
 	}

@@ -4,6 +4,7 @@
 package input
 
 import (
+	"folearn/internal/option"
 	"folearn/internal/structure/delimited"
 	"folearn/structure/schema"
 )
@@ -53,3 +54,8 @@ type Options struct {
 type OptionError struct{ Message string }
 
 func (e *OptionError) Error() string { return e.Message }
+
+// OptionErrorf returns an [OptionError]. The format names an option by its field in braces, such as {Target}.
+func OptionErrorf(format string, args ...any) error {
+	return &OptionError{Message: option.Errorf(format, args...).Error()}
+}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"folearn/internal/option"
 	"folearn/internal/structure/delimited"
 	"folearn/internal/structure/finder"
 	"folearn/internal/structure/table"
@@ -67,7 +68,7 @@ func (e expectation) checkLabel(header []string) error {
 	case !slices.ContainsFunc(header, e.isLabel):
 		return fmt.Errorf("no column is named %q%s", e.label, suggest.Hint(e.label, slices.Values(header)))
 	case e.structure != nil && e.structure.Attribute(e.label) != nil:
-		return fmt.Errorf("the structure has a column %s too; --ignore it, or give no file of examples", e.label)
+		return option.Errorf("the structure has a column %s too; {Ignore} it, or give no file of examples", e.label)
 	}
 	return nil
 }

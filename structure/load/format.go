@@ -10,9 +10,11 @@ import (
 	"strings"
 
 	"folearn/internal/files"
+	"folearn/internal/option"
 	"folearn/internal/structure/graphfile"
 	"folearn/internal/structure/triples"
 	"folearn/internal/suggest"
+	"folearn/structure/input"
 )
 
 // format is one kind of input. Each family of formats registers its own.
@@ -65,7 +67,7 @@ func formatNamed(name string) (format, error) {
 	if f, ok := findFormat(func(f format) bool { return strings.EqualFold(f.name, name) }); ok {
 		return f, nil
 	}
-	return format{}, optionErrorf("--as: no format is named %q%s\nThe formats are %s.",
+	return format{}, input.OptionErrorf("{As}: no format is named %q%s\nThe formats are %s.",
 		name, suggest.Hint(name, slices.Values(Formats())), strings.Join(Formats(), ", "))
 }
 
@@ -126,12 +128,12 @@ func formatOfRows(ctx context.Context, path string, head []byte, o Options) (for
 		return formatNamed("matrix")
 	case graphfile.MatrixOrEdges:
 		return format{},
-			fmt.Errorf("%s: the rows may be an adjacency matrix or a list of edges; choose with --as matrix or --as edges",
+			option.Errorf("%s: the rows may be an adjacency matrix or a list of edges; choose with {As matrix} or {As edges}",
 				files.Name(path))
 	}
 	if rows := firstRows(head); triples.ResembleQuadruples(rows) && !namesEdges(rows[0]) {
 		return format{},
-			fmt.Errorf("%s: the rows look like triples with a fourth column; remove it, or choose --as edges or --as table",
+			option.Errorf("%s: the rows look like triples with a fourth column; remove it, or choose {As edges} or {As table}",
 				files.Name(path))
 	}
 	return formatNamed(delimitedFormat(head))

@@ -98,9 +98,9 @@ func openIndex(_ context.Context, path string, o Options) (*Dataset, error) {
 	switch {
 	case err != nil:
 	case o.Undirected && !d.applied.Undirected && !allSymmetric(d.Structure):
-		err = optionErrorf("--undirected has no effect on an index; give it to `folearn index`")
+		err = input.OptionErrorf("{Undirected} has no effect on an index; give it to `folearn index`")
 	case o.Schema != "" && o.Schema != d.applied.Schema:
-		err = optionErrorf("--schema has no effect on an index; give it to `folearn index`")
+		err = input.OptionErrorf("{Schema} has no effect on an index; give it to `folearn index`")
 	}
 	if err != nil {
 		return nil, errors.Join(err, d.Close())

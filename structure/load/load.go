@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"folearn/internal/files"
+	"folearn/internal/option"
 	"folearn/internal/structure/delimited"
 	"folearn/structure"
 	"folearn/structure/input"
@@ -69,10 +70,6 @@ func (d *Dataset) Close() error {
 // with which its own input was read.
 func (d *Dataset) Options() Options { return d.applied }
 
-func optionErrorf(format string, args ...any) error {
-	return &OptionError{Message: fmt.Sprintf(format, args...)}
-}
-
 // Open reads the structure at path: a file, a folder, the stem of an Aleph
 // task, the address of a database, or "-" for standard input.
 func Open(ctx context.Context, path string, o Options) (*Dataset, error) {
@@ -88,13 +85,13 @@ func Open(ctx context.Context, path string, o Options) (*Dataset, error) {
 	}
 	// A model's word on headers was about the files that it was learned on.
 	if o.Header != delimited.GuessHeader && !f.header && o.Uses == nil {
-		return nil, optionErrorf("--header has no effect on input in the format %s", f.name)
+		return nil, input.OptionErrorf("{Header} has no effect on input in the format %s", f.name)
 	}
 	if o.Undirected && !f.undirected {
-		return nil, optionErrorf("--undirected has no effect on input in the format %s", f.name)
+		return nil, input.OptionErrorf("{Undirected} has no effect on input in the format %s", f.name)
 	}
 	if o.Schema != "" && !f.schema {
-		return nil, optionErrorf("--schema has no effect on input in the format %s", f.name)
+		return nil, input.OptionErrorf("{Schema} has no effect on input in the format %s", f.name)
 	}
 	d, err := f.open(ctx, path, o)
 	if err != nil {
@@ -160,7 +157,7 @@ func (d *Dataset) finish(ctx context.Context, f format, o Options) (err error) {
 	}
 	if len(o.Ignore) > 0 && !f.ignore {
 		if d.Structure, err = d.Structure.Without(o.Ignore...); err != nil {
-			return fmt.Errorf("--ignore: %w", err)
+			return option.Errorf("{Ignore}: %w", err)
 		}
 	}
 	d.Definitions = slices.DeleteFunc(d.Definitions, d.isHidden)

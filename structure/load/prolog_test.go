@@ -48,7 +48,7 @@ func TestTasksWithExamples(t *testing.T) {
 		{map[string]string{"bk.pl": "p(a).", "exs.pl": two}, "", "g", "p(a); g [a b b b] [true false]"},
 		{map[string]string{"bk.pl": "p(a).", "exs.pl": two}, "", "f/1", "p(a); f [a b] [true false]"},
 		{map[string]string{"bk.pl": "p(a).", "exs.pl": two}, "", "",
-			"several predicates (f/1, g/2); choose one with --target"},
+			"several predicates (f/1, g/2); choose one with Options.Target"},
 		{map[string]string{"task.pl": aleph}, "task.pl", "", "p(a); f [a b] [true false]"},
 		{map[string]string{"task.pl": aleph}, "task.pl", "f", "p(a); f [a b] [true false]"},
 		{map[string]string{"e.facts": "a b\t1 \r\n \n", "f.expected": "1\n"}, "", "", "e(a b|1) value(1)=1; f [1] [true]"},

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"folearn/internal/files"
+	"folearn/internal/option"
 	"folearn/internal/structure/prolog"
 )
 
@@ -91,7 +92,7 @@ func chooseExamples(all []*Examples, name, where string) (*Examples, error) {
 		}
 	}
 	if len(chosen) != 1 {
-		return nil, fmt.Errorf("%s: the examples are of several predicates (%.200s); choose one with --target",
+		return nil, option.Errorf("%s: the examples are of several predicates (%.200s); choose one with {Target}",
 			where, strings.Join(predicates, ", "))
 	}
 	return chosen[0], nil

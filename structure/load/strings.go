@@ -3,10 +3,10 @@ package load
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"slices"
 
 	"folearn/internal/files"
+	"folearn/internal/option"
 	"folearn/internal/structure/markup"
 	"folearn/internal/structure/sequence"
 )
@@ -100,12 +100,12 @@ func openTree(data []byte, path string, o Options) (*Dataset, error) {
 		return nil, err
 	}
 	if o.Target != "" && len(tree.Labels) == 0 {
-		return nil, fmt.Errorf("--target: %s has no attribute or key named %q", files.Name(path), o.Target)
+		return nil, option.Errorf("{Target}: %s has no attribute or key named %q", files.Name(path), o.Target)
 	}
 	d := &Dataset{Structure: tree.Structure}
 	if o.As == "" && looksLikeRDFXML(data[:min(len(data), headSize)]) {
 		b := d.Structure.Extend()
-		b.Notef("%s is read as a tree; with --as rdfxml, it is read as the triples that it stands for", path)
+		b.Notef(option.Spell("%s is read as a tree; with {As rdfxml}, it is read as the triples that it stands for"), path)
 		if d.Structure, err = b.Build(); err != nil {
 			return nil, err
 		}

@@ -2,12 +2,12 @@ package load
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"slices"
 	"strconv"
 	"strings"
 
+	"folearn/internal/option"
 	"folearn/internal/suggest"
 	"folearn/structure"
 	"folearn/structure/schema"
@@ -36,7 +36,7 @@ func (d *Dataset) takeTarget(name string) (err error) {
 			}
 		}
 	case i < 0:
-		return fmt.Errorf("--target: no attribute or relation is named %q%s", name,
+		return option.Errorf("{Target}: no attribute or relation is named %q%s", name,
 			suggest.Hint(name, slices.Values(targets(s))))
 	case s.Relations()[i].Arity() == 1:
 		name = s.Relations()[i].Name() + "/1"

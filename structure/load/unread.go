@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"folearn/internal/files"
+	"folearn/internal/option"
 )
 
 // refuseUnread names a file of a kind that no reader takes, which would otherwise
@@ -24,7 +25,8 @@ func refuseUnread(path string, head []byte) error {
 		advice = "write the facts in bk.pl, and the examples in exs.pl as pos(f(a)). and neg(f(b))."
 	case hasLineWith(head, "metarule(") && bytes.Contains(head, []byte("metagol")):
 		kind = "Metagol tasks"
-		advice = "write the examples in a file as pos(f(a)). and neg(f(b))., and read the facts with --as prolog"
+		advice = option.Spell("write the examples in a file as pos(f(a)). and neg(f(b))., " +
+			"and read the facts with {As prolog}")
 	case root.Local == "gexf" && ext != ".xml", hasLineWith([]byte(first), "*vertices ", "*network"):
 		kind, advice = "GEXF and Pajek files", "save the graph as GraphML or GML"
 	case root.Local == "Ontology" && ext != ".xml":

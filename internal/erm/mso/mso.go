@@ -19,6 +19,7 @@ import (
 	"folearn/erm/learn"
 	"folearn/internal/bitset"
 	automata "folearn/internal/logic/mso"
+	"folearn/internal/option"
 	"folearn/internal/structure/document"
 	"folearn/logic"
 	"folearn/logic/eval"
@@ -35,7 +36,7 @@ func Learn(ctx context.Context, p *learn.Problem, template logic.Formula) (*lear
 	}
 	if p.Sample.Arity != 1 {
 		return nil,
-			fmt.Errorf("an example for MSO is one position, node or string, not %d; without --logic mso, fit takes tuples",
+			option.Errorf("an example for MSO is one position, node or string, not %d; without {Logic mso}, fit takes tuples",
 				p.Sample.Arity)
 	}
 	if template != nil {

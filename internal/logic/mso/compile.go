@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"folearn/internal/option"
 	"folearn/logic"
 )
 
@@ -18,9 +19,8 @@ type LimitError struct {
 }
 
 func (e *LimitError) Error() string {
-	return fmt.Sprintf("the automaton for %s outgrows the limit of %s; simplify that part, or name its one-variable "+
-		"parts with --define",
-		brief(e.Formula), e.Limit)
+	return fmt.Sprintf(option.Spell("the automaton for %s outgrows the limit of %s; simplify that part, "+
+		"or name its one-variable parts with {Definitions}"), brief(e.Formula), e.Limit)
 }
 
 // compiler follows Büchi, and Doner, Thatcher and Wright: a connective is a

@@ -2,11 +2,11 @@ package mso
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"folearn/internal/option"
 	"folearn/internal/structure/document"
 	"folearn/logic"
 	"folearn/structure"
@@ -16,8 +16,8 @@ import (
 const maxParameters = 4
 
 // ErrNoDocument is returned for a structure that is neither a string nor a tree.
-var ErrNoDocument = errors.New("MSO needs a string or a tree: read a text with --as string, a table of strings with " +
-	"--as strings, or a FASTA, XML or JSON file")
+var ErrNoDocument = option.Error("MSO needs a string or a tree: read a text with {As string}, " +
+	"a table of strings with {As strings}, or a FASTA, XML or JSON file")
 
 // sectionPrefix starts the name of a stored index. Its template follows, as
 // "x1, y1, y2: formula".

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"folearn/internal/option"
 	"folearn/internal/structure/delimited"
 	"folearn/internal/structure/lines"
 	"folearn/structure"
@@ -98,9 +99,8 @@ func (c *counts) settle(b *structure.Builder, found int, first FirstRow) (bool, 
 	case stranger != "" || !agrees || !c.certain && !beyond && first == PreferEdge:
 		return false, nil
 	case !c.certain && !beyond:
-		return false,
-			c.fail("the row may be an edge, or may count %d vertices and the %d edges below it; choose with --as edges or "+
-				"--as counted", c.vertices, c.edges)
+		return false, c.fail(option.Spell("the row may be an edge, or may count %d vertices and the %d edges below it; "+
+			"choose with {As edges} or {As counted}"), c.vertices, c.edges)
 	}
 	lowest := 1
 	if fromZero {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"folearn/internal/option"
 	"folearn/internal/structure/delimited"
 	"folearn/structure"
 )
@@ -62,7 +63,7 @@ func findEdgeHeader(b *structure.Builder, sample [][]string, given delimited.Hea
 		}
 	}
 	if h.height == 0 && h.standsAlone(sample) {
-		b.Notef("the first row, %.60q, is read as an edge; if it is a header, give --header yes",
+		b.Notef(option.Spell("the first row, %.60q, is read as an edge; if it is a header, give {Header yes}"),
 			strings.Join(sample[0], ", "))
 	}
 	return h

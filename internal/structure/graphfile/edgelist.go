@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"folearn/internal/option"
 	"folearn/internal/structure/delimited"
 	"folearn/internal/structure/table"
 	"folearn/structure"
@@ -34,7 +35,7 @@ func ReadEdgeList(
 	}
 	if slices.ContainsFunc(rows.Sample(), endsInDictionary) {
 		rows.Next()
-		return rows.Errorf("the edges carry Python dictionaries; read them with --as networkx")
+		return rows.Errorf(option.Spell("the edges carry Python dictionaries; read them with {As networkx}"))
 	}
 	var held *counts
 	if header != delimited.WithHeader {

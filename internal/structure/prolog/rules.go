@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cockroachdb/apd/v3"
+
+	"folearn/internal/option"
 	"folearn/internal/structure/datalog"
 	"folearn/structure"
-	"github.com/cockroachdb/apd/v3"
 )
 
 // predicate is what the file says about one name and arity.
@@ -263,7 +265,7 @@ func (r *reader) derive(engine *datalog.Engine, stratum []*predicate) error {
 	}
 	if err := engine.Run(rules); errors.Is(err, datalog.ErrTooLarge) {
 		p := stratum[0]
-		return fmt.Errorf("%s: %s: %w; leave it out with --ignore %s", p.clauses[0].at, p, err, p.name)
+		return option.Errorf("%s: %s: %w; leave it out with {Ignore %s}", p.clauses[0].at, p, err, p.name)
 	} else if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"folearn/internal/option"
 	"folearn/structure"
 )
 
@@ -60,14 +61,14 @@ func checkNames(s *structure.Structure) error {
 	for _, r := range s.Relations() {
 		if slices.Contains(special, r.Name()) {
 			//nolint:staticcheck // a proper noun
-			return fmt.Errorf("Prolog would take facts of %q for code; leave the relation out with --ignore",
+			return option.Errorf("Prolog would take facts of %q for code; leave the relation out with {Ignore}",
 				r.Name())
 		}
 	}
 	for _, a := range s.Attributes() {
 		r := s.Relation(a.Name(), a.Arity()+1)
 		if slices.Contains(special, a.Name()) || r != nil && r.Name() == a.Name() && !isOwnName(s, a) {
-			return fmt.Errorf("facts of the attribute %q would pass for something else; leave it out with --ignore", a.Name())
+			return option.Errorf("facts of the attribute %q would pass for something else; leave it out with {Ignore}", a.Name())
 		}
 	}
 	return nil

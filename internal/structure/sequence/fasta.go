@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"folearn/internal/option"
 )
 
 // ReadFASTA reads sequences, in capital letters and without blanks or line
@@ -29,8 +31,8 @@ func ReadFASTA(data []byte, name, target string) (*Set, error) {
 			set.addHeader(string(line[1:]), target, number)
 			starts = append(starts, len(letters))
 		case starts == nil:
-			return nil, fmt.Errorf("%s:%d: a FASTA file starts with a line such as >name; for plain text use --as string", name,
-				number)
+			return nil, option.Errorf("%s:%d: a FASTA file starts with a line such as >name; for plain text use {As string}",
+				name, number)
 		default:
 			for _, c := range line {
 				switch {

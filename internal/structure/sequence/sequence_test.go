@@ -63,7 +63,7 @@ func TestReadFASTA(t *testing.T) {
 		{">a\nA\n>a\nC\n", "", "1=A: 2=C:"},
 		{">a\nA\n>a:1\nC\n", "", `f: the name "a:1" is used twice, for strings or their positions`},
 		{">a\nA\nC7\n", "", `f:3: "7" is not a letter of a sequence`},
-		{"ACGT\n", "", "f:1: a FASTA file starts with a line such as >name; for plain text use --as string"},
+		{"ACGT\n", "", "f:1: a FASTA file starts with a line such as >name; for plain text use Options.As \"string\""},
 	} {
 		if got := dump(ReadFASTA([]byte(c.text), "f", c.target)); got != c.want {
 			t.Errorf("%q: got %s, want %s", c.text, got, c.want)
@@ -84,7 +84,7 @@ func TestReadTable(t *testing.T) {
 			"p1,A,C,x\n% c\np2,C,C,?\n", "", "p1=AC:x p2=CC:"},
 		{"aa,bb,cc,dd,yes\nee,ff,gg,hh,no\n", "",
 			"f: the table should have a string, a label and at most a name in each row; call the columns name, string and " +
-				"label, and --ignore the others"},
+				"label, and Options.Ignore the others"},
 	} {
 		if got := dump(ReadTable([]byte(c.text), "f", c.target, nil, "")); got != c.want {
 			t.Errorf("%q: got %s, want %s", c.text, got, c.want)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"folearn/internal/option"
 	"folearn/internal/structure/delimited"
 	"folearn/internal/structure/table"
 	"folearn/internal/structure/table/arff"
@@ -128,7 +129,7 @@ func assignRoles(header []string, rows [][]string, target string, ignore []strin
 	called := func(name string) int { return take(func(c int) bool { return isOneOf(header[c], name) }) }
 	for _, name := range ignore {
 		if called(name) < 0 {
-			return r, fmt.Errorf("--ignore: no column is named %q%s", name, suggest.Hint(name, slices.Values(header)))
+			return r, option.Errorf("{Ignore}: no column is named %q%s", name, suggest.Hint(name, slices.Values(header)))
 		}
 	}
 	text := take(func(c int) bool { return namesString(header[c]) && !isOneOf(header[c], target) })
@@ -159,8 +160,8 @@ func assignRoles(header []string, rows [][]string, target string, ignore []strin
 	}
 	if len(r.letters) == 0 || len(open) > len(r.unused) {
 		return r,
-			fmt.Errorf("the table should have a string, a label and at most a name in each row; call the columns name, string " +
-				"and label, and --ignore the others")
+			option.Errorf("the table should have a string, a label and at most a name in each row; " +
+				"call the columns name, string and label, and {Ignore} the others")
 	}
 	return r, nil
 }

@@ -10,10 +10,12 @@ import (
 	"runtime/debug"
 	"syscall/js"
 
+	"folearn/internal/option"
 	"folearn/internal/workbench"
 )
 
 func main() {
+	option.UseFlags()       // the page teaches the command
 	debug.SetGCPercent(400) // the heap is small, and the collector shares the one thread
 	js.Global().Set("answer", js.FuncOf(func(_ js.Value, args []js.Value) any {
 		go respond(args[0].String(), args[1].String(), args[2]) // a call from JavaScript must not block
