@@ -248,3 +248,27 @@ func TestLaTeXCompiles(t *testing.T) {
 	run(t, "pdflatex", "-halt-on-error", "-no-shell-escape", "-draftmode", "-output-directory", t.TempDir(),
 		write(t, "all.tex", document))
 }
+
+// A relation that takes terms apart is infinite in Prolog, so a recursion must follow it from the given term.
+func TestPrologFollowsAnInfiniteRelationForwards(t *testing.T) {
+	for _, definition := range []string{
+		"suffix(x, y) := closure(tail)", "suffix(x, y) := tail(x, y) | exists z (suffix(x, z) & tail(z, y))",
+	} {
+		d, err := logic.ParseDefinition(definition)
+		if err != nil {
+			t.Fatal(err)
+		}
+		c := export.Of(logic.MustParse("suffix(x, y)"))
+		c.Definitions = []logic.Definition{d}
+		program, err := export.Prolog(c)
+		if err != nil {
+			t.Fatal(err)
+		}
+		const goal = `call_with_time_limit(5, (concept([a,b,c], [c]), \+ concept([a,b,c], [b]),
+			setof(Y, concept([a,b], Y), All), print(All)))`
+		path := write(t, "concept.pl", program+"tail([_|T], T).\n")
+		if got := run(t, "swipl", "-q", "-g", goal, "-t", "halt", path); got != "[[],[b]]" {
+			t.Errorf("%s: got %q from\n%s", definition, got, program)
+		}
+	}
+}

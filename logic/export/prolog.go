@@ -92,11 +92,7 @@ func (p *program) ruleClause(name string, f logic.Formula, label string) string 
 
 // recursiveGoals never negates a call, nor cuts one short, as tabling requires within a recursion.
 func (p *program) recursiveGoals(r recursiveRule, b bound) []string {
-	parts := logic.Conjuncts(r.body())
-	if len(r.calls) > 0 { // facts go first, where they can follow the arguments that are given
-		parts = slices.Concat(parts[min(len(r.calls), len(parts)):], parts[:min(len(r.calls), len(parts))])
-	}
-	goals := append(p.conjunction(parts, b), p.bindAll(p.head, b)...)
+	goals := append(p.callsAndFacts(r, b), p.bindAll(p.head, b)...)
 	for _, q := range r.quorums {
 		goals = append(goals, p.bindAll(logic.FreeVars(logic.Exists{Vars: q.Vars, Body: logic.And{q.Guard, q.call}}),
 			b)...)
@@ -110,6 +106,26 @@ func (p *program) recursiveGoals(r recursiveRule, b bound) []string {
 		}
 	}
 	return goals
+}
+
+// callsAndFacts puts the facts of a rule first, where they can follow the arguments that are given. But a call that
+// keeps the head's first argument goes first if that is given, so that the facts are followed forwards. A relation
+// such as tail([_|T], T) has no end when it is followed backwards.
+func (p *program) callsAndFacts(r recursiveRule, b bound) []string {
+	calls := lists.Map(r.calls, func(a logic.Atom) logic.Formula { return a })
+	factsFirst := logic.Conjuncts(logic.Conjoin(append([]logic.Formula{r.condition}, calls...)...))
+	i := slices.IndexFunc(r.calls, func(a logic.Atom) bool {
+		return len(a.Args) > 0 && len(p.head) > 0 && a.Args[0] == logic.Term(p.head[0])
+	})
+	if i < 0 {
+		return p.conjunction(factsFirst, b)
+	}
+	forwards := maps.Clone(b)
+	callFirst := p.goals(calls[i], forwards)
+	callFirst[0] = "nonvar(" + p.variable(p.head[0]) + ") -> " + callFirst[0]
+	rest := logic.Conjoin(append([]logic.Formula{r.condition}, slices.Delete(calls, i, i+1)...)...)
+	callFirst = append(callFirst, p.conjunction(logic.Conjuncts(rest), forwards)...)
+	return []string{either(callFirst, p.conjunction(factsFirst, b))}
 }
 
 func (p *program) clause(name string, vars []logic.Var, extra []string, body func(bound) []string) string {
