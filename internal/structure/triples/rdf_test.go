@@ -63,15 +63,28 @@ func TestReadRDF(t *testing.T) {
 
 func TestRefusedRDF(t *testing.T) {
 	for text, want := range map[string]string{
-		turtleHead + ":a :p :b\n:c :p :d .":              `in:3: expected a full stop, but found ":c :p :d ."`,
-		turtleHead + ":a foaf:p :b .":                    "in:2: the prefix foaf: is not declared",
-		turtleHead + ":a :p 'x\n' .":                     "in:2: this string is never closed",
-		turtleHead + `:a :p "a" . <a> :p 1 .`:            "in:2: the relative IRI <a> is spelled like a literal",
-		turtleHead + strings.Repeat("(", maxDepth+1):     "in:2: brackets are nested more than",
-		"<e:a> <e:p> <e:b> .\n\"x\" <e:p> <e:b> .":       `in:2: the literal "x" stands where`,
-		xmlHead + `<A><p><B/><B/></p></A>`:               "in:2: the property p holds more than one",
-		xmlHead + `<A xmlns=""/>`:                        "in:2: A has no namespace",
-		xmlHead + strings.Repeat("<A><p>", maxDepth/2+1): "in:2: the document is nested more than",
+		turtleHead + ":a :p :b\n:c :p :d .":                   `in:3: expected a full stop, but found ":c :p :d ."`,
+		turtleHead + ":a foaf:p :b .":                         "in:2: the prefix foaf: is not declared",
+		turtleHead + ":a :p 'x\n' .":                          "in:2: this string is never closed",
+		turtleHead + `:a :p "a" . <a> :p 1 .`:                 "in:2: the relative IRI <a> is spelled like a literal",
+		turtleHead + strings.Repeat("(", maxDepth+1):          "in:2: brackets are nested more than",
+		"<e:a> <e:p> <e:b> .\n\"x\" <e:p> <e:b> .":            `in:2: the literal "x" stands where`,
+		xmlHead + `<A><p><B/><B/></p></A>`:                    "in:2: the property p holds more than one",
+		turtleHead + "@BASE <e:> .":                           "in:2: @BASE must be written in small letters",
+		turtleHead + "PREFIX a.: <e:>":                        "in:2: expected a prefix that ends in a colon",
+		turtleHead + "_:a:b :p :o .":                          "in:2: the label of the blank node _:a:b holds a colon",
+		turtleHead + ":s :p :-o .":                            "in:2: in :-o, the - after",
+		turtleHead + `:s :a\%b%2F :o%2 .`:                     "in:2: in :o%2, two hexadecimal digits",
+		turtleHead + `<e:a\u0020b> :p :o .`:                   `in:2: the IRI "e:a b" holds a blank`,
+		xmlHead + `<r:li/>`:                                   "in:2: rdf:li cannot be a node",
+		xmlHead + `<A r:li="1"/>`:                             "in:2: rdf:li cannot be an attribute",
+		xmlHead + `<A><r:about r:resource="e:b"/></A>`:        "in:2: rdf:about cannot be a property",
+		xmlHead + `<A r:aboutEach="#b"/>`:                     "in:2: rdf:aboutEach was withdrawn",
+		xmlHead + `<A r:ID="a"/><B r:ID="a"/>`:                `in:2: rdf:ID="a" is given twice`,
+		xmlHead + `<A r:nodeID="_:a"/>`:                       "in:2: rdf:nodeID must be a name",
+		xmlHead + `<A><p r:parseType="Literal" e:q="1"/></A>`: "in:2: a property that has its object in attributes takes no",
+		xmlHead + `<A xmlns=""/>`:                             "in:2: A has no namespace",
+		xmlHead + strings.Repeat("<A><p>", maxDepth/2+1):      "in:2: the document is nested more than",
 	} {
 		if _, err := read(text); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.300s\n got %v\nwant %s", text, err, want)

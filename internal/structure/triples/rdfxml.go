@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"folearn/internal/files"
 	"folearn/internal/structure/xmldoc"
@@ -32,7 +34,8 @@ func ReadRDFXML(ctx context.Context, b *structure.Builder, text io.Reader, name 
 // rdfXML is a parser by recursive descent: elements of nodes and of properties alternate.
 type rdfXML struct {
 	output
-	in *xmldoc.Reader
+	in  *xmldoc.Reader
+	ids map[string]bool // the IRIs that rdf:ID has given
 }
 
 // inherited is what an element passes on to those within it.
@@ -49,7 +52,7 @@ type tag struct {
 // parseRDFXML returns the reader, which holds any error.
 func parseRDFXML(ctx context.Context, data []byte, base string, emit emitFunc) *xmldoc.Reader {
 	in := xmldoc.NewReader(data)
-	p := &rdfXML{newOutput(ctx, emit, in.Fail, len(data)), in}
+	p := &rdfXML{newOutput(ctx, emit, in.Fail, len(data)), in, map[string]bool{}}
 	for in.Next() {
 		if root := p.tag(inherited{base: base}); root.name == rdf+"RDF" {
 			p.children(root, func(child tag) { p.node(child) })
@@ -75,6 +78,26 @@ func isSyntax(local string) bool {
 	return slices.Contains([]string{"about", "ID", "nodeID", "resource", "parseType", "datatype"}, local)
 }
 
+// checkName refuses an IRI that RDF keeps for its own syntax, or has withdrawn. Beside those, each kind of place
+// forbids some of rdf:Description and rdf:li.
+func (p *rdfXML) checkName(name, place string, forbidden ...string) {
+	local, inRDF := strings.CutPrefix(name, rdf)
+	switch {
+	case !inRDF:
+	case slices.Contains([]string{"aboutEach", "aboutEachPrefix", "bagID"}, local):
+		p.failf("rdf:%s was withdrawn from RDF in 2004, and is not read", local)
+	case local == "RDF" || isSyntax(local) || slices.Contains(forbidden, local):
+		p.failf("rdf:%s cannot be %s", local, place)
+	}
+}
+
+// xmlName matches a name of XML that has no colon.
+var xmlName = sync.OnceValue(func() *regexp.Regexp {
+	const first = `A-Z_a-z\xC0-\xD6\xD8-\xF6\xF8-\x{2FF}\x{370}-\x{37D}\x{37F}-\x{1FFF}\x{200C}\x{200D}\x{2070}-\x{218F}` +
+		`\x{2C00}-\x{2FEF}\x{3001}-\x{D7FF}\x{F900}-\x{FDCF}\x{FDF0}-\x{FFFD}\x{10000}-\x{EFFFF}`
+	return regexp.MustCompile(`^[` + first + `][-.0-9\xB7\x{300}-\x{36F}\x{203F}\x{2040}` + first + `]*$`)
+})
+
 func (p *rdfXML) checkDepth() {
 	if p.in.Depth() > maxDepth {
 		p.failf("the document is nested more than %d deep", maxDepth)
@@ -99,7 +122,9 @@ func (p *rdfXML) tag(outer inherited) tag {
 		case a.Name.Space == "":
 			p.failf("the attribute %s has no prefix, so it names nothing in RDF", written)
 		default:
-			t.properties = append(t.properties, [2]string{p.iriOf(a.Name), a.Value})
+			name := p.iriOf(a.Name)
+			p.checkName(name, "an attribute", "Description", "li")
+			t.properties = append(t.properties, [2]string{name, a.Value})
 		}
 	}
 	return t
@@ -131,10 +156,16 @@ func (p *rdfXML) named(t tag, attributes ...string) (node term) {
 		case !ok:
 		case node.kind != 0:
 			p.failf("only one of rdf:%s may name a node", strings.Join(attributes, ", rdf:"))
+		case (attribute == "nodeID" || attribute == "ID") && !xmlName().MatchString(value):
+			p.failf("rdf:%s must be a name that starts with a letter or _ and has no colon, not %.40q", attribute, value)
 		case attribute == "nodeID":
 			node = term{kind: blank, text: "_:" + value}
 		case attribute == "ID":
 			node = iriTerm(p.resolve(t.base, "#"+value))
+			if p.ids[node.text] {
+				p.failf("rdf:ID=%.40q is given twice; to describe a node again, name it with rdf:about", value)
+			}
+			p.ids[node.text] = true
 		default:
 			node = iriTerm(p.resolve(t.base, value))
 		}
@@ -146,6 +177,7 @@ func (p *rdfXML) named(t tag, attributes ...string) (node term) {
 }
 
 func (p *rdfXML) node(t tag) term {
+	p.checkName(t.name, "a node", "li")
 	subject := p.named(t, "about", "ID", "nodeID")
 	if _, ok := t.syntax["resource"]; ok {
 		p.failf("rdf:resource belongs to a property; a node is named by rdf:about")
@@ -173,6 +205,7 @@ func (p *rdfXML) describe(subject term, t tag) {
 func (p *rdfXML) properties(subject term, parent tag) {
 	items := 0
 	p.children(parent, func(t tag) {
+		p.checkName(t.name, "a property", "Description")
 		if t.name == rdf+"li" {
 			items++
 			t.name = rdf + "_" + strconv.Itoa(items)
@@ -198,8 +231,13 @@ func (p *rdfXML) object(t tag) term {
 	collect := func(child tag) { nodes = append(nodes, p.node(child)) }
 	_, hasResource := t.syntax["resource"]
 	_, hasNodeID := t.syntax["nodeID"]
-	switch parseType := t.syntax["parseType"]; {
-	case hasResource || hasNodeID || t.properties != nil:
+	hasObject := hasResource || hasNodeID || t.properties != nil
+	parseType := t.syntax["parseType"]
+	if hasObject && parseType != "" {
+		p.failf("a property that has its object in attributes takes no rdf:parseType")
+	}
+	switch {
+	case hasObject:
 		object := p.named(t, "resource", "nodeID")
 		p.describe(object, t)
 		p.children(t, func(tag) { p.failf("a property that has its object in attributes must be empty") })

@@ -4,7 +4,9 @@ import (
 	"context"
 	"io"
 	"math"
+	"regexp"
 	"strings"
+	"sync"
 
 	"folearn/internal/structure/lines"
 	"folearn/structure"
@@ -32,6 +34,7 @@ func ReadTurtle(ctx context.Context, b *structure.Builder, text io.Reader, name 
 func ReadNTriples(ctx context.Context, b *structure.Builder, text io.Reader, name string, hidden ...string) error {
 	in, g := lines.NewReader(ctx, text, name), newGraph(b)
 	p := newTurtle(ctx, lines.Source{}, g.add)
+	p.isLineBased = true
 	p.room = math.MaxInt64 // all is written out
 	for in.Next() {
 		for p.Source = (lines.Source{Text: string(in.Text())}); p.Peek() != 0; {
@@ -58,6 +61,8 @@ type turtle struct {
 	base     string
 	prefixes map[string]string
 	depth    int
+	// isLineBased is set for N-Triples, where published dumps have escaped blanks in IRIs and colons in labels.
+	isLineBased bool
 }
 
 func newTurtle(ctx context.Context, source lines.Source, emit emitFunc) *turtle {
@@ -69,6 +74,9 @@ func newTurtle(ctx context.Context, source lines.Source, emit emitFunc) *turtle 
 func (p *turtle) statement() {
 	start, hasSign := p.Pos, p.take('@')
 	word := p.name()
+	if hasSign && word != strings.ToLower(word) && !strings.HasPrefix(word, "prefix:") {
+		p.Fail(start, "@%.40s must be written in small letters", word)
+	}
 	if hasSign && strings.HasPrefix(word, "prefix:") { // no blank need follow
 		word, p.Pos = "prefix", start+len("@prefix")
 	}
@@ -76,8 +84,8 @@ func (p *turtle) statement() {
 	case strings.EqualFold(word, "prefix"):
 		p.Peek()
 		prefix, ok := strings.CutSuffix(p.name(), ":")
-		if !ok {
-			p.Fail(p.Pos, "expected a prefix that ends in a colon")
+		if !ok || strings.HasSuffix(prefix, ".") {
+			p.Fail(p.Pos, "expected a prefix that ends in a colon, with no point before that")
 		}
 		p.prefixes[prefix] = p.bracketed()
 	case strings.EqualFold(word, "base"):
@@ -147,6 +155,9 @@ func (p *turtle) object() term {
 	case name == "true" || name == "false":
 		return term{kind: literal, text: name, datatype: xsd + "boolean"}
 	case strings.HasPrefix(name, "_:") && name != "_:":
+		if !p.isLineBased && strings.Contains(name[2:], ":") {
+			p.Fail(p.Pos, "the label of the blank node %.40s holds a colon", name)
+		}
 		return term{kind: blank, text: name}
 	default:
 		return iriTerm(p.expand(name, "an IRI, a blank node or a literal"))
@@ -200,6 +211,16 @@ func (p *turtle) expand(name, wanted string) string {
 		p.expected(wanted)
 	case !isDeclared:
 		p.Fail(p.Pos, "the prefix %.40s: is not declared with @prefix", prefix)
+	case strings.HasPrefix(local, "-"):
+		p.Fail(p.Pos, `in %.40s, the - after the colon must be written \-`, name)
+	case strings.Contains(local, "%") && hasStrayPercent(local):
+		p.Fail(p.Pos, "in %.40s, two hexadecimal digits must follow the %%", name)
 	}
 	return p.spend(namespace) + strings.ReplaceAll(local, `\`, "")
+}
+
+var percentEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\%|%[[:xdigit:]]{2}`) })
+
+func hasStrayPercent(local string) bool {
+	return strings.Contains(percentEscape().ReplaceAllString(local, ""), "%")
 }

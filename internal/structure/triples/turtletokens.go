@@ -65,7 +65,12 @@ func (p *turtle) bracketed() string {
 			return ""
 		}
 	}
-	return p.resolve(p.base, p.unescape(start, 1, ""))
+	reference := p.unescape(start, 1, "")
+	wasEscaped := len(reference) < p.Pos-start-1
+	if wasEscaped && !p.isLineBased && strings.ContainsAny(reference, " <>") {
+		p.Fail(start, "the IRI %.40q holds a blank or an angle bracket", reference)
+	}
+	return p.resolve(p.base, reference)
 }
 
 // quoted reads a string in one or three quotes of either kind.
