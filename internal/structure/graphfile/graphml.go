@@ -47,7 +47,8 @@ type graphMLReader struct {
 	prefix     string // of the names of vertices
 	mixed      map[*edgeSet][]mixedEdge
 	sets       map[string]*edgeSet
-	declared   []bool // by element
+	declared   []bool            // by element
+	names      map[string]string // by id, of the nodes that are not named by theirs
 }
 
 // mixedEdge is kept until it is known whether all edges are undirected.
@@ -67,7 +68,7 @@ func ReadGraphML(ctx context.Context, b *structure.Builder, text io.Reader, name
 	}
 	r := &graphMLReader{graph: newGraph(b), in: xmldoc.NewReader(data), keys: map[string]*graphMLKey{}}
 	r.mixed, r.sets = map[*edgeSet][]mixedEdge{}, map[string]*edgeSet{Edges: r.edgeSet}
-	r.many = hasManyGraphs(data)
+	r.many, r.names = hasManyGraphs(data), map[string]string{}
 	for r.in.Next() {
 		switch r.in.Kind {
 		case xmldoc.Start:
@@ -106,10 +107,10 @@ func hasManyGraphs(data []byte) bool {
 	return graphs > 1
 }
 
-// relation returns the relation that the current key or edge stands for, or "".
-func (r *graphMLReader) relation() string {
+// ours returns the current element's attribute of that name in our own namespace, or "".
+func (r *graphMLReader) ours(name string) string {
 	for _, a := range r.in.Attrs {
-		if a.Name.Local == "relation" && a.Name.Space != "" && r.in.Namespace(a.Name) == namespace {
+		if a.Name.Local == name && a.Name.Space != "" && r.in.Namespace(a.Name) == namespace {
 			return a.Value
 		}
 	}
@@ -186,7 +187,7 @@ func (r *graphMLReader) key() {
 	key := &graphMLKey{
 		name: cmp.Or(r.in.Attr("attr.name"), id), domain: cmp.Or(r.in.Attr("for"), "all"),
 		category: r.in.Attr("attr.type") == "string", boolean: r.in.Attr("attr.type") == "boolean",
-		relation: r.relation(),
+		relation: r.ours("relation"),
 	}
 	if r.in.Attr("yfiles.type") != "" {
 		key.name, key.category = "label", true
@@ -205,8 +206,16 @@ func (r *graphMLReader) key() {
 	}
 }
 
+// vertex returns the element of the node with that id.
+func (r *graphMLReader) vertex(id string) structure.Element {
+	return r.Element(r.prefix + cmp.Or(r.names[id], id))
+}
+
 func (r *graphMLReader) node(id string) error {
-	e := r.Element(r.prefix + id)
+	if name := r.ours("name"); name != "" {
+		r.names[id] = name
+	}
+	e := r.vertex(id)
 	r.declared = append(r.declared, make([]bool, r.Size()-len(r.declared))...)
 	if len(id) == 0 || r.declared[e] {
 		return fmt.Errorf("the node needs an id of its own, not %.40q", id)
@@ -224,11 +233,11 @@ func (r *graphMLReader) edge() error {
 	if len(source) == 0 || len(target) == 0 || len(r.undirected) == 0 {
 		return errors.New("an edge needs a source and a target, and a graph around it")
 	}
-	edge := mixedEdge{r.Element(r.prefix + source), r.Element(r.prefix + target), r.undirected[len(r.undirected)-1]}
+	edge := mixedEdge{r.vertex(source), r.vertex(target), r.undirected[len(r.undirected)-1]}
 	if directed := r.in.Attr("directed"); directed != "" {
 		edge.undirected = directed == "false" || directed == "0"
 	}
-	name := cmp.Or(r.relation(), Edges)
+	name := cmp.Or(r.ours("relation"), Edges)
 	set := r.sets[name]
 	if set == nil {
 		set = &edgeSet{edges: r.Relation(name, 2)}

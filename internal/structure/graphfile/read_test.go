@@ -317,3 +317,18 @@ func FuzzTU(f *testing.F) {
 		}
 	})
 }
+
+func TestGraphMLWritesALongNameOnce(t *testing.T) {
+	b, long := structure.NewBuilder(), strings.Repeat("é<", 500)
+	for _, item := range []string{"a", "b", "c", long + "x"} {
+		b.AddFact("item_of", item, long)
+	}
+	s, err := b.Build()
+	var text strings.Builder
+	if err != nil || WriteGraphML(&text, s) != nil || strings.Count(text.String(), "é") > 1300 {
+		t.Errorf("wrote %d bytes (%v)", text.Len(), err)
+	}
+	if got := listing.Of(throughGraphML(t, s)); got != listing.Of(s) {
+		t.Errorf("came back as %.300s", got)
+	}
+}

@@ -13,9 +13,13 @@ import (
 	"folearn/structure"
 )
 
-// namespace holds the XML attribute relation. On a key or an edge it names the
-// relation that ReadGraphML restores; other programs pass it over.
+// namespace holds the XML attributes from which ReadGraphML restores the relation of a key or an edge, and the name
+// of a node that differs from its id. Other programs pass them over.
 const namespace = "urn:folearn"
+
+// longestID is the most bytes of a name that serves as its node's id. Each edge repeats the id, so a list of n
+// items would otherwise take n² bytes.
+const longestID = 256
 
 // WriteGraphML writes s as one graph with a node per element. A unary relation
 // is a Boolean attribute. A binary one gives edges, which carry its name unless
@@ -26,7 +30,7 @@ func WriteGraphML(w io.Writer, s *structure.Structure) error {
 	if err != nil {
 		return err
 	}
-	out := &graphMLWriter{Writer: bufio.NewWriter(w), s: s}
+	out := &graphMLWriter{Writer: bufio.NewWriter(w), s: s, shortIDs: map[structure.Element]string{}}
 	binary := slices.DeleteFunc(slices.Clone(s.Relations()), func(r *structure.Relation) bool { return r.Arity() != 2 })
 	named := slices.ContainsFunc(binary, func(r *structure.Relation) bool { return r.Name() != Edges })
 	directed := slices.ContainsFunc(binary, isDirected)
@@ -81,11 +85,7 @@ func reify(s *structure.Structure) (*structure.Structure, error) {
 // reifyFact adds a node for f. The parts name its unary relation, and then a
 // binary one per argument.
 func reifyFact(b *structure.Builder, r *structure.Relation, f structure.Fact, parts []string) error {
-	name := parts[0] + "#" + strconv.Itoa(int(f)+1)
-	for _, exists := b.Lookup(name); exists; _, exists = b.Lookup(name) {
-		name += "'"
-	}
-	node := b.Element(name)
+	node := b.Element(unusedName(parts[0]+"#"+strconv.Itoa(int(f)+1), b.Lookup))
 	b.Relation(parts[0], 1).Add(node)
 	for position, e := range r.Tuple(f) {
 		b.Relation(parts[1+position], 2).Add(node, e)
@@ -100,11 +100,21 @@ func reifyFact(b *structure.Builder, r *structure.Relation, f structure.Fact, pa
 	return nil
 }
 
+// unusedName adds primes to a name until no element has it.
+func unusedName(name string, lookup func(string) (structure.Element, bool)) string {
+	for _, exists := lookup(name); exists; _, exists = lookup(name) {
+		name += "'"
+	}
+	return name
+}
+
 type graphMLWriter struct {
 	*bufio.Writer
 	s   *structure.Structure
 	ids map[*structure.Attribute]int
-	err error
+	// shortIDs has the nodes whose names are too long to be their ids.
+	shortIDs map[structure.Element]string
+	err      error
 }
 
 func (w *graphMLWriter) printf(format string, args ...any) {
@@ -212,7 +222,7 @@ func (w *graphMLWriter) nodes() {
 	}
 	data := newAgenda(lists)
 	for e := structure.Element(0); int(e) < w.s.Size() && w.err == nil; e++ {
-		w.printf("    <node id=\"%s\">", w.escape(w.s.Name(e)))
+		w.startNode(e)
 		for _, i := range data.due(e) {
 			if i >= len(attributes) {
 				w.membership(unary[i-len(attributes)], e)
@@ -222,6 +232,24 @@ func (w *graphMLWriter) nodes() {
 		}
 		w.printf("</node>\n")
 	}
+}
+
+func (w *graphMLWriter) startNode(e structure.Element) {
+	name := w.s.Name(e)
+	if len(name) <= longestID {
+		w.printf("    <node id=\"%s\">", w.escape(name))
+		return
+	}
+	w.shortIDs[e] = w.escape(unusedName(fmt.Sprintf("%.40s...#%d", name, e), w.s.Lookup))
+	w.printf("    <node id=\"%s\" folearn:name=\"%s\">", w.shortIDs[e], w.escape(name))
+}
+
+// id returns the escaped id of a node that has been written.
+func (w *graphMLWriter) id(e structure.Element) string {
+	if id, ok := w.shortIDs[e]; ok {
+		return id
+	}
+	return w.escape(w.s.Name(e))
 }
 
 func (w *graphMLWriter) membership(r *structure.Relation, e structure.Element) {
@@ -240,7 +268,7 @@ func (w *graphMLWriter) edges(r *structure.Relation, named, directed bool) {
 		if !directed && ends[0] > ends[1] {
 			continue
 		}
-		w.printf("    <edge source=\"%s\" target=\"%s\"", w.escape(w.s.Name(ends[0])), w.escape(w.s.Name(ends[1])))
+		w.printf("    <edge source=\"%s\" target=\"%s\"", w.id(ends[0]), w.id(ends[1]))
 		if named {
 			w.printf(" folearn:relation=\"%s\"><data key=\"relation\">%[1]s</data>", w.escape(r.Name()))
 		} else {
