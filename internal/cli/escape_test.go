@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"go/ast"
+	"go/token"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,5 +31,29 @@ func TestNamesCannotSteerTheTerminal(t *testing.T) {
 		if text := string(output); strings.Contains(text, "\x1b") || !strings.Contains(text, "[2J") {
 			t.Errorf("%q prints %q", args, text)
 		}
+	}
+}
+
+// Only the streams of env escape what they print, so no command may go round them.
+func TestCommandsPrintOnlyThroughEnv(t *testing.T) {
+	positions, found := token.NewFileSet(), false
+	for _, file := range sourceFiles(t, positions) {
+		path := filepath.ToSlash(positions.File(file.Pos()).Name())
+		for node := range ast.Preorder(file) {
+			name, ok := node.(*ast.SelectorExpr)
+			if !ok || strings.Contains(path, "internal/release/") {
+				continue
+			}
+			switch used := nodeName(name.X) + "." + name.Sel.Name; used {
+			case "os.Stdout", "fmt.Print", "fmt.Printf", "fmt.Println":
+				found = true
+				if !strings.HasSuffix(path, "internal/cli/env.go") {
+					t.Errorf("%s: uses %s", positions.Position(name.Pos()), used)
+				}
+			}
+		}
+	}
+	if !found {
+		t.Error("did not even find env's own use")
 	}
 }

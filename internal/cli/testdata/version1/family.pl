@@ -1,0 +1,12 @@
+parent(p1,p2).
+parent(p1,p3).
+parent(p2,p4).
+parent(p2,p5).
+parent(p3,p6).
+parent(p3,p7).
+parent(p4,p8).
+parent(p4,p9).
+parent(p5,p10).
+parent(p5,p11).
+parent(p6,p12).
+parent(p6,p13).
