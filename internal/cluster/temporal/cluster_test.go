@@ -93,31 +93,25 @@ func TestClusterAgreesWithOneMachine(t *testing.T) {
 
 func TestKillingLosesOnlyTheShardsInFlight(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, shortHistories)
+	r := newRig(t, append(onDisk(t), shortHistories)...)
 	r.local(noisyGraph)
-	want := r.local(longFit)
 	run := r.spread(longFit + " --shard 40ms --detach")
 	client := r.background(r.command("folearn-cluster", longFit+" --shard 40ms")) // the same job joins the run
 	victim := r.worker("--root .")
 	r.worker("--root .")
 
 	r.untilMore(run, 10)
-	kill(client)
-	var got strings.Builder
-	patient := r.command("folearn-cluster", "attach --json "+run)
-	patient.Stdout = &got
-	r.background(patient)
+	client.kill()
+	attached := r.start(r.command("folearn-cluster", "attach --json "+run))
 	r.untilMore(run, 10)
-	kill(victim)
+	victim.kill()
 	r.worker("--root .")
 	r.untilMore(run, 10)
-	kill(r.server)
+	r.server.kill()
+	alone := r.start(r.command("folearn", longFit)) // while the workers find the server again
 	r.startServer()
 	r.untilMore(run, 1)
-	if err := patient.Wait(); err != nil {
-		t.Fatal(err)
-	}
-	r.same(got.String(), want)
+	r.same(attached(), alone())
 
 	repeated, inputs, workers := 0, map[string]bool{}, map[string]bool{}
 	for _, task := range r.tasks(run, 0) {

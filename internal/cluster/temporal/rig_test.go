@@ -2,6 +2,7 @@ package temporal_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"log/slog"
@@ -11,7 +12,9 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -41,20 +44,27 @@ func TestMain(m *testing.M) {
 // rig is a Temporal server of a test's own, on loopback, and a folder of data.
 type rig struct {
 	testing.TB
-	address, database, root string
-	serverFlags             []string
-	server                  *exec.Cmd
-	client                  client.Client
+	address, root string
+	scratch       string // a folder for the programs' temporary files
+	serverFlags   []string
+	server        *process
+	client        client.Client
 }
 
+// newRig starts a server, which keeps its state in memory unless the flags name a file.
 func newRig(t testing.TB, serverFlags ...string) *rig {
 	if _, err := exec.LookPath("temporal"); err != nil {
 		t.Skip("the Temporal server is not installed: `temporal` is not on PATH")
 	}
-	r := &rig{TB: t, database: filepath.Join(t.TempDir(), "temporal.db"), root: t.TempDir(), serverFlags: serverFlags}
-	free := must(net.Listen("tcp", "127.0.0.1:0"))
-	r.address = free.Addr().String()
-	free.Close()
+	port := freePort()
+	r := &rig{TB: t, address: net.JoinHostPort(loopback, port), root: t.TempDir(), scratch: t.TempDir()}
+	r.serverFlags = append([]string{
+		"server", "start-dev", "--headless", "--log-level", "error",
+		"--ip", loopback, "--port", port, "--http-port", freePort(), "--metrics-port", freePort(),
+		// A queue of several partitions makes a task wait until it is forwarded to a worker.
+		"--dynamic-config-value=matching.numTaskqueueReadPartitions=1",
+		"--dynamic-config-value=matching.numTaskqueueWritePartitions=1",
+	}, serverFlags...)
 	r.client = must(client.NewLazyClient(client.Options{
 		HostPort: r.address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler)),
 	}))
@@ -62,6 +72,31 @@ func newRig(t testing.TB, serverFlags ...string) *rig {
 	r.startServer()
 	r.local("examples")
 	return r
+}
+
+// onDisk returns the flags of a server whose state outlasts its process, though not a power cut.
+func onDisk(t testing.TB) []string {
+	return []string{
+		"--db-filename", filepath.Join(t.TempDir(), "temporal.db"),
+		"--sqlite-pragma", "journal_mode=WAL", "--sqlite-pragma", "synchronous=OFF",
+	}
+}
+
+const loopback = "127.0.0.1"
+
+var portsTried atomic.Int32
+
+// freePort returns a port that no other rig of this process has. It lies below those that the
+// system hands out, so that no connection takes it before the server does, or while that restarts.
+func freePort() string {
+	const first, count = 10_000, 20_000
+	for {
+		port := strconv.Itoa(first + (100*os.Getpid()+int(portsTried.Add(1)))%count)
+		if listener, err := net.Listen("tcp", net.JoinHostPort(loopback, port)); err == nil {
+			listener.Close()
+			return port
+		}
+	}
 }
 
 // in returns the rig for a subtest.
@@ -77,45 +112,96 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// startServer tries again if the server dies as it starts. No flag sets the ports on which
+// its parts talk to each other, and another program may take one after the server has picked it.
 func (r *rig) startServer() {
-	_, port, _ := net.SplitHostPort(r.address)
-	r.server = r.background(exec.Command("temporal", append([]string{
-		"server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port, "--db-filename", r.database,
-		"--log-level", "never",
-	}, r.serverFlags...)...))
-	r.until("the server is up", func() bool {
-		_, err := r.client.DescribeTaskQueue(r.Context(), "folearn", enums.TASK_QUEUE_TYPE_WORKFLOW)
-		return err == nil
-	})
+	const attempts = 3
+	r.server = nil
+	for range attempts {
+		server := r.background(exec.Command("temporal", r.serverFlags...))
+		r.until("the server is up", func() bool { return server.hasEnded() || r.isServed() })
+		if !server.hasEnded() {
+			r.server = server
+			return
+		}
+	}
+	r.Fatalf("the server died %d times as it started", attempts)
 }
 
+func (r *rig) isServed() bool {
+	ctx, cancel := context.WithTimeout(r.Context(), time.Second)
+	defer cancel()
+	_, err := r.client.DescribeTaskQueue(ctx, "folearn", enums.TASK_QUEUE_TYPE_WORKFLOW)
+	return err == nil
+}
+
+// until waits for a condition, but not on a server that has died.
 func (r *rig) until(what string, holds func() bool) {
 	r.Helper()
-	for deadline := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+		if r.server != nil && r.server.hasEnded() {
+			r.Fatalf("the server died before %s: %v", what, r.server.err)
+		}
 		if time.Now().After(deadline) {
 			r.Fatalf("gave up waiting until %s", what)
 		}
 	}
 }
 
+// process is a program that runs beside a test.
+type process struct {
+	cmd        *exec.Cmd
+	complaints bytes.Buffer
+	ended      chan struct{}
+	err        error // once it has ended
+}
+
 // background starts a process that ends with the test.
-func (r *rig) background(cmd *exec.Cmd) *exec.Cmd {
-	var output bytes.Buffer
-	cmd.Stderr = &output
+func (r *rig) background(cmd *exec.Cmd) *process {
+	p := &process{cmd: cmd, ended: make(chan struct{})}
+	cmd.Stderr = &p.complaints
 	if err := cmd.Start(); err != nil {
 		r.Fatal(err)
 	}
+	go func() {
+		p.err = cmd.Wait()
+		close(p.ended)
+	}()
 	r.Cleanup(func() {
-		if kill(cmd); r.Failed() {
-			r.Logf("%s:\n%.3000s", cmd.Args[1:], &output)
+		if p.kill(); r.Failed() {
+			r.Logf("%s:\n%.3000s", cmd.Args[1:], &p.complaints)
 		}
 	})
-	return cmd
+	return p
 }
 
-func kill(cmd *exec.Cmd) {
-	_ = cmd.Process.Kill() // it may have ended already
-	_ = cmd.Wait()
+func (p *process) hasEnded() bool {
+	select {
+	case <-p.ended:
+		return true
+	default:
+		return false
+	}
+}
+
+func (p *process) kill() {
+	_ = p.cmd.Process.Kill() // it may have ended already
+	<-p.ended
+}
+
+// start runs a command in the background, and returns the function that waits for its output.
+func (r *rig) start(cmd *exec.Cmd) (output func() string) {
+	var printed strings.Builder
+	cmd.Stdout = &printed
+	p := r.background(cmd)
+	return func() string {
+		r.Helper()
+		r.until(fmt.Sprint(cmd.Args[1:], " has ended"), p.hasEnded)
+		if p.err != nil {
+			r.Fatalf("%s: %v", cmd.Args[1:], p.err)
+		}
+		return strings.TrimSpace(printed.String())
+	}
 }
 
 // command splits its line at spaces; ~ stands for a space within an argument.
@@ -129,24 +215,15 @@ func (r *rig) command(program, line string) *exec.Cmd {
 	// No setting of the person who runs the tests may point them at another server.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "TEMPORAL_") })
 	cmd.Env = append(cmd.Env, programVariable+"="+program, "TEMPORAL_ADDRESS="+r.address,
-		"TEMPORAL_CONFIG_FILE="+r.database+".toml", "TMPDIR="+filepath.Dir(r.database))
+		"TEMPORAL_CONFIG_FILE="+filepath.Join(r.scratch, "temporal.toml"), "TMPDIR="+r.scratch)
 	return cmd
 }
 
-func (r *rig) worker(flags string) *exec.Cmd {
+func (r *rig) worker(flags string) *process {
 	return r.background(r.command("folearn-cluster", "worker --jobs 1 --address "+r.address+" "+flags))
 }
 
-func (r *rig) output(cmd *exec.Cmd) string {
-	r.Helper()
-	var complaints bytes.Buffer
-	cmd.Stderr = &complaints
-	output, err := cmd.Output()
-	if err != nil {
-		r.Fatalf("%s: %v\n%s", cmd.Args[1:], err, &complaints)
-	}
-	return strings.TrimSpace(string(output))
-}
+func (r *rig) output(cmd *exec.Cmd) string { r.Helper(); return r.start(cmd)() }
 
 func (r *rig) local(line string) string { r.Helper(); return r.output(r.command("folearn", line)) }
 func (r *rig) spread(line string) string {
@@ -157,8 +234,10 @@ func (r *rig) spread(line string) string {
 // refuses checks that a command fails, and why.
 func (r *rig) refuses(cmd *exec.Cmd, why string) {
 	r.Helper()
-	if output, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(output), why) {
-		r.Errorf("%s: want a failure with %q, got %v:\n%s", cmd.Args[1:], why, err, output)
+	p := r.background(cmd)
+	r.until(fmt.Sprint(cmd.Args[1:], " has ended"), p.hasEnded)
+	if p.err == nil || !strings.Contains(p.complaints.String(), why) {
+		r.Errorf("%s: want a failure with %q, got %v:\n%s", cmd.Args[1:], why, p.err, &p.complaints)
 	}
 }
 
@@ -241,5 +320,8 @@ func (r *rig) tasks(run string, part int) (tasks []task) {
 func (r *rig) untilMore(run string, n int) {
 	r.Helper()
 	n += len(r.tasks(run, 0))
-	r.until(fmt.Sprint(n, " shards have ended"), func() bool { return len(r.tasks(run, 0)) >= n })
+	r.until(fmt.Sprint(n, " shards have ended"), func() bool {
+		time.Sleep(100 * time.Millisecond) // reading the histories is work for the server
+		return len(r.tasks(run, 0)) >= n
+	})
 }
