@@ -47,6 +47,7 @@ type Attribute struct {
 	distinct    int
 	least, most int64
 	scale       int
+	ascends     bool       // see Ascends; an index does not keep it
 	ranked      bool       // codes are indexes into values
 	values      stringList // ascending
 	total       string
@@ -82,6 +83,10 @@ func (a *Attribute) Distinct() int { return a.distinct }
 // Range returns the least and the greatest code, or zeros if Len is 0.
 func (a *Attribute) Range() (least, most int64) { return a.least, a.most }
 
+// Ascends reports whether the attribute is known to be a Date that a run of consecutive
+// elements has, and that never falls from one to the next, as in a log.
+func (a *Attribute) Ascends() bool { return a.ascends }
+
 // Code returns the code of e's value, or false if it has none. The attribute
 // must be one of elements.
 func (a *Attribute) Code(e Element) (int64, bool) {
@@ -116,6 +121,9 @@ func (a *Attribute) Prefetch(elements []Element) (sum int64) {
 			sum += int64(a.small[p])
 		default:
 			sum += a.codes[p]
+		}
+		if a.reads != nil && a.reads.has(e) {
+			sum++
 		}
 	}
 	return sum

@@ -27,16 +27,17 @@ type AttributeBuilder struct {
 	wide   []*apd.Decimal
 }
 
-// value is a Date's code, a Text's index in texts, or a Number. That is
-// mantissa / 10^scale, or wide[mantissa] if scale is wideScale.
-type value struct {
+// Value is what [AttributeBuilder.Parse] makes of a text. It has a meaning only to that builder.
+type Value struct {
+	// The mantissa is a Date's code, or a Text's index in texts. A Number is
+	// mantissa / 10^scale, or wide[mantissa] if scale is wideScale.
 	mantissa int64
 	scale    int8
 }
 
 const wideScale = -1
 
-// values is a list of value, without the padding.
+// values is a list of Value, without the padding.
 type values struct {
 	mantissas []int64
 	scales    []int8
@@ -47,7 +48,7 @@ func (vs values) release() {
 	release(vs.scales)
 }
 
-func (vs values) at(i int) value { return value{vs.mantissas[i], vs.scales[i]} }
+func (vs values) at(i int) Value { return Value{vs.mantissas[i], vs.scales[i]} }
 
 // Attribute returns the builder of the attribute of elements with that name,
 // which it adds if it is new.
@@ -120,40 +121,49 @@ func (ab *AttributeBuilder) setInt(key uint32, n int64) {
 	case ab.kind != Number:
 		ab.builder.fail(fmt.Errorf("attribute %s is not a number", ab.name))
 	case -maxScaled <= n && n <= maxScaled:
-		ab.add(key, value{mantissa: n})
+		ab.add(key, Value{mantissa: n})
 	default:
 		ab.add(key, ab.number(apd.New(n, 0)))
 	}
 }
 
 func (ab *AttributeBuilder) set(key uint32, text string) error {
+	v, err := ab.Parse(text)
+	if err == nil {
+		ab.add(key, v)
+	}
+	return err
+}
+
+// Parse reads text as Set does, so that a value which many elements have need be read only once.
+func (ab *AttributeBuilder) Parse(text string) (Value, error) {
 	switch ab.kind {
 	case Text:
 		if ab.texts.full(bytesOf(text)) {
-			return fmt.Errorf("attribute %s has more than 4 GiB of text", ab.name)
+			return Value{}, fmt.Errorf("attribute %s has more than 4 GiB of text", ab.name)
 		}
-		ab.add(key, value{mantissa: int64(ab.texts.intern(bytesOf(text)))})
+		return Value{mantissa: int64(ab.texts.intern(bytesOf(text)))}, nil
 	case Date:
 		code, err := ParseDate(text)
-		if err != nil {
-			return err
-		}
-		ab.add(key, value{mantissa: code})
-	default:
-		if mantissa, scale, ok := parseShort(text); ok {
-			ab.add(key, value{mantissa, int8(scale)})
-			return nil
-		}
-		number, err := parseDecimal(text)
-		if err != nil {
-			return err
-		}
-		ab.add(key, ab.number(number))
+		return Value{mantissa: code}, err
 	}
-	return nil
+	if mantissa, scale, ok := parseShort(text); ok {
+		return Value{mantissa, int8(scale)}, nil
+	}
+	number, err := parseDecimal(text)
+	if err != nil {
+		return Value{}, err
+	}
+	return ab.number(number), nil
 }
 
-func (ab *AttributeBuilder) add(key uint32, v value) {
+// SetValue gives e a value that Parse of the same builder has returned.
+func (ab *AttributeBuilder) SetValue(e Element, v Value) { ab.add(uint32(e), v) }
+
+// SetRowValue is like SetValue, for an attribute of facts.
+func (ab *AttributeBuilder) SetRowValue(row Row, v Value) { ab.add(uint32(row), v) }
+
+func (ab *AttributeBuilder) add(key uint32, v Value) {
 	ab.Grow(1)
 	ab.keys = append(ab.keys, key)
 	ab.values.mantissas = append(ab.values.mantissas, v.mantissa)
@@ -196,15 +206,15 @@ func (ab *AttributeBuilder) SetToNames(chosen func(Element) bool) error {
 	return nil
 }
 
-func (ab *AttributeBuilder) number(d *apd.Decimal) value {
+func (ab *AttributeBuilder) number(d *apd.Decimal) Value {
 	if mantissa, scale, ok := parseShort(formatDecimal(d)); ok {
-		return value{mantissa, int8(scale)}
+		return Value{mantissa, int8(scale)}
 	}
 	ab.wide = append(ab.wide, d)
-	return value{int64(len(ab.wide) - 1), wideScale}
+	return Value{int64(len(ab.wide) - 1), wideScale}
 }
 
-func (ab *AttributeBuilder) decimal(v value) *apd.Decimal {
+func (ab *AttributeBuilder) decimal(v Value) *apd.Decimal {
 	if v.scale == wideScale {
 		return ab.wide[v.mantissa]
 	}

@@ -58,6 +58,8 @@ func (ab *AttributeBuilder) build() *Attribute {
 	}
 	a.least, a.most = slices.Min(codes), slices.Max(codes)
 	a.distinct = countDistinct(codes, a.least, a.most)
+	isRun := int(ab.keys[a.count-1]-ab.keys[0]) == a.count-1
+	a.ascends = a.kind == Date && isRun && slices.IsSorted(codes)
 	a.store(ab.keys, codes)
 	if release(ab.values.scales); a.keys == nil {
 		release(ab.keys)
@@ -173,8 +175,12 @@ func countDistinct(codes []int64, least, most int64) int {
 // countSparse sorts a copy, unless the codes are few, as dates are.
 func countSparse(codes []int64) int {
 	seen := map[int64]struct{}{}
-	for _, code := range codes {
-		if seen[code] = struct{}{}; len(seen) > 1<<14 {
+	for i, code := range codes {
+		if i > 0 && code == codes[i-1] {
+			continue
+		}
+		seen[code] = struct{}{}
+		if len(seen) > 1<<14 {
 			sorted := append(makeArray[int64](len(codes))[:0], codes...)
 			defer release(sorted)
 			slices.Sort(sorted)

@@ -89,6 +89,15 @@ func (r *Relation) Tuple(f Fact) []Element {
 	return r.slowTuple(f)
 }
 
+// Element returns the element that f has at a position. It reads no memory for the first
+// position of a foreign key that every row has.
+func (r *Relation) Element(f Fact, position int) Element {
+	if c := &r.columns[0]; position == 0 && c.starts == nil && c.keys == nil {
+		return Element(c.low) + Element(f)
+	}
+	return r.Tuple(f)[position]
+}
+
 func (r *Relation) slowTuple(f Fact) []Element {
 	if r.chain {
 		return []Element{Element(f), Element(f + 1)}

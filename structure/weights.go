@@ -88,8 +88,8 @@ func (ab *AttributeBuilder) assignToFacts(rows *factRows, r *Relation) {
 	defer byRow.release()
 	ab.keys, ab.values = nil, values{}
 	ab.Grow(len(byRow.scales))
-	var ways [2][]value // forward and backward
-	var first value
+	var ways [2][]Value // forward and backward
+	var first Value
 	current, merged := uint32(0), false
 	flush := func() {
 		if len(ways[0])+len(ways[1]) > 0 {
@@ -110,18 +110,18 @@ func (ab *AttributeBuilder) assignToFacts(rows *factRows, r *Relation) {
 	if merged && ab.kind == Number {
 		ab.builder.Notef("%s has repeated tuples; their values of %s are added up", r.name, ab.name)
 	} else if merged {
-		ab.builder.Notef("%s has repeated tuples; each keeps its first value of %s", r.name, ab.name)
+		ab.builder.Notef("%s has repeated tuples; each keeps its first Value of %s", r.name, ab.name)
 	}
 }
 
 // merge combines the values of the rows of one tuple, as Weight describes,
 // and reports whether they were more than copies of the result.
-func (ab *AttributeBuilder) merge(first value, forward, backward []value) (value, bool) {
+func (ab *AttributeBuilder) merge(first Value, forward, backward []Value) (Value, bool) {
 	if len(forward)+len(backward) == 1 {
 		return first, false
 	}
 	if ab.kind != Number {
-		differs := func(v value) bool { return v != first }
+		differs := func(v Value) bool { return v != first }
 		return first, slices.ContainsFunc(forward, differs) || slices.ContainsFunc(backward, differs)
 	}
 	if len(forward) == 1 && slices.Equal(forward, backward) {

@@ -109,6 +109,36 @@ func (l *List) All() iter.Seq2[int, string] {
 	}
 }
 
+// Map yields each row with what read makes of its cell, whose text is empty for a NULL.
+// Where a few texts recur in nearby rows, read sees only the first row of each.
+func Map[T any](l *List, read func(row int, cell string, typed bool) T) iter.Seq2[int, T] {
+	return func(yield func(int, T) bool) {
+		var known []T // by code, which count up in the order of their first rows
+		for row := range l.Len() {
+			if row%blockSize == 0 {
+				known = known[:0]
+			}
+			code := -1
+			if b := row / blockSize; b < len(l.full) && l.full[b].codes != nil {
+				code = int(l.full[b].codes[row%blockSize])
+			}
+			var result T
+			if 0 <= code && code < len(known) {
+				result = known[code]
+			} else {
+				cell, untyped := l.at(row)
+				result = read(row, cell, !untyped)
+				if code >= 0 {
+					known = append(known, result)
+				}
+			}
+			if !yield(row, result) {
+				return
+			}
+		}
+	}
+}
+
 // Truncate drops all but the first n cells.
 func (l *List) Truncate(n int) {
 	kept := &List{full: l.full[: n/blockSize : n/blockSize]}
@@ -154,9 +184,14 @@ func packDistinct(text string, ends []int) (b block, ok bool) {
 	var slots [1024]uint16 // a hash table of codes plus 1
 	var codes [blockSize]uint8
 	var firsts [256]int // the row in which each code first occurs
-	seed, n := maphash.MakeSeed(), 0
+	seed, n, last := maphash.MakeSeed(), 0, ""
 	for row := range ends {
 		cell, untyped := cut(text, ends, row)
+		if row > 0 && cell == last && ends[row]&1 == ends[row-1]&1 {
+			codes[row] = codes[row-1]
+			continue
+		}
+		last = cell
 		slot := maphash.String(seed, cell) % uint64(len(slots))
 		for ; slots[slot] != 0; slot = (slot + 1) % uint64(len(slots)) {
 			if other, same := cut(text, ends, firsts[slots[slot]-1]); other == cell && same == untyped {

@@ -27,5 +27,21 @@ func TestListAgainstSlice(t *testing.T) {
 				t.Fatalf("%+v: row %d of %d is %q, %v", c, row, list.Len(), got, ok)
 			}
 		}
+		reads := 0
+		read := func(_ int, cell string, typed bool) *string {
+			reads++
+			if typed {
+				return nil
+			}
+			return &cell
+		}
+		for row, got := range Map(&list, read) {
+			if (got == nil) != (want[row] == nil) || got != nil && *got != *want[row] {
+				t.Fatalf("%+v: Map gives another cell in row %d", c, row)
+			}
+		}
+		if c.distinct < 256 && reads > len(want)/3 {
+			t.Errorf("%+v: Map read %d of %d cells", c, reads, len(want))
+		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"folearn/internal/structure/cells"
 	"folearn/internal/structure/delimited"
 	"folearn/structure"
 	"folearn/structure/schema"
@@ -98,8 +99,8 @@ func (b *builder) addAttributes(t *schema.Table, raw *Table) error {
 		return nil
 	}
 	first := b.first[t.Name]
-	return b.addValues(t, raw, b.Attribute, func(a *structure.AttributeBuilder, row int, value string) error {
-		return a.Set(first+structure.Element(row), value)
+	return b.addValues(t, raw, b.Attribute, func(a *structure.AttributeBuilder, row int, v structure.Value) {
+		a.SetValue(first+structure.Element(row), v)
 	})
 }
 
@@ -186,11 +187,10 @@ func (b *builder) addLinks(t *schema.Table, raw *Table, parents [][]structure.El
 			rows[row] = int64(relation.Add(tuple...))
 		}
 	}
-	return b.addValues(t, raw, relation.Weight, func(a *structure.AttributeBuilder, row int, value string) error {
-		if rows[row] < 0 {
-			return nil
+	return b.addValues(t, raw, relation.Weight, func(a *structure.AttributeBuilder, row int, v structure.Value) {
+		if rows[row] >= 0 {
+			a.SetRowValue(structure.Row(rows[row]), v)
 		}
-		return a.SetRow(structure.Row(rows[row]), value)
 	})
 }
 
@@ -268,57 +268,76 @@ func numberBelow(digits []byte, limit int) (n int, ok bool) {
 	return n, n > 0
 }
 
-// addValues makes an attribute of each column that formulas may use.
-func (b *builder) addValues(t *schema.Table, raw *Table, attribute func(string,
-	structure.Kind) *structure.AttributeBuilder,
-	set func(a *structure.AttributeBuilder, row int, value string) error) error {
+// addValues makes an attribute of each column that formulas may use. set gives a row its value.
+func (b *builder) addValues(t *schema.Table, raw *Table,
+	attribute func(string, structure.Kind) *structure.AttributeBuilder,
+	set func(a *structure.AttributeBuilder, row int, v structure.Value)) error {
 	for _, c := range t.Columns {
 		if c.Full == "" {
 			continue
 		}
-		a, cells, read := attribute(c.Printed(), c.Kind.Stored()), raw.Column(c.Name),
-			remembering(readerOf(c.Kind), c.Spelling)
-		a.Grow(cells.Len())
+		a, column := attribute(c.Printed(), c.Kind.Stored()), raw.Column(c.Name)
+		a.Grow(column.Len())
 		if c.Short != "" {
 			a.Alias(c.Full)
 		}
-		if c.Loose = c.Kind == schema.Text && cells.Loose && !b.db.Exact; c.Kind == schema.Date {
-			c.Dates = schema.PlainDays
-		}
-		for row := range cells.Len() {
-			cell, ok := cells.Cell(row)
-			if !ok {
-				continue
-			}
-			if c.Kind != schema.Text && delimited.MissingNumber(cell) ||
-				cells.Loose && delimited.Missing(cell) && !cells.IsTyped(row) {
-				if !slices.Contains(c.Missing, cell) {
-					c.Missing = append(c.Missing, cell)
-				}
-				continue
-			}
-			value := cell
-			if respelled, found := c.Respelled[cell]; found {
-				value = respelled
-			} else if c.Spelling != "" && (c.Kind != schema.Number || !cells.IsTyped(row)) {
-				value, ok = read(cell)
-			} else if c.Loose && strings.Contains(cell, "\u00a0") {
-				value, c.HasHardSpaces = strings.ReplaceAll(cell, "\u00a0", " "), true
-			} else if c.Kind == schema.Date {
-				c.Dates = c.Dates.With(cell)
-			}
-			if !ok || set(a, row, value) != nil {
-				return fmt.Errorf("%s: %.40q in %s is no %s", raw.at(row), cell, c.Name, c.Kind)
+		for row, cell := range cells.Map(&column.List, b.cellParser(c, column, a)) {
+			switch {
+			case cell.isFaulty:
+				return fmt.Errorf("%s: %.40q in %s is no %s", raw.at(row), column.text(row), c.Name, c.Kind)
+			case !cell.isMissing:
+				set(a, row, cell.value)
 			}
 		}
 		if !b.isNeededLater(t, c.Name) && !t.Refers(c.Name) && !slices.Contains(t.Key, c.Name) {
-			b.free(raw, cells)
+			b.free(raw, column)
 		}
 		if !t.Link {
 			a.Done()
 		}
 	}
 	return nil
+}
+
+type parsedCell struct {
+	value               structure.Value
+	isMissing, isFaulty bool
+}
+
+// cellParser returns the function that reads the cells of a column as values of a.
+// It records in c how they were written.
+func (b *builder) cellParser(c *schema.Column, column *Column,
+	a *structure.AttributeBuilder) func(row int, cell string, typed bool) parsedCell {
+	c.Loose = c.Kind == schema.Text && column.Loose && !b.db.Exact
+	if c.Kind == schema.Date {
+		c.Dates = schema.PlainDays
+	}
+	read := remembering(readerOf(c.Kind), c.Spelling)
+	return func(_ int, cell string, typed bool) parsedCell {
+		if typed && cell == "" {
+			return parsedCell{isMissing: true}
+		}
+		isMark := column.Loose && !typed && delimited.Missing(cell)
+		if isMark || c.Kind != schema.Text && delimited.MissingNumber(cell) {
+			if !slices.Contains(c.Missing, cell) {
+				c.Missing = append(c.Missing, cell)
+			}
+			return parsedCell{isMissing: true}
+		}
+		text, ok := cell, true
+		switch respelled, isRespelled := c.Respelled[cell]; {
+		case isRespelled:
+			text = respelled
+		case c.Spelling != "" && (c.Kind != schema.Number || !typed):
+			text, ok = read(cell)
+		case c.Loose && strings.Contains(cell, "\u00a0"):
+			text, c.HasHardSpaces = strings.ReplaceAll(cell, "\u00a0", " "), true
+		case c.Kind == schema.Date:
+			c.Dates = c.Dates.With(cell)
+		}
+		value, err := a.Parse(text)
+		return parsedCell{value: value, isFaulty: !ok || err != nil}
+	}
 }
 
 // isNeededLater reports whether a column holds the labels, or is looked up by a foreign key.

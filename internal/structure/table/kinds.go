@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"folearn/internal/structure/cells"
 	"folearn/internal/structure/delimited"
 	"folearn/structure/schema"
 )
@@ -20,19 +21,26 @@ type survey struct {
 // surveyCells asks readsTyped about typed cells, and reads about the others. It
 // stops early once it is plain that most cells cannot be read.
 func surveyCells(c *Column, readsTyped, reads func(cell string) bool) (s survey) {
-	for row, cell := range c.values() {
-		read := reads
-		if c.IsTyped(row) {
-			read = readsTyped
-		}
+	type verdict struct{ isMissing, isRead bool }
+	judge := func(_ int, cell string, typed bool) verdict {
 		switch {
 		case delimited.MissingNumber(cell):
-		case read(cell):
+			return verdict{isMissing: true}
+		case typed:
+			return verdict{isRead: readsTyped(cell)}
+		}
+		return verdict{isRead: reads(cell)}
+	}
+	for row, v := range cells.Map(&c.List, judge) {
+		switch {
+		case v.isMissing:
+		case v.isRead:
 			s.read++
 		default:
-			if s.unread++; s.unread == 1 {
+			if s.unread == 0 {
 				s.firstUnread = row
 			}
+			s.unread++
 			if s.unread > 20+s.read {
 				return s
 			}
