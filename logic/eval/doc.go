@@ -8,6 +8,8 @@
 //   - Conjuncts that share no variable are solved apart, and their results multiplied.
 //   - Each step binds variables along the guard with the fewest candidates at
 //     that moment, so a guarded quantifier costs a degree and hubs are avoided.
+//   - A window in time narrows a guard's candidates before any is bound, by
+//     bisection if they are stored in the order of their dates.
 //   - Where every guard is large, the task takes a detour: the elements far from
 //     a bound one are counted as a total minus the near ones, and comparisons
 //     with the rest of the structure use a sorted list.

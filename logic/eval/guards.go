@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 
+	"folearn/internal/lists"
 	"folearn/logic"
 	"folearn/structure"
 )
@@ -16,13 +17,16 @@ type atomGuard struct {
 	binds    []argument // first occurrences of unbound variables
 	checks   []argument // all other arguments, except the one at position
 	next     *lazyPlan
-	// prefetched are the attributes that will be read at the first of binds, if the relation is large.
-	prefetched []*structure.Attribute
+
+	// These concern the first of binds.
+	window     *window                // on its date; may be nil
+	isByDate   bool                   // the facts at an element are in the order of that date
+	prefetched []*structure.Attribute // that will be read at it, if the relation is large
 }
 
 const (
-	cachedFacts   = 1 << 18 // about how many facts fit in the processor's caches, with their values
-	prefetchBatch = 32
+	cachedFacts = 1 << 18 // about how many facts fit in the processor's caches, with their values
+	batchSize   = 32
 )
 
 // jumpSteps is the price of a read at an unforeseeable place, where one of a scan costs 1.
@@ -33,9 +37,9 @@ type argument struct {
 	slot     slot
 }
 
-func (p *planner) newAtomGuard(c *cond, position int, unbound slots, next *lazyPlan) *atomGuard {
+func (p *planner) newAtomGuard(t task, c *cond, position int, next *lazyPlan) *atomGuard {
 	g := &atomGuard{relation: c.relation, position: position, next: next}
-	args := c.args
+	args, unbound := c.args, c.free.within(t.vars)
 	if position == 1 && c.relation.Symmetric() {
 		args, g.position = []slot{args[1], args[0]}, 0 // the first column needs no indirection
 	}
@@ -49,23 +53,20 @@ func (p *planner) newAtomGuard(c *cond, position int, unbound slots, next *lazyP
 			g.checks = append(g.checks, argument{i, arg})
 		}
 	}
-	if c.relation.Len() > cachedFacts && len(g.binds) > 0 {
-		g.prefetched = p.reads[g.binds[0].slot]
+	if position < 0 {
+		return g
+	}
+	first := g.binds[0]
+	if g.position > 0 && c.relation.Len() > cachedFacts {
+		g.prefetched = p.reads[first.slot]
+	}
+	if g.window = p.windowOf(t, first.slot); g.window != nil {
+		g.next = p.lazilyAfter(t, unbound, append(slices.Clip(g.window.conjuncts), c)...)
+		ascends := first.position == 0 || first.position == 1 && g.position == 0
+		g.isByDate = ascends && g.window.dates.Ascends()
+		g.prefetched = lists.Filter(g.prefetched, func(a *structure.Attribute) bool { return a != g.window.dates })
 	}
 	return g
-}
-
-// prefetch reads ahead for a batch of candidates that lie far apart, as the events of one
-// customer do in a log. The loads of each loop are independent, so their cache misses overlap.
-func (g *atomGuard) prefetch(c candidates, first int) {
-	var batch [prefetchBatch]structure.Element
-	elements := batch[:min(prefetchBatch, c.size-first)]
-	for i := range elements {
-		elements[i] = g.relation.Tuple(c.facts.Get(first + i))[g.binds[0].position]
-	}
-	for _, a := range g.prefetched {
-		a.Prefetch(elements)
-	}
 }
 
 func (g *atomGuard) open(m *machine) candidates {
@@ -77,14 +78,16 @@ func (g *atomGuard) open(m *machine) candidates {
 func (g *atomGuard) follow(m *machine, c candidates, limit int64) (total value) {
 	next := g.next.plan()
 	switch {
+	case g.window != nil:
+		return g.followWindow(m, c.facts, limit)
 	case next.isTrivial() && len(g.checks) == 0:
 		return integer(c.size)
+	case g.prefetched != nil:
+		return g.followInBatches(m, c.facts, span{0, c.size}, nil, limit)
 	case g.position > 0:
 		for i := range c.size {
-			if g.prefetched != nil && i%prefetchBatch == 0 {
-				g.prefetch(c, i)
-			}
-			if m.steps += jumpSteps; g.bind(m, g.relation.Tuple(c.facts.Get(i))) && next.addTo(&total, m, limit) {
+			m.steps += jumpSteps
+			if g.bind(m, g.relation.Tuple(c.facts.Get(i))) && next.addTo(&total, m, limit) {
 				break
 			}
 		}
@@ -99,6 +102,61 @@ func (g *atomGuard) follow(m *machine, c candidates, limit int64) (total value) 
 		cells := g.relation.Tuples(structure.Fact(c.first+done), min(batch, c.size-done))
 		for ; len(cells) > 0; cells = cells[arity:] {
 			if g.bind(m, cells) && next.addTo(&total, m, limit) {
+				return total
+			}
+		}
+	}
+	return total
+}
+
+func (g *atomGuard) followWindow(m *machine, facts structure.Facts, limit int64) value {
+	dates := g.window.open(m)
+	if !g.isByDate {
+		return g.followInBatches(m, facts, span{0, facts.Len()}, &dates, limit)
+	}
+	within := g.window.bisect(m, dates, facts.Len(), func(i int) structure.Element {
+		return g.relation.Element(facts.Get(i), g.binds[0].position)
+	})
+	if g.next.plan().isTrivial() && len(g.checks) == 0 {
+		return integer(within.end - within.start)
+	}
+	return g.followInBatches(m, facts, within, nil, limit)
+}
+
+// followInBatches goes through some facts whose elements lie far apart, as the events of one
+// customer do in a log, and skips those outside dates, unless that is nil. It reads ahead
+// in loops whose loads are independent, so that their cache misses overlap.
+func (g *atomGuard) followInBatches(m *machine, facts structure.Facts, part span, dates *interval,
+	limit int64) (total value) {
+	next, first := g.next.plan(), g.binds[0]
+	isPair := g.relation.Arity() == 2 // then the element is all that there is to a fact
+	var batch [batchSize]structure.Fact
+	var room [batchSize]structure.Element
+	for start := part.start; start < part.end; start += batchSize {
+		elements := room[:min(batchSize, part.end-start)]
+		for i := range elements {
+			batch[i] = facts.Get(start + i)
+			elements[i] = g.relation.Element(batch[i], first.position)
+		}
+		m.steps += jumpSteps * int64(len(elements))
+		m.step()
+		if dates != nil {
+			g.window.dates.Prefetch(elements)
+			kept := 0
+			for i, e := range elements {
+				if g.window.has(*dates, e) {
+					batch[kept], elements[kept] = batch[i], e
+					kept++
+				}
+			}
+			elements = elements[:kept]
+		}
+		for _, a := range g.prefetched {
+			a.Prefetch(elements)
+		}
+		for i, e := range elements {
+			m.env[first.slot] = e
+			if (isPair || g.bind(m, g.relation.Tuple(batch[i]))) && next.addTo(&total, m, limit) {
 				return total
 			}
 		}

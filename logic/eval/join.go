@@ -106,11 +106,11 @@ func (p *planner) addGuards(j *join, t task, c *cond) {
 		next := p.lazilyAfter(t, unbound, c)
 		for position, arg := range c.args {
 			if !unbound.has(arg) {
-				j.local = append(j.local, p.newAtomGuard(c, position, unbound, next))
+				j.local = append(j.local, p.newAtomGuard(t, c, position, next))
 			}
 		}
 		if len(unbound) == len(c.free) {
-			j.offerScan(c.relation.Len(), p.newAtomGuard(c, -1, unbound, next))
+			j.offerScan(c.relation.Len(), p.newAtomGuard(t, c, -1, next))
 		}
 	case c.is(condEqual) && len(unbound) == 1:
 		j.local = append(j.local, &equalGuard{unbound[0], c.free.minus(unbound)[0], p.lazilyAfter(t, unbound, c)})

@@ -64,6 +64,84 @@ func TestAWindowDoesNotCostItsHistory(t *testing.T) {
 	}
 }
 
+// log returns a structure of 3 customers and their events, and the day of each event. That is
+// negative where there is none. Event i belongs to customer i%3, and customer c is held on day 10+c.
+func log(t *testing.T, events int, dayOf func(event int) int) (*structure.Structure, []int) {
+	b, days := structure.NewBuilder(), make([]int, events)
+	date := func(day int) string { return structure.FormatDate(int64(19_000+day) * 86_400e6) }
+	held, day := b.Attribute("held", structure.Date), b.Attribute("day", structure.Date)
+	for c := range 3 {
+		_ = held.Set(b.Element(fmt.Sprint("c", c)), date(10+c))
+	}
+	b.Element("web")
+	for i := range days {
+		event, customer := fmt.Sprint("e", i), fmt.Sprint("c", i%3)
+		b.AddFact("by", event, customer)
+		b.AddFact("has", customer, event)
+		b.AddFact("via", "web", customer, event)
+		if days[i] = dayOf(i); days[i] >= 0 {
+			_ = day.Set(b.Element(event), date(days[i]))
+		}
+	}
+	return build(t, b), days
+}
+
+func TestWindowsHoldTheEventsOfTheirDays(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 2))
+	orders := map[string]func(int) int{
+		"by date":           func(i int) int { return i / 10 },
+		"undated ends":      func(i int) int { return i/10 - 1 - 100*(i/190) },
+		"by date with gaps": func(i int) int { return i/10 - 100*r.IntN(2) },
+		"shuffled":          func(int) int { return r.IntN(22) - 2 },
+	}
+	tests := map[string]func(ago int) bool{
+		"day(z) < held(x)":                           func(ago int) bool { return ago > 0 },
+		"day(z) = held(x) - 2":                       func(ago int) bool { return ago == 2 },
+		"held(x) - day(z) <= 3 & day(z) <= held(x)":  func(ago int) bool { return 0 <= ago && ago <= 3 },
+		"held(x) - day(z) < 7/3 & day(z) != held(x)": func(ago int) bool { return ago <= 2 && ago != 0 },
+		"day(z) + 1/7 >= held(x)":                    func(ago int) bool { return ago <= 0 },
+		"day(z) = held(x) + 0.00000000000001":        func(int) bool { return false },
+		"day(z) > held(x) - 1000000000000":           func(int) bool { return true },
+		"day(z) > day(x)":                            func(int) bool { return false },
+	}
+	for order, dayOf := range orders {
+		s, days := log(t, 200, dayOf)
+		for test, holds := range tests {
+			for c := range 3 {
+				want := 0
+				for i, day := range days {
+					if i%3 == c && day >= 0 && holds(10+c-day) {
+						want++
+					}
+				}
+				for _, guard := range []string{"by(z, x)", "has(x, z)", `via("web", x, z)`} {
+					f := logic.MustParse(fmt.Sprintf("#(z).(%s & %s) = %d", guard, test, want))
+					q, err := eval.Compile(s, f, []logic.Var{"x"})
+					if err != nil {
+						t.Fatal(err)
+					}
+					if ok, err := q.Holds(t.Context(), []structure.Element{structure.Element(c)}); !ok {
+						t.Errorf("%s, customer %d: %s is false (%v)", order, c, f, err)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestAWindowInALogIsBisected(t *testing.T) {
+	s, _ := log(t, 9000, func(i int) int { return i / 3 })
+	s = s.Tracked()
+	q, err := eval.Compile(s, logic.MustParse("#(z).(by(z, x) & held(x) - day(z) <= 3 & day(z) < held(x)) = 3"),
+		[]logic.Var{"x"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if ok, err := q.Holds(t.Context(), []structure.Element{0}); !ok || s.ElementsRead() > 30 {
+		t.Errorf("got %v and %v after reading %d elements", ok, err, s.ElementsRead())
+	}
+}
+
 func BenchmarkWindows(b *testing.B) {
 	for _, customers := range []int{1000, 100_000} {
 		s, asked := history(b, 100_000, customers, 10_000_000)
