@@ -11,8 +11,8 @@ import (
 const commonRow = 0.01
 
 // groups returns a number for each example that is equal for those that must lie in
-// one fold: the same tuple, facts of the target that are hidden together, and copies
-// of a row.
+// one fold: the same tuple, facts of the target that are hidden together, copies
+// of a row, and the rows of one entity.
 func (t *task) groups(examples labelled) []uint64 {
 	groups := make([]uint64, examples.len())
 	for i := range groups {
@@ -31,6 +31,18 @@ func (t *task) groups(examples labelled) []uint64 {
 		// Were the columns independent, n times its chance would be the number of such rows.
 		if chances[i] < 1 && (n*chances[i] < 1 || float64(copies[row]) <= commonRow*n) {
 			groups[i] = row
+		}
+	}
+	if t.KnownLabels { // which asks to learn from the labels of related examples
+		return groups
+	}
+	if entity, ok := t.findEntity(examples); ok {
+		t.notef("Examples with the same %[1]s mostly have the same label, so they lie in one fold, and the folds "+
+			"score a formula on new values of %[1]s. A file of fold numbers can choose other folds.", entity.name)
+		for i, key := range entity.keys {
+			if key != noEntity {
+				groups[i] = mix(^t.Seed, uint64(key))
+			}
 		}
 	}
 	return groups
