@@ -25,7 +25,7 @@ func ExampleModel_WithGuards() {
 	// exists m, v (Renewal_member(x1, m) & Visit_member_id(v, m) & Visit_day(v) < Renewal_due(x1))
 }
 
-func TestANoteNamesTheTablesWhoseDatesGiveNoTime(t *testing.T) {
+func TestRowsThatMostlyLackTheirDateGiveNothingAway(t *testing.T) {
 	customers, visits, refunds := "id,due,left\n", "id,customer_id,day\n", "id,customer_id,paid\n"
 	for i := range 30 {
 		customers += fmt.Sprintf("%d,2024-06-%02d,%t\n", i, 1+i, i%2 == 0)
@@ -37,8 +37,12 @@ func TestANoteNamesTheTablesWhoseDatesGiveNoTime(t *testing.T) {
 		must(0, os.WriteFile(filepath.Join(folder, name+".csv"), []byte(rows), 0o600))
 	}
 	data := must(load.Open(t.Context(), folder, load.Options{Target: "customer.left"}))
-	notes := strings.Join(must(erm.Fit(t.Context(), data.Structure, data.Examples, erm.Options{})).Notes, "\n")
-	if !strings.Contains(notes, "a row of refund exists") || strings.Contains(notes, "a row of visit exists") {
+	result := must(erm.Fit(t.Context(), data.Structure, data.Examples, erm.Options{}))
+	if result.Train.Errors() < 5 {
+		t.Errorf("%v reads the labels off the refunds, which are of the future", result.Model)
+	}
+	notes := strings.Join(result.Notes, "\n")
+	if !strings.Contains(notes, "rows of refund have no date") || strings.Contains(notes, "rows of visit") {
 		t.Errorf("the notes should name refund alone:\n%s", notes)
 	}
 }

@@ -148,11 +148,9 @@ func (t *task) noteCutoff(train labelled) {
 	}
 	t.notef("%s", note)
 	for _, table := range m.Cutoff.Tables {
-		isDate := func(attribute string) bool { return slices.Contains(m.Cutoff.Dates, attribute) }
-		if len(table.Time) == 0 && slices.ContainsFunc(table.Attributes, isDate) &&
-			!slices.Contains(m.Cutoff.Subjects, table.Name) {
-			t.notef("No date says since when a row of %s exists, so an example may see rows "+
-				"of its future. If one of its dates does say so, name it in a schema file's line `time`.", table.Name)
+		if table.MostUndated {
+			t.notef("Most rows of %[1]s have no date, and are hidden, since they may be of the future. If they were "+
+				"always there, say `time %[1]s()` in a schema file.", table.Name)
 		}
 	}
 }

@@ -35,6 +35,7 @@ CREATE TABLE remark (id INTEGER PRIMARY KEY, review_id INTEGER REFERENCES review
 CREATE TABLE purchase (id INTEGER PRIMARY KEY, buyer INTEGER REFERENCES customer, day DATE, amount INTEGER);
 CREATE TABLE item (id INTEGER PRIMARY KEY, purchase_id INTEGER REFERENCES purchase, kind TEXT);
 CREATE TABLE ticket (id INTEGER PRIMARY KEY, caller INTEGER REFERENCES customer, opened DATE, closed DATE);
+CREATE TABLE refund (id INTEGER PRIMARY KEY, payee INTEGER REFERENCES customer, paid DATE);
 CREATE TABLE knows (a INTEGER REFERENCES customer, b INTEGER REFERENCES customer, since DATE, PRIMARY KEY (a, b));
 `
 
@@ -67,6 +68,9 @@ func shop(seed uint64, customers, reviewsEach int) string {
 		opened := random.IntN(days)
 		insert("ticket", "NULL, %d, '%s', '%s'", c, day(opened), day(opened+random.IntN(6)))
 	}
+	for c := 1; c <= customers; c++ { // most refunds have no date
+		insert("refund", "NULL, %d, iif(%[1]d %% 3 = 0, '%s', NULL)", c, day(random.IntN(days)))
+	}
 	return tables + text.String()
 }
 
@@ -79,6 +83,7 @@ DELETE FROM purchase WHERE day >= (SELECT t FROM now);
 DELETE FROM item WHERE purchase_id NOT IN (SELECT id FROM purchase);
 DELETE FROM ticket WHERE opened >= (SELECT t FROM now);
 UPDATE ticket SET closed = NULL WHERE closed >= (SELECT t FROM now);
+DELETE FROM refund WHERE paid IS NULL OR paid >= (SELECT t FROM now);
 DELETE FROM knows WHERE since >= (SELECT t FROM now);
 DELETE FROM customer WHERE joined >= (SELECT t FROM now) AND id != (SELECT own FROM now);
 UPDATE customer SET joined = NULL WHERE joined >= (SELECT t FROM now);
@@ -114,6 +119,7 @@ var formulas = []string{
 	"exists c, f (" + mine + "(knows(c, f) | knows(f, c)) & plan(f) = \"plan0\")",
 	"exists c, r, z (" + mine + "customer_id(r, c) & review_id(z, r) & tone(z) = 2)",
 	"exists c (" + mine + "joined(c) >= held(x1) - 6)",
+	"exists c, z (" + mine + "payee(z, c))",
 	"#(z).(kind(z) = \"kind0\") % 2 = 1",
 	"sum(z: amount(z)).(true) % 2 = 1",
 	"#(z).(held(z) >= \"2024-01-06\") % 2 = 1",
@@ -259,6 +265,34 @@ func TestWhichDateIsTheTime(t *testing.T) {
 		if got != c.want {
 			t.Errorf("%q with the choice %q: as of %q, want %q", c.change, c.choice, got, c.want)
 		}
+	}
+}
+
+// A date that most rows lack hides the rows that could give an outcome away, but not products and the like.
+func TestWhichRareDatesAreTimes(t *testing.T) {
+	d, _ := open(t, `
+CREATE TABLE brand (id INTEGER PRIMARY KEY, ended DATE);
+CREATE TABLE product (id INTEGER PRIMARY KEY, brand_id INTEGER REFERENCES brand, ended DATE);
+CREATE TABLE recall (id INTEGER PRIMARY KEY, product_id INTEGER REFERENCES product, ended DATE);
+CREATE TABLE customer (id INTEGER PRIMARY KEY, ended DATE);
+CREATE TABLE contract (id INTEGER PRIMARY KEY, customer_id INTEGER REFERENCES customer, ended DATE);
+CREATE TABLE bill (id INTEGER PRIMARY KEY, contract_id INTEGER REFERENCES contract, product_id REFERENCES product);
+CREATE TABLE review (id INTEGER PRIMARY KEY, customer_id INTEGER REFERENCES customer, ended DATE, flagged TEXT);
+INSERT INTO brand VALUES (1, '2024-01-02'), (2, NULL), (3, NULL);
+INSERT INTO product SELECT id, id, ended FROM brand;
+INSERT INTO recall SELECT * FROM product;
+INSERT INTO customer SELECT * FROM brand;
+INSERT INTO contract SELECT * FROM product;
+INSERT INTO bill SELECT id, id, id FROM brand;
+INSERT INTO review SELECT *, id % 2 FROM product;`, load.Options{})
+	var timed []string
+	for _, table := range must(asof.TimelineOf(d.Structure)).Tables {
+		if len(table.Time) > 0 {
+			timed = append(timed, table.Name)
+		}
+	}
+	if slices.Sort(timed); !slices.Equal(timed, []string{"contract", "recall"}) {
+		t.Errorf("the tables with a time are %v", timed)
 	}
 }
 

@@ -52,20 +52,22 @@ func Choose(s *structure.Structure, examples Examples, choice string) (*Cutoff, 
 	if strings.EqualFold(choice, None) {
 		return nil, nil
 	}
-	timeline, err := TimelineOf(s)
+	tables, err := schema.Of(s)
 	if err != nil {
 		return nil, err
 	}
-	c := chooser{Cutoff: &Cutoff{Name: "as_of", Timeline: *timeline}, structure: s, examples: examples}
-	if c.schema, err = schema.Of(s); err != nil {
-		return nil, err
-	}
+	c := chooser{Cutoff: &Cutoff{Name: "as_of"}, structure: s, schema: tables, examples: examples}
 	for s.Attribute(c.Name) != nil {
 		c.Name += "_"
 	}
 	for column := range examples.Arity {
 		c.Subjects = append(c.Subjects, c.tableOfColumn(column))
 	}
+	timeline, err := TimelineOf(s, c.Subjects...)
+	if err != nil {
+		return nil, err
+	}
+	c.Timeline = *timeline
 	switch date, err := structure.ParseDate(choice); {
 	case err == nil:
 		return c.On(date), nil

@@ -113,5 +113,5 @@ func parentOf(reference *structure.Relation, e structure.Element) (structure.Ele
 	if facts.Len() == 0 {
 		return 0, false
 	}
-	return reference.Tuple(facts.Get(0))[1], true
+	return reference.Element(facts.Get(0), 1), true
 }

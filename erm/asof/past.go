@@ -2,6 +2,8 @@ package asof
 
 import (
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"folearn/erm/learn"
@@ -22,15 +24,14 @@ type Past struct {
 	// Defined names relations that were computed for each example on its own view.
 	// An example sees only its own fact in them.
 	Defined []string
+
+	spans sync.Map // from the first cell of a relation's tuples to a span for each of its facts
 }
 
 // Past returns the filters of c on s, whose tables the schema describes if it has any.
 func (c *Cutoff) Past(s *structure.Structure, tables *schema.Schema) *Past {
 	return &Past{cutoff: c, structure: s, schema: tables}
 }
-
-// rowTest says something of a row for an example at a time. Nil stands for true.
-type rowTest = func(example []structure.Element, time int64, e structure.Element) bool
 
 // Term names an example's time.
 func (p *Past) Term() logic.Term {
@@ -41,56 +42,54 @@ func (p *Past) Term() logic.Term {
 	return logic.Attr{Name: name, Args: logic.Terms(learn.Variables(1)...)}
 }
 
-// fullName returns the name by which the cut-off knows a relation or attribute.
-func fullName(name string, aliases []string, knows func(string) bool) string {
-	if i := slices.IndexFunc(aliases, knows); i >= 0 {
-		return aliases[i]
-	}
-	return name
-}
+// span holds the first times at which any example can see a fact, and at which all do.
+// Both are zero until the fact is first asked about.
+type span struct{ toAny, toAll atomic.Int64 }
+
+// mostSpans is the size of the largest relation that gets spans. They would not fit in the
+// processor's caches for a larger one, and so would be no quicker to read than its dates.
+const mostSpans = 1 << 20
 
 // Facts returns the test of whether a fact of r was known, or nil if all were.
 func (p *Past) Facts(r *structure.Relation) func([]structure.Element, int64, structure.Fact) bool {
-	c := p.cutoff
 	if slices.Contains(p.Defined, r.Name()) {
 		return func(example []structure.Element, _ int64, f structure.Fact) bool {
 			return slices.Equal(r.Tuple(f), example)
 		}
 	}
-	name := fullName(r.Name(), r.Aliases(), func(name string) bool { t, _ := c.reference(name); return t != nil })
-	tests := make([]rowTest, r.Arity())
-	var dates []date
-	switch t := c.Table(name); {
-	case slices.Contains(c.Labels, name) && r.Arity() == 1:
-		tests[0] = p.labelKnown()
-	case t != nil && t.Link:
-		dates = p.dates(t.Time)
-		for i, to := range t.References[:min(len(t.References), r.Arity())] {
-			if tests[i] = p.visible(c.Table(to.Table)); to.Belongs {
-				tests[i] = p.early(c.Table(to.Table))
-			}
-		}
-	case t != nil && r.Arity() == 1:
-		tests[0] = p.visible(t)
-	case r.Arity() == 2:
-		if child, to := c.reference(name); child != nil {
-			tests[0], tests[1] = p.visible(child), p.visible(c.Table(to.Table))
-		}
-	}
-	if dates == nil && !slices.ContainsFunc(tests, func(test rowTest) bool { return test != nil }) {
+	since := p.factSince(r)
+	if since == nil {
 		return nil
 	}
-	return func(example []structure.Element, time int64, f structure.Fact) bool {
-		if dates != nil && !anyBefore(dates, structure.Element(f), time) {
-			return false
+	if r.Len() == 0 || r.Len() > mostSpans {
+		return func(example []structure.Element, time int64, f structure.Fact) bool {
+			return since(viewer{example: example}, f) <= time
 		}
-		for i, e := range r.Tuple(f) {
-			if tests[i] != nil && !tests[i](example, time, e) {
-				return false
-			}
-		}
-		return true
 	}
+	spans := p.spansOf(r)
+	return func(example []structure.Element, time int64, f structure.Fact) bool {
+		s := &spans[f]
+		toAll := s.toAll.Load()
+		if toAll == 0 {
+			toAll = since(viewer{}, f)
+			s.toAny.Store(since(viewer{ownsAll: true}, f))
+			s.toAll.Store(toAll)
+		}
+		if toAll <= time {
+			return true
+		}
+		return s.toAny.Load() <= time && since(viewer{example: example}, f) <= time
+	}
+}
+
+// spansOf returns the same spans for all views of a relation, which share its tuples.
+func (p *Past) spansOf(r *structure.Relation) []span {
+	key := &r.Tuple(0)[0]
+	spans, ok := p.spans.Load(key)
+	if !ok {
+		spans, _ = p.spans.LoadOrStore(key, make([]span, r.Len()))
+	}
+	return spans.([]span)
 }
 
 // Values returns the test of whether a value of a was known, or nil if all were
@@ -101,135 +100,12 @@ func (p *Past) Values(a *structure.Attribute) func([]structure.Element, int64, s
 	if !slices.Contains(c.Dates, name) {
 		return nil
 	}
-	if t := c.tableOf(name); t != nil && slices.Equal(t.Time, []string{name}) && !c.mayBeOwn(t) {
+	if t := c.tableOf(name); t != nil && slices.Equal(t.Time, []string{name}) && !c.isOnPath(c.Subjects, t) {
 		return nil
 	}
-	dates, isOwn := []date{{a, c.awaited(name)}}, name == c.Name
+	date, isAsOf := date{a, c.awaited(name)}, name == c.Name
 	return func(example []structure.Element, time int64, e structure.Element) bool {
-		return anyBefore(dates, e, time) || isOwn && e == example[0]
-	}
-}
-
-// mayBeOwn reports whether a row of t can be an example, or one that an example refers to.
-func (c *Cutoff) mayBeOwn(t *Table) bool {
-	return slices.ContainsFunc(c.Subjects, func(subject string) bool {
-		return subject == t.Name || c.paths(subject, t.Name) != nil
-	})
-}
-
-// date is an attribute whose values are known once their period has ended.
-type date struct {
-	*structure.Attribute
-	period
-}
-
-// dates returns those with the given names. Without names it returns nil.
-func (p *Past) dates(names []string) []date {
-	if len(names) == 0 {
-		return nil
-	}
-	found := []date{}
-	for _, name := range names {
-		if a := p.structure.Attribute(name); a != nil {
-			found = append(found, date{a, p.cutoff.awaited(name)})
-		}
-	}
-	return found
-}
-
-func anyBefore(dates []date, e structure.Element, time int64) bool {
-	for _, a := range dates {
-		if code, ok := a.Code(e); ok && a.hasEnded(code, time) {
-			return true
-		}
-	}
-	return false
-}
-
-// early tests whether a row of t is dated before the time, or is the example or a part of it.
-func (p *Past) early(t *Table) rowTest {
-	if !t.IsTimed() {
-		return nil
-	}
-	dates := p.dates(t.Time)
-	test := func(_ []structure.Element, time int64, e structure.Element) bool { return anyBefore(dates, e, time) }
-	if dates == nil {
-		test = p.parentsEarly(t)
-	}
-	if !slices.Contains(p.cutoff.Subjects, t.Name) {
-		return test
-	}
-	return func(example []structure.Element, time int64, e structure.Element) bool {
-		return slices.Contains(example, e) || test(example, time, e)
-	}
-}
-
-func (p *Past) parentsEarly(t *Table) rowTest {
-	var references []*structure.Relation
-	var tests []rowTest
-	for _, r := range t.References {
-		relation := p.structure.Relation(r.Relation, 2)
-		if parent := p.cutoff.Table(r.Table); r.Belongs && relation != nil && parent.IsTimed() {
-			references, tests = append(references, relation), append(tests, p.early(parent))
-		}
-	}
-	return func(example []structure.Element, time int64, e structure.Element) bool {
-		for i, reference := range references {
-			if parent, ok := parentOf(reference, e); ok && !tests[i](example, time, parent) {
-				return false
-			}
-		}
-		return true
-	}
-}
-
-// visible tests whether a row of t is early, or one that the example refers to.
-func (p *Past) visible(t *Table) rowTest {
-	test := p.early(t)
-	if test == nil {
-		return nil
-	}
-	for position, subject := range p.cutoff.Subjects {
-		for _, path := range p.cutoff.paths(subject, t.Name) {
-			leadsTo, otherwise := p.follow(path), test
-			test = func(example []structure.Element, time int64, e structure.Element) bool {
-				return otherwise(example, time, e) || leadsTo(example[position], e)
-			}
-		}
-	}
-	return test
-}
-
-// follow returns the test of whether a path leads from one row to another.
-func (p *Past) follow(path []Reference) func(from, to structure.Element) bool {
-	references := make([]*structure.Relation, len(path))
-	for i, r := range path {
-		references[i] = p.structure.Relation(r.Relation, 2)
-	}
-	return func(from, to structure.Element) (ok bool) {
-		for _, reference := range references {
-			if reference == nil {
-				return false
-			}
-			if from, ok = parentOf(reference, from); !ok {
-				return false
-			}
-		}
-		return from == to
-	}
-}
-
-// labelKnown tests whether the horizon of another example's label has passed.
-func (p *Past) labelKnown() rowTest {
-	stored := *p.cutoff
-	stored.Date = ""
-	timeOf, err := stored.Times(p.structure)
-	return func(_ []structure.Element, time int64, e structure.Element) bool {
-		if timeOf == nil || err != nil {
-			return false
-		}
-		then, ok := timeOf(e)
-		return ok && then+int64(stored.Horizon)*Day < time
+		return date.since(e) <= time || isAsOf && e == example[0]
 	}
 }
 

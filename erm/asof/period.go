@@ -91,18 +91,19 @@ func (c *Cutoff) awaited(attribute string) period {
 	return instant
 }
 
-// hasEnded reports whether the period that starts at code lies before a time.
-func (p period) hasEnded(code, time int64) bool {
+// end returns the first time at which the period of a date lies in the past.
+func (p period) end(code int64) int64 {
 	switch p {
 	case wholeDay:
-		return code <= time-Day
+		return code + Day
 	case wholeMonth:
-		return monthNumber(code) < monthNumber(time)
+		year, month, _ := time.UnixMicro(code).UTC().Date()
+		return time.Date(year, month+1, 1, 0, 0, 0, 0, time.UTC).UnixMicro()
 	}
-	return code < time
+	return code + 1
 }
 
-// ended says what hasEnded reports.
+// ended says that the end of a date's period has been reached.
 func (p period) ended(date, now logic.Term) logic.Formula {
 	switch p {
 	case wholeDay:

@@ -24,7 +24,7 @@ func (c chooser) survey(cutoff *Cutoff) (findings, error) {
 	time := func(i int) (int64, bool) { return timeOf(c.examples.Tuples[i*c.examples.Arity]) }
 	reaches := []reach{related, wide}
 	if _, column := c.schema.Attribute(cutoff.Column); column != nil && isOfJoining(column.Name) {
-		reaches = []reach{own}
+		reaches = []reach{belonging}
 	}
 	return cutoff.Past(c.structure, c.schema).survey(c.examples, time, reaches...), nil
 }
@@ -40,9 +40,9 @@ func isOfJoining(column string) bool {
 type reach int
 
 const (
-	own     reach = iota // those that belong to the example
-	related              // also those that belong to a row that it refers to
-	wide                 // also other examples, and rows that share a class with it
+	belonging reach = iota // those that belong to the example
+	related                // also those that belong to a row that it refers to
+	wide                   // also other examples, and rows that share a class with it
 )
 
 // Hidden returns how many dated rows the examples join, and how many of those are out
@@ -95,7 +95,7 @@ type join struct {
 	table    *Table
 	relation *structure.Relation
 	position int
-	known    func([]structure.Element, int64, structure.Fact) bool
+	since    func(viewer, structure.Fact) int64
 	counts   bool // the rows have a time that is not just that of the row above
 }
 
@@ -110,7 +110,7 @@ func (w *walker) walk() {
 
 func (w *walker) up(t *Table, row structure.Element, steps int) {
 	w.down(t, row, LongestPath)
-	if t == nil || steps == 0 || w.reach == own {
+	if t == nil || steps == 0 || w.reach == belonging {
 		return
 	}
 	for _, r := range t.References {
@@ -132,12 +132,12 @@ func (w *walker) down(t *Table, row structure.Element, steps int) {
 		taken := min(facts.Len(), surveyedRows-len(w.seen))
 		for i := range taken {
 			f := facts.Get(i * facts.Len() / taken)
-			child := j.relation.Tuple(f)[0]
+			child := j.relation.Element(f, 0)
 			if !j.table.Link && w.seen[child] {
 				continue
 			}
 			if j.counts {
-				w.count(j.known(w.example, w.time, f))
+				w.count(j.since(viewer{example: w.example}, f))
 			} else if !j.table.Link && steps > 1 {
 				w.down(j.table, child, steps-1)
 			}
@@ -148,8 +148,13 @@ func (w *walker) down(t *Table, row structure.Element, steps int) {
 	}
 }
 
-func (w *walker) count(known bool) {
-	if w.found.rows++; !known {
+// count notes a row that is known from some time on. One without a date says nothing of the example's.
+func (w *walker) count(since int64) {
+	if since == never {
+		return
+	}
+	w.found.rows++
+	if since > w.time {
 		w.found.hidden++
 	}
 }
@@ -176,8 +181,8 @@ func (w *walker) joinsAt(parent *Table) []join {
 				continue
 			}
 			belongsElsewhere := func(other Reference) bool { return other.Belongs && other != r }
-			j.known = w.Facts(j.relation)
-			j.counts = j.known != nil && (len(t.Time) > 0 || slices.ContainsFunc(t.References, belongsElsewhere))
+			j.since = w.factSince(j.relation)
+			j.counts = j.since != nil && (len(t.Time) > 0 || slices.ContainsFunc(t.References, belongsElsewhere))
 			joins = append(joins, j)
 		}
 	}

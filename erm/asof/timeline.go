@@ -32,6 +32,8 @@ type Table struct {
 	Time       []string    `json:"time,omitempty"`
 	References []Reference `json:"references,omitempty"`
 	Attributes []string    `json:"attributes,omitempty"`
+	// MostUndated says that most rows lack their time, and so are in no view. It is not stored.
+	MostUndated bool `json:"-"`
 }
 
 // Reference is a foreign key, or an argument of a link table.
@@ -77,22 +79,64 @@ func (l *Timeline) reference(relation string) (*Table, Reference) {
 	return nil, Reference{}
 }
 
-// TimelineOf works out the times of the rows of s. Outside tables, a fact has the time
-// of its earliest date, as an edge may.
-func TimelineOf(s *structure.Structure) (*Timeline, error) {
+// TimelineOf works out the times of the rows of s, for examples that are rows of the tables
+// subjects, or else of the target's. Outside tables, a fact has the time of its earliest date.
+func TimelineOf(s *structure.Structure, subjects ...string) (*Timeline, error) {
 	tables, err := schema.Of(s)
 	if err != nil || tables == nil {
 		return timelineOfFacts(s), err
 	}
+	if subjects == nil && tables.Target != nil {
+		subjects = []string{tables.Target.Table}
+	}
 	l := new(Timeline)
 	for _, t := range tables.Tables {
 		l.add(s, t)
+	}
+	for i, t := range l.Tables {
+		described := tables.Tables[i]
+		if len(t.Time) == 0 || described.HasTime || !mostLack(s, described, t.Time) {
+			continue
+		}
+		if l.holdsThings(t, subjects) {
+			t.Time = nil
+		} else {
+			t.MostUndated = true
+		}
 	}
 	settled := map[*Table]bool{}
 	for _, t := range l.Tables {
 		l.inherit(t, tables, settled)
 	}
 	return l, nil
+}
+
+// mostLack reports whether each of the dates is missing in most rows of a table, as that of a cancellation is.
+func mostLack(s *structure.Structure, t *schema.Table, dates []string) bool {
+	rows := s.Relation(t.Name, t.Arity())
+	return rows != nil && !slices.ContainsFunc(dates, func(date string) bool {
+		return 2*s.Attribute(date).Len() >= rows.Len()
+	})
+}
+
+// holdsThings reports whether the rows of t are examples, what those refer to, or things apart
+// from them that other rows refer to, such as products. It tells nothing that such a row exists.
+// Any other row, such as a refund, may give an outcome away just by being there. If only the
+// future ones were hidden, a gap would give it away, so those without a date must be hidden too.
+func (l *Timeline) holdsThings(t *Table, subjects []string) bool {
+	if len(t.References) == 0 || l.isOnPath(subjects, t) {
+		return true
+	}
+	refersToIt := func(other *Table) bool { return other != t && l.paths(other.Name, t.Name) != nil }
+	isAbove := func(other *Table) bool { return l.isOnPath(subjects, other) && l.paths(t.Name, other.Name) != nil }
+	return slices.ContainsFunc(l.Tables, refersToIt) && !slices.ContainsFunc(l.Tables, isAbove)
+}
+
+// isOnPath reports whether a row of t can be an example, or one that an example refers to.
+func (l *Timeline) isOnPath(subjects []string, t *Table) bool {
+	return slices.ContainsFunc(subjects, func(subject string) bool {
+		return subject == t.Name || l.paths(subject, t.Name) != nil
+	})
 }
 
 func timelineOfFacts(s *structure.Structure) *Timeline {
@@ -106,7 +150,8 @@ func timelineOfFacts(s *structure.Structure) *Timeline {
 	for _, r := range s.Relations() {
 		t := &Table{Name: r.Name(), Link: true}
 		for _, w := range r.Weights() {
-			if t.Attributes = append(t.Attributes, w.Name()); w.Kind() == structure.Date {
+			t.Attributes = append(t.Attributes, w.Name())
+			if w.Kind() == structure.Date {
 				t.Time = append(t.Time, w.Name())
 			}
 		}
@@ -124,25 +169,26 @@ func (l *Timeline) add(s *structure.Structure, described *schema.Table) {
 	for _, r := range described.References {
 		t.References = append(t.References, Reference{Relation: r.Full, Table: r.Table})
 	}
-	rows, mostDated := s.Relation(t.Name, described.Arity()), 0
 	for _, c := range described.Columns {
 		a := s.Attribute(c.Full)
 		if a == nil {
 			continue
 		}
-		if t.Attributes = append(t.Attributes, c.Full); a.Kind() != structure.Date {
+		t.Attributes = append(t.Attributes, c.Full)
+		if a.Kind() != structure.Date {
 			continue
 		}
-		if l.addPeriod(c.Full, a); !c.Planned {
+		l.addPeriod(c.Full, a)
+		if !c.Planned {
 			l.Dates = append(l.Dates, c.Full)
 		}
-		if described.HasTime && slices.Contains(described.Time, c.Name) || !described.HasTime && !c.Planned {
-			t.Time, mostDated = append(t.Time, c.Full), max(mostDated, a.Len())
+		isTime := !c.Planned
+		if described.HasTime {
+			isTime = slices.Contains(described.Time, c.Name)
 		}
-	}
-	// Dates that most rows lack, such as that of a cancellation, do not say since when a row exists.
-	if !described.HasTime && rows != nil && 2*mostDated < rows.Len() {
-		t.Time = nil
+		if isTime {
+			t.Time = append(t.Time, c.Full)
+		}
 	}
 }
 
