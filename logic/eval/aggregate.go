@@ -1,8 +1,24 @@
 package eval
 
 import (
+	"folearn/internal/lists"
 	"folearn/logic"
 )
+
+// summary returns the least, the greatest or the mean of the values that v has where body holds, or their number.
+func (p *planner) summary(op logic.AggregateOp, vars slots, body *cond, v *expr) *expr {
+	switch {
+	case op == logic.Distinct:
+		return p.distinct(vars, body, v)
+	case v.elapsed != nil:
+		return p.inDays(p.summary(op, vars, body, v.elapsed))
+	case op == logic.Mean:
+		return p.mean(vars, body, v)
+	case op == logic.Min:
+		return p.extreme(-1, vars, body, v)
+	}
+	return p.extreme(1, vars, body, v)
+}
 
 // mean divides a sum by the number of its summands.
 func (p *planner) mean(vars slots, body *cond, v *expr) *expr {
@@ -14,6 +30,9 @@ func (p *planner) mean(vars slots, body *cond, v *expr) *expr {
 func (p *planner) hasValue(v *expr) *cond {
 	if !v.mayBeMissing {
 		return p.truth(true)
+	}
+	if v.operands != nil && v.op <= logic.Mul {
+		return p.and(lists.Map(v.operands, p.hasValue)...)
 	}
 	holds := func(m *machine) bool { return !v.eval(m).missing }
 	return p.withFacts(p.register(&cond{kind: condOpaque, left: v, free: v.free, effort: v.effort, test: holds}), v)
@@ -43,6 +62,10 @@ func (p *planner) overValues(sign int, vars slots, body *cond, v *expr,
 
 // extreme returns the least value if sign is -1, and the greatest if it is 1.
 func (p *planner) extreme(sign int, vars slots, body *cond, v *expr) *expr {
+	// The least time since an event is the time since the latest, which a list by date has at its end.
+	if v.operands != nil && v.op == logic.Sub && !v.operands[0].free.meets(vars) {
+		return p.arithmetic(logic.Sub, v.operands[0], p.extreme(-sign, vars, body, v.operands[1]), nil)
+	}
 	e := p.overValues(sign, vars, body, v, func(each func(func(value))) value {
 		best := value{missing: true}
 		each(func(found value) {

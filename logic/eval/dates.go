@@ -27,9 +27,9 @@ func (p *planner) microseconds(days *expr) *expr {
 	return p.arithmetic(logic.Mul, days, p.constant(day), nil)
 }
 
-// daysBetween is a date less a date.
-func (p *planner) daysBetween(later, earlier *expr) *expr {
-	elapsed := p.arithmetic(logic.Sub, later, earlier, nil)
+// inDays converts a number of microseconds. Comparisons and aggregates of the result work
+// on the microseconds, since a number of days is often a fraction, which is slow.
+func (p *planner) inDays(elapsed *expr) *expr {
 	days := p.arithmetic(logic.Div, elapsed, p.constant(day), nil)
 	days.elapsed = elapsed
 	return days

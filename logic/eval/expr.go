@@ -26,7 +26,7 @@ type expr struct {
 	operands  []*expr   // if it is arithmetic
 	factors   []*expr   // if it is a product of decimals
 	aggregate *lazyPlan // if it is a count or a sum
-	elapsed   *expr     // if it is a date less a date: the same in microseconds
+	elapsed   *expr     // if it is a number of days between dates: the same in microseconds
 }
 
 func (p *planner) registerExpr(e *expr) *expr {
@@ -187,7 +187,7 @@ func (p *planner) withFacts(c *cond, terms ...*expr) *cond {
 func (e *expr) isCount() bool { return e.aggregate != nil && len(e.aggregate.task.factors) == 0 }
 
 func (p *planner) comparison(op logic.Op, left, right *expr) *cond {
-	if left.elapsed != nil || right.elapsed != nil { // which saves a fraction
+	if left.elapsed != nil || right.elapsed != nil { 
 		left, right = p.microseconds(left), p.microseconds(right)
 	}
 	if left.constant != nil || op == logic.Lt && right.isCount() {

@@ -63,8 +63,8 @@ func (p *planner) newAtomGuard(t task, c *cond, position int, next *lazyPlan) *a
 	if g.window = p.windowOf(t, first.slot); g.window != nil {
 		g.next = p.lazilyAfter(t, unbound, append(slices.Clip(g.window.conjuncts), c)...)
 		ascends := first.position == 0 || first.position == 1 && g.position == 0
-		g.isByDate = ascends && g.window.dates.Ascends()
-		g.prefetched = lists.Filter(g.prefetched, func(a *structure.Attribute) bool { return a != g.window.dates })
+		g.isByDate = ascends && g.window.date.attribute.Ascends()
+		g.prefetched = lists.Filter(g.prefetched, func(a *structure.Attribute) bool { return a != g.window.date.attribute })
 	}
 	return g
 }
@@ -120,7 +120,26 @@ func (g *atomGuard) followWindow(m *machine, facts structure.Facts, limit int64)
 	if g.next.plan().isTrivial() && len(g.checks) == 0 {
 		return integer(within.end - within.start)
 	}
+	if sign := g.next.task.soughtEnd(m, g.window.date); sign != 0 {
+		return g.followToFirst(m, facts, within, sign, limit)
+	}
 	return g.followInBatches(m, facts, within, nil, limit)
+}
+
+// followToFirst goes through some facts, from the last if sign is 1, until one has a solution.
+func (g *atomGuard) followToFirst(m *machine, facts structure.Facts, part span, sign int, limit int64) (total value) {
+	const glimpse = 8 // facts at a time
+	for part.start < part.end && total.isZero() {
+		some := span{part.start, min(part.start+glimpse, part.end)}
+		if sign > 0 {
+			some = span{max(part.end-glimpse, part.start), part.end}
+			part.end = some.start
+		} else {
+			part.start = some.end
+		}
+		total = g.followInBatches(m, facts, some, nil, limit)
+	}
+	return total
 }
 
 // followInBatches goes through some facts whose elements lie far apart, as the events of one
@@ -141,7 +160,7 @@ func (g *atomGuard) followInBatches(m *machine, facts structure.Facts, part span
 		m.steps += jumpSteps * int64(len(elements))
 		m.step()
 		if dates != nil {
-			g.window.dates.Prefetch(elements)
+			g.window.date.attribute.Prefetch(elements)
 			kept := 0
 			for i, e := range elements {
 				if g.window.has(*dates, e) {

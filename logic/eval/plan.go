@@ -41,6 +41,15 @@ func (p *planner) after(t task, bound slots, satisfied ...*cond) task {
 	return t
 }
 
+// soughtEnd returns -1 if the running task needs only a row with the least value of key,
+// 1 if it needs only one with the greatest, and 0 otherwise. key may be nil.
+func (t *task) soughtEnd(m *machine, key *expr) int {
+	if t.goal != listing || key == nil || m.sink.sign == 0 || !key.isSameAttribute(m.sink.sought) {
+		return 0
+	}
+	return m.sink.sign
+}
+
 func (t task) key() string {
 	key := []byte{byte(t.goal)}
 	for _, part := range [][]slot{t.vars, t.out, t.split} {

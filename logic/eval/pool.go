@@ -234,15 +234,16 @@ func (p *pool) try(m *machine, list *sortedList, size int, limit int64) (total v
 // limit. Where only the least or greatest key is wanted, the first success ends it.
 func (p *pool) follow(m *machine, elements []structure.Element, total *value, limit int64) bool {
 	next, inOrder := p.next.plan(), slices.All(elements)
-	wantsOne := p.next.task.goal == listing && p.key != nil && m.sink.sign != 0 && p.key.isSameAttribute(m.sink.sought)
-	if wantsOne && m.sink.sign > 0 {
+	sign := p.next.task.soughtEnd(m, p.key)
+	if sign > 0 {
 		inOrder = slices.Backward(elements)
 	}
 	before := total.n
 	for _, e := range inOrder {
 		if m.env[p.slot] = e; next.addTo(total, m, limit) {
 			return true
-		} else if wantsOne && total.n > before {
+		}
+		if sign != 0 && total.n > before {
 			break
 		}
 	}

@@ -63,7 +63,11 @@ func (r *resolver) term(t logic.Term) *expr {
 	case logic.DatePart:
 		return r.datePart(t.Part, r.term(t.Date))
 	case logic.Sum:
-		return r.aggregate(bound, r.formula(body), r.term(t.Weight))
+		counted, weight := r.formula(body), r.term(t.Weight)
+		if weight.elapsed != nil {
+			return r.inDays(r.aggregate(bound, counted, weight.elapsed))
+		}
+		return r.aggregate(bound, counted, weight)
 	case logic.Aggregate:
 		return r.resolveAggregate(t, bound)
 	case logic.Count: // as below
@@ -97,7 +101,7 @@ func (r *resolver) resolveArith(t logic.Arith) *expr {
 	case ring != nil && (t.Op >= logic.Mod || isLeftDate || isRightDate):
 		failf("%s: a ring has no remainders, quotients or dates", t)
 	case isLeftDate && isRightDate:
-		return r.daysBetween(left, right)
+		return r.inDays(r.arithmetic(logic.Sub, left, right, nil))
 	case isLeftDate:
 		right = r.microseconds(right)
 	case isRightDate:
@@ -111,15 +115,7 @@ func (r *resolver) resolveAggregate(t logic.Aggregate, vars slots) *expr {
 	if v.ring != nil {
 		failf("%s: the values of a ring can only be summed", t)
 	}
-	switch t.Op {
-	case logic.Min:
-		return r.extreme(-1, vars, body, v)
-	case logic.Max:
-		return r.extreme(1, vars, body, v)
-	case logic.Mean:
-		return r.mean(vars, body, v)
-	}
-	return r.distinct(vars, body, v)
+	return r.summary(t.Op, vars, body, v)
 }
 
 func commonRing(whole logic.Node, terms ...*expr) (common *ring) {

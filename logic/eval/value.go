@@ -73,7 +73,7 @@ func wholeNumber(d *apd.Decimal) *big.Int {
 func (v value) isZero() bool { return v.n == 0 && v.box == nil }
 
 // equalsZero is isZero for a number that may be boxed.
-func (v value) equalsZero() bool { return compare(v, value{}) == 0 }
+func (v value) equalsZero() bool { return v.isZero() || v.box != nil && compare(v, value{}) == 0 }
 
 // reaches reports whether the count v has reached limit. A limit of 0 is none.
 // A boxed count is beyond every limit.

@@ -13,7 +13,7 @@ import (
 // known beforehand, as "within 30 days of the example" does. A guard applies it to its
 // candidates before it binds any. In a log that is stored by date, that is two bisections.
 type window struct {
-	dates     *structure.Attribute
+	date      *expr // the attribute at the variable
 	bounds    []bound
 	conjuncts []*cond
 }
@@ -34,9 +34,9 @@ func (p *planner) windowOf(t task, z slot) *window {
 			continue
 		}
 		if w == nil {
-			w = &window{dates: key.attribute}
+			w = &window{date: key}
 		}
-		if key.attribute == w.dates {
+		if key.isSameAttribute(w.date) {
 			w.bounds, w.conjuncts = append(w.bounds, b), append(w.conjuncts, c)
 		}
 	}
@@ -81,20 +81,21 @@ func floorCode(date value) int64 {
 
 // has reports whether the date of e lies in the interval.
 func (w *window) has(in interval, e structure.Element) bool {
-	code, ok := w.dates.Code(e)
+	code, ok := w.date.attribute.Code(e)
 	return ok && in.first <= code && code <= in.last
 }
 
 // bisect returns those of n ascending elements whose dates lie in the interval. The dates must ascend too.
 func (w *window) bisect(m *machine, in interval, n int, element func(int) structure.Element) span {
+	dates := w.date.attribute
 	firstAfter := func(from int, limit int64) int {
 		return from + sort.Search(n-from, func(i int) bool {
 			m.steps += jumpSteps
 			e := element(from + i)
-			if code, ok := w.dates.Code(e); ok {
+			if code, ok := dates.Code(e); ok {
 				return code > limit
 			}
-			return e > w.dates.Keys().Get(0) // those without a date come before or after all others
+			return e > dates.Keys().Get(0) // those without a date come before or after all others
 		})
 	}
 	start := firstAfter(0, max(in.first, -unlimited)-1)

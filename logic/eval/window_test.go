@@ -3,7 +3,9 @@ package eval_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"folearn/logic"
@@ -108,14 +110,22 @@ func TestWindowsHoldTheEventsOfTheirDays(t *testing.T) {
 		s, days := log(t, 200, dayOf)
 		for test, holds := range tests {
 			for c := range 3 {
-				want := 0
+				var ages []int
+				total := 0
 				for i, day := range days {
-					if i%3 == c && day >= 0 && holds(10+c-day) {
-						want++
+					if ago := 10 + c - day; i%3 == c && day >= 0 && holds(ago) {
+						ages, total = append(ages, ago), total+ago
 					}
 				}
+				claim := fmt.Sprintf("#(z).(B) = %d & sum(z: AGO).(B) = %d & ", len(ages), total)
+				if ages == nil {
+					claim += "missing(min(z: AGO).(B)) & missing(mean(z: AGO).(B))"
+				} else {
+					claim += fmt.Sprintf("min(z: AGO).(B) = %d & max(z: AGO).(B) = %d & mean(z: AGO).(B) = %d / %d",
+						slices.Min(ages), slices.Max(ages), total, len(ages))
+				}
 				for _, guard := range []string{"by(z, x)", "has(x, z)", `via("web", x, z)`} {
-					f := logic.MustParse(fmt.Sprintf("#(z).(%s & %s) = %d", guard, test, want))
+					f := logic.MustParse(strings.NewReplacer("B", guard+" & "+test, "AGO", "held(x) - day(z)").Replace(claim))
 					q, err := eval.Compile(s, f, []logic.Var{"x"})
 					if err != nil {
 						t.Fatal(err)
@@ -132,12 +142,13 @@ func TestWindowsHoldTheEventsOfTheirDays(t *testing.T) {
 func TestAWindowInALogIsBisected(t *testing.T) {
 	s, _ := log(t, 9000, func(i int) int { return i / 3 })
 	s = s.Tracked()
-	q, err := eval.Compile(s, logic.MustParse("#(z).(by(z, x) & held(x) - day(z) <= 3 & day(z) < held(x)) = 3"),
-		[]logic.Var{"x"})
+	f := logic.MustParse("#(z).(by(z, x) & held(x) - day(z) <= 3 & day(z) < held(x)) = 3 & " +
+		"min(z: held(x) + 2000 - day(z)).(by(z, x) & day(z) < held(x) + 2000) = 1")
+	q, err := eval.Compile(s, f, []logic.Var{"x"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if ok, err := q.Holds(t.Context(), []structure.Element{0}); !ok || s.ElementsRead() > 30 {
+	if ok, err := q.Holds(t.Context(), []structure.Element{0}); !ok || s.ElementsRead() > 60 {
 		t.Errorf("got %v and %v after reading %d elements", ok, err, s.ElementsRead())
 	}
 }
