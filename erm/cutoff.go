@@ -45,7 +45,8 @@ func (m *Model) chooseCutoff(s *structure.Structure, examples asof.Examples, cho
 	if m.Schema, err = schema.Of(s); err != nil {
 		return err
 	}
-	if m.Cutoff, err = asof.Choose(s, examples, choice); m.Cutoff == nil || slices.Contains(m.Cutoff.Subjects, "") {
+	m.Cutoff, err = asof.Choose(s, examples, choice)
+	if m.Cutoff == nil || slices.Contains(m.Cutoff.Subjects, "") {
 		return err
 	}
 	m.Sorts = nil // the cut-off is for rows of these tables only

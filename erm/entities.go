@@ -18,8 +18,8 @@ const (
 	fewestEntities = 20
 	// entitySteps is the most references that are followed from an example to its entity.
 	entitySteps = 2
-	// noEntity is the key of an example that has no value in a column.
-	noEntity = math.MinInt64
+	// noValue is the key of an example that has no value in a column.
+	noValue = math.MinInt64
 )
 
 // entityColumn is a column or reference that may tell which entity each example is about.
@@ -55,7 +55,7 @@ func codesAt(a *structure.Attribute, elements []structure.Element) []int64 {
 	for i, e := range elements {
 		code, ok := a.Code(e)
 		if !ok {
-			code = noEntity
+			code = noValue
 		}
 		codes[i] = code
 	}
@@ -69,9 +69,9 @@ func followReferences(s *structure.Structure, from []int64, steps int, visit fun
 			if r.Arity() != 2 || r.MaxDegree(position) != 1 || r.Distinct(1-position) < fewestEntities {
 				continue
 			}
-			to, reached := slices.Repeat([]int64{noEntity}, len(from)), 0
+			to, reached := slices.Repeat([]int64{noValue}, len(from)), 0
 			for i, e := range from {
-				if e == noEntity {
+				if e == noValue {
 					continue
 				}
 				if facts := r.At(position, structure.Element(e)); facts.Len() > 0 {
@@ -128,7 +128,7 @@ func (l *labelSpread) settledBy(column entityColumn) float64 {
 	latest, pairs, within := map[int64]int{}, 0.0, 0.0
 	for _, i := range l.order {
 		key := column.keys[i]
-		if key == noEntity {
+		if key == noValue {
 			continue
 		}
 		if other, ok := latest[key]; ok {

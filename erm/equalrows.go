@@ -1,8 +1,7 @@
 package erm
 
 import (
-	"math"
-
+	"folearn/internal/lists"
 	"folearn/structure"
 )
 
@@ -40,7 +39,7 @@ func (t *task) groups(examples labelled) []uint64 {
 		t.notef("Examples with the same %[1]s mostly have the same label, so they lie in one fold, and the folds "+
 			"score a formula on new values of %[1]s. A file of fold numbers can choose other folds.", entity.name)
 		for i, key := range entity.keys {
-			if key != noEntity {
+			if key != noValue {
 				groups[i] = mix(^t.Seed, uint64(key))
 			}
 		}
@@ -55,30 +54,24 @@ func describeRows(s *structure.Structure, elements []structure.Element) (hashes 
 	for i := range chances {
 		chances[i] = 1
 	}
-	column := make([]uint64, len(elements))
-	add := func(value func(structure.Element) uint64) {
-		counts := map[uint64]int{}
-		for i, e := range elements {
-			column[i] = value(e)
-			counts[column[i]]++
+	add := func(column []int64) {
+		counts := map[int64]int{}
+		for _, v := range column {
+			counts[v]++
 		}
 		for i, v := range column {
-			hashes[i], chances[i] = mix(hashes[i], v), chances[i]*ratio(counts[v], len(elements))
+			hashes[i] = mix(hashes[i], uint64(v))
+			chances[i] *= ratio(counts[v], len(elements))
 		}
 	}
 	for _, a := range s.Attributes() {
 		if a.Relation() == nil {
-			add(func(e structure.Element) uint64 {
-				if code, ok := a.Code(e); ok {
-					return uint64(code)
-				}
-				return math.MaxInt64
-			})
+			add(codesAt(a, elements))
 		}
 	}
 	for _, r := range s.Relations() {
 		for position := range r.Arity() {
-			add(func(e structure.Element) uint64 { return describeFacts(r, position, e) })
+			add(lists.Map(elements, func(e structure.Element) int64 { return int64(describeFacts(r, position, e)) }))
 		}
 	}
 	return hashes, chances

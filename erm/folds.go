@@ -143,8 +143,8 @@ const quickFit = 2 * time.Second
 func (t *task) crossValidate(ctx context.Context, r *Result, plan *Plan, answers []*Answer) (err error) {
 	// A quick fit cannot have taken much memory. Under a timeout, folds share the time one by one.
 	cores := cmp.Or(t.Jobs, runtime.GOMAXPROCS(0))
-	if answers == nil && min(cores, len(plan.folds)) > 1 && r.Elapsed < quickFit && t.deadline.IsZero() &&
-		t.Learner == nil {
+	mayOverlap := r.Elapsed < quickFit && t.deadline.IsZero() && t.Learner == nil
+	if answers == nil && mayOverlap && min(cores, len(plan.folds)) > 1 {
 		if answers, err = plan.learnFolds(ctx, cores); err != nil {
 			return err
 		}

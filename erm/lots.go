@@ -26,7 +26,8 @@ func newDealer(r *structure.Relation, seed uint64) dealer {
 	if r == nil || r.Arity() == 1 {
 		return d
 	}
-	if d.symmetric = r.Symmetric(); d.symmetric {
+	d.symmetric = r.Symmetric()
+	if d.symmetric {
 		return d
 	}
 	mostDistinct := 0
@@ -110,7 +111,8 @@ func surplus(examples labelled, target *structure.Relation, position int) float6
 	for i, c := range examples.classes {
 		c, tuple := min(c, positive), examples.tuple(i)
 		facts[c] += target.At(position, tuple[position]).Len()
-		if count[c]++; target.Holds(tuple) {
+		count[c]++
+		if target.Holds(tuple) {
 			facts[c]--
 		}
 	}
@@ -173,7 +175,8 @@ func (t *task) withhold(s *structure.Structure, examples labelled) (*structure.S
 		}
 	}
 	for tuple := range slices.Chunk(examples.elements, examples.arity) {
-		if hold(tuple...); t.dealer.symmetric {
+		hold(tuple...)
+		if t.dealer.symmetric {
 			hold(tuple[1], tuple[0])
 		}
 	}

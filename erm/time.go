@@ -31,6 +31,7 @@ func (t *task) chooseCutoff(train labelled) error {
 		return option.Errorf("%w; choose one with {AsOf %s}, or let examples see the future with {AsOf none}", err,
 			ambiguous.Columns[0])
 	}
+	labelsNeedTimes := t.KnownLabels && cutoff != nil && cutoff.Date == ""
 	switch {
 	case err != nil:
 		return err
@@ -39,9 +40,9 @@ func (t *task) chooseCutoff(train labelled) error {
 			"name its column with {AsOf}")
 	case cutoff == nil:
 		return nil
-	case t.KnownLabels && cutoff.Date == "" && (cutoff.Column == "" || train.arity > 1):
+	case labelsNeedTimes && (cutoff.Column == "" || train.arity > 1):
 		return input.OptionErrorf("{KnownLabels} needs each example to be a row with its own date")
-	case t.KnownLabels && cutoff.Date == "" && t.Horizon == nil:
+	case labelsNeedTimes && t.Horizon == nil:
 		return input.OptionErrorf("{KnownLabels} needs to know when a label becomes known: " +
 			"give {Horizon}, the number of days after its example's time")
 	}

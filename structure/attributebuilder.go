@@ -83,8 +83,11 @@ func (b *Builder) attribute(name string, kind Kind, of *RelationBuilder) *Attrib
 	if old == nil || old.name != name {
 		return ab
 	}
-	if old.kind != kind || (old.relation == nil) != (of == nil) ||
-		of != nil && of.signature != (signature{old.relation.name, old.relation.arity}) {
+	hasSameKeys := old.relation == nil && of == nil
+	if old.relation != nil && of != nil {
+		hasSameKeys = of.signature == signature{old.relation.name, old.relation.arity}
+	}
+	if old.kind != kind || !hasSameKeys {
 		clash()
 		return ab
 	}

@@ -91,7 +91,13 @@ func (b *bounder) structure(s *Structure) {
 	if p := s.profiles; p != nil {
 		within(b, p.node, 0, len(p.trie)/2)
 		every(b, p.trie, func(i int, v uint32) bool {
-			return i < 2 || i%2 == 0 && int(v) < i/2 || i%2 == 1 && int(v) < len(s.relations)
+			switch node := i / 2; {
+			case node == 0:
+				return true
+			case i%2 == 0: // its parent
+				return int(v) < node
+			}
+			return int(v) < len(s.relations)
 		})
 	}
 }

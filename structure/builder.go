@@ -134,7 +134,8 @@ func (b *Builder) Build() (*Structure, error) {
 func (b *Builder) buildAttributes(built []*Attribute, ofFacts bool) []*Attribute {
 	for _, name := range slices.Sorted(maps.Keys(b.attributes)) {
 		if ab := b.attributes[name]; b.err == nil && (ab.of != nil) == ofFacts {
-			if built = append(built, ab.build()); !ofFacts && ab.needed > b.Size() {
+			built = append(built, ab.build())
+			if !ofFacts && ab.needed > b.Size() {
 				b.failf("attribute %s has a value for element %d, which was never added", name, ab.needed-1)
 			}
 		}

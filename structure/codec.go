@@ -35,12 +35,14 @@ func (c *codec) structure(s *Structure) {
 	list(c, &sections, func(name *string) {
 		c.text(name)
 		data := s.sections[*name].data
-		if array(c, &data); c.reading {
+		array(c, &data)
+		if c.reading {
 			s.sections[*name] = section{data, c.guard}
 		}
 	})
 	profiled := s.profiles != nil
-	if c.flag(&profiled); profiled {
+	c.flag(&profiled)
+	if profiled {
 		p := allocate(&s.profiles)
 		array(c, &p.node)
 		array(c, &p.trie)
@@ -89,7 +91,8 @@ func (c *codec) attribute(a *Attribute, relations []*Relation) {
 	array(c, &a.codes)
 	array(c, &a.small)
 	if c.reading {
-		if a.guard = c.guard; of >= 0 && of < len(relations) && !c.failed {
+		a.guard = c.guard
+		if of >= 0 && of < len(relations) && !c.failed {
 			a.relation = relations[of]
 		}
 	}
@@ -105,7 +108,8 @@ func (c *codec) keySet(k *keySet) {
 
 func (c *codec) stringList(l *stringList) {
 	array(c, &l.text)
-	if array(c, &l.bounds); c.reading {
+	array(c, &l.bounds)
+	if c.reading {
 		l.guard = c.guard
 	}
 }
@@ -129,7 +133,8 @@ func integer[T ~int | ~int64 | ~uint32 | ~uint8](c *codec, n *T) {
 
 // length codes the length of something that takes at least that many bytes of the contents.
 func (c *codec) length(n int) int {
-	if integer(c, &n); c.reading && (c.failed || n < 0 || n > len(c.contents)) {
+	integer(c, &n)
+	if c.reading && (c.failed || n < 0 || n > len(c.contents)) {
 		c.failed = true
 		return 0
 	}
@@ -141,7 +146,8 @@ func (c *codec) flag(b *bool) {
 	if *b {
 		n = 1
 	}
-	if integer(c, &n); c.reading {
+	integer(c, &n)
+	if c.reading {
 		*b = n != 0
 	}
 }
@@ -172,7 +178,7 @@ func array[T any](c *codec, items *[]T) {
 	case !c.reading:
 		padding := make([]byte, -(n*size)&7)
 		c.arrays, c.offset = append(c.arrays, reinterpret[byte](*items), padding), offset+n*size+len(padding)
-	case offset < 0 || offset > len(c.data) || offset%8 != 0 || n < 0 || n > (len(c.data)-offset)/size:
+	case offset < 0, offset > len(c.data), offset%8 != 0, n < 0, n > (len(c.data)-offset)/size:
 		c.failed = true
 	default:
 		*items = reinterpret[T](c.data[offset : offset+n*size])

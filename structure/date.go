@@ -103,7 +103,8 @@ func (s *dateScanner) zone() time.Duration {
 	if s.rest == "" {
 		return 0
 	}
-	if s.take(' '); s.take('Z') {
+	s.take(' ')
+	if s.take('Z') {
 		return 0
 	}
 	negative := s.take('-')

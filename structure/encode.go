@@ -38,14 +38,16 @@ func (ab *AttributeBuilder) sortByKey() {
 
 func (ab *AttributeBuilder) build() *Attribute {
 	if ab.built != nil {
-		if ab.built.aliases = ab.aliases; len(ab.keys) > 0 {
+		ab.built.aliases = ab.aliases
+		if len(ab.keys) > 0 {
 			ab.builder.failf("attribute %s was given a value after it was done", ab.name)
 		}
 		return ab.built
 	}
 	a := &Attribute{name: ab.name, aliases: ab.aliases, kind: ab.kind, relation: ab.relation}
 	ab.sortByKey()
-	if a.count = len(ab.keys); a.count == 0 {
+	a.count = len(ab.keys)
+	if a.count == 0 {
 		a.ranked = a.kind == Text
 		return a
 	}
@@ -61,7 +63,8 @@ func (ab *AttributeBuilder) build() *Attribute {
 	isRun := int(ab.keys[a.count-1]-ab.keys[0]) == a.count-1
 	a.ascends = a.kind == Date && isRun && slices.IsSorted(codes)
 	a.store(ab.keys, codes)
-	if release(ab.values.scales); a.keys == nil {
+	release(ab.values.scales)
+	if a.keys == nil {
 		release(ab.keys)
 	}
 	ab.keys, ab.values, ab.texts, ab.wide = nil, values{}, nameTable{}, nil
@@ -132,7 +135,8 @@ func (ab *AttributeBuilder) scaleNumbers(a *Attribute, codes []int64) bool {
 	var partial int64
 	for i, own := range ab.values.scales {
 		codes[i] *= factors[own]
-		if partial += codes[i]; max(partial, -partial) > maxScaled || i == len(codes)-1 {
+		partial += codes[i]
+		if max(partial, -partial) > maxScaled || i == len(codes)-1 {
 			addDecimal(&total, apd.New(partial, -int32(scale)))
 			partial = 0
 		}

@@ -105,7 +105,8 @@ func readIndex(data []byte, name string, onDamage func(error), checkAll bool) (*
 		c.guard = nil
 	}
 	s, b := &Structure{guard: c.guard, sections: map[string]section{}}, &bounder{data: data}
-	if c.structure(s); !c.failed {
+	c.structure(s)
+	if !c.failed {
 		b.structure(s)
 	}
 	if c.failed || b.failed {

@@ -62,7 +62,8 @@ func (k *keySet) key(position int) uint32 {
 
 // position returns the position of key, or -1.
 func (k *keySet) position(key uint32, g *guard) int {
-	if key -= k.low; key >= k.span {
+	key -= k.low
+	if key >= k.span {
 		return -1
 	} else if k.keys == nil {
 		return int(key)

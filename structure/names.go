@@ -90,7 +90,8 @@ func (t *nameTable) probe(name []byte, hash uint32) (index, slot int) {
 			return -1, slot
 		}
 		if entry := t.slots[slot]; uint32(entry>>32) == hash {
-			if index = int(uint32(entry)) - 1; string(t.at(index)) == string(name) {
+			index = int(uint32(entry)) - 1
+			if string(t.at(index)) == string(name) {
 				return index, slot
 			}
 		}
@@ -117,7 +118,8 @@ func (t *nameTable) intern(name []byte) int {
 	index, slot := t.probe(name, hash)
 	if index < 0 {
 		index = t.len()
-		if t.add(name); n >= len(t.direct) {
+		t.add(name)
+		if n >= len(t.direct) {
 			t.slots[slot] = uint64(hash)<<32 | uint64(index+1)
 			t.hashed++
 		}
@@ -152,7 +154,8 @@ func (t *nameTable) prefetch(names [][]byte) {
 		places[i] = uint32(smallNumber(name))
 	}
 	for i, n := range places[:len(names)] {
-		if places[i] = 0; int(n) < len(t.direct) {
+		places[i] = 0
+		if int(n) < len(t.direct) {
 			places[i] = t.direct[n]
 		}
 	}

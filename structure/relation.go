@@ -128,7 +128,8 @@ func (r *Relation) At(position int, e Element) Facts {
 		facts.start, facts.end = bounds[0], bounds[1]
 	}
 	if c.order != nil {
-		if facts.order = c.order[facts.start:facts.end]; !intact(r.guard, facts.order) {
+		facts.order = c.order[facts.start:facts.end]
+		if !intact(r.guard, facts.order) {
 			return Facts{}
 		}
 	}
@@ -205,7 +206,10 @@ func (r *Relation) Elements(position int) iter.Seq[Element] {
 	return func(yield func(Element) bool) {
 		c := &r.columns[position]
 		for p := range c.len() {
-			if c.starts != nil && !intact(r.guard, c.starts[p:p+2]) || c.keys != nil && !intact(r.guard, c.keys[p:p+1]) {
+			if c.starts != nil && !intact(r.guard, c.starts[p:p+2]) {
+				return
+			}
+			if c.keys != nil && !intact(r.guard, c.keys[p:p+1]) {
 				return
 			}
 			if c.starts != nil && c.starts[p] == c.starts[p+1] {

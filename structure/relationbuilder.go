@@ -124,7 +124,8 @@ func (rb *RelationBuilder) build() *Relation {
 	rows := sortChunks(rb.takeChunks(width), width)
 	sorted := &factRows{cells: rows, arity: rb.arity}
 	for _, weight := range rb.weights {
-		if weight.assignToFacts(sorted, r); rb.builder.err == nil {
+		weight.assignToFacts(sorted, r)
+		if rb.builder.err == nil {
 			weight.built = weight.build() // now, since it shrinks and the relation will grow
 		}
 	}
@@ -187,7 +188,8 @@ func distinctTuples(rows []Element, width, arity int) (tuples []Element, n int) 
 		}
 		n++
 	}
-	if tuples = rows[:n*arity]; len(tuples) <= len(rows)*2/3 {
+	tuples = rows[:n*arity]
+	if len(tuples) <= len(rows)*2/3 {
 		tuples = append(makeArray[Element](len(tuples))[:0], tuples...)
 		release(rows)
 	}

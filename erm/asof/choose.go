@@ -109,7 +109,8 @@ func (c chooser) datesOf(t *Table, through string) (dates []candidate) {
 // with returns the cut-off that takes a candidate as the time.
 func (c chooser) with(date candidate) *Cutoff {
 	cutoff := *c.Cutoff
-	if cutoff.Column, cutoff.Through = date.column, date.through; date.through == "" {
+	cutoff.Column, cutoff.Through = date.column, date.through
+	if date.through == "" {
 		cutoff.Name = date.column
 	}
 	// If all rows have one as-of date, it is the day of a snapshot, on which they all exist.

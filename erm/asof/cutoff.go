@@ -93,8 +93,9 @@ func (c *Cutoff) Times(s *structure.Structure) (func(structure.Element) (int64, 
 		return nil, nil
 	}
 	column, through := s.Attribute(c.Column), s.Relation(c.Through, 2)
+	lacksReference := c.Through != "" && through == nil
 	switch {
-	case column == nil || column.Kind() != structure.Date || c.Through != "" && through == nil:
+	case column == nil || column.Kind() != structure.Date || lacksReference:
 		return nil, fmt.Errorf("the data lacks the dates of %s, as of which the model predicts", c.Column)
 	case through == nil:
 		return column.Code, nil

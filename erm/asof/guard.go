@@ -162,10 +162,10 @@ func (g *guard) prepared(f logic.Formula) logic.Formula {
 
 // knowledge is what the conjunctions around a subformula have established.
 type knowledge struct {
-	own     map[logic.Term]bool   // the example's elements, and the rows that they refer to
-	visible map[logic.Term]bool   // rows in view
-	parents map[parent]logic.Term // what a row refers to
-	holding []logic.Formula
+	ofExample map[logic.Term]bool   // the example's elements, and the rows that they refer to
+	visible   map[logic.Term]bool   // rows in view
+	parents   map[parent]logic.Term // what a row refers to
+	holding   []logic.Formula
 }
 
 type parent struct {
@@ -174,9 +174,9 @@ type parent struct {
 }
 
 func (g *guard) start() knowledge {
-	k := knowledge{own: map[logic.Term]bool{}, visible: map[logic.Term]bool{}, parents: map[parent]logic.Term{}}
+	k := knowledge{ofExample: map[logic.Term]bool{}, visible: map[logic.Term]bool{}, parents: map[parent]logic.Term{}}
 	for _, v := range g.vars {
-		k.own[v] = true
+		k.ofExample[v] = true
 	}
 	return k
 }
@@ -198,7 +198,7 @@ func (g *guard) formula(f logic.Formula, k knowledge) logic.Formula {
 
 // conjunction guards f, and returns what is known where it holds.
 func (g *guard) conjunction(f logic.Formula, outer knowledge) (logic.Formula, knowledge) {
-	k := knowledge{maps.Clone(outer.own), maps.Clone(outer.visible), maps.Clone(outer.parents), outer.holding}
+	k := knowledge{maps.Clone(outer.ofExample), maps.Clone(outer.visible), maps.Clone(outer.parents), outer.holding}
 	parts := logic.Conjuncts(f)
 	atoms := slices.DeleteFunc(slices.Clone(parts), func(part logic.Formula) bool { return !onElements(part) })
 	for range atoms {
@@ -206,7 +206,7 @@ func (g *guard) conjunction(f logic.Formula, outer knowledge) (logic.Formula, kn
 			a := part.(logic.Atom)
 			if child, _ := g.reference(a.Relation); child != nil && len(a.Args) == 2 {
 				k.parents[parent{a.Args[0], a.Relation}] = a.Args[1]
-				k.own[a.Args[1]] = k.own[a.Args[1]] || k.own[a.Args[0]]
+				k.ofExample[a.Args[1]] = k.ofExample[a.Args[1]] || k.ofExample[a.Args[0]]
 			}
 		}
 	}
@@ -346,7 +346,7 @@ func (g *guard) anyBefore(dates []string, args ...logic.Term) logic.Formula {
 
 // inView says that a row of t is early, or one that the example refers to.
 func (g *guard) inView(t *Table, row logic.Term, k knowledge) logic.Formula {
-	if !t.IsTimed() || k.own[row] || k.visible[row] {
+	if !t.IsTimed() || k.ofExample[row] || k.visible[row] {
 		return logic.Truth(true)
 	}
 	k.visible[row] = true

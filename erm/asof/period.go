@@ -52,7 +52,8 @@ func periodOfValues(a *structure.Attribute) period {
 	}
 	sampled := 0
 	for _, code := range a.All() {
-		if p, sampled = min(p, periodStarting(code)), sampled+1; sampled == sampledDates {
+		p, sampled = min(p, periodStarting(code)), sampled+1
+		if sampled == sampledDates {
 			break
 		}
 	}

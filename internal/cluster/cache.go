@@ -47,7 +47,8 @@ func (c *cache[V]) release(key string, e *entry[V], drop bool) {
 	if drop {
 		c.forget(key, e)
 	}
-	if e.users--; e.users > 0 {
+	e.users--
+	if e.users > 0 {
 		return
 	}
 	wait := idleTime

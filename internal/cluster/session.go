@@ -21,22 +21,22 @@ type session struct {
 	scans   sync.WaitGroup  // in the waiting search; they do not hold mu
 	ctx     context.Context // cancelled once the session is of no more use
 	cancel  context.CancelFunc
-	resume  func() (*halt, bool)
+	resume  func() (*waitingSearch, bool)
 	stop    func()
 	release func() // of the job's data
 	work    Work
 
-	known []shard.Outcome
-	halt  *halt // nil before the first search, and at the end
-	ended bool
-	cut   bool // it was cancelled before it ended
+	outcomes    []shard.Outcome
+	waiting     *waitingSearch // nil before the first search, and at the end
+	ended       bool
+	interrupted bool // it was cancelled before it ended
 
 	answer json.RawMessage
 	err    error
 }
 
-// halt is a search that waits for its outcome.
-type halt struct {
+// waitingSearch is a search that waits for its outcome.
+type waitingSearch struct {
 	*shard.Search
 	ctx     context.Context // the learner's; if it is cancelled, scores are void
 	workers chan int        // those that are free
@@ -45,19 +45,19 @@ type halt struct {
 func newSession(data *opened, release func(), part int) *session {
 	s := &session{release: release}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
-	s.resume, s.stop = iter.Pull(func(yield func(*halt) bool) {
+	s.resume, s.stop = iter.Pull(func(yield func(*waitingSearch) bool) {
 		if s.work, s.err = data.get(); s.err != nil {
 			return
 		}
 		s.answer, s.err = s.work.Do(s.ctx, part, func(ctx context.Context, search *shard.Search) shard.Outcome {
-			h := &halt{search, ctx, make(chan int, search.Workers)}
+			h := &waitingSearch{search, ctx, make(chan int, search.Workers)}
 			for worker := range search.Workers {
 				h.workers <- worker
 			}
 			if !yield(h) {
 				runtime.Goexit() // nobody wants the formula, and writing it takes long
 			}
-			return s.known[len(s.known)-1]
+			return s.outcomes[len(s.outcomes)-1]
 		})
 	})
 	return s
@@ -76,48 +76,49 @@ func (s *session) close() {
 
 // canReach reports whether s has not gone past the search that follows the known outcomes.
 func (s *session) canReach(known []shard.Outcome) bool {
-	return s.ctx.Err() == nil && len(s.known) <= len(known)
+	return s.ctx.Err() == nil && len(s.outcomes) <= len(known)
 }
 
 // reach runs the learner to the search that follows the known outcomes, or to its end.
 func (s *session) reach(ctx context.Context, known []shard.Outcome) {
-	if s.halt != nil && len(s.known) == len(known) {
+	if s.waiting != nil && len(s.outcomes) == len(known) {
 		return
 	}
 	defer context.AfterFunc(ctx, s.cancel)()
-	if s.halt == nil {
+	if s.waiting == nil {
 		s.proceed()
 	}
-	for !s.ended && len(s.known) < len(known) {
-		s.settle(known[len(s.known)])
+	for !s.ended && len(s.outcomes) < len(known) {
+		s.settle(known[len(s.outcomes)])
 	}
 }
 
 // settle ends the waiting search, and runs the learner on.
 func (s *session) settle(outcome shard.Outcome) {
 	s.scans.Wait()
-	s.known = append(s.known, outcome)
+	s.outcomes = append(s.outcomes, outcome)
 	s.proceed()
 }
 
 func (s *session) proceed() {
 	defer func() {
 		if failure := recover(); failure != nil { // one run's fault must not take the others' sessions along
-			s.halt, s.err = nil, fmt.Errorf("internal error: %v", failure)
+			s.waiting, s.err = nil, fmt.Errorf("internal error: %v", failure)
 		}
-		if s.ended = s.halt == nil; s.ended {
-			s.cut = s.ctx.Err() != nil
+		s.ended = s.waiting == nil
+		if s.ended {
+			s.interrupted = s.ctx.Err() != nil
 			s.cancel()
 		}
 	}()
-	s.halt, _ = s.resume()
+	s.waiting, _ = s.resume()
 }
 
 // label tells the waiting search from any that a learner on another course would reach.
-func (h *halt) label() string { return fmt.Sprintf("%s, below %d", h.Stage, h.Limit) }
+func (h *waitingSearch) label() string { return fmt.Sprintf("%s, below %d", h.Stage, h.Limit) }
 
 // scan searches a range for about the given time, or until ctx is cancelled.
-func (h *halt) scan(ctx context.Context, r shard.Range, budget time.Duration) shard.Finding {
+func (h *waitingSearch) scan(ctx context.Context, r shard.Range, budget time.Duration) shard.Finding {
 	worker := <-h.workers
 	defer func() { h.workers <- worker }()
 	start := time.Now()
@@ -130,12 +131,12 @@ func (h *halt) scan(ctx context.Context, r shard.Range, budget time.Duration) sh
 }
 
 // errors returns the errors of the best choice, given what a scan found.
-func (h *halt) errors(found shard.Choice) int {
+func (h *waitingSearch) errors(found shard.Choice) int {
 	if found.Path == nil {
 		return h.Errors(h.Limit + h.Slack)
 	}
 	return h.Errors(found.Cost)
 }
 
-// voided returns why the waiting search's scores cannot be trusted, or nil.
-func (s *session) voided() error { return errors.Join(context.Cause(s.halt.ctx), s.work.Err()) }
+// failure returns why the waiting search's scores cannot be trusted, or nil.
+func (s *session) failure() error { return errors.Join(context.Cause(s.waiting.ctx), s.work.Err()) }

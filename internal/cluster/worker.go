@@ -26,17 +26,17 @@ type Worker struct {
 
 // Part is a part of a run, with the outcomes of its searches so far.
 type Part struct {
-	Job    Job             `json:"job"`
-	Run    string          `json:"run"` // differs each time that a job is started
-	Number int             `json:"number"`
-	Known  []shard.Outcome `json:"known,omitempty"`
+	Job      Job             `json:"job"`
+	Run      string          `json:"run"` // differs each time that a job is started
+	Number   int             `json:"number"`
+	Outcomes []shard.Outcome `json:"known,omitempty"`
 }
 
-// Stand is how far [Worker.Advance] came: to a part's answer, or to a long search.
-type Stand struct {
-	Answer json.RawMessage `json:"answer,omitempty"`
-	Search *LongSearch     `json:"search,omitempty"`
-	Known  []shard.Outcome `json:"known,omitempty"`
+// Advanced is how far [Worker.Advance] came: to a part's answer, or to a long search.
+type Advanced struct {
+	Answer   json.RawMessage `json:"answer,omitempty"`
+	Search   *LongSearch     `json:"search,omitempty"`
+	Outcomes []shard.Outcome `json:"known,omitempty"`
 }
 
 // LongSearch is a search that is worth spreading.
@@ -62,35 +62,34 @@ type Scanned struct {
 
 // Advance takes a part to its end, or to a search that outlasts half a shard.
 // If ctx is cancelled, it ends the part with the best answer so far.
-func (w *Worker) Advance(ctx context.Context, p Part) (Stand, error) {
+func (w *Worker) Advance(ctx context.Context, p Part) (Advanced, error) {
 	s, release := w.reach(ctx, p)
 	defer release()
 	defer s.mu.Unlock()
 	defer context.AfterFunc(ctx, s.cancel)()
 	for !s.ended {
-		f := s.halt.Start()
+		f := s.waiting.Start()
 		if r, ok := f.Take(); ok {
-			f.Merge(r, s.halt.scan(ctx, r, p.Job.Shard/2))
+			f.Merge(r, s.waiting.scan(ctx, r, p.Job.Shard/2))
 		}
-		if !f.Outcome().Complete && s.voided() == nil && ctx.Err() == nil {
-			return Stand{
-				Known: slices.Clone(s.known), Search: &LongSearch{f, s.halt.label(), s.halt.Stage, s.halt.errors(f.Best)},
-			}, nil
+		if !f.Outcome().Complete && s.failure() == nil && ctx.Err() == nil {
+			long := &LongSearch{f, s.waiting.label(), s.waiting.Stage, s.waiting.errors(f.Best)}
+			return Advanced{Search: long, Outcomes: slices.Clone(s.outcomes)}, nil
 		}
 		s.settle(f.Outcome())
 	}
-	if s.cut && ctx.Err() == nil { // by an earlier shard, so this is not the answer
-		return Stand{}, context.Canceled
+	if s.interrupted && ctx.Err() == nil { // by an earlier shard, so this is not the answer
+		return Advanced{}, context.Canceled
 	}
-	return Stand{Answer: s.answer}, s.err
+	return Advanced{Answer: s.answer}, s.err
 }
 
 // Scan does one shard of a search.
 func (w *Worker) Scan(ctx context.Context, x Shard) (Scanned, error) {
 	s, release := w.reach(ctx, x.Part)
 	defer release()
-	h, failure := s.halt, s.err
-	if s.cut {
+	h, failure := s.waiting, s.err
+	if s.interrupted {
 		failure = context.Canceled
 	}
 	s.scans.Add(1)
@@ -101,7 +100,7 @@ func (w *Worker) Scan(ctx context.Context, x Shard) (Scanned, error) {
 			errors.New("its learner took another course than the others'; is it the same build, on the same kind of processor?"))
 	}
 	found := h.scan(ctx, x.Range, x.Part.Job.Shard)
-	return Scanned{found, h.errors(found.Choice)}, cmp.Or(ctx.Err(), s.voided())
+	return Scanned{found, h.errors(found.Choice)}, cmp.Or(ctx.Err(), s.failure())
 }
 
 // reach returns a locked session that has ended, or waits in the search that follows p's known outcomes.
@@ -112,8 +111,8 @@ func (w *Worker) reach(ctx context.Context, p Part) (s *session, release func())
 			return newSession(data, func() { release(false) }, p.Number)
 		})
 		s.mu.Lock()
-		if s.canReach(p.Known) {
-			s.reach(ctx, p.Known)
+		if s.canReach(p.Outcomes) {
+			s.reach(ctx, p.Outcomes)
 			return s, func() { release(s.ctx.Err() != nil) }
 		}
 		s.mu.Unlock()

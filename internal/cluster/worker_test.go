@@ -57,14 +57,14 @@ func TestWorkersMayTakeShardsInAnyOrder(t *testing.T) {
 		anyWorker := func() *cluster.Worker { return &workers[random.IntN(len(workers))] }
 		var old []cluster.Shard
 		var strays sync.WaitGroup
-		stand, err := anyWorker().Advance(t.Context(), p)
-		for ; errors.Is(err, context.Canceled) || stand.Search != nil; stand, err = anyWorker().Advance(t.Context(), p) {
+		reached, err := anyWorker().Advance(t.Context(), p)
+		for ; errors.Is(err, context.Canceled) || reached.Search != nil; reached, err = anyWorker().Advance(t.Context(), p) {
 			if err != nil {
 				continue
 			}
-			p.Known = stand.Known
-			for r, ok := stand.Search.Take(); ok; r, ok = stand.Search.Take() {
-				old = append(old, cluster.Shard{Part: p, Label: stand.Search.Label, Range: r})
+			p.Outcomes = reached.Outcomes
+			for r, ok := reached.Search.Take(); ok; r, ok = reached.Search.Take() {
+				old = append(old, cluster.Shard{Part: p, Label: reached.Search.Label, Range: r})
 				w, stray, ctx := anyWorker(), old[random.IntN(len(old))], []context.Context{t.Context(), cancelled}[random.IntN(2)]
 				strays.Go(func() { _, _ = w.Scan(ctx, stray) })
 				found, err := anyWorker().Scan(t.Context(), old[len(old)-1])
@@ -74,14 +74,14 @@ func TestWorkersMayTakeShardsInAnyOrder(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				stand.Search.Merge(r, found.Finding)
+				reached.Search.Merge(r, found.Finding)
 			}
-			p.Known = append(p.Known, stand.Search.Outcome())
+			p.Outcomes = append(p.Outcomes, reached.Search.Outcome())
 		}
 		strays.Wait()
 		if want, _ := (chain{}).Do(t.Context(), number, shard.Local); err != nil ||
-			string(stand.Answer) != string(want) || len(old) == 0 {
-			t.Fatalf("part %d, in %d ranges: got %s, %v; want %s", number, len(old), stand.Answer, err, want)
+			string(reached.Answer) != string(want) || len(old) == 0 {
+			t.Fatalf("part %d, in %d ranges: got %s, %v; want %s", number, len(old), reached.Answer, err, want)
 		}
 	}
 	for i := range workers {

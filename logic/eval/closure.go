@@ -131,7 +131,8 @@ func (g *closureGuard) follow(m *machine, _ candidates, limit int64) (total valu
 		if i == len(s.found) {
 			return total
 		}
-		if m.env[g.cond.args[g.towards]] = s.found[i]; next.addTo(&total, m, limit) {
+		m.env[g.cond.args[g.towards]] = s.found[i]
+		if next.addTo(&total, m, limit) {
 			return total
 		}
 	}

@@ -104,7 +104,8 @@ func (p *planner) junction(neutral bool, parts []*cond) *cond {
 		}
 	}
 	slices.SortFunc(flat, func(a, b *cond) int { return cmp.Or(a.effort-b.effort, a.id-b.id) })
-	if flat = slices.Compact(flat); len(flat) == 1 {
+	flat = slices.Compact(flat)
+	if len(flat) == 1 {
 		return flat[0]
 	}
 	return p.register(&cond{
@@ -278,7 +279,8 @@ func pinsTogether(parts []*cond, reached slots) slots {
 				continue
 			}
 			more := pins(part, known)
-			if asked[i] = len(known) + len(more); len(more) > 0 {
+			asked[i] = len(known) + len(more)
+			if len(more) > 0 {
 				reached, grew = union(reached, more), true
 			}
 		}

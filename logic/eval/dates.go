@@ -54,7 +54,7 @@ func (p *planner) datePart(part logic.Part, date *expr) *expr {
 
 // instant rounds a date down to a whole microsecond. It fails for one that is some 300,000 years off.
 func (v value) instant() (int64, bool) {
-	if v.box == nil && v.scale == 0 {
+	if v.isInteger() {
 		return v.n, true
 	}
 	n := floor(v.rational())

@@ -82,7 +82,8 @@ func (t *trace) resume(w waiter, callee *subgoal, answer packed) {
 	if t == nil {
 		return
 	}
-	if t.current = (&premises{fact{callee, answer}, t.paused[w.state]}); w.lacking != nil {
+	t.current = (&premises{fact{callee, answer}, t.paused[w.state]})
+	if w.lacking != nil {
 		t.paused[w.state] = t.current // a quorum gathers its premises
 	}
 }

@@ -47,9 +47,9 @@ func (p *planner) distribute(t task, free slots) detour {
 		return nil
 	}
 	isLocal := func(c *cond) bool { return len(pins(c, free)) > 0 }
-	hasOwnGuards := t.body == ors[0] || slices.ContainsFunc(ors[0].parts, isLocal) ||
-		len(ors[0].free.within(t.vars)) > 1 && len(pins(t.body, free)) == 0
-	if !hasOwnGuards {
+	hasOwnGuards := t.body == ors[0] || slices.ContainsFunc(ors[0].parts, isLocal)
+	joinsUnguarded := len(ors[0].free.within(t.vars)) > 1 && !isLocal(t.body)
+	if !hasOwnGuards && !joinsUnguarded {
 		return nil
 	}
 	branches := lists.Map(ors[0].parts, func(branch *cond) *lazyPlan {
@@ -61,7 +61,8 @@ func (p *planner) distribute(t task, free slots) detour {
 	})
 	return func(m *machine, _ int, limit int64) (total value, ok bool) {
 		for _, branch := range branches {
-			if total = add(total, branch.plan().run(m, limit-total.n)); total.reaches(limit) {
+			total = add(total, branch.plan().run(m, limit-total.n))
+			if total.reaches(limit) {
 				break
 			}
 		}
@@ -76,7 +77,8 @@ func (p *planner) project(t task, c *cond, free slots) detour {
 	if c.implied != nil {
 		source = c.implied
 	}
-	if source.kind != condOr && source.kind != condExists || t.goal == listing && t.body == source {
+	isWholeTask := t.goal == listing && t.body == source
+	if source.kind != condOr && source.kind != condExists || isWholeTask {
 		return nil
 	}
 	out, unbound := pins(source, free), source.free.within(t.vars)

@@ -67,7 +67,8 @@ func (p *planner) within(radius int, args []slot) *cond {
 
 // widen is expand in the Gaifman graph. Its first step finds the source itself.
 func (s *search) widen(m *machine) []structure.Element {
-	if m.tuple = append(m.tuple[:0], s.source); s.expanded > 0 {
+	m.tuple = append(m.tuple[:0], s.source)
+	if s.expanded > 0 {
 		m.tuple = s.closure.graph.Neighbours(s.found[s.expanded-1], m.tuple[:0])
 	}
 	m.steps += int64(len(m.tuple))

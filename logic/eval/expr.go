@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 
 	"folearn/internal/lists"
@@ -187,7 +188,7 @@ func (p *planner) withFacts(c *cond, terms ...*expr) *cond {
 func (e *expr) isCount() bool { return e.aggregate != nil && len(e.aggregate.task.factors) == 0 }
 
 func (p *planner) comparison(op logic.Op, left, right *expr) *cond {
-	if left.elapsed != nil || right.elapsed != nil { 
+	if left.elapsed != nil || right.elapsed != nil {
 		left, right = p.microseconds(left), p.microseconds(right)
 	}
 	if left.constant != nil || op == logic.Lt && right.isCount() {
@@ -198,8 +199,10 @@ func (p *planner) comparison(op logic.Op, left, right *expr) *cond {
 		free: union(left.free, right.free), effort: left.effort + right.effort,
 		test: p.comparisonTest(op, left, right),
 	}
-	isFalseAtZero := right.constant != nil && !op.Holds(compare(value{}, *right.constant)) ||
-		op == logic.Gt && right.isCount()
+	isFalseAtZero := op == logic.Gt && right.isCount()
+	if right.constant != nil {
+		isFalseAtZero = !op.Holds(compare(value{}, *right.constant))
+	}
 	if left.aggregate != nil && left.ring == nil && isFalseAtZero {
 		c.implied = p.exists(left.aggregate.task.vars, left.aggregate.task.body)
 	}
@@ -207,8 +210,7 @@ func (p *planner) comparison(op logic.Op, left, right *expr) *cond {
 }
 
 func (p *planner) comparisonTest(op logic.Op, left, right *expr) test {
-	if bound := right.constant; left.isCount() && bound != nil && bound.box == nil && bound.scale == 0 &&
-		bound.n < unlimited {
+	if bound := right.constant; left.isCount() && bound != nil && bound.isInteger() && bound.n < unlimited {
 		enough := bound.n + 1 // counting further cannot change the answer
 		if op == logic.Ge || op == logic.Lt {
 			enough--
@@ -233,14 +235,14 @@ func (p *planner) codeComparison(op logic.Op, attribute *expr, text string) (*co
 	if err != nil {
 		return nil, err
 	}
-	below, at, above := op.Holds(-1), op.Holds(0), op.Holds(1)
+	verdicts := [...]bool{op.Holds(-1), op.Holds(0), op.Holds(1)} // below, at and above the ceiling
 	if !isExact {
-		at = above
+		verdicts[1] = op.Holds(1)
 	}
 	read := codeReader(attribute.attribute, attribute.args)
 	holds := func(m *machine) bool {
 		code, ok := read(m)
-		return ok && (code < ceiling && below || code == ceiling && at || code > ceiling && above)
+		return ok && verdicts[1+cmp.Compare(code, ceiling)]
 	}
 	return p.register(&cond{
 		kind: condOpaque, left: attribute, free: attribute.free, effort: attribute.effort, test: holds,

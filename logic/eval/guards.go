@@ -60,7 +60,8 @@ func (p *planner) newAtomGuard(t task, c *cond, position int, next *lazyPlan) *a
 	if g.position > 0 && c.relation.Len() > cachedFacts {
 		g.prefetched = p.reads[first.slot]
 	}
-	if g.window = p.windowOf(t, first.slot); g.window != nil {
+	g.window = p.windowOf(t, first.slot)
+	if g.window != nil {
 		g.next = p.lazilyAfter(t, unbound, append(slices.Clip(g.window.conjuncts), c)...)
 		ascends := first.position == 0 || first.position == 1 && g.position == 0
 		g.isByDate = ascends && g.window.date.attribute.Ascends()
@@ -222,7 +223,8 @@ func (g *domainGuard) open(*machine) candidates { return candidates{size: g.keys
 func (g *domainGuard) follow(m *machine, c candidates, limit int64) (total value) {
 	next := g.next.plan()
 	for i := range c.size {
-		if m.env[g.slot] = g.keys.Get(c.first + i); next.addTo(&total, m, limit) {
+		m.env[g.slot] = g.keys.Get(c.first + i)
+		if next.addTo(&total, m, limit) {
 			break
 		}
 	}
@@ -264,7 +266,8 @@ func (g *rangeGuard) follow(m *machine, c candidates, limit int64) (total value)
 		return integer(c.size)
 	}
 	for i := range c.size {
-		if m.env[g.slot] = structure.Element(c.first + i); next.addTo(&total, m, limit) {
+		m.env[g.slot] = structure.Element(c.first + i)
+		if next.addTo(&total, m, limit) {
 			break
 		}
 	}

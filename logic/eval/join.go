@@ -46,7 +46,8 @@ func (p *planner) newJoin(t task) tally {
 	if total, ok := storedTotal(t); ok {
 		return func(*machine, int64) value { return total }
 	}
-	if p.room -= len(t.vars) + len(t.body.conjuncts()); p.room < 0 {
+	p.room -= len(t.vars) + len(t.body.conjuncts())
+	if p.room < 0 {
 		failf("the formula joins too many variables at once to be planned in memory; " +
 			"split it with definitions or nested quantifiers")
 	}
@@ -69,7 +70,8 @@ func (p *planner) newJoin(t task) tally {
 		}
 		j.offerScan(size, &rangeGuard{slot: v, size: size, next: p.lazilyAfter(t, slots{v})})
 	}
-	if j.scanPrice = j.scanSize; len(t.vars) > 1 {
+	j.scanPrice = j.scanSize
+	if len(t.vars) > 1 {
 		j.scanPrice = 4*j.scanSize + j.small // a scan may leave the other variables far from everything bound
 	}
 	if j.isListing {
@@ -129,8 +131,8 @@ func (p *planner) addGuards(j *join, t task, c *cond) {
 }
 
 func (p *planner) isLinear(c *cond, v slot) bool {
-	return p.kinds[v] == numberSlot && c.op != logic.Ne && c.left.ring == nil && c.right.ring == nil &&
-		!c.left.nonlinear.has(v) && !c.right.nonlinear.has(v)
+	isLinear := func(side *expr) bool { return side.ring == nil && !side.nonlinear.has(v) }
+	return p.kinds[v] == numberSlot && c.op != logic.Ne && isLinear(c.left) && isLinear(c.right)
 }
 
 func (p *planner) addDomains(j *join, t task, reads []*expr) {
@@ -146,7 +148,8 @@ func (j *join) run(m *machine, limit int64) value {
 	price := j.scanPrice
 	for _, g := range j.local {
 		if c := g.open(m); c.size <= price {
-			if best, chosen, price = g, c, c.size; c.size <= 1 {
+			best, chosen, price = g, c, c.size
+			if c.size <= 1 {
 				break
 			}
 		}

@@ -65,7 +65,8 @@ type machine struct {
 type abort struct{ err error }
 
 func (m *machine) step() {
-	if m.steps++; m.steps >= m.nextCheck {
+	m.steps++
+	if m.steps >= m.nextCheck {
 		m.checkContext()
 	}
 }

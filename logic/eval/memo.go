@@ -100,7 +100,9 @@ func (t *memoTable) place(key uint64) *memoEntry { return &t.entries[key*0x9e377
 // prepare comes before each store, and returns how many entries it has added.
 func (t *memoTable) prepare(mayGrow bool) int {
 	before := len(t.entries)
-	if t.stores++; before == 0 || mayGrow && 2*t.stores > before && before < mostMemoEntries {
+	t.stores++
+	isCrowded := 2*t.stores > before && before < mostMemoEntries
+	if before == 0 || mayGrow && isCrowded {
 		t.grow()
 	}
 	return len(t.entries) - before

@@ -80,7 +80,8 @@ func (g *ancestorGuard) open(m *machine) candidates {
 
 func (g *ancestorGuard) follow(m *machine, _ candidates, limit int64) (total value) {
 	for next, v := g.next.plan(), int(m.env[g.node]); ; v = g.shape.Parent(v) {
-		if m.env[g.slot] = structure.Element(v); next.addTo(&total, m, limit) || v == 0 {
+		m.env[g.slot] = structure.Element(v)
+		if next.addTo(&total, m, limit) || v == 0 {
 			return total
 		}
 	}

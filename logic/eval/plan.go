@@ -246,7 +246,8 @@ func (p *planner) flatten(t task) task {
 	var flat []*cond
 	var visit func(c *cond, outer slots)
 	visit = func(c *cond, outer slots) {
-		if !c.is(condExists) || !c.free.meets(outer) && !c.free.meets(t.vars) || joined >= mostVars {
+		isLinked := c.free.meets(outer) || c.free.meets(t.vars)
+		if !c.is(condExists) || !isLinked || joined >= mostVars {
 			flat = append(flat, c)
 			return
 		}

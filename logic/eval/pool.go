@@ -129,7 +129,10 @@ func (p *planner) isolated(c *cond, z slot) (key *expr, b bound) {
 
 // takes reports whether a further bound leaves the elements in at most two stretches of the list.
 func (p *pool) takes(key *expr, b bound) bool {
-	return p.key == nil || key.isSameAttribute(p.key) && b.op != logic.Ne && p.bounds[0].op != logic.Ne
+	if p.key == nil {
+		return true
+	}
+	return key.isSameAttribute(p.key) && b.op != logic.Ne && p.bounds[0].op != logic.Ne
 }
 
 func (e *expr) isSameAttribute(other *expr) bool {
@@ -180,7 +183,8 @@ func (p *pool) build(m *machine, list *sortedList) {
 }
 
 func (p *pool) keyAt(m *machine, e structure.Element) value {
-	if m.env[p.slot] = e; p.key == nil {
+	m.env[p.slot] = e
+	if p.key == nil {
 		return value{}
 	}
 	return p.key.eval(m)
@@ -240,7 +244,8 @@ func (p *pool) follow(m *machine, elements []structure.Element, total *value, li
 	}
 	before := total.n
 	for _, e := range inOrder {
-		if m.env[p.slot] = e; next.addTo(total, m, limit) {
+		m.env[p.slot] = e
+		if next.addTo(total, m, limit) {
 			return true
 		}
 		if sign != 0 && total.n > before {

@@ -47,7 +47,7 @@ func (s *settings) predicate(name signature) (predicate, bool) {
 }
 
 func (v value) whole() *big.Int {
-	if v.box == nil && v.scale == 0 {
+	if v.isInteger() {
 		return big.NewInt(v.n)
 	}
 	if v.isFraction() {

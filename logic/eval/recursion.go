@@ -61,7 +61,8 @@ func (r *resolver) recursiveRelation(i int) *recursive {
 	c := &cycle{map[*fixpoint.Predicate]*recursive{}}
 	r.recursives[i] = nil
 	for _, p := range predicates {
-		if c.relations[p] = (&recursive{Predicate: p, cycle: c, modes: map[string]*mode{}}); !p.IsPart {
+		c.relations[p] = (&recursive{Predicate: p, cycle: c, modes: map[string]*mode{}})
+		if !p.IsPart {
 			r.recursives[p.Definition] = c.relations[p]
 		}
 	}
@@ -169,7 +170,8 @@ func (p *planner) firstStep(r rule, m *mode) *step {
 	}
 	first := p.steps(r, m, p.varying(r.needs(m)).minus(union(m.given)))
 	for i, s := 1, first.next; s != nil; i, s = i+1, s.next {
-		s.repeats = (i > 1 || len(m.sought) > 0 || first.kind == callStep) && s.kind != answerStep && s.kind != tailStep
+		isReachedTwice := i > 1 || len(m.sought) > 0 || first.kind == callStep
+		s.repeats = isReachedTwice && s.kind != answerStep && s.kind != tailStep
 	}
 	return first
 }

@@ -158,7 +158,8 @@ func (r *resolver) expand(i int, args []slot) *cond {
 	}
 	d, inner := r.definitions.Definitions[i], r.inside(i)
 	if r.isExpanding {
-		if r.expanded += 1 + logic.Size(d.Body); r.expanded > maxExpanded {
+		r.expanded += 1 + logic.Size(d.Body)
+		if r.expanded > maxExpanded {
 			failf("the definitions use each other so often that they have over %d atoms when written out", maxExpanded)
 		}
 	}
@@ -220,7 +221,8 @@ func (r *resolver) resolveCompare(c logic.Compare) *cond {
 	if r.isDistance(c.Left) {
 		return r.resolveDistance(c)
 	}
-	if canBeElement(c.Left) && canBeElement(c.Right) && (logic.IsElement(c.Left) || logic.IsElement(c.Right)) {
+	hasElement := logic.IsElement(c.Left) || logic.IsElement(c.Right)
+	if hasElement && canBeElement(c.Left) && canBeElement(c.Right) {
 		return r.compareElements(c, r.element(c.Left), r.element(c.Right))
 	}
 	r.check(c)
@@ -256,7 +258,8 @@ func (r *resolver) compareElements(c logic.Compare, a, b slot) *cond {
 func (r *resolver) compareWithLiteral(c logic.Compare, attribute *expr) *cond {
 	text, isText := c.Right.(logic.Text)
 	if !isText {
-		if text = logic.Text(c.Right.String()); attribute.attribute.Kind() == structure.Text && c.Op > logic.Ne {
+		text = logic.Text(c.Right.String())
+		if attribute.attribute.Kind() == structure.Text && c.Op > logic.Ne {
 			failf("%s: %s holds text, not numbers", c, attribute.attribute.Name())
 		}
 	}

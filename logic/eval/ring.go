@@ -118,7 +118,8 @@ func (r *ring) item(v value) any {
 	n.Abs(n)
 	multiple := r.zero
 	for i := n.BitLen() - 1; i >= 0; i-- {
-		if multiple = r.apply(logic.Add, multiple, multiple); n.Bit(i) == 1 {
+		multiple = r.apply(logic.Add, multiple, multiple)
+		if n.Bit(i) == 1 {
 			multiple = r.apply(op, multiple, r.one)
 		}
 	}

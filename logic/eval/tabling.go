@@ -84,7 +84,8 @@ func (t *tables) pack(m *machine, args []slot) (p packed) {
 
 func (t *tables) unpack(m *machine, p packed, args []slot) {
 	for i, arg := range slices.Backward(args) {
-		if m.env[arg], p = structure.Element(p), p>>32; i >= 2 {
+		m.env[arg], p = structure.Element(p), p>>32
+		if i >= 2 {
 			p = t.unpacked[p]
 		}
 	}
@@ -151,7 +152,8 @@ func (t *tables) solve(m *machine, r request) *subgoal {
 }
 
 func (t *tables) grow() {
-	if t.inMemory++; t.inMemory > maxTabled {
+	t.inMemory++
+	if t.inMemory > maxTabled {
 		failf("the recursion needs more than %d facts and steps in memory at once", maxTabled)
 	}
 }
@@ -173,7 +175,8 @@ func (t *tables) open(m *machine, r request) *subgoal {
 
 // proceed runs a rule from step s on, with the slots that are live there bound.
 func (t *tables) proceed(m *machine, s *step, g *subgoal) {
-	if m.step(); g.isComplete {
+	m.step()
+	if g.isComplete {
 		return
 	}
 	if s.repeats {
@@ -256,7 +259,8 @@ func (t *tables) convene(m *machine, s *step, g *subgoal) {
 	if s.quorum.allBut {
 		*w.lacking = len(members) - s.quorum.n
 	}
-	if t.trace.pause(w.state); *w.lacking <= 0 {
+	t.trace.pause(w.state)
+	if *w.lacking <= 0 {
 		t.proceed(m, s.next, g)
 		return
 	}
@@ -274,11 +278,13 @@ func (t *tables) convene(m *machine, s *step, g *subgoal) {
 func (t *tables) resume(m *machine, w waiter, callee *subgoal, answer packed) {
 	t.trace.resume(w, callee, answer)
 	if w.lacking != nil {
-		if *w.lacking--; *w.lacking != 0 {
+		*w.lacking--
+		if *w.lacking != 0 {
 			return
 		}
 	}
-	if t.unpack(m, w.live, w.step.live); t.match(m, answer, w.step.sought) {
+	t.unpack(m, w.live, w.step.live)
+	if t.match(m, answer, w.step.sought) {
 		t.proceed(m, w.step.next, w.goal)
 	}
 }

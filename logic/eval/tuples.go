@@ -122,7 +122,8 @@ func (q *Query) stream(ctx context.Context, prefix []structure.Element, n int, a
 		case err == nil:
 			var cells int
 			cells, more = yieldAll(pieces, len(q.vars), yield)
-			if start += length; cells < q.planner.settings.room/8 { // a batch grows while its tuples take little memory
+			start += length
+			if cells < q.planner.settings.room/8 { // a batch grows while its tuples take little memory
 				length = min(2*length, 1<<16)
 			} else {
 				length = max(length/2, 1)

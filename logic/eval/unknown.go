@@ -41,7 +41,8 @@ func (r *resolver) signatures() iter.Seq[signature] {
 func (r *resolver) unknownRelation(name signature) error {
 	var names, arities []string
 	for known := range r.signatures() {
-		if names = append(names, known.name); known.name == name.name {
+		names = append(names, known.name)
+		if known.name == name.name {
 			arities = append(arities, strconv.Itoa(known.arity))
 		}
 	}
@@ -51,7 +52,8 @@ func (r *resolver) unknownRelation(name signature) error {
 	}
 	_, isVariable := r.scope[logic.Var(name.name)]
 	isCapital := len(quoted) == 1 && "A" <= quoted && quoted <= "Z"
-	if name.arity == 1 && (isVariable || isCapital && document.Of(r.s) != nil) {
+	mayBeSet := isVariable || isCapital && document.Of(r.s) != nil
+	if name.arity == 1 && mayBeSet {
 		return fmt.Errorf("unknown relation %[1]s: on a string or tree, "+
 			"a set is written as in exists set %[1]s (x in %[1]s)", quoted)
 	}

@@ -72,6 +72,9 @@ func wholeNumber(d *apd.Decimal) *big.Int {
 
 func (v value) isZero() bool { return v.n == 0 && v.box == nil }
 
+// isInteger reports whether the value is just n.
+func (v value) isInteger() bool { return v.box == nil && v.scale == 0 }
+
 // equalsZero is isZero for a number that may be boxed.
 func (v value) equalsZero() bool { return v.isZero() || v.box != nil && compare(v, value{}) == 0 }
 
@@ -135,7 +138,8 @@ func remainder(a, b value) value {
 	if !ok {
 		return wide(logic.Mod, a, b)
 	}
-	if x %= y; x != 0 && (x < 0) != (y < 0) {
+	x %= y
+	if x != 0 && (x < 0) != (y < 0) {
 		x += y
 	}
 	return value{n: x, scale: scale}

@@ -165,7 +165,8 @@ func (e *engine) watch(ctx context.Context, run, first string, job cluster.Job, 
 		p := learn.Progress{Stage: "waiting for a worker", Errors: -1}
 		if query(run, &whole) {
 			p.Stage = "on one worker"
-			if query(partID(run, first, whole.Current), &p); job.Parts > 1 {
+			query(partID(run, first, whole.Current), &p)
+			if job.Parts > 1 {
 				p.Stage = fmt.Sprintf("%d of %d parts done; the next: %s", whole.Done, job.Parts, p.Stage)
 			}
 		}

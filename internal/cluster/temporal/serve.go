@@ -55,13 +55,13 @@ type activities struct {
 	running sync.RWMutex // each activity holds it for reading, so that Serve can wait for all
 }
 
-func (a *activities) advance(ctx context.Context, p cluster.Part) (cluster.Stand, error) {
+func (a *activities) advance(ctx context.Context, p cluster.Part) (cluster.Advanced, error) {
 	defer a.begin(ctx)()
-	stand, err := a.Advance(ctx, p)
+	reached, err := a.Advance(ctx, p)
 	if ctx.Err() != nil && (err != nil || !temporal.IsCanceledError(context.Cause(ctx))) {
-		return cluster.Stand{}, ctx.Err() // only a run that was stopped wants the best so far
+		return cluster.Advanced{}, ctx.Err() // only a run that was stopped wants the best so far
 	}
-	return stand, a.final(err)
+	return reached, a.final(err)
 }
 
 func (a *activities) scan(ctx context.Context, x cluster.Shard) (scanned, error) {

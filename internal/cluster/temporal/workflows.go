@@ -125,22 +125,22 @@ func part(ctx workflow.Context, s partState) (cluster.Answer, error) {
 			if !outcome.Complete && ctx.Err() == nil {
 				return cluster.Answer{}, workflow.NewContinueAsNewError(ctx, partWorkflow, s)
 			}
-			s.Part.Known, s.Search = append(s.Part.Known, outcome), nil
+			s.Part.Outcomes, s.Search = append(s.Part.Outcomes, outcome), nil
 		}
-		if ctx.Err() != nil && len(s.Part.Known) > 0 { // what was found is still to be written down
+		if ctx.Err() != nil && len(s.Part.Outcomes) > 0 { // what was found is still to be written down
 			advancing, _ = workflow.NewDisconnectedContext(ctx)
 		}
-		var stand cluster.Stand
-		err := workflow.ExecuteActivity(withOptions(advancing, s.Part.Job, true), advanceActivity, s.Part).Get(advancing,
-			&stand)
+		var reached cluster.Advanced
+		advance := workflow.ExecuteActivity(withOptions(advancing, s.Part.Job, true), advanceActivity, s.Part)
+		err := advance.Get(advancing, &reached)
 		switch {
-		case temporal.IsCanceledError(err) && advancing.Err() != nil && len(s.Part.Known) > 0:
+		case temporal.IsCanceledError(err) && advancing.Err() != nil && len(s.Part.Outcomes) > 0:
 		case err != nil:
 			return cluster.Answer{}, err
-		case stand.Search == nil:
-			return cluster.Answer{Value: stand.Answer, Elapsed: workflow.Now(ctx).Sub(s.Started)}, nil
+		case reached.Search == nil:
+			return cluster.Answer{Value: reached.Answer, Elapsed: workflow.Now(ctx).Sub(s.Started)}, nil
 		default:
-			s.Part.Known, s.Search = stand.Known, stand.Search
+			s.Part.Outcomes, s.Search = reached.Outcomes, reached.Search
 		}
 	}
 }
@@ -164,7 +164,8 @@ func (s *partState) spread(ctx workflow.Context) (failure error) {
 				ended.AddFuture(workflow.ExecuteActivity(ctx, scanActivity,
 					cluster.Shard{Part: s.Part, Label: s.Search.Label, Range: r}), func(f workflow.Future) {
 					var found scanned
-					if failure = f.Get(ctx, &found); failure != nil {
+					failure = f.Get(ctx, &found)
+					if failure != nil {
 						return
 					}
 					s.Search.Merge(r, found.Finding)

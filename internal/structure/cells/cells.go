@@ -61,7 +61,8 @@ func (l *List) AddFrom(other *List, row int) {
 }
 
 func (l *List) end(typed int) {
-	if l.ends = append(l.ends, l.text.Len()<<1|typed); len(l.ends) < blockSize {
+	l.ends = append(l.ends, l.text.Len()<<1|typed)
+	if len(l.ends) < blockSize {
 		return
 	}
 	size := l.text.Len()

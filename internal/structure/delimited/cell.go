@@ -71,7 +71,7 @@ func Number(cell string, mark byte) (plain string, ok bool) {
 	exponent := ""
 	if i := strings.IndexAny(rest, "eE"); i >= 0 {
 		rest, exponent = rest[:i], "e"+rest[i+1:]
-		if digits := strings.TrimLeft(exponent[1:], "+-"); !isDigits(digits) || len(digits) > 3 ||
+		if digits := strings.TrimLeft(exponent[1:], "+-"); !IsDigits(digits) || len(digits) > 3 ||
 			len(exponent)-len(digits) > 2 {
 			return "", false
 		}
@@ -80,7 +80,7 @@ func Number(cell string, mark byte) (plain string, ok bool) {
 	if whole == "" && fraction != "" {
 		whole = "0"
 	}
-	if whole, ok = ungroup(whole); !ok || fraction != "" && !isDigits(fraction) {
+	if whole, ok = ungroup(whole); !ok || fraction != "" && !IsDigits(fraction) {
 		return "", false
 	}
 	if fraction != "" {
@@ -92,10 +92,11 @@ func Number(cell string, mark byte) (plain string, ok bool) {
 // isPlain is the fast path of Number: it reports whether cell needs no rewriting.
 func isPlain(cell string, mark byte) bool {
 	whole, fraction, point := strings.Cut(strings.TrimPrefix(cell, "-"), ".")
-	return isDigits(whole) && (!point || mark == '.' && isDigits(fraction))
+	return IsDigits(whole) && (!point || mark == '.' && IsDigits(fraction))
 }
 
-func isDigits(text string) bool {
+// IsDigits reports whether text is one or more of the digits 0 to 9.
+func IsDigits(text string) bool {
 	for i := range len(text) {
 		if text[i] < '0' || text[i] > '9' {
 			return false
@@ -117,12 +118,15 @@ func cutSign(text string) (sign, rest string) {
 func ungroup(whole string) (string, bool) {
 	i := strings.IndexAny(whole, ",.' \u00a0\u202f")
 	if i < 0 {
-		return whole, isDigits(whole)
+		return whole, IsDigits(whole)
 	}
 	_, size := utf8.DecodeRuneInString(whole[i:])
 	groups := strings.Split(whole, whole[i:i+size])
 	for k, group := range groups {
-		if !isDigits(group) || len(group) > 3 || k > 0 && len(group) < 3 || k == 0 && group[0] == '0' {
+		if !IsDigits(group) || len(group) > 3 {
+			return "", false
+		}
+		if k == 0 && group[0] == '0' || k > 0 && len(group) < 3 {
 			return "", false
 		}
 	}

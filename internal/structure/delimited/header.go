@@ -96,7 +96,10 @@ func headerVote(name string, below []string) int {
 // are numbers, dates, or yes and no.
 func IsWordAboveValues(cell string, below []string) bool {
 	below = slices.DeleteFunc(slices.Clone(below), Missing)
-	return !Missing(cell) && !isValue(cell) && (most(below, isValue) || !isTruth(cell) && most(below, isTruth))
+	if Missing(cell) || isValue(cell) {
+		return false
+	}
+	return most(below, isValue) || !isTruth(cell) && most(below, isTruth)
 }
 
 // most reports whether nine cells in ten pass the test.
@@ -117,9 +120,8 @@ func isTruth(cell string) bool {
 
 // isValue reports whether a cell looks like a number, a date or a time.
 func isValue(cell string) bool {
-	return isNumber(cell) || cell[0] >= '0' && cell[0] <= '9' && !strings.ContainsFunc(cell, func(r rune) bool {
-		return unicode.IsLetter(r) && r != 'T' && r != 'Z'
-	})
+	isWordLetter := func(r rune) bool { return unicode.IsLetter(r) && r != 'T' && r != 'Z' }
+	return isNumber(cell) || IsDigits(cell[:1]) && !strings.ContainsFunc(cell, isWordLetter)
 }
 
 // IsUsualName reports whether a cell is a name that columns often have, such as id or label.

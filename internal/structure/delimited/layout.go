@@ -61,8 +61,8 @@ func holdsSample(data []byte) bool {
 // one that gives the most rows one length.
 func findLayout(data []byte, whole bool, separator byte) layout {
 	l := layout{separator: separator, start: 0, startLine: 1}
-	if line, _, _ := bytes.Cut(data[:min(len(data), 16)], []byte{'\n'}); bytes.HasPrefix(line, []byte("sep=")) &&
-		len(line) > 4 {
+	line, _, _ := bytes.Cut(data[:min(len(data), 16)], []byte{'\n'})
+	if bytes.HasPrefix(line, []byte("sep=")) && len(line) > 4 { // Excel's way to name the separator
 		if len(bytes.TrimSpace(line[5:])) == 0 || line[5] == '\r' {
 			l.separator, l.start = line[4], 5
 		}
@@ -93,17 +93,21 @@ func bestSeparator(data []byte, whole bool) byte {
 		if length < 2 || share <= bestShare {
 			continue
 		}
-		// Words are cells only if nothing else separates them and no row is one word.
-		single := slices.ContainsFunc(rows, func(row sampled) bool { return len(row.cells) == 1 })
-		if separator == Blanks && (best != None && best != '\t' || single && !mostlyNumbers(rows)) {
-			continue
+		if separator != Blanks || blanksSeparate(rows, best) {
+			best, bestShare = separator, share
 		}
-		if separator == Blanks && best == '\t' && !mostlyNumbers(rows) {
-			continue
-		}
-		best, bestShare = separator, share
 	}
 	return best
+}
+
+// blanksSeparate reports whether rows that were split at blanks are a table, given the best other
+// separator. Numbers may be aligned with blanks and tabs alike. Words are cells only if nothing
+// else separates them and no row is one word.
+func blanksSeparate(rows []sampled, other byte) bool {
+	if mostlyNumbers(rows) {
+		return other == None || other == '\t'
+	}
+	return other == None && !slices.ContainsFunc(rows, func(row sampled) bool { return len(row.cells) == 1 })
 }
 
 func mostlyNumbers(rows []sampled) bool {
@@ -152,9 +156,8 @@ func splitSample(data []byte, offset int, whole bool, separator byte) []sampled 
 // contentRows drops empty rows and, unless nothing else is left, likely comments.
 func contentRows(rows []sampled) []sampled {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row sampled) bool { return usedCells(row.cells) == 0 })
-	if plain := slices.DeleteFunc(slices.Clone(rows), func(row sampled) bool {
-		return startsComment(row.raw)
-	}); len(plain) > 0 {
+	plain := slices.DeleteFunc(slices.Clone(rows), func(row sampled) bool { return startsComment(row.raw) })
+	if len(plain) > 0 {
 		return plain
 	}
 	return rows
@@ -165,8 +168,10 @@ func usualLength(rows []sampled) (length int, share float64) {
 	counts := map[int]int{}
 	for _, row := range rows {
 		n := len(row.cells)
-		if counts[n]++; counts[n] > counts[length] ||
-			counts[n] == counts[length] && (length == 1 || len(rows) == 2 && n > length && mostlyNumbers(rows)) {
+		counts[n]++
+		isLongerOfTwo := len(rows) == 2 && n > length && mostlyNumbers(rows)
+		winsTie := length == 1 || isLongerOfTwo
+		if counts[n] > counts[length] || counts[n] == counts[length] && winsTie {
 			length = n
 		}
 	}
@@ -196,9 +201,16 @@ func (l *layout) isComment(raw []byte, cells int, aboveTable bool) bool {
 	if !startsComment(raw) {
 		return false
 	}
-	spaced := len(raw) == 1 || raw[1] == ' ' || raw[1] == '\n' || raw[1] == '\r' || raw[1] == raw[0]
-	return cells < l.width || spaced &&
-		(cells != l.width || l.separator == Blanks || l.separator == '\t' && (aboveTable || l.numbered) || l.width == 1)
+	standsAlone := len(raw) == 1 || raw[1] == raw[0] || strings.IndexByte(" \n\r", raw[1]) >= 0
+	switch {
+	case cells < l.width:
+		return true
+	case !standsAlone:
+		return false
+	case cells > l.width, l.width == 1, l.separator == Blanks:
+		return true
+	}
+	return l.separator == '\t' && (aboveTable || l.numbered)
 }
 
 // skipPreamble finds the table's first row, and samples the rows from there.
@@ -239,8 +251,11 @@ func (l *layout) skipPreamble(rows []sampled) {
 func Titles(rows [][]string, width int) int {
 	first := slices.IndexFunc(rows[:min(len(rows), maxTitles+1)], func(row []string) bool {
 		filled := filledCells(row)
-		return len(row) >= width && usedCells(row) <= width && filled > 0 &&
-			(2*filled > width || filled == width-1 && row[0] == "")
+		if len(row) < width || usedCells(row) > width || filled == 0 {
+			return false
+		}
+		lacksOnlyCorner := filled == width-1 && row[0] == ""
+		return 2*filled > width || lacksOnlyCorner
 	})
 	if first <= 0 {
 		return 0
@@ -252,7 +267,9 @@ func Titles(rows [][]string, width int) int {
 			continue
 		}
 		words := strings.ContainsFunc(strings.Join(row, ""), unicode.IsLetter)
-		if !words || !setOff && len(row) > 1 && (!headed || 2*filledCells(row) > width) {
+		isAboveHeader := headed && 2*filledCells(row) <= width
+		standsApart := setOff || len(row) == 1 || isAboveHeader
+		if !words || !standsApart {
 			return 0
 		}
 	}

@@ -112,7 +112,8 @@ func (r *Reader) fill() {
 	for n < len(r.memory) && !r.eof && r.err == nil {
 		got, err := r.source.Read(r.memory[n:])
 		n += got
-		if r.eof = errors.Is(err, io.EOF); err != nil && !r.eof {
+		r.eof = errors.Is(err, io.EOF)
+		if err != nil && !r.eof {
 			r.err = fmt.Errorf("%s: %w", r.name, err)
 		}
 	}

@@ -65,7 +65,7 @@ func (s *splitter) row(data []byte, last bool) (size, lines int, err error) {
 			s.cells = s.cells[:n]
 		}
 		switch {
-		case !last && (i == len(data) || i+1 == len(data) && data[i] == '\r'):
+		case !last && mayGoOn(data[i:]):
 			return 0, 0, nil
 		case i == len(data):
 			return s.finish(i, lines)
@@ -76,6 +76,9 @@ func (s *splitter) row(data []byte, last bool) (size, lines int, err error) {
 		}
 	}
 }
+
+// mayGoOn reports whether the rest of the data after a cell is too short to tell where the row ends.
+func mayGoOn(rest []byte) bool { return len(rest) == 0 || string(rest) == "\r" }
 
 func (s *splitter) finish(size, innerLines int) (int, int, error) {
 	if n := len(s.cells); s.separator == Blanks && len(s.cells[n-1]) == 0 {
@@ -113,7 +116,8 @@ func (s *splitter) quoted(data []byte, from int) (end int, closed bool) {
 		if n < 0 {
 			return 0, false
 		}
-		if i += n + 1; i == len(data) || data[i] != '"' {
+		i += n + 1
+		if i == len(data) || data[i] != '"' {
 			break
 		}
 		i, doubled = i+1, true

@@ -28,7 +28,10 @@ func namesElement(s *structure.Structure, sample [][]string) func(column int, ce
 func keyColumn(s *structure.Structure, rows, width int, cell func(row, column int) string) int {
 	for i := range width {
 		known := map[structure.Element]bool{}
-		for row := 0; row < rows && (i == 0 && len(known) == 0 || row < sampleCells); row++ {
+		for row := range rows {
+			if row >= sampleCells && (i > 0 || len(known) > 0) { // the first column is searched until a name is found
+				break
+			}
 			if e, ok := s.Lookup(cell(row, i)); ok {
 				known[e] = true
 			}
@@ -54,9 +57,7 @@ func (db *Database) AddAttributes(s *structure.Structure) (*structure.Structure,
 			fmt.Errorf("%s: a table of attributes needs a column that names elements, such as %.80q, and at least one more",
 				t.File, s.Name(0))
 	}
-	if second := t.Columns[1]; key == 0 && t.Columns[0].unnamed && countsRows(t.Columns[0]) &&
-		(isIDName(second.Name) || hasWord(second.Name, "node", "vertex")) &&
-		keyColumn(s, t.Len(), 1, func(row, _ int) string { return second.text(row) }) == 0 {
+	if key == 0 && t.Columns[0].unnamed && countsRows(t.Columns[0]) && namesVertices(s, t.Columns[1]) {
 		key = 1 // a data frame's row numbers name numbered vertices by chance
 	}
 	b := s.Extend()
@@ -70,11 +71,13 @@ func (db *Database) AddAttributes(s *structure.Structure) (*structure.Structure,
 	}
 	unnamed := 0
 	for i, c := range t.Columns {
-		if i == key || i == 0 && c.unnamed && !t.headless { // a data frame's row labels
+		isFrameIndex := i == 0 && c.unnamed && !t.headless
+		if i == key || isFrameIndex {
 			continue
 		}
 		if c.unnamed {
-			if unnamed, c.Name = unnamed+1, "attribute"; unnamed > 1 {
+			unnamed, c.Name = unnamed+1, "attribute"
+			if unnamed > 1 {
 				c.Name += strconv.Itoa(unnamed)
 			}
 		}
@@ -89,6 +92,14 @@ func (db *Database) AddAttributes(s *structure.Structure) (*structure.Structure,
 		b.Note(note)
 	}
 	return b.Build()
+}
+
+// namesVertices reports whether both the header and the cells of a column say that it names elements of s.
+func namesVertices(s *structure.Structure, c *Column) bool {
+	if !isIDName(c.Name) && !hasWord(c.Name, "node", "vertex") {
+		return false
+	}
+	return keyColumn(s, c.Len(), 1, func(row, _ int) string { return c.text(row) }) == 0
 }
 
 // elements returns the element that each row names.
@@ -112,7 +123,8 @@ func (db *Database) addAttribute(b *structure.Builder, t *Table, c *Column, elem
 	if err != nil {
 		return err
 	}
-	if spelling.Note(b, c.Name); spelling.Kind == structure.Text {
+	spelling.Note(b, c.Name)
+	if spelling.Kind == structure.Text {
 		db.noteLetterCase(t, c)
 	}
 	var a *structure.AttributeBuilder
@@ -123,7 +135,8 @@ func (db *Database) addAttribute(b *structure.Builder, t *Table, c *Column, elem
 		}
 		if value == "" {
 			continue
-		} else if a == nil {
+		}
+		if a == nil {
 			a = b.Attribute(c.Name, spelling.Kind)
 			defer a.Done()
 		}

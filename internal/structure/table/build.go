@@ -122,7 +122,8 @@ func (b *builder) addRows(t *schema.Table, raw *Table) error {
 	for first := 0; first < raw.Len(); first += nameBatch {
 		names = names[:min(nameBatch, raw.Len()-first)]
 		for i, name := range names {
-			if name = append(append(name[:0], t.Name...), ':'); len(keys.columns) == 0 {
+			name = append(append(name[:0], t.Name...), ':')
+			if len(keys.columns) == 0 {
 				names[i] = strconv.AppendInt(name, int64(first+i+1), 10)
 			} else {
 				names[i], _ = keys.appendTo(name, first+i)
@@ -183,7 +184,8 @@ func (b *builder) addLinks(t *schema.Table, raw *Table, parents [][]structure.El
 		for i := range tuple {
 			tuple[i] = parents[i][row]
 		}
-		if rows[row] = -1; !slices.Contains(tuple, none) {
+		rows[row] = -1
+		if !slices.Contains(tuple, none) {
 			rows[row] = int64(relation.Add(tuple...))
 		}
 	}
@@ -212,7 +214,8 @@ func (b *builder) parents(raw *Table, r *schema.Reference) ([]structure.Element,
 		if parent, ok := lookup(name); ok {
 			parents[row] = parent
 		} else if _, ok := keys.columns[0].value(row); ok {
-			if dangling++; dangling == 1 {
+			dangling++
+			if dangling == 1 {
 				firstDangling = row
 			}
 		}
@@ -236,7 +239,8 @@ func (b *builder) finder(r *schema.Reference) (func(name []byte) (structure.Elem
 				return numbered[n], true
 			}
 			e, ok := b.Lookup(string(name))
-			if ok = ok && e >= first && int(e-first) < raw.Len(); ok && isNumbered {
+			ok = ok && e >= first && int(e-first) < raw.Len()
+			if ok && isNumbered {
 				numbered[n] = e
 			}
 			return e, ok
@@ -261,7 +265,8 @@ func (b *builder) finder(r *schema.Reference) (func(name []byte) (structure.Elem
 // numberBelow reads digits with no leading zero, if their number is less than limit.
 func numberBelow(digits []byte, limit int) (n int, ok bool) {
 	for _, c := range digits {
-		if n = 10*n + int(c-'0'); c-'0' > 9 || n == 0 || n >= limit {
+		n = 10*n + int(c-'0')
+		if c-'0' > 9 || n == 0 || n >= limit {
 			return 0, false
 		}
 	}

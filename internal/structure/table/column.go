@@ -46,7 +46,8 @@ func (c *Column) AddFloat(value float64, bits int) {
 // value is like Cell, but is also false for a mark that means no value.
 func (c *Column) value(row int) (string, bool) {
 	cell, ok := c.Cell(row)
-	return cell, ok && (!c.Loose || !delimited.Missing(cell) || c.IsTyped(row))
+	isMark := c.Loose && delimited.Missing(cell) && !c.IsTyped(row)
+	return cell, ok && !isMark
 }
 
 // values yields the rows that have a value, with it.
@@ -90,7 +91,8 @@ func (k *keyReader) appendTo(name []byte, row int) ([]byte, bool) {
 		if !ok || cell == "" && c.Loose {
 			return name, false
 		}
-		if k.parts[i] = cell; !k.exact {
+		k.parts[i] = cell
+		if !k.exact {
 			k.parts[i] = withoutZeroFraction(cell)
 		}
 	}
@@ -103,21 +105,15 @@ func withoutZeroFraction(cell string) string {
 		return cell
 	}
 	if whole := strings.TrimRight(cell, "0"); strings.HasSuffix(whole, ".") || strings.HasSuffix(whole, ",") {
-		if whole = whole[:len(whole)-1]; isDigits(whole) && len(cell)-len(whole) <= 3 {
+		whole = whole[:len(whole)-1]
+		if isDigits(whole) && len(cell)-len(whole) <= 3 {
 			return whole
 		}
 	}
 	return cell
 }
 
-func isDigits(text string) bool {
-	for i := range len(text) {
-		if text[i] < '0' || text[i] > '9' {
-			return false
-		}
-	}
-	return text != ""
-}
+func isDigits(text string) bool { return delimited.IsDigits(text) }
 
 func (c *Column) text(row int) string {
 	cell, _ := c.Cell(row)

@@ -61,16 +61,19 @@ func splitDate(cell string) (d dateParts, ok bool) {
 	for i, field := range fields {
 		if isDigits(field) && len(field) != 3 && len(field) <= 4 {
 			d.numbers[i], _ = strconv.Atoi(field)
-		} else if d.numbers[i] = monthNumber(field); d.numbers[i] == 0 || i == 2 || d.order != "" {
-			return d, false
-		} else {
-			d.order = [...]string{monthFirst, dayFirst}[i]
+			continue
 		}
+		d.numbers[i] = monthNumber(field)
+		if d.numbers[i] == 0 || i == 2 || d.order != "" {
+			return d, false
+		}
+		d.order = [...]string{monthFirst, dayFirst}[i]
 	}
-	switch longYear := len(fields[2]) == 4; {
+	isUnlikeDate := len(fields[2]) != 4 && !strings.Contains(day, "/") && len(day) != len("31.01.24")
+	switch {
 	case len(fields[0]) == 4 && isDigits(fields[0]):
 		d.order = yearFirst
-	case len(fields[2]) == 1, d.order == "" && !longYear && !strings.Contains(day, "/") && len(day) != 8:
+	case len(fields[2]) == 1, d.order == "" && isUnlikeDate:
 		return d, false // more likely a version number or a code
 	case d.order == "" && strings.Contains(day, "."):
 		d.order = dayFirst
@@ -111,13 +114,15 @@ var monthNames = [12]string{
 
 // monthNumber reads the name of a month, or a start of it that fits no other. Otherwise it returns 0.
 func monthNumber(name string) (number int) {
-	if name = strings.ToLower(name); len(name) < 3 {
+	name = strings.ToLower(name)
+	if len(name) < 3 {
 		return 0
 	}
 	for i, names := range monthNames {
 		if !strings.HasPrefix(names, name) && !strings.Contains(names, " "+name) {
 			continue
-		} else if number > 0 {
+		}
+		if number > 0 {
 			return 0
 		}
 		number = i + 1

@@ -35,7 +35,8 @@ func (o Options) Hides(table string) bool {
 func (o Options) isTarget(column string) bool {
 	target := strings.ToLower(o.Target)
 	column = strings.ToLower(column)
-	return column != "" && (target == column || strings.HasSuffix(target, "."+column) && !isNumberOrDate(column))
+	followsTable := strings.HasSuffix(target, "."+column) && !isNumberOrDate(column)
+	return column != "" && (target == column || followsTable)
 }
 
 // knownTable returns the known table if there is just one.
@@ -221,7 +222,7 @@ func (d *describer) infer() error {
 		return nil
 	}
 	for _, t := range d.tables {
-		if err := d.checkSpoiltKey(t); err != nil {
+		if err := d.checkBrokenKey(t); err != nil {
 			return err
 		}
 	}

@@ -38,7 +38,8 @@ func (t *Table) firstFootnote() int {
 		}
 		cell := filled[0].text(row)
 		setOff := len(t.Columns) > 2 && t.Lines[row]-t.Lines[row-1] > t.Lines[1]-t.Lines[0] && len(t.filled(row-1)) > 1
-		if strings.Contains(cell, " ") && !isNumberOrDate(cell) && (setOff || filled[0].hasNumbersAbove(row)) {
+		isPhrase := strings.Contains(cell, " ") && !isNumberOrDate(cell)
+		if isPhrase && (setOff || filled[0].hasNumbersAbove(row)) {
 			first = row
 		}
 	}
@@ -74,10 +75,11 @@ func (t *Table) holdsTotals(row int) bool {
 	if slices.ContainsFunc(numbers, func(c *Column) bool { return !isNumberOrDate(c.text(row)) }) {
 		return false
 	}
-	return meansTotal(word) || 0 < len(numbers) && len(numbers) < len(t.Columns) &&
-		!slices.ContainsFunc(numbers, func(c *Column) bool {
-			return !c.isSum(row, pointMark) && !c.isSum(row, commaMark)
-		})
+	if meansTotal(word) {
+		return true
+	}
+	isNoSum := func(c *Column) bool { return !c.isSum(row, pointMark) && !c.isSum(row, commaMark) }
+	return 0 < len(numbers) && len(numbers) < len(t.Columns) && !slices.ContainsFunc(numbers, isNoSum)
 }
 
 func meansTotal(word string) bool {

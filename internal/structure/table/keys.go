@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"sort"
@@ -35,7 +34,8 @@ func (db *Database) index(columns []*Column, goOn bool) (rows keySet, fault int)
 		if _, again := rows[string(key)]; ok && !again {
 			rows[string(key)] = int32(row)
 		} else if fault < 0 {
-			if fault = row; !goOn {
+			fault = row
+			if !goOn {
 				break
 			}
 		}
@@ -54,8 +54,7 @@ func (db *Database) finder(key []*Column) func(value string) (int32, bool) {
 	}
 	return func(value string) (int32, bool) {
 		row, ok := sort.Find(key[0].Len(), func(row int) int {
-			cell, _ := key[0].Cell(row)
-			return cmp.Or(len(value)-len(cell), strings.Compare(value, cell))
+			return compareWhole(value, key[0].text(row))
 		})
 		return int32(row), ok
 	}
@@ -74,13 +73,21 @@ func (db *Database) fault(columns ...*Column) int {
 func ascending(c *Column) bool {
 	last := ""
 	for row := range c.Len() {
-		cell, _ := c.Cell(row)
-		if !isDigits(cell) || len(cell) < len(last) || len(cell) == len(last) && cell <= last {
+		cell := c.text(row)
+		if !isDigits(cell) || compareWhole(cell, last) <= 0 {
 			return false
 		}
 		last = cell
 	}
 	return true
+}
+
+// compareWhole orders whole numbers by their digits.
+func compareWhole(a, b string) int {
+	if len(a) != len(b) {
+		return len(a) - len(b)
+	}
+	return strings.Compare(a, b)
 }
 
 // open returns the columns of t of which nothing is known yet.
@@ -123,8 +130,10 @@ func (d *describer) inferKey(t *described) {
 		t.brokenKey = open[i]
 	}
 	first := open[0]
-	if first != t.raw.Columns[leading] || leading > 0 && !d.recursElsewhere(t, first) || first.Kind == schema.Date ||
-		isEndpointName(first.Name) {
+	if first != t.raw.Columns[leading] || first.Kind == schema.Date || isEndpointName(first.Name) {
+		return
+	}
+	if leading > 0 && !d.recursElsewhere(t, first) {
 		return
 	}
 	if d.db.fault(first) < 0 && (isIDName(first.Name) || d.namesRows(t, first)) {
@@ -142,8 +151,8 @@ func (d *describer) inferKey(t *described) {
 
 // isFrameIndex reports whether c looks like the row labels that pandas and R write before the columns.
 func (t *described) isFrameIndex(c *Column) bool {
-	return c == t.raw.Columns[0] && !t.raw.headless && (c.unnamed || c.Name == "index" || c.Name == "Unnamed: 0") &&
-		allCells(c, isDigits)
+	isNamedSo := c.unnamed || c.Name == "index" || c.Name == "Unnamed: 0"
+	return c == t.raw.Columns[0] && !t.raw.headless && isNamedSo && allCells(c, isDigits)
 }
 
 // recursElsewhere reports whether another table has a column of c's name.
@@ -155,8 +164,9 @@ func (d *describer) recursElsewhere(t *described, c *Column) bool {
 // namesRows reports whether a first column of distinct values is a key, and no measurement.
 func (d *describer) namesRows(t *described, c *Column) bool {
 	if len(t.Columns) == 1 || len(t.Columns) == 2 && t == d.targetTable {
-		return len(d.tables) > 1 && t != d.targetTable ||
-			!t.raw.headless && isCounterName(c.Name) && !hasWord(c.Name, "number", "num")
+		isLookUp := len(d.tables) > 1 && t != d.targetTable
+		isNamedAsKey := !t.raw.headless && isCounterName(c.Name) && !hasWord(c.Name, "number", "num")
+		return isLookUp || isNamedAsKey
 	}
 	if d.recursElsewhere(t, c) && allCells(c, func(cell string) bool { return isDigits(cell) || !isNumberOrDate(cell) }) {
 		return true
@@ -165,8 +175,11 @@ func (d *describer) namesRows(t *described, c *Column) bool {
 	if mostCells(c, isWord) {
 		return named || len(d.tables) > 1 || c.Len() >= manyRows
 	}
-	return allCells(c, isWhole) &&
-		(named || countsRows(c) && (c.Len() >= manyRows/2 || len(d.tables) > 1) || d.nearlyNamesRows(t, c))
+	if !allCells(c, isWhole) {
+		return false
+	}
+	mayCount := c.Len() >= manyRows/2 || len(d.tables) > 1 // in a short lone table, 1, 2, 3 may be data
+	return named || mayCount && countsRows(c) || d.nearlyNamesRows(t, c)
 }
 
 // nearlyNamesRows reports whether a first column is an id although a few values
@@ -195,7 +208,8 @@ func mostCells(c *Column, test func(string) bool) bool { return shareOfCells(c, 
 func shareOfCells(c *Column, test func(string) bool, percent int) bool {
 	tested, failed := 0, 0
 	for _, cell := range c.values() {
-		if tested++; !test(cell) {
+		tested++
+		if !test(cell) {
 			failed++
 		}
 		if tested == sampleCells || 100*failed > (100-percent)*sampleCells {
@@ -209,7 +223,8 @@ func shareOfCells(c *Column, test func(string) bool, percent int) bool {
 func countsRows(c *Column) bool {
 	start := 1
 	for row, cell := range c.values() {
-		if cell = withoutZeroFraction(cell); row == 0 && cell == "0" {
+		cell = withoutZeroFraction(cell)
+		if row == 0 && cell == "0" {
 			start = 0
 		}
 		if cell != strconv.Itoa(start+row) {
@@ -244,7 +259,8 @@ func (d *describer) markIDs() error {
 			case slices.Equal(t.Key, []string{c.Name}) || named != "" && named != t.Name:
 				c.Kind = schema.ID
 			case isIDName(c.Name) || named != "":
-				if c.Kind = d.kindOfID(t.raw.Column(c.Name)); c.Kind == schema.ID && !d.isIgnored(t, c.Name) {
+				c.Kind = d.kindOfID(t.raw.Column(c.Name))
+				if c.Kind == schema.ID && !d.isIgnored(t, c.Name) {
 					hidden = append(hidden, schema.List(t.Name, c.Name))
 				}
 			}

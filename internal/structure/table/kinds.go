@@ -71,7 +71,10 @@ func asDates(c *Column, declared bool) reading {
 	for _, order := range []string{dayFirst, monthFirst} {
 		read := remembering(func(cell, order string) (string, bool) {
 			d, split := splitDate(cell)
-			open, own = open || split && d.order == "" && d.numbers[0] != d.numbers[1], cmp.Or(own, d.order)
+			if split && d.order == "" && d.numbers[0] != d.numbers[1] {
+				open = true
+			}
+			own = cmp.Or(own, d.order)
 			_, ok := readDate(cell, order)
 			return "", ok && (split || declared)
 		}, order)
@@ -95,19 +98,26 @@ func (d *describer) settleKinds(t *described) error {
 	for _, c := range t.Columns {
 		raw := t.raw.Column(c.Name)
 		isUnread := c.Full == "" && !d.isSpelledQuantity(t, c)
-		if isUnread || c.Kind == schema.Text || c.Spelling != "" || c.Kind != "" && c.Kind == raw.Kind {
+		isDeclared := c.Kind != "" && c.Kind == raw.Kind
+		if isUnread || isDeclared || c.Kind == schema.Text || c.Spelling != "" {
 			c.Kind = cmp.Or(c.Kind, schema.Text)
 			continue
 		}
 		r := d.read(t, raw, c.Kind)
-		if c.Kind, c.Spelling = r.kind, r.spellings[0]; len(r.spellings) > 1 {
+		c.Kind, c.Spelling = r.kind, r.spellings[0]
+		if len(r.spellings) > 1 {
 			open[c] = r
 		}
 	}
+	if len(open) == 0 {
+		return nil
+	}
 	evidence := map[schema.Kind]*schema.Column{}
 	for _, c := range t.Columns {
-		if _, undecided := open[c]; len(open) > 0 && !undecided && evidence[c.Kind] == nil && c.Full != "" &&
-			showsSpelling(t.raw.Column(c.Name), c) {
+		if _, undecided := open[c]; undecided || c.Full == "" {
+			continue
+		}
+		if evidence[c.Kind] == nil && showsSpelling(t.raw.Column(c.Name), c) {
 			evidence[c.Kind] = c
 		}
 	}
@@ -127,8 +137,8 @@ func (d *describer) read(t *described, c *Column, kind schema.Kind) reading {
 		return asDates(c, true)
 	}
 	best := asNumbers(c, kind == schema.Number)
-	// In a database a text of digits is a text: the schema had the choice.
-	if kind == schema.Number || best.complete() && (c.Loose || c.Storage != schema.AsText) {
+	mayBeNumber := c.Loose || c.Storage != schema.AsText // a database's schema had the choice
+	if kind == schema.Number || best.complete() && mayBeNumber {
 		return best
 	}
 	if dates := asDates(c, false); dates.complete() {
@@ -137,7 +147,7 @@ func (d *describer) read(t *described, c *Column, kind schema.Kind) reading {
 		best = dates
 	}
 	nearly := best.read >= 2*best.unread || mostCells(c, isQuantity)
-	if best.unread > 0 && nearly && (c.Loose || c.Storage != schema.AsText) {
+	if best.unread > 0 && nearly && mayBeNumber {
 		if cell, _ := c.Cell(best.firstUnread); !isCode(cell) {
 			d.db.notef("%s: %.40q is no %s, so all of %s is read as text", t.raw.at(best.firstUnread), cell, best.kind, c.Name)
 		}
@@ -210,7 +220,8 @@ func showsSpelling(raw *Column, c *schema.Column) bool {
 		return c.Spelling == dayFirst || c.Spelling == monthFirst
 	}
 	for _, cell := range raw.written() {
-		if cell, _ = cutUnit(cell); delimited.DecimalMark(cell) != 0 {
+		cell, _ = cutUnit(cell)
+		if delimited.DecimalMark(cell) != 0 {
 			return true
 		}
 	}

@@ -33,11 +33,9 @@ func (db *Database) rename(raw *Table, known *schema.Table, target *schema.Targe
 		if raw.Path == nil && raw.Name != known.Name {
 			raw.Path = []string{raw.Name}
 		}
-		if raw.Name != known.Name && len(raw.References) > 0 {
-			for _, r := range raw.References {
-				if db.Table(r.Table) == raw {
-					r.Table = known.Name
-				}
+		for _, r := range raw.References {
+			if db.Table(r.Table) == raw {
+				r.Table = known.Name
 			}
 		}
 		raw.Name = known.Name
@@ -85,7 +83,8 @@ func (t *described) follow(known *schema.Table) {
 		}
 	}
 	for _, r := range known.References {
-		if columns, ok := present(r.Columns); ok && !t.Refers(columns[0]) || ok && len(t.raw.References) == 0 {
+		columns, ok := present(r.Columns)
+		if ok && (len(t.raw.References) == 0 || !t.Refers(columns[0])) {
 			t.References = append(t.References,
 				&schema.Reference{Columns: columns, Table: r.Table, To: r.To, Inferred: r.Inferred})
 		}
@@ -172,8 +171,7 @@ func (t *Table) addFrom(other *Table, row int, known *schema.Table) {
 		switch cell, ok := source.value(row); {
 		case ok && !source.Loose:
 			c.AddTyped(cell)
-		case ok && known != nil && known.Columns[i].Spelling != "" && !source.IsTyped(row) &&
-			!slices.Contains(known.Key, c.Name) && !known.Refers(c.Name):
+		case ok && known != nil && isSpelledValue(known, known.Columns[i]) && !source.IsTyped(row):
 			value, _ := readerOf(known.Columns[i].Kind)(cell, known.Columns[i].Spelling)
 			c.AddTyped(value)
 		default:
@@ -181,6 +179,11 @@ func (t *Table) addFrom(other *Table, row int, known *schema.Table) {
 		}
 	}
 	t.Lines = append(t.Lines, int32(other.line(row)))
+}
+
+// isSpelledValue reports whether a column has a spelling of its own, and names no row.
+func isSpelledValue(t *schema.Table, c *schema.Column) bool {
+	return c.Spelling != "" && !slices.Contains(t.Key, c.Name) && !t.Refers(c.Name)
 }
 
 // line returns a row's line in its file, or else its number.

@@ -20,7 +20,8 @@ func (d *describer) isSpelledQuantity(t *described, c *schema.Column) bool {
 	}
 	seen := map[string]bool{}
 	for _, cell := range raw.values() {
-		if seen[cell] = true; len(seen) > manyNumbers {
+		seen[cell] = true
+		if len(seen) > manyNumbers {
 			r := asNumbers(raw, false)
 			return r.complete() && (len(r.spellings) > 1 || r.spellings[0] != "")
 		}

@@ -27,9 +27,12 @@ func cutUnit(cell string) (number, unit string) {
 			continue
 		}
 		before, after = strings.TrimSpace(before), strings.TrimSpace(after)
-		if number = before + after; number == "-" && unit != "%" {
+		number = before + after
+		if number == "-" && unit != "%" {
 			return "0", unit
-		} else if before == "" || before == "-" || before == "(" || after == "" || after == ")" {
+		}
+		leads, trails := before == "" || before == "-" || before == "(", after == "" || after == ")"
+		if leads || trails {
 			return number, unit
 		}
 	}

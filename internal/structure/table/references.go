@@ -126,11 +126,13 @@ func (d *describer) parentByName(t *described, c *Column) *described {
 	stem, _ := idStem(c.Name)
 	name := folded(c.Name)
 	for _, parent := range d.parents(t, c) {
-		key, score := parent.Key[0], 0
+		score := 0
+		hasNamedKey := !parent.raw.headless && parent.Key[0] != positionName(0)
+		sharesKeyName := hasNamedKey && len(stem) > 0 && name == parent.foldedKey
+		mayBeChild := !slices.Contains(t.Key, c.Name) || parent.raw.Len() >= t.raw.Len()
 		if slices.Contains(stems, parent.stem) && (parent != t || isID) {
 			score = 100 + len(parent.Name)
-		} else if len(stem) > 0 && name == parent.foldedKey && !parent.raw.headless && key != positionName(0) &&
-			(!slices.Contains(t.Key, c.Name) || parent.raw.Len() >= t.raw.Len()) {
+		} else if sharesKeyName && mayBeChild {
 			score = 1
 		}
 		if score > bestScore && d.overlap([]*Column{c}, parent, needed).percent > 0 {
@@ -144,8 +146,9 @@ func (d *describer) parentByName(t *described, c *Column) *described {
 // any key, so for them the column's name must also suggest a reference.
 func (d *describer) parentByValues(t *described, c *Column) *described {
 	role := isIDName(c.Name) || isHierarchyName(c.Name) || isEndpointName(c.Name)
-	if isBareID(c.Name) || c == t.brokenKey || slices.Contains(t.Key, c.Name) && isCounterName(c.Name) ||
-		!role && len(d.tables) == 1 {
+	isOwnCounter := slices.Contains(t.Key, c.Name) && isCounterName(c.Name)
+	namesOwnRows := isBareID(c.Name) || c == t.brokenKey || isOwnCounter
+	if namesOwnRows || !role && len(d.tables) == 1 {
 		return nil
 	}
 	words, needed := mostCells(c, isWord), nearlyAllValues
@@ -212,8 +215,9 @@ func (d *describer) inferCompositeKey(t *described) {
 		return
 	}
 	referring := slices.DeleteFunc(t.raw.columnNames(), func(name string) bool { return !t.Refers(name) })
-	if len(t.References) >= 2 && (t.Key == nil || len(referring) == len(t.Columns)) &&
-		t.Refers(t.Columns[0].Name) && !d.referred(t) && d.db.fault(t.raw.columns(referring)...) < 0 {
+	looksLikeLink := len(t.References) >= 2 && t.Refers(t.Columns[0].Name) && !d.referred(t)
+	needsKey := t.Key == nil || len(referring) == len(t.Columns)
+	if looksLikeLink && needsKey && d.db.fault(t.raw.columns(referring)...) < 0 {
 		t.Key, t.Inferred = referring, true
 		return
 	}
@@ -224,8 +228,10 @@ func (d *describer) inferCompositeKey(t *described) {
 		shared := slices.ContainsFunc(d.tables, func(other *described) bool {
 			return other != t && other.raw.Len() >= t.raw.Len() && !slices.Contains(other.raw.columns(names), nil)
 		})
-		if (idLike || shared) && !slices.ContainsFunc(names, func(name string) bool { return t.fixed[name] }) &&
-			d.db.fault(first...) < 0 {
+		if !idLike && !shared || t.hasFixed(names) {
+			continue
+		}
+		if d.db.fault(first...) < 0 {
 			t.Key, t.Inferred = names, true
 		}
 	}
@@ -246,16 +252,23 @@ func (d *describer) inferCompositeReferences(t *described) {
 			continue
 		}
 		names := namesOf(columns)
-		taken := slices.ContainsFunc(t.References, func(r *schema.Reference) bool {
-			return slices.Equal(r.Columns, names)
-		}) ||
-			slices.ContainsFunc(names, func(name string) bool { return t.fixed[name] })
+		taken := slices.ContainsFunc(t.References, madeOf(names)) || t.hasFixed(names)
 		// Two link tables between the same tables share their keys by chance.
 		byChance := slices.Equal(names, t.Key) && (t.onlyRefers(names) || d.referred(t))
 		if !taken && !byChance && d.overlap(columns, parent, nearlyAllValues).percent > 0 {
 			t.refer(names, parent)
 		}
 	}
+}
+
+// madeOf returns the test of whether a reference has just these columns.
+func madeOf(columns []string) func(*schema.Reference) bool {
+	return func(r *schema.Reference) bool { return slices.Equal(r.Columns, columns) }
+}
+
+// hasFixed reports whether one of the columns may be in no inferred key or reference.
+func (t *described) hasFixed(columns []string) bool {
+	return slices.ContainsFunc(columns, func(name string) bool { return t.fixed[name] })
 }
 
 // onlyRefers reports whether each of the columns is part of a foreign key.

@@ -23,7 +23,7 @@ func (t *described) isOwnID(c *Column) bool {
 
 // promisesKey is like isOwnID, but also accepts a first column such as customer_no.
 func (t *described) promisesKey(c *Column) bool {
-	return t.isOwnID(c) || c == t.raw.Columns[0] && isCounterName(c.Name) && NamesTable(c.Name, t.Name)
+	return t.isOwnID(c) || c == t.raw.Columns[0] && isCounterOf(c.Name, t.Name)
 }
 
 // dropRepeats leaves out the rows that are copies of earlier ones, if there are
@@ -90,9 +90,9 @@ func (t *Table) dropRows(rows []int) {
 	}
 }
 
-// checkSpoiltKey says why no reference leads to t's own id. Where that is nearly
+// checkBrokenKey says why no reference leads to t's own id. Where that is nearly
 // a key and another table names it, going on would lose a join, so it is an error.
-func (d *describer) checkSpoiltKey(t *described) error {
+func (d *describer) checkBrokenKey(t *described) error {
 	id := t.brokenKey
 	if id == nil || len(d.tables) == 1 || d.options.Hides(t.Name) || d.kindOfID(id) != schema.ID {
 		return nil
@@ -119,7 +119,7 @@ func (d *describer) namedReference(parent *described) (*described, *Column) {
 			continue
 		}
 		for _, c := range t.open() {
-			named := isIDOf(c.Name, parent.Name) || isCounterName(c.Name) && NamesTable(c.Name, parent.Name)
+			named := isIDOf(c.Name, parent.Name) || isCounterOf(c.Name, parent.Name)
 			if named && !t.isOwnID(c) && !d.isIgnored(t, c.Name) {
 				return t, c
 			}

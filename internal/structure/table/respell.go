@@ -24,7 +24,8 @@ const maxSpellings = 32
 func spellings(c *Column) map[string]int {
 	counts := map[string]int{}
 	for _, cell := range c.values() {
-		if counts[cell]++; len(counts) > maxSpellings {
+		counts[cell]++
+		if len(counts) > maxSpellings {
 			break
 		}
 	}
@@ -41,7 +42,8 @@ func truthWords(c *Column, kind schema.Kind) []string {
 		if cell == "" {
 			continue
 		}
-		if counts[cell]++; counts[cell] > 1 {
+		counts[cell]++
+		if counts[cell] > 1 {
 			continue
 		}
 		if _, ok := delimited.Truth(cell); !ok || kind == schema.Number && cell[0] == '-' {
@@ -94,7 +96,8 @@ func (d *describer) settleTruth(t *described, c *schema.Column) error {
 	})
 	for _, cell := range cells {
 		_, isTruth := delimited.Truth(cell)
-		if !isTruth || slices.Contains(c.Truth, cell) || c.Kind == schema.Number && structure.IsNumber(cell) {
+		isPlainNumber := c.Kind == schema.Number && structure.IsNumber(cell)
+		if !isTruth || isPlainNumber || slices.Contains(c.Truth, cell) {
 			continue
 		}
 		if !delimited.AreTruths(cells) {
@@ -117,7 +120,8 @@ func respell(c *schema.Column, cell, value string) {
 // differs from that only in letter case or blanks, and was no value of its own in training.
 func (d *describer) matchKnownValues(t *described, c *schema.Column) {
 	known := t.knownColumns[c.Name]
-	if known == nil || len(known.Values) == 0 || known.Truth != nil || c.Kind != schema.Text || d.db.Exact {
+	namesValues := known != nil && len(known.Values) > 0 && known.Truth == nil
+	if !namesValues || c.Kind != schema.Text || d.db.Exact {
 		return
 	}
 	c.Values, c.Others = known.Values, known.Others // for further rows

@@ -100,7 +100,8 @@ func (d *describer) list(tokens []token) (t *described, columns []string, rest [
 	if len(tokens) == 0 || tokens[0].sign != 0 {
 		return nil, nil, nil, errors.New("expected a table, as in Customer(CustomerId)")
 	}
-	if t = d.table(tokens[0].name); t == nil {
+	t = d.table(tokens[0].name)
+	if t == nil {
 		var names []string
 		for _, t := range d.tables {
 			names = append(names, t.Name)
@@ -108,7 +109,8 @@ func (d *describer) list(tokens []token) (t *described, columns []string, rest [
 		return nil, nil, nil, fmt.Errorf("no table is named %q%s", tokens[0].name,
 			suggest.Hint(tokens[0].name, slices.Values(names)))
 	}
-	if rest = tokens[1:]; len(rest) == 0 || rest[0].sign != '(' {
+	rest = tokens[1:]
+	if len(rest) == 0 || rest[0].sign != '(' {
 		return t, nil, rest, nil
 	}
 	for i, item := range rest[1:] {
@@ -137,12 +139,13 @@ func (d *describer) apply(line string, s *statement) error {
 		return errors.New("a line must start with one of " + strings.Join(verbs, ", "))
 	}
 	t, columns, rest, err := d.list(tokens[1:])
+	takesSpelling := verb == "number" || verb == "date"
 	switch {
 	case err != nil || d.options.Hides(t.Name):
 		return err
 	case verb == "reference":
 		return d.setReference(t, columns, rest, s)
-	case len(rest) > 1 || len(rest) == 1 && verb != "number" && verb != "date":
+	case len(rest) > 1 || len(rest) == 1 && !takesSpelling:
 		return fmt.Errorf("the line goes on after %s", schema.List(t.Name, columns...))
 	case verb == "key":
 		*s = statement{func() bool { return slices.Equal(t.Key, columns) }, "a later line gives the table another key"}
@@ -185,7 +188,8 @@ func (d *describer) apply(line string, s *statement) error {
 func (t *described) areDates(columns []string, orReferences bool) bool {
 	return !slices.ContainsFunc(columns, func(name string) bool {
 		c := t.Column(name)
-		return (c.Kind != schema.Date || c.Full == "") && (!orReferences || !t.Refers(name))
+		isDate, isReference := c.Kind == schema.Date && c.Full != "", orReferences && t.Refers(name)
+		return !isDate && !isReference
 	})
 }
 
@@ -212,14 +216,13 @@ func (d *describer) setReference(t *described, columns []string, rest []token, s
 	case len(to) > 0 && len(to) != len(columns):
 		return fmt.Errorf("%d columns cannot refer to %d", len(columns), len(to))
 	}
-	t.References = slices.DeleteFunc(t.References, func(r *schema.Reference) bool {
-		return slices.Equal(r.Columns, columns)
-	})
+	t.References = slices.DeleteFunc(t.References, madeOf(columns))
 	r := &schema.Reference{Columns: columns, Table: parent.Name, To: to}
 	t.References = append(t.References, r)
 	*s = statement{func() bool {
-		return slices.Contains(t.References, r) || d.isHidden(t, columns) || d.isHidden(parent, r.To) ||
-			slices.Contains(d.options.Ignore, r.Name()) || d.db.Partial && len(r.To) == 0
+		isHidden := d.isHidden(t, columns) || d.isHidden(parent, r.To) || slices.Contains(d.options.Ignore, r.Name())
+		isUnresolved := d.db.Partial && len(r.To) == 0
+		return slices.Contains(t.References, r) || isHidden || isUnresolved
 	}, fmt.Sprintf("%s has no key of that many columns, so name its columns too; "+
 		"or a later line undoes this one", parent.Name)}
 	return nil
@@ -236,9 +239,7 @@ func (t *described) setKind(kind schema.Kind, columns []string, spelling string)
 	for _, name := range columns {
 		c := t.Column(name)
 		c.Kind, c.Spelling, t.fixed[name] = kind, cmp.Or(spelling, c.Spelling), true
-		t.References = slices.DeleteFunc(t.References, func(r *schema.Reference) bool {
-			return slices.Equal(r.Columns, []string{name})
-		})
+		t.References = slices.DeleteFunc(t.References, madeOf([]string{name}))
 	}
 	return nil
 }

@@ -65,7 +65,7 @@ func (s Spelling) Note(b *structure.Builder, name string) {
 // Read returns a cell as package structure takes it, or "" for no value. It
 // returns false if the cell is not of the column's kind.
 func (s Spelling) Read(cell string) (string, bool) {
-	if s.Kind == structure.Text && delimited.Missing(cell) || s.Kind != structure.Text && delimited.MissingNumber(cell) {
+	if delimited.Missing(cell) || s.Kind != structure.Text && delimited.MissingNumber(cell) {
 		return "", true
 	}
 	return s.read(cell, s.spelling)

@@ -154,7 +154,8 @@ func (t *Table) at(row int) string {
 func (t *Table) NameColumns() {
 	taken := map[string]int{}
 	for i, c := range t.Columns {
-		if c.Name = strings.Join(strings.Fields(c.Name), " "); c.Name == "" {
+		c.Name = strings.Join(strings.Fields(c.Name), " ")
+		if c.Name == "" {
 			c.Name, c.unnamed = positionName(i), true
 		}
 		c.Name = freeName(c.Name, taken)

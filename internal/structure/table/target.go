@@ -37,7 +37,8 @@ func (d *describer) findTarget() error {
 // checkLinkTarget makes sure that a target which is no column is a link table.
 func (d *describer) checkLinkTarget() error {
 	t := d.table(d.options.Target)
-	if d.target != "" || d.options.Target == "" || t != nil && (t.Link || d.db.Partial) {
+	mayBeLink := t != nil && (t.Link || d.db.Partial)
+	if d.target != "" || d.options.Target == "" || mayBeLink {
 		return nil
 	}
 	return fmt.Errorf("--target: %s is hidden or is no link table; "+

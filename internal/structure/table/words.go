@@ -51,8 +51,16 @@ func isIDName(name string) bool {
 // isCounterName reports whether a name is one that a key or part of a key often has.
 func isCounterName(name string) bool {
 	all := words(name)
-	return len(all) == 0 || isIDName(name) || all[len(all)-1] != withoutNumberWord(all[len(all)-1]) ||
-		strings.HasPrefix(name, "N°") || strings.HasSuffix(name, " #") || isCounterWord(all[len(all)-1])
+	if len(all) == 0 || isIDName(name) || strings.HasPrefix(name, "N°") || strings.HasSuffix(name, " #") {
+		return true
+	}
+	last := all[len(all)-1]
+	return isCounterWord(last) || last != withoutNumberWord(last)
+}
+
+// isCounterOf reports whether a column is named as customer_no is for the table customers.
+func isCounterOf(column, table string) bool {
+	return isCounterName(column) && NamesTable(column, table)
 }
 
 func isCounterWord(word string) bool {
@@ -75,7 +83,8 @@ func singular(word string) string {
 	case strings.HasSuffix(word, "ie"):
 		return word[:len(word)-2] + "y"
 	}
-	if word = strings.TrimRight(word, "es"); len(word) > 4 && strings.HasSuffix(word, "en") {
+	word = strings.TrimRight(word, "es")
+	if len(word) > 4 && strings.HasSuffix(word, "en") {
 		return singular(word[:len(word)-1])
 	}
 	return word
@@ -110,8 +119,8 @@ const maxNameWords = 16
 
 // isIDOf reports whether a column is named as the id of a table, with or without a word break.
 func isIDOf(column, table string) bool {
-	return NamesTable(column, table) &&
-		(isIDName(column) || strings.HasSuffix(strings.ToLower(column), "id") && !strings.EqualFold(column, table))
+	endsInID := strings.HasSuffix(strings.ToLower(column), "id") && !strings.EqualFold(column, table)
+	return NamesTable(column, table) && (isIDName(column) || endsInID)
 }
 
 // folded returns the form in which the names of two columns are matched.
