@@ -165,7 +165,8 @@ func (m *Model) Contributions(ctx context.Context, s *structure.Structure,
 			if err != nil {
 				return nil, err
 			}
-			if c.Line = short.Sums[i].Lines[k]; c.Points != 0 {
+			c.Line = short.Sums[i].Lines[k]
+			if c.Points != 0 {
 				all[i] = append(all[i], c)
 			}
 		}

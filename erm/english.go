@@ -31,7 +31,8 @@ func (m *Model) Glossary() logic.Glossary {
 		if nouns == nil && len(m.Variables) == 1 && m.Schema != nil && m.Schema.Target != nil {
 			nouns = slices.Clone(g.Relations[m.Schema.Target.Table].Nouns)
 		}
-		if g.Nouns[v] = ""; len(slices.Compact(nouns)) == 1 {
+		g.Nouns[v] = ""
+		if len(slices.Compact(nouns)) == 1 {
 			g.Nouns[v] = nouns[0]
 		}
 	}

@@ -28,7 +28,8 @@ func (t *task) learnExactly(ctx context.Context, p *learn.Problem) (*learn.Hypot
 	options := exact.Options{Local: t.Local, Epsilon: t.Epsilon}
 	shared := *p
 	unseen, wide := t.outOfView(p), wideAttributes(p.Structure)
-	if shared.View = nil; unseen == nil && wide == nil && p.Logic != learn.FOWA {
+	shared.View = nil
+	if unseen == nil && wide == nil && p.Logic != learn.FOWA {
 		return exact.Learn(ctx, &shared, options)
 	}
 	plain, err := search.Learn(ctx, withinExactBounds(p))
@@ -94,7 +95,8 @@ func (t *task) learnBySize(ctx context.Context, asked *learn.Problem) (*learn.Hy
 
 func withinExactBounds(p *learn.Problem) *learn.Problem {
 	bounded := *p
-	if bounded.Logic = cmp.Or(p.Logic, learn.FO); p.Rank == learn.Unbounded {
+	bounded.Logic = cmp.Or(p.Logic, learn.FO)
+	if p.Rank == learn.Unbounded {
 		bounded.Rank = exact.DefaultRank
 	}
 	if p.Params == learn.Unbounded {

@@ -135,7 +135,8 @@ func Fit(ctx context.Context, s *structure.Structure, examples *input.Examples, 
 	if t.TestStructure == nil {
 		plan.test = test
 	}
-	if *t.fitsLeft = plan.Parts(); !t.learnsCard() {
+	*t.fitsLeft = plan.Parts()
+	if !t.learnsCard() {
 		*t.fitsLeft *= len(t.labels) - 1
 	}
 	r, err := t.run(ctx, plan, test, start)
@@ -175,7 +176,8 @@ func (t *task) run(ctx context.Context, plan *Plan, test labelled, start time.Ti
 	if err != nil {
 		return nil, err
 	}
-	if r.Elapsed = time.Since(start); answers != nil {
+	r.Elapsed = time.Since(start)
+	if answers != nil {
 		r.Elapsed, r.ElementsRead = answers[0].Elapsed, max(r.ElementsRead, answers[0].ElementsRead)
 	}
 	if err := fit.compare(context.WithoutCancel(ctx), r, answer); err != nil {

@@ -104,7 +104,8 @@ func (m *Model) toJSON() modelJSON {
 func (m *Model) writeRules(j *rulesJSON) {
 	if m.Card != nil && len(m.Rules) != 1 {
 		lifted, parameters := liftAs(columns.Qualify(m.formulas(), m.Schema), nil)
-		if j.Parameters = parameters; m.IsQuantity() {
+		j.Parameters = parameters
+		if m.IsQuantity() {
 			j.Formula = asTerm(logic.Conjuncts(lifted)[0]).String()
 		}
 		return
@@ -208,11 +209,13 @@ func (j modelJSON) readCard(m *Model) error {
 	if len(j.Card.Sums) > MaxLabels {
 		return fmt.Errorf("its scorecard has more than %d sums", MaxLabels)
 	}
-	if m.SetCard(j.Card); m.IsQuantity() {
+	m.SetCard(j.Card)
+	if m.IsQuantity() {
 		m.Baseline, m.Default = j.Mean, ""
 	}
 	var derived rulesJSON
-	if m.writeRules(&derived); j.Formula != "" && j.Formula != derived.Formula {
+	m.writeRules(&derived)
+	if j.Formula != "" && j.Formula != derived.Formula {
 		return errors.New(`its "formula" and its "scorecard" differ; delete the one that is out of date`)
 	}
 	return nil

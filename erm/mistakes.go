@@ -171,7 +171,8 @@ type twinFinder struct {
 func (f *twinFinder) find(i int, c class) int {
 	for j := 0; j < f.examples.len() && f.budget > 0; j++ {
 		if f.examples.classes[j] == c {
-			if f.budget--; f.areTwins(f.examples.tuple(i), f.examples.tuple(j)) {
+			f.budget--
+			if f.areTwins(f.examples.tuple(i), f.examples.tuple(j)) {
 				return j
 			}
 		}

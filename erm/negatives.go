@@ -45,7 +45,8 @@ func (t *task) drawNegatives(train, test *labelled) {
 	}
 	w := newWorld(t, *train, *sharing)
 	w.list(*test)
-	if w.draw(); w.drawn.len() == 0 {
+	w.draw()
+	if w.drawn.len() == 0 {
 		t.notef("No example is negative, and no other tuple of their sorts could serve as one, so there is " +
 			"nothing to tell apart.")
 		return
@@ -114,7 +115,8 @@ func newWorld(t *task, train, test labelled) *world {
 	for column, sort := range t.template.Sorts {
 		elements := w.positives.distinct(column)
 		w.columns = append(w.columns, newPopulation(t.structure, sort, elements))
-		if distinct[column] = len(elements); distinct[column] <= distinct[w.end] {
+		distinct[column] = len(elements)
+		if distinct[column] <= distinct[w.end] {
 			w.end = column
 		}
 	}

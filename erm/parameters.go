@@ -28,7 +28,8 @@ func matchTemplate(template, f logic.Formula) map[logic.Var]string {
 			}
 		}
 	}
-	if match(template, f); !logic.Equal(logic.BindParameters(template, chosen), f) {
+	match(template, f)
+	if !logic.Equal(logic.BindParameters(template, chosen), f) {
 		return nil
 	}
 	return chosen

@@ -94,7 +94,8 @@ func (p Plan) learnFolds(ctx context.Context, cores int) ([]*Answer, error) {
 		}
 		reporting.Lock()
 		defer reporting.Unlock()
-		if done.Done++; p.task.Progress != nil {
+		done.Done++
+		if p.task.Progress != nil {
 			p.task.Progress(done)
 		}
 	})

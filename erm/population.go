@@ -115,7 +115,8 @@ func (p population) upTo(limit int) (all []structure.Element) {
 			}
 		}
 		slices.Sort(all)
-		if all = slices.Compact(all); len(all) > limit {
+		all = slices.Compact(all)
+		if len(all) > limit {
 			return nil
 		}
 	}

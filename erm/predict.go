@@ -65,7 +65,8 @@ func (m *Model) Score(ctx context.Context, s *structure.Structure, examples *inp
 		if err != nil {
 			return Score{}, err
 		}
-		if labels = chooseLabels(tallies, false); len(labels) > 2 {
+		labels = chooseLabels(tallies, false)
+		if len(labels) > 2 {
 			return Score{}, fmt.Errorf("%s %d labels, and one formula tells only two apart", subject(examples), len(labels))
 		}
 		m.Rules, m.Default = []Rule{{m.Rules[0].Formula, labels[positive]}}, labels[negative]

@@ -36,7 +36,8 @@ func looksLikeQuantity(x *input.Examples) bool {
 	seen, numbers, others, whole := map[string]bool{}, 0, 0, true
 	for _, label := range x.Labels {
 		if value, ok := parseQuantity(label); ok {
-			if numbers++; len(seen) <= mostNumberedClasses {
+			numbers++
+			if len(seen) <= mostNumberedClasses {
 				seen[label], whole = true, whole && value == math.Trunc(value)
 			}
 		} else if label != "" {
@@ -124,7 +125,8 @@ func newResiduals(actual, predicted []float64, baseline float64) *Residuals {
 	r := new(Residuals)
 	for i, value := range actual {
 		one := Residuals{count: 1, mean: value, BaselineSquares: (value - baseline) * (value - baseline)}
-		if one.Squares = (value - predicted[i]) * (value - predicted[i]); math.IsNaN(one.Squares) {
+		one.Squares = (value - predicted[i]) * (value - predicted[i])
+		if math.IsNaN(one.Squares) {
 			one.Squares = one.BaselineSquares
 		}
 		r.add(one)

@@ -27,7 +27,8 @@ func newRanking(examples labelled, probability func(i int) float64) *Ranking {
 	for i, c := range examples.classes {
 		p := probability(i)
 		level := levels[p]
-		if level.Probability = p; c == positive {
+		level.Probability = p
+		if c == positive {
 			level.Positives += examples.weight(i)
 		} else {
 			level.Negatives += examples.weight(i)

@@ -89,7 +89,8 @@ func (g Glossary) speaker(n Node, vars []Var) *speaker {
 			s.scope = append(s.scope, &referent{Var: v, noun: g.Nouns[v]})
 		}
 	}
-	if s.free = len(s.scope); s.free == 1 && s.scope[0].noun != "" {
+	s.free = len(s.scope)
+	if s.free == 1 && s.scope[0].noun != "" {
 		s.subject = s.scope[0]
 	}
 	return s

@@ -33,7 +33,8 @@ func InWords(name string) string {
 		if unicode.IsUpper(r) && unicode.IsLower(last) {
 			spaced = append(spaced, ' ')
 		}
-		if last = r; r == '_' || !unicode.IsPrint(r) {
+		last = r
+		if r == '_' || !unicode.IsPrint(r) {
 			r = ' '
 		}
 		spaced = append(spaced, r)

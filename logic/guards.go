@@ -19,7 +19,8 @@ func GuardedAttr(guard Formula) (Attr, bool) {
 // guards is Guards where f has the truth value holds.
 func guards(f Formula, holds bool) Formula {
 	ofParts := func(parts []Formula, needsAll bool) Formula {
-		if parts = mapped(parts, func(part Formula) Formula { return guards(part, holds) }); needsAll {
+		parts = mapped(parts, func(part Formula) Formula { return guards(part, holds) })
+		if needsAll {
 			return Conjoin(parts...)
 		}
 		return Disjoin(parts...)

@@ -195,7 +195,8 @@ func factor[J, D junction](neutral Truth, parts []Formula) []Formula {
 	var order []string
 	for i := range parts {
 		best := slices.MaxFunc(keys[i], func(a, b string) int { return frequency[a] - frequency[b] })
-		if groups[best] = append(groups[best], i); len(groups[best]) == 1 {
+		groups[best] = append(groups[best], i)
+		if len(groups[best]) == 1 {
 			order = append(order, best)
 		}
 	}

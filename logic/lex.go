@@ -105,7 +105,8 @@ func (s *scanner) Next() (lexer.Token, error) {
 	if err := s.nest(token.Value); err != nil {
 		return token, err
 	}
-	if s.tokens++; token.Type == linkToken {
+	s.tokens++
+	if token.Type == linkToken {
 		s.links++
 	}
 	if s.tokens > maxTokens || s.links > maxLinks {

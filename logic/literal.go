@@ -86,7 +86,8 @@ func unquoteText(token string) (Text, bool) {
 		if err != nil {
 			return "", false
 		}
-		if rest = tail; isRune {
+		rest = tail
+		if isRune {
 			text = utf8.AppendRune(text, r)
 		} else {
 			text = append(text, byte(r))
@@ -102,7 +103,8 @@ func surrogatePair(escape string) (r rune, length int) {
 	}
 	high, highErr := strconv.ParseUint(escape[1:5], 16, 16)
 	low, lowErr := strconv.ParseUint(escape[7:11], 16, 16)
-	if r = utf16.DecodeRune(rune(high), rune(low)); highErr != nil || lowErr != nil || r == utf8.RuneError {
+	r = utf16.DecodeRune(rune(high), rune(low))
+	if highErr != nil || lowErr != nil || r == utf8.RuneError {
 		return 0, 0
 	}
 	return r, pairLen

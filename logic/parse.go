@@ -42,7 +42,8 @@ func ParseDefinition(text string) (Definition, error) {
 		return Definition{}, errorAt(text, 0, "a definition is written name(x) := formula, with distinct variables")
 	}
 	start := statement.Body.Pos.Offset
-	if d.Closure = closureOf(statement.Body); d.Closure != "" {
+	d.Closure = closureOf(statement.Body)
+	if d.Closure != "" {
 		if len(d.Vars) != 2 {
 			return Definition{}, errorAt(text, start, "a closure has two variables, as in reach(x, y) := closure(E)")
 		}

@@ -113,7 +113,8 @@ func (p Part) String() string { return partWords[p] }
 
 // Of returns this part of an instant.
 func (p Part) Of(t time.Time) int {
-	switch t = t.UTC(); p {
+	t = t.UTC()
+	switch p {
 	case Year:
 		return t.Year()
 	case Month:

@@ -141,7 +141,8 @@ func (n *needer) bind(vars []logic.Var, body logic.Formula, outer scope) scope {
 		}
 		n.scans = true
 		in[v] = n.guard(body, v, in)
-		if n.scans = false; in[v] == nil || v.IsNumber() {
+		n.scans = false
+		if in[v] == nil || v.IsNumber() {
 			n.fail(errGlobal)
 			return in
 		}

@@ -58,7 +58,8 @@ func Fit(ctx context.Context, d *load.Dataset, examples *load.Examples, o erm.Op
 		if err = errors.Join(err, d.Refresh()); err != nil {
 			break
 		}
-		if local.TestStructure, d.Unlabelled = nil, nil; timeout > 0 {
+		local.TestStructure, d.Unlabelled = nil, nil
+		if timeout > 0 {
 			local.Timeout = max(1, timeout-time.Since(start))
 		}
 		var r *erm.Result
@@ -109,7 +110,8 @@ func prepare(
 		}
 	}
 	note := describe(source, around, o.Rank)
-	if o.Cut = new(learn.Cut); around.Radius >= 0 && (o.Rank == nil || *o.Rank > around.Radius) {
+	o.Cut = new(learn.Cut)
+	if around.Radius >= 0 && (o.Rank == nil || *o.Rank > around.Radius) {
 		o.Rank = &around.Radius
 	}
 	for _, p := range around.Blocked {

@@ -83,7 +83,8 @@ func (f *structureFlags) openAlgebra(e *env, path string) (*algebraSource, error
 func elementNames(t subpower.Tuple, names []string) []string {
 	texts := make([]string, len(t))
 	for i, a := range t {
-		if texts[i] = strconv.Itoa(int(a)); names != nil {
+		texts[i] = strconv.Itoa(int(a))
+		if names != nil {
 			texts[i] = names[a]
 		}
 	}
@@ -122,7 +123,8 @@ func (c *algebraTermsCmd) Run(e *env) error {
 	defer cancel()
 	done := e.progress.during("searching")
 	found, err := source.Classify(ctx, c.MaxK)
-	if done(); err != nil {
+	done()
+	if err != nil {
 		return err
 	}
 	if c.JSON {

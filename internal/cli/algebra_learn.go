@@ -50,7 +50,8 @@ func (c *algebraLearnCmd) Run(e *env) error {
 	}
 	done := e.progress.during("learning")
 	l, err := c.learn(e, source, program)
-	if done(); err != nil {
+	done()
+	if err != nil {
 		return err
 	}
 	if l.Undefined != nil {

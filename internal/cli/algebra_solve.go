@@ -45,7 +45,8 @@ func (c *algebraSolveCmd) Run(e *env) error {
 	defer cancel()
 	done := e.progress.during("solving")
 	d, err := c.decide(ctx, source, in)
-	if done(); err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+	done()
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		err = fmt.Errorf("no answer within %v", time.Duration(c.Timeout))
 	}
 	if err != nil && c.Algebra != "" {
@@ -123,7 +124,8 @@ func (c *algebraContainsCmd) Run(e *env) error {
 	}
 	members := make([]bool, len(x.Tuples))
 	for i, t := range x.Tuples {
-		if members[i] = r.Contains(t); e.ctx.Err() != nil {
+		members[i] = r.Contains(t)
+		if e.ctx.Err() != nil {
 			return e.ctx.Err()
 		}
 	}

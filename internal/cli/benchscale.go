@@ -74,7 +74,8 @@ func (c *benchScaleCmd) sweep(e *env) (s bench.Sweep, err error) {
 	for _, value := range c.Values {
 		s.Values = append(s.Values, int(value))
 	}
-	if s.Values = slices.Compact(slices.Sorted(slices.Values(s.Values))); len(s.Values) == 0 {
+	s.Values = slices.Compact(slices.Sorted(slices.Values(s.Values)))
+	if len(s.Values) == 0 {
 		s.Values = map[bench.Axis][]int{
 			bench.SizeAxis: {10_000, 100_000, 1_000_000}, bench.DegreeAxis: {2, 4, 8, 16},
 			bench.RankAxis: {0, 1, 2, 3}, bench.ParamsAxis: {0, 1, 2}, bench.ExamplesAxis: {100, 1000, 10_000},

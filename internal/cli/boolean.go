@@ -98,7 +98,8 @@ func (c *booleanFitCmd) Run(e *env) error {
 	loadTime := time.Since(start)
 	done := e.progress.during("fitting")
 	r, err := postclass.Fit(e.ctx, d.Structure, d.Examples, o, run)
-	if done(); err != nil {
+	done()
+	if err != nil {
 		return fmt.Errorf("%s: %w", files.Name(c.Table), err)
 	}
 	var saved error
@@ -169,7 +170,8 @@ func printBoolean(w io.Writer, r *postclass.Result, o postclass.Options) error {
 				postclass.Disagreement:  fmt.Sprintf("these %s rows do not %s", cases, share),
 			}[r.Obstacle.Kind])))
 		for i, line := range r.Obstacle.Lines {
-			if fmt.Fprint(w, "  ", r.Obstacle.Rows[i]); line > 0 {
+			fmt.Fprint(w, "  ", r.Obstacle.Rows[i])
+			if line > 0 {
 				fmt.Fprintf(w, " (line %d)", line)
 			}
 			fmt.Fprintln(w)

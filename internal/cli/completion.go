@@ -111,7 +111,8 @@ func offers(node *kong.Node, words []string, partial string) (all []string) {
 		return valuesOf(pending)
 	case strings.HasPrefix(partial, "-"):
 		for _, flag := range slices.Concat(node.AllFlags(true)...) {
-			if all = append(all, "--"+flag.Name); flag.Tag.Negatable != "" {
+			all = append(all, "--"+flag.Name)
+			if flag.Tag.Negatable != "" {
 				all = append(all, "--no-"+flag.Name)
 			}
 		}

@@ -97,7 +97,8 @@ func (c *constraintsAskCmd) summary(o *constraint.Outcome) string {
 func (c *constraintsAskCmd) oracle(
 	e *env, p *constraint.Problem, program constraint.Program,
 ) (oracle constraint.Oracle, stop func(), err error) {
-	switch stop = func() {}; {
+	stop = func() {}
+	switch {
 	case c.Oracle != "":
 		oracle, stop, err = constraint.ProgramOracle(e.ctx, program)
 	case c.Target != "":

@@ -229,7 +229,8 @@ func (c *constraintsSolveCmd) Run(e *env) error {
 	}
 	done := e.progress.during("solving")
 	values, err := in.Solve(e.ctx, partial)
-	if done(); errors.Is(err, constraint.ErrNoSolution) && c.JSON {
+	done()
+	if errors.Is(err, constraint.ErrNoSolution) && c.JSON {
 		return errors.Join(err, e.json(map[string]any{"satisfiable": false}))
 	} else if err != nil {
 		return err
@@ -238,7 +239,8 @@ func (c *constraintsSolveCmd) Run(e *env) error {
 	if c.JSON {
 		return e.json(map[string]any{"satisfiable": true, "solution": in.Variables.Assignment(values), "cost": cost})
 	}
-	if e.printf("%s", in.Variables.Draw(values)); broken != "" {
+	e.printf("%s", in.Variables.Draw(values))
+	if broken != "" {
 		e.notef("No solution obeys all soft rules. This one breaks the least weight, %v, in: %s", cost, broken)
 	}
 	return nil

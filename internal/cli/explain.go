@@ -141,7 +141,8 @@ func (c *explainCmd) tuple(m *erm.Model, d *load.Dataset) ([]structure.Element, 
 			element, found = d.Structure.Lookup(m.Schema.Target.Table + ":" + name)
 		}
 		if nearest := ""; !found {
-			if nearest = d.Structure.Nearest(name); nearest != "" {
+			nearest = d.Structure.Nearest(name)
+			if nearest != "" {
 				nearest = fmt.Sprintf("; did you mean %q?", nearest)
 			}
 			return nil, fmt.Errorf("there is no element named %q%s", name, nearest)
@@ -184,7 +185,8 @@ func (c *explainCmd) explain(
 		if err != nil {
 			return nil, err
 		}
-		if why.Rules = append(why.Rules, explainedRule{rule.Label, reason}); reason.Holds {
+		why.Rules = append(why.Rules, explainedRule{rule.Label, reason})
+		if reason.Holds {
 			why.Label = rule.Label
 			break
 		}

@@ -147,7 +147,8 @@ func (c *fitCmd) fit(e *env, o erm.Options) error {
 	if o.Input.Attributes != "" {
 		r.Model.Source = c.Structure
 	}
-	if r.LoadTime = loadTime; d.Unlabelled != nil && c.Examples == "" {
+	r.LoadTime = loadTime
+	if d.Unlabelled != nil && c.Examples == "" {
 		r.Notes = append(r.Notes, fmt.Sprintf("%s no label; `folearn predict --unlabelled` gives them one.",
 			countOf(d.Unlabelled.Len(), "row has", "rows have")))
 	}
@@ -255,7 +256,8 @@ func (c *fitCmd) readTarget(e *env, o *erm.Options, target string) (*load.Datase
 
 // examples reads the training examples, and puts any test examples in o.
 func (c *fitCmd) examples(e *env, d *load.Dataset, o *erm.Options, target string) (examples *load.Examples, err error) {
-	switch examples = d.Examples; {
+	examples = d.Examples
+	switch {
 	case c.Examples != "":
 		if examples, err = d.ReadExamples(e.ctx, c.Examples, load.WithLabel(target)); err != nil {
 			return nil, err

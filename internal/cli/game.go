@@ -55,7 +55,8 @@ func (c *efCmd) Run(e *env) error {
 		}
 		stop := e.progress.during("solving")
 		result, err := game.Solve(e.ctx, s[0], s[1], rules)
-		if stop(); err != nil {
+		stop()
+		if err != nil {
 			return err
 		}
 		e.printNotes(result.Notes)

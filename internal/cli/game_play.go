@@ -140,7 +140,8 @@ func (t efTable) asSpoiler() (game.Pair, error) {
 	var move game.Move
 	err := t.ask("Your move? Type A or B, and an element.", func(answer string) (err error) {
 		side, name, _ := strings.Cut(answer, " ")
-		if move.Side = slices.Index([]string{"A", "B"}, strings.ToUpper(side)); move.Side < 0 {
+		move.Side = slices.Index([]string{"A", "B"}, strings.ToUpper(side))
+		if move.Side < 0 {
 			return fmt.Errorf("a move looks like A %s", t.s[0].Name(0))
 		}
 		move.Element, err = elementNamed(t.s[move.Side], strings.TrimSpace(name))
@@ -210,7 +211,8 @@ func (t efTable) giveBijection() (pair game.Pair, err error) {
 			}
 			images = append(images, e)
 		}
-		if pair, failure = t.match.BestPick(images); errors.Is(failure, game.ErrNoBijection) {
+		pair, failure = t.match.BestPick(images)
+		if errors.Is(failure, game.ErrNoBijection) {
 			return failure
 		}
 		return nil

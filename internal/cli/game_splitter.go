@@ -34,7 +34,8 @@ func (c *splitterCmd) Run(e *env) error {
 	return c.withStructures(e, []string{c.Structure}, func(s []*structure.Structure) error {
 		stop := e.progress.during("solving")
 		strategy, err := splitter.Solve(e.ctx, s[0], c.Radius)
-		if stop(); err != nil {
+		stop()
+		if err != nil {
 			return err
 		}
 		if c.Play != "" {

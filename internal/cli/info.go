@@ -108,7 +108,8 @@ func (c *infoCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	if report.Verified = c.Verify; c.JSON {
+	report.Verified = c.Verify
+	if c.JSON {
 		return e.json(report)
 	}
 	return e.buffered(report.write)

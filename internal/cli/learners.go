@@ -51,7 +51,8 @@ func (l *jsonList) add(item any) error {
 	if err != nil {
 		return err
 	}
-	if l.count++; l.count > 1 {
+	l.count++
+	if l.count > 1 {
 		fmt.Fprint(l.out, ",")
 	}
 	_, err = fmt.Fprintf(l.out, "\n    %s", text)

@@ -86,7 +86,8 @@ func (c *poolDesignCmd) Run(e *env) error {
 	}
 	done := e.progress.during("planning")
 	design, err := hypergraph.Plan(e.ctx, spec)
-	if done(); err != nil {
+	done()
+	if err != nil {
 		return err
 	}
 	if c.Output != "" {

@@ -30,7 +30,8 @@ func (c *poolDecodeCmd) Run(e *env) error {
 	}
 	done := e.progress.during("decoding")
 	d, err := design.Decode(e.ctx, positive)
-	if done(); err != nil {
+	done()
+	if err != nil {
 		return err
 	}
 	if c.JSON {
@@ -109,7 +110,8 @@ func printDecoding(e *env, design *hypergraph.Design, d *hypergraph.Decoding) {
 			e.printf("  %s\n", join(rival, ", "))
 		}
 	default:
-		if e.printf("No hypergraph within the design's bounds fits the results.\n"); d.Closest != nil {
+		e.printf("No hypergraph within the design's bounds fits the results.\n")
+		if d.Closest != nil {
 			e.printf("The closest found: %s\n", join(d.Closest, ", "))
 		} else {
 			e.printf("If the pools below repeat, design again with a larger --edges or --rank.\n")

@@ -51,7 +51,8 @@ func writeProbabilities(w io.Writer, m *erm.Model, header []string, tuples *load
 	format := func(probability float64) string { return strconv.FormatFloat(probability, 'g', 6, 64) }
 	var row []string
 	for i, p := range all {
-		if row = append(row[:0], tuples.Tuple(i)...); hasPoints {
+		row = append(row[:0], tuples.Tuple(i)...)
+		if hasPoints {
 			row = append(row, erm.FormatQuantity(p.Points[0]))
 		} else if len(labels) > 2 {
 			row = append(row, lists.Map(p.Probabilities, format)...)

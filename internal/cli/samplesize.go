@@ -56,7 +56,8 @@ func (c *sampleSizeCmd) Run(e *env) error {
 		Rank: c.Rank, Params: c.Params}
 	stop := e.progress.during("counting types")
 	bound, err := exact.SampleSize(e.ctx, p, c.Epsilon, c.Delta)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return err
 	}
 	return c.print(e, d.Structure.Size(), bound)

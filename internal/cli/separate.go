@@ -58,7 +58,8 @@ func (c *separateCmd) Run(e *env) error {
 	return c.withStructures(e, slices.Concat(c.Positive, c.From), func(s []*structure.Structure) error {
 		stop := e.progress.during("solving")
 		r, err := game.Separate(e.ctx, s[:len(c.Positive)], s[len(c.Positive):], rules)
-		if stop(); err != nil {
+		stop()
+		if err != nil {
 			return err
 		}
 		e.printNotes(r.Notes)

@@ -78,7 +78,8 @@ func (c *typesCmd) Run(e *env) error {
 		e.printNotes(types.Notes(s))
 		stop := e.progress.during("sorting")
 		shown, total, err := c.sort(e, s)
-		if stop(); err != nil {
+		stop()
+		if err != nil {
 			return err
 		}
 		// A rank sees further than a legible picture reaches.

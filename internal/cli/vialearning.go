@@ -28,7 +28,8 @@ func (c *evalCmd) viaLearning(e *env, s *structure.Structure, f logic.Formula, d
 	o := hardness.Options{Definitions: definitions, Jobs: c.Jobs, OnCall: func(call hardness.Call) {
 		shown, answer := learnerCall{Rank: call.Rank, Positive: names(call.Positive), Negative: names(call.Negative)},
 			"none, so the same type"
-		if made++; call.Formula != nil {
+		made++
+		if call.Formula != nil {
 			answer = call.Formula.String()
 			shown.Formula = &answer
 		}

@@ -101,7 +101,8 @@ func ReadRest(r io.Reader, path string) ([]byte, error) {
 	for {
 		last := &parts[len(parts)-1]
 		n, err := r.Read((*last)[len(*last):cap(*last)])
-		switch *last = (*last)[:len(*last)+n]; {
+		*last = (*last)[:len(*last)+n]
+		switch {
 		case errors.Is(err, io.EOF) && len(parts) == 1:
 			return *last, nil
 		case errors.Is(err, io.EOF):

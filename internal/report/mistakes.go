@@ -55,13 +55,15 @@ func mistakesOf(r *erm.Result) (lists []mistakes) {
 func listOf(m *erm.Model, all []erm.Mistake, total int) mistakes {
 	list, rows, reasons := mistakes{Total: total}, make([]row, len(all)), map[string]int{}
 	for _, mistake := range all {
-		if reasons[mistake.Why]++; reasons[mistake.Why] > max(1, reasons[list.Why]) {
+		reasons[mistake.Why]++
+		if reasons[mistake.Why] > max(1, reasons[list.Why]) {
 			list.Why = mistake.Why
 		}
 	}
 	order := orderOf(m)
 	for i, mistake := range all {
-		if rows[i] = rowOf(m, mistake, order); mistake.Why == list.Why {
+		rows[i] = rowOf(m, mistake, order)
+		if mistake.Why == list.Why {
 			rows[i].Why = ""
 		}
 	}

@@ -80,7 +80,8 @@ func qualityOf(r *erm.Result) quality {
 		Right: rightOf(s), Training: rightOf(r.Train),
 		Baseline: share{s.Examples() - s.BaselineErrors, s.Examples()}, BaselineLabel: s.BaselineLabel,
 	}
-	if q.Residuals = s.Residuals; q.Residuals != nil {
+	q.Residuals = s.Residuals
+	if q.Residuals != nil {
 		return q
 	}
 	for i, label := range slices.Backward(s.Labels) { // the positive one first

@@ -88,7 +88,8 @@ func (p *page) addNote(note string) {
 		}
 		note = note[:ends[len(ends)-1][0]]
 	}
-	if note = strings.TrimSuffix(note, ".") + "."; !slices.Contains(p.Notes, note) {
+	note = strings.TrimSuffix(note, ".") + "."
+	if !slices.Contains(p.Notes, note) {
 		p.Notes = append(p.Notes, note)
 	}
 }

@@ -210,7 +210,8 @@ func (m *match) complete(t *turn) (needs string, err error) {
 		}
 		pair = game.Pair{t.Pick.Element, t.Images[t.Pick.Element]}
 	case m.Side == game.Spoiler:
-		if t.Attack = t.Pick; t.Pick == nil {
+		t.Attack = t.Pick
+		if t.Pick == nil {
 			return "pick", nil
 		}
 		pair, err = m.BestAnswer(game.Move(*t.Pick))

@@ -41,7 +41,8 @@ func playSplitter(ctx context.Context, q splitterQuestion) (*splitterState, erro
 		case persons && len(q.Turns) == 0:
 			return state, nil
 		case persons:
-			if e, q.Turns = q.Turns[0], q.Turns[1:]; !slices.Contains(state.Arena, e) {
+			e, q.Turns = q.Turns[0], q.Turns[1:]
+			if !slices.Contains(state.Arena, e) {
 				err = fmt.Errorf("move %d names no vertex in play", len(state.Moves)+1)
 			}
 		case connects:
@@ -52,7 +53,8 @@ func playSplitter(ctx context.Context, q splitterQuestion) (*splitterState, erro
 		if err != nil {
 			return nil, err
 		}
-		if state.Moves = append(state.Moves, e); connects {
+		state.Moves = append(state.Moves, e)
+		if connects {
 			state.Ball = g.Ball(state.Arena, e)
 			state.Arena = state.Ball
 		} else {

@@ -33,7 +33,8 @@ func (x *explainer) atom(r *Reason, a logic.Atom, holds bool) {
 	}
 	x.user = i
 	body := x.reason(logic.Substitute(columns.Expand(d.Body, x.tables), args))
-	if r.Parts = []*Reason{body}; x.step != nil && len(body.Parts) > 0 && len(logic.Disjuncts(d.Body)) > 1 {
+	r.Parts = []*Reason{body}
+	if x.step != nil && len(body.Parts) > 0 && len(logic.Disjuncts(d.Body)) > 1 {
 		r.Parts = body.Parts
 	}
 }

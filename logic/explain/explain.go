@@ -108,7 +108,8 @@ func (x *explainer) holds(f logic.Formula) bool {
 func (x *explainer) reason(f logic.Formula) *Reason {
 	r := &Reason{Formula: f.String(), Holds: x.holds(f)}
 	isAffordable := x.hasRoom()
-	if x.reasons, x.budget = x.reasons+1, x.budget-effort(f); isAffordable && x.err == nil {
+	x.reasons, x.budget = x.reasons+1, x.budget-effort(f)
+	if isAffordable && x.err == nil {
 		x.ground(r, f, r.Holds)
 	}
 	return r
@@ -206,7 +207,8 @@ func (x *explainer) leastNumber(role Role, vars []logic.Var, i int, f, body logi
 		return x.holds(logic.Exists{Vars: vars, Body: logic.Conjoin(bound, f)})
 	})
 	if others := slices.Delete(slices.Clone(vars), i, i+1); len(others) > 0 {
-		if f = (logic.Exists{Vars: others, Body: f}); role == Witnesses {
+		f = (logic.Exists{Vars: others, Body: f})
+		if role == Witnesses {
 			body = f
 		} else {
 			body = logic.Forall{Vars: others, Body: body}
@@ -250,7 +252,8 @@ func (x *explainer) cases(role Role, vars []logic.Var, f logic.Formula,
 	for _, v := range vars {
 		cases.Variables = append(cases.Variables, string(v))
 	}
-	if cases.Total = x.count(vars, f); cases.Total == 0 {
+	cases.Total = x.count(vars, f)
+	if cases.Total == 0 {
 		return cases
 	}
 	x.ok(q.Tuples(x.ctx, func(tuple []structure.Element) bool {

@@ -51,7 +51,8 @@ func isGroundTerm(name string) bool {
 func (p *program) compare(c logic.Compare, b bound) []string {
 	if comparesElements(c) {
 		goals, sides := p.arguments([]logic.Term{c.Left, c.Right})
-		if goals = append(goals, sides[0]+" = "+sides[1]); c.Op == logic.Ne {
+		goals = append(goals, sides[0]+" = "+sides[1])
+		if c.Op == logic.Ne {
 			return []string{negated(goals)}
 		}
 		return goals
@@ -135,7 +136,8 @@ func (p *program) number(t logic.Term, kind schema.Kind, b bound) (goals []strin
 	case logic.Text:
 		return result(dateHelper, quoted(structure.FormatDate(dateCode(t))))
 	case logic.Attr:
-		if goals, expression = p.stored(t); kind == schema.Date {
+		goals, expression = p.stored(t)
+		if kind == schema.Date {
 			return result(dateHelper, expression)
 		}
 		return result(exactHelper, expression)
@@ -146,7 +148,8 @@ func (p *program) number(t logic.Term, kind schema.Kind, b bound) (goals []strin
 		leftKind, rightKind := p.operandKinds(t, kind)
 		first, left := p.number(t.Left, leftKind, b)
 		second, right := p.number(t.Right, rightKind, b)
-		switch goals = slices.Concat(first, second); t.Op {
+		goals = slices.Concat(first, second)
+		switch t.Op {
 		case logic.Mod:
 			return result(modHelper, left, right)
 		case logic.Div:

@@ -61,7 +61,8 @@ func (s *source) recursive(i int) *recursive {
 		if p.IsPart {
 			name += "_part" + strconv.Itoa(k)
 		}
-		if written[p] = (&recursive{name: name, vars: p.Vars, isPart: p.IsPart, definition: d}); !p.IsPart {
+		written[p] = (&recursive{name: name, vars: p.Vars, isPart: p.IsPart, definition: d})
+		if !p.IsPart {
 			s.defined[p.Definition] = written[p]
 		}
 	}

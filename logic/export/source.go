@@ -58,7 +58,8 @@ func (s *source) refuse(what string, part logic.Node) {
 }
 
 func (s *source) grow(atoms int) {
-	if s.atoms += atoms; s.atoms > maxAtoms {
+	s.atoms += atoms
+	if s.atoms > maxAtoms {
 		failf("in %s the formula would have more than %d parts", s.language, maxAtoms)
 	}
 }

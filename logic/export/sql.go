@@ -76,7 +76,8 @@ func SQL(c Concept, o SQLOptions) (text string, err error) {
 			q.defineRecursive(r)
 		}
 	}
-	if text = q.statement(); c.Points != nil {
+	text = q.statement()
+	if c.Points != nil {
 		text = q.withVerdict(text)
 	}
 	if len(q.with) > 0 {
@@ -107,7 +108,8 @@ func (q *query) statement() string {
 	}
 	if len(variants) == 0 { // the columns are still wanted
 		q.eachBlock(q.Vars, logic.Truth(true), outermost, func(b *block) {
-			if b.where = sqlFalse; len(variants) == 0 {
+			b.where = sqlFalse
+			if len(variants) == 0 {
 				collect(b)
 			}
 		})
@@ -240,7 +242,8 @@ func (q *query) buildBlock(vars []logic.Var, body logic.Formula, why purpose, us
 		j.addRow(v, q.rows[v].table)
 	}
 	j.add(body)
-	if j.where = allOf(slices.Concat(j.joins, lists.Map(j.others, q.formula))...); j.where != sqlFalse {
+	j.where = allOf(slices.Concat(j.joins, lists.Map(j.others, q.formula))...)
+	if j.where != sqlFalse {
 		use(&j.block)
 	}
 	for _, v := range j.vars[len(vars):] {

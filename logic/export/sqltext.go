@@ -60,7 +60,8 @@ func combine(operator string, neutral, decisive condition, parts []condition) co
 	if slices.Contains(parts, decisive) {
 		return decisive
 	}
-	switch parts = slices.DeleteFunc(parts, func(c condition) bool { return c == neutral }); len(parts) {
+	parts = slices.DeleteFunc(parts, func(c condition) bool { return c == neutral })
+	switch len(parts) {
 	case 0:
 		return neutral
 	case 1:

@@ -135,7 +135,8 @@ func (p tptp) distinguish(constants []string, sort string, isTyped bool, write f
 		}
 		literals := make([]string, len(constants))
 		for i, constant := range constants {
-			if literals[i] = p.apply(name, []string{constant}); i>>bit&1 == 0 {
+			literals[i] = p.apply(name, []string{constant})
+			if i>>bit&1 == 0 {
 				literals[i] = p.connect("!", literals[i])
 			}
 		}

@@ -57,7 +57,8 @@ func isOwnName(s *structure.Structure, a *structure.Attribute) bool {
 		if own, ok := a.Encode(s.Name(e)); !ok || own != code {
 			return false
 		}
-		if left--; left == 0 {
+		left--
+		if left == 0 {
 			break
 		}
 	}

@@ -125,7 +125,8 @@ func (t *interview) resume() error {
 }
 
 func (t *interview) decode(turn turn, known *Instance) (a acquire.Answer, err error) {
-	if a.Yes = *turn.Yes; len(turn.Constraints) == 0 {
+	a.Yes = *turn.Yes
+	if len(turn.Constraints) == 0 {
 		a.Values, err = t.vars.Values(turn.Assignment)
 		return a, err
 	}
@@ -135,7 +136,8 @@ func (t *interview) decode(turn turn, known *Instance) (a acquire.Answer, err er
 			return a, err
 		}
 		c, ok := t.bias.Find(tree)
-		if a.Family = append(a.Family, c); !ok {
+		a.Family = append(a.Family, c)
+		if !ok {
 			return a, fmt.Errorf("%s is not in the language", text)
 		}
 	}
@@ -169,7 +171,8 @@ func (t *interview) converse(ctx context.Context, oracle Oracle, since time.Time
 		}
 		wait := time.Since(since).Seconds()
 		t.outcome.Seconds, t.outcome.LongestWait = t.outcome.Seconds+wait, max(t.outcome.LongestWait, wait)
-		if t.outcome.Converged = q == nil && err == nil; q == nil {
+		t.outcome.Converged = q == nil && err == nil
+		if q == nil {
 			return err
 		}
 		question := Question{
@@ -179,7 +182,8 @@ func (t *interview) converse(ctx context.Context, oracle Oracle, since time.Time
 		since = time.Now()
 		switch {
 		case errors.Is(err, ErrUndo):
-			if q, err = nil, t.undo(); len(asked) > 0 {
+			q, err = nil, t.undo()
+			if len(asked) > 0 {
 				q, asked = asked[len(asked)-1], asked[:len(asked)-1]
 			}
 		case err == nil:

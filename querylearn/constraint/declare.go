@@ -85,7 +85,8 @@ func parseDeclaration(text string) (d declaration, err error) {
 		return d, nil
 	}
 	name, indices, _ := strings.Cut(strings.TrimSuffix(head, "]"), "[")
-	if d.name = name; expr.Reference(name).Text != name {
+	d.name = name
+	if expr.Reference(name).Text != name {
 		return d, fmt.Errorf("%q is not a name: put it in backquotes", head)
 	}
 	for index := range strings.SplitSeq(indices, ",") {
@@ -165,7 +166,8 @@ func (d declaration) appendVariables(vars Variables, env *expr.Env) (Variables, 
 	indices, cells := make([]expr.Range, len(d.indices)), 1
 	for i := 0; i < len(indices) && err == nil; i++ {
 		indices[i], err = d.indices[i].evaluate(env)
-		if cells *= min(indices[i].Size(), maxVariables+1); err == nil && (cells < 1 || len(vars)+cells > maxVariables) {
+		cells *= min(indices[i].Size(), maxVariables+1)
+		if err == nil && (cells < 1 || len(vars)+cells > maxVariables) {
 			err = fmt.Errorf("there must be 1 to %d variables", maxVariables)
 		}
 	}

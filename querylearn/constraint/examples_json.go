@@ -123,7 +123,8 @@ func (c *collector) add(data json.RawMessage, row Example) error {
 		if len(names) == maxVariables {
 			return errTooManyValues
 		}
-		if names, row.Values = append(names, name), append(row.Values, Unset); ok {
+		names, row.Values = append(names, name), append(row.Values, Unset)
+		if ok {
 			row.Values[len(names)-1] = int(number)
 		}
 		return nil
@@ -185,7 +186,8 @@ func (c *collector) declare(template json.RawMessage) error {
 		fields, _ := cell.(map[string]any)
 		low, hasLow := fields["low"].(float64)
 		high, hasHigh := fields["high"].(float64)
-		if ranges[name] = (Variable{name, int(low), int(high)}); !hasLow || !hasHigh {
+		ranges[name] = (Variable{name, int(low), int(high)})
+		if !hasLow || !hasHigh {
 			return fmt.Errorf(`formatTemplate: %s lacks "low" or "high"`, name)
 		}
 		return nil
@@ -195,7 +197,8 @@ func (c *collector) declare(template json.RawMessage) error {
 	}
 	for _, x := range c.groups {
 		for i, v := range x.Variables {
-			if x.Variables[i], x.Declared = ranges[v.Name]; !x.Declared || len(ranges) != len(x.Variables) {
+			x.Variables[i], x.Declared = ranges[v.Name]
+			if !x.Declared || len(ranges) != len(x.Variables) {
 				return fmt.Errorf("%s does not have the shape of the formatTemplate", x.Rows[0].Place)
 			}
 		}

@@ -193,7 +193,8 @@ func (t *table) example(i, label int) (Example, error) {
 	for column, cell := range t.rows[i] {
 		if column == label {
 			yes, ok := truth(cell)
-			if row.Label = map[bool]Label{true: Solution, false: NonSolution}[yes]; cell == "" {
+			row.Label = map[bool]Label{true: Solution, false: NonSolution}[yes]
+			if cell == "" {
 				row.Label = Test
 			} else if !ok {
 				return row, t.errorf(i, "the label %q is neither yes nor no", cell)

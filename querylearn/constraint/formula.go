@@ -23,7 +23,8 @@ func (in *Instance) Formula() (logic.Formula, error) {
 	for _, parts := range [][]part{in.hard, in.soft} {
 		for _, p := range parts {
 			t := translator{Instance: in}
-			if conjuncts = append(conjuncts, t.formula(p.Expr)); t.err != nil {
+			conjuncts = append(conjuncts, t.formula(p.Expr))
+			if t.err != nil {
 				return nil, fmt.Errorf("rule %.80q: %w", p.rule, t.err)
 			}
 		}

@@ -139,7 +139,8 @@ func (in *Instance) ground(rule string) (*expr.Expr, error) {
 const maxNodes = 10_000_000
 
 func (in *Instance) count(e *expr.Expr) error {
-	if in.nodes += e.Size(maxNodes); in.nodes > maxNodes {
+	in.nodes += e.Size(maxNodes)
+	if in.nodes > maxNodes {
 		return errors.New("unrolled, the rules have more than 10 million terms")
 	}
 	return nil

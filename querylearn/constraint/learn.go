@@ -94,7 +94,8 @@ func LearnSoft(ctx context.Context, p *Problem, examples []*Examples) (*SoftMode
 		}
 	}
 	for _, i := range misfits {
-		if result.Misfits = append(result.Misfits, ev.sources[i]); ev.answers[i].Yes {
+		result.Misfits = append(result.Misfits, ev.sources[i])
+		if ev.answers[i].Yes {
 			result.Rejected++
 		}
 	}

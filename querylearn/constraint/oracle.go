@@ -111,7 +111,8 @@ func PersonOracle(p *Problem, screen io.Writer, keyboard io.Reader) Oracle {
 				return false, err
 			}
 			line, err := readLine(ctx, lines)
-			switch line = strings.ToLower(line); {
+			line = strings.ToLower(line)
+			switch {
 			case errors.Is(err, io.EOF) || line == "q" || line == "quit":
 				return false, ErrStop
 			case line == "u" || line == "undo":

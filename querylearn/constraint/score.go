@@ -27,7 +27,8 @@ func (m *Model) Score(x *Examples) (*Score, error) {
 		count := [...]*[2]int{
 			Unlabelled: &s.Solutions, Solution: &s.Solutions, NonSolution: &s.NonSolutions, Test: &s.Tests,
 		}[x.Rows[i].Label]
-		if count[1]++; broken == "" {
+		count[1]++
+		if broken == "" {
 			count[0]++
 		}
 	}

@@ -131,7 +131,8 @@ func (in *Instance) cheapest(ctx context.Context, c *solver.Encoder) ([]int, err
 	var wishes []sat.Lit
 	weights := map[sat.Lit]int{}
 	wish := func(l sat.Lit, weight int) {
-		if weights[l] += weight; weights[l] == weight {
+		weights[l] += weight
+		if weights[l] == weight {
 			wishes = append(wishes, l)
 		}
 	}

@@ -93,7 +93,8 @@ func (vs Variables) validate() error {
 	}
 	seen, values := map[string]bool{}, 0
 	for _, v := range vs {
-		switch values += v.High - v.Low + 1; {
+		values += v.High - v.Low + 1
+		switch {
 		case v.Name == "" || strings.ContainsAny(v.Name, "\n\r"):
 			return fmt.Errorf("the variable name %q is empty or holds a line break", v.Name)
 		case seen[v.Name]:
@@ -158,7 +159,8 @@ func (vs Variables) Values(a Assignment) ([]int, error) {
 	values, found := slices.Repeat([]int{Unset}, len(vs)), 0
 	for v, variable := range vs {
 		if value, ok := a[variable.Name]; ok {
-			if values[v], found = value, found+1; value < variable.Low || value > variable.High {
+			values[v], found = value, found+1
+			if value < variable.Low || value > variable.High {
 				return nil, fmt.Errorf("%s = %d is outside %d..%d", variable.Name, value, variable.Low, variable.High)
 			}
 		}

@@ -27,7 +27,8 @@ func (c *code) decodeLayer(ctx context.Context, positive []bool) ([]Edge, bool) 
 	}
 	explained := make([]bool, len(positive))
 	for size := 1; size <= c.spec.Rank; size++ {
-		if s.extend(make(Edge, 0, size), nil, size); len(s.images) > c.spec.Edges {
+		s.extend(make(Edge, 0, size), nil, size)
+		if len(s.images) > c.spec.Edges {
 			break
 		}
 		for _, image := range s.images {
@@ -65,7 +66,8 @@ func (s *layerSearch) extend(set Edge, around []int, size int) {
 		if len(larger) == size {
 			continue
 		}
-		if s.tried[symbol], branches = true, append(branches, symbol); at >= 0 {
+		s.tried[symbol], branches = true, append(branches, symbol)
+		if at >= 0 {
 			s.deepen(negative, 1)
 			s.extend(larger, s.blocks[negative[at]], size)
 			s.deepen(negative, -1)

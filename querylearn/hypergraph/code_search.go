@@ -31,7 +31,8 @@ func (c *code) search(ctx context.Context, positive []bool, slack int) ([]Edge, 
 	spoilt := 0
 	for layer := range c.Layers {
 		images, ok := c.decodeLayer(ctx, positive[layer*len(c.blocks):][:len(c.blocks)])
-		if s.open[layer] = images; !ok {
+		s.open[layer] = images
+		if !ok {
 			spoilt++
 		}
 		if spoilt > slack {

@@ -74,7 +74,8 @@ func (d *Design) Decode(ctx context.Context, positive []bool) (*Decoding, error)
 	result := &Decoding{Verdict: Unique, Edges: edges, Wrong: wrong}
 	if random, ok := d.layout.(*randomPools); ok {
 		result.Verdict = Likely
-		if result.Rivals = random.rivals(ctx, edges, positive); len(result.Rivals) > 0 {
+		result.Rivals = random.rivals(ctx, edges, positive)
+		if len(result.Rivals) > 0 {
 			result.Verdict, result.FollowUp = Several, d.settle(edges, result.Rivals)
 		}
 	}

@@ -132,7 +132,8 @@ func Plan(ctx context.Context, spec Spec) (*Design, error) {
 	limit := maxPools + 1
 	var random *randomPools
 	if spec.Failure > 0 {
-		if random = planRandom(spec); random != nil {
+		random = planRandom(spec)
+		if random != nil {
 			limit = random.Pools + 1
 		}
 	}

@@ -58,7 +58,8 @@ func (r *randomPools) word(item, w int) (in uint64) {
 	const golden = 0x9e3779b97f4a7c15
 	state := mix(mix(r.spec.Seed*golden+r.Draw+1) + uint64(item)<<20 + uint64(w))
 	for digit := bits.TrailingZeros(uint(r.Density)); digit < densityBits; digit++ {
-		if state += golden; r.Density>>digit&1 == 1 {
+		state += golden
+		if r.Density>>digit&1 == 1 {
 			in |= mix(state)
 		} else {
 			in &= mix(state)

@@ -186,11 +186,13 @@ func (s *randomSearch) pass(open, negative bitset.Set, share int) []lead {
 		} else {
 			l.column = s.column(column, item)
 		}
-		if s.rate(&l, open, negative, opens, negatives); l.open >= share && l.score > floor {
+		s.rate(&l, open, negative, opens, negatives)
+		if l.open >= share && l.score > floor {
 			if s.columns == nil {
 				l.column = slices.Clone(column)
 			}
-			if best = append(best, l); len(best) == 2*s.shortlist {
+			best = append(best, l)
+			if len(best) == 2*s.shortlist {
 				trim()
 			}
 		}
@@ -214,7 +216,8 @@ func (s *randomSearch) cleanSets(open bitset.Set, share int, supersets bool) []E
 		opens, negatives := open.Count(), negative.Count()
 		var next []lead
 		for _, l := range leads {
-			if s.rate(&l, open, negative, opens, negatives); l.open < share || slices.Contains(set, l.item) {
+			s.rate(&l, open, negative, opens, negatives)
+			if l.open < share || slices.Contains(set, l.item) {
 				continue
 			}
 			if l.negative <= s.slack {
@@ -278,7 +281,8 @@ func (r *randomPools) rivals(ctx context.Context, edges []Edge, positive []bool)
 		open, _ := s.unexplained(rest)
 		try(rest, s.cleanSets(open, open.Count()-s.slack, true))
 	}
-	if s.known = edges; len(edges) < r.spec.Edges {
+	s.known = edges
+	if len(edges) < r.spec.Edges {
 		try(edges, s.cleanSets(make(bitset.Set, s.words()), 0, false))
 	}
 	return found

@@ -148,7 +148,8 @@ func (c *Classification) fill(ctx context.Context, source Source, maxK int, all 
 		if !all && (c.Edge != nil || f.Kind == GMM) {
 			continue
 		}
-		if f.Answer, f.Because = c.implied(f.Kind, f.K); f.Answer == Unknown && ctx.Err() == nil {
+		f.Answer, f.Because = c.implied(f.Kind, f.K)
+		if f.Answer == Unknown && ctx.Err() == nil {
 			var err error
 			if f.Operation, f.Term, err = source.find(ctx, f.Kind, f.K); f.Operation != nil {
 				f.Answer = Yes

@@ -69,7 +69,8 @@ func condition(kind Kind, k, size int) identities {
 			col.args[place] = x
 		}
 		if kind == GMM && x != y {
-			if col.want[1] = free; row[0] == 0 || row[0] == k-1 {
+			col.want[1] = free
+			if row[0] == 0 || row[0] == k-1 {
 				col.want[1] = int(x)
 			}
 		}

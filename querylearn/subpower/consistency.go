@@ -149,7 +149,8 @@ func (n *network) propagate() bool {
 // narrow leaves v some of its values and propagates. If that fails, nothing has changed.
 func (n *network) narrow(v int, values valueSet) bool {
 	mark := len(n.trail)
-	if n.set(v, values); !n.propagate() {
+	n.set(v, values)
+	if !n.propagate() {
 		n.undo(mark)
 		return false
 	}
@@ -174,7 +175,8 @@ func (n *network) probe(ctx context.Context) bool {
 				n.undo(mark)
 				continue
 			}
-			if n.suspect, calm, passed = at, -1, map[int]valueSet{}; !n.narrow(v, n.values[v].without(a)) {
+			n.suspect, calm, passed = at, -1, map[int]valueSet{}
+			if !n.narrow(v, n.values[v].without(a)) {
 				return false
 			}
 		}

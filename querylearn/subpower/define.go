@@ -89,7 +89,8 @@ func (d *definition) direct() ([]atom, error) {
 			if slices.ContainsFunc(d.generators, func(t Tuple) bool { return !c.allows(t) }) || r.satisfies(c) {
 				continue
 			}
-			if atoms = append(atoms, atom{&d.relations[i], slices.Clone(c.Scope)}); len(atoms) > maxAtoms {
+			atoms = append(atoms, atom{&d.relations[i], slices.Clone(c.Scope)})
+			if len(atoms) > maxAtoms {
 				return nil, errNoDefinition
 			}
 			if err := r.Next(d.ctx, c); err != nil {
@@ -179,7 +180,8 @@ func (d *definition) spanning() (*indicator, error) {
 			}
 		}
 		few = append(few, t)
-		if problem = d.indicator(few); problem == nil {
+		problem = d.indicator(few)
+		if problem == nil {
 			return nil, errNoDefinition
 		}
 	}
@@ -291,7 +293,8 @@ func formula(atoms []atom, vars []logic.Var) logic.Formula {
 		for _, v := range c.Scope {
 			args = append(args, all[v])
 		}
-		if parts[i] = (logic.Atom{Relation: atoms[i].relation.Name, Args: args}); atoms[i].relation.Name == "=" {
+		parts[i] = (logic.Atom{Relation: atoms[i].relation.Name, Args: args})
+		if atoms[i].relation.Name == "=" {
 			parts[i] = logic.Compare{Op: logic.Eq, Left: args[0], Right: args[1]}
 		}
 	}

@@ -27,7 +27,8 @@ func (r *Representation) interpolate(b Tuple, prefix []int, z int, a uint8) Tupl
 	}
 	in := interpolation{r: r, b: b, prefix: prefix, z: z, a: a}
 	if c := r.edge.D.At(a, b[z]); c != a {
-		if in.fork = *r.fork(z, a, c); in.fork.u == nil {
+		in.fork = *r.fork(z, a, c)
+		if in.fork.u == nil {
 			return nil
 		}
 	}
@@ -123,7 +124,8 @@ func (r *Representation) approach(t Tuple) (Tuple, int) {
 func (r *Representation) witnessed(t Tuple) bool {
 	var values Tuple
 	for vars := range subsets(r.Arity(), r.width()) {
-		if values = project(values[:0], t, vars); r.rows.first(vars, values, nil) < 0 {
+		values = project(values[:0], t, vars)
+		if r.rows.first(vars, values, nil) < 0 {
 			return false
 		}
 	}
@@ -183,7 +185,8 @@ func (r *Representation) swap(i int) {
 		if f.u == nil {
 			continue
 		}
-		if f.v = r.interpolate(f.v, r.order[:i+1], y, f.u[y]); f.v == nil {
+		f.v = r.interpolate(f.v, r.order[:i+1], y, f.u[y])
+		if f.v == nil {
 			f = fork{}
 		}
 		r.forks[x][j] = f

@@ -101,7 +101,8 @@ func (l *Learner) multiply(ctx context.Context, patience int) {
 			args[i] = known[r.rng.IntN(len(known))]
 		}
 		product := r.edge.E.of(args...)
-		if known = append(known, product); r.absorb(product) {
+		known = append(known, product)
+		if r.absorb(product) {
 			idle = 0
 		}
 	}

@@ -79,7 +79,8 @@ func (r *Representation) meet(c Constraint) []Tuple {
 func (r *Representation) steer(b Tuple, kept int, vars []int, values Tuple) Tuple {
 	prefix := slices.Clip(r.order[:kept])
 	for i, v := range vars {
-		if b = r.interpolate(b, prefix, v, values[i]); b == nil {
+		b = r.interpolate(b, prefix, v, values[i])
+		if b == nil {
 			return nil
 		}
 		prefix = append(prefix, v)
@@ -168,7 +169,8 @@ type restriction struct {
 }
 
 func (s *restriction) keep(t Tuple) {
-	if s.rows.add(t); len(s.alive) < s.rows.words() {
+	s.rows.add(t)
+	if len(s.alive) < s.rows.words() {
 		s.alive = append(s.alive, 0)
 	}
 	s.alive.Add(len(s.rows.rows) - 1)
@@ -266,7 +268,8 @@ func (s *restriction) combine(vars []int, values Tuple) Tuple {
 		if t[vars[0]] != values[0] {
 			continue
 		}
-		if seen = project(seen[:0], t, vars); slices.Equal(seen, values) {
+		seen = project(seen[:0], t, vars)
+		if slices.Equal(seen, values) {
 			return t
 		}
 	}

@@ -84,7 +84,8 @@ func (l *Language) polymorphism(ctx context.Context, arity int, demand func(csp)
 			if err != nil {
 				return nil, err
 			}
-			if room -= added; room < 0 {
+			room -= added
+			if room < 0 {
 				break
 			}
 		}
@@ -100,12 +101,14 @@ func (l *Language) find(ctx context.Context, kind Kind, k int) (*Operation, *Ter
 		var first sat.Lit // the pair follows its first option
 		for i, col := range wanted.columns {
 			if i == 0 || col.pair != wanted.columns[i-1].pair {
-				if first = sat.True; kind == GMM {
+				first = sat.True
+				if kind == GMM {
 					first = c.NewLit()
 				}
 			}
 			is := c.is[index(col.args, l.Size)]
-			if c.Add(first.Not(), is[col.want[0]]); col.want[1] != free {
+			c.Add(first.Not(), is[col.want[0]])
+			if col.want[1] != free {
 				c.Add(first, is[col.want[1]])
 			}
 		}

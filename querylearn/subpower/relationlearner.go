@@ -195,7 +195,8 @@ func (r *Representation) Listed() []Tuple {
 	const mostValues = 100_000
 	tuples := []Tuple{}
 	for t := range r.All() {
-		if tuples = append(tuples, t); len(tuples)*len(t) > mostValues {
+		tuples = append(tuples, t)
+		if len(tuples)*len(t) > mostValues {
 			return nil
 		}
 	}

@@ -77,7 +77,8 @@ func (s storedRepresentation) representation() (*Representation, error) {
 	if !slices.Equal(slices.Sorted(slices.Values(s.Order)), r.order) {
 		return nil, errors.New("the order must list each variable once")
 	}
-	if r.Names = s.Names; len(s.Names) != 0 && len(s.Names) != edge.size() {
+	r.Names = s.Names
+	if len(s.Names) != 0 && len(s.Names) != edge.size() {
 		return nil, errors.New("there must be one name for each element")
 	}
 	for i, v := range s.Order {

@@ -56,7 +56,8 @@ func (s *termSearch) generate(c *closure, seeds []*Term, vars []Tuple, accept fu
 			op := &s.Operations[i]
 			args := make([]Tuple, op.Arity)
 			for chosen := range choices(op.Arity, newest) {
-				if s.work--; s.work < 0 || len(c.tuples) > maxClosure {
+				s.work--
+				if s.work < 0 || len(c.tuples) > maxClosure {
 					return nil, errGaveUp
 				}
 				if s.work%4096 == 0 && s.ctx.Err() != nil {
@@ -194,7 +195,8 @@ func (a *Algebra) find(ctx context.Context, kind Kind, k int) (*Operation, *Term
 		s.work = budget
 		term, err := s.refine(wanted.columns)
 		if errors.Is(err, errGaveUp) && kind == Malcev {
-			if term = a.quasigroupTerm(ctx); term != nil {
+			term = a.quasigroupTerm(ctx)
+			if term != nil {
 				err = nil
 			}
 		}
@@ -213,7 +215,8 @@ func (a *Algebra) find(ctx context.Context, kind Kind, k int) (*Operation, *Term
 		if pairs == nil {
 			pairs = a.pairsBySpan(ctx)
 		}
-		if s.work = budget; s.refuted(wanted.columns, pairs) {
+		s.work = budget
+		if s.refuted(wanted.columns, pairs) {
 			return nil, nil, nil
 		}
 	}

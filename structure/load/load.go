@@ -60,7 +60,8 @@ type Dataset struct {
 // be used afterwards.
 func (d *Dataset) Close() error {
 	closer := d.closer
-	if d.closer = nil; closer == nil {
+	d.closer = nil
+	if closer == nil {
 		return nil
 	}
 	return closer.Close()
@@ -137,7 +138,8 @@ func (d *Dataset) pending(f format, o Options) Options {
 
 // finish applies the options that the format left alone.
 func (d *Dataset) finish(ctx context.Context, f format, o Options) (err error) {
-	if o = d.pending(f, o); f.name == "index" {
+	o = d.pending(f, o)
+	if f.name == "index" {
 		if err := checkTruths(d.Structure, o); err != nil {
 			return err
 		}

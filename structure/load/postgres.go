@@ -65,7 +65,8 @@ func (d *Dataset) Refresh() error {
 	if err != nil {
 		return err
 	}
-	if d.Structure = s; description.Target != nil {
+	d.Structure = s
+	if description.Target != nil {
 		d.tables = &tableSource{db, description}
 		d.takeRows(rows, d.remote.Name())
 	}

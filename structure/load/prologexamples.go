@@ -57,7 +57,8 @@ func (g *gatherer) add(example prolog.Example, path string) error {
 		i := slices.IndexFunc(g.others, fits)
 		if i < 0 {
 			at := fmt.Sprintf("%s:%d", files.Name(path), example.Line)
-			if i = len(g.others); i == maxPredicates {
+			i = len(g.others)
+			if i == maxPredicates {
 				return fmt.Errorf("%s: the examples are of more than %d predicates", at, maxPredicates)
 			}
 			g.others, g.otherAt = append(g.others, new(Examples)), cmp.Or(g.otherAt, at)
@@ -87,7 +88,8 @@ func chooseExamples(all []*Examples, name, where string) (*Examples, error) {
 	var chosen []*Examples
 	var predicates []string
 	for _, x := range all {
-		if predicates = append(predicates, predicateOf(x)); areExamplesOf(x, name) {
+		predicates = append(predicates, predicateOf(x))
+		if areExamplesOf(x, name) {
 			chosen = append(chosen, x)
 		}
 	}

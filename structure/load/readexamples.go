@@ -131,7 +131,8 @@ func readExampleTable(x *Examples, text []byte, expect expectation) error {
 			x.Names = append(x.Names, keep(row[column]))
 		}
 		if width > x.Arity {
-			if label = keep(row[order[x.Arity]]); delimited.Missing(label) {
+			label = keep(row[order[x.Arity]])
+			if delimited.Missing(label) {
 				label = ""
 			}
 		}

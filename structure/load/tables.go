@@ -140,7 +140,8 @@ func (d *Dataset) rowExamples(rows table.Target, path string, keep func(row int)
 		}
 	}
 	x := &Examples{Relation: target.Column, Columns: []string{target.Table, target.Column}, Arity: 1, Path: path}
-	if x.Names, x.Labels = slices.Grow(x.Names, n), rows.Labels; n < len(rows.Labels) {
+	x.Names, x.Labels = slices.Grow(x.Names, n), rows.Labels
+	if n < len(rows.Labels) {
 		x.Labels = slices.Grow([]string(nil), n)
 	}
 	raw := d.tables.db.Table(target.Table)
@@ -153,12 +154,14 @@ func (d *Dataset) rowExamples(rows table.Target, path string, keep func(row int)
 		if !keep(row) {
 			continue
 		}
-		if name = d.Structure.AppendName(name[:0], rows.First+structure.Element(row)); names.Len()+len(name) > names.Cap() {
+		name = d.Structure.AppendName(name[:0], rows.First+structure.Element(row))
+		if names.Len()+len(name) > names.Cap() {
 			names.Reset()
 			names.Grow(max(len(name), 8<<10))
 		}
 		names.Write(name)
-		if x.Names = append(x.Names, names.String()[names.Len()-len(name):]); n < len(rows.Labels) {
+		x.Names = append(x.Names, names.String()[names.Len()-len(name):])
+		if n < len(rows.Labels) {
 			x.Labels = append(x.Labels, label)
 		}
 		if raw.Lines != nil {

@@ -344,7 +344,8 @@ func (s *Schema) Row(name string) (table *Table, key []string) {
 		}
 		value = append(value, rest[i])
 	}
-	if key = append(key, string(value)); len(key) != parts {
+	key = append(key, string(value))
+	if len(key) != parts {
 		return nil, nil
 	}
 	return table, key

@@ -30,7 +30,8 @@ func (l *learner) nearCandidates(ctx context.Context, radius int) *candidates {
 	balls := make([][]structure.Element, len(l.box.Points))
 	for i, p := range l.box.Points {
 		balls[i], _ = walker.Ball(p.Tuple, radius, nil)
-		if pairs += len(balls[i]); pairs > maxNearPairs || ctx.Err() != nil {
+		pairs += len(balls[i])
+		if pairs > maxNearPairs || ctx.Err() != nil {
 			return nil
 		}
 	}

@@ -154,7 +154,8 @@ func (l *learner) search(ctx context.Context, p *learn.Problem) (best ballot.Cho
 	defer fail(nil)
 	search := l.newSearch(running, fail, p.Workers())
 	standing := func(o shard.Outcome) (now ballot.Choice, floor int64) {
-		if now = best; o.Path != nil {
+		now = best
+		if o.Path != nil {
 			now = ballot.Choice{Params: l.appendElements(nil, o.Path), Cost: o.Cost}
 		}
 		if o.Complete {
@@ -170,7 +171,8 @@ func (l *learner) search(ctx context.Context, p *learn.Problem) (best ballot.Cho
 		})
 	}
 	search.Report(shard.Outcome{})
-	if best, floor = standing(p.Search(running, search)); ctx.Err() != nil {
+	best, floor = standing(p.Search(running, search))
+	if ctx.Err() != nil {
 		return best, floor, nil
 	}
 	return best, floor, context.Cause(running)

@@ -241,7 +241,8 @@ func minimised(a *automaton, err error) (*automaton, error) {
 		for q := range block {
 			signature = append(signature[:0], uint32(block[q]))
 			a.around(q, func(r ref) { signature = append(signature, uint32(relabel(r))) })
-			if refined[q] = int(signatures.id(signature)); refined[q] == len(members) {
+			refined[q] = int(signatures.id(signature))
+			if refined[q] == len(members) {
 				members = append(members, q)
 			}
 		}

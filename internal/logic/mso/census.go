@@ -77,7 +77,8 @@ func (t *Typer) scan(rank int, classes []byte) Type {
 	var suffix, prefix uint32
 	for i := len(classes) - 1; i >= 0; i-- {
 		suffixes[i] = suffix
-		if suffix = left.next[int(suffix)*width+int(classes[i])]; suffix == 0 {
+		suffix = left.next[int(suffix)*width+int(classes[i])]
+		if suffix == 0 {
 			suffix = t.step(left, true, suffixes[i], classes[i])
 		}
 	}

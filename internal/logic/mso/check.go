@@ -165,7 +165,8 @@ func (t *Typer) translate(f logic.Formula, labels []*test, slots map[logic.Var]s
 		return t.translate(logic.Not{Body: logic.Exists{Vars: f.Vars, Body: logic.Not{Body: f.Body}}}, labels, slots)
 	case logic.Exists:
 		body, inner, rank := f.Body, maps.Clone(slots), logic.Rank(f)
-		if inner[f.Vars[0]] = rank - 1; len(f.Vars) > 1 {
+		inner[f.Vars[0]] = rank - 1
+		if len(f.Vars) > 1 {
 			body = logic.Exists{Vars: f.Vars[1:], Body: body}
 		}
 		if part := t.translate(body, labels, inner); part != nil {

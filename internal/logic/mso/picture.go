@@ -91,7 +91,8 @@ func (m *machine) describe(letters [][]string, isIn func(class int) bool) string
 	default:
 		for _, c := range in {
 			test, covered := m.setApart(c, in, out)
-			if cases = append(cases, test); covered == len(in) {
+			cases = append(cases, test)
+			if covered == len(in) {
 				return test
 			}
 		}
@@ -112,7 +113,8 @@ func (m *machine) setApart(c class, fellows, others []class) (string, int) {
 	}
 	for _, sign := range []bool{true, false} {
 		for i, label := range m.fragment.labels {
-			if label = logic.Substitute(label, map[logic.Var]logic.Term{labelVar: logic.Var("_")}); !sign {
+			label = logic.Substitute(label, map[logic.Var]logic.Term{labelVar: logic.Var("_")})
+			if !sign {
 				label = logic.Negate(label)
 			}
 			if text := label.String(); c.holds[i] == sign {

@@ -222,7 +222,8 @@ func (q *Query) Tuples(ctx context.Context, yield func([]structure.Element) bool
 		return err
 	}
 	for e := range chosen.All {
-		if tuple[0] = structure.Element(e); !yield(tuple[:len(q.vars)]) {
+		tuple[0] = structure.Element(e)
+		if !yield(tuple[:len(q.vars)]) {
 			break
 		}
 	}

@@ -128,7 +128,8 @@ func (n *nfa) saturate() {
 func (n *nfa) prune() {
 	for q := n.states - 1; q >= 0; q-- {
 		for to, symbols := range n.edges[q] {
-			if n.edges[q][to] = 0; symbols != 0 && !n.isComplete() {
+			n.edges[q][to] = 0
+			if symbols != 0 && !n.isComplete() {
 				n.edges[q][to] = symbols
 			}
 		}
@@ -232,7 +233,8 @@ func (n *nfa) expression(limit int) string {
 			into := row[q]
 			row[q] = pattern{}
 			for to := range row {
-				if row[to] = row[to].or(into.through(loop, out[to])); len(row[to].text) > 2*limit {
+				row[to] = row[to].or(into.through(loop, out[to]))
+				if len(row[to].text) > 2*limit {
 					return ""
 				}
 			}
@@ -243,7 +245,8 @@ func (n *nfa) expression(limit int) string {
 	if rest, ok := strings.CutSuffix(text, ".*$"); ok && !strings.HasSuffix(rest, `\`) {
 		text = rest
 	}
-	if text = strings.TrimPrefix(text, "^.*"); whole.level == 0 || len(text) >= limit {
+	text = strings.TrimPrefix(text, "^.*")
+	if whole.level == 0 || len(text) >= limit {
 		return ""
 	}
 	return text

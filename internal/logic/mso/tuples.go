@@ -217,7 +217,8 @@ func (l *lister) stream(ctx context.Context, v int, yield func([]structure.Eleme
 		if err != nil || !more {
 			return false, err
 		}
-		if start += length; count < room/2 {
+		start += length
+		if count < room/2 {
 			length = min(4*length, n)
 		}
 	}

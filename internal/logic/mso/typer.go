@@ -62,7 +62,8 @@ func NewTyper(
 	if err := t.classify(); err != nil {
 		return nil, err
 	}
-	if t.pieces = stretches(s.Size()); t.document.IsTree() {
+	t.pieces = stretches(s.Size())
+	if t.document.IsTree() {
 		shapeOnly := newMonoid(&table{states: 1, rights: 1, classes: 1, variables: 1, moves: make([]state, 2)}, 0)
 		records := layOutTree(ctx, shapeOnly, t.document.Shape(), make([]byte, s.Size()))
 		t.pieces = treeLayout{words{data: appendWords(nil, records...)}, 0, s.Size()}

@@ -145,7 +145,8 @@ func (a *algebra) intern(rank, second uint32, rest []uint32) Type {
 		mixed := (uint64(word) + uint64(i*bit(rank == 0))<<32 + 1) * golden
 		hash += (mixed ^ mixed>>29) * golden
 	}
-	if hash >>= 32; 2*len(a.entries) >= len(a.places) {
+	hash >>= 32
+	if 2*len(a.entries) >= len(a.places) {
 		a.grow()
 	}
 	mask := uint64(len(a.places) - 1)

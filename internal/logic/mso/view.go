@@ -129,7 +129,8 @@ func (v *view) descend(p piece, outer, inner Type, elements []int, yield func(el
 		parts := v.pieces.parts(p)
 		outers := make([]Type, len(parts))
 		for i := len(parts) - 1; i >= 0; i-- {
-			if outers[i] = outer; i > 0 {
+			outers[i] = outer
+			if i > 0 {
 				outer = v.join(intoHole, outer, v.typeOf(parts[i]))
 			}
 		}

@@ -82,11 +82,13 @@ func (f *Finder) tablesFor(column string) []string {
 		if r.Arity() != 1 {
 			continue
 		}
-		if all = append(all, r.Name()); table.NamesTable(column, r.Name()) {
+		all = append(all, r.Name())
+		if table.NamesTable(column, r.Name()) {
 			named = append(named, r.Name())
 		}
 	}
-	if f.tables[column] = all; named != nil {
+	f.tables[column] = all
+	if named != nil {
 		f.tables[column] = named
 	}
 	return f.tables[column]

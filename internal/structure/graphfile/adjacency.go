@@ -63,7 +63,8 @@ func (m square) place(name string) (int, bool) {
 
 // scan calls entry for each number other than 0.
 func (m square) scan(ctx context.Context, rows *delimited.Reader, entry func(i, j int, value string) error) error {
-	if rows.Ragged = true; m.names != nil {
+	rows.Ragged = true
+	if m.names != nil {
 		rows.Next()
 	}
 	found, seen := 0, make([]bool, m.order)

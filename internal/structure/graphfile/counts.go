@@ -45,7 +45,8 @@ func takeCounts(rows *delimited.Reader, first FirstRow) (*counts, error) {
 	fits := len(numbers) == len(c.cells) && len(numbers) > 0 && numbers[0] <= maxNamed &&
 		(len(numbers) == 2 || len(numbers) == 1 && c.certain || len(numbers) == 3 && numbers[0] == numbers[1])
 	if fits {
-		if c.vertices = numbers[0]; len(numbers) > 1 {
+		c.vertices = numbers[0]
+		if len(numbers) > 1 {
 			c.edges = numbers[len(numbers)-1]
 		}
 		fits = first == Counts || len(sample) > 1 && (c.edges < 0 || len(sample)-1 <= 2*c.edges) &&

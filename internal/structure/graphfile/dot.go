@@ -116,7 +116,8 @@ func (r *dotReader) readGraph(anyDirected bool) {
 		r.expected("graph or digraph")
 	}
 	r.both = anyDirected && !r.directed
-	if r.next(); r.isName() {
+	r.next()
+	if r.isName() {
 		r.next()
 	}
 	r.statements(dotDefaults{}, new(dotScope))
@@ -162,7 +163,8 @@ func (r *dotReader) values(values []dotValue) []dotValue {
 			if !r.take('=') {
 				r.expected("=")
 			}
-			if values = append(values, dotValue{name, r.takeName()}); !r.take(',') {
+			values = append(values, dotValue{name, r.takeName()})
+			if !r.take(',') {
 				r.take(';')
 			}
 		}
@@ -206,7 +208,8 @@ func (r *dotReader) statement(
 	bounds := append(make([]int, 0, 4), len(mentioned))
 	for {
 		mentioned = r.group(mentioned, defaults, scope)
-		if bounds = append(bounds, len(mentioned)); r.kind != dotEdge {
+		bounds = append(bounds, len(mentioned))
+		if r.kind != dotEdge {
 			break
 		}
 		if (r.token == "->") != r.directed {
@@ -244,7 +247,8 @@ func (r *dotReader) group(vertices []structure.Element, defaults dotDefaults, sc
 		}
 		known := r.Size()
 		e := r.Element(r.prefix + name)
-		if vertices = append(vertices, e); int(e) >= known {
+		vertices = append(vertices, e)
+		if int(e) >= known {
 			r.ofVertices.addAll(uint32(e), defaults.node, nil)
 			r.countDefaults(len(defaults.node))
 		}
@@ -255,7 +259,8 @@ func (r *dotReader) group(vertices []structure.Element, defaults dotDefaults, sc
 func (r *dotReader) subgraph(defaults dotDefaults, scope *dotScope) []structure.Element {
 	name := ""
 	if r.is("subgraph") {
-		if r.next(); r.isName() {
+		r.next()
+		if r.isName() {
 			name = r.takeName()
 		}
 	}
@@ -268,7 +273,8 @@ func (r *dotReader) subgraph(defaults dotDefaults, scope *dotScope) []structure.
 }
 
 func (r *dotReader) multiply(n int) {
-	if r.multiplied += n; r.multiplied > maxDOTEdges {
+	r.multiplied += n
+	if r.multiplied > maxDOTEdges {
 		r.Fail(r.start, "groups of vertices stand for more than %d edges, members and values", maxDOTEdges)
 	}
 }
@@ -282,7 +288,8 @@ func (r *dotReader) countDefaults(n int) {
 func (r *dotReader) connect(from, to []structure.Element, defaults, values []dotValue) {
 	pairs := len(from) * len(to)
 	r.multiply(max(pairs-1, 0) * (1 + len(values)))
-	if r.countDefaults(pairs * len(defaults)); r.Fault != nil {
+	r.countDefaults(pairs * len(defaults))
+	if r.Fault != nil {
 		return
 	}
 	for _, u := range from {
@@ -302,7 +309,8 @@ func (r *dotReader) connect(from, to []structure.Element, defaults, values []dot
 func (r *dotReader) addEdge(pair [2]structure.Element, defaults, values []dotValue) {
 	row, repeated := r.strict[pair]
 	if !repeated {
-		if row = r.edges.Add(pair[:]...); r.strict != nil {
+		row = r.edges.Add(pair[:]...)
+		if r.strict != nil {
 			r.strict[pair] = row
 		}
 	} else {

@@ -104,14 +104,16 @@ func (l *dotLexer) quoted() string {
 			part = dotEscapes.Replace(part)
 		}
 		l.Pos = min(l.Pos+1, len(l.Text))
-		if l.skipLayout(); !strings.HasPrefix(l.Text[l.Pos:], "+") {
+		l.skipLayout()
+		if !strings.HasPrefix(l.Text[l.Pos:], "+") {
 			if parts == nil {
 				return part
 			}
 			return strings.Join(append(parts, part), "")
 		}
 		parts, l.Pos = append(parts, part), l.Pos+1
-		if l.skipLayout(); !strings.HasPrefix(l.Text[l.Pos:], `"`) {
+		l.skipLayout()
+		if !strings.HasPrefix(l.Text[l.Pos:], `"`) {
 			l.Fail(l.Pos, "expected a string after +")
 			return ""
 		}
@@ -124,7 +126,8 @@ func (l *dotLexer) html() string {
 		case '<':
 			depth++
 		case '>':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				text := l.Since(l.start + 1)
 				l.Pos = min(l.Pos+1, len(l.Text))
 				return text

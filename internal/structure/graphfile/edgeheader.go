@@ -53,7 +53,8 @@ func findEdgeHeader(b *structure.Builder, sample [][]string, given delimited.Hea
 		}
 	}
 	for h.height < min(len(sample), maxHeaderRows) && h.startsWithNames(sample[h.height:]) {
-		if h.height++; h.names == nil {
+		h.height++
+		if h.names == nil {
 			h.names = sample[0]
 		}
 	}

@@ -103,7 +103,8 @@ func (l *edgeList) read(ctx context.Context) (err error) {
 		}
 	}
 	l.flush()
-	if noteLetterCase(l.b); l.gaps > 0 {
+	noteLetterCase(l.b)
+	if l.gaps > 0 {
 		l.b.Notef("rows with a mark such as NULL or NA in place of an end give no edge; there are %d", l.gaps)
 	}
 	return cmp.Or(err, l.rows.Err())

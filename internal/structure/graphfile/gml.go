@@ -120,7 +120,8 @@ func (r *gmlReader) addValue(cs *columns, key uint32, name, value string, depth 
 		r.pairs(depth+1, func(inner, value string) { r.addValue(cs, key, name+"_"+inner, value, depth+1) })
 		return
 	}
-	if r.uses[name]++; r.uses[name] > 1 {
+	r.uses[name]++
+	if r.uses[name] > 1 {
 		name += "_" + strconv.Itoa(r.uses[name])
 	}
 	c, text := cs.get(name), gmlText(value)
@@ -162,7 +163,8 @@ func gmlText(value string) string {
 	if value[0] != '"' {
 		return value
 	}
-	if value = value[1 : len(value)-1]; !strings.Contains(value, "&") {
+	value = value[1 : len(value)-1]
+	if !strings.Contains(value, "&") {
 		return value
 	}
 	return gmlEntity().ReplaceAllStringFunc(value, func(entity string) string {

@@ -67,7 +67,8 @@ func (c *column) add(key uint32, value string) {
 
 // set is like add, but an empty value takes back those that the key has so far.
 func (c *column) set(key uint32, value string) {
-	if c.add(key, value); value == "" {
+	c.add(key, value)
+	if value == "" {
 		if c.cleared == nil {
 			c.cleared = map[uint32]int{}
 		}
@@ -141,7 +142,8 @@ const freeDefaults, defaultsEach = 10_000_000, 32
 
 // applyDefaults accounts for giving n defaults to one vertex or edge.
 func (g *graph) applyDefaults(n int) error {
-	if g.defaulted += n - defaultsEach; g.defaulted > freeDefaults {
+	g.defaulted += n - defaultsEach
+	if g.defaulted > freeDefaults {
 		return fmt.Errorf("the defaults of attributes stand for more than %d values", freeDefaults)
 	}
 	return nil

@@ -143,7 +143,8 @@ func (r *graphMLReader) startGraph() error {
 		return fmt.Errorf("graphs are nested more than %d deep", maxDepth)
 	}
 	if len(r.undirected) == 0 {
-		if r.graphs++; r.many {
+		r.graphs++
+		if r.many {
 			r.prefix = graphName(r.graphs) + "_"
 			e := r.Element(graphName(r.graphs))
 			r.open = append(r.open, graphMLItem{kind: "graph", key: uint32(e), into: &r.ofVertices})
@@ -156,7 +157,8 @@ func (r *graphMLReader) startGraph() error {
 func (r *graphMLReader) end() error {
 	switch r.in.Name.Local {
 	case "graph":
-		if r.undirected = r.undirected[:len(r.undirected)-1]; len(r.undirected) > 0 || !r.many {
+		r.undirected = r.undirected[:len(r.undirected)-1]
+		if len(r.undirected) > 0 || !r.many {
 			break
 		}
 		whole := structure.Element(r.open[len(r.open)-1].key)
@@ -201,7 +203,8 @@ func (r *graphMLReader) key() {
 		key.fallback = ""
 		r.Relation(key.relation, 1)
 	}
-	if r.keys[id] = key; key.fallback != "" {
+	r.keys[id] = key
+	if key.fallback != "" {
 		r.defaults = append(r.defaults, key)
 	}
 }

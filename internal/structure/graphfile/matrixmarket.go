@@ -42,13 +42,15 @@ func ReadMatrixMarket(ctx context.Context, b *structure.Builder, text io.Reader,
 		if in.Text()[0] == '%' {
 			continue
 		}
-		if found++; found > m.entries {
+		found++
+		if found > m.entries {
 			return in.Errorf("the matrix has more than its %d entries", m.entries)
 		}
 		if err := m.addEntry(in, edges, structure.Element(i), structure.Element(j)); err != nil {
 			return err
 		}
-		if i++; i == m.rows {
+		i++
+		if i == m.rows {
 			i, j = m.firstRow(j+1), j+1
 		}
 	}

@@ -21,7 +21,8 @@ func ReadAdjacencyList(ctx context.Context, b *structure.Builder, text io.Reader
 	var names [][]byte
 	return eachRow(ctx, text, name, func(in *lines.Reader) error {
 		var closed bool
-		if names, closed = appendNames(names[:0], in.Text()); !closed {
+		names, closed = appendNames(names[:0], in.Text())
+		if !closed {
 			return in.Errorf("a name starts with a bracket that is never closed")
 		}
 		if len(names) == 0 {
@@ -147,7 +148,8 @@ func pythonText(literal []byte) string {
 	text := string(literal)
 	if scalar, ok := strings.CutPrefix(text, "np."); ok { // np.float64(0.5) or np.True_
 		_, inner, isCall := strings.Cut(scalar, "(")
-		if text = strings.TrimSuffix(scalar, "_"); isCall {
+		text = strings.TrimSuffix(scalar, "_")
+		if isCall {
 			text = strings.TrimSuffix(inner, ")")
 		}
 	}

@@ -138,7 +138,8 @@ func (w *graphMLWriter) keys(named bool) {
 	w.ids = map[*structure.Attribute]int{}
 	for i, a := range w.s.Attributes() {
 		domain, kind := "node", "string"
-		if w.ids[a] = i; a.Arity() == 2 {
+		w.ids[a] = i
+		if a.Arity() == 2 {
 			domain = "edge"
 		}
 		if digits, ok := a.Scale(); ok && digits == 0 {

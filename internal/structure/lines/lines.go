@@ -38,17 +38,20 @@ func splitLines() bufio.SplitFunc {
 	return func(data []byte, atEOF bool) (advance int, line []byte, err error) {
 		from := seen
 		for i := range data[from:] {
-			if i += from; data[i] > '\r' {
+			i += from
+			if data[i] > '\r' {
 				continue
 			}
-			switch seen = 0; {
+			seen = 0
+			switch {
 			case data[i] == '\r' && i+1 < len(data) && data[i+1] == '\n':
 				return i + 2, data[:i], nil
 			case data[i] == '\n', data[i] == '\r' && i+1 < len(data):
 				return i + 1, data[:i], nil
 			}
 		}
-		if seen = 0; atEOF && len(data) > 0 {
+		seen = 0
+		if atEOF && len(data) > 0 {
 			return len(data), data, nil
 		}
 		seen = max(len(data)-1, 0)
@@ -60,7 +63,8 @@ func splitLines() bufio.SplitFunc {
 func (r *Reader) Next() bool {
 	for (r.line%4096 != 0 || r.ctx.Err() == nil) && r.scanner.Scan() {
 		r.line++
-		if r.text = bytes.TrimSpace(r.scanner.Bytes()); len(r.text) > 0 {
+		r.text = bytes.TrimSpace(r.scanner.Bytes())
+		if len(r.text) > 0 {
 			return true
 		}
 	}

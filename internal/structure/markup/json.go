@@ -124,7 +124,8 @@ func (r *jsonReader) value(token jsontext.Token) (node structure.Element, err er
 		r.column(document.Text).addText(node, token.String())
 	case '0':
 		numbers := r.column(valueLabel)
-		if numbers.add(node, token.String()); numbers.isText {
+		numbers.add(node, token.String())
+		if numbers.isText {
 			err = fmt.Errorf("the number %.40s has more than 1,000 digits", token)
 		}
 	}

@@ -68,7 +68,8 @@ func (r *xmlReader) labelName(name xml.Name) string {
 	}
 	namespace := r.in.Namespace(name)
 	if r.prefixes[namespace] == "" {
-		if r.prefixes[namespace] = name.Space; r.taken[name.Space] {
+		r.prefixes[namespace] = name.Space
+		if r.taken[name.Space] {
 			r.prefixes[namespace] = "{" + namespace + "}"
 		}
 		r.taken[name.Space] = true

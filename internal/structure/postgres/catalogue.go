@@ -115,7 +115,8 @@ func (s *Source) lockTables(ctx context.Context) (locked []string, err error) {
 	}
 	statements := settings
 	for _, e := range entries {
-		if locked = append(locked, e.OID); !s.options.Hides(tableName(e, entries)) {
+		locked = append(locked, e.OID)
+		if !s.options.Hides(tableName(e, entries)) {
 			statements += "; LOCK " + e.sql() + " IN ACCESS SHARE MODE"
 		}
 	}

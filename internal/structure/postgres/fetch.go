@@ -125,11 +125,13 @@ func (s *Source) findWhere(ctx context.Context, t *source, columns, keys []strin
 	var fetched []record
 	for batch := range slices.Chunk(lacking, batchKeys) {
 		condition, args := t.among(columns, batch)
-		if condition += also; limit != noLimit {
+		condition += also
+		if limit != noLimit {
 			condition += " LIMIT " + strconv.Itoa(limit+1-len(fetched))
 		}
 		records, err := s.selectRows(ctx, t, condition, args)
-		if fetched = append(fetched, records...); err != nil {
+		fetched = append(fetched, records...)
+		if err != nil {
 			return nil, err
 		} else if limit != noLimit && len(fetched) > limit {
 			return nil, errTooMany
@@ -252,7 +254,8 @@ func (s *Source) selectRows(
 			}
 			copied, text := make(record, len(row)), make([]byte, 0, size)
 			for i, cell := range row {
-				if text = append(text, cell...); cell != nil {
+				text = append(text, cell...)
+				if cell != nil {
 					copied[i] = text[len(text)-len(cell):]
 				}
 			}
@@ -314,7 +317,8 @@ func (s *Source) findTyped(ctx context.Context, t *source, columns, keys []strin
 	}
 	for half := range slices.Chunk(keys, (len(keys)+1)/2) {
 		more, err := s.findTyped(ctx, t, columns, half)
-		if rows = append(rows, more...); err != nil {
+		rows = append(rows, more...)
+		if err != nil {
 			return nil, err
 		}
 	}

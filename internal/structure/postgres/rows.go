@@ -209,7 +209,8 @@ func (s *Source) Relations() (all []Relation) {
 	for _, t := range s.schema.Tables {
 		link := Relation{Name: t.Name, table: s.table(t.Name)}
 		for _, r := range t.References {
-			if link.Tables = append(link.Tables, r.Table); !t.Link {
+			link.Tables = append(link.Tables, r.Table)
+			if !t.Link {
 				all = append(all, Relation{r.Printed(), []string{t.Name, r.Table}, link.table, r})
 			}
 		}

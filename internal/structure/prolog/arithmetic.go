@@ -173,14 +173,17 @@ func ofFloat(x float64) quantity {
 func (q quantity) numeral() (text string, ok bool) {
 	const longest = 90
 	var d apd.Decimal
-	if d.Set(q.Decimal); q.isFloat {
+	d.Set(q.Decimal)
+	if q.isFloat {
 		_, _ = apd.BaseContext.WithPrecision(floatDigits).Round(&d, &d) // it fails only far beyond longest
 	}
 	d.Reduce(&d)
-	if d.Negative = d.Sign() < 0; d.Exponent < -longest || d.NumDigits()+int64(d.Exponent) > longest {
+	d.Negative = d.Sign() < 0
+	if d.Exponent < -longest || d.NumDigits()+int64(d.Exponent) > longest {
 		return "", false
 	}
-	if text = d.Text('f'); q.isFloat && d.Exponent >= 0 {
+	text = d.Text('f')
+	if q.isFloat && d.Exponent >= 0 {
 		text += ".0"
 	}
 	return text, true

@@ -57,19 +57,23 @@ func (s *source) plainExample(x *Example, arguments *plainArguments) bool {
 	if i < 0 {
 		return false
 	}
-	if x.Label = labelOf(view(name)); x.Label != "" {
-		if name, i = scanFunctor(s.text, i); i < 0 {
+	x.Label = labelOf(view(name))
+	if x.Label != "" {
+		name, i = scanFunctor(s.text, i)
+		if i < 0 {
 			return false
 		}
 	}
 	arguments.truncate(0)
-	if i = arguments.scan(s.text, i); i >= 0 && x.Label != "" {
+	i = arguments.scan(s.text, i)
+	if i >= 0 && x.Label != "" {
 		if i == len(s.text) || s.text[i] != ')' {
 			return false
 		}
 		i++
 	}
-	if i = scanFullStop(s.text, i); i < 0 {
+	i = scanFullStop(s.text, i)
+	if i < 0 {
 		return false
 	}
 	x.Relation, x.Names, x.Line = view(name), x.Names[:0], s.lineAt(s.pos)

@@ -71,7 +71,8 @@ func SetValues(b *structure.Builder) error {
 		}
 	}
 	p := program{HasValues: len(numbers) > 0}
-	if p.store(b); !p.HasValues {
+	p.store(b)
+	if !p.HasValues {
 		return nil
 	}
 	return b.Attribute(Value, structure.Number).SetToNames(numbers.has)
@@ -178,7 +179,8 @@ func (p *program) apply(ctx context.Context, s *structure.Structure) (*structure
 	}
 	var fresh []*cell
 	for _, o := range a.outcomes {
-		if a.derive(o); !o.IsOpen {
+		a.derive(o)
+		if !o.IsOpen {
 			for _, c := range o.tuples {
 				fresh = a.admit(c, fresh)
 			}
@@ -253,7 +255,8 @@ func (a *application) derive(o *outcome) {
 	a.steps, a.nextCheck, o.tuples, o.count = 0, 0, nil, 0
 	o.problem = a.ask(o.proc, q, func(tuple []*cell) {
 		isNew := slices.ContainsFunc(tuple, func(c *cell) bool { return a.locate(c) == outside })
-		if o.isStep = o.isStep || isNew && a.guesses <= 1; isNew && a.guesses > 1 {
+		o.isStep = o.isStep || isNew && a.guesses <= 1
+		if isNew && a.guesses > 1 {
 			return
 		}
 		if isNew { // its name will have to be written
@@ -263,7 +266,8 @@ func (a *application) derive(o *outcome) {
 		}
 		o.tuples, o.count = append(o.tuples, tuple...), o.count+1
 	})
-	if o.IsOpen = a.hasGuessed; o.problem != nil {
+	o.IsOpen = a.hasGuessed
+	if o.problem != nil {
 		o.tuples, o.count, o.IsOpen = nil, 0, false
 	}
 }

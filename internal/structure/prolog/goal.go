@@ -207,7 +207,8 @@ func (c *compiler) goals(body *term, outer []string) []*goal {
 	var goals []*goal
 	terms := body.operands(",", nil)
 	for i, t := range terms {
-		switch t = t.unsweeten(); {
+		t = t.unsweeten()
+		switch {
 		case t.is("true", 0):
 		case t.is("fail", 0), t.is("false", 0):
 			goals = append(goals, &goal{op: opOr})
@@ -251,7 +252,8 @@ func (c *compiler) simple(t *term) *goal {
 	if g.called != nil {
 		return g
 	}
-	switch g.op, _ = builtIn(t.signature()); {
+	g.op, _ = builtIn(t.signature())
+	switch {
 	case g.op == opUnify, g.name == "var", g.name == "nonvar":
 	case g.op == opDiffer && g.name == `\=` && hasAnonymous(t):
 		return c.control(negation(&term{name: "=", args: t.args}), t.variables(nil))
@@ -310,7 +312,8 @@ func (p *procedure) chooseRecursion() {
 			descends = slices.DeleteFunc(descends, func(i int) bool { return !c.head[i].hasPart(g.args[i]) })
 		})
 	}
-	if p.isTabled = indirect || direct && len(descends) == 0; direct && !p.isTabled {
+	p.isTabled = indirect || direct && len(descends) == 0
+	if direct && !p.isTabled {
 		p.descends = descends
 	}
 }

@@ -50,7 +50,8 @@ func (p *prover) guess(goals *agenda, then func() bool) bool {
 	if unknown == nil && goals.op == opCall && goals.called.isTabled {
 		return p.run(goals, goals.next, then)
 	}
-	if p.hasGuessed = true; p.negations > 0 {
+	p.hasGuessed = true
+	if p.negations > 0 {
 		panic(giveUp{errGuessInNot})
 	}
 	from := p.from
@@ -157,7 +158,8 @@ func (p *prover) follow(procs []*procedure) (endless *procedure, err error) {
 			err := p.ask(proc, query{from: from, maxGuesses: fewGuesses}, func(tuple []*cell) {
 				for _, c := range tuple {
 					known := len(found)
-					if found = p.admit(c, found); len(found) == known {
+					found = p.admit(c, found)
+					if len(found) == known {
 						continue
 					}
 					size += int(c.size)

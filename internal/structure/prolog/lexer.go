@@ -346,7 +346,8 @@ func float(text string) (tokenKind, string) {
 	if magnitude := value.NumDigits() + int64(value.Exponent); magnitude > 400 || magnitude < -400 {
 		return badToken, numberTooLong
 	}
-	if text = value.Text('f'); !strings.Contains(text, ".") {
+	text = value.Text('f')
+	if !strings.Contains(text, ".") {
 		text += ".0"
 	}
 	return numberToken, text

@@ -98,7 +98,8 @@ func (p *parser) clause() *term {
 func (p *parser) advance() token {
 	passed := p.token
 	if p.err == nil {
-		if p.token = p.next(); p.token.kind == badToken {
+		p.token = p.next()
+		if p.token.kind == badToken {
 			p.fail(p.token.text)
 		}
 	}
@@ -124,7 +125,8 @@ func (p *parser) expect(mark, wanted string) {
 }
 
 func (p *parser) deepen() {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		p.fail(fmt.Sprintf("the term is nested more than %d deep", maxDepth))
 	}
 }
@@ -160,7 +162,8 @@ func (p *parser) operand(limit int, argument bool) (t *term, priority int) {
 	case first.kind == numberToken:
 		return &term{kind: number, name: p.advance().text}, 0
 	case first.kind == variableToken:
-		if p.advance(); p.token.is("(") && !p.token.spaced {
+		p.advance()
+		if p.token.is("(") && !p.token.spaced {
 			// Not Prolog, but facts such as Edge(a, b) can mean one thing only.
 			return p.compound(first.text), 0
 		}
@@ -176,7 +179,8 @@ func (p *parser) operand(limit int, argument bool) (t *term, priority int) {
 		return p.list(), 0
 	case first.is("{"):
 		t = &term{name: "{}"}
-		if p.advance(); !p.token.is("}") {
+		p.advance()
+		if !p.token.is("}") {
 			t.args = []*term{p.term(1200, false)}
 		}
 		p.expect("}", `"}"`)
@@ -193,7 +197,8 @@ func (p *parser) atomOrOperator(limit int, argument bool) (t *term, priority int
 		return p.compound(first.text), 0
 	case first.kind == quotedToken:
 	case (first.text == "-" || first.text == "+") && next.kind == numberToken && !next.spaced:
-		if p.advance(); first.text == "-" && next.text != "0" {
+		p.advance()
+		if first.text == "-" && next.text != "0" {
 			next.text = "-" + next.text
 		}
 		return &term{kind: number, name: next.text}, 0
@@ -219,7 +224,8 @@ func (p *parser) startsTerm() bool {
 
 func (p *parser) compound(name string) *term {
 	t := &term{name: name}
-	if p.advance(); !p.token.is(")") {
+	p.advance()
+	if !p.token.is(")") {
 		t.args = p.arguments()
 	}
 	p.expect(")", `"," or ")"`)
@@ -237,7 +243,8 @@ func (p *parser) arguments() []*term {
 
 func (p *parser) list() *term {
 	t := &term{kind: list}
-	if p.advance(); !p.token.is("]") {
+	p.advance()
+	if !p.token.is("]") {
 		t.args = p.arguments()
 		if p.token.is("|") {
 			p.advance()

@@ -62,7 +62,8 @@ func skipDigits(text []byte, i int) int {
 // bracket, or -1.
 func (a *plainArguments) scan(text []byte, i int) int {
 	for {
-		if i = skipSpaces(text, i); i == len(text) {
+		i = skipSpaces(text, i)
+		if i == len(text) {
 			return -1
 		}
 		var name []byte
@@ -70,7 +71,8 @@ func (a *plainArguments) scan(text []byte, i int) int {
 		switch {
 		case isLower(c) || c == '[':
 			i = skipWord(text, i)
-			if name = text[start:i]; c == '[' || i < len(text) && text[i] == '(' {
+			name = text[start:i]
+			if c == '[' || i < len(text) && text[i] == '(' {
 				first := len(a.terms)
 				i = a.scanTerm(text, start, 0)
 				name = a.terms[first:]
@@ -85,10 +87,12 @@ func (a *plainArguments) scan(text []byte, i int) int {
 		}
 		a.names = append(a.names, name)
 		a.kinds = append(a.kinds, plainKind(c, name))
-		if i = skipSpaces(text, i); i == len(text) || text[i] != ',' && text[i] != ')' {
+		i = skipSpaces(text, i)
+		if i == len(text) || text[i] != ',' && text[i] != ')' {
 			return -1
 		}
-		if i++; text[i-1] == ')' {
+		i++
+		if text[i-1] == ')' {
 			return i
 		}
 	}
@@ -118,7 +122,8 @@ func (a *plainArguments) scanTerm(text []byte, i, depth int) int {
 	}
 	start, closing := i, byte(']')
 	if isLower(text[i]) {
-		if i, closing = skipWord(text, i), ')'; i == len(text) || text[i] != '(' {
+		i, closing = skipWord(text, i), ')'
+		if i == len(text) || text[i] != '(' {
 			a.terms = append(a.terms, text[start:i]...)
 			return i
 		}
@@ -132,13 +137,16 @@ func (a *plainArguments) scanTerm(text []byte, i, depth int) int {
 	}
 	a.terms = append(a.terms, text[start:i+1]...)
 	for {
-		if i = a.scanTerm(text, skipSpaces(text, i+1), depth+1); i < 0 {
+		i = a.scanTerm(text, skipSpaces(text, i+1), depth+1)
+		if i < 0 {
 			return -1
 		}
-		if i = skipSpaces(text, i); i == len(text) || text[i] != ',' && text[i] != closing {
+		i = skipSpaces(text, i)
+		if i == len(text) || text[i] != ',' && text[i] != closing {
 			return -1
 		}
-		if a.terms = append(a.terms, text[i]); text[i] == closing {
+		a.terms = append(a.terms, text[i])
+		if text[i] == closing {
 			return i + 1
 		}
 	}
@@ -168,7 +176,8 @@ func plainParts(name []byte) iter.Seq[[]byte] {
 func scanQuoted(text []byte, start int) (name []byte, end int) {
 	for i := start + 1; i < len(text) && text[i] != '\\' && text[i] != '\n'; i++ {
 		if text[i] == text[start] {
-			if name = text[start+1 : i]; utf8.Valid(name) {
+			name = text[start+1 : i]
+			if utf8.Valid(name) {
 				return name, i + 1
 			}
 			break

@@ -120,7 +120,8 @@ func (p *prover) answers(proc *procedure, given []*cell, answer func([]*cell)) {
 }
 
 func (p *prover) spend(steps int) {
-	if p.steps += steps; p.steps < p.nextCheck {
+	p.steps += steps
+	if p.steps < p.nextCheck {
 		return
 	}
 	p.nextCheck = p.steps + 1<<16
@@ -138,7 +139,8 @@ func (p *prover) prove(goals *agenda, then func() bool) bool {
 	if goals == nil {
 		return then()
 	}
-	if p.depth++; p.depth > maxBranch {
+	p.depth++
+	if p.depth > maxBranch {
 		panic(giveUp{errEndless})
 	}
 	ready := goals
@@ -239,7 +241,8 @@ func (p *prover) compare(a *agenda) bool {
 func (p *prover) compute(a, rest *agenda, then func() bool) bool {
 	result, expression := a.args[0], a.args[1]
 	if a.op == opEquation && p.unbound(result, a.frame) == nil {
-		if result, expression = expression, result; p.unbound(result, a.frame) == nil {
+		result, expression = expression, result
+		if p.unbound(result, a.frame) == nil {
 			return p.compare(a) && p.prove(rest, then)
 		}
 	}
@@ -337,7 +340,8 @@ func (p *prover) lookUp(r *structure.Relation, args []*cell, rest *agenda, then 
 // locate finds out whether a ground term is an element.
 func (p *prover) locate(c *cell) whereabouts {
 	if c.place == notLookedUp {
-		if c.place = outside; len(p.elements) < p.s.Size() { // or else each element has its cell
+		c.place = outside
+		if len(p.elements) < p.s.Size() { // or else each element has its cell
 			p.spend(int(c.size))
 			if e, ok := p.s.Lookup(c.term().elementName()); ok {
 				c.element, c.place = e, inStructure
@@ -364,7 +368,8 @@ func (p *prover) undo(mark int) {
 }
 
 func (p *prover) unify(a, b *cell) bool {
-	if a, b = a.deref(), b.deref(); b.kind == variable {
+	a, b = a.deref(), b.deref()
+	if b.kind == variable {
 		a, b = b, a
 	}
 	switch {
@@ -384,7 +389,8 @@ func (p *prover) unify(a, b *cell) bool {
 }
 
 func (p *prover) occurs(v, in *cell) bool {
-	if in = in.deref(); in.isGround() || in.kind == variable {
+	in = in.deref()
+	if in.isGround() || in.kind == variable {
 		return in == v
 	}
 	p.spend(1)
@@ -409,7 +415,8 @@ func (p *prover) instantiate(c *cell, frame []cell) *cell {
 // unbound returns the first variable in c that has no value, or nil.
 func (p *prover) unbound(c *cell, frame []cell) *cell {
 	if c.kind == variable {
-		if c, frame = p.instantiate(c, frame), nil; c.kind == variable {
+		c, frame = p.instantiate(c, frame), nil
+		if c.kind == variable {
 			return c
 		}
 	}
@@ -424,7 +431,8 @@ func (p *prover) unbound(c *cell, frame []cell) *cell {
 
 // ground returns the one cell of a term whose variables all have values, and else nil.
 func (p *prover) ground(c *cell) *cell {
-	if c = c.deref(); c.isGround() {
+	c = c.deref()
+	if c.isGround() {
 		return c
 	} else if c.kind == variable {
 		return nil
@@ -432,7 +440,8 @@ func (p *prover) ground(c *cell) *cell {
 	p.spend(1)
 	args := make([]*cell, len(c.args))
 	for i, arg := range c.args {
-		if args[i] = p.ground(arg); args[i] == nil {
+		args[i] = p.ground(arg)
+		if args[i] == nil {
 			return nil
 		}
 	}
@@ -445,7 +454,8 @@ func (p *prover) ground(c *cell) *cell {
 // noteMade counts new terms, of which only a tabled recursion can make ever more.
 func (p *prover) noteMade(n int) {
 	if len(p.unfinished) > 0 {
-		if p.made += n; p.made > maxMade {
+		p.made += n
+		if p.made > maxMade {
 			panic(giveUp{errEndless})
 		}
 	}

@@ -184,7 +184,8 @@ func (r *reader) markPlain(e structure.Element, name []byte, kind termKind) {
 		r.opened.add(e)
 		for partName := range plainParts(name) {
 			part := r.b.ElementBytes(partName)
-			if r.markPlain(part, partName, plainKind(partName[0], partName)); kind == list {
+			r.markPlain(part, partName, plainKind(partName[0], partName))
+			if kind == list {
 				r.relation(r.predicate(ItemOf, 2)).Add(part, e)
 			}
 		}
@@ -320,7 +321,8 @@ func (r *reader) expandFact(fact *term, i int, at place) error {
 		return nil
 	}
 	for n := low; n <= high; n++ {
-		if r.expanded++; high-low > maxInterval || r.expanded > maxInterval {
+		r.expanded++
+		if high-low > maxInterval || r.expanded > maxInterval {
 			return fmt.Errorf("%s: the intervals up to that of %s give more than %d facts", at, p, maxInterval)
 		}
 		fact.args[i] = &term{kind: number, name: strconv.FormatInt(n, 10)}

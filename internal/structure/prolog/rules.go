@@ -49,7 +49,8 @@ func (p *predicate) isAmong(names ...string) bool {
 }
 
 func (p *predicate) leaveOut(at place, problem string) {
-	if p.defined = true; p.problem == "" {
+	p.defined = true
+	if p.problem == "" {
 		p.problem, p.at = problem, at
 	}
 }
@@ -233,7 +234,8 @@ func (r *reader) leaveOutBuiltOnTarget(strata [][]*predicate) {
 			continue
 		}
 		for _, p := range stratum {
-			if tainted[p] = true; !p.isAmong(r.Target) && !p.isAmong(r.Skip...) {
+			tainted[p] = true
+			if !p.isAmong(r.Target) && !p.isAmong(r.Skip...) {
 				p.leaveOut(p.clauses[0].at, "it is built on the target, and would give the labels away")
 			}
 		}

@@ -69,7 +69,8 @@ func (s *source) try(scan func()) error {
 	for {
 		start := s.pos
 		s.sawEnd = false
-		if scan(); !s.sawEnd || s.reader == nil {
+		scan()
+		if !s.sawEnd || s.reader == nil {
 			return nil
 		}
 		s.pos = start
@@ -109,7 +110,8 @@ func (s *source) clause() (t *term, line int, err error) {
 	err = s.try(func() {
 		start = s.pos
 		p = parser{lexer: &s.lexer, ops: s.ops}
-		if t = p.clause(); p.err != nil && s.isDirective(start) {
+		t = p.clause()
+		if p.err != nil && s.isDirective(start) {
 			s.pos = start
 			last := s.next()
 			for last.kind != endOfClause && last.kind != endOfText && last.kind != badToken {

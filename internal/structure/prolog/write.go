@@ -112,7 +112,8 @@ type writer struct {
 // findLists finds the elements whose names are lists of just their items. To
 // write such a name once for each item would take quadratic room.
 func (w *writer) findLists() {
-	if w.items = w.s.Relation(ItemOf, 2); w.items == nil || !IsSource(w.s) {
+	w.items = w.s.Relation(ItemOf, 2)
+	if w.items == nil || !IsSource(w.s) {
 		return
 	}
 	for e := range w.items.Elements(1) {
@@ -145,7 +146,8 @@ func (w *writer) findTerms() {
 		return append(parts, e), ok
 	}
 	for e := range structure.Element(w.s.Size()) {
-		if w.name = w.s.AppendName(w.name[:0], e); !bytes.ContainsAny(w.name, "("+infixes) || !IsSource(w.s) {
+		w.name = w.s.AppendName(w.name[:0], e)
+		if !bytes.ContainsAny(w.name, "("+infixes) || !IsSource(w.s) {
 			continue
 		}
 		t := parseName(string(w.name))
@@ -181,7 +183,8 @@ func (w *writer) fact(name string, tuple []structure.Element, values ...string) 
 	line, separator := append(w.line[:0], Quote(name)...), byte('(')
 	for _, e := range tuple {
 		w.mentioned[e], w.name = true, w.s.AppendName(w.name[:0], e)
-		if line, separator = append(line, separator), ','; isNumeral(w.name) || w.lists.has(e) || w.terms.has(e) {
+		line, separator = append(line, separator), ','
+		if isNumeral(w.name) || w.lists.has(e) || w.terms.has(e) {
 			line = append(line, w.name...)
 		} else {
 			line = append(line, Quote(string(w.name))...)
@@ -193,7 +196,8 @@ func (w *writer) fact(name string, tuple []structure.Element, values ...string) 
 	if separator == ',' {
 		line = append(line, ')')
 	}
-	if w.line = append(line, ".\n"...); !w.declared && utf8.RuneCount(line) < len(line) {
+	w.line = append(line, ".\n"...)
+	if !w.declared && utf8.RuneCount(line) < len(line) {
 		w.declared = true
 		w.line = append([]byte(":- encoding(utf8).\n"), w.line...)
 	}

@@ -25,7 +25,8 @@ func ReadFASTA(data []byte, name, target string) (*Set, error) {
 	var notes []string
 	for line := range bytes.Lines(data) {
 		number++
-		switch line = bytes.TrimSpace(line); {
+		line = bytes.TrimSpace(line)
+		switch {
 		case len(line) == 0 || line[0] == ';':
 		case line[0] == '>':
 			set.addHeader(string(line[1:]), target, number)

@@ -113,7 +113,8 @@ func assignRoles(header []string, rows [][]string, target string, ignore []strin
 	r := roles{name: -1, label: -1}
 	open := make([]int, len(rows[0]))
 	for i := range open {
-		if open[i] = i; i >= len(header) {
+		open[i] = i
+		if i >= len(header) {
 			header = append(header, strconv.Itoa(i+1))
 		}
 	}
@@ -143,7 +144,8 @@ func assignRoles(header []string, rows [][]string, target string, ignore []strin
 	isLetter := func(c int) bool {
 		return !slices.ContainsFunc(rows, func(row []string) bool { return utf8.RuneCountInString(row[c]) > 1 })
 	}
-	if r.letters = []int{text}; text < 0 {
+	r.letters = []int{text}
+	if text < 0 {
 		r.letters = slices.DeleteFunc(slices.Clone(open), func(c int) bool { return !isLetter(c) })
 		if len(r.letters) < 2 || len(r.letters) < len(open)-1 {
 			r.letters = slices.Clone(open[max(len(open)-1, 0):])

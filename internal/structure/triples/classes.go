@@ -30,7 +30,8 @@ func (g *graph) addClasses(hidden []string) error {
 		own = slices.Compact(own)
 		seen := map[structure.Element]bool{class: true}
 		for queue := []structure.Element{class}; len(queue) > 0; queue = queue[1:] {
-			if steps += len(own) + len(above[queue[0]]); steps > limit {
+			steps += len(own) + len(above[queue[0]])
+			if steps > limit {
 				return tooMany
 			}
 			if iri := g.b.Name(queue[0]); !g.isLiteral[queue[0]] && isOwnClass(iri) {
@@ -74,7 +75,8 @@ func (g *graph) members(limit int) (members map[structure.Element][]structure.El
 	for side, axiom := range []string{rdfs + "domain", rdfs + "range"} {
 		for stated := range slices.Chunk(g.pairs[axiom], 2) {
 			for pair := range slices.Chunk(g.pairs[g.b.Name(stated[0])], 2) {
-				if steps++; steps > limit {
+				steps++
+				if steps > limit {
 					return nil, steps
 				} else if !g.isLiteral[pair[side]] {
 					members[stated[1]] = append(members[stated[1]], pair[side])

@@ -290,7 +290,8 @@ func (p *rdfXML) markup(out *strings.Builder, declared map[string]string) {
 		}
 		use(p.in.Name)
 		for _, a := range p.in.Attrs {
-			if attributes = append(attributes, attribute(xmldoc.Written(a.Name), a.Value)); a.Name.Space != "" {
+			attributes = append(attributes, attribute(xmldoc.Written(a.Name), a.Value))
+			if a.Name.Space != "" {
 				use(a.Name)
 			}
 		}

@@ -59,7 +59,8 @@ func newOutput(ctx context.Context, emit emitFunc, fail func(error), fileSize in
 
 // spend accounts for a text that the file does not spell out, and returns it.
 func (o *output) spend(text string) string {
-	if o.room -= int64(len(text)); o.room < 0 {
+	o.room -= int64(len(text))
+	if o.room < 0 {
 		o.fail(errors.New("written out, the triples take more than 256 MiB and 200 times the size of the file"))
 		return ""
 	}

@@ -167,7 +167,8 @@ func (p *turtle) object() term {
 // nested reads a blank node with its properties, or a list.
 func (p *turtle) nested() term {
 	defer func() { p.depth-- }()
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		p.Fail(p.Pos, "brackets are nested more than %d deep", maxDepth)
 	}
 	if p.take('[') {
@@ -191,7 +192,8 @@ func (p *turtle) literal() term {
 	case p.take('@'):
 		start := p.Pos
 		p.Pos += languageLength(p.Text[start:])
-		if t.language = p.Text[start:p.Pos]; t.language == "" {
+		t.language = p.Text[start:p.Pos]
+		if t.language == "" {
 			p.expected("a language")
 		}
 	case p.take('^'):

@@ -45,7 +45,8 @@ func (d *doctype) read(directive string, data []byte) error {
 		}
 		declaration := words[:end]
 		start := slices.IndexFunc(declaration, func(word string) bool { return word[0] == '<' || word[0] == '%' })
-		switch words, declaration = words[end:], declaration[max(start, 0):]; {
+		words, declaration = words[end:], declaration[max(start, 0):]
+		switch {
 		case declaration[0][0] == '%':
 			return fmt.Errorf("the DOCTYPE uses the parameter entity %.40s, which is not read; expand it first, as xmllint "+
 				"--noent --dropdtd does", declaration[0])
@@ -79,14 +80,16 @@ func declarationWords(text string) (words []string) {
 		case '"', '\'':
 			end += strings.IndexByte(text[1:], text[0]) + 1
 		case '(':
-			if end = strings.IndexAny(text, ")>"); end < 0 {
+			end = strings.IndexAny(text, ")>")
+			if end < 0 {
 				end = len(text)
 			} else if text[end] == ')' {
 				end++
 			}
 		case '>':
 		default:
-			if end += strings.IndexAny(text[1:], " \t\r\n[]<>(\"'"); end == 0 {
+			end += strings.IndexAny(text[1:], " \t\r\n[]<>(\"'")
+			if end == 0 {
 				end = len(text)
 			}
 		}
@@ -106,7 +109,8 @@ func (d *doctype) declare(name, value string) {
 		return // the first declaration counts
 	}
 	text, isInternal := literal(value)
-	if d.declared[name] = text; !isInternal {
+	d.declared[name] = text
+	if !isInternal {
 		d.refused[name] = fmt.Errorf("the entity &%s; is external, and no external entity is ever read", name)
 	}
 }
@@ -166,7 +170,8 @@ func (d *doctype) replace(text string, change func(reference string) (string, er
 			return "", fmt.Errorf("the & in %.40q starts no entity", text)
 		}
 		value, err := change("&" + name + ";")
-		if d.room -= len(value); err == nil && d.room < 0 {
+		d.room -= len(value)
+		if err == nil && d.room < 0 {
 			err = errExpansion
 		}
 		if err != nil {
@@ -193,7 +198,8 @@ func (d *doctype) reserve(data []byte) error {
 	}
 	for part := range bytes.SplitSeq(data, []byte("&")) {
 		name, _, _ := bytes.Cut(part, []byte(";"))
-		if d.room -= len(d.entities[string(name)]); d.room < 0 {
+		d.room -= len(d.entities[string(name)])
+		if d.room < 0 {
 			return errExpansion
 		}
 	}
@@ -229,7 +235,8 @@ func (d *doctype) complete(element xml.Name, attributes []xml.Attr) ([]xml.Attr,
 		given[a.Name] = true
 	}
 	for _, a := range d.defaults[Written(element)] {
-		if d.room -= 1 + len(a.Value)/8; d.room < 0 {
+		d.room -= 1 + len(a.Value)/8
+		if d.room < 0 {
 			return nil, errExpansion
 		}
 		if !given[a.Name] {

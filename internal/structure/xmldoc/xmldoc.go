@@ -117,7 +117,8 @@ func (r *Reader) Err(name string) error {
 // Next moves to the next token, and reports whether there is one.
 func (r *Reader) Next() bool {
 	for r.err == nil && r.scanner.Next() {
-		switch r.Kind, r.Text = r.scanner.Kind, r.scanner.Text; {
+		r.Kind, r.Text = r.scanner.Kind, r.scanner.Text
+		switch {
 		case r.Kind == Start:
 			r.err = r.start()
 		case r.Kind == End:
@@ -132,7 +133,8 @@ func (r *Reader) Next() bool {
 		}
 		return r.err == nil
 	}
-	if r.Fail(r.scanner.Err()); !r.rooted {
+	r.Fail(r.scanner.Err())
+	if !r.rooted {
 		r.Fail(errors.New("there is no XML element"))
 	}
 	return false

@@ -92,7 +92,8 @@ func isPlain(text []byte) bool {
 	var all byte
 	for _, c := range text {
 		// 0xEF starts the two characters above U+FFFD, which XML forbids.
-		if all |= c; c < ' ' && c != '\n' && c != '\t' || c == '&' || c == '<' || c == '>' || c == 0xEF {
+		all |= c
+		if c < ' ' && c != '\n' && c != '\t' || c == '&' || c == '<' || c == '>' || c == 0xEF {
 			return false
 		}
 	}

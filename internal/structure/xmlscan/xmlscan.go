@@ -209,7 +209,8 @@ func (w *window) ReadByte() (byte, error) {
 		}
 		w.lines = w.Line() - 1
 		n, err := w.source.Read(w.memory)
-		if w.rest, w.filled = w.memory[:n], n; n == 0 && err != nil {
+		w.rest, w.filled = w.memory[:n], n
+		if n == 0 && err != nil {
 			return 0, err
 		}
 	}

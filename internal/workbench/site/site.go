@@ -62,7 +62,8 @@ func (p Parts) contents() (map[string][]byte, error) {
 		}
 	}
 	err := eachFile(p.Docs, func(name string, data []byte) (err error) {
-		if name = path.Join("docs", name); strings.HasSuffix(name, ".md") {
+		name = path.Join("docs", name)
+		if strings.HasSuffix(name, ".md") {
 			name = htmlName(name)
 			data, err = render(name, data)
 		}

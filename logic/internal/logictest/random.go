@@ -70,7 +70,8 @@ func (g Generator) aggregate(vars []logic.Var, rank int) logic.Term {
 	bound, body := g.bind(vars, rank)
 	if inner := slices.Concat(vars, bound); g.Rand.IntN(3) == 0 {
 		a := logic.Aggregate{Op: logic.AggregateOp(g.Rand.IntN(4)), Vars: bound, Body: body}
-		if a.Value = g.number(inner, rank-len(bound), 1); a.Op == logic.Distinct && g.Rand.IntN(2) == 0 {
+		a.Value = g.number(inner, rank-len(bound), 1)
+		if a.Op == logic.Distinct && g.Rand.IntN(2) == 0 {
 			a.Value = logic.Attr{Name: pick(g.Rand, []string{"kind", "born"}), Args: g.elements(inner, 1)}
 		}
 		return a
@@ -98,7 +99,8 @@ func (g Generator) element(vars []logic.Var) logic.Term {
 func (g Generator) elements(vars []logic.Var, n int) []logic.Term {
 	args := make([]logic.Term, n)
 	for i := range args {
-		if args[i] = g.element(vars); i > 0 && args[i] == args[i-1] {
+		args[i] = g.element(vars)
+		if i > 0 && args[i] == args[i-1] {
 			args[i] = g.element(vars)
 		}
 	}

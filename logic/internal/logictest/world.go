@@ -50,7 +50,8 @@ func NewWorld(r *rand.Rand, elements []string, isWide bool) *World {
 	w := &World{Elements: elements, Facts: map[Key]bool{}, Values: map[Key]string{}}
 	set := func(name string, values []string, args ...string) {
 		key := Key{Name: name}
-		if copy(key.Args[:], args); r.IntN(5) > 0 {
+		copy(key.Args[:], args)
+		if r.IntN(5) > 0 {
 			w.Values[key] = pick(r, values)
 		}
 	}

@@ -103,7 +103,8 @@ func NewBias(layout *shape.Layout, ranges []expr.Range, language []string) (*Bia
 	}
 	scopes, candidates := 0, 0
 	for k, forms := range b.forms {
-		if b.offsets[k] = scopes; len(forms) > 0 {
+		b.offsets[k] = scopes
+		if len(forms) > 0 {
 			scopes += choose(min(len(ranges), 1<<15), k)
 			candidates += choose(min(len(ranges), 1<<13), k) * len(forms)
 		}

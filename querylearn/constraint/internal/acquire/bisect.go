@@ -20,7 +20,8 @@ var errTooWide = errors.New("the ranges are too wide to prove which constraints 
 
 // bisect stops at the first witness in the box.
 func (h *hunt) bisect(box []expr.Range) {
-	if h.steps++; h.steps > maxBoxes || h.best != nil || h.stop == 0 || h.steps%4096 == 0 && h.ctx.Err() != nil {
+	h.steps++
+	if h.steps > maxBoxes || h.best != nil || h.stop == 0 || h.steps%4096 == 0 && h.ctx.Err() != nil {
 		h.stop = 0
 		return
 	}
@@ -29,7 +30,8 @@ func (h *hunt) bisect(box []expr.Range) {
 	}
 	widest := 0
 	for position, r := range box {
-		if h.values[h.vars[position]] = r.Low; r.Size() > box[widest].Size() {
+		h.values[h.vars[position]] = r.Low
+		if r.Size() > box[widest].Size() {
 			widest = position
 		}
 	}

@@ -44,7 +44,8 @@ func (b *Bias) listFamilies() []*family {
 	}
 	members := 0
 	for _, s := range shapes {
-		if members += len(s.Pairs) * len(b.forms[2]); members > 2*maxCandidates {
+		members += len(s.Pairs) * len(b.forms[2])
+		if members > 2*maxCandidates {
 			break
 		}
 		_, size := s.Groups()
@@ -123,7 +124,8 @@ func (b *belief) fitFamilies() []explanation {
 		}
 	}
 	for _, f := range b.families {
-		if f.odds = f.prior; f.granted {
+		f.odds = f.prior
+		if f.granted {
 			f.odds = math.Inf(1)
 		}
 	}

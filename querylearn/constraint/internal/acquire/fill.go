@@ -54,7 +54,8 @@ func (f *filler) fill(question []int, limit float64, dense bool) []int {
 	}
 	var floor float64
 	for f.price, floor = f.prices(); ; f.price /= 3 {
-		if f.sweep(free, 0); f.spent > 0.9*limit || f.steps > fillSteps {
+		f.sweep(free, 0)
+		if f.spent > 0.9*limit || f.steps > fillSteps {
 			return f.values
 		} else if f.price <= floor {
 			break
@@ -90,7 +91,8 @@ func (f *filler) strip(free []int) {
 	for _, v := range free {
 		if f.values[v] != Unset {
 			f.options = append(f.options[:0], f.values[v])
-			if f.score(v); f.gains[0] == 0 {
+			f.score(v)
+			if f.gains[0] == 0 {
 				f.values[v] = Unset
 			}
 		}
@@ -116,7 +118,8 @@ func (f *filler) prices() (start, floor float64) {
 	sum := 0.0
 	for level := levels - 1; level >= 0; level-- {
 		if hazards[level] > 0 {
-			if floor = math.Ldexp(0.5, level); sum < f.limit {
+			floor = math.Ldexp(0.5, level)
+			if sum < f.limit {
 				start = 2 * floor
 			}
 			sum += hazards[level]
@@ -142,7 +145,8 @@ func (f *filler) reassign(v int, temperature float64) {
 			best, bestScore = i, score
 		}
 	}
-	if f.values[v] = Unset; best >= 0 {
+	f.values[v] = Unset
+	if best >= 0 {
 		f.values[v], f.spent = f.options[best], f.spent+f.risks[best]
 	}
 }
@@ -180,7 +184,8 @@ func (f *filler) score(v int) {
 			continue
 		}
 		for i, u := range s.vars {
-			if tuple[i] = f.values[u]; u == v {
+			tuple[i] = f.values[u]
+			if u == v {
 				position, tuple[i] = i, 0
 			}
 		}
@@ -196,7 +201,8 @@ func (f *filler) scoreScope(at int, tuple []int, position int) {
 	s := &f.scopes[at]
 	f.walls = append(f.space.walls(at, f.walls[:0]), f.presumed[at]...)
 	f.stamp++
-	if f.steps += len(f.options); s.kind.table == nil {
+	f.steps += len(f.options)
+	if s.kind.table == nil {
 		f.steps += 4 * len(f.options) * len(s.kind.forms)
 	}
 	for i, value := range f.options {

@@ -51,7 +51,8 @@ func (ks *kinds) of(b *Bias, vars []int) *kind {
 	}
 	if tuples <= min(largeTable, ks.budget) {
 		k.table = make([]int32, tuples)
-		if ks.budget -= tuples; tuples <= eagerTable {
+		ks.budget -= tuples
+		if tuples <= eagerTable {
 			ks.budget -= tuples * len(k.forms)
 			k.fill(make([]int, len(vars)), 0)
 			k.dropUseless()

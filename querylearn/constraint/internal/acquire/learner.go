@@ -69,7 +69,8 @@ func (l *Learner) Record(a Answer) error {
 	// Confirming what was all but certain changes little.
 	expected := !a.Yes && a.Values != nil && l.scopeOf[about[0]] == l.scopeOf[about[len(about)-1]] &&
 		slices.ContainsFunc(about, func(c Candidate) bool { return l.probability(c) > 0.99 })
-	if l.unsurprising++; !expected || l.unsurprising > 40 {
+	l.unsurprising++
+	if !expected || l.unsurprising > 40 {
 		l.stale, l.unsurprising = true, 0
 	} else if !l.stale {
 		l.presume(&clause{members: about})
@@ -141,7 +142,8 @@ func (l *Learner) seed() (best Candidate, late bool) {
 			if priority > certain {
 				priority = certain + 10*float64(maxArity-len(s.vars)) + s.kind.forms[f].tightness
 			}
-			if priority *= 1 + 1e-15*float64(l.order[at]); l.deferred[at].has(f) {
+			priority *= 1 + 1e-15*float64(l.order[at])
+			if l.deferred[at].has(f) {
 				priority -= 100
 			}
 			if priority > top {
@@ -166,7 +168,8 @@ func (l *Learner) test(ctx context.Context, c Candidate, late bool) ([]int, erro
 			return l.topUp(values), nil
 		}
 		// A proof on three or four variables is dear, and cheaper once the clauses have shrunk.
-		if l.deferred[at] = l.deferred[at].or(only(f)); len(l.vars(c)) > 2 {
+		l.deferred[at] = l.deferred[at].or(only(f))
+		if len(l.vars(c)) > 2 {
 			return nil, nil
 		}
 	}
@@ -219,7 +222,8 @@ func (l *Learner) halve(k *clause) []int {
 		blame[i] = l.probability(c)
 		total += blame[i]
 		for _, v := range l.vars(c) {
-			if byVariable[v] = append(byVariable[v], i); len(byVariable[v]) == 1 {
+			byVariable[v] = append(byVariable[v], i)
+			if len(byVariable[v]) == 1 {
 				vars = append(vars, v)
 			}
 		}

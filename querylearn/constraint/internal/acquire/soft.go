@@ -81,7 +81,8 @@ func (s *space) tally(ctx context.Context, examples []Answer) (breakers [][]int,
 	counts, most := make([]int32, len(s.scopeOf)), int32(2*Tolerance*solutions)
 	eachSolution(func(_ int, values []int) {
 		s.eachViolated(values, func(c Candidate) {
-			if counts[c]++; counts[c] > most {
+			counts[c]++
+			if counts[c] > most {
 				s.kill(c)
 			}
 		})

@@ -148,7 +148,8 @@ func (s *space) refute(violated []Candidate, number int) error {
 	touched = slices.Compact(touched)
 	for _, k := range touched {
 		s.unwatch(k)
-		if k.members = slices.DeleteFunc(k.members, func(c Candidate) bool { return !s.isAlive(c) }); len(k.members) == 0 {
+		k.members = slices.DeleteFunc(k.members, func(c Candidate) bool { return !s.isAlive(c) })
+		if len(k.members) == 0 {
 			return s.clash(k.answer)
 		}
 		s.watch(k)

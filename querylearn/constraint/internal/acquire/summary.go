@@ -77,7 +77,8 @@ func (b *Bias) Summarise(candidates, implied []Candidate) []string {
 			}
 			return n
 		}
-		if families = slices.DeleteFunc(families, func(f *family) bool { return count(f) < 3 }); len(families) == 0 {
+		families = slices.DeleteFunc(families, func(f *family) bool { return count(f) < 3 })
+		if len(families) == 0 {
 			break
 		}
 		best := slices.MaxFunc(families, func(f, g *family) int {

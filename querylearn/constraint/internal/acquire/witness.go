@@ -127,12 +127,14 @@ func (h *hunt) run() error {
 		return nil
 	}
 	h.stop = brief
-	if h.extend(0); h.best != nil || h.stop > 0 {
+	h.extend(0)
+	if h.best != nil || h.stop > 0 {
 		return nil
 	}
 	// Most likely there is none, and the proof is dear. It may be known with the variables in another order.
 	key := h.canonical()
-	if h.steps, h.stop = 0, math.MaxInt; h.impossible[key] {
+	h.steps, h.stop = 0, math.MaxInt
+	if h.impossible[key] {
 		return nil
 	}
 	box, tuples := make([]expr.Range, len(h.vars)), 1.0
@@ -174,7 +176,8 @@ func (h *hunt) findSpans() {
 func (h *hunt) extend(depth int) {
 	last := depth == len(h.vars)-1
 	for _, value := range h.domains[depth][depth] {
-		if h.steps++; h.steps > h.stop || h.steps%4096 == 0 && h.ctx.Err() != nil {
+		h.steps++
+		if h.steps > h.stop || h.steps%4096 == 0 && h.ctx.Err() != nil {
 			h.stop = 0
 			return
 		}

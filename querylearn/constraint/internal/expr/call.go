@@ -69,7 +69,8 @@ func (g *grounder) expand(global Global, args []*Expr) *Expr {
 	}
 	inner, unguarded := make([]binding, len(args), len(args)+4), len(g.divisors)
 	for i, arg := range args {
-		if inner[i].name = global.Parameters[i]; global.isList(i) {
+		inner[i].name = global.Parameters[i]
+		if global.isList(i) {
 			inner[i].value = New(List, g.list(arg)...)
 		} else {
 			inner[i].value = g.number(arg)

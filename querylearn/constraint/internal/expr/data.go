@@ -103,7 +103,8 @@ func (g *grounder) member(e *Expr, r relation) *Expr {
 	unguarded, args := len(g.divisors), make([]*Expr, len(e.Args))
 	var fixed []int
 	for i, arg := range e.Args {
-		if args[i] = g.number(arg); args[i].Op == Const {
+		args[i] = g.number(arg)
+		if args[i].Op == Const {
 			fixed = append(fixed, args[i].Value)
 		}
 	}

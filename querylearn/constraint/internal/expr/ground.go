@@ -74,7 +74,8 @@ func (g *grounder) fail(format string, args ...any) *Expr {
 }
 
 func (g *grounder) spend(steps int) bool {
-	if g.steps += steps; g.steps > maxSteps && g.err == nil {
+	g.steps += steps
+	if g.steps > maxSteps && g.err == nil {
 		g.err = errors.New("unrolling it takes more than 20 million steps")
 	}
 	return g.err == nil

@@ -145,7 +145,8 @@ func (p *parser) expect(token string) {
 }
 
 func (p *parser) descend() {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		p.fail(fmt.Sprintf("more than %d levels of nesting", maxDepth))
 	}
 }
@@ -229,7 +230,8 @@ func (p *parser) reference() *Expr {
 
 func (p *parser) call(name string) *Expr {
 	ahead := *p
-	if ahead.next(); ahead.token != "in" {
+	ahead.next()
+	if ahead.token != "in" {
 		return &Expr{Op: Call, Name: name, Args: p.arguments(")")}
 	}
 	loops := p.loops(")")

@@ -77,7 +77,8 @@ func (t *trial) add(groups []*expr.Expr, values []int) {
 			all = false
 		}
 	}
-	if t.samples++; all {
+	t.samples++
+	if all {
 		t.obeyed++
 	}
 }
@@ -135,7 +136,8 @@ func (m *miner) weigh(c *candidate, pools []*pool) bool {
 		}
 		// A rule that hundreds of samples all obey is as good as implied, however many solutions there are.
 		implied := size >= 128 && !slices.ContainsFunc(trials, func(t trial) bool { return t.obeyed < t.samples })
-		if c.score = evidence - cost; exhausted || implied || size >= mostSamples || hope < cost ||
+		c.score = evidence - cost
+		if exhausted || implied || size >= mostSamples || hope < cost ||
 			size >= 64 && evidence > 1.5*cost {
 			return sampled >= 8
 		}

@@ -48,7 +48,8 @@ func (m *miner) coverNonSolutions(rules []*candidate) []*candidate {
 			// A rule of the catalogue may reject a few non-solutions for the wrong reason,
 			// so it hides none from the search.
 			certain = m.coverBy(found, certain)
-			if covered = m.cover(rules); len(m.unexplained(certain)) == len(open) {
+			covered = m.cover(rules)
+			if len(m.unexplained(certain)) == len(open) {
 				break
 			}
 		}
@@ -83,7 +84,8 @@ func (m *miner) coverBy(candidates, rules []*candidate) []*candidate {
 		if worth(best) == 0 {
 			break
 		}
-		if m.weigh(best, pools); best.score+m.separation(len(open), rejects[best].Count()) > nearMiss {
+		m.weigh(best, pools)
+		if best.score+m.separation(len(open), rejects[best].Count()) > nearMiss {
 			rules = append(rules, best)
 			left.DeleteAll(rejects[best])
 		}

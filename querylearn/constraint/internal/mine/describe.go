@@ -171,7 +171,8 @@ func (m *miner) structureOf(examples []example, symbols []symbol) (*structure.St
 					continue
 				}
 				for arg, sp := range slices.Backward(sy.sorts) {
-					if tuple[arg] = roots[k]; sp != nil {
+					tuple[arg] = roots[k]
+					if sp != nil {
 						cells := len(sp.arrays[0].vars[x.instance])
 						tuple[arg] = b.Element(fmt.Sprint("cell ", k, sp.arrays[0].name, " ", place%cells))
 						place /= cells

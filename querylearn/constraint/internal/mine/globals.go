@@ -57,7 +57,8 @@ func (m *miner) proposeGlobals() {
 			before := len(m.candidates)
 			m.proposeBetween(p)
 			for _, derived := range m.sizes.transforms(p) {
-				if derived.classic = derived.classic && distinct; p.bits <= 5 {
+				derived.classic = derived.classic && distinct
+				if p.bits <= 5 {
 					m.proposeOn(derived, false)
 				}
 			}

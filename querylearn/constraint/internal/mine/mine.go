@@ -208,7 +208,8 @@ func (m *miner) groups(c *candidate, i int) []*expr.Expr {
 	}
 	if c.groups[i] == nil {
 		list, err := m.all[i].symbolic.Ground(expr.Passes(parse(c.text)))
-		if c.groups[i] = append([]*expr.Expr{}, list.Args...); err != nil || list.MayOverflow(m.all[i].Ranges) {
+		c.groups[i] = append([]*expr.Expr{}, list.Args...)
+		if err != nil || list.MayOverflow(m.all[i].Ranges) {
 			c.groups[i] = []*expr.Expr{expr.Int(0)}
 		}
 	}
@@ -251,7 +252,8 @@ func (m *miner) obeyed(c *candidate) bool {
 			if m.holds(c, i, values) {
 				continue
 			}
-			if c.broken[i], failures = c.broken[i]+1, failures+1; failures > allowed {
+			c.broken[i], failures = c.broken[i]+1, failures+1
+			if failures > allowed {
 				return false
 			}
 		}

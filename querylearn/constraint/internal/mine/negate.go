@@ -100,7 +100,8 @@ func (t *translator) bind(vars []logic.Var, body logic.Formula, sc scope) (_ sco
 			}
 			return true
 		})
-		if sc.indices[v] = nil; len(slices.Compact(sorts)) != 1 {
+		sc.indices[v] = nil
+		if len(slices.Compact(sorts)) != 1 {
 			t.failed = true
 		} else if sp := sorts[0]; sp != nil {
 			sc.indices[v] = t.indexNames(sc.used, len(sp.sizes))
@@ -185,7 +186,8 @@ func (t *translator) applied(n logic.Node, sc scope) string {
 	indices := make([][]string, len(args))
 	for k, arg := range args {
 		v, ok := arg.(logic.Var)
-		if indices[k] = sc.indices[v]; !ok || sy.sorts[k] != nil && len(indices[k]) != len(sy.sorts[k].sizes) {
+		indices[k] = sc.indices[v]
+		if !ok || sy.sorts[k] != nil && len(indices[k]) != len(sy.sorts[k].sizes) {
 			return t.fail()
 		}
 	}
@@ -230,7 +232,8 @@ func withoutGuards(e *expr.Expr) *expr.Expr {
 	}
 	var parts []*expr.Expr
 	for k, part := range e.Args {
-		if part = withoutGuards(part); part.Op == expr.And && e.Op == expr.And {
+		part = withoutGuards(part)
+		if part.Op == expr.And && e.Op == expr.And {
 			parts = append(parts, part.Args...)
 		} else if !always(part) || k == len(e.Args)-1 && (len(parts) == 0 || e.Op == expr.Implies) {
 			parts = append(parts, part)

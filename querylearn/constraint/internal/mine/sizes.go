@@ -209,7 +209,8 @@ func (s *sizes) evaluate(text string) []int {
 func (s *sizes) root(n size) (size, bool) {
 	roots := make([]int, len(n.values))
 	for i, value := range n.values {
-		if roots[i] = int(math.Sqrt(float64(value))); roots[i]*roots[i] != value || value < 4 {
+		roots[i] = int(math.Sqrt(float64(value)))
+		if roots[i]*roots[i] != value || value < 4 {
 			return size{}, false
 		}
 	}

@@ -107,7 +107,8 @@ func (s *Sampler) add(conjunct *expr.Expr) {
 		w.simple = part.Op == expr.Ne && len(w.vars) == 2 && part.Args[0].Op == expr.Var && part.Args[1].Op == expr.Var
 		s.all = append(s.all, w)
 		for _, v := range w.vars {
-			if s.watchers[v] = append(s.watchers[v], w); w.Op == expr.Eq && len(w.vars) > 2 {
+			s.watchers[v] = append(s.watchers[v], w)
+			if w.Op == expr.Eq && len(w.vars) > 2 {
 				s.wide[v] = append(s.wide[v], w)
 			}
 		}
@@ -173,7 +174,8 @@ func (s *Sampler) reset() bool {
 		s.left[v] = len(domain)
 	}
 	for _, w := range s.all {
-		if w.open = len(w.vars); w.open == 0 && !w.Holds(nil) || w.open == 1 && !s.revise(w) {
+		w.open = len(w.vars)
+		if w.open == 0 && !w.Holds(nil) || w.open == 1 && !s.revise(w) {
 			return false
 		}
 	}

@@ -33,7 +33,8 @@ func (s *Sampler) narrowest() int {
 		if rank := left<<16 + open; rank < least {
 			best, least, ties = v, rank, 1
 		} else if rank == least {
-			if ties++; s.random.IntN(ties) == 0 {
+			ties++
+			if s.random.IntN(ties) == 0 {
 				best = v
 			}
 		}
@@ -106,10 +107,12 @@ func (s *Sampler) search() bool {
 // claim reserves the values of the items that v has completed, and fails on one that is taken.
 func (s *Sampler) claim(v int) bool {
 	for _, it := range s.long[v] {
-		if s.steps -= 8; slices.ContainsFunc(it.vars, func(u int) bool { return !s.set[u] }) {
+		s.steps -= 8
+		if slices.ContainsFunc(it.vars, func(u int) bool { return !s.set[u] }) {
 			continue
 		}
-		if it.value = it.Eval(s.values); it.taken[it.value] != nil {
+		it.value = it.Eval(s.values)
+		if it.taken[it.value] != nil {
 			return false
 		}
 		it.taken[it.value] = it
@@ -164,7 +167,8 @@ func (s *Sampler) revise(w *watched) bool {
 	}
 	s.steps -= w.size * len(domain)
 	for i, value := range slices.Backward(domain) {
-		if s.values[v] = value; !w.Holds(s.values) {
+		s.values[v] = value
+		if !w.Holds(s.values) {
 			remove(i)
 		}
 	}
