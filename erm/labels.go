@@ -157,9 +157,8 @@ func countLabels(x *input.Examples) ([]tally, error) {
 			tallies[i].count++
 		case label == "":
 		case len(tallies) == MaxLabels:
-			return nil,
-				fmt.Errorf("%s more than %d different labels, such as %q and %q: a label is a class or a number, not a name",
-					subject(x), MaxLabels, tallies[0].label, label)
+			return nil, fmt.Errorf("%s more than %d different labels, such as %q and %q: "+
+				"a label is a class or a number, not a name", subject(x), MaxLabels, tallies[0].label, label)
 		default:
 			index[label] = len(tallies)
 			tallies = append(tallies, tally{label, 1})

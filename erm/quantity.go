@@ -47,7 +47,11 @@ func looksLikeQuantity(x *input.Examples) bool {
 	if len(seen) > mostNumberedClasses {
 		return numbers > 4*others
 	}
-	return others == 0 && len(seen) > 2 && (!whole || len(seen) > 3 && 2*len(seen) > numbers)
+	if others > 0 || len(seen) <= 2 {
+		return false
+	}
+	mostlyDistinct := len(seen) > 3 && 2*len(seen) > numbers
+	return !whole || mostlyDistinct
 }
 
 func parseQuantity(label string) (float64, bool) {

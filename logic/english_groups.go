@@ -24,7 +24,10 @@ func (s *speaker) group(vars []Var, body Formula) group {
 		g.nouns = append(g.nouns, noun)
 		g.conditions = slices.DeleteFunc(slices.Clone(g.conditions), func(f Formula) bool {
 			a, isAtom := f.(Atom)
-			return Equal(f, Truth(true)) || isAtom && noun != "" && s.sortOf(a) == noun && Equal(a.Args[0], v)
+			if !isAtom {
+				return Equal(f, Truth(true))
+			}
+			return noun != "" && s.sortOf(a) == noun && Equal(a.Args[0], v)
 		})
 	}
 	return g

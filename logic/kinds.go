@@ -78,14 +78,16 @@ func (k Kinds) ofArith(a Arith) (Kind, error) {
 	}
 	right, err := k.quantity(a.Right)
 	isLeftDate, isRightDate := left == DateKind, right == DateKind
+	isScaling := a.Op != Add && a.Op != Sub
+	addsToDate, takesFromNumber := a.Op == Add && isLeftDate, a.Op == Sub && left == NumberKind
 	switch {
 	case err != nil:
 		return "", err
-	case a.Op > Sub && isLeftDate:
+	case isScaling && isLeftDate:
 		return "", wrongKind(a.Left, left, NumberKind)
-	case isRightDate && (a.Op > Sub || a.Op == Add && isLeftDate || a.Op == Sub && left == NumberKind):
+	case isRightDate && (isScaling || addsToDate || takesFromNumber):
 		return "", wrongKind(a.Right, right, NumberKind)
-	case a.Op > Sub, a.Op == Sub && (isRightDate || left == NumberKind):
+	case isScaling, takesFromNumber, a.Op == Sub && isRightDate:
 		return NumberKind, nil
 	case a.Op == Add && (isLeftDate || isRightDate):
 		return DateKind, nil

@@ -2,6 +2,7 @@ package logic
 
 import (
 	"slices"
+	"unicode"
 )
 
 // A number may stand for the element of that name. But 007, 7.0 and 7 are one
@@ -39,7 +40,8 @@ func (b *builder) arguments(typed []*arithmeticSyntax) []Term {
 func comparedWith(other, t Term, typed *arithmeticSyntax) Term {
 	digits := typed.First.Number
 	_, isAttr := other.(Attr)
-	if IsElement(other) || isAttr && len(digits) > 1 && digits[0] == '0' && digits[1] >= '0' && digits[1] <= '9' {
+	hasLeadingZero := len(digits) > 1 && digits[0] == '0' && unicode.IsDigit(rune(digits[1]))
+	if IsElement(other) || isAttr && hasLeadingZero {
 		return spelled(t, typed)
 	}
 	return t

@@ -232,6 +232,14 @@ func isText(t Term) bool {
 	return ok
 }
 
+// isNeutral reports whether n, as the right operand of op, leaves the left one as it is.
+func isNeutral(n Number, op ArithOp) bool {
+	if op == Add || op == Sub {
+		return n.Sign() == 0
+	}
+	return n == Int(1) && op != Mod
+}
+
 func simplifyArith(a Arith) Term {
 	left, isLeftNumber := a.Left.(Number)
 	right, isRightNumber := a.Right.(Number)
@@ -243,9 +251,9 @@ func simplifyArith(a Arith) Term {
 				return n
 			}
 		}
-	case isRightNumber && (right.Sign() == 0 && a.Op <= Sub || right == Int(1) && (a.Op == Mul || a.Op == Div)):
+	case isRightNumber && isNeutral(right, a.Op):
 		return a.Left
-	case isLeftNumber && (left.Sign() == 0 && a.Op == Add || left == Int(1) && a.Op == Mul):
+	case isLeftNumber && isNeutral(left, a.Op) && (a.Op == Add || a.Op == Mul):
 		return a.Right
 	case isRightNumber && right.Sign() < 0 && a.Op == Add:
 		return Arith{Sub, a.Left, right.Neg()}

@@ -17,7 +17,8 @@ func (x *escaper) escape(data []byte) []byte {
 	for _, c := range data {
 		held := x.heldLead
 		x.heldLead = c == c1Lead
-		isControl := (c < 0x80 || held) && unicode.IsControl(rune(c)) && c != '\t' && c != '\n'
+		endsCharacter, isLayout := c < 0x80 || held, c == '\t' || c == '\n'
+		isControl := endsCharacter && unicode.IsControl(rune(c)) && !isLayout
 		if held && !isControl {
 			safe = append(safe, c1Lead)
 		}

@@ -263,8 +263,8 @@ func (c *fitCmd) examples(e *env, d *load.Dataset, o *erm.Options, target string
 			return nil, err
 		}
 	case examples == nil:
-		return nil,
-			usagef("the structure brings no examples: give a file of EXAMPLES, or name the column of labels with --target")
+		return nil, usagef("the structure brings no examples: give a file of EXAMPLES, or name the column of labels with " +
+			"--target")
 	}
 	if c.Test != "" {
 		o.TestStructure, o.Test, err = readTuples(e, d, c.Test, examples.Arity, examples.Columns)

@@ -86,8 +86,10 @@ func outgrowsFloats(t logic.Term) bool {
 }
 
 func (p *program) isOwnName(a logic.Attr) bool {
-	symbol, isKnown := p.symbols[signature{a.Name, len(a.Args), true}]
-	return symbol.IsOwnName || !isKnown && a.Name == prolog.Value && len(a.Args) == 1 && p.Schema == nil
+	if symbol, isKnown := p.symbols[signature{a.Name, len(a.Args), true}]; isKnown {
+		return symbol.IsOwnName
+	}
+	return a.Name == prolog.Value && len(a.Args) == 1 && p.Schema == nil
 }
 
 // stored returns an attribute's value as the facts have it, or a literal.

@@ -185,10 +185,11 @@ func (q *query) outcomes(f logic.Formula) (canHold, canFail bool) {
 		if !comparesElements(f) {
 			return q.mayHaveValue(f.Left) && q.mayHaveValue(f.Right), true
 		}
-		a, b := q.row(f.Left), q.row(f.Right)
-		mayBeSame := a.table != nil && q.mayBeIn(f.Right, a.table.Name) ||
-			b.table != nil && q.mayBeIn(f.Left, b.table.Name) ||
-			q.mayBeIn(f.Left, "") && q.mayBeIn(f.Right, "")
+		mayJoin := func(term, other logic.Term) bool {
+			table := q.row(term).table
+			return table != nil && q.mayBeIn(other, table.Name)
+		}
+		mayBeSame := mayJoin(f.Left, f.Right) || mayJoin(f.Right, f.Left) || q.mayBeIn(f.Left, "") && q.mayBeIn(f.Right, "")
 		return mayBeSame || f.Op == logic.Ne, mayBeSame || f.Op == logic.Eq
 	case logic.Missing:
 		return true, q.mayHaveValue(f.Term)

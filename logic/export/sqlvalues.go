@@ -65,7 +65,8 @@ func (q *query) converted(stored string, column *schema.Column, kind schema.Kind
 	isText := q.isFromFile() ||
 		slices.Contains([]schema.Storage{schema.AsText, schema.AsOther, schema.AsBoolean}, column.Storage) ||
 		column.Storage == schema.AsInterval && kind == schema.Text
-	if q.isFromFile() || isText && (column.Storage != schema.AsText || kind != schema.Text && q.dialect == PostgreSQL) {
+	mayHaveOtherType := column.Storage != schema.AsText || kind != schema.Text && q.dialect == PostgreSQL
+	if q.isFromFile() || isText && mayHaveOtherType {
 		stored = "CAST(" + stored + " AS TEXT)" // whatever type the column has been given
 	}
 	if column.HasHardSpaces {
@@ -80,7 +81,11 @@ func (q *query) converted(stored string, column *schema.Column, kind schema.Kind
 		marks = append([]string{""}, marks...)
 	}
 	for _, mark := range marks {
-		if kind == schema.Text || !isText && q.dialect == SQLite || isText && strings.ContainsAny(mark, "0123456789") {
+		passesForValue := q.dialect == SQLite // which lets a column of any type hold a text
+		if isText {
+			passesForValue = strings.ContainsAny(mark, "0123456789")
+		}
+		if kind == schema.Text || passesForValue {
 			stored = "NULLIF(" + stored + ", " + q.text(mark) + ")"
 		}
 	}
@@ -197,7 +202,7 @@ func (q *query) sameKey(child, parent string, from, to *schema.Column) condition
 			c.Storage)
 	}
 	switch {
-	case from == nil || to == nil || q.Schema == nil || q.isFromFile() || isNumeric(from) && isNumeric(to):
+	case from == nil, to == nil, q.Schema == nil, q.isFromFile(), isNumeric(from) && isNumeric(to):
 		return equal
 	case q.dialect == SQLite && from.Storage == to.Storage:
 		return condition{text: equal.text + q.bytewise()}

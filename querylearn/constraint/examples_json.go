@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -117,7 +118,8 @@ func (c *collector) add(data json.RawMessage, row Example) error {
 	var names []string
 	err := eachCell(data, func(name string, cell any) error {
 		number, ok := cell.(float64)
-		if cell != nil && (!ok || number != float64(int(number)) || number < -maxValue || number > maxValue) {
+		isValue := ok && number == math.Trunc(number) && math.Abs(number) <= maxValue
+		if cell != nil && !isValue {
 			return fmt.Errorf("%s is not a whole number of at most nine digits", name)
 		}
 		if len(names) == maxVariables {

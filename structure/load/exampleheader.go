@@ -186,10 +186,9 @@ func hasHeader(rows *delimited.Reader, arity int, s *finder.Finder) bool {
 	}
 	isLabel := func(cell string) bool {
 		_, isTruth := delimited.Truth(cell)
-		return isTruth && !strings.EqualFold(cell, "y") || structure.IsNumber(cell) || delimited.Missing(cell) ||
-			slices.ContainsFunc(labels, func(other string) bool {
-				return strings.EqualFold(other, cell) || suggest.IsSlip(cell, other)
-			})
+		isTruth = isTruth && !strings.EqualFold(cell, "y") // which is also a usual name for the column
+		resembles := func(label string) bool { return strings.EqualFold(label, cell) || suggest.IsSlip(cell, label) }
+		return isTruth || structure.IsNumber(cell) || delimited.Missing(cell) || slices.ContainsFunc(labels, resembles)
 	}
 	mayBeHeader := !slices.ContainsFunc(first[:arity], s.Has) && !slices.ContainsFunc(first[arity:], isLabel)
 	return delimited.Hints{
@@ -213,11 +212,12 @@ func hasHeader(rows *delimited.Reader, arity int, s *finder.Finder) bool {
 // as id, and the name of a relation, an attribute or a table.
 func namesColumnOfExamples(s *finder.Finder, name string) bool {
 	stem := strings.TrimRight(strings.ToLower(name), "0123456789")
-	return len(name) <= 3 && slices.Contains([]string{"x", "y", "z"}, stem) || name == "u" || name == "v" ||
-		stem == strings.ToLower(name) && delimited.IsUsualName(name) || s.Attribute(name) != nil ||
-		slices.ContainsFunc(s.Relations(), func(r *structure.Relation) bool {
-			return r.Arity() == 1 && !strings.Contains(name, ":") && table.NamesTable(name, r.Name())
-		})
+	isVariable := len(name) <= 3 && slices.Contains([]string{"x", "y", "z"}, stem) || name == "u" || name == "v"
+	isUsual := stem == strings.ToLower(name) && delimited.IsUsualName(name)
+	isNamedTable := func(r *structure.Relation) bool {
+		return r.Arity() == 1 && !strings.Contains(name, ":") && table.NamesTable(name, r.Name())
+	}
+	return isVariable || isUsual || s.Attribute(name) != nil || slices.ContainsFunc(s.Relations(), isNamedTable)
 }
 
 // isMisspelt reports whether one slip of the keyboard makes name an element's.

@@ -57,8 +57,9 @@ type folderReader struct {
 
 func (r *folderReader) readFolder(ctx context.Context, folder string) error {
 	parts := r.findParts(folder, part{})
-	if parts != nil && (areSurelyParts(folder, parts) || len(parts) > 1 && files.Ext(parts[0].path) == ".parquet") &&
-		r.options.Known.Table(tableName(parts[0].path)) == nil {
+	areParquetParts := len(parts) > 1 && files.Ext(parts[0].path) == ".parquet"
+	isOneTable := parts != nil && (areSurelyParts(folder, parts) || areParquetParts)
+	if isOneTable && r.options.Known.Table(tableName(parts[0].path)) == nil {
 		return r.readParts(ctx, folder, parts)
 	}
 	paths, err := listFolder(folder, r.options.OtherFiles)
@@ -71,7 +72,10 @@ func (r *folderReader) readFolder(ctx context.Context, folder string) error {
 	for _, path := range paths {
 		name, parts := tableName(path), r.findParts(path, part{})
 		isText := files.Ext(path) == ".txt" && !strings.HasPrefix(strings.ToLower(name), "readme")
-		isTable := parts != nil || !files.IsDir(path) && (isTableFile(path) || plain && (isText || holdsRecords(path)))
+		isTable := parts != nil
+		if !isTable && !files.IsDir(path) {
+			isTable = isTableFile(path) || plain && (isText || holdsRecords(path))
+		}
 		switch {
 		case !isTable && (holdsRecords(path) || slices.ContainsFunc(append(files.List(path), path), mayHoldTables)):
 			leftOut = append(leftOut, filepath.Base(path))
@@ -128,7 +132,7 @@ func (r *folderReader) findParts(folder string, above part) (parts []part) {
 		case !isTableFile(name) || strings.HasPrefix(name, "_"):
 		case files.IsDir(path):
 			return nil
-		case above.columns != nil || isTableFile(folder) || strings.HasPrefix(name, "part-0") ||
+		case above.columns != nil, isTableFile(folder), strings.HasPrefix(name, "part-0"),
 			files.Ext(name) == ".parquet" && strings.ContainsAny(name, "0123456789"):
 			parts = append(parts, part{path, above.columns, above.values})
 		default:

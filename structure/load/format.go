@@ -90,9 +90,8 @@ func chooseFormat(ctx context.Context, path string, o Options) (format, error) {
 	}
 	if scheme, _, isAddress := strings.Cut(path, "://"); isAddress && !strings.Contains(scheme, "=") &&
 		!files.Exists(path) {
-		return format{},
-			fmt.Errorf("%s:// is not read; give a file, a folder, or an address that starts with postgres:// or mysql://",
-				scheme)
+		return format{}, fmt.Errorf("%s:// is not read; give a file, a folder, or an address that starts with postgres:// "+
+			"or mysql://", scheme)
 	}
 	head, err := files.Peek(path, headSize)
 	if err != nil {
@@ -127,14 +126,12 @@ func formatOfRows(ctx context.Context, path string, head []byte, o Options) (for
 	case graphfile.Matrix:
 		return formatNamed("matrix")
 	case graphfile.MatrixOrEdges:
-		return format{},
-			option.Errorf("%s: the rows may be an adjacency matrix or a list of edges; choose with {As matrix} or {As edges}",
-				files.Name(path))
+		return format{}, option.Errorf("%s: the rows may be an adjacency matrix or a list of edges; "+
+			"choose with {As matrix} or {As edges}", files.Name(path))
 	}
 	if rows := firstRows(head); triples.ResembleQuadruples(rows) && !namesEdges(rows[0]) {
-		return format{},
-			option.Errorf("%s: the rows look like triples with a fourth column; remove it, or choose {As edges} or {As table}",
-				files.Name(path))
+		return format{}, option.Errorf("%s: the rows look like triples with a fourth column; "+
+			"remove it, or choose {As edges} or {As table}", files.Name(path))
 	}
 	return formatNamed(delimitedFormat(head))
 }

@@ -24,8 +24,9 @@ func init() {
 func looksLikeProlog(head []byte) bool {
 	line := firstLine(head, "%")
 	name, _, hasArguments := strings.Cut(line, "(")
-	return strings.HasPrefix(line, ":-") || strings.HasPrefix(line, "/*") ||
-		hasArguments && prolog.Quote(name) == name && (strings.Contains(line, ").") || strings.Contains(line, ":-"))
+	startsWithHead := hasArguments && prolog.Quote(name) == name
+	isClause := startsWithHead && (strings.Contains(line, ").") || strings.Contains(line, ":-"))
+	return isClause || strings.HasPrefix(line, ":-") || strings.HasPrefix(line, "/*")
 }
 
 // task names the files of a Prolog input.

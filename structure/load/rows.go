@@ -35,14 +35,12 @@ func (d *Dataset) Rows(ctx context.Context, path string) (*Dataset, error) {
 		return nil, err
 	}
 	if d.tables == nil {
-		return nil,
-			fmt.Errorf("%s: new rows of %s need the source tables; give those in place of the index, or list only the keys of "+
-				"rows that it holds", files.Name(path), target.Name)
+		return nil, fmt.Errorf("%s: new rows of %s need the source tables; "+
+			"give those in place of the index, or list only the keys of rows that it holds", files.Name(path), target.Name)
 	}
 	if d.tables.db.Partial {
-		return nil,
-			fmt.Errorf("%s: new rows cannot be joined to a large PostgreSQL database; insert them there, and list their keys",
-				files.Name(path))
+		return nil, fmt.Errorf("%s: new rows cannot be joined to a large PostgreSQL database; "+
+			"insert them there, and list their keys", files.Name(path))
 	}
 	db := new(table.Database)
 	if err := readTableFile(ctx, db, f.name, path, encodingOf(d.applied), o); err != nil {

@@ -91,8 +91,9 @@ func openXMLOrJSON(ctx context.Context, path string, o Options) (*Dataset, error
 
 func openTree(data []byte, path string, o Options) (*Dataset, error) {
 	read := markup.ReadJSON
-	if o.As == "xml" || o.As != "json" && bytes.HasPrefix(bytes.TrimSpace(data), []byte("<")) ||
-		o.As == "" && files.Ext(path) == ".xml" {
+	startsWithTag := bytes.HasPrefix(bytes.TrimSpace(data), []byte("<"))
+	isNamedXML := o.As == "xml" || o.As == "" && files.Ext(path) == ".xml"
+	if isNamedXML || startsWithTag && o.As != "json" {
 		read = markup.ReadXML
 	}
 	tree, err := read(data, files.Name(path), o.Target)

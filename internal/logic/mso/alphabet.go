@@ -69,8 +69,9 @@ func soleAttribute(s *structure.Structure, f logic.Formula) *structure.Attribute
 		switch n := n.(type) {
 		case logic.Attr:
 			attribute := s.Attribute(n.Name)
-			isSole = isSole && attribute != nil && (sole == nil || sole == attribute) && len(n.Args) == 1 &&
-				n.Args[0] == logic.Term(labelVar)
+			isSame := attribute != nil && (sole == nil || sole == attribute)
+			isOfPosition := len(n.Args) == 1 && n.Args[0] == logic.Term(labelVar)
+			isSole = isSole && isSame && isOfPosition
 			sole = attribute
 			return false
 		case logic.Var:

@@ -42,13 +42,14 @@ func isOrdered(n logic.Node) bool {
 }
 
 func isOrderedAtom(n logic.Node) bool {
-	c, ok := n.(logic.Compare)
-	_, isIn := n.(logic.In)
-	switch n.(type) {
-	case logic.ExistsSet, logic.ForallSet:
+	switch n := n.(type) {
+	case logic.ExistsSet, logic.ForallSet, logic.In:
 		return true
+	case logic.Compare:
+		isOrder := n.Op != logic.Eq && n.Op != logic.Ne
+		return isOrder && logic.IsElement(n.Left) && logic.IsElement(n.Right)
 	}
-	return isIn || ok && c.Op != logic.Eq && c.Op != logic.Ne && logic.IsElement(c.Left) && logic.IsElement(c.Right)
+	return false
 }
 
 // lift turns the elements that f names into further free variables, after vars.

@@ -58,7 +58,8 @@ func guard(err *error) {
 }
 
 func (w words) bytes(from, count int) []byte {
-	if from < 0 || count < 0 || from+count > len(w.data) || w.check != nil && !w.check(w.data[from:from+count]) {
+	isOutside := from < 0 || count < 0 || from+count > len(w.data)
+	if isOutside || w.check != nil && !w.check(w.data[from:from+count]) {
 		panic(errDamaged)
 	}
 	return w.data[from : from+count]
@@ -176,9 +177,8 @@ const profileLimit = "1048576 kinds of block, or 200000000 steps to tell them ap
 func openIndex(w words, s *structure.Structure) (x *index, err error) {
 	defer guard(&err)
 	if version := w.at(atVersion); version != indexVersion {
-		return nil,
-			fmt.Errorf("the index of this template has format version %d, and this folearn reads version %d; upgrade folearn",
-				version, indexVersion)
+		return nil, fmt.Errorf("the index of this template has format version %d, and this folearn reads version %d; "+
+			"upgrade folearn", version, indexVersion)
 	}
 	t := &table{states: w.at(atStates), classes: w.at(atClasses), variables: w.at(atVariables), rights: 1}
 	x = &index{table: t, words: w, params: w.at(atParams), functions: w.at(atFunctions), offsets: w.at(atOffsets),

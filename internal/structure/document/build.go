@@ -97,9 +97,8 @@ func NewStrings(names, texts []string) (*structure.Builder, error) {
 		total, longest = total+length, max(longest, length)
 	}
 	if total > maxLetters {
-		return nil,
-			fmt.Errorf("the strings have %d letters, and the limit for more than one string is %d; put each in a file "+
-				"of its own", total, maxLetters)
+		return nil, fmt.Errorf("the strings have %d letters, and the limit for more than one string is %d; "+
+			"put each in a file of its own", total, maxLetters)
 	}
 	b := structure.NewBuilder()
 	b.Grow(total + len(texts))

@@ -113,8 +113,9 @@ func (m square) isPlain(rows *delimited.Reader) bool {
 		}
 	}
 	if m.places != nil {
-		return named >= 2 && named >= len(sample)-2 && len(sample) <= m.order+2 &&
-			(sample[0][0] == "" || m.order > 2 && named >= m.order)
+		mostAreNamed := named >= 2 && named >= len(sample)-2
+		hasEmptyCorner, hasAllRows := sample[0][0] == "", m.order > 2 && named >= m.order
+		return mostAreNamed && len(sample) <= m.order+2 && (hasEmptyCorner || hasAllRows)
 	}
 	for _, cell := range slices.Concat(sample[:min(len(sample), MaxEdgeColumns+1)]...) {
 		if cell != "0" && cell != "1" {
@@ -155,12 +156,13 @@ func ResemblesMatrix(ctx context.Context, rows *delimited.Reader) Likeness {
 			symmetric = symmetric && values[i][j] == values[j][i]
 		}
 	}
+	isOneEdge := !loops && entries == 2 // "0 1" and "1 0" are one graph either way
 	switch narrow := m.order <= MaxEdgeColumns; {
 	case m.places != nil && narrow && rows.Sample()[0][0] != "" && structure.IsNumber(m.names[m.order-1]):
 		return MatrixOrEdges
 	case m.places != nil:
 		return Matrix
-	case m.order == 2 && (!bits || m.names != nil || !loops && entries == 2): // "0 1" and "1 0" are one graph either way
+	case m.order == 2 && (!bits || m.names != nil || isOneEdge):
 		return NoMatrix
 	case bits && m.order > 2, !narrow && (symmetric || !loops):
 		return Matrix

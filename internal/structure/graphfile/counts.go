@@ -35,24 +35,21 @@ func takeCounts(rows *delimited.Reader, first FirstRow) (*counts, error) {
 	sample := rows.Sample()
 	c := &counts{cells: sample[0], edges: -1}
 	c.cells = slices.DeleteFunc(slices.Clone(c.cells), func(cell string) bool { return cell == "" })
-	c.certain = first == Counts || len(sample) > 1 && len(sample[0]) != len(sample[1]) && len(sample[0]) == len(c.cells)
+	differsInWidth := len(sample) > 1 && len(sample[0]) != len(sample[1]) && len(sample[0]) == len(c.cells)
+	c.certain = first == Counts || differsInWidth
 	var numbers []int
 	for _, cell := range c.cells {
 		if n, ok := lines.Natural([]byte(cell)); ok {
 			numbers = append(numbers, n)
 		}
 	}
-	fits := len(numbers) == len(c.cells) && len(numbers) > 0 && numbers[0] <= maxNamed &&
-		(len(numbers) == 2 || len(numbers) == 1 && c.certain || len(numbers) == 3 && numbers[0] == numbers[1])
+	fits := len(numbers) == len(c.cells) && mayBeCounts(numbers, c.certain) && numbers[0] <= maxNamed
 	if fits {
 		c.vertices = numbers[0]
 		if len(numbers) > 1 {
 			c.edges = numbers[len(numbers)-1]
 		}
-		fits = first == Counts || len(sample) > 1 && (c.edges < 0 || len(sample)-1 <= 2*c.edges) &&
-			!slices.ContainsFunc(sample[1:], func(row []string) bool {
-				return len(row) < 2 || !c.admits(row[0]) || !c.admits(row[1])
-			})
+		fits = first == Counts || len(sample) > 1 && c.allows(sample[1:])
 	}
 	if !fits && first != Counts {
 		return nil, nil
@@ -71,6 +68,27 @@ func (c *counts) admits(name string) bool {
 	return ok && v <= c.vertices
 }
 
+// mayBeCounts reports whether the numbers have one of the forms "vertices", "vertices edges" and "rows columns edges".
+func mayBeCounts(numbers []int, certain bool) bool {
+	switch len(numbers) {
+	case 1:
+		return certain
+	case 3:
+		return numbers[0] == numbers[1]
+	}
+	return len(numbers) == 2
+}
+
+// allows reports whether a list with these counts can start with these rows.
+func (c *counts) allows(rows [][]string) bool {
+	if c.edges >= 0 && len(rows) > 2*c.edges {
+		return false
+	}
+	return !slices.ContainsFunc(rows, func(row []string) bool {
+		return len(row) < 2 || !c.admits(row[0]) || !c.admits(row[1])
+	})
+}
+
 // settle reports whether the row is counts, given the list that b now holds. If
 // so it adds the vertices that are in no edge.
 func (c *counts) settle(b *structure.Builder, found int, first FirstRow) (bool, error) {
@@ -85,10 +103,11 @@ func (c *counts) settle(b *structure.Builder, found int, first FirstRow) (bool, 
 	if fromZero && hasLast {
 		stranger = strconv.Itoa(c.vertices)
 	}
-	// listed both ways
-	agrees := c.edges < 0 || found == c.edges || found == 2*c.edges && (c.certain || c.edges > c.vertices)
+	isListedBothWays := found == 2*c.edges && (c.certain || c.edges > c.vertices)
+	agrees := c.edges < 0 || found == c.edges || isListedBothWays
 	// As an edge, the row would lead to a vertex whose number is beyond all others.
 	beyond := len(c.cells) == 3 || c.edges > c.vertices
+	isAmbiguous := !c.certain && !beyond
 	switch {
 	case c.certain && stranger != "":
 		return false, c.fail("the row counts %d vertices, but there is also one named %.40q", c.vertices, stranger)
@@ -97,9 +116,9 @@ func (c *counts) settle(b *structure.Builder, found int, first FirstRow) (bool, 
 	case stranger == "" && !agrees && beyond && found > 2:
 		b.Notef("the first row is read as an edge; it would count the edges if %d followed, but %d do", c.edges, found)
 		return false, nil
-	case stranger != "" || !agrees || !c.certain && !beyond && first == PreferEdge:
+	case stranger != "", !agrees, isAmbiguous && first == PreferEdge:
 		return false, nil
-	case !c.certain && !beyond:
+	case isAmbiguous:
 		return false, c.fail(option.Spell("the row may be an edge, or may count %d vertices and the %d edges below it; "+
 			"choose with {As edges} or {As counted}"), c.vertices, c.edges)
 	}

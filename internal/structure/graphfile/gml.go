@@ -125,7 +125,9 @@ func (r *gmlReader) addValue(cs *columns, key uint32, name, value string, depth 
 		name += "_" + strconv.Itoa(r.uses[name])
 	}
 	c, text := cs.get(name), gmlText(value)
-	c.category = c.category || value[0] == '"' && text != "" && text[0] <= '9' && structure.IsNumber(text)
+	if isQuoted := value[0] == '"'; isQuoted && !c.category {
+		c.category = structure.IsNumber(text)
+	}
 	c.add(key, text)
 }
 

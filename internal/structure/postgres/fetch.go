@@ -229,18 +229,19 @@ func (s *Source) selection(t *source) string {
 
 func (s *Source) needs(t *source, column string) bool {
 	c, target := t.described.Column(column), s.schema.Target
-	if c == nil || c.Full != "" || slices.Contains(t.described.Key, column) || slices.Contains(t.Key, column) ||
-		t.described.Refers(column) ||
-		target != nil && *target == (schema.Target{Table: t.Name, Column: column}) {
+	isKey := slices.Contains(t.described.Key, column) || slices.Contains(t.Key, column)
+	isTarget := target != nil && *target == (schema.Target{Table: t.Name, Column: column})
+	switch {
+	case c == nil, c.Full != "", isKey, isTarget, t.described.Refers(column):
 		return true
+	case s.whole && c.Kind == schema.ID && (c.Storage != schema.AsOther || t.types[column] == "uuid"):
+		return true // in a database that declares no keys, the ids may yet turn out to be some
 	}
-	// In a database that declares no keys, the ids may yet turn out to be some.
-	return s.whole && c.Kind == schema.ID && (c.Storage != schema.AsOther || t.types[column] == "uuid") ||
-		slices.ContainsFunc(s.schema.Tables, func(child *schema.Table) bool {
-			return slices.ContainsFunc(child.References, func(r *schema.Reference) bool {
-				return r.Table == t.Name && slices.Contains(r.To, column)
-			})
+	return slices.ContainsFunc(s.schema.Tables, func(child *schema.Table) bool {
+		return slices.ContainsFunc(child.References, func(r *schema.Reference) bool {
+			return r.Table == t.Name && slices.Contains(r.To, column)
 		})
+	})
 }
 
 func (s *Source) selectRows(

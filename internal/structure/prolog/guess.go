@@ -164,8 +164,9 @@ func (p *prover) follow(procs []*procedure) (endless *procedure, err error) {
 					}
 					size += int(c.size)
 					// A list has as many tails as items, so the bounds grow with the input.
-					if round > maxRounds+given.largest || len(found) > maxMade+given.size ||
-						size > maxFollowedCells+100*given.size || c.kind == number && len(c.name) > longestFollowed {
+					tooMany := round > maxRounds+given.largest || len(found) > maxMade+given.size
+					tooLarge := size > maxFollowedCells+100*given.size || c.kind == number && len(c.name) > longestFollowed
+					if tooMany || tooLarge {
 						panic(giveUp{errEndless})
 					}
 				}

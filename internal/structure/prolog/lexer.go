@@ -9,8 +9,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"folearn/structure"
 	"github.com/cockroachdb/apd/v3"
+
+	"folearn/structure"
 )
 
 type tokenKind uint8
@@ -121,6 +122,13 @@ func (l *lexer) next() token {
 	return t
 }
 
+// endsClause reports whether the point at hand is a full stop. It is one too between facts, as in p(a).p(b).
+func (l *lexer) endsClause() bool {
+	next := l.at(1)
+	isBetweenFacts := isLower(next) && l.pos > 0 && l.text[l.pos-1] == ')'
+	return isSpace(next) || next == '%' || l.pos+1 == len(l.text) || isBetweenFacts
+}
+
 func (l *lexer) scan() (tokenKind, string) {
 	start := l.pos
 	switch c := l.at(0); {
@@ -135,8 +143,7 @@ func (l *lexer) scan() (tokenKind, string) {
 	case c == '/' && l.at(1) == '*':
 		l.pos = len(l.text)
 		return badToken, "this comment is never closed"
-	case c == '.' && (isSpace(l.at(1)) || l.at(1) == '%' || l.pos+1 == len(l.text) ||
-		isLower(l.at(1)) && start > 0 && l.text[start-1] == ')'):
+	case c == '.' && l.endsClause():
 		l.pos++
 		return endOfClause, "."
 	case c == '!' && l.at(1) == '=':

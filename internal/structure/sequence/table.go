@@ -161,9 +161,8 @@ func assignRoles(header []string, rows [][]string, target string, ignore []strin
 		}
 	}
 	if len(r.letters) == 0 || len(open) > len(r.unused) {
-		return r,
-			option.Errorf("the table should have a string, a label and at most a name in each row; " +
-				"call the columns name, string and label, and {Ignore} the others")
+		return r, option.Errorf("the table should have a string, a label and at most a name in each row; " +
+			"call the columns name, string and label, and {Ignore} the others")
 	}
 	return r, nil
 }

@@ -60,7 +60,7 @@ func (p *turtle) bracketed() string {
 	p.need('<', "an IRI in angle brackets")
 	start := p.Pos
 	for ; p.at(0) != '>'; p.Pos++ {
-		if c := p.at(0); c <= ' ' || c == '<' || c == '"' || c == '^' || c == '`' || '{' <= c && c <= '}' {
+		if c := p.at(0); !mayBeInIRI(c) {
 			p.expected("the > that ends an IRI")
 			return ""
 		}
@@ -71,6 +71,14 @@ func (p *turtle) bracketed() string {
 		p.Fail(start, "the IRI %.40q holds a blank or an angle bracket", reference)
 	}
 	return p.resolve(p.base, reference)
+}
+
+func mayBeInIRI(c byte) bool {
+	switch c {
+	case '<', '"', '^', '`', '{', '|', '}':
+		return false
+	}
+	return c > ' '
 }
 
 // quoted reads a string in one or three quotes of either kind.

@@ -110,9 +110,8 @@ func NewBias(layout *shape.Layout, ranges []expr.Range, language []string) (*Bia
 		}
 	}
 	if scopes > maxScopes || candidates > maxCandidates {
-		return nil,
-			fmt.Errorf("the language gives more than %d sets of variables or %d candidates: use fewer variables, or patterns "+
-				"with fewer letters", maxScopes, maxCandidates)
+		return nil, fmt.Errorf("the language gives more than %d sets of variables or %d candidates: "+
+			"use fewer variables, or patterns with fewer letters", maxScopes, maxCandidates)
 	}
 	b.scopes = make([]scope, scopes)
 	everyone, kinds := make([]int, len(ranges)), newKinds()

@@ -21,7 +21,8 @@ var errTooWide = errors.New("the ranges are too wide to prove which constraints 
 // bisect stops at the first witness in the box.
 func (h *hunt) bisect(box []expr.Range) {
 	h.steps++
-	if h.steps > maxBoxes || h.best != nil || h.stop == 0 || h.steps%4096 == 0 && h.ctx.Err() != nil {
+	isCancelled := h.steps%4096 == 0 && h.ctx.Err() != nil
+	if h.steps > maxBoxes || h.best != nil || h.stop == 0 || isCancelled {
 		h.stop = 0
 		return
 	}

@@ -292,7 +292,11 @@ func (l *Learner) general() *Question {
 	var best *family
 	top := 0.0
 	for _, f := range l.families {
-		if f.granted || f.chance < 0.02 || f.chance < 0.5 && !f.form.differs && !attested[f.form.id] {
+		leastChance := 0.5
+		if f.form.differs || attested[f.form.id] {
+			leastChance = 0.02
+		}
+		if f.granted || f.chance < leastChance {
 			continue
 		}
 		open := 0.0

@@ -149,7 +149,8 @@ func (g *grounder) quick(e *Expr) (n int, ok bool) {
 		n, ok = g.quick(e.Args[0])
 		for i := 1; i < len(e.Args) && ok; i++ {
 			m, known := g.quick(e.Args[i])
-			ok = known && max(n, -n, m, -m) < small && (m != 0 || e.Op != Div && e.Op != Mod)
+			dividesByZero := m == 0 && (e.Op == Div || e.Op == Mod)
+			ok = known && max(n, -n, m, -m) < small && !dividesByZero
 			n = Apply(e.Op, n, m)
 		}
 		g.steps += len(e.Args)

@@ -137,8 +137,8 @@ func (m *miner) weigh(c *candidate, pools []*pool) bool {
 		// A rule that hundreds of samples all obey is as good as implied, however many solutions there are.
 		implied := size >= 128 && !slices.ContainsFunc(trials, func(t trial) bool { return t.obeyed < t.samples })
 		c.score = evidence - cost
-		if exhausted || implied || size >= mostSamples || hope < cost ||
-			size >= 64 && evidence > 1.5*cost {
+		clearlyFails, clearlyPasses := hope < cost, size >= 64 && evidence > 1.5*cost
+		if exhausted || implied || size >= mostSamples || clearlyFails || clearlyPasses {
 			return sampled >= 8
 		}
 	}
@@ -153,7 +153,11 @@ func (m *miner) choose() []*candidate {
 		if m.ctx.Err() != nil {
 			return nil
 		}
-		if sampled := m.weigh(c, pools); sampled && c.score > 0 && !c.tentative || !sampled && c.classic {
+		isKept := c.classic // which decides where no sample can be drawn
+		if m.weigh(c, pools) {
+			isKept = c.score > 0 && !c.tentative
+		}
+		if isKept {
 			rules = append(rules, c)
 			pools = m.pools(rules, pools)
 		} else {

@@ -74,7 +74,8 @@ func (s *sizes) ceiling(highs []int, low int) (best string, ok bool) {
 			for i, high := range highs {
 				near = near || 2*high >= values[i]
 			}
-			if near && atMost(highs, values) && (!ok || atMost(values, least) && !slices.Equal(values, least)) {
+			isLeastSoFar := !ok || atMost(values, least) && !slices.Equal(values, least)
+			if near && atMost(highs, values) && isLeastSoFar {
 				best, least, ok = text, values, true
 			}
 		}

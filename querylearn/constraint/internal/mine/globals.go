@@ -106,12 +106,13 @@ func (m *miner) proposeOn(p partition, cells bool) {
 	const derivedBits = 6
 	for _, g := range predicates() {
 		if p.longest <= g.longest && (cells || g.bits < 5) {
-			m.propose(shape.Forall(p.outer, g.name+"("+p.list+")"), p.bits+g.bits, p.classic &&
-				g.name == "alldifferent" && p.longest >= 4)
+			isClassic := p.classic && g.name == "alldifferent" && p.longest >= 4
+			m.propose(shape.Forall(p.outer, g.name+"("+p.list+")"), p.bits+g.bits, isClassic)
 		}
 	}
 	for _, g := range functions() {
-		if p.longest <= g.longest && (cells || !p.shifted && g.bits <= derivedBits && g.longest == unlimited) {
+		suitsDerived := !p.shifted && g.bits <= derivedBits && g.longest == unlimited
+		if p.longest <= g.longest && (cells || suitsDerived) {
 			m.proposeBounds(p.outer, g.name+"("+p.list+")", p.bits+g.bits)
 		}
 	}

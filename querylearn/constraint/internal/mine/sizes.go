@@ -65,19 +65,26 @@ type sizes struct {
 	index        []string // names for indices
 }
 
+// haveSameArrays reports whether two layouts differ at most in where their regular arrays end.
+func haveSameArrays(first, second *shape.Layout) bool {
+	startAlike := func(p, q expr.Range) bool { return p.Low == q.Low }
+	namedAlike := func(u, v int) bool { return first.Names[u] == second.Names[v] }
+	return slices.EqualFunc(first.Arrays, second.Arrays, func(a, b *shape.Array) bool {
+		if a.Name != b.Name || a.Regular != b.Regular || !slices.EqualFunc(a.Ranges, b.Ranges, startAlike) {
+			return false
+		}
+		return a.Regular || slices.EqualFunc(a.Vars, b.Vars, namedAlike)
+	})
+}
+
 func newSizes(instances []*instance, solved int) (*sizes, error) {
 	layout := instances[0].Layout
 	s := &sizes{instances: instances, solved: solved}
 	s.index = s.fresh("i", "j", "k", "l", "p", "q", "r", "t")
 	for _, in := range instances {
-		if !slices.EqualFunc(in.Layout.Arrays, layout.Arrays, func(a, b *shape.Array) bool {
-			return a.Name == b.Name && a.Regular == b.Regular &&
-				slices.EqualFunc(a.Ranges, b.Ranges, func(p, q expr.Range) bool { return p.Low == q.Low }) &&
-				(a.Regular ||
-					slices.EqualFunc(a.Vars, b.Vars, func(u, v int) bool { return in.Layout.Names[u] == layout.Names[v] }))
-		}) {
-			return nil,
-				errors.New("the examples do not all have the same arrays; for several sizes, name the cells as in x[1] or g[1,2]")
+		if !haveSameArrays(in.Layout, layout) {
+			return nil, errors.New("the examples do not all have the same arrays; " +
+				"for several sizes, name the cells as in x[1] or g[1,2]")
 		}
 	}
 	s.addNumbers()
