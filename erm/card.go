@@ -26,7 +26,7 @@ func (t *task) learnCard(ctx context.Context, train labelled, stage string) (*Mo
 	defer cancel()
 	card := t.card
 	if card == nil {
-		t.pose(p, train)
+		t.addAllLabels(p, train)
 		p.Progress = t.reporter(stage)
 		card = t.finishCard(scorecard.Learn(ctx, p, t.targetOf(train)), p)
 	}
@@ -35,8 +35,8 @@ func (t *task) learnCard(ctx context.Context, train labelled, stage string) (*Mo
 	return m, answer, t.checkFormulas(answer, m)
 }
 
-// pose gives a problem all the examples, for a card of all labels.
-func (t *task) pose(p *learn.Problem, train labelled) {
+// addAllLabels gives a problem all the examples, for a card of all labels.
+func (t *task) addAllLabels(p *learn.Problem, train labelled) {
 	p.Sample, p.View, p.Unlisted, p.MaxSize = train.sample(positive), train.view, train.weights != nil, t.MaxSize
 }
 

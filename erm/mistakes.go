@@ -82,7 +82,7 @@ func (t *task) explainErrors(r *Result, answer *learn.Hypothesis, predicted []cl
 	}
 	for _, i := range wrong[:min(len(wrong), keptMistakes)] {
 		m := t.mistake(r.train, i, predicted[i])
-		m.Why = t.whyNotMended(answer)
+		m.Why = t.whyErrorsRemain(answer)
 		if r.Unlisted && r.train.classes[i] == negative {
 			m.Why = "the rule covers it; as only positives are listed, it may be one that the list lacks"
 		}
@@ -104,7 +104,7 @@ func onLine(line int) string {
 	return fmt.Sprintf(" on line %d", line)
 }
 
-func (t *task) whyNotMended(answer *learn.Hypothesis) string {
+func (t *task) whyErrorsRemain(answer *learn.Hypothesis) string {
 	switch {
 	case !answer.Complete:
 		return "the search was cut short"

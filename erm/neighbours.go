@@ -21,7 +21,7 @@ func (t *task) betterVote(ctx context.Context, m *Model, train labelled) (*Model
 	if err != nil {
 		return nil, err
 	}
-	t.pose(p, train)
+	t.addAllLabels(p, train)
 	vote.SetCard(t.finishCard(scorecard.LearnBrief(ctx, p, t.targetOf(train)), p))
 	ctx = context.WithoutCancel(ctx)
 	if err := t.checkFormulas(&learn.Hypothesis{Formula: vote.formulas()}, vote); err != nil {

@@ -23,7 +23,7 @@ func unexpected(text string, offset int) *SyntaxError {
 		found, offset = "the formula ends too early", len(strings.TrimRight(text, " \t\r\n"))
 	}
 	before = append(make([]lexer.Token, 2), before...)
-	advice := cmp.Or(habit(before, token), expectation(before[len(before)-2], before[len(before)-1], token))
+	advice := cmp.Or(adviceOnNotation(before, token), expectation(before[len(before)-2], before[len(before)-1], token))
 	return errorAt(text, offset, "%s: %s", found, advice)
 }
 
@@ -35,8 +35,8 @@ var lacksFormula = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(∑|min|max|mean|distinct)\([n,]+:n\([n,]+\)\)[^.]*$`)
 })
 
-// habit recognises the notation of other books and programs, and says what ours is. Else it returns "".
-func habit(before []lexer.Token, found lexer.Token) string {
+// adviceOnNotation recognises the notation of other books and programs, and says what ours is. Else it returns "".
+func adviceOnNotation(before []lexer.Token, found lexer.Token) string {
 	// Each name is n, so that the tokens can be matched as text.
 	var outline strings.Builder
 	for _, token := range append(before, found) {

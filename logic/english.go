@@ -3,6 +3,8 @@ package logic
 import (
 	"slices"
 	"strings"
+
+	"folearn/internal/lists"
 )
 
 // English says f in plain words, as a clause with no capital and no full stop.
@@ -42,7 +44,7 @@ func (g Glossary) Clause(f Formula) string {
 func (g Glossary) Introduce(f Formula, vars ...Var) (clause string, subjects []string) {
 	s := g.speaker(f, vars)
 	clause = s.clause(f).text
-	return clause, mapped(vars, func(v Var) string {
+	return clause, lists.Map(vars, func(v Var) string {
 		if r := s.referent(v); r.noun != "" && !r.isNamed && !s.hasNamesake(r) {
 			return withArticle(r.noun)
 		}
@@ -59,7 +61,7 @@ func (g Glossary) Definition(d Definition) string {
 	head := g.Clause(Atom{d.Name, Terms(d.Vars...)}) + " if "
 	if d.Body == nil {
 		return head + "one or more steps of " + QuoteName(d.Closure) + " lead from " +
-			list(mapped(d.Vars, Var.String), "to")
+			list(lists.Map(d.Vars, Var.String), "to")
 	}
 	return head + g.Clause(d.Body)
 }
@@ -170,13 +172,13 @@ func joined(parts []phrase, word string, most ending) phrase {
 		return parts[0]
 	}
 	slices.SortStableFunc(parts, func(a, b phrase) int { return int(a.end) - int(b.end) })
-	texts := mapped(parts, func(p phrase) string { return p.within(most) })
+	texts := lists.Map(parts, func(p phrase) string { return p.within(most) })
 	texts[len(texts)-1] = parts[len(parts)-1].within(open)
 	return phrase{list(texts, word), mixed}
 }
 
 func (s *speaker) clause(f Formula) phrase {
-	f = speakable(f)
+	f = plainestForm(f)
 	for _, v := range s.topics(f) {
 		if said, ok := s.about(f, v); ok {
 			return s.mainClause(v, said)
@@ -188,9 +190,9 @@ func (s *speaker) clause(f Formula) phrase {
 	case Not:
 		return s.denial(f.Body)
 	case And:
-		return joined(mapped(f, s.clause), "and", relative)
+		return joined(lists.Map(f, s.clause), "and", relative)
 	case Or:
-		return joined(mapped(f, s.clause), "or", relative)
+		return joined(lists.Map(f, s.clause), "or", relative)
 	case Implies:
 		return phrase{"if " + s.clause(f.If).within(relative) + ", then " + s.clause(f.Then).text, mixed}
 	case Iff:
@@ -248,24 +250,24 @@ func (s *speaker) denial(f Formula) phrase {
 func (s *speaker) plainAtom(a Atom, holds bool) phrase {
 	text := QuoteName(a.Relation) + either(holds, " holds", " does not hold")
 	if len(a.Args) > 0 {
-		text += " of " + list(mapped(a.Args, func(t Term) string { return s.term(t).within(closed) }), "and")
+		text += " of " + list(lists.Map(a.Args, func(t Term) string { return s.term(t).within(closed) }), "and")
 	}
 	return phrase{text: text}
 }
 
-// speakable writes f in the form that has the plainest words. All counting claims become thresholds.
-func speakable(f Formula) Formula {
+// plainestForm writes f in the form that has the plainest words. All counting claims become thresholds.
+func plainestForm(f Formula) Formula {
 	switch f := f.(type) {
 	case And:
 		if len(f) < 2 {
-			return speakable(Conjoin(f...))
+			return plainestForm(Conjoin(f...))
 		}
 	case Or:
 		if len(f) < 2 {
-			return speakable(Disjoin(f...))
+			return plainestForm(Disjoin(f...))
 		}
 	case Not:
-		switch body := speakable(f.Body).(type) {
+		switch body := plainestForm(f.Body).(type) {
 		case Threshold:
 			return Threshold{body.Op.Negated(), body.N, body.Vars, body.Body}
 		case Not:

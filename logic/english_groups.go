@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"folearn/internal/lists"
 )
 
 // group is what a quantifier, count or sum goes over, such as "tickets whose status is open".
@@ -106,13 +108,13 @@ func amountOf(op Op, n int) amount {
 func (s *speaker) members(g group, a amount) phrase {
 	if len(g.vars) != 1 {
 		tuple := either(len(g.vars) == 2, "pair", "tuple") + either(a.isPlural, "s", "")
-		head := words(a.words, tuple, "("+strings.Join(mapped(g.vars, s.mention), ", ")+")")
+		head := words(a.words, tuple, "("+strings.Join(lists.Map(g.vars, s.mention), ", ")+")")
 		if len(g.conditions) == 0 {
 			return phrase{text: head}
 		}
 		return phrase{head + " such that " + s.clause(And(g.conditions)).text, open}
 	}
-	clauses := mapped(g.conditions, func(f Formula) phrase { return s.relativeClause(f, g.vars[0], a.isPlural) })
+	clauses := lists.Map(g.conditions, func(f Formula) phrase { return s.relativeClause(f, g.vars[0], a.isPlural) })
 	head := s.referent(g.vars[0]).introduced(a)
 	if len(clauses) == 0 {
 		return phrase{text: head}
@@ -174,7 +176,7 @@ func (s *speaker) aboutAmount(t Threshold, topic Term) (statement, bool) {
 	defer s.enter(g)()
 	a := amountOf(t.Op, t.N)
 	if a.words == "some" && link.role != "" && len(g.conditions) == 1 && isAboutAttribute(g.conditions[0]) {
-		if said, ok := s.about(speakable(g.conditions[0]), g.vars[0]); ok && said.part != "" {
+		if said, ok := s.about(plainestForm(g.conditions[0]), g.vars[0]); ok && said.part != "" {
 			said.part = link.role + "'s " + said.part
 			return said, true
 		}
@@ -222,7 +224,7 @@ func (s *speaker) quantified(f Formula) phrase {
 		claim := s.clause(rule.Then)
 		return phrase{words("for", s.members(g, amount{words: "every"}).text+",", claim.text), open}
 	}
-	sets := either(len(vars) == 1, "set ", "sets ") + list(mapped(vars, Var.String), "and")
+	sets := either(len(vars) == 1, "set ", "sets ") + list(lists.Map(vars, Var.String), "and")
 	if _, isExists := f.(ExistsSet); isExists {
 		return phrase{words("there", either(len(vars) == 1, "is a", "are"), sets, "such that", s.clause(body).text),
 			open}

@@ -3,6 +3,8 @@ package logic
 import (
 	"slices"
 	"strings"
+
+	"folearn/internal/lists"
 )
 
 // statement says something about one element, or about a part of it such as
@@ -38,7 +40,7 @@ func (s *speaker) mainClause(topic Term, said statement) phrase {
 
 // relativeClause says f after the noun of v.
 func (s *speaker) relativeClause(f Formula, v Var, isPlural bool) phrase {
-	f = speakable(f)
+	f = plainestForm(f)
 	inner := func(part Formula) phrase { return s.relativeClause(part, v, isPlural) }
 	said, ok := s.about(f, v)
 	a, isAtom := f.(Atom)
@@ -51,9 +53,9 @@ func (s *speaker) relativeClause(f Formula, v Var, isPlural bool) phrase {
 		link, _ := s.link(a, 0)
 		return phrase{text: words("that", s.element(a.Args[0]), link.verb, link.lead)}
 	case len(Disjuncts(f)) > 1:
-		return joined(mapped(Disjuncts(f), inner), "or", closed)
+		return joined(lists.Map(Disjuncts(f), inner), "or", closed)
 	case len(Conjuncts(f)) > 1:
-		return joined(mapped(Conjuncts(f), inner), "and", closed)
+		return joined(lists.Map(Conjuncts(f), inner), "and", closed)
 	}
 	return phrase{"such that " + s.clause(f).within(open), open}
 }

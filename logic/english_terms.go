@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"folearn/internal/lists"
 )
 
 func (s *speaker) kind(t Term) Kind {
@@ -56,7 +58,7 @@ func (s *speaker) term(t Term) phrase {
 		case len(t.Args) == 1:
 			return phrase{text: s.owned(t.Args[0], s.attributeName(t))}
 		}
-		return phrase{text: "the " + s.attributeName(t) + " of (" + strings.Join(mapped(t.Args, s.element), ", ") + ")"}
+		return phrase{text: "the " + s.attributeName(t) + " of (" + strings.Join(lists.Map(t.Args, s.element), ", ") + ")"}
 	case DatePart:
 		return phrase{text: "the " + t.Part.String() + " of " + s.operand(t.Date)}
 	case Arith:

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"folearn/internal/lists"
 )
 
 func either(condition bool, yes, no string) string {
@@ -39,7 +41,7 @@ func InWords(name string) string {
 		}
 		spaced = append(spaced, r)
 	}
-	all := mapped(strings.Fields(string(spaced)), func(word string) string {
+	all := lists.Map(strings.Fields(string(spaced)), func(word string) string {
 		return either(word == strings.ToUpper(word), word, strings.ToLower(word))
 	})
 	return either(len(all) == 0, Text(name).String(), words(all...))

@@ -1,6 +1,10 @@
 package logic
 
-import "slices"
+import (
+	"slices"
+
+	"folearn/internal/lists"
+)
 
 // Guards returns what the facts must be like wherever f holds: a consequence of f
 // that tells near which elements its variables lie, and in which relations. It is
@@ -19,7 +23,7 @@ func GuardedAttr(guard Formula) (Attr, bool) {
 // guards is Guards where f has the truth value holds.
 func guards(f Formula, holds bool) Formula {
 	ofParts := func(parts []Formula, needsAll bool) Formula {
-		parts = mapped(parts, func(part Formula) Formula { return guards(part, holds) })
+		parts = lists.Map(parts, func(part Formula) Formula { return guards(part, holds) })
 		if needsAll {
 			return Conjoin(parts...)
 		}

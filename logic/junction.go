@@ -2,6 +2,8 @@ package logic
 
 import (
 	"slices"
+
+	"folearn/internal/lists"
 )
 
 // Conjuncts returns the parts of a conjunction, or any other formula by itself.
@@ -75,9 +77,9 @@ func assume(f Formula, known map[string]Truth) Formula {
 	}
 	switch f := f.(type) {
 	case And:
-		return Conjoin(mapped(f, inPart)...)
+		return Conjoin(lists.Map(f, inPart)...)
 	case Or:
-		return Disjoin(mapped(f, inPart)...)
+		return Disjoin(lists.Map(f, inPart)...)
 	}
 	return f
 }
@@ -174,7 +176,7 @@ func mergeQuantifiers(neutral Truth, parts []Formula) []Formula {
 			continue
 		}
 		vars := parts[group[0]].(Exists).Vars
-		bodies := mapped(group, func(i int) Formula { return parts[i].(Exists).Body })
+		bodies := lists.Map(group, func(i int) Formula { return parts[i].(Exists).Body })
 		for _, i := range group {
 			parts[i] = neutral
 		}
@@ -186,7 +188,7 @@ func mergeQuantifiers(neutral Truth, parts []Formula) []Formula {
 // factor writes "(a & b) | (a & c)" as "a & (b | c)". Each part joins the
 // group of its most frequent member.
 func factor[J, D junction](neutral Truth, parts []Formula) []Formula {
-	keys := mapped(parts, func(part Formula) []string { return mapped(partsOf[D](part), Formula.String) })
+	keys := lists.Map(parts, func(part Formula) []string { return lists.Map(partsOf[D](part), Formula.String) })
 	frequency := map[string]int{}
 	for _, key := range slices.Concat(keys...) {
 		frequency[key]++
@@ -200,14 +202,14 @@ func factor[J, D junction](neutral Truth, parts []Formula) []Formula {
 			order = append(order, best)
 		}
 	}
-	return mapped(order, func(key string) Formula {
+	return lists.Map(order, func(key string) Formula {
 		group := groups[key]
 		if len(group) == 1 {
 			return parts[group[0]]
 		}
-		members := mapped(group, func(i int) []Formula { return partsOf[D](parts[i]) })
-		common, rests := splitCommon(members, mapped(group, func(i int) []string { return keys[i] }))
-		rest := simplifyJunction[J, D](neutral, mapped(rests, func(rest []Formula) Formula {
+		members := lists.Map(group, func(i int) []Formula { return partsOf[D](parts[i]) })
+		common, rests := splitCommon(members, lists.Map(group, func(i int) []string { return keys[i] }))
+		rest := simplifyJunction[J, D](neutral, lists.Map(rests, func(rest []Formula) Formula {
 			return join[D](!neutral, rest)
 		}))
 		return join[D](!neutral, append(common, rest))

@@ -195,7 +195,7 @@ func (s *scanner) scan(rest string) (kind lexer.TokenType, value string, length 
 	if symbol, n := scanSymbol(rest); n > 0 {
 		return kindOf(symbol), symbol, n
 	}
-	return 0, strangeCharacter(rest), 0
+	return 0, adviceOnCharacter(rest), 0
 }
 
 func delimited(kind lexer.TokenType, rest string, length int, fault string) (lexer.TokenType, string, int) {

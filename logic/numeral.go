@@ -3,6 +3,8 @@ package logic
 import (
 	"slices"
 	"unicode"
+
+	"folearn/internal/lists"
 )
 
 // A number may stand for the element of that name. But 007, 7.0 and 7 are one
@@ -25,7 +27,7 @@ func spelled(t Term, typed *arithmeticSyntax) Term {
 
 // arguments builds those of a relation, attribute or numerical predicate.
 func (b *builder) arguments(typed []*arithmeticSyntax) []Term {
-	args := mapped(typed, b.term)
+	args := lists.Map(typed, b.term)
 	if slices.ContainsFunc(args, func(t Term) bool { _, isNumber := t.(Number); return !isNumber && !IsElement(t) }) {
 		return args
 	}

@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"folearn/internal/lists"
 )
 
 // How tightly a node binds. A child that binds more loosely than its place
@@ -262,7 +264,7 @@ func calledName(name string, args []Term) string {
 	return QuoteName(name)
 }
 
-func varList(vars []Var) string { return strings.Join(mapped(vars, Var.String), ", ") }
+func varList(vars []Var) string { return strings.Join(lists.Map(vars, Var.String), ", ") }
 
 func (p *printer) call(name string, args []Term) {
 	p.write(name, "(")

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"folearn/internal/lists"
+
 	"github.com/cockroachdb/apd/v3"
 )
 
@@ -77,11 +79,11 @@ func opposite(f Formula) Formula {
 	switch f := f.(type) {
 	case And:
 		if isHalfNegated(f) {
-			return Disjoin(mapped(f, opposite)...)
+			return Disjoin(lists.Map(f, opposite)...)
 		}
 	case Or:
 		if isHalfNegated(f) {
-			return Conjoin(mapped(f, opposite)...)
+			return Conjoin(lists.Map(f, opposite)...)
 		}
 	}
 	return Negate(f)
@@ -326,7 +328,7 @@ func whatIsDenied(f Formula) Formula {
 	case Or:
 		isNegation := func(part Formula) bool { _, ok := part.(Not); return ok }
 		if isHalfNegated(f) && slices.ContainsFunc(f, isNegation) {
-			return Conjoin(mapped(f, Negate)...)
+			return Conjoin(lists.Map(f, Negate)...)
 		}
 	case Exists:
 		if every, ok := restyle(Not{f}).(Forall); ok {

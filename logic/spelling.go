@@ -108,8 +108,8 @@ func withMarks(text string, n int) (name string, length int) {
 	}, marks), n + len(marks)
 }
 
-// strangeCharacter says what to write in place of the character that text starts with.
-func strangeCharacter(text string) string {
+// adviceOnCharacter says what to write in place of the character that text starts with.
+func adviceOnCharacter(text string) string {
 	r, _ := utf8.DecodeRuneInString(text)
 	found := "unexpected character " + strconv.QuoteRune(r)
 	switch r {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"folearn/internal/lists"
 )
 
 // Node is a [Formula] or a [Term]. String gives text that [Parse] reads back
@@ -322,7 +324,7 @@ func Total(terms ...Term) Term {
 	}
 	if len(terms) > group {
 		groups := slices.Collect(slices.Chunk(terms, group))
-		return Total(mapped(groups, func(terms []Term) Term { return Total(terms...) })...)
+		return Total(lists.Map(groups, func(terms []Term) Term { return Total(terms...) })...)
 	}
 	total := terms[0]
 	for _, t := range terms[1:] {

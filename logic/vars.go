@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"folearn/internal/lists"
 )
 
 // FreeVars returns the free variables of n in the order of their first appearance.
@@ -148,8 +150,8 @@ func rename(n Node, with map[Var]Term, choose func(Var) Var) Node {
 		if body == nil {
 			return MapChildren(n, visit)
 		}
-		outer := mapped(vars, func(v Var) Term { return scope[v] })
-		chosen := mapped(vars, choose)
+		outer := lists.Map(vars, func(v Var) Term { return scope[v] })
+		chosen := lists.Map(vars, choose)
 		for i, v := range vars {
 			scope[v] = chosen[i]
 		}
@@ -190,9 +192,9 @@ func LiftParameters(f Formula) (Formula, []string) {
 func mapElements(n Node, change func(Term) Term) Node {
 	switch n := n.(type) {
 	case Atom:
-		return Atom{n.Relation, mapped(n.Args, change)}
+		return Atom{n.Relation, lists.Map(n.Args, change)}
 	case Attr:
-		return Attr{n.Name, mapped(n.Args, change)}
+		return Attr{n.Name, lists.Map(n.Args, change)}
 	case In:
 		return In{change(n.Element), n.Set}
 	case Compare:

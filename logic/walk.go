@@ -2,6 +2,8 @@ package logic
 
 import (
 	"slices"
+
+	"folearn/internal/lists"
 )
 
 // Walk calls visit on n and then, if visit returned true, walks n's children
@@ -81,13 +83,13 @@ func MapChildren(n Node, change func(Node) Node) Node {
 	term := func(t Term) Term { return change(t).(Term) }
 	switch n := n.(type) {
 	case Atom:
-		return Atom{n.Relation, mapped(n.Args, term)}
+		return Atom{n.Relation, lists.Map(n.Args, term)}
 	case Attr:
-		return Attr{n.Name, mapped(n.Args, term)}
+		return Attr{n.Name, lists.Map(n.Args, term)}
 	case And:
-		return And(mapped(n, formula))
+		return And(lists.Map(n, formula))
 	case Or:
-		return Or(mapped(n, formula))
+		return Or(lists.Map(n, formula))
 	case Compare:
 		return Compare{n.Op, term(n.Left), term(n.Right)}
 	case Arith:
@@ -261,16 +263,4 @@ func label(n Node) any {
 	case Truth, Var, Text, Number: // as below
 	}
 	return n
-}
-
-// mapped is lists.Map, for this package imports nothing of ours.
-func mapped[T, U any](items []T, change func(T) U) []U {
-	if len(items) == 0 {
-		return nil
-	}
-	images := make([]U, len(items))
-	for i, item := range items {
-		images[i] = change(item)
-	}
-	return images
 }

@@ -36,8 +36,8 @@ func (s scope) without(vars []logic.Var) scope {
 	return inner
 }
 
-// needer fetches what formulas need. It keeps its first error, and does nothing after that.
-type needer struct {
+// fetcher fetches what formulas need. It keeps its first error, and does nothing after that.
+type fetcher struct {
 	ctx         context.Context
 	source      *postgres.Source
 	definitions []logic.Definition
@@ -51,7 +51,7 @@ type needer struct {
 func need(
 	ctx context.Context, source *postgres.Source, f logic.Formula, given scope, definitions []logic.Definition,
 ) error {
-	n := &needer{ctx: ctx, source: source, definitions: definitions}
+	n := &fetcher{ctx: ctx, source: source, definitions: definitions}
 	f = n.inline(f, len(definitions))
 	free := slices.DeleteFunc(logic.FreeVars(f), func(v logic.Var) bool { return given[v] != nil })
 	_, names := logic.LiftParameters(f)
@@ -64,7 +64,7 @@ func need(
 }
 
 // inline replaces the uses of the first count definitions by their bodies.
-func (n *needer) inline(f logic.Formula, count int) logic.Formula {
+func (n *fetcher) inline(f logic.Formula, count int) logic.Formula {
 	return logic.Rewrite(columns.Expand(f, n.source.Schema()), func(node logic.Node) logic.Node {
 		atom, _ := node.(logic.Atom)
 		i := n.definition(atom)
@@ -82,26 +82,26 @@ func (n *needer) inline(f logic.Formula, count int) logic.Formula {
 	})
 }
 
-func (n *needer) definition(atom logic.Atom) int {
+func (n *fetcher) definition(atom logic.Atom) int {
 	return slices.IndexFunc(n.definitions, func(d logic.Definition) bool {
 		return d.Name == atom.Relation && len(d.Vars) == len(atom.Args)
 	})
 }
 
-func (n *needer) fail(err error) {
+func (n *fetcher) fail(err error) {
 	if n.err == nil {
 		n.err = err
 	}
 }
 
-func (n *needer) named(names ...string) (rows postgres.Rows) {
+func (n *fetcher) named(names ...string) (rows postgres.Rows) {
 	if n.err == nil {
 		rows, n.err = n.source.Named(n.ctx, "", names)
 	}
 	return rows
 }
 
-func (n *needer) visit(node logic.Node, in scope) {
+func (n *fetcher) visit(node logic.Node, in scope) {
 	switch node := node.(type) {
 	case logic.ExistsSet, logic.ForallSet:
 		n.fail(errGlobal)
@@ -132,7 +132,7 @@ func (n *needer) visit(node logic.Node, in scope) {
 }
 
 // bind returns the scope inside a quantifier: each variable has all the rows for which body may hold.
-func (n *needer) bind(vars []logic.Var, body logic.Formula, outer scope) scope {
+func (n *fetcher) bind(vars []logic.Var, body logic.Formula, outer scope) scope {
 	body = logic.Guards(body)
 	in := n.bindLocally(vars, body, outer)
 	for _, v := range vars {
@@ -152,7 +152,7 @@ func (n *needer) bind(vars []logic.Var, body logic.Formula, outer scope) scope {
 }
 
 // bindLocally is like bind for a body of guards, but leaves out the variables that no join leads to.
-func (n *needer) bindLocally(vars []logic.Var, body logic.Formula, outer scope) scope {
+func (n *fetcher) bindLocally(vars []logic.Var, body logic.Formula, outer scope) scope {
 	scans, in := n.scans, outer.without(vars)
 	n.scans = false
 	n.extend(vars, body, in)
@@ -160,7 +160,7 @@ func (n *needer) bindLocally(vars []logic.Var, body logic.Formula, outer scope) 
 	return in
 }
 
-func (n *needer) extend(vars []logic.Var, body logic.Formula, in scope) {
+func (n *fetcher) extend(vars []logic.Var, body logic.Formula, in scope) {
 	for progress := true; progress && n.err == nil; {
 		progress = false
 		for _, v := range vars {
@@ -173,7 +173,7 @@ func (n *needer) extend(vars []logic.Var, body logic.Formula, in scope) {
 }
 
 // guard returns rows outside which v keeps f from holding, or nil. f comes from [logic.Guards].
-func (n *needer) guard(f logic.Formula, v logic.Var, in scope) postgres.Rows {
+func (n *fetcher) guard(f logic.Formula, v logic.Var, in scope) postgres.Rows {
 	if n.err != nil {
 		return nil
 	}
@@ -209,7 +209,7 @@ func (n *needer) guard(f logic.Formula, v logic.Var, in scope) postgres.Rows {
 
 // guardParts takes the cheapest guard if all parts must hold, and
 // otherwise one from each.
-func (n *needer) guardParts(parts []logic.Formula, all bool, v logic.Var, in scope) postgres.Rows {
+func (n *fetcher) guardParts(parts []logic.Formula, all bool, v logic.Var, in scope) postgres.Rows {
 	if all {
 		parts = slices.Clone(parts)
 		slices.SortStableFunc(parts, func(a, b logic.Formula) int { return n.cost(a, v, in) - n.cost(b, v, in) })
@@ -230,7 +230,7 @@ func (n *needer) guardParts(parts []logic.Formula, all bool, v logic.Var, in sco
 
 // cost ranks the parts of a conjunction as guards: rows at hand, then a row's own
 // foreign key, then other joins, then the rest.
-func (n *needer) cost(f logic.Formula, v logic.Var, in scope) int {
+func (n *fetcher) cost(f logic.Formula, v logic.Var, in scope) int {
 	if _, isEquation := f.(logic.Compare); isEquation {
 		return 0
 	}
@@ -244,7 +244,7 @@ func (n *needer) cost(f logic.Formula, v logic.Var, in scope) int {
 }
 
 // entry returns the cheapest argument from which to join, with its rows, or -1.
-func (n *needer) entry(r postgres.Relation, args []logic.Term, in scope) (position int, from postgres.Rows, cost int) {
+func (n *fetcher) entry(r postgres.Relation, args []logic.Term, in scope) (position int, from postgres.Rows, cost int) {
 	position, cost = -1, 3
 	for i, arg := range args {
 		rows, price := n.rowsOf(arg, in), 2
@@ -262,7 +262,7 @@ func (n *needer) entry(r postgres.Relation, args []logic.Term, in scope) (positi
 	return position, from, cost
 }
 
-func (n *needer) rowsOf(t logic.Term, in scope) postgres.Rows {
+func (n *fetcher) rowsOf(t logic.Term, in scope) postgres.Rows {
 	if name, ok := t.(logic.Text); ok {
 		return n.named(string(name))
 	}
@@ -270,7 +270,7 @@ func (n *needer) rowsOf(t logic.Term, in scope) postgres.Rows {
 	return in[v]
 }
 
-func (n *needer) relation(name string, arity int) (postgres.Relation, bool) {
+func (n *fetcher) relation(name string, arity int) (postgres.Relation, bool) {
 	if _, reference := n.source.Schema().Reference(name); reference != nil {
 		name = reference.Printed()
 	}
@@ -284,7 +284,7 @@ func (n *needer) relation(name string, arity int) (postgres.Relation, bool) {
 
 // follow fetches an atom's facts at the rows of one argument. It returns the rows of
 // all arguments, or nil if it has none to start from.
-func (n *needer) follow(atom logic.Atom, in scope) (ends []postgres.Rows) {
+func (n *fetcher) follow(atom logic.Atom, in scope) (ends []postgres.Rows) {
 	name, closure := atom.Relation, n.definition(atom)
 	if closure >= 0 {
 		name = n.definitions[closure].Closure
@@ -310,7 +310,7 @@ func (n *needer) follow(atom logic.Atom, in scope) (ends []postgres.Rows) {
 	return ends
 }
 
-func (n *needer) guardAtom(atom logic.Atom, v logic.Var, in scope) postgres.Rows {
+func (n *fetcher) guardAtom(atom logic.Atom, v logic.Var, in scope) postgres.Rows {
 	position := slices.IndexFunc(atom.Args, func(t logic.Term) bool { return isVar(t, v) })
 	if position < 0 {
 		return nil
@@ -337,7 +337,7 @@ func isVar(t logic.Term, v logic.Var) bool {
 }
 
 // atomOf returns the atom that holds wherever an attribute has a value.
-func (n *needer) atomOf(attr logic.Attr) (logic.Atom, bool) {
+func (n *fetcher) atomOf(attr logic.Attr) (logic.Atom, bool) {
 	t, _ := n.source.Schema().Attribute(attr.Name)
 	if t == nil {
 		return logic.Atom{}, false

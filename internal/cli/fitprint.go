@@ -68,7 +68,7 @@ func rulesText(m *erm.Model) string {
 		lines = append(lines, logic.Pretty(m.Rules[0].Formula, formulaWidth))
 	default:
 		lead := ""
-		for _, rule := range withoutIdleRules(m).Rules {
+		for _, rule := range withoutUnusedRules(m).Rules {
 			lines = append(lines, lead+rule.Label+" if", indented(logic.Pretty(rule.Formula, formulaWidth)))
 			lead = "else "
 		}
@@ -102,7 +102,7 @@ func sentences(m *erm.Model) (all []string) {
 	if len(m.Rules) == 1 {
 		return append([]string{m.RuleInEnglish(0)}, m.DefinitionsInEnglish()...)
 	}
-	m = withoutIdleRules(m)
+	m = withoutUnusedRules(m)
 	for i := range m.Rules {
 		all = append(all, m.RuleInEnglish(i))
 	}
@@ -112,8 +112,8 @@ func sentences(m *erm.Model) (all []string) {
 	return append(all, m.DefinitionsInEnglish()...)
 }
 
-// withoutIdleRules leaves out the labels that m never gives.
-func withoutIdleRules(m *erm.Model) *erm.Model {
+// withoutUnusedRules leaves out the labels that m never gives.
+func withoutUnusedRules(m *erm.Model) *erm.Model {
 	shown := *m
 	shown.Rules = slices.DeleteFunc(slices.Clone(m.Rules), func(rule erm.Rule) bool {
 		return logic.Equal(rule.Formula, logic.Truth(false))

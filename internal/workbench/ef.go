@@ -221,7 +221,7 @@ func (m *match) complete(t *turn) (needs string, err error) {
 		}
 		pair, err = m.BestPick(t.Images)
 	default:
-		if err = m.attack(t); t.Pick == nil || t.Pick.Side == t.Attack.Side {
+		if err = m.moveAsSpoiler(t); t.Pick == nil || t.Pick.Side == t.Attack.Side {
 			return "pick", err
 		}
 		pair = game.Move(*t.Attack).Pair(t.Pick.Element)
@@ -230,8 +230,8 @@ func (m *match) complete(t *turn) (needs string, err error) {
 	return "", err
 }
 
-// attack makes the computer's move as Spoiler, unless t has it.
-func (m *match) attack(t *turn) error {
+// moveAsSpoiler makes the computer's move as Spoiler, unless t has it.
+func (m *match) moveAsSpoiler(t *turn) error {
 	switch {
 	case t.Attack != nil:
 		return nil

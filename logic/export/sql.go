@@ -189,18 +189,18 @@ func (q *query) variant(b *block) variant {
 	return v
 }
 
-// purpose is what a block is for.
-type purpose uint8
+// blockPurpose is what a block is for.
+type blockPurpose uint8
 
 const (
-	outermost purpose = iota
+	outermost blockPurpose = iota
 	finding
 	counting
 )
 
 // eachBlock calls use for each choice of tables for vars under which body can
 // hold. During the call, vars stand for the block's rows.
-func (q *query) eachBlock(vars []logic.Var, body logic.Formula, why purpose, use func(*block)) {
+func (q *query) eachBlock(vars []logic.Var, body logic.Formula, why blockPurpose, use func(*block)) {
 	var choose func(rest []logic.Var)
 	choose = func(rest []logic.Var) {
 		if len(rest) == 0 {
@@ -223,7 +223,7 @@ func (q *query) eachBlock(vars []logic.Var, body logic.Formula, why purpose, use
 type joiner struct {
 	*query
 	block
-	why    purpose
+	why    blockPurpose
 	vars   []logic.Var
 	links  []string
 	joins  []condition
@@ -232,7 +232,7 @@ type joiner struct {
 
 const mostJoined = 16
 
-func (q *query) buildBlock(vars []logic.Var, body logic.Formula, why purpose, use func(*block)) {
+func (q *query) buildBlock(vars []logic.Var, body logic.Formula, why blockPurpose, use func(*block)) {
 	q.grow(1)
 	j := &joiner{query: q, why: why}
 	if why == outermost {

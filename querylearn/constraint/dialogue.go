@@ -65,8 +65,8 @@ func readOwn(path string) ([]byte, error) {
 	return io.ReadAll(files.Text(bytes.NewReader(data)))
 }
 
-// torn reports whether a line is only the start of a JSON value.
-func torn(line []byte) bool {
+// isCutOff reports whether a line is only the start of a JSON value.
+func isCutOff(line []byte) bool {
 	return errors.Is(json.NewDecoder(bytes.NewReader(line)).Decode(new(any)), io.ErrUnexpectedEOF)
 }
 
@@ -85,7 +85,7 @@ func (d *dialogue) parse(data []byte) error {
 	for i, line := range lines[1:] {
 		var t turn
 		switch err := json.Unmarshal(line, &t); {
-		case len(bytes.TrimSpace(line)) == 0 || i == len(lines)-2 && torn(line):
+		case len(bytes.TrimSpace(line)) == 0 || i == len(lines)-2 && isCutOff(line):
 		case err != nil || t.Yes == nil || len(t.Assignment)+len(t.Constraints) == 0:
 			return fmt.Errorf("line %d is not a question with its answer", i+2)
 		default:

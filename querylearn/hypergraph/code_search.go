@@ -81,8 +81,8 @@ type suspect struct {
 	word        []int32
 }
 
-// welcome marks, by layer, the symbols that keep set inside an open image.
-func (s *codeSearch) welcome(set Edge) [][]uint8 {
+// allowedSymbols marks, by layer, the symbols that keep set inside an open image.
+func (s *codeSearch) allowedSymbols(set Edge) [][]uint8 {
 	marks := make([][]uint8, s.Layers)
 	for layer, images := range s.open {
 		marks[layer] = make([]uint8, s.field.order)
@@ -142,7 +142,7 @@ func (s *codeSearch) scan(enough int) []suspect {
 
 // grow returns an edge that is not yet known, made of set and some of items.
 func (s *codeSearch) grow(set Edge, items []suspect, known []Edge) Edge {
-	marks := s.welcome(set)
+	marks := s.allowedSymbols(set)
 	s.work -= (len(items) + s.field.order) * s.Layers
 	var fit []suspect
 	for _, it := range items {

@@ -69,7 +69,7 @@ func (d *Design) Decode(ctx context.Context, positive []bool) (*Decoding, error)
 	edges = sorted(edges)
 	wrong := contradicted(d.layout, edges, positive)
 	if len(wrong) > d.spec.Errors {
-		return d.misfit(ctx, edges, wrong, positive, complete), ctx.Err()
+		return d.undecodable(ctx, edges, wrong, positive, complete), ctx.Err()
 	}
 	result := &Decoding{Verdict: Unique, Edges: edges, Wrong: wrong}
 	if random, ok := d.layout.(*randomPools); ok {
@@ -85,8 +85,8 @@ func (d *Design) Decode(ctx context.Context, positive []bool) (*Decoding, error)
 // leniency is how many further wrong results a close hypergraph may have.
 const leniency = 3
 
-// misfit describes results that no hypergraph was found to fit.
-func (d *Design) misfit(ctx context.Context, edges []Edge, wrong []int, positive []bool, complete bool) *Decoding {
+// undecodable describes results that no hypergraph was found to fit.
+func (d *Design) undecodable(ctx context.Context, edges []Edge, wrong []int, positive []bool, complete bool) *Decoding {
 	// A few more wrong results or edges than planned for are the usual causes.
 	for _, pools := range []layout{d.layout, d.layout.allowing(d.spec.Edges + 2)} {
 		if len(wrong) <= d.spec.Errors+leniency {

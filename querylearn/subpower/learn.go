@@ -176,8 +176,8 @@ func (l *Learner) Ask(ctx context.Context, oracle Oracle) error {
 	}
 }
 
-// imitate learns a known target, whose generators serve as counterexamples.
-func (l *Learner) imitate(ctx context.Context, target *Representation) error {
+// learnFromTarget learns a known target, whose generators serve as counterexamples.
+func (l *Learner) learnFromTarget(ctx context.Context, target *Representation) error {
 	if target.Arity() != l.r.Arity() {
 		return fmt.Errorf("the target has %d variables, not %d", target.Arity(), l.r.Arity())
 	}

@@ -89,7 +89,7 @@ func TestQuantifiedFormulasAreLearnedAndDefined(t *testing.T) {
 		}
 		edge, want := must(FindEdge(t.Context(), language, 3)), tuplesOf(f)
 		learner := must(NewLearner(edge, len(vars)))
-		if err := learner.imitate(t.Context(), must(language.Relation(t.Context(), edge, f))); err != nil {
+		if err := learner.learnFromTarget(t.Context(), must(language.Relation(t.Context(), edge, f))); err != nil {
 			t.Fatal(err)
 		}
 		expect(t, c.formula, learner.Hypothesis(), want)

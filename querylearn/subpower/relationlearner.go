@@ -94,7 +94,7 @@ func (p RelationLearner) FromFormula(ctx context.Context, f logic.Formula) (*Lea
 	if err != nil {
 		return nil, err
 	}
-	if err := learner.imitate(ctx, target); err != nil {
+	if err := learner.learnFromTarget(ctx, target); err != nil {
 		return nil, err
 	}
 	l := &LearnedRelation{Relation: learner.Hypothesis(), Variables: logic.FreeVars(f), Queries: learner.Queries,

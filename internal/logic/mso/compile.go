@@ -211,8 +211,8 @@ func (c *compiler) negation(p part) (part, error) {
 	return c.placed(p, p.elements)
 }
 
-// paid charges for the step that built a, and passes an error on.
-func (c *compiler) paid(a *automaton, err error) (*automaton, error) {
+// charged charges for the step that built a, and passes an error on.
+func (c *compiler) charged(a *automaton, err error) (*automaton, error) {
 	if err == nil && !c.work.spend(a.cost) {
 		return nil, errTooLarge
 	}
@@ -220,7 +220,7 @@ func (c *compiler) paid(a *automaton, err error) (*automaton, error) {
 }
 
 func (c *compiler) join(p, q part, verdict func(bool, bool) bool) (part, error) {
-	a, err := c.paid(product(p.automaton, q.automaton, verdict))
+	a, err := c.charged(product(p.automaton, q.automaton, verdict))
 	return part{a, unite(p.elements, q.elements), unite(p.sets, q.sets)}, err
 }
 
@@ -313,7 +313,7 @@ func (c *compiler) eliminate(parts []part, bound []track) (part, error) {
 		if err != nil {
 			return p, err
 		}
-		a, err := c.paid(project(p.automaton, t))
+		a, err := c.charged(project(p.automaton, t))
 		if err != nil {
 			return p, err
 		}

@@ -45,11 +45,11 @@ func (t *Typer) BestParameters(
 	t.ctx = ctx
 	s.votes = slices.SortedFunc(slices.Values(votes), func(a, b Vote) int { return cmp.Compare(a.Element, b.Element) })
 	s.elements = lists.Map(s.votes, func(v Vote) int { return int(v.Element) })
-	s.branch(slices.Repeat([]spot{{within: t.pieces.whole(), isOpen: true}}, count))
+	s.branch(slices.Repeat([]parameterPlace{{within: t.pieces.whole(), isOpen: true}}, count))
 	return s.best, nil
 }
 
-func (s *parameterSearch) cost(spots []spot) (cost int64) {
+func (s *parameterSearch) cost(spots []parameterPlace) (cost int64) {
 	if err := s.ctx.Err(); err != nil {
 		panic(stop{err})
 	}
@@ -67,9 +67,9 @@ func (s *parameterSearch) cost(spots []spot) (cost int64) {
 }
 
 // branch splits the largest piece in which parameters are open, and tries its parts from the most promising.
-func (s *parameterSearch) branch(spots []spot) {
+func (s *parameterSearch) branch(spots []parameterPlace) {
 	type option struct {
-		spots []spot
+		spots []parameterPlace
 		bound int64
 	}
 	var options []option
@@ -81,38 +81,38 @@ func (s *parameterSearch) branch(spots []spot) {
 		switch {
 		case o.bound >= s.limit:
 			return
-		case slices.ContainsFunc(o.spots, func(at spot) bool { return at.isOpen }):
+		case slices.ContainsFunc(o.spots, func(at parameterPlace) bool { return at.isOpen }):
 			s.branch(o.spots)
 		default:
-			params := lists.Map(o.spots, func(at spot) structure.Element { return structure.Element(at.element) })
+			params := lists.Map(o.spots, func(at parameterPlace) structure.Element { return structure.Element(at.element) })
 			s.best, s.limit = Choice{params, o.bound}, o.bound-s.slack
 		}
 	}
 }
 
 // split returns the ways to share out the parameters of one piece among its parts.
-func (s *parameterSearch) split(spots []spot) [][]spot {
-	open := lists.Filter(spots, func(at spot) bool { return at.isOpen })
-	largest := slices.MinFunc(open, func(a, b spot) int { return a.depth - b.depth })
-	var places []spot
+func (s *parameterSearch) split(spots []parameterPlace) [][]parameterPlace {
+	open := lists.Filter(spots, func(at parameterPlace) bool { return at.isOpen })
+	largest := slices.MinFunc(open, func(a, b parameterPlace) int { return a.depth - b.depth })
+	var places []parameterPlace
 	var parts []piece
 	if p := largest.within; p.kind != nodePiece {
 		parts = s.pieces.parts(p)
-	} else if places = []spot{{element: p.at}}; s.document.IsTree() {
+	} else if places = []parameterPlace{{element: p.at}}; s.document.IsTree() {
 		subtree, _ := s.pieces.beside(p)
 		parts = []piece{subtree}
 	}
 	for _, part := range slices.Backward(parts) {
 		if member, ok := s.pieces.member(part); ok {
-			places = append(places, spot{member, part, true, largest.depth + 1})
+			places = append(places, parameterPlace{member, part, true, largest.depth + 1})
 		}
 	}
-	ways := [][]spot{spots}
+	ways := [][]parameterPlace{spots}
 	for i := range spots {
 		if spots[i] != largest {
 			continue
 		}
-		var more [][]spot
+		var more [][]parameterPlace
 		for _, way := range ways {
 			for k, place := range places {
 				// The parameters of one piece can be exchanged, so they take its parts in order.

@@ -10,8 +10,8 @@ import (
 	"folearn/structure"
 )
 
-// spot is where a parameter is: at an element, or somewhere in a piece.
-type spot struct {
+// parameterPlace is where a parameter is: at an element, or somewhere in a piece.
+type parameterPlace struct {
 	element int // in the piece, if there is one
 	within  piece
 	isOpen  bool // within is set
@@ -24,7 +24,7 @@ type spot struct {
 type view struct {
 	*Typer
 	rank  int
-	spots []spot
+	spots []parameterPlace
 	// marked holds, for pieces without a spot, what inside has returned.
 	marked map[piece][]Type
 }
@@ -177,7 +177,7 @@ func (t *Typer) Types(ctx context.Context, rank int, elements, params []structur
 	t.ctx = ctx
 	v := &view{Typer: t, rank: rank, marked: map[piece][]Type{}}
 	for _, e := range params {
-		v.spots = append(v.spots, spot{element: int(e)})
+		v.spots = append(v.spots, parameterPlace{element: int(e)})
 	}
 	sorted := distinct(elements)
 	found := v.types(sorted)

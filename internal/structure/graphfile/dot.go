@@ -26,7 +26,7 @@ func ReadDOT(ctx context.Context, b *structure.Builder, text io.Reader, name str
 		return err
 	}
 	r := &dotReader{dotLexer: dotLexer{Source: in}, graph: newGraph(b)}
-	graphs, anyDirected := r.survey()
+	graphs, anyDirected := r.countGraphs()
 	if !anyDirected {
 		r.edges.Undirected()
 	}
@@ -48,8 +48,8 @@ func ReadDOT(ctx context.Context, b *structure.Builder, text io.Reader, name str
 	return r.finish(name)
 }
 
-// survey counts the graphs ahead, and reports whether any is directed.
-func (l dotLexer) survey() (graphs int, anyDirected bool) {
+// countGraphs counts the graphs ahead, and reports whether any is directed.
+func (l dotLexer) countGraphs() (graphs int, anyDirected bool) {
 	depth := 0
 	for l.next(); l.kind != dotEnd; l.next() {
 		switch {

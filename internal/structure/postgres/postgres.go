@@ -70,9 +70,8 @@ func parse(address string) (*pgconn.Config, error) {
 	// A bare sign in a password would make its tail a host or a database, which errors print.
 	_, rest, _ := strings.Cut(address, "://")
 	if at := strings.LastIndexByte(rest, '@'); at >= 0 && strings.ContainsAny(rest[:at], "@/?#") {
-		return nil, errors.New("the PostgreSQL address is ambiguous: within a user name or password, write @ / ? # as " +
-			"%40 %2F %3F %23, " +
-			"or set PGPASSWORD")
+		return nil, errors.New("the PostgreSQL address is ambiguous: within a user name or password, " +
+			"write @ / ? # as %40 %2F %3F %23, or set PGPASSWORD")
 	}
 	config, err := pgconn.ParseConfig("postgres://" + rest)
 	if err != nil || !IsAddress(address) { // the library's error quotes the address

@@ -24,15 +24,15 @@ type cell struct {
 	size  int32        // how many functors a ground term has; 0 for any other
 
 	element structure.Element // valid if place is inStructure
-	place   whereabouts
+	place   elementStatus
 	kind    termKind // never list
 }
 
-// whereabouts says whether a ground term is an element.
-type whereabouts uint8
+// elementStatus says whether a ground term is an element.
+type elementStatus uint8
 
 const (
-	notLookedUp whereabouts = iota
+	notLookedUp elementStatus = iota
 	inStructure
 	admitted // it will be an element
 	outside

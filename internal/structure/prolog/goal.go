@@ -118,9 +118,9 @@ func (t *term) isNegation() bool { return t.is(`\+`, 1) || t.is("not", 1) || t.i
 func negation(t *term) *term       { return &term{name: `\+`, args: []*term{t}} }
 func conjunction(a, b *term) *term { return &term{name: ",", args: []*term{a, b}} }
 
-// unsweeten rewrites forall and if-then-else with and, or and not. The latter
+// desugar rewrites forall and if-then-else with and, or and not. The latter
 // is exact only if the condition has at most one answer; see checkBody.
-func (t *term) unsweeten() *term {
+func (t *term) desugar() *term {
 	switch {
 	case t.is("forall", 2):
 		return negation(conjunction(t.args[0], negation(t.args[1])))
@@ -128,7 +128,7 @@ func (t *term) unsweeten() *term {
 		return conjunction(t.args[0], t.args[1])
 	case t.is(";", 2) && t.args[0].is("->", 2):
 		otherwise := conjunction(negation(t.args[0].args[0]), t.args[1])
-		return &term{name: ";", args: []*term{t.args[0].unsweeten(), otherwise}}
+		return &term{name: ";", args: []*term{t.args[0].desugar(), otherwise}}
 	}
 	return t
 }
@@ -146,7 +146,7 @@ func (r *reader) checkBody(t *term, negated bool, report func(*predicate, bool))
 	case t.isNegation():
 		return r.checkBody(t.args[0], true, report)
 	case t.is("forall", 2):
-		return r.checkBody(t.unsweeten(), negated, report)
+		return r.checkBody(t.desugar(), negated, report)
 	case t.is("->", 2) && !r.isTest(t.args[0]):
 		return errors.New("the condition of its -> is more than a built-in test")
 	case t.is(",", 2), t.is(";", 2), t.is("->", 2):
@@ -207,7 +207,7 @@ func (c *compiler) goals(body *term, outer []string) []*goal {
 	var goals []*goal
 	terms := body.operands(",", nil)
 	for i, t := range terms {
-		t = t.unsweeten()
+		t = t.desugar()
 		switch {
 		case t.is("true", 0):
 		case t.is("fail", 0), t.is("false", 0):
@@ -215,7 +215,7 @@ func (c *compiler) goals(body *term, outer []string) []*goal {
 		case t.is(",", 2), t.is(";", 2), t.isNegation():
 			shared := slices.Clone(outer)
 			for j, other := range terms {
-				if j != i && !other.unsweeten().isNegation() {
+				if j != i && !other.desugar().isNegation() {
 					shared = other.variables(shared)
 				}
 			}

@@ -338,7 +338,7 @@ func (p *prover) lookUp(r *structure.Relation, args []*cell, rest *agenda, then 
 }
 
 // locate finds out whether a ground term is an element.
-func (p *prover) locate(c *cell) whereabouts {
+func (p *prover) locate(c *cell) elementStatus {
 	if c.place == notLookedUp {
 		c.place = outside
 		if len(p.elements) < p.s.Size() { // or else each element has its cell

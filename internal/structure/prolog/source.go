@@ -36,8 +36,8 @@ func (s *source) errorAt(offset int, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %s", files.Name(s.path), s.lineAt(offset), fmt.Sprintf(format, args...))
 }
 
-// slide drops the text before pos, and reads more.
-func (s *source) slide() error {
+// refill drops the text before pos, and reads more.
+func (s *source) refill() error {
 	s.lineAt(s.pos)
 	rest := s.text[s.pos:]
 	if len(rest) >= longestClause {
@@ -74,7 +74,7 @@ func (s *source) try(scan func()) error {
 			return nil
 		}
 		s.pos = start
-		if err := s.slide(); err != nil {
+		if err := s.refill(); err != nil {
 			return err
 		}
 	}

@@ -86,7 +86,7 @@ func (b *belief) update() {
 	b.computeHazards()
 	b.presumed = map[int][]mask{}
 	for _, k := range b.clauses {
-		b.presume(k)
+		b.noteExplanation(k)
 	}
 }
 
@@ -172,8 +172,8 @@ func (b *belief) propagate(explanations []explanation) {
 	}
 }
 
-// presume notes what almost surely explains a clause: one member, or else the members in one scope.
-func (b *belief) presume(k *clause) {
+// noteExplanation notes what almost surely explains a clause: one member, or else the members in one scope.
+func (b *belief) noteExplanation(k *clause) {
 	if len(k.members) == 1 {
 		return
 	}

@@ -11,12 +11,12 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
 
+	"folearn/internal/bitset"
 	"folearn/querylearn/constraint/internal/expr"
 	"folearn/querylearn/constraint/internal/shape"
 )
@@ -49,17 +49,7 @@ func (m mask) empty() bool        { return m[0]|m[1]|m[2]|m[3] == 0 }
 func (m mask) has(i int) bool     { return m[i/64]>>(i%64)&1 == 1 }
 func (m mask) within(n mask) bool { return m.minus(n).empty() }
 
-func (m mask) all() iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for w, word := range m {
-			for ; word != 0; word &= word - 1 {
-				if !yield(w*64 + bits.TrailingZeros64(word)) {
-					return
-				}
-			}
-		}
-	}
-}
+func (m mask) all() iter.Seq[int] { return bitset.Set(m[:]).All }
 
 // form is a pattern whose letters are tied to the positions of a scope.
 type form struct {
@@ -81,20 +71,20 @@ type scope struct {
 
 // Bias is every pattern of a language on every choice of variables, without syntactic variants.
 type Bias struct {
-	layout     *shape.Layout
-	ranges     []expr.Range
-	references []*expr.Expr
-	forms      [maxArity + 1][]*form
-	formCount  int
-	offsets    [maxArity + 1]int // where the scopes of each arity start
-	scopes     []scope
-	scopeOf    []int32
-	touching   [][]int32 // the scopes of each variable
+	layout         *shape.Layout
+	ranges         []expr.Range
+	references     []*expr.Expr
+	forms          [maxArity + 1][]*form
+	formCount      int
+	offsets        [maxArity + 1]int // where the scopes of each arity start
+	scopes         []scope
+	scopeOf        []int32
+	sharingOneEdge [][]int32 // the scopes of each variable
 }
 
 // NewBias applies a language to variables, which must be numbered in their layout's Order.
 func NewBias(layout *shape.Layout, ranges []expr.Range, language []string) (*Bias, error) {
-	b := &Bias{layout: layout, ranges: ranges, touching: make([][]int32, len(ranges))}
+	b := &Bias{layout: layout, ranges: ranges, sharingOneEdge: make([][]int32, len(ranges))}
 	for _, name := range layout.Names {
 		b.references = append(b.references, expr.Reference(name))
 	}
@@ -127,7 +117,7 @@ func NewBias(layout *shape.Layout, ranges []expr.Range, language []string) (*Bia
 			b.scopeOf = append(b.scopeOf, s)
 		}
 		for _, v := range b.scopes[s].vars {
-			b.touching[v] = append(b.touching[v], s)
+			b.sharingOneEdge[v] = append(b.sharingOneEdge[v], s)
 		}
 	}
 	return b, nil

@@ -19,14 +19,14 @@ var errTooWide = errors.New("the ranges are too wide to prove which constraints 
 	"use patterns with fewer letters")
 
 // bisect stops at the first witness in the box.
-func (h *hunt) bisect(box []expr.Range) {
+func (h *witnessSearch) bisect(box []expr.Range) {
 	h.steps++
 	isCancelled := h.steps%4096 == 0 && h.ctx.Err() != nil
 	if h.steps > maxBoxes || h.best != nil || h.stop == 0 || isCancelled {
 		h.stop = 0
 		return
 	}
-	if h.goal.tree.Bounds(box).Low != 0 || h.walledBox(box) {
+	if h.goal.tree.Bounds(box).Low != 0 || h.isBoxForbidden(box) {
 		return
 	}
 	widest := 0
@@ -50,10 +50,10 @@ func (h *hunt) bisect(box []expr.Range) {
 	box[widest] = whole
 }
 
-// walledBox reports whether every tuple of the box violates all of some clause.
-func (h *hunt) walledBox(box []expr.Range) bool {
+// isBoxForbidden reports whether every tuple of the box violates all of some clause.
+func (h *witnessSearch) isBoxForbidden(box []expr.Range) bool {
 	for i := range h.parts {
-		if slices.ContainsFunc(h.parts[i].walls, func(wall mask) bool { return h.allViolated(box, piece{i, wall}) }) {
+		if slices.ContainsFunc(h.parts[i].forbiddenSets, func(wall mask) bool { return h.allViolated(box, piece{i, wall}) }) {
 			return true
 		}
 	}
@@ -67,7 +67,7 @@ func (h *hunt) walledBox(box []expr.Range) bool {
 	return false
 }
 
-func (h *hunt) allViolated(box []expr.Range, p piece) bool {
+func (h *witnessSearch) allViolated(box []expr.Range, p piece) bool {
 	s := &h.scopes[h.parts[p.part].at]
 	var own [maxArity]expr.Range
 	for i, v := range s.vars {

@@ -78,7 +78,7 @@ func (l *Learner) complete(ctx context.Context) ([]int, error) {
 	l.whole.sync()
 	// A "no" to a complete assignment says almost nothing until a "yes" has thinned out the candidates.
 	if !slices.ContainsFunc(l.answers, func(a Answer) bool { return a.Yes && a.Values != nil }) && len(l.answers)%4 < 3 {
-		l.guessAfresh()
+		l.redrawHazards()
 	}
 	living := l.list(l.alive)
 	slices.SortStableFunc(living, func(c, d Candidate) int { return cmp.Compare(l.hazard[c], l.hazard[d]) })
@@ -103,9 +103,9 @@ func (l *Learner) complete(ctx context.Context) ([]int, error) {
 	return nil, nil
 }
 
-// guessAfresh replaces the hazards, until the next answer, by a draw from the families' priors.
+// redrawHazards replaces the hazards, until the next answer, by a draw from the families' priors.
 // It starts with the simplest families of the loosest form, and strays further with each answer.
-func (l *Learner) guessAfresh() {
+func (l *Learner) redrawHazards() {
 	clear(l.shared)
 	for c := range l.hazard {
 		l.hazard[c] = 1e-9 * l.form(Candidate(c)).plausibility()

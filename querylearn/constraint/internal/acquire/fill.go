@@ -25,12 +25,12 @@ type filler struct {
 	steps        int
 	rarest       float64 // the greatest worth of a candidate that is left
 
-	options      []int
-	gains, risks []float64
-	walls        []mask
-	scores       []classScore
-	stamp        int
-	promising    bool // the variable last scored shares an untested candidate with an unassigned one
+	options       []int
+	gains, risks  []float64
+	forbiddenSets []mask
+	scores        []classScore
+	stamp         int
+	promising     bool // the variable last scored shares an untested candidate with an unassigned one
 }
 
 type classScore struct {
@@ -175,10 +175,10 @@ func (f *filler) chooseOptions(v int) {
 func (f *filler) score(v int) {
 	f.gains, f.risks = append(f.gains[:0], make([]float64, len(f.options))...),
 		append(f.risks[:0], make([]float64, len(f.options))...)
-	f.steps += len(f.touching[v])
+	f.steps += len(f.sharingOneEdge[v])
 	tuple := make([]int, maxArity)
 	f.promising = false
-	for _, at := range f.touching[v] {
+	for _, at := range f.sharingOneEdge[v] {
 		s, position := &f.scopes[at], -1
 		if f.alive[at].empty() {
 			continue
@@ -199,7 +199,7 @@ func (f *filler) score(v int) {
 
 func (f *filler) scoreScope(at int, tuple []int, position int) {
 	s := &f.scopes[at]
-	f.walls = append(f.space.walls(at, f.walls[:0]), f.presumed[at]...)
+	f.forbiddenSets = append(f.space.forbiddenSets(at, f.forbiddenSets[:0]), f.presumed[at]...)
 	f.stamp++
 	f.steps += len(f.options)
 	if s.kind.table == nil {
@@ -219,7 +219,7 @@ func (f *filler) scoreScope(at int, tuple []int, position int) {
 				score.gain += s.kind.forms[form].worth()
 				score.risk += f.risk(s.candidate(form))
 			}
-			if blocked(f.walls, violated) {
+			if blocked(f.forbiddenSets, violated) {
 				score.risk = 1e6
 			}
 		}

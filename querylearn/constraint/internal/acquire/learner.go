@@ -73,7 +73,7 @@ func (l *Learner) Record(a Answer) error {
 	if !expected || l.unsurprising > 40 {
 		l.stale, l.unsurprising = true, 0
 	} else if !l.stale {
-		l.presume(&clause{members: about})
+		l.noteExplanation(&clause{members: about})
 	}
 	return nil
 }
@@ -157,11 +157,13 @@ func (l *Learner) seed() (best Candidate, late bool) {
 // test returns a question about c, or else settles or defers c.
 func (l *Learner) test(ctx context.Context, c Candidate, late bool) ([]int, error) {
 	at, f := l.locate(c)
-	proven := rules{walls: l.walls, cost: l.cost, watchers: l.watchers}
+	proven := rules{forbiddenSets: l.forbiddenSets, cost: l.cost, watchers: l.watchers}
 	if !late {
 		careful := proven
 		careful.patience = 30_000
-		careful.walls = func(at int, buffer []mask) []mask { return append(l.walls(at, buffer), l.presumed[at]...) }
+		careful.forbiddenSets = func(at int, buffer []mask) []mask {
+			return append(l.forbiddenSets(at, buffer), l.presumed[at]...)
+		}
 		if values, err := l.finder.witness(ctx, c, careful); err != nil {
 			return nil, err
 		} else if values != nil {
@@ -301,7 +303,7 @@ func (l *Learner) general() *Question {
 		}
 		open := 0.0
 		for _, c := range f.members {
-			if at, form := l.locate(c); !l.settled[at].has(form) && !blocked(l.walls(int(at), nil), only(form)) {
+			if at, form := l.locate(c); !l.settled[at].has(form) && !blocked(l.forbiddenSets(int(at), nil), only(form)) {
 				open++
 			}
 		}

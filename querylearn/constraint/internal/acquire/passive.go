@@ -37,7 +37,7 @@ func Passive(ctx context.Context, b *Bias, examples []Answer, patience time.Dura
 		if possible[c] {
 			continue
 		}
-		values, err := f.witness(ctx, c, rules{walls: s.walls, watchers: s.watchers})
+		values, err := f.witness(ctx, c, rules{forbiddenSets: s.forbiddenSets, watchers: s.watchers})
 		decided := values == nil
 		if left := time.Until(deadline); values != nil && left > 0 {
 			values, decided, err = whole.violate(ctx, c, min(left, patience/4))

@@ -2,9 +2,9 @@ package acquire
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 
+	"folearn/internal/bitset"
 	"folearn/querylearn/constraint/internal/shape"
 )
 
@@ -12,48 +12,48 @@ import (
 // irregular groups, such as the regions of a jigsaw, grow as cliques of nearby cells.
 // The rate of each setting is learned, so a setting that means nothing costs little.
 const (
-	plain      = iota // also: no common neighbour, outside a grid
-	joined            // the cells are in one group
-	parted            // their groups cannot be one
-	touching          // their groups share one edge of the grid
-	embracing         // they share several
-	cornering         // two lone cells share a corner
-	nearby            // they are two steps apart
-	distant           // they are further apart
-	acquainted        // outside a grid: one common neighbour; the following settings have more
-	settings   = acquainted + 5
+	plain              = iota // also: no common neighbour, outside a grid
+	joined                    // the cells are in one group
+	separated                 // their groups cannot be one
+	sharingOneEdge            // their groups share one edge of the grid
+	sharingEdges              // they share several
+	sharingCorner             // two lone cells share a corner
+	nearby                    // they are two steps apart
+	distant                   // they are further apart
+	oneCommonNeighbour        // outside a grid: one common neighbour; the following settings have more
+	settings           = oneCommonNeighbour + 5
 )
 
 type tally struct{ trues, falses float64 }
 
-// hunch is the prior of a setting: the chance that it has a rate of its own, and that rate as a tally.
-type hunch struct {
+// settingPrior is the prior of a setting: the chance that it has a rate of its own, and that rate as a tally.
+type settingPrior struct {
 	chance float64
 	tally
 }
 
-// hunchAbout expects groups of differing cells to be compact, the more so once there is an irregular one.
+// priorOfSetting expects groups of differing cells to be compact, the more so once there is an irregular one.
 // Settings speak only of one form.
-func hunchAbout(f *form, setting int, loosest, irregular bool) hunch {
-	mean := [settings]float64{joined: 0.9, embracing: 0.6, touching: 0.4, cornering: 0.4}[setting]
+func priorOfSetting(f *form, setting int, loosest, irregular bool) settingPrior {
+	mean := [settings]float64{joined: 0.9, sharingEdges: 0.6, sharingOneEdge: 0.4, sharingCorner: 0.4}[setting]
 	switch vague, compact := (tally{0.3, 1.5}), (tally{6 * mean, 6 * (1 - mean)}); {
 	case !loosest:
-		return hunch{0, vague}
-	case setting == parted && irregular && f.differs:
-		return hunch{surest, tally{0.2, 100}}
+		return settingPrior{0, vague}
+	case setting == separated && irregular && f.differs:
+		return settingPrior{surest, tally{0.2, 100}}
 	case mean == 0 || !f.differs:
-		return hunch{0.05, vague}
+		return settingPrior{0.05, vague}
 	case irregular:
-		return hunch{0.9, compact}
+		return settingPrior{0.9, compact}
 	default:
-		return hunch{0.4, compact}
+		return settingPrior{0.4, compact}
 	}
 }
 
 func (b *Bias) pair(u, v int) int { return b.offsets[2] + int(shape.Pair(min(u, v), max(u, v))) }
 
-// oblique reports whether two cells of a grid share no index.
-func (b *Bias) oblique(u, v int) bool {
+// shareNoIndex reports whether two cells of a grid share no index.
+func (b *Bias) shareNoIndex(u, v int) bool {
 	if b.layout.Of[u] != b.layout.Of[v] || len(b.layout.Index[u]) < 2 {
 		return false
 	}
@@ -70,9 +70,9 @@ func (b *belief) findSettings() {
 		return
 	}
 	n := len(b.ranges)
-	group, neighbours := make([]int, n), make([][]uint64, n)
+	group, neighbours := make([]int, n), make([]bitset.Set, n)
 	for v := range group {
-		group[v], neighbours[v] = v, make([]uint64, (n+63)/64)
+		group[v], neighbours[v] = v, bitset.New(n)
 	}
 	for _, k := range b.clauses {
 		i := slices.IndexFunc(k.members, func(c Candidate) bool { return b.lone[c] > sure-0.02 })
@@ -81,9 +81,9 @@ func (b *belief) findSettings() {
 		}
 		at := b.scopeOf[k.members[max(i, 0)]]
 		u, v := b.scopes[at].vars[0], b.scopes[at].vars[1]
-		neighbours[u][v/64] |= 1 << (v % 64)
-		neighbours[v][u/64] |= 1 << (u % 64)
-		if from, to := group[u], group[v]; b.oblique(u, v) {
+		neighbours[u].Add(v)
+		neighbours[v].Add(u)
+		if from, to := group[u], group[v]; b.shareNoIndex(u, v) {
 			for w := 0; w < n && from != to; w++ {
 				if group[w] == from {
 					group[w] = to
@@ -94,28 +94,23 @@ func (b *belief) findSettings() {
 	between := b.relate(group, b.loosest)
 	for v := range n {
 		for u := range v {
-			if b.oblique(u, v) {
+			if b.shareNoIndex(u, v) {
 				b.setting[b.pair(u, v)] = between[b.pair(group[u], group[v])-b.offsets[2]]
 				if group[u] == group[v] {
 					b.setting[b.pair(u, v)] = joined
 				}
 			} else if len(b.layout.Index[u]) < 2 {
-				b.setting[b.pair(u, v)] = acquaintance(neighbours[u], neighbours[v])
+				b.setting[b.pair(u, v)] = settingOfCommonNeighbours(neighbours[u].Common(neighbours[v]))
 			}
 		}
 	}
 }
 
-func acquaintance(a, b []uint64) uint8 {
-	common := 0
-	for i := range a {
-		common += bits.OnesCount64(a[i] & b[i])
-	}
+func settingOfCommonNeighbours(common int) uint8 {
 	if common == 0 {
 		return plain
 	}
-	return [...]uint8{acquainted, acquainted + 1, acquainted + 2, acquainted + 2, acquainted + 3, acquainted + 3,
-		acquainted + 4}[min(common, 7)-1]
+	return oneCommonNeighbour + [...]uint8{0, 1, 2, 2, 3, 3, 4}[min(common, 7)-1]
 }
 
 // relate returns the setting for each pair of groups, whose cliques are of the given form.
@@ -136,15 +131,15 @@ func (b *belief) relate(group []int, form int) []uint8 {
 			}
 			crowded := b.forms[2][form].differs && sizes[group[u]]+sizes[group[v]] > b.ranges[v].Size()
 			switch s := &between[b.pair(group[u], group[v])-b.offsets[2]]; {
-			case *s == parted:
+			case *s == separated:
 			case crowded || !b.alive[b.pair(u, v)].has(form):
-				*s = parted
-			case distance == 1 && (*s == touching || *s == embracing):
-				*s = embracing
+				*s = separated
+			case distance == 1 && (*s == sharingOneEdge || *s == sharingEdges):
+				*s = sharingEdges
 			case distance == 1:
-				*s = touching
+				*s = sharingOneEdge
 			case distance == 2 && sizes[group[u]]+sizes[group[v]] == 2:
-				*s = cornering
+				*s = sharingCorner
 			case distance == 2 && *s == distant:
 				*s = nearby
 			}
@@ -162,10 +157,10 @@ func (b *belief) fitRates() {
 	for _, forms := range b.forms {
 		for _, f := range forms {
 			first := firstRate * f.plausibility()
-			var hunches [settings]hunch
+			var hunches [settings]settingPrior
 			for setting := range settings {
 				tallies[f.id][setting].falses = b.refuted[f.id][setting]
-				hunches[setting] = hunchAbout(f, setting, f == b.loosestForm(), tallies[f.id][cornering].trues > 0.5)
+				hunches[setting] = priorOfSetting(f, setting, f == b.loosestForm(), tallies[f.id][sharingCorner].trues > 0.5)
 			}
 			// A setting with a rate of its own must not sway the common one.
 			common := first
@@ -187,7 +182,7 @@ func (b *belief) fitRates() {
 }
 
 // own returns the chance that a tally has a rate of its own rather than the common one.
-func (t tally) own(h hunch, common float64) float64 {
+func (t tally) own(h settingPrior, common float64) float64 {
 	if t == (tally{}) || h.chance == 0 {
 		return h.chance
 	}

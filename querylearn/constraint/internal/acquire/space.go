@@ -240,8 +240,8 @@ func (s *space) clash(number int) *Clash {
 	return clash
 }
 
-// walls returns the sets of a scope's forms of which no assignment may violate all, by the clauses.
-func (s *space) walls(at int, buffer []mask) []mask {
+// forbiddenSets returns the sets of a scope's forms of which no assignment may violate all, by the clauses.
+func (s *space) forbiddenSets(at int, buffer []mask) []mask {
 	for _, k := range s.watchers[at] {
 		if !k.local.empty() {
 			buffer = append(buffer, k.local)

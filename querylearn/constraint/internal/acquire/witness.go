@@ -19,10 +19,10 @@ const polish = 1500
 
 // rules says which assignments a witness may be, and which are better.
 type rules struct {
-	walls    func(at int, buffer []mask) []mask
-	watchers [][]*clause                         // optional; no witness violates all of a clause
-	cost     func(at int, violated mask) float64 // optional
-	patience int                                 // if positive, the steps after which the search gives up
+	forbiddenSets func(at int, buffer []mask) []mask
+	watchers      [][]*clause                         // optional; no witness violates all of a clause
+	cost          func(at int, violated mask) float64 // optional
+	patience      int                                 // if positive, the steps after which the search gives up
 }
 
 // finder searches for witnesses, and remembers the situations that have none.
@@ -38,10 +38,10 @@ func newFinder(b *Bias, seed uint64) *finder {
 
 // part is a scope within the candidate's.
 type part struct {
-	at          int
-	walls       []mask
-	first, last int    // positions in the candidate's scope
-	shut        []bool // whether each class of a filled kind is blocked; made on demand
+	at            int
+	forbiddenSets []mask
+	first, last   int    // positions in the candidate's scope
+	shut          []bool // whether each class of a filled kind is blocked; made on demand
 }
 
 // piece is the members of a clause in one part.
@@ -50,7 +50,8 @@ type piece struct {
 	forms mask
 }
 
-type hunt struct {
+// A witnessSearch is one search for an assignment that violates a form and no clause.
+type witnessSearch struct {
 	*finder
 	rules
 	ctx           context.Context
@@ -67,16 +68,16 @@ type hunt struct {
 
 // witness returns an assignment of c's variables that violates c within the rules, or nil if there is none.
 func (f *finder) witness(ctx context.Context, c Candidate, r rules) ([]int, error) {
-	if at, form := f.locate(c); blocked(r.walls(int(at), nil), only(form)) {
+	if at, form := f.locate(c); blocked(r.forbiddenSets(int(at), nil), only(form)) {
 		return nil, nil
 	}
 	// What the pairs alone rule out is the same for many scopes, and so is proved only once.
 	if len(f.vars(c)) > 2 {
-		pairs := rules{walls: func(at int, buffer []mask) []mask {
+		pairs := rules{forbiddenSets: func(at int, buffer []mask) []mask {
 			if len(f.scopes[at].vars) > 2 {
 				return buffer
 			}
-			return r.walls(at, buffer)
+			return r.forbiddenSets(at, buffer)
 		}}
 		if values, err := f.search(ctx, c, pairs); values == nil {
 			return nil, err
@@ -85,11 +86,11 @@ func (f *finder) witness(ctx context.Context, c Candidate, r rules) ([]int, erro
 	return f.search(ctx, c, r)
 }
 
-func (f *finder) newHunt(ctx context.Context, c Candidate, r rules) *hunt {
-	h := &hunt{finder: f, rules: r, ctx: ctx, goal: f.form(c), vars: f.vars(c), bestCost: math.Inf(1),
+func (f *finder) newWitnessSearch(ctx context.Context, c Candidate, r rules) *witnessSearch {
+	h := &witnessSearch{finder: f, rules: r, ctx: ctx, goal: f.form(c), vars: f.vars(c), bestCost: math.Inf(1),
 		stop: cmp.Or(r.patience, math.MaxInt)}
 	f.eachScope(h.vars, func(at int, vars []int) {
-		h.parts = append(h.parts, part{at: at, walls: r.walls(at, nil), first: slices.Index(h.vars, vars[0]),
+		h.parts = append(h.parts, part{at: at, forbiddenSets: r.forbiddenSets(at, nil), first: slices.Index(h.vars, vars[0]),
 			last: slices.Index(h.vars, vars[len(vars)-1])})
 	})
 	h.findSpans()
@@ -97,8 +98,8 @@ func (f *finder) newHunt(ctx context.Context, c Candidate, r rules) *hunt {
 }
 
 func (f *finder) search(ctx context.Context, c Candidate, r rules) ([]int, error) {
-	h := f.newHunt(ctx, c, r)
-	key := h.situation(f.scopes[f.scopeOf[c]].kind)
+	h := f.newWitnessSearch(ctx, c, r)
+	key := h.cacheKey(f.scopes[f.scopeOf[c]].kind)
 	if f.impossible[key] {
 		return nil, nil
 	}
@@ -120,7 +121,7 @@ func (f *finder) search(ctx context.Context, c Candidate, r rules) ([]int, error
 }
 
 // run leaves a witness in h.best. If there is none, h.stop stays positive unless the search gave up.
-func (h *hunt) run() error {
+func (h *witnessSearch) run() error {
 	const brief = 100_000
 	if h.patience > 0 {
 		h.extend(0)
@@ -150,7 +151,7 @@ func (h *hunt) run() error {
 	return nil
 }
 
-func (h *hunt) findSpans() {
+func (h *witnessSearch) findSpans() {
 	for i := 0; i < len(h.parts) && h.watchers != nil; i++ {
 		for _, k := range h.watchers[h.parts[i].at] {
 			if !k.local.empty() || int(h.scopeOf[k.members[0]]) != h.parts[i].at {
@@ -173,7 +174,7 @@ func (h *hunt) findSpans() {
 	}
 }
 
-func (h *hunt) extend(depth int) {
+func (h *witnessSearch) extend(depth int) {
 	last := depth == len(h.vars)-1
 	for _, value := range h.domains[depth][depth] {
 		h.steps++
@@ -183,7 +184,7 @@ func (h *hunt) extend(depth int) {
 		}
 		h.tuple[depth], h.values[h.vars[depth]] = value, value
 		switch {
-		case last && h.goal.tree.Holds(h.tuple) || h.walled(depth):
+		case last && h.goal.tree.Holds(h.tuple) || h.isForbidden(depth):
 		case last:
 			h.consider()
 		case h.narrow(depth):
@@ -192,12 +193,12 @@ func (h *hunt) extend(depth int) {
 	}
 }
 
-// walled checks the parts and clauses that end at this depth, other than the pairs that narrow has seen to.
-func (h *hunt) walled(depth int) bool {
+// isForbidden checks the parts and clauses that end at this depth, other than the pairs that narrow has seen to.
+func (h *witnessSearch) isForbidden(depth int) bool {
 	for i := range h.parts {
 		p := &h.parts[i]
-		if s := &h.scopes[p.at]; p.last == depth && len(p.walls) > 0 && len(s.vars) != 2 &&
-			blocked(p.walls, s.violated(h.values)) {
+		if s := &h.scopes[p.at]; p.last == depth && len(p.forbiddenSets) > 0 && len(s.vars) != 2 &&
+			blocked(p.forbiddenSets, s.violated(h.values)) {
 			return true
 		}
 	}
@@ -209,14 +210,14 @@ func (h *hunt) walled(depth int) bool {
 }
 
 // narrow removes the values of later variables that a pair with this one forbids.
-func (h *hunt) narrow(depth int) bool {
+func (h *witnessSearch) narrow(depth int) bool {
 	for position := depth + 1; position < len(h.vars); position++ {
 		h.domains[depth+1][position] = append(h.domains[depth+1][position][:0], h.domains[depth][position]...)
 	}
 	for i := range h.parts {
 		p := &h.parts[i]
 		s := &h.scopes[p.at]
-		if p.first != depth || len(s.vars) != 2 || len(p.walls) == 0 {
+		if p.first != depth || len(s.vars) != 2 || len(p.forbiddenSets) == 0 {
 			continue
 		}
 		domain := &h.domains[depth+1][p.last]
@@ -234,14 +235,14 @@ func (p *part) filter(k *kind, first int, seconds []int) []int {
 	kept := seconds[:0]
 	if !k.filled {
 		for _, second := range seconds {
-			if class := k.class([]int{first, second}); !blocked(p.walls, k.classes[class]) {
+			if class := k.class([]int{first, second}); !blocked(p.forbiddenSets, k.classes[class]) {
 				kept = append(kept, second)
 			}
 		}
 		return kept
 	}
 	for _, class := range k.classes[len(p.shut):] {
-		p.shut = append(p.shut, blocked(p.walls, class))
+		p.shut = append(p.shut, blocked(p.forbiddenSets, class))
 	}
 	row := k.table[k.offset([]int{first, k.ranges[1].Low}):]
 	for _, second := range seconds {
@@ -252,7 +253,7 @@ func (p *part) filter(k *kind, first int, seconds []int) []int {
 	return kept
 }
 
-func (h *hunt) consider() {
+func (h *witnessSearch) consider() {
 	cost := 0.0
 	for i := 0; i < len(h.parts) && h.cost != nil; i++ {
 		at := h.parts[i].at
@@ -274,7 +275,7 @@ func (f *finder) reduce(ctx context.Context, candidates []Candidate) ([]Candidat
 		at, form := f.locate(c)
 		kept[at] = kept[at].or(only(form))
 	}
-	others := rules{walls: func(at int, buffer []mask) []mask {
+	others := rules{forbiddenSets: func(at int, buffer []mask) []mask {
 		for form := range kept[at].all() {
 			buffer = append(buffer, only(form))
 		}

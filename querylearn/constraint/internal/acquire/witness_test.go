@@ -38,7 +38,7 @@ func TestWitnessesAgreeWithBruteForce(t *testing.T) {
 		for code := range 4 * 4 * 4 * 5 {
 			want = want || isWitness([]int{code % 4, code / 4 % 4, code / 16 % 4, code/64 - 1})
 		}
-		h := f.newHunt(t.Context(), goal, rules{walls: func(at int, _ []mask) []mask { return walls[at] }})
+		h := f.newWitnessSearch(t.Context(), goal, rules{forbiddenSets: func(at int, _ []mask) []mask { return walls[at] }})
 		h.values = b.blank()
 		if h.bisect(slices.Clone(b.scopes[b.scopeOf[goal]].kind.ranges)); (h.best != nil) != want ||
 			want && !isWitness(h.best) {

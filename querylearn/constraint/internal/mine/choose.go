@@ -178,8 +178,8 @@ func (m *miner) choose() []*candidate {
 	return rules
 }
 
-// perhaps returns the few simple rules that come closest to being kept.
-func (m *miner) perhaps(rules []*candidate) []string {
+// nearMisses returns the few simple rules that come closest to being kept.
+func (m *miner) nearMisses(rules []*candidate) []string {
 	const shown = 3
 	near := slices.DeleteFunc(slices.Clone(m.candidates), func(c *candidate) bool {
 		return c.score <= nearMiss || c.chance < 0.5 || slices.Contains(rules, c)

@@ -113,7 +113,7 @@ func Mine(ctx context.Context, instances []Instance, o Options) (*Result, error)
 	if err := cmp.Or(ctx.Err(), clean.err); err != nil {
 		return nil, err
 	}
-	result := &Result{Perhaps: clean.perhaps(rules), Soft: o.Soft}
+	result := &Result{Perhaps: clean.nearMisses(rules), Soft: o.Soft}
 	for _, c := range rules {
 		rule := Rule{Text: tidy(c.text)}
 		if o.Soft {

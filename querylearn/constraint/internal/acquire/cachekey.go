@@ -13,8 +13,8 @@ import (
 	"gonum.org/v1/gonum/stat/combin"
 )
 
-// situation returns all that decides whether there is a witness.
-func (h *hunt) situation(k *kind) string {
+// cacheKey returns all that decides whether there is a witness.
+func (h *witnessSearch) cacheKey(k *kind) string {
 	key := binary.AppendVarint(binary.AppendVarint(nil, int64(h.goal.id)), int64(k.id))
 	add := func(n int, m mask) {
 		key = binary.AppendVarint(key, int64(n))
@@ -23,9 +23,9 @@ func (h *hunt) situation(k *kind) string {
 		}
 	}
 	for i, p := range h.parts {
-		walls := p.walls
-		if k := h.scopes[p.at].kind; k.filled && len(k.classes) < 16 { // the same classes, however they are walled
-			walls = slices.DeleteFunc(slices.Clone(k.classes), func(class mask) bool { return !blocked(p.walls, class) })
+		walls := p.forbiddenSets
+		if k := h.scopes[p.at].kind; k.filled && len(k.classes) < 16 { // the same classes, whatever is forbidden
+			walls = slices.DeleteFunc(slices.Clone(k.classes), func(class mask) bool { return !blocked(p.forbiddenSets, class) })
 		}
 		for _, wall := range walls {
 			add(i, wall)
@@ -40,8 +40,8 @@ func (h *hunt) situation(k *kind) string {
 	return string(key)
 }
 
-// canonical is like situation, but dearer, and the same for every order of the variables.
-func (h *hunt) canonical() string {
+// canonical is like cacheKey, but dearer, and the same for every order of the variables.
+func (h *witnessSearch) canonical() string {
 	pictures := make([][2]string, len(h.parts))
 	for i, p := range h.parts {
 		if k := h.scopes[p.at].kind; k.filled && len(k.ranges) == 2 {
@@ -63,7 +63,7 @@ func (h *hunt) canonical() string {
 				facts = append(facts, fmt.Sprint(first, last, " ")+picture)
 				continue
 			}
-			for _, wall := range p.walls {
+			for _, wall := range p.forbiddenSets {
 				facts = append(facts, h.clauseKey(order, piece{i, wall}))
 			}
 		}
@@ -82,7 +82,7 @@ func (p part) picture(k *kind, transposed bool) string {
 	rows, columns := k.ranges[0].Size(), k.ranges[1].Size()
 	dots, dotOf := make([]byte, len(k.table)), bytes.Repeat([]byte{'.'}, len(k.classes))
 	for class, violated := range k.classes {
-		if blocked(p.walls, violated) {
+		if blocked(p.forbiddenSets, violated) {
 			dotOf[class] = '#'
 		}
 	}
@@ -98,7 +98,7 @@ func (p part) picture(k *kind, transposed bool) string {
 	return fmt.Sprintf("%x", sha256.Sum256(dots))
 }
 
-func (h *hunt) clauseKey(order []int, pieces ...piece) string {
+func (h *witnessSearch) clauseKey(order []int, pieces ...piece) string {
 	var members []string
 	for _, p := range pieces {
 		s := &h.scopes[h.parts[p.part].at]
