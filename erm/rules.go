@@ -222,9 +222,9 @@ func (t *task) search(ctx context.Context, p *learn.Problem) (*learn.Hypothesis,
 func (t *task) learnOnDocument(ctx context.Context, p *learn.Problem) (*learn.Hypothesis, error) {
 	isWide := func(d logic.Definition) bool { return len(d.Vars) > 1 }
 	if t.Template == nil && (t.KnownLabels || t.MaxSize > 0 || slices.ContainsFunc(t.Definitions, isWide)) {
-		return nil,
-			&input.OptionError{Message: "the learner for strings and trees takes neither --known-labels, --max-size " +
-				"nor a --define with two variables; --logic fo or focn chooses one that does, but that cannot use their order"}
+		return nil, input.OptionErrorf("the learner for strings and trees takes neither {KnownLabels}, {MaxSize} " +
+			"nor {Definitions} with two variables; {Logic fo} or focn chooses one that does, " +
+			"but that cannot use their order")
 	}
 	return mso.Learn(ctx, p, t.Template)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"folearn/erm/learn"
+	"folearn/internal/option"
 	"folearn/internal/suggest"
 	"folearn/logic"
 	"folearn/structure"
@@ -78,10 +79,10 @@ func encode(s *structure.Structure, rows []structure.Element, o Options) (*encod
 	for _, name := range o.Falling {
 		a := s.Attribute(name)
 		if a == nil {
-			return nil, fmt.Errorf("--falling: no column is named %q%s", name, suggest.Hint(name, slices.Values(names)))
+			return nil, option.Errorf("{Falling}: no column is named %q%s", name, suggest.Hint(name, slices.Values(names)))
 		}
 		if falling[a] = true; a.Kind() == structure.Text {
-			return nil, fmt.Errorf("--falling: the column %s holds text, which has no order", name)
+			return nil, option.Errorf("{Falling}: the column %s holds text, which has no order", name)
 		}
 	}
 	c := &encoding{}

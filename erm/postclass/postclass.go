@@ -16,6 +16,7 @@ import (
 
 	"folearn/erm"
 	"folearn/erm/learn"
+	"folearn/internal/option"
 	"folearn/internal/structure/delimited"
 	"folearn/structure"
 	"folearn/structure/load"
@@ -56,18 +57,17 @@ type Options struct {
 	Falling []string
 }
 
-// Check returns an error if an option is out of range. It names options as the
-// flags of `folearn boolean fit` do.
+// Check returns an error if an option is out of range.
 func (o Options) Check() error {
 	switch {
 	case !slices.Contains([]Class{M, F3, F4, F7, F8}, o.Class):
-		return fmt.Errorf("--class must be M, F3, F4, F7 or F8, not %q", o.Class)
+		return option.Errorf("{Class} must be M, F3, F4, F7 or F8, not %q", o.Class)
 	case o.Class == M && o.Mu != 0:
-		return errors.New("--mu has no effect with --class M")
+		return option.Error("{Mu} has no effect with {Class M}")
 	case o.Class != M && o.Mu < 2:
-		return errors.New("--mu must be at least 2, or inf")
+		return option.Error("{Mu} must be at least 2, or inf")
 	case o.OneHot && len(o.Falling) > 0:
-		return errors.New("--falling has no effect with one bit a value")
+		return option.Error("{Falling} has no effect with one bit a value")
 	}
 	return nil
 }

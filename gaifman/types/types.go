@@ -70,7 +70,7 @@ func ByRank(ctx context.Context, s *structure.Structure, rank int, counting bool
 
 func (r *Ranked) err() error {
 	if r.ctx.Err() != nil && errors.Is(context.Cause(r.ctx), gaifman.ErrTooLarge) {
-		return fmt.Errorf("%w; try a lower rank, or --radius", gaifman.ErrTooLarge)
+		return fmt.Errorf("%w; try a lower rank, or the types of a radius", gaifman.ErrTooLarge)
 	}
 	return r.ctx.Err()
 }

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"folearn/internal/lists"
+	"folearn/internal/option"
 	"folearn/logic"
 	"folearn/structure"
 )
@@ -17,8 +18,8 @@ func (r *resolver) isDistance(t logic.Term) bool {
 	}
 	_, isWeight := r.settings.weights[signature{logic.DistanceWord, 2}]
 	if stored := r.s.Attribute(logic.DistanceWord); isWeight || stored != nil && stored.Arity() == 2 {
-		failf("%s may be the length of a shortest path or the weight of that name: "+
-			"for the weight write `dist`(...) in backquotes, and for the length hide the weight with --ignore dist", t)
+		failf(option.Spell("%s may be the length of a shortest path or the weight of that name: "+
+			"for the weight write `dist`(...) in backquotes, and for the length hide the weight with {Ignore dist}"), t)
 	}
 	return true
 }

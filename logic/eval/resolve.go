@@ -8,6 +8,7 @@ import (
 
 	"folearn/internal/lists"
 	"folearn/internal/logic/columns"
+	"folearn/internal/option"
 	"folearn/internal/suggest"
 	"folearn/logic"
 	"folearn/structure"
@@ -106,7 +107,7 @@ func (r *resolver) formula(f logic.Formula) *cond {
 		panic(abort{errors.New("there is no formula")})
 	case logic.In, logic.ExistsSet, logic.ForallSet: // as below
 	}
-	panic(abort{errors.New("sets need a string or a tree: read the structure with --as string or --as tree")})
+	panic(abort{option.Error("sets need a string or a tree: read the structure with {As string} or {As tree}")})
 }
 
 func canBeElement(t logic.Term) bool {

@@ -1,13 +1,13 @@
 package eval
 
 import (
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
 	"strconv"
 	"strings"
 
+	"folearn/internal/option"
 	"folearn/internal/structure/document"
 	"folearn/internal/suggest"
 	"folearn/logic"
@@ -83,7 +83,7 @@ func (r *resolver) unknownAttribute(name signature) error {
 		}
 	}
 	if name.name == document.Letter && document.Of(r.s) == nil {
-		return errors.New("unknown attribute letter; to read a text letter by letter, give --as string")
+		return option.Error("unknown attribute letter; to read a text letter by letter, give {As string}")
 	}
 	if usage, ok := builtInUsage[name.name]; ok {
 		return fmt.Errorf("unknown attribute %s; the built-in one takes a value, as in %s", name.name, usage)

@@ -93,8 +93,8 @@ func TestIDsAndReferences(t *testing.T) {
 	for _, want := range []string{
 		"reference trips(plate) -> cars(plate)", "reference trips(dest) -> towns(short)",
 		"text cars(copy)", "number trips(km, yearID)", "text trips(tripID)", "formulas do not use them: trips(driver_id)",
-		"no join reaches zones; in a --schema file, `reference trips(yearID) -> zones(yearID)`",
-		"no join reaches prose; in a --schema file, a line such as `reference prose(COLUMN) -> trips(COLUMN)`",
+		"no join reaches zones; in a file for Options.Schema, `reference trips(yearID) -> zones(yearID)`",
+		"no join reaches prose; in a file for Options.Schema, a line such as `reference prose(COLUMN) -> trips(COLUMN)`",
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("%q is not in\n%s", want, got)

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"folearn/internal/files"
+	"folearn/internal/option"
 )
 
 // maxRowBytes is the size of the longest row that a Reader accepts.
@@ -162,7 +163,8 @@ func (r *Reader) fit(used int) bool {
 
 var (
 	errNUL     = errors.New("the text holds a NUL byte; save the file as UTF-8 text")
-	errNotUTF8 = errors.New("the text is not UTF-8; name its encoding, as in --encoding windows-1252, or save it as UTF-8")
+	errNotUTF8 = option.Error("the text is not UTF-8; name its encoding, as in {Encoding windows-1252}, " +
+		"or save it as UTF-8")
 	errTooWide = fmt.Errorf("the row has more than %d cells", maxColumns)
 )
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"folearn/internal/option"
 	"folearn/internal/structure/delimited"
 	"folearn/internal/suggest"
 	"folearn/structure"
@@ -334,7 +335,7 @@ func (d *describer) hideAndName() error {
 func (d *describer) hiddenColumns() (map[tableColumn]bool, error) {
 	hidden := map[tableColumn]bool{{d.targetTable, d.target}: true}
 	if d.targetTable != nil && d.options.Hides(d.targetTable.Name) {
-		return nil, fmt.Errorf("--ignore hides %s, which holds the target", d.targetTable.Name)
+		return nil, option.Errorf("{Ignore} hides %s, which holds the target", d.targetTable.Name)
 	}
 	for _, c := range d.copiesOfTarget() {
 		hidden[c] = true
@@ -350,7 +351,7 @@ func (d *describer) hiddenColumns() (map[tableColumn]bool, error) {
 			})
 		})
 		if found == nil && d.table(name) == nil && !isReference && d.options.Known == nil {
-			return nil, fmt.Errorf("--ignore: no table or column is named %q%s", name, d.hint(name))
+			return nil, option.Errorf("{Ignore}: no table or column is named %q%s", name, d.hint(name))
 		}
 	}
 	return hidden, nil

@@ -1,12 +1,12 @@
 package table
 
 import (
-	"fmt"
 	"slices"
 	"sort"
 	"strconv"
 	"strings"
 
+	"folearn/internal/option"
 	"folearn/structure/schema"
 )
 
@@ -144,8 +144,8 @@ func (d *describer) inferKey(t *described) {
 		return
 	}
 	if !isCounterName(first.Name) && !NamesTable(first.Name, t.Name) || t.raw.headless {
-		d.db.notef("%s of %s looks like an id, so formulas do not use it; a --schema file can say otherwise",
-			first.Name, t.Name)
+		d.db.notef(option.Spell("%s of %s looks like an id, so formulas do not use it; "+
+			"a file for {Schema} can say otherwise"), first.Name, t.Name)
 	}
 }
 
@@ -243,8 +243,8 @@ func (d *describer) markIDs() error {
 	var hidden []string
 	for _, t := range d.tables {
 		if t == d.targetTable && slices.Contains(t.Key, d.target) {
-			return fmt.Errorf("--target: %s is in the key of %s, which names the rows; "+
-				"a --schema file can choose another key",
+			return option.Errorf("{Target}: %s is in the key of %s, which names the rows; "+
+				"a file for {Schema} can choose another key",
 				d.target, t.Name)
 		}
 		for _, c := range t.Columns {
@@ -270,8 +270,8 @@ func (d *describer) markIDs() error {
 		}
 	}
 	if hidden != nil && d.options.Target != "" && d.options.Known == nil {
-		d.db.notef("these look like ids, so formulas do not use them: %s; in a --schema file, `text %s` says otherwise",
-			abridged(hidden), hidden[0])
+		d.db.notef(option.Spell("these look like ids, so formulas do not use them: %s; "+
+			"in a file for {Schema}, `text %s` says otherwise"), abridged(hidden), hidden[0])
 	}
 	return nil
 }

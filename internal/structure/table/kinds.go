@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"folearn/internal/option"
 	"folearn/internal/structure/cells"
 	"folearn/internal/structure/delimited"
 	"folearn/structure/schema"
@@ -234,7 +235,8 @@ func ambiguity(t *described, c *schema.Column, r reading) error {
 		one, _ := read(cell, r.spellings[0])
 		if other, _ := read(cell, r.spellings[1]); one != other {
 			line := fmt.Sprintf("%s %s", r.kind, schema.List(t.Name, c.Name))
-			return fmt.Errorf("%s: %q in %s may be %s or %s; put `%s %s` or `%s %s` in a --schema file, or --ignore the column",
+			return option.Errorf("%s: %q in %s may be %s or %s; "+
+				"put `%s %s` or `%s %s` in a file for {Schema}, or {Ignore} the column",
 				t.raw.at(row), cell, c.Name, one, other, line, cmp.Or(r.spellings[0], pointMark), line, r.spellings[1])
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"folearn/internal/option"
 	"folearn/structure/schema"
 )
 
@@ -190,7 +191,8 @@ func (d *describer) parentByValues(t *described, c *Column) *described {
 		}
 	}
 	if len(names) > 0 {
-		d.db.notef("%s of %s may refer to %s; if so, put a line such as `reference %s -> %s` in a --schema file",
+		d.db.notef(option.Spell("%s of %s may refer to %s; "+
+			"if so, put a line such as `reference %s -> %s` in a file for {Schema}"),
 			c.Name, t.Name, strings.Join(names, " or "), schema.List(t.Name, c.Name), schema.Quote(names[0]))
 	}
 	return nil

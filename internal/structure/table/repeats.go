@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"folearn/internal/option"
 	"folearn/internal/structure/cells"
 	"folearn/structure/schema"
 )
@@ -104,11 +105,11 @@ func (d *describer) checkBrokenKey(t *described) error {
 	}
 	if id.Len()-len(rows) <= max(1, id.Len()/10) {
 		if child, c := d.namedReference(t); c != nil {
-			return fmt.Errorf("%s, so %s of %s cannot refer to one row; correct the row, or --ignore %s.%s", cause, c.Name,
+			return option.Errorf("%s, so %s of %s cannot refer to one row; correct the row, or {Ignore %s.%s}", cause, c.Name,
 				child.Name, child.Name, c.Name)
 		}
 	}
-	d.db.notef("%s, so that column is no key; a --schema file can name keys and references", cause)
+	d.db.notef(option.Spell("%s, so that column is no key; a file for {Schema} can name keys and references"), cause)
 	return nil
 }
 

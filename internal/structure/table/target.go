@@ -1,10 +1,10 @@
 package table
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"folearn/internal/option"
 	"folearn/internal/structure/delimited"
 )
 
@@ -23,9 +23,9 @@ func (d *describer) findTarget() error {
 	case name == "" || len(found) == 0 && d.table(name) != nil:
 		return nil
 	case len(found) == 0:
-		return fmt.Errorf("--target: no column is named %q%s", name, d.hint(name))
+		return option.Errorf("{Target}: no column is named %q%s", name, d.hint(name))
 	case len(found) > 1:
-		return fmt.Errorf("--target: both %s and %s have a column %q; write TABLE.COLUMN",
+		return option.Errorf("{Target}: both %s and %s have a column %q; write TABLE.COLUMN",
 			found[0].table.Name, found[1].table.Name, name)
 	default:
 		d.targetTable, d.target = found[0].table, found[0].column
@@ -41,8 +41,8 @@ func (d *describer) checkLinkTarget() error {
 	if d.target != "" || d.options.Target == "" || mayBeLink {
 		return nil
 	}
-	return fmt.Errorf("--target: %s is hidden or is no link table; "+
-		"name a column, or put `link %[1]s` in a --schema file",
+	return option.Errorf("{Target}: %s is hidden or is no link table; "+
+		"name a column, or put `link %[1]s` in a file for {Schema}",
 		d.options.Target)
 }
 

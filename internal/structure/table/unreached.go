@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"folearn/internal/option"
 	"folearn/structure/schema"
 )
 
@@ -31,7 +32,7 @@ func (d *describer) noteUnreached() error {
 		}
 		if i < maxProposals && len(group)*len(main) <= maxTablesByValues {
 			if line := d.propose(group, main); line != "" {
-				d.db.notef("no join reaches %s; in a --schema file, `%s` would make one", abridged(names), line)
+				d.db.notef(option.Spell("no join reaches %s; in a file for {Schema}, `%s` would make one"), abridged(names), line)
 				continue
 			}
 		}
@@ -42,8 +43,8 @@ func (d *describer) noteUnreached() error {
 		if slices.Contains(main, d.targetTable) {
 			from = d.targetTable.Name
 		}
-		d.db.notef("no join reaches %s; in a --schema file, "+
-			"a line such as `reference %s(COLUMN) -> %s(COLUMN)` makes one",
+		d.db.notef(option.Spell("no join reaches %s; in a file for {Schema}, "+
+			"a line such as `reference %s(COLUMN) -> %s(COLUMN)` makes one"),
 			abridged(unexplained), schema.Quote(unexplained[0]), schema.Quote(from))
 	}
 	return nil

@@ -83,7 +83,7 @@ var cases = map[string]string{
 	two + "COPY t FROM stdin;\n2\ty\n": `f:5: the rows of t do not end with \.; is ` +
 		`the file cut off?`,
 	two + "INSERT INTO t VALUES (2, '\xe9');": "f:3: a text in b is not UTF-8; name the file's " +
-		"encoding with --encoding",
+		"encoding with Options.Encoding",
 	"CREATE TABLE t (a int, PRIMARY KEY (b));": `f: a key of t has the column "b", which the table lacks`,
 	"INSERT INTO t VALUES (1);": "f:1: the rows of t come without its definition or the " +
 		"names of its columns",

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"folearn/internal/option"
 	"folearn/internal/structure/table"
 	"folearn/structure/schema"
 )
@@ -85,7 +86,7 @@ func (r *Reader) add(c *column, v token) {
 	case c.Kind == schema.Date && bytes.HasPrefix(v.text, []byte("0000-00-00")):
 		c.AddNull()
 	case !utf8.Valid(v.text):
-		r.failf("a text in %s is not UTF-8; name the file's encoding with --encoding", c.Name)
+		r.failf(option.Spell("a text in %s is not UTF-8; name the file's encoding with {Encoding}"), c.Name)
 	case c.Kind == schema.Text && c.Storage == schema.AsOther && r.dialect != sqlite:
 		c.AddBytes(bytes.TrimRight(v.text, " "))
 	default:

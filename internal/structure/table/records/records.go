@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"folearn/internal/option"
 	"folearn/internal/structure/table"
 	"folearn/structure/schema"
 )
@@ -19,7 +20,7 @@ import (
 // maxOmitted bounds the members that objects leave out, and the columns' names, which cost the file nothing.
 const maxOmitted = 100_000_000
 
-var errSparse = fmt.Errorf("the records leave out more than %d members; read the file --as tree", maxOmitted)
+var errSparse = option.Errorf("the records leave out more than %d members; read the file {As tree}", maxOmitted)
 
 // field is a key at one place in the records.
 type field struct {

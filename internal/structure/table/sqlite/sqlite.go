@@ -18,6 +18,7 @@ import (
 	_ "modernc.org/sqlite" // registers the driver
 
 	"folearn/internal/files"
+	"folearn/internal/option"
 	"folearn/internal/structure/delimited"
 	"folearn/internal/structure/table"
 	"folearn/structure"
@@ -111,7 +112,7 @@ func (r reader) explain(table string, err error) error {
 	if len(own) == 0 {
 		return err
 	}
-	return fmt.Errorf("it is stored in the collation %q, which only its own application knows; --ignore the table",
+	return option.Errorf("it is stored in the collation %q, which only its own application knows; {Ignore} the table",
 		own[0][0])
 }
 
