@@ -25,11 +25,7 @@ func (m *Model) Concept() (export.Concept, error) {
 		c.Points = pointsOf(m.Card)
 	}
 	for _, sort := range m.Sorts {
-		positions := make([]export.Position, len(sort))
-		for i, p := range sort {
-			positions[i] = export.Position(p)
-		}
-		c.Sorts = append(c.Sorts, positions)
+		c.Sorts = append(c.Sorts, sort)
 	}
 	for _, known := range m.Known {
 		if m.Uses(known.Relation) {

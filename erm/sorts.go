@@ -7,16 +7,9 @@ import (
 	"folearn/structure"
 )
 
-// Position is an argument position of a relation, counted from 1.
-type Position struct {
-	Relation string `json:"relation"`
-	Arity    int    `json:"arity"`
-	Argument int    `json:"argument"`
-}
-
 // Sort is the set of elements that stand at any of some positions. With no
 // position it is the whole universe.
-type Sort []Position
+type Sort []structure.Position
 
 // sortWitnesses is how many examples decide their sorts.
 const sortWitnesses = 256
@@ -38,8 +31,9 @@ func inferSorts(s *structure.Structure, examples labelled) []Sort {
 
 func sortOf(s *structure.Structure, witnesses []structure.Element) Sort {
 	if document.Of(s) != nil { // one sort, but for the heads of many strings
-		if sort, _ := positionsWith(s, witnesses, len(witnesses)); slices.Contains(sort, Position{document.Whole, 1, 1}) {
-			return Sort{{document.Whole, 1, 1}}
+		whole := structure.Position{Relation: document.Whole, Arity: 1, Argument: 1}
+		if sort, _ := positionsWith(s, witnesses, len(witnesses)); slices.Contains(sort, whole) {
+			return Sort{whole}
 		}
 		return nil
 	}
@@ -67,7 +61,7 @@ func positionsWith(s *structure.Structure, elements []structure.Element, enough 
 				hits += min(1, r.At(position, elements[i]).Len())
 			}
 			if hits == enough {
-				sort = append(sort, Position{r.Name(), r.Arity(), position + 1})
+				sort = append(sort, r.Position(position))
 			} else if r.Len() > 0 {
 				isAll = false
 			}
@@ -76,7 +70,7 @@ func positionsWith(s *structure.Structure, elements []structure.Element, enough 
 	return sort, isAll
 }
 
-// place is a Position found in a structure.
+// place is a position that is found in a structure.
 type place struct {
 	relation *structure.Relation
 	position int // from 0

@@ -115,7 +115,7 @@ func prepare(
 		o.Rank = &around.Radius
 	}
 	for _, p := range around.Blocked {
-		o.Cut.Blocked = append(o.Cut.Blocked, learn.Position(p))
+		o.Cut.Blocked = append(o.Cut.Blocked, learn.Position{Relation: p.Relation, Index: p.Argument - 1})
 	}
 	o.CheckFormula = func(f logic.Formula, definitions []logic.Definition) error {
 		before, whole := source.Fetched(), source.Whole()
@@ -137,7 +137,7 @@ func describe(source *postgres.Source, around postgres.Surroundings, rank *int) 
 	var joins []string
 	for _, r := range source.Relations() {
 		for index, table := range r.Tables {
-			if slices.Contains(around.Blocked, postgres.Position{Relation: r.Name, Index: index}) {
+			if slices.Contains(around.Blocked, r.Position(index)) {
 				joins = append(joins, fmt.Sprintf("from %s through %s", table, r.Name))
 			}
 		}

@@ -29,7 +29,7 @@ type Concept struct {
 
 	// Sorts, if not nil, limits each variable to the elements at some positions.
 	// No positions mean no limit.
-	Sorts [][]Position
+	Sorts [][]structure.Position
 	// Schema, if not nil, describes the tables behind the relations and attributes.
 	Schema *schema.Schema
 	// Vocabulary, if not nil, lists the structure's relations and attributes.
@@ -40,12 +40,6 @@ type Concept struct {
 type Rule struct {
 	Formula logic.Formula
 	Label   string
-}
-
-// Position is an argument position of a relation, counted from 1.
-type Position struct {
-	Relation        string
-	Arity, Argument int
 }
 
 // Of returns the concept of one formula, on its free variables in the order of their first appearance.

@@ -7,6 +7,7 @@ import (
 	"folearn/internal/lists"
 	"folearn/internal/logic/columns"
 	"folearn/logic"
+	"folearn/structure"
 )
 
 // maxAtoms limits a formula with its definitions and thresholds written out.
@@ -204,7 +205,7 @@ func (s *source) inSort(i int, f logic.Formula) logic.Formula {
 	if i >= len(s.Sorts) || len(s.Sorts[i]) == 0 || standsAt(logic.Guards(f), s.Vars[i], s.Sorts[i]) {
 		return logic.Truth(true)
 	}
-	return logic.Disjoin(lists.Map(s.Sorts[i], func(p Position) logic.Formula {
+	return logic.Disjoin(lists.Map(s.Sorts[i], func(p structure.Position) logic.Formula {
 		args := make([]logic.Var, p.Arity)
 		for k := range args {
 			args[k] = s.Vars[i] + logic.Var("_"+strconv.Itoa(k+1))
@@ -220,11 +221,11 @@ func (s *source) inSort(i int, f logic.Formula) logic.Formula {
 }
 
 // standsAt reports whether the guards f can only hold if v is at one of the positions.
-func standsAt(f logic.Formula, v logic.Var, positions []Position) bool {
+func standsAt(f logic.Formula, v logic.Var, positions []structure.Position) bool {
 	inPart := func(part logic.Formula) bool { return standsAt(part, v, positions) }
 	switch f := f.(type) {
 	case logic.Atom:
-		return slices.ContainsFunc(positions, func(p Position) bool {
+		return slices.ContainsFunc(positions, func(p structure.Position) bool {
 			return p.Relation == f.Relation && p.Arity == len(f.Args) && f.Args[p.Argument-1] == logic.Term(v)
 		})
 	case logic.Exists:

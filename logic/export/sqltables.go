@@ -171,7 +171,7 @@ func (q *query) tablesFor(v logic.Var, body logic.Formula) []*schema.Table {
 
 func (q *query) isInSort(i int, t *schema.Table) bool {
 	return q.Schema == nil || i >= len(q.Sorts) || len(q.Sorts[i]) == 0 ||
-		slices.Contains(q.Sorts[i], Position{t.Name, 1, 1})
+		slices.Contains(q.Sorts[i], structure.Position{Relation: t.Name, Arity: 1, Argument: 1})
 }
 
 // outcomes tells, from the tables chosen so far, which truth values f may have.

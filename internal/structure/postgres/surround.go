@@ -3,6 +3,8 @@ package postgres
 import (
 	"context"
 	"slices"
+
+	"folearn/structure"
 )
 
 const (
@@ -12,10 +14,9 @@ const (
 	mostOwnRows = 2_000_000
 )
 
-// Position is an argument of a relation, counted from 0.
-type Position struct {
-	Relation string
-	Index    int
+// Position returns the position of r's argument with that index, which is counted from 0.
+func (r Relation) Position(index int) structure.Position {
+	return structure.Position{Relation: r.Name, Arity: len(r.Tables), Argument: index + 1}
 }
 
 // Surroundings says how much lies at hand around some rows.
@@ -24,7 +25,7 @@ type Surroundings struct {
 	Radius int
 	// Blocked are the positions from which no join can be followed, as it leads to
 	// too many rows: from a country to its customers, say.
-	Blocked []Position
+	Blocked []structure.Position
 }
 
 // Surround fetches what lies around the given rows, one join further in each round,
@@ -35,7 +36,7 @@ type Surroundings struct {
 // rows, such as an account's payments, matter most, and may take ten times the budget.
 func (s *Source) Surround(ctx context.Context, start Rows, budget int) (Surroundings, error) {
 	var around Surroundings
-	seen, frontier, followed, before := start, start, map[Position]bool{}, s.fetched
+	seen, frontier, followed, before := start, start, map[structure.Position]bool{}, s.fetched
 	for ; frontier.Len() > 0; around.Radius++ {
 		if around.Radius == maxRadius || s.fetched-before > budget {
 			return around, nil
@@ -46,7 +47,7 @@ func (s *Source) Surround(ctx context.Context, start Rows, budget int) (Surround
 		}
 		for _, r := range s.Relations() {
 			for index, table := range r.Tables {
-				at, from := Position{r.Name, index}, len(frontier[table])
+				at, from := r.Position(index), len(frontier[table])
 				if from == 0 || slices.Contains(around.Blocked, at) {
 					continue
 				}
