@@ -207,7 +207,7 @@ func testHubs(t *testing.T, server *pgtest.Server) {
 		t.Fatal(err)
 	}
 	around, err := source.Surround(t.Context(), start, 12)
-	if err != nil || fmt.Sprint(around) != "{-1 [{person_city 1}]}" || source.Fetched() > 12 {
+	if err != nil || fmt.Sprint(around) != "{-1 [{person_city 2 2}]}" || source.Fetched() > 12 {
 		t.Errorf("got %v, %v from %d rows", around, err, source.Fetched())
 	}
 }
