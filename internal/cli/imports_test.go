@@ -15,7 +15,7 @@ import (
 // mayImport gives, for each part of the module, the other parts that it may
 // import; docs/architecture.md has the same table. "logic/*" is what lies below logic.
 var mayImport = map[string][]string{
-	"logic":      {},
+	"logic":      {"internal"},
 	"structure":  {"internal"},
 	"logic/*":    {"internal", "logic", "structure"},
 	"gaifman":    {"internal", "logic", "structure", "logic/*"},
