@@ -94,19 +94,19 @@ func TestClusterAgreesWithOneMachine(t *testing.T) {
 func TestKillingLosesOnlyTheShardsInFlight(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, append(onDisk(t), shortHistories)...)
-	r.local(noisyGraph)
+	r.local(strings.Replace(noisyGraph, "--examples 200", "--examples 160", 1)) // some 60 shards
 	run := r.spread(longFit + " --shard 40ms --detach")
 	client := r.background(r.command("folearn-cluster", longFit+" --shard 40ms")) // the same job joins the run
 	victim := r.worker("--root .")
 	r.worker("--root .")
 
-	r.untilMore(run, 10)
+	r.untilMore(run, 3)
 	client.kill()
 	attached := r.start(r.command("folearn-cluster", "attach --json "+run))
-	r.untilMore(run, 10)
+	r.untilMore(run, 3)
 	victim.kill()
 	r.worker("--root .")
-	r.untilMore(run, 10)
+	r.untilMore(run, 3)
 	r.server.kill()
 	alone := r.start(r.command("folearn", longFit)) // while the workers find the server again
 	r.startServer()

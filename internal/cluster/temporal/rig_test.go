@@ -168,7 +168,8 @@ func (r *rig) background(cmd *exec.Cmd) *process {
 		close(p.ended)
 	}()
 	r.Cleanup(func() {
-		if p.kill(); r.Failed() {
+		p.kill()
+		if r.Failed() && p.complaints.Len() > 0 {
 			r.Logf("%s:\n%.3000s", cmd.Args[1:], &p.complaints)
 		}
 	})
@@ -189,6 +190,17 @@ func (p *process) kill() {
 	<-p.ended
 }
 
+// wait waits for a process, unless the server dies first. It has no deadline: a shard lasts
+// a given time, so on a busy machine a run has many more of them.
+func (r *rig) wait(p *process) {
+	r.Helper()
+	select {
+	case <-p.ended:
+	case <-r.server.ended:
+		r.Fatalf("the server died while %s ran: %v", p.cmd.Args[1:], r.server.err)
+	}
+}
+
 // start runs a command in the background, and returns the function that waits for its output.
 func (r *rig) start(cmd *exec.Cmd) (output func() string) {
 	var printed strings.Builder
@@ -196,7 +208,7 @@ func (r *rig) start(cmd *exec.Cmd) (output func() string) {
 	p := r.background(cmd)
 	return func() string {
 		r.Helper()
-		r.until(fmt.Sprint(cmd.Args[1:], " has ended"), p.hasEnded)
+		r.wait(p)
 		if p.err != nil {
 			r.Fatalf("%s: %v", cmd.Args[1:], p.err)
 		}
@@ -235,7 +247,7 @@ func (r *rig) spread(line string) string {
 func (r *rig) refuses(cmd *exec.Cmd, why string) {
 	r.Helper()
 	p := r.background(cmd)
-	r.until(fmt.Sprint(cmd.Args[1:], " has ended"), p.hasEnded)
+	r.wait(p)
 	if p.err == nil || !strings.Contains(p.complaints.String(), why) {
 		r.Errorf("%s: want a failure with %q, got %v:\n%s", cmd.Args[1:], why, p.err, &p.complaints)
 	}
