@@ -3,6 +3,7 @@ package gaifman
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
@@ -15,6 +16,8 @@ import (
 
 // Package exact compares types with their definition, through the optimum that
 // they give. These tests compare the ways of computing them with each other.
+
+var cases = flag.Int("cases", 30, "random structures on which to compare types")
 
 func check[T any](value T, err error) T {
 	if err != nil {
@@ -61,6 +64,50 @@ func TestHubsDoNotChangeTypes(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestPrefixesAgreeWithWalking(t *testing.T) {
+	for seed := range uint64(*cases) {
+		random := rand.New(rand.NewPCG(seed, 4))
+		size := 6 + random.IntN(60)
+		s := randomStructure(random, size, 2)
+		if seed%2 == 0 {
+			s = denseStructure(random, size)
+		}
+		o := Options{HubDegree: 2 + random.IntN(6), Cut: seed%5 == 0}
+		o.Groups = check(check(TakeCensus(t.Context(), s, 2, 1, o)).Groups(t.Context(), random.IntN(4)))
+		typer, tuple := NewTyper(t.Context(), s, o), make([]structure.Element, 2+random.IntN(3))
+		typer.walker.capacity = []int{-1 << 20, 1 << 20, 1 << 20}[seed%3] // the first forgets at each call
+		for range 60 {
+			for i := random.IntN(len(tuple)); i < len(tuple); i++ {
+				tuple[i] = structure.Element(random.IntN(size))
+			}
+			typer.walker.Trim()
+			vertices := typer.walker.lookUp(nil, tuple)
+			got := typer.byPrefixes(vertices)
+			if got != typer.typeOf(2, vertices, typer.atomicPart(got)) || typer.atomicPart(got) != typer.Of(0, tuple...) {
+				t.Fatalf("seed %d: the types of %v differ", seed, tuple)
+			}
+		}
+	}
+}
+
+// denseStructure is an undirected graph in which each new vertex joins an old one and some of that one's neighbours.
+func denseStructure(random *rand.Rand, size int) *structure.Structure {
+	b := structure.NewBuilder()
+	b.Numbered(size)
+	edges, neighbours := b.Relation("e", 2), make([][]int, size)
+	edges.Undirected()
+	for v := 1; v < size; v++ {
+		parent := random.IntN(v)
+		for i, u := range append([]int{parent}, neighbours[parent]...) {
+			if i == 0 || random.IntN(len(neighbours[parent])) < 2 {
+				edges.Add(structure.Element(u), structure.Element(v))
+				neighbours[u], neighbours[v] = append(neighbours[u], v), append(neighbours[v], u)
+			}
+		}
+	}
+	return check(b.Build())
 }
 
 func TestComposeAgreesWithWalking(t *testing.T) {

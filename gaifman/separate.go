@@ -260,9 +260,9 @@ func (s separator) bind(terms []logic.Term) (logic.Var, []logic.Term) {
 	return z, append(slices.Clip(terms), z)
 }
 
-func (s separator) atomicPart(a Type) Type {
-	for s.rank(a) > 0 {
-		a = s.lower(a)
+func (t *Typer) atomicPart(a Type) Type {
+	for t.rank(a) > 0 {
+		a = t.lower(a)
 	}
 	return a
 }

@@ -50,6 +50,8 @@ type Typer struct {
 	groups          [][]Type // by rank
 	firstRare       int      // the least rank that has a rare group
 	farSets         map[[2]Type]Type
+	prefixes        []prefix // of the last tuple that byPrefixes took
+	unchanged       memo     // what becomes of a child, by the rank-1 type of the longer prefix
 
 	// A pass over all elements keeps their colours, a byte each.
 	shades  []uint8 // by element: 0, or 1 + its place in palette
@@ -71,7 +73,8 @@ type scratch struct {
 	colourFacts, siteFacts []structure.Incidence
 	edges                  []edge
 	loop                   []structure.Element
-	tuple, touched         []*vertex
+	tuple, touched, longer []*vertex
+	shifted                []extension
 	counted                []Type
 	frames                 [MaxWidth + 1]frame // by rank
 }
@@ -110,6 +113,7 @@ type node struct {
 	class      Type  // of a child: the type of its new element alone
 	rare       int32 // of a rare group: its size
 	count      int32 // scratch
+	group      int32 // scratch
 	counted    bool
 	firstOrder Type // of a local type; and of a first-order type, a local one that has it
 }
@@ -139,7 +143,7 @@ func (t *Typer) Reset() {
 	t.walker, t.fine = NewWalker(t.s, t.options.HubDegree), nil
 	t.cut = t.options.Cut && t.walker.hubDegree > 0
 	t.atoms, t.types, t.nodes = newTable(), newTable(), make([]node, 1)
-	t.unions, t.spreads = memo{}, memo{}
+	t.unions, t.spreads, t.unchanged, t.prefixes = memo{}, memo{}, memo{}, nil
 	t.hubNumbers = map[structure.Element]uint32{}
 	t.links, t.composites, t.farSets = map[[2]uint32]bool{}, map[[3]uint32]Type{}, map[[2]Type]Type{}
 	t.arcs, t.groups, t.firstRare = t.listArcs(), nil, MaxWidth
@@ -159,6 +163,9 @@ func (t *Typer) Of(rank int, tuple ...structure.Element) Type {
 	t.walker.Trim()
 	t.tuples++
 	t.tuple = t.walker.lookUp(slices.Grow(t.tuple[:0], len(tuple)+rank), tuple)
+	if t.suitsPrefixes(rank, t.tuple) {
+		return t.byPrefixes(t.tuple)
+	}
 	atoms := t.atomic()
 	for i := range t.tuple {
 		atoms = t.union(atoms, t.lastAtoms(t.tuple[:i+1]))
@@ -186,22 +193,28 @@ func (t *Typer) typeOf(rank int, tuple []*vertex, atoms Type) Type {
 		return atoms
 	}
 	lower := t.typeOf(rank-1, tuple, atoms)
-	var members []Type
-	if t.firstRare < rank {
-		members = t.rareMembers(rank-1, tuple)
-	}
+	members := t.rareMembers(rank-1, tuple)
 	if rank == 1 {
 		t.countNeighbours(tuple)
 	} else {
 		t.countExtensions(rank, tuple, atoms)
 	}
+	return t.finish(rank, len(tuple), lower, members)
+}
+
+// finish returns the local type that has the counted children, and these rare members.
+func (t *Typer) finish(rank, width int, lower Type, members []Type) Type {
 	for _, class := range members {
 		t.count(t.intern([]uint32{memberKind, uint32(class)}), class, 1)
 	}
-	return t.collect(head(localKind, len(tuple), rank), lower, 0)
+	return t.collect(head(localKind, width, rank), lower, 0)
 }
 
+// rareMembers returns the classes, at a rank, of the elements of tuple that are rare.
 func (t *Typer) rareMembers(rank int, tuple []*vertex) (classes []Type) {
+	if rank < t.firstRare {
+		return nil
+	}
 	for i, v := range tuple {
 		if class := t.class(rank, v); t.nodes[class].rare > 0 && isFirst(tuple, i) && !t.isCut(v) {
 			classes = append(classes, class)

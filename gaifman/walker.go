@@ -16,6 +16,7 @@ type Walker struct {
 	zones     map[Reach]*zone
 	hubs      map[structure.Element]bool // never forgotten, as they are slow to recognise
 	pinned    int                        // vertices that would be read again at once if forgotten
+	inUse     int                        // vertices whose groups a Typer keeps
 	capacity  int                        // other vertices to keep
 	stamp     uint64
 	spare     []vertex
@@ -31,6 +32,7 @@ type vertex struct {
 	loaded     bool // neighbours is set
 	weighed    bool // hub is set
 	hub        bool
+	groups     groupIndexes
 	stamp      uint64
 	neighbours []*vertex
 	site       *site
@@ -104,7 +106,7 @@ func (w *Walker) Zone(hub structure.Element, radius int) []Reach {
 
 // Trim forgets what was read if it has grown large.
 func (w *Walker) Trim() {
-	if len(w.vertices) > w.capacity+2*w.pinned {
+	if len(w.vertices) > w.capacity+2*w.pinned+8*w.inUse {
 		clear(w.vertices)
 		clear(w.zones)
 		w.pinned, w.spare = 0, nil
