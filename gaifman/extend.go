@@ -170,7 +170,23 @@ func (t *Typer) jointLabel(hubs []*vertex, u *vertex) (joint Type) {
 	return joint
 }
 
-// tally counts the neighbours of hubs by label. It starts from the tally of the
+// ownTally counts the neighbours of v by label.
+func (t *Typer) ownTally(v *vertex) []labelCount {
+	s := v.site
+	if s.tally != nil {
+		return s.tally
+	}
+	for _, e := range s.edges {
+		at := &t.nodes[e.label].group
+		if int(*at) >= len(s.tally) || s.tally[*at].label != e.label {
+			*at, s.tally = int32(len(s.tally)), append(s.tally, labelCount{label: e.label, colour: e.to.colour})
+		}
+		s.tally[*at].count++
+	}
+	return s.tally
+}
+
+// tally counts the neighbours of several hubs by label. It starts from the tally of the
 // largest alone, and so walks only the others.
 func (t *Typer) tally(hubs []*vertex) (counts []labelCount) {
 	index := map[Type]int{}
@@ -183,14 +199,8 @@ func (t *Typer) tally(hubs []*vertex) (counts []labelCount) {
 		counts[at].count += n
 	}
 	largest := slices.MaxFunc(hubs, func(a, b *vertex) int { return len(a.site.edges) - len(b.site.edges) })
-	if len(hubs) == 1 {
-		for _, e := range largest.site.edges {
-			add(e.label, e.to.colour, 1)
-		}
-		return counts
-	}
 	mask := uint32(1<<slices.Index(hubs, largest) | 1<<len(hubs))
-	for _, c := range t.tallyOf(bulkKey{largest}, 1) {
+	for _, c := range t.ownTally(largest) {
 		add(t.spread(c.label, mask), c.colour, c.count)
 	}
 	var walked []*vertex
@@ -215,6 +225,9 @@ func (t *Typer) tally(hubs []*vertex) (counts []labelCount) {
 
 // tallyOf returns the tally of the first n elements of key, which it keeps.
 func (t *Typer) tallyOf(key bulkKey, n int) []labelCount {
+	if n == 1 {
+		return t.ownTally(key[0])
+	}
 	s := key[0].site
 	tally, ok := s.tallies[key]
 	if !ok {

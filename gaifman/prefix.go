@@ -54,8 +54,11 @@ func (t *Typer) isStar(v *vertex) bool {
 	if t.cut || !t.walker.isHub(v) {
 		return false
 	}
-	around := t.walker.zone(v.element, 1)
-	return classCost*len(t.zoneClasses(around, 1)) < len(around.members)
+	s := t.site(v)
+	if s.classes == 0 {
+		s.classes = len(t.zoneClasses(t.walker.zone(v.element, 1), 1))
+	}
+	return classCost*s.classes < len(s.edges)
 }
 
 // sharedPrefix returns how many first elements tuple shares with the last one.
@@ -258,24 +261,30 @@ func (t *Typer) childOfPrefix(p *prefix, tuple []*vertex) Type {
 	if own > 0 {
 		atoms = t.union(atoms, p.neighbours[own].child)
 	}
-	if t.walker.isHub(z) {
-		return t.typeOf(1, tuple, atoms) // which has tallies for hubs
+	if t.isStar(z) {
+		return t.typeOf(1, tuple, atoms)
 	}
-	members := t.rareMembers(0, tuple)
+	members, edges := t.rareMembers(0, tuple), t.site(z).edges
+	// Count as if z and the prefix had no neighbour in common, and then correct that.
 	t.countAll(t.shifted)
 	if own > 0 {
 		t.count(t.shifted[own].child, z.colour, -1)
 	}
-	for _, e := range t.site(z).edges {
-		if e.to.groups.inPrefix {
+	for _, c := range t.ownTally(z) {
+		t.count(t.spread(c.label, 3<<n), c.colour, c.count)
+	}
+	for _, e := range edges {
+		w := e.to
+		if w.groups.neighbours == 0 && !w.groups.inPrefix {
 			continue
 		}
-		child := t.spread(e.label, 3<<n)
-		if group := e.to.groups.neighbours; group > 0 {
-			t.count(t.shifted[group].child, e.to.colour, -1)
-			child = t.union(child, t.shifted[group].child)
+		fromZ := t.spread(e.label, 3<<n)
+		t.count(fromZ, w.colour, -1)
+		if !w.groups.inPrefix {
+			fromPrefix := t.shifted[w.groups.neighbours].child
+			t.count(fromPrefix, w.colour, -1)
+			t.count(t.union(fromZ, fromPrefix), w.colour, 1)
 		}
-		t.count(child, e.to.colour, 1)
 	}
 	return t.finish(1, len(tuple), atoms, members)
 }

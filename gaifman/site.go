@@ -13,7 +13,10 @@ type site struct {
 	edges []edge                // facts on two elements, sorted by the other one
 	wide  []structure.Incidence // facts on more
 	types []Type                // of the element alone, by rank
-	// tallies has the edges of this element and some others, where they are many.
+	// tally counts the edges by label, and classes those of a hub by fine type. Both are set on demand.
+	tally   []labelCount
+	classes int
+	// tallies has the edges of this element and some other hubs, where they are many.
 	tallies map[bulkKey][]labelCount
 }
 

@@ -3,6 +3,7 @@ package exact
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"slices"
 
 	"folearn/erm/shard"
@@ -16,75 +17,37 @@ import (
 // If only such a path through a hub does, points of one fine type (that with
 // the hubs cut out) stay together. If it is far, points of one local type do.
 // Each of the two partitions thus bounds what a parameter can gain.
+//
+// A parameter is linked to the points from which it is not far. In a nowhere
+// dense class, the number of different sets of linked points is almost linear
+// in the number of points, however large the structure is. So candidates are
+// grouped by that set, and one bound rules out all choices from some groups.
 
 type candidate struct {
-	element             structure.Element
-	route               route
-	near                []int32 // points
-	localGain, fineGain int64
+	element  structure.Element
+	group    *group
+	near     []int32 // points
+	fineGain int64
 }
 
-// route identifies a list of hubs with their distances; 0 is the empty one.
-type route int32
-
-type routeStep struct {
-	rest route
-	hub  gaifman.Reach
+// group is a list of candidates that are linked to the same points.
+type group struct {
+	members   []candidate // by falling gain
+	behindHub *reach
+	others    []int32 // the linked points that are not among those
+	localGain int64
 }
 
-// hubMap records which points and elements lie near which hubs.
-type hubMap struct {
-	radius  int
-	points  map[structure.Element][]pointDistance // by hub
-	routes  []routeStep
-	routeOf map[structure.Element]route
-	zoned   []structure.Element // those with a route
+func (g *group) fineGain() int64 { return g.members[0].fineGain }
+
+// addLinked puts the points that are linked to g into a set.
+func (g *group) addLinked(set *ballot.Set) {
+	set.Add(g.behindHub.points...)
+	set.Add(g.others...)
 }
 
-type pointDistance struct {
-	point    int32
-	distance int
-}
-
-// add puts into set the points that a route leads to.
-func (h *hubMap) add(set *ballot.Set, r route) {
-	for ; r != 0; r = h.routes[r].rest {
-		hub := h.routes[r].hub
-		for _, p := range h.points[hub.Element] {
-			if p.distance+hub.Distance > h.radius {
-				break
-			}
-			set.Add(p.point)
-		}
-	}
-}
-
-// findRoutes walks around each hub that a point has met.
-func (h *hubMap) findRoutes(ctx context.Context, walker *gaifman.Walker, hubs []structure.Element) {
-	h.routes, h.routeOf = make([]routeStep, 1), map[structure.Element]route{}
-	known := map[routeStep]route{}
-	for _, hub := range hubs {
-		if ctx.Err() != nil {
-			return
-		}
-		points := h.points[hub]
-		slices.SortStableFunc(points, func(a, b pointDistance) int { return a.distance - b.distance })
-		for _, member := range append(walker.Zone(hub, h.radius-points[0].distance), gaifman.Reach{Element: hub}) {
-			step := routeStep{h.routeOf[member.Element], gaifman.Reach{Element: hub, Distance: member.Distance}}
-			if step.rest == 0 {
-				h.zoned = append(h.zoned, member.Element)
-			}
-			if known[step] == 0 {
-				known[step] = route(len(h.routes))
-				h.routes = append(h.routes, step)
-			}
-			h.routeOf[member.Element] = known[step]
-		}
-	}
-}
-
-// survey lists the elements that are near a point, and maps the hubs.
-func (s *space) survey(ctx context.Context) {
+// survey maps the hubs. It returns the elements that are near a point, and the hubs that are linked to one.
+func (s *space) survey(ctx context.Context) []candidate {
 	balls, met := make([][]structure.Element, len(s.points)), make([][]gaifman.Reach, len(s.points))
 	walkers := make([]*gaifman.Walker, s.workers)
 	for i := range walkers {
@@ -105,62 +68,89 @@ func (s *space) survey(ctx context.Context) {
 	}
 	s.hubs.findRoutes(ctx, walkers[0], hubs)
 	elements, near := ballot.Invert(balls)
-	s.candidates = make([]candidate, len(elements), len(elements)+len(hubs))
+	candidates := make([]candidate, len(elements), len(elements)+len(hubs))
 	for i, e := range elements {
-		s.candidates[i] = candidate{element: e, near: near[i]}
+		candidates[i] = candidate{element: e, near: near[i]}
 	}
 	for _, hub := range hubs {
-		s.candidates = append(s.candidates, candidate{element: hub})
+		candidates = append(candidates, candidate{element: hub})
+	}
+	return candidates
+}
+
+// addGroups appends the groups of some candidates, the most promising first.
+func (s *space) addGroups(candidates []candidate) {
+	groups, local := s.groupByLinks(candidates), s.local.gauge()
+	hubGains := map[*reach]int64{}
+	for _, g := range groups {
+		slices.SortFunc(g.members, byGain)
+		if len(g.behindHub.points) == 0 {
+			g.localGain = local.gain(g.others, s.params)
+			continue
+		}
+		if _, ok := hubGains[g.behindHub]; !ok {
+			hubGains[g.behindHub] = local.gain(g.behindHub.points, s.params)
+		}
+		g.localGain = hubGains[g.behindHub]
+		for _, p := range g.others {
+			g.localGain += s.points[p].For + s.points[p].Against
+		}
+	}
+	slices.SortFunc(groups, func(a, b *group) int {
+		if order := cmp.Compare(s.bound(a.localGain, a.fineGain()), s.bound(b.localGain, b.fineGain())); order != 0 {
+			return order
+		}
+		return byGain(a.members[0], b.members[0])
+	})
+	s.groups = append(s.groups, groups...)
+	s.most = make([]gains, len(s.groups)+1)
+	for i, g := range slices.Backward(s.groups) {
+		s.most[i] = gains{max(g.localGain, s.most[i+1].local), max(g.fineGain(), s.most[i+1].fine)}
 	}
 }
 
-// order gives the candidates from one on their gains, and sorts them so that the
-// most promising come first.
-func (s *space) order(from int) {
-	local, fine, set := s.local.gauge(), s.fine.gauge(), ballot.NewSet(len(s.points))
-	routeGains := map[route]int64{}
-	for i := from; i < len(s.candidates); i++ {
-		c := &s.candidates[i]
-		c.fineGain = fine.gain(c.near, s.params)
-		if c.route = s.hubs.routeOf[c.element]; c.route == 0 {
-			c.localGain = local.gain(c.near, s.params)
-			continue
-		}
-		if _, ok := routeGains[c.route]; !ok {
-			s.hubs.add(set, c.route)
-			routeGains[c.route] = local.gain(set.Members, s.params)
-			set.Clear()
-		}
-		c.localGain = routeGains[c.route]
+func byGain(a, b candidate) int {
+	return cmp.Or(cmp.Compare(b.fineGain, a.fineGain), cmp.Compare(a.element, b.element))
+}
+
+func (s *space) groupByLinks(candidates []candidate) (groups []*group) {
+	fine, scratch := s.fine.gauge(), ballot.NewSet(len(s.points))
+	known := map[string]*group{}
+	var key []byte
+	var others []int32
+	for _, c := range candidates {
+		behindHub := s.hubs.reachFrom(c.element, scratch)
+		key, others = binary.AppendUvarint(key[:0], uint64(behindHub.number)), others[:0]
 		for _, p := range c.near {
-			c.localGain += s.points[p].For + s.points[p].Against
+			if _, found := slices.BinarySearch(behindHub.points, p); !found {
+				key, others = binary.AppendUvarint(key, uint64(p)), append(others, p)
+			}
 		}
-	}
-	slices.SortFunc(s.candidates[from:], func(a, b candidate) int {
-		if order := cmp.Compare(s.bound(a.localGain, a.fineGain), s.bound(b.localGain, b.fineGain)); order != 0 {
-			return order
+		if c.group = known[string(key)]; c.group == nil {
+			c.group = &group{behindHub: behindHub, others: slices.Clone(others)}
+			known[string(key)], groups = c.group, append(groups, c.group)
 		}
-		return cmp.Or(cmp.Compare(b.fineGain, a.fineGain), cmp.Compare(a.element, b.element))
-	})
-	s.most = make([][2]int64, len(s.candidates)+1)
-	for i, c := range slices.Backward(s.candidates) {
-		s.most[i] = [2]int64{max(c.localGain, s.most[i+1][0]), max(c.fineGain, s.most[i+1][1])}
+		c.fineGain = fine.gain(c.near, s.params)
+		c.group.members = append(c.group.members, c)
 	}
+	return groups
 }
 
 // addDistant appends the elements that are near no point and may yet matter:
 // those behind a hub and, where plain FO can feel them, all others.
 func (s *space) addDistant() {
-	listed := make(map[structure.Element]bool, len(s.candidates))
-	for _, c := range s.candidates {
-		listed[c.element] = true
-	}
-	add := func(e structure.Element) {
-		if !listed[e] {
-			s.candidates = append(s.candidates, candidate{element: e})
+	listed := map[structure.Element]bool{}
+	for _, g := range s.groups {
+		for _, c := range g.members {
+			listed[c.element] = true
 		}
 	}
-	from := len(s.candidates)
+	var candidates []candidate
+	add := func(e structure.Element) {
+		if !listed[e] {
+			candidates = append(candidates, candidate{element: e})
+		}
+	}
 	if s.feelsFar(s.params) {
 		for e := range s.structure.Size() {
 			add(structure.Element(e))
@@ -170,5 +160,5 @@ func (s *space) addDistant() {
 			add(e)
 		}
 	}
-	s.order(from)
+	s.addGroups(candidates)
 }

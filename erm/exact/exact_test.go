@@ -9,6 +9,7 @@ import (
 	"folearn/erm/learn"
 	"folearn/logic"
 	"folearn/logic/eval"
+	"folearn/structure"
 )
 
 var (
@@ -134,6 +135,76 @@ func TestEpsilonKeepsItsGuarantee(t *testing.T) {
 	if inexact == 0 {
 		t.Error("epsilon never ended a search early")
 	}
+}
+
+// Every vertex of these graphs is near a hub, so the bounds are loose and the climb matters.
+func TestPairsOnPlanarGraphsKeepTheGuarantee(t *testing.T) {
+	noisy := 0
+	for seed := range uint64(*cases / 16) {
+		random := rand.New(rand.NewPCG(seed, 16))
+		p := planarProblem(random)
+		all, err := Naive(t.Context(), p, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		optimum := float64(all.Errors)
+		if optimum > 0 {
+			noisy++
+		}
+		checkOptimal(t, p, learnByTypes(t.Context(), t, p, Options{}, 3+random.IntN(8)), false, optimum)
+		o := Options{Epsilon: 0.1 * random.Float64()}
+		h := learnByTypes(t.Context(), t, p, o, 3+random.IntN(8))
+		if cost := costOf(t, p, h, false); cost > optimum+o.Epsilon*float64(p.Sample.Len()) || h.Floor > all.Errors {
+			t.Errorf("seed %d: cost %v and floor %d, but the optimum is %v", seed, cost, h.Floor, optimum)
+		}
+	}
+	if t.Logf("%d optima are not 0", noisy); noisy == 0 {
+		t.Error("no bound was put to the test")
+	}
+}
+
+// planarProblem labels a small stacked triangulation at random, and copies of one piece that hang from its edges.
+// Two parameters cannot tell all the copies apart.
+func planarProblem(random *rand.Rand) *learn.Problem {
+	core, copies, piece := 4+random.IntN(5**scale), 7+random.IntN(2**scale), 2+random.IntN(2)
+	b := structure.NewBuilder()
+	b.Numbered(core + copies*piece)
+	edges := b.Relation("e", 2)
+	edges.Undirected()
+	join := func(v int, others ...int) {
+		for _, u := range others {
+			edges.Add(structure.Element(u), structure.Element(v))
+		}
+	}
+	join(1, 0)
+	join(2, 0, 1)
+	faces := [][3]int{{0, 1, 2}}
+	for v := 3; v < core; v++ {
+		at := random.IntN(len(faces))
+		f := faces[at]
+		join(v, f[:]...)
+		faces[at][2] = v
+		faces = append(faces, [3]int{v, f[1], f[2]}, [3]int{f[0], v, f[2]})
+	}
+	shape := random.Uint64()
+	for i := range copies {
+		face, first := faces[random.IntN(2)], core+i*piece
+		join(first, face[:1+shape&1]...)
+		for j := 1; j < piece; j++ {
+			join(first+j, []int{first + j - 1, face[0]}[:1+shape>>j&1]...)
+		}
+	}
+	s, err := b.Build()
+	if err != nil {
+		panic(err)
+	}
+	p := &learn.Problem{Structure: s, Logic: learn.FO, Rank: 2, Params: 2, Sample: learn.Sample{Arity: 1}, Jobs: 1}
+	for e := range structure.Element(s.Size()) {
+		for positive := random.IntN(2) == 0; random.IntN(3) > 0; {
+			p.Sample.Elements, p.Sample.Positive = append(p.Sample.Elements, e), append(p.Sample.Positive, positive)
+		}
+	}
+	return p
 }
 
 func TestCancelledRunBracketsTheOptimum(t *testing.T) {

@@ -21,13 +21,17 @@ type scorer struct {
 	scores     map[gaifman.Type]boundedScore // of choices near no point, by fine type
 
 	// The choice being scored.
-	chosen              []int
+	chosen              []*candidate
 	elements, tuple     []structure.Element
 	localType, fineType gaifman.Type // of elements; 0 until needed
 	nearSet, linkedSet  *ballot.Set  // near, and near or behind a hub
 	blocks              []block
 	slots               []int32 // by local block, then fine block: 1 + its place in blocks
-	merged              map[gaifman.Type]ballot.Votes
+	blockOf             []int32 // by point
+	merged              map[gaifman.Type]union
+
+	// order lists the points. Those that added to the cost of the last choices come first.
+	order, rest []int32
 }
 
 type hubPair struct {
@@ -42,6 +46,14 @@ type boundedScore struct{ cost, limit int64 }
 type block struct {
 	point int32 // any member
 	ballot.Votes
+	open   bool // its type may matter, and is not known yet
+	costly bool // it was seen to share a type with a block of the other label
+}
+
+// union is the blocks that have one type.
+type union struct {
+	ballot.Votes
+	last [2]*block // with a majority against, and for
 }
 
 func newScorer(ctx context.Context, s *space) *scorer {
@@ -51,7 +63,11 @@ func newScorer(ctx context.Context, s *space) *scorer {
 		localTypes: make([]gaifman.Type, len(s.local.votes)),
 		behindHubs: map[hubPair]gaifman.Type{}, scores: map[gaifman.Type]boundedScore{},
 		nearSet: ballot.NewSet(len(s.points)), linkedSet: ballot.NewSet(len(s.points)),
-		slots: make([]int32, len(s.local.votes)+len(s.fine.votes)), merged: map[gaifman.Type]ballot.Votes{},
+		slots: make([]int32, len(s.local.votes)+len(s.fine.votes)), merged: map[gaifman.Type]union{},
+		blockOf: make([]int32, len(s.points)), order: make([]int32, len(s.points)),
+	}
+	for i := range c.order {
+		c.order[i] = int32(i)
 	}
 	if c.fineTyper = c.typer; s.fineTypes.Cut {
 		c.fineTyper = gaifman.NewTyper(ctx, s.structure, s.fineTypes)
@@ -59,14 +75,14 @@ func newScorer(ctx context.Context, s *space) *scorer {
 	return c
 }
 
-// score returns the cost of the candidates with these numbers, or a lower bound
+// score returns the cost of some candidates, or a lower bound
 // on it that is at least limit.
-func (c *scorer) score(chosen []int, limit int64) int64 {
+func (c *scorer) score(chosen []*candidate, limit int64) int64 {
 	c.nearSet.Clear()
 	c.chosen, c.elements, c.localType, c.fineType = chosen, c.elements[:0], 0, 0
-	for _, i := range chosen {
-		c.nearSet.Add(c.candidates[i].near...)
-		c.elements = append(c.elements, c.candidates[i].element)
+	for _, one := range chosen {
+		c.nearSet.Add(one.near...)
+		c.elements = append(c.elements, one.element)
 	}
 	if bound := c.fine.cost - c.fineGauge.gain(c.nearSet.Members, 1); bound >= limit {
 		return bound
@@ -104,9 +120,8 @@ func (c *scorer) paramsFineType() gaifman.Type {
 // as blocks turn out to have one type.
 func (c *scorer) scoreBlocks(limit int64) int64 {
 	c.linkedSet.Clear()
-	c.linkedSet.Add(c.nearSet.Members...)
-	for _, i := range c.chosen {
-		c.hubs.add(c.linkedSet, c.candidates[i].route)
+	for _, one := range c.chosen {
+		one.group.addLinked(c.linkedSet)
 	}
 	if bound := c.local.cost - c.localGauge.gain(c.linkedSet.Members, 1); bound >= limit {
 		return bound
@@ -114,7 +129,6 @@ func (c *scorer) scoreBlocks(limit int64) int64 {
 	clear(c.slots)
 	c.blocks = c.blocks[:0]
 	var cost int64
-	var open [][2]int // ranges of blocks whose types matter
 	start := 0
 	for _, end := range c.ends {
 		first := len(c.blocks)
@@ -124,23 +138,48 @@ func (c *scorer) scoreBlocks(limit int64) int64 {
 		for _, b := range c.blocks[first:] {
 			whole, split = whole.Plus(b.Votes), split+b.Cost()
 		}
-		if cost += split; split < whole.Cost() {
-			open = append(open, [2]int{first, len(c.blocks)})
+		for i := first; i < len(c.blocks); i++ {
+			c.blocks[i].open = split < whole.Cost()
 		}
-		start = end
+		cost, start = cost+split, end
 	}
-	for _, class := range open {
-		clear(c.merged)
-		for _, b := range c.blocks[class[0]:class[1]] {
-			if cost >= limit || c.ctx.Err() != nil {
-				return cost
-			}
-			key := c.typeWithParams(b.point)
-			others := c.merged[key]
-			c.merged[key] = others.Plus(b.Votes)
-			cost += others.Plus(b.Votes).Cost() - others.Cost() - b.Cost()
+	return c.mergeBlocks(cost, limit)
+}
+
+// mergeBlocks adds to cost what the open blocks lose by sharing types, and stops at limit.
+// The blocks that refute one choice mostly refute the next, so they move to the front.
+func (c *scorer) mergeBlocks(cost, limit int64) int64 {
+	clear(c.merged)
+	seen := 0
+	for ; seen < len(c.order) && cost < limit && c.ctx.Err() == nil; seen++ {
+		b := &c.blocks[c.blockOf[c.order[seen]]]
+		if !b.open {
+			continue
+		}
+		b.open = false
+		key := c.typeWithParams(b.point)
+		u := c.merged[key]
+		label := 0
+		if b.For > b.Against {
+			label = 1
+		}
+		loss := u.Plus(b.Votes).Cost() - u.Cost() - b.Cost()
+		if other := u.last[1-label]; loss > 0 && other != nil {
+			b.costly, other.costly = true, true
+		}
+		u.Votes, u.last[label] = u.Plus(b.Votes), b
+		c.merged[key], cost = u, cost+loss
+	}
+	front, rest := c.order[:0], c.rest[:0]
+	for _, point := range c.order[:seen] {
+		if c.blocks[c.blockOf[point]].costly {
+			front = append(front, point)
+		} else {
+			rest = append(rest, point)
 		}
 	}
+	c.rest = rest
+	copy(c.order[len(front):], rest)
 	return cost
 }
 
@@ -148,7 +187,8 @@ func (c *scorer) scoreBlocks(limit int64) int64 {
 func (c *scorer) appendBlocks(start, end int) {
 	for i := int32(start); i < int32(end); i++ {
 		if c.nearSet.Has[i] {
-			c.blocks = append(c.blocks, block{i, c.points[i].Votes})
+			c.blockOf[i] = int32(len(c.blocks))
+			c.blocks = append(c.blocks, block{point: i, Votes: c.points[i].Votes})
 			continue
 		}
 		slot := &c.slots[c.local.blockOf[i]]
@@ -159,15 +199,16 @@ func (c *scorer) appendBlocks(start, end int) {
 			c.blocks = append(c.blocks, block{point: i})
 			*slot = int32(len(c.blocks))
 		}
+		c.blockOf[i] = *slot - 1
 		b := &c.blocks[*slot-1]
 		b.Votes = b.Plus(c.points[i].Votes)
 	}
 }
 
-// typeWithParams returns the global type of a point followed by the chosen elements.
+// typeWithParams returns the global type of the chosen elements followed by a point.
 func (c *scorer) typeWithParams(point int32) gaifman.Type {
 	walk := func() gaifman.Type {
-		c.tuple = append(append(c.tuple[:0], c.points[point].Tuple...), c.elements...)
+		c.tuple = append(append(c.tuple[:0], c.elements...), c.points[point].Tuple...)
 		return c.typer.Global(c.typer.Of(c.rank, c.tuple...))
 	}
 	if c.nearSet.Has[point] {
@@ -187,5 +228,5 @@ func (c *scorer) typeWithParams(point int32) gaifman.Type {
 	if c.localType == 0 {
 		c.localType = c.typer.Of(c.rank, c.elements...)
 	}
-	return c.typer.Global(c.typer.Compose(*own, c.arity, c.localType, len(c.elements)))
+	return c.typer.Global(c.typer.Compose(c.localType, len(c.elements), *own, c.arity))
 }

@@ -2,6 +2,8 @@ package exact
 
 import (
 	"context"
+	"slices"
+	"sync"
 
 	"folearn/gaifman"
 	"folearn/internal/erm/ballot"
@@ -46,11 +48,15 @@ type space struct {
 	start            ballot.Choice
 	local, fine      *partition
 	hubs             hubMap
-	candidates       []candidate
-	near             int        // candidates from here on are near no point
-	most             [][2]int64 // the greatest local and fine gain from each candidate on
-	scorers          []*scorer  // by worker
+	groups           []*group
+	near             int       // the groups from here on are near no point
+	most             []gains   // the greatest from each group on
+	scorers          []*scorer // by worker
+	linkGauges       sync.Pool
 }
+
+// gains bounds what a parameter can save, in each of the two partitions.
+type gains struct{ local, fine int64 }
 
 // newSpace classifies the points, and scores a first choice of parameters.
 func newSpace(ctx context.Context, l language, points []ballot.Point, params []structure.Element) (*space, error) {
@@ -76,11 +82,15 @@ func newSpace(ctx context.Context, l language, points []ballot.Point, params []s
 
 // findCandidates prepares the search for parameters.
 func (s *space) findCandidates(ctx context.Context) (err error) {
-	s.survey(ctx)
+	candidates := s.survey(ctx)
 	s.local = s.divide(ctx, s.typer)
 	s.fine = s.local
 	if len(s.hubs.points) > 0 {
-		if s.fineTypes, err = s.typeOptions(ctx, true); err != nil {
+		// Counting types are finer than those of FO, so they serve as well and need no
+		// census. Little is lost where there are enough hubs to tell the points apart.
+		fine := s.language
+		fine.counting = s.counting || len(s.hubs.points) > len(s.points)
+		if s.fineTypes, err = fine.typeOptions(ctx, true); err != nil {
 			return err
 		}
 		s.fine = s.divide(ctx, gaifman.NewTyper(ctx, s.structure, s.fineTypes))
@@ -88,8 +98,9 @@ func (s *space) findCandidates(ctx context.Context) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	s.near = len(s.candidates)
-	s.order(0)
+	s.addGroups(candidates)
+	s.near = len(s.groups)
+	s.linkGauges.New = func() any { return s.newLinkGauge() }
 	return nil
 }
 
@@ -109,14 +120,50 @@ func (s *space) bound(localGain, fineGain int64) int64 {
 	return max(0, s.local.cost-localGain, s.fine.cost-fineGain)
 }
 
-// boundFrom returns the least cost of size candidates: those of path, and the others from one on.
-func (s *space) boundFrom(path []int, from, size int) int64 {
+// groupBound returns the least cost of size candidates: one from each group of
+// path, and the others from the groups from one on.
+func (s *space) groupBound(path []int, from, size int) int64 {
 	left := int64(size - len(path))
-	localGain, fineGain := left*s.most[from][0], left*s.most[from][1]
+	localGain, fineGain := left*s.most[from].local, left*s.most[from].fine
 	for _, i := range path {
-		localGain, fineGain = localGain+s.candidates[i].localGain, fineGain+s.candidates[i].fineGain
+		localGain, fineGain = localGain+s.groups[i].localGain, fineGain+s.groups[i].fineGain()
 	}
 	return s.bound(localGain, fineGain)
+}
+
+// jointBound returns the least cost of one candidate from each of some groups:
+// that of the points to which none is linked. It is safe for concurrent use.
+func (s *space) jointBound(groups []int) int64 {
+	g := s.linkGauges.Get().(*linkGauge)
+	defer s.linkGauges.Put(g)
+	if !slices.Equal(g.groups, groups) {
+		g.linked.Clear()
+		for _, i := range groups {
+			s.groups[i].addLinked(g.linked)
+		}
+		g.groups, g.bound = append(g.groups[:0], groups...), s.local.cost-g.gain(g.linked.Members, 1)
+	}
+	return g.bound
+}
+
+// linkGauge holds the buffers of jointBound, and its last result.
+type linkGauge struct {
+	*gauge
+	linked *ballot.Set
+	groups []int
+	bound  int64
+}
+
+func (s *space) newLinkGauge() *linkGauge {
+	return &linkGauge{gauge: s.local.gauge(), linked: ballot.NewSet(len(s.points))}
+}
+
+// scorer returns that of a worker.
+func (s *space) scorer(ctx context.Context, worker int) *scorer {
+	if s.scorers[worker] == nil {
+		s.scorers[worker] = newScorer(ctx, s)
+	}
+	return s.scorers[worker]
 }
 
 // distantBound returns the least cost of size parameters of which one is near no point.
@@ -124,5 +171,5 @@ func (s *space) distantBound(size int) int64 {
 	if !s.feelsFar(size) && len(s.hubs.points) == 0 {
 		return s.cost // such a parameter adds nothing to the others
 	}
-	return max(0, s.fine.cost-int64(size-1)*s.most[0][1])
+	return max(0, s.fine.cost-int64(size-1)*s.most[0].fine)
 }
