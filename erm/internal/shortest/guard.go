@@ -143,7 +143,8 @@ func (t *table) collectExits() (exits []*exit) {
 	if t.parent != nil {
 		guards = slices.Clip(guards)
 		for _, above := range t.parent.exits() {
-			if len(above.binds) <= t.rankLeft() {
+			_, mayName := names{all: t.named}.with(above.names, t.problem.Params)
+			if mayName && len(above.binds) <= t.rankLeft() {
 				guards = append(guards, above.below(t))
 			}
 		}

@@ -66,25 +66,32 @@ func (w *world) hasHubsAnywhere(r *structure.Relation) bool {
 
 func (x *explorer) addAnchored(r *structure.Relation, anchor, v int, sees func(int, structure.Fact) bool) {
 	elements := x.elements(v)
-	lists, total := make([]structure.Facts, len(elements.Values)), 0
+	lists, reserved := make([]anchoredFacts, len(elements.Values)), 0
 	for i, e := range elements.Values {
-		lists[i] = r.At(anchor, e)
-		total += lists[i].Len() * int(elements.Counts[i])
+		lists[i] = x.factsAt(anchoring{r, anchor, e, x.rankLeft() + x.problem.Params - len(x.named)})
+		reserved += len(lists[i].anywhere) * int(elements.Counts[i])
 	}
-	if total == 0 || !x.take(total*matchBytes) {
+	if !x.take(reserved * matchBytes) {
 		return
 	}
-	matches := make([]match, 0, total)
+	matches := make([]match, 0, reserved)
+	var facts []structure.Fact
 	for i, row := range x.rows {
-		facts := lists[elements.Index[i]]
-		for j := range facts.Len() {
-			if fact := facts.Get(j); sees == nil || sees(int(x.example[row]), fact) {
+		facts = lists[elements.Index[i]].appendFor(facts[:0], x.table, row)
+		for _, fact := range facts {
+			if sees == nil || sees(int(x.example[row]), fact) {
 				matches = append(matches, match{row, fact})
 			}
 		}
+		if cap(matches) > reserved {
+			if !x.take((cap(matches) - reserved) * matchBytes) {
+				return
+			}
+			reserved = cap(matches)
+		}
 	}
 	x.extend(pattern{relation: r, inHand: len(x.values)}, anchor, v, matches)
-	x.take(-total * matchBytes)
+	x.take(-reserved * matchBytes)
 }
 
 // extend tries each argument for the next position of a pattern that has a variable at its anchor.

@@ -33,6 +33,8 @@ type world struct {
 	sorts   *sorts.Catalog
 	weights [2]int64 // of an error, by side
 
+	hubFacts sync.Map // from an anchoring to its anchoredFacts
+
 	room      atomic.Int64 // the bytes that may still be taken
 	exhausted atomic.Bool
 }
