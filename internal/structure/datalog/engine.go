@@ -65,24 +65,20 @@ func (e *Engine) Run(rules []Rule) error {
 	e.values = e.values[:cap(e.values)]
 	var recursive []step
 	for _, r := range rules {
-		// A recursive rule has a plan for each atom that may bring the new fact.
-		windows, once := make([]window, len(r.Body)), true
-		var atoms []int
-		for i, g := range r.Body {
-			if atom, ok := g.(Atom); ok && heads[atom.Table] {
-				atoms, windows[i], once = append(atoms, i), knownRows, false
+		plans := e.planRecursion(r, heads)
+		recursive = append(recursive, plans...)
+		if plans != nil {
+			continue
+		}
+		if e.checkProduct(r) != nil || e.planRule(r, make([]window, len(r.Body)))() {
+			return e.err
+		}
+	}
+	for t := range heads {
+		for position := range t.arity {
+			if err := e.checkClosure(rules, t, position); err != nil {
+				return err
 			}
-		}
-		for _, i := range atoms {
-			windows[i] = lastRound
-			recursive = append(recursive, e.planRule(r, windows))
-			windows[i] = oldRows
-		}
-		if once && e.overflows(r, windows) {
-			return e.err
-		}
-		if once && e.planRule(r, windows)() {
-			return e.err
 		}
 	}
 	for grown := true; grown; {
@@ -100,44 +96,45 @@ func (e *Engine) Run(rules []Rule) error {
 	return nil
 }
 
-// overflows reports whether a rule alone gives too many facts, or fails. Where
-// its head has all variables, each derivation is another fact, and counting them
-// is far quicker than storing them.
-func (e *Engine) overflows(r Rule, windows []window) bool {
-	inHead, most := make(bindings, r.Variables), 1.0
-	inHead.bind(r.Head)
-	for _, g := range r.Body {
-		if atom, ok := g.(Atom); ok {
-			if most *= float64(atom.Table.Len()); !inHead.cover(atom) {
-				return false
-			}
+// planRecursion returns a plan for each atom of r that may bring the new fact, and none if r is not recursive.
+func (e *Engine) planRecursion(r Rule, heads map[*Table]bool) (plans []step) {
+	windows := make([]window, len(r.Body))
+	var atoms []int
+	for i, g := range r.Body {
+		if atom, ok := g.(Atom); ok && heads[atom.Table] {
+			atoms, windows[i] = append(atoms, i), knownRows
 		}
 	}
-	room, steps := e.factsLeft+r.Head.Table.Len(), e.steps
-	count := func() bool {
-		if room--; room < 0 {
-			e.err = ErrTooLarge
-		}
-		return e.err != nil
+	for _, i := range atoms {
+		windows[i] = lastRound
+		plans = append(plans, e.planRule(r, windows))
+		windows[i] = oldRows
 	}
-	stopped := most > float64(room) && e.plan(r.Body, windows, make(bindings, r.Variables), count)()
-	e.steps = steps
-	return stopped
+	return plans
 }
 
 func (e *Engine) planRule(r Rule, windows []window) step {
-	head, tuple := e.cells(r.Head.Args), make([]structure.Element, len(r.Head.Args))
+	head, t := e.reader(r.Head), r.Head.Table
 	return e.plan(r.Body, windows, make(bindings, r.Variables), func() bool {
-		for i, cell := range head {
-			tuple[i] = *cell
+		if t.Add(head()) {
+			e.factsLeft -= t.weight()
 		}
-		if r.Head.Table.Add(tuple) {
-			if e.factsLeft -= 1 + (len(tuple)-1)/4; e.factsLeft < 0 {
-				e.err = ErrTooLarge
-			}
+		if e.factsLeft < 0 {
+			e.err = ErrTooLarge
 		}
 		return e.err != nil
 	})
+}
+
+// reader returns a function that gives the tuple of an atom under the current values, until its next call.
+func (e *Engine) reader(atom Atom) func() []structure.Element {
+	cells, tuple := e.cells(atom.Args), make([]structure.Element, len(atom.Args))
+	return func() []structure.Element {
+		for i, cell := range cells {
+			tuple[i] = *cell
+		}
+		return tuple
+	}
 }
 
 // cells returns where the values of args are kept.
