@@ -48,7 +48,7 @@ type Sweep struct {
 	Folearn  string // the path of the program
 	Axis     Axis
 	Values   []int
-	Learners []string // of search, exact-focn, exact-local, exact-fo, epsilon, exact-mso and naive
+	Learners []string // of search, exact-focn, exact-local, exact-fo, epsilon, exact-mso, exact-size and naive
 
 	// The task and the bounds, but for what Axis varies.
 	Graph        Graph
