@@ -48,7 +48,7 @@ type span struct{ toAny, toAll atomic.Int64 }
 
 // mostSpans is the size of the largest relation that gets spans. They would not fit in the
 // processor's caches for a larger one, and so would be no quicker to read than its dates.
-const mostSpans = 1 << 20
+const mostSpans = 1 << 18
 
 // Facts returns the test of whether a fact of r was known, or nil if all were.
 func (p *Past) Facts(r *structure.Relation) func([]structure.Element, int64, structure.Fact) bool {

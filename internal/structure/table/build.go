@@ -246,18 +246,18 @@ func (b *builder) finder(r *schema.Reference) (func(name []byte) (structure.Elem
 			return e, ok
 		}, nil
 	}
-	rows, keys := keySet{}, b.db.keyReader(raw.columns(r.To)...)
-	for row := range raw.Len() {
+	index := b.db.index(raw.columns(r.To), true)
+	raw.forgetIndexes()
+	keys := b.db.keyReader(raw.columns(r.To)...)
+	for row := index.fault; 0 <= row && row < raw.Len(); row++ { // a row without a value does no harm
 		key, ok := keys.appendTo(nil, row)
-		if _, again := rows[string(key)]; ok && again {
+		if earliest, _ := index.find(key); ok && earliest != row {
 			return nil, fmt.Errorf("%s: a foreign key refers to %s, but the value %s comes again", raw.at(row),
 				schema.List(r.Table, r.To...), key)
-		} else if ok {
-			rows[string(key)] = int32(row)
 		}
 	}
 	return func(name []byte) (structure.Element, bool) {
-		row, ok := rows[string(name[len(r.Table)+1:])]
+		row, ok := index.find(name[len(r.Table)+1:])
 		return first + structure.Element(row), ok
 	}, nil
 }

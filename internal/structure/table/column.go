@@ -24,7 +24,8 @@ type Column struct {
 	Loose bool
 
 	cells.List
-	unnamed bool // the header had a gap here
+	unnamed bool      // the header had a gap here
+	asKey   *keyIndex // kept while Describe runs, if the column is a key
 }
 
 // AddFloat appends the shortest decimal that gives the same float of that many

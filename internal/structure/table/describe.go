@@ -60,8 +60,7 @@ type described struct {
 	fixed        map[string]bool // columns that may be in no inferred key or reference
 	link         *bool           // set if a schema file or the known schema decides
 	brokenKey    *Column         // named as the key, but with a gap or a repeat
-	// find looks a value of the Key up. It is made when first needed.
-	find func(string) (int32, bool)
+	keyIndex     *keyIndex       // of the Key; made when first needed
 }
 
 // Column is that of schema.Table, but quick on a wide table.
@@ -91,6 +90,9 @@ func (d *describer) table(name string) *described {
 // suggest. It adds notes to db, and may rename its tables and columns after the known ones.
 func Describe(db *Database, o Options) (*schema.Schema, error) {
 	d := &describer{db: db, options: o}
+	for _, t := range db.Tables {
+		defer t.forgetIndexes()
+	}
 	for _, pass := range []func() error{
 		d.takeDeclarations, d.findTarget, d.readSchemaFile, d.checkKeys, d.infer, d.resolveReferences,
 		d.markIDs, d.hideAndName, d.settleAllKinds, d.checkStatements, d.checkLinkTarget, d.noteUnreached,

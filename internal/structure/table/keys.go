@@ -2,9 +2,7 @@ package table
 
 import (
 	"slices"
-	"sort"
 	"strconv"
-	"strings"
 
 	"folearn/internal/option"
 	"folearn/structure/schema"
@@ -18,77 +16,6 @@ const (
 	// maxKeyColumns bounds the width of an inferred key.
 	maxKeyColumns = 4
 )
-
-// keySet holds the values of a key.
-type keySet map[string]int32
-
-// index maps the values of some columns to their first rows. It also returns the
-// first row that repeats a value or lacks one, or -1, and stops there unless told to go on.
-func (db *Database) index(columns []*Column, goOn bool) (rows keySet, fault int) {
-	rows, fault = keySet{}, -1
-	reader := db.keyReader(columns...)
-	var key []byte
-	for row := range columns[0].Len() {
-		var ok bool
-		key, ok = reader.appendTo(key[:0], row)
-		if _, again := rows[string(key)]; ok && !again {
-			rows[string(key)] = int32(row)
-		} else if fault < 0 {
-			fault = row
-			if !goOn {
-				break
-			}
-		}
-	}
-	return rows, fault
-}
-
-// finder returns a function from a key's value to its row. A key that rises needs no index.
-func (db *Database) finder(key []*Column) func(value string) (int32, bool) {
-	if len(key) > 1 || !ascending(key[0]) {
-		rows, _ := db.index(key, true)
-		return func(value string) (int32, bool) {
-			row, ok := rows[value]
-			return row, ok
-		}
-	}
-	return func(value string) (int32, bool) {
-		row, ok := sort.Find(key[0].Len(), func(row int) int {
-			return compareWhole(value, key[0].text(row))
-		})
-		return int32(row), ok
-	}
-}
-
-// fault returns the first row that keeps the columns from being a key, or -1.
-func (db *Database) fault(columns ...*Column) int {
-	if ascending(columns[0]) && len(columns) == 1 {
-		return -1
-	}
-	_, fault := db.index(columns, false)
-	return fault
-}
-
-// ascending reports whether a column holds whole numbers that rise, as most keys do.
-func ascending(c *Column) bool {
-	last := ""
-	for row := range c.Len() {
-		cell := c.text(row)
-		if !isDigits(cell) || compareWhole(cell, last) <= 0 {
-			return false
-		}
-		last = cell
-	}
-	return true
-}
-
-// compareWhole orders whole numbers by their digits.
-func compareWhole(a, b string) int {
-	if len(a) != len(b) {
-		return len(a) - len(b)
-	}
-	return strings.Compare(a, b)
-}
 
 // open returns the columns of t of which nothing is known yet.
 func (t *described) open() (columns []*Column) {
@@ -192,8 +119,7 @@ func (d *describer) nearlyNamesRows(t *described, c *Column) bool {
 	if !mostCells(c, isWord) && (!t.raw.headless || !allCells(c, long)) {
 		return false
 	}
-	rows, _ := d.db.index([]*Column{c}, true)
-	return 10*len(rows) >= 9*c.Len()
+	return 10*d.db.index([]*Column{c}, true).distinct >= 9*c.Len()
 }
 
 func isWord(cell string) bool  { return !isNumberOrDate(cell) || isCode(cell) }
@@ -282,11 +208,10 @@ func (d *describer) kindOfID(c *Column) schema.Kind {
 	if d.db.Partial {
 		return schema.ID
 	}
-	rows, _ := d.db.index([]*Column{c}, true)
 	isYear := func(cell string) bool {
 		return isWhole(cell) && len(withoutZeroFraction(cell)) == 4 && "18" < cell && cell < "21"
 	}
-	switch values := len(rows); {
+	switch values := d.db.index([]*Column{c}, true).distinct; {
 	case values == 0 || 2*values > c.Len():
 		return schema.ID
 	case allCells(c, isYear):

@@ -125,9 +125,10 @@ func (db *Database) Merge(
 	if s.IsLoneTable() {
 		return merged, 0, nil
 	}
-	var replaced keySet
+	var replaced *keyIndex
 	if key := rows.columns(known.Key); len(key) > 0 && !slices.Contains(key, nil) {
-		replaced, _ = merged.index(key, true)
+		replaced = merged.index(key, true)
+		rows.forgetIndexes()
 	}
 	both := &Table{Name: old.Name, File: rows.File, Key: old.Key, References: old.References, mark: rows.mark}
 	for _, c := range old.Columns {
@@ -135,10 +136,13 @@ func (db *Database) Merge(
 	}
 	keys := merged.keyReader(old.columns(known.Key)...)
 	for row := range old.Len() {
-		key, _ := keys.appendTo(nil, row)
-		if _, ok := replaced[string(key)]; !ok {
-			both.addFrom(old, row, known)
+		if replaced != nil {
+			key, _ := keys.appendTo(nil, row)
+			if _, ok := replaced.find(key); ok {
+				continue
+			}
 		}
+		both.addFrom(old, row, known)
 	}
 	from = both.Len()
 	for row := range rows.Len() {

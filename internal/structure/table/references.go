@@ -31,15 +31,15 @@ type overlap struct {
 
 // overlap looks the columns up in the parent's key.
 func (d *describer) overlap(columns []*Column, parent *described, percent int) overlap {
-	if parent.find == nil {
-		parent.find = d.db.finder(parent.raw.columns(parent.Key))
+	if parent.keyIndex == nil {
+		parent.keyIndex = d.db.index(parent.raw.columns(parent.Key), true)
 	}
-	return d.lookUp(columns, parent, parent.find, percent)
+	return d.lookUp(columns, parent, parent.keyIndex, percent)
 }
 
 // lookUp tries rows from all over the columns, until it is plain whether the given share of them is found.
-func (d *describer) lookUp(columns []*Column, parent *described, find func(string) (int32, bool), percent int) overlap {
-	reader, rows, reached := d.db.keyReader(columns...), columns[0].Len(), map[int32]bool{}
+func (d *describer) lookUp(columns []*Column, parent *described, index *keyIndex, percent int) overlap {
+	reader, rows, reached := d.db.keyReader(columns...), columns[0].Len(), map[int]bool{}
 	isOwn := parent.raw.Column(columns[0].Name) == columns[0]
 	step, mayMiss := max(1, rows/sampleCells), (100-percent)*min(rows, sampleCells)/100
 	var key []byte
@@ -50,8 +50,8 @@ func (d *describer) lookUp(columns []*Column, parent *described, find func(strin
 		if key, ok = reader.appendTo(key[:0], row); !ok {
 			continue
 		}
-		at, ok := find(string(key))
-		if ok && isOwn && int(at) == row {
+		at, ok := index.find(key)
+		if ok && isOwn && at == row {
 			continue // a copy of the key would do that too
 		}
 		if ok {

@@ -37,7 +37,7 @@ func (d *describer) dropRepeats(t *described, id *Column) bool {
 	if compared[0] != id && t.isFrameIndex(compared[0]) {
 		compared = compared[1:]
 	}
-	firsts, reader := keySet{}, d.db.keyReader(id)
+	index, reader := d.db.index([]*Column{id}, true), d.db.keyReader(id)
 	var copies []int
 	var key []byte
 	for row := range id.Len() {
@@ -45,10 +45,9 @@ func (d *describer) dropRepeats(t *described, id *Column) bool {
 		if key, ok = reader.appendTo(key[:0], row); !ok {
 			return false
 		}
-		switch first, again := firsts[string(key)]; {
-		case !again:
-			firsts[string(key)] = int32(row)
-		case slices.ContainsFunc(compared, func(c *Column) bool { return c.text(row) != c.text(int(first)) }):
+		switch first, _ := index.find(key); {
+		case first == row:
+		case slices.ContainsFunc(compared, func(c *Column) bool { return c.text(row) != c.text(first) }):
 			return false
 		default:
 			copies = append(copies, row)
@@ -65,6 +64,7 @@ func (d *describer) dropRepeats(t *described, id *Column) bool {
 
 // dropRows removes the given rows, which must rise.
 func (t *Table) dropRows(rows []int) {
+	t.forgetIndexes()
 	var kept []int
 	for row := range t.Len() {
 		if len(rows) > 0 && rows[0] == row {
@@ -98,12 +98,13 @@ func (d *describer) checkBrokenKey(t *described) error {
 	if id == nil || len(d.tables) == 1 || d.options.Hides(t.Name) || d.kindOfID(id) != schema.ID {
 		return nil
 	}
-	rows, row := d.db.index([]*Column{id}, true)
+	index := d.db.index([]*Column{id}, true)
+	row := index.fault
 	cause := fmt.Sprintf("%s: the %s %.40q of %s comes again", t.raw.at(row), id.Name, id.text(row), t.Name)
 	if id.text(row) == "" {
 		cause = fmt.Sprintf("%s: the %s of %s is missing", t.raw.at(row), id.Name, t.Name)
 	}
-	if id.Len()-len(rows) <= max(1, id.Len()/10) {
+	if id.Len()-index.distinct <= max(1, id.Len()/10) {
 		if child, c := d.namedReference(t); c != nil {
 			return option.Errorf("%s, so %s of %s cannot refer to one row; correct the row, or {Ignore %s.%s}", cause, c.Name,
 				child.Name, child.Name, c.Name)

@@ -79,15 +79,15 @@ func (d *describer) agreesAlong(child, parent *described) bool {
 		if d.db.Partial {
 			continue
 		}
-		find, keys := d.db.finder(parent.raw.columns(r.To)), d.db.keyReader(child.raw.columns(r.Columns)...)
+		index, keys := d.db.index(parent.raw.columns(r.To), true), d.db.keyReader(child.raw.columns(r.Columns)...)
 		own, other := child.raw.Column(d.target), parent.raw.Column(d.target)
-		reached, joined, differs := map[int32]bool{}, 0, false
+		reached, joined, differs := map[int]bool{}, 0, false
 		var key []byte
 		for row := range child.raw.Len() {
 			key, _ = keys.appendTo(key[:0], row)
-			if at, ok := find(string(key)); ok {
+			if at, ok := index.find(key); ok {
 				reached[at], joined = true, joined+1
-				differs = differs || !mayBeSame(own, row, other, int(at))
+				differs = differs || !mayBeSame(own, row, other, at)
 			}
 			if differs && len(reached) < joined {
 				break

@@ -102,12 +102,15 @@ func (d *describer) scoreReferences(t, parent *described, scores map[string]int)
 	usable := func(t *described, name string) bool { return t != d.targetTable || name != d.target }
 	try := func(to []string, candidates ...[]string) {
 		key := parent.raw.columns(to)
-		if !usable(parent, to[0]) || d.db.fault(key...) >= 0 {
+		if !usable(parent, to[0]) {
 			return
 		}
-		find := d.db.finder(key)
+		index := d.db.index(key, false)
+		if index.fault >= 0 {
+			return
+		}
 		for _, from := range candidates {
-			o, reach := d.lookUp(t.raw.columns(from), parent, find, someValues), 100
+			o, reach := d.lookUp(t.raw.columns(from), parent, index, someValues), 100
 			if !slices.Equal(from, to) && !mostCells(key[0], isWord) { // small numbers lie in any key
 				reach = 100 * o.rows / max(1, min(parent.raw.Len(), sampleCells))
 			}

@@ -1,0 +1,150 @@
+package table
+
+import (
+	"bytes"
+	"hash/maphash"
+	"sort"
+	"strings"
+)
+
+// keyIndex finds the first row that has a given value in some columns. It holds only
+// the numbers of rows, and reads their cells again to compare them.
+type keyIndex struct {
+	distinct int // the number of different values
+	fault    int // the first row that repeats a value or lacks one, or -1
+
+	keys   *keyReader
+	ascend bool // the values are whole numbers that rise, so there are no slots
+	seed   maphash.Seed
+	// slots is a table with linear probing whose length is a power of two.
+	// A slot is 0, or a hash in the high half and a row plus 1 in the low.
+	slots []uint64
+	other []byte // room for the value that is being compared
+}
+
+// index looks at all rows if goOn is set, and otherwise stops at the first fault.
+func (db *Database) index(columns []*Column, goOn bool) *keyIndex {
+	first, isAlone := columns[0], len(columns) == 1
+	if isAlone && first.asKey != nil {
+		return first.asKey
+	}
+	x := &keyIndex{fault: -1, keys: db.keyReader(columns...), seed: maphash.MakeSeed()}
+	if isAlone && ascending(first) {
+		x.ascend, x.distinct = true, first.Len()
+	} else {
+		x.addRows(goOn)
+	}
+	if isAlone && x.fault < 0 {
+		first.asKey = x
+	}
+	return x
+}
+
+// fault returns the first row that keeps the columns from being a key, or -1.
+func (db *Database) fault(columns ...*Column) int { return db.index(columns, false).fault }
+
+// forgetIndexes frees the indexes that the columns have kept. It must be called when their rows change.
+func (t *Table) forgetIndexes() {
+	for _, c := range t.Columns {
+		c.asKey = nil
+	}
+}
+
+func (x *keyIndex) addRows(goOn bool) {
+	x.grow()
+	var key []byte
+	for row := range x.keys.columns[0].Len() {
+		var ok bool
+		if key, ok = x.keys.appendTo(key[:0], row); ok && x.add(key, row) {
+			continue
+		}
+		if x.fault < 0 {
+			x.fault = row
+		}
+		if !goOn {
+			return
+		}
+	}
+}
+
+// add reports whether the value is new.
+func (x *keyIndex) add(key []byte, row int) bool {
+	slot, hash := x.probe(key)
+	if *slot != 0 {
+		return false
+	}
+	*slot = hash<<32 | uint64(row+1)
+	x.distinct++
+	if 4*x.distinct >= 3*len(x.slots) {
+		x.grow()
+	}
+	return true
+}
+
+// probe returns the slot that holds a value, or else the free one that it would take.
+func (x *keyIndex) probe(key []byte) (slot *uint64, hash uint64) {
+	hash = maphash.Bytes(x.seed, key) >> 32
+	for i := x.home(hash); ; i++ {
+		slot = &x.slots[i&(len(x.slots)-1)]
+		if *slot == 0 {
+			return slot, hash
+		}
+		if *slot>>32 == hash {
+			x.other, _ = x.keys.appendTo(x.other[:0], rowIn(*slot))
+			if bytes.Equal(x.other, key) {
+				return slot, hash
+			}
+		}
+	}
+}
+
+func rowIn(slot uint64) int { return int(uint32(slot)) - 1 }
+
+// home goes by the top bits of the hash, so that growing writes the slots in order.
+func (x *keyIndex) home(hash uint64) int { return int(hash * uint64(len(x.slots)) >> 32) }
+
+func (x *keyIndex) grow() {
+	old := x.slots
+	x.slots = make([]uint64, max(16, 2*len(old)))
+	for _, entry := range old {
+		if entry == 0 {
+			continue
+		}
+		i := x.home(entry >> 32)
+		for x.slots[i] != 0 {
+			i = (i + 1) & (len(x.slots) - 1)
+		}
+		x.slots[i] = entry
+	}
+}
+
+// find returns the first row with a value, which is written as a keyReader writes it.
+func (x *keyIndex) find(key []byte) (row int, ok bool) {
+	if x.ascend {
+		column, value := x.keys.columns[0], string(key)
+		return sort.Find(column.Len(), func(row int) int { return compareWhole(value, column.text(row)) })
+	}
+	slot, _ := x.probe(key)
+	return rowIn(*slot), *slot != 0
+}
+
+// ascending reports whether a column holds whole numbers that rise, as most keys do.
+func ascending(c *Column) bool {
+	last := ""
+	for row := range c.Len() {
+		cell := c.text(row)
+		if !isDigits(cell) || compareWhole(cell, last) <= 0 {
+			return false
+		}
+		last = cell
+	}
+	return true
+}
+
+// compareWhole orders whole numbers by their digits.
+func compareWhole(a, b string) int {
+	if len(a) != len(b) {
+		return len(a) - len(b)
+	}
+	return strings.Compare(a, b)
+}
