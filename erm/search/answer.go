@@ -34,7 +34,9 @@ func (l *learner) confirm(ctx context.Context, r *round) (wrong []int, isFlawles
 	if len(l.found) == 0 {
 		for _, value := range []bool{false, true} {
 			accepted := bitset.Where(l.problem.Sample.Positive, func(bool) bool { return value })
-			l.found = append(l.found, candidate{formula: logic.Truth(value), tally: l.objective.Tally(accepted), sound: true})
+			constant := candidate{formula: logic.Truth(value), accepted: accepted, sound: true}
+			constant.tally = l.objective.Tally(accepted)
+			l.found = append(l.found, constant)
 		}
 	}
 	chosen := r.best
@@ -178,6 +180,10 @@ func (l *learner) answer(ctx context.Context) *learn.Hypothesis {
 			"The search left out some joins that have too many rows, so it may have missed a better formula.")
 	}
 	h.Formula, h.Definitions = chosen.formula, slices.Concat(chosen.definitions, rule.definitions)
+	h.Bits, h.Accepted = chosen.bits, make([]bool, l.problem.Sample.Len())
+	for example := range chosen.accepted.All {
+		h.Accepted[example] = true
+	}
 	l.addAlternatives(h, chosen)
 	return h
 }

@@ -6,15 +6,15 @@ import (
 
 	"folearn/erm/internal/feature"
 	"folearn/erm/internal/tuning"
+	"folearn/internal/lists"
 	"folearn/logic"
 )
 
-// climb refines a formula while that improves its score, and returns the last. It tries
-// the cheaper kinds of refinement first.
+// climb extends a formula while that improves its score, and returns the last.
 func (r *round) climb(f *feature.Feature, l lens) *feature.Feature {
 	start := f
 	for f = r.tidy(f, l); ; {
-		if l == plain {
+		if f = r.unfoldParts(f); l == plain {
 			r.adopt(f)
 		}
 		if r.visited[visit{f.ID, l}] || r.isStopped() || r.budget.hope == 0 || l != plain && r.errors(f) == 0 ||
@@ -31,13 +31,7 @@ func (r *round) climb(f *feature.Feature, l lens) *feature.Feature {
 		if next == nil && f == r.best && l == plain {
 			r.budget.hope = r.hopeWhenStuck(f)
 		}
-		refinements := []func(*feature.Feature, lens) *feature.Feature{r.retune, r.complete, r.remeasure, r.regroup, r.regrow}
-		for _, refine := range refinements {
-			if next == nil && l == plain && (f == r.best || r.errors(f) == 0) && !r.isHopeless() {
-				next = refine(f, l)
-			}
-		}
-		// A detour goes on only while it makes good progress, once the round has had its work.
+		// A detour goes on only while it makes good progress, once it has had its work.
 		isLeading := f == r.best && l == plain
 		if next == nil || !isLeading && l != eager && r.isSpent() && r.labelBits(next, l) > 0.85*r.labelBits(f, l) {
 			return cmp.Or(next, f)
@@ -55,19 +49,19 @@ func (r *round) mayEndFlawless(start, now *feature.Feature) bool {
 
 // choose tidies the most promising drafts, and returns the best result if it is better than f.
 func (r *round) choose(f *feature.Feature, drafts []*draft, l lens) *feature.Feature {
-	promising := top[*feature.Feature]{limit: 1 + r.effort}
+	promising := lists.Top[*feature.Feature]{Limit: 1 + r.effort}
 	for _, d := range drafts {
 		score := r.score(d.whole, l)
 		if l.strict && r.isUneven && d.goal.old == nil && !r.problem.Unlisted {
 			score = max(score, r.score(f, l)-float64(d.merits[informative])-r.credit(d.whole, f))
 		}
 		if d.whole.ID != f.ID && score < r.score(f, l)+l.weight*float64(f.Bits)/2 {
-			promising.add(d.whole, float32(-score), d.whole.Rows.Hash())
+			promising.Add(d.whole, float32(-score), d.whole.Rows.Hash())
 		}
 	}
 	best := f
-	for i, entry := range promising.items {
-		next := entry.item
+	for i, entry := range promising.Entries {
+		next := entry.Item
 		if i == 0 {
 			next = r.withOthers(next, drafts, l)
 		}
@@ -159,7 +153,7 @@ func (r *round) extend(f *feature.Feature, l lens) []*draft {
 // withoutDebt makes the goals forget the parts that they replace, so that a new part can start small.
 func withoutDebt(goals []*goal) []*goal {
 	for _, g := range goals {
-		g.debt = [rankings]float32{}
+		g.debt, g.isFresh = [rankings]float32{}, true
 	}
 	return goals
 }
@@ -172,21 +166,16 @@ func (r *round) mayGrow(f *feature.Feature) bool {
 	return logic.Size(written) < r.problem.MaxSize
 }
 
-// complete looks for a formula with no error, in case the errors of f are rare cases of the
+// complete looks for a formula with no error, in case those of the best one are rare cases of the
 // rule. None of them need pay for itself.
-func (r *round) complete(f *feature.Feature, _ lens) *feature.Feature {
-	if r.errors(f) == 0 || !r.mayBeClean(f) {
-		return nil
+func (r *round) complete() {
+	if r.errors(r.best) > 0 && r.mayBeClean(r.best) {
+		r.adopt(r.tidy(r.climb(r.best, eager), plain))
 	}
-	r.adopt(r.tidy(r.climb(f, eager), plain))
-	if r.best == f {
-		return nil
-	}
-	return r.best
 }
 
 // remeasure tries thresholds on new terms where most errors could be mended.
-func (r *round) remeasure(f *feature.Feature, l lens) *feature.Feature {
+func (r *round) remeasure(f *feature.Feature) *feature.Feature {
 	if !feature.Counts(r.problem) {
 		return nil
 	}
@@ -198,20 +187,19 @@ func (r *round) remeasure(f *feature.Feature, l lens) *feature.Feature {
 	if r.mayGrow(f) && f.Op != feature.Truth {
 		places = append(places, beside(nil, feature.Or, f), beside(nil, feature.And, f))
 	}
-	goals := r.goals(f, places, l)
+	goals := r.goals(f, places, plain)
 	// What a part could save: its errors, and the bits of the part that it replaces.
 	hope := func(g *goal) float32 { return float32(g.hope)*g.mendBits + f.Bits - g.base.Bits }
 	slices.SortStableFunc(goals, func(a, b *goal) int { return cmp.Compare(hope(b), hope(a)) })
-	return r.choose(f, r.grow(goals[:min(len(goals), 2+2*r.effort)], r.measure), l)
+	goals = goals[:min(len(goals), 2+r.effort)]
+	work := min(r.work, max(r.budget.patience(r.spent()), tuning.FirstWork)) / int64(max(1, len(goals)))
+	return r.choose(f, r.grow(goals, func(w *worker, s *site) *offers { return r.measure(w, s, work) }), plain)
 }
 
 // regroup moves one part of f to another place.
-func (r *round) regroup(f *feature.Feature, l lens) *feature.Feature {
-	if r.isSpent() {
-		return nil
-	}
-	if moved := r.relocate(f, l); moved != nil {
-		if next := r.tidy(moved, l); r.score(next, l) < r.score(f, l)-1e-3 {
+func (r *round) regroup(f *feature.Feature) *feature.Feature {
+	if moved := r.relocate(f, plain); moved != nil {
+		if next := r.tidy(moved, plain); r.score(next, plain) < r.score(f, plain)-1e-3 {
 			return next
 		}
 	}
@@ -219,13 +207,13 @@ func (r *round) regroup(f *feature.Feature, l lens) *feature.Feature {
 }
 
 // regrow grows each compound part of f anew, given the rest.
-func (r *round) regrow(f *feature.Feature, l lens) *feature.Feature {
+func (r *round) regrow(f *feature.Feature) *feature.Feature {
 	for _, p := range replacements(f, func(part *feature.Feature) bool { return !isLiteral(part) || part == f }) {
 		if r.isSpent() {
 			return nil
 		}
-		goals := withoutDebt(r.goals(f, []place{p, instead(p.path, p.at, true)}, l))
-		key := visit{0, l}
+		goals := withoutDebt(r.goals(f, []place{p, instead(p.path, p.at, true)}, plain))
+		key := visit{0, plain}
 		for _, g := range goals {
 			key.formula += g.base.Rows.Hash() ^ g.hole.Open.Hash()<<1 ^ g.table.ID
 		}
@@ -237,7 +225,7 @@ func (r *round) regrow(f *feature.Feature, l lens) *feature.Feature {
 		if p.at == f {
 			r.addStarts(drafts)
 		}
-		if next := r.choose(f, drafts, l); next != nil {
+		if next := r.choose(f, drafts, plain); next != nil {
 			return next
 		}
 	}
@@ -246,17 +234,17 @@ func (r *round) regrow(f *feature.Feature, l lens) *feature.Feature {
 
 // addStarts keeps the best of some drafts by each ranking as further starts.
 func (r *round) addStarts(drafts []*draft) {
-	var best [rankings]top[*feature.Feature]
+	var best [rankings]lists.Top[*feature.Feature]
 	for by := range best {
-		best[by].limit = 1 + 2*r.effort
+		best[by].Limit = 1 + 2*r.effort
 		for _, d := range drafts {
-			best[by].add(d.whole, d.merits[by], d.whole.Rows.Hash())
+			best[by].Add(d.whole, d.merits[by], d.whole.Rows.Hash())
 		}
 	}
 	for i := range 1 + 2*r.effort {
 		for _, by := range []ranking{pure, informative} {
-			if i < len(best[by].items) {
-				r.starts = append(r.starts, best[by].items[i].item)
+			if i < len(best[by].Entries) {
+				r.starts = append(r.starts, best[by].Entries[i].Item)
 			}
 		}
 	}

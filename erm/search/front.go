@@ -30,39 +30,3 @@ func (f *front) add(formula *feature.Feature, labelBits float64) {
 	})
 	*f = slices.Insert(*f, at, frontEntry{formula, labelBits})
 }
-
-// top keeps the items of the highest merit, the best first, and at most one of each family.
-type top[T any] struct {
-	limit int
-	items []ranked[T]
-}
-
-type ranked[T any] struct {
-	item   T
-	merit  float32
-	family uint64
-}
-
-// admits reports whether an item of this merit could be kept.
-func (t *top[T]) admits(merit float32) bool {
-	return len(t.items) < t.limit || merit > t.items[len(t.items)-1].merit
-}
-
-func (t *top[T]) add(item T, merit float32, family uint64) {
-	if !t.admits(merit) {
-		return
-	}
-	at := slices.IndexFunc(t.items, func(other ranked[T]) bool { return other.family == family })
-	switch {
-	case at >= 0 && t.items[at].merit >= merit:
-		return
-	case at < 0 && len(t.items) < t.limit:
-		at, t.items = len(t.items), append(t.items, ranked[T]{})
-	case at < 0:
-		at = len(t.items) - 1
-	}
-	for ; at > 0 && t.items[at-1].merit < merit; at-- {
-		t.items[at] = t.items[at-1]
-	}
-	t.items[at] = ranked[T]{item, merit, family}
-}

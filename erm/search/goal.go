@@ -16,6 +16,7 @@ const (
 	informative ranking = iota // by what the part tells of the labels
 	pure                       // by the errors that it mends, but only as far as it makes none
 	fresh                      // by what its last literal tells of the examples on which it has a say
+	dense                      // by how the rows of a join that have it differ in number between the labels
 	accurate                   // by the errors that it mends, less those that it makes
 	rankings
 )
@@ -36,6 +37,7 @@ type goal struct {
 	mendBits, breakBits float32           // what one of them is worth
 	debt                [rankings]float32 // the merits of the old part
 	drafts              []outcome         // of the parts so far
+	isFresh             bool              // the part is grown from nothing, and may start with a literal that tells nothing yet
 	hope                int               // the errors of the present formula that a part could mend
 }
 

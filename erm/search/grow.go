@@ -7,6 +7,7 @@ import (
 	"folearn/erm/internal/ground"
 	"folearn/erm/internal/sieve"
 	"folearn/erm/internal/tuning"
+	"folearn/internal/lists"
 )
 
 // draft is a part that is being grown for a goal.
@@ -46,11 +47,12 @@ type offer struct {
 }
 
 // offers holds the best offers by each ranking.
-type offers [rankings]top[offer]
+type offers [rankings]lists.Top[offer]
 
 func newOffers(width int) *offers {
 	return &offers{
-		informative: {limit: width / 2}, accurate: {limit: width / 4}, pure: {limit: width / 2}, fresh: {limit: width / 2},
+		informative: {Limit: width / 2}, accurate: {Limit: width / 4}, pure: {Limit: width / 2}, fresh: {Limit: width / 2},
+		dense: {Limit: width / 2},
 	}
 }
 
@@ -110,11 +112,11 @@ func (r *round) collect(sites []*site, scan func(*worker, *site) *offers) *offer
 	found := make([]*offers, len(sites))
 	r.parallel(len(sites), func(w *worker, i int) { found[i] = scan(w, sites[i]) })
 	best := newOffers(r.width)
-	best[accurate].limit += len(sites) / 2 // in a long formula, many changes can be made at once
+	best[accurate].Limit += len(sites) / 2 // in a long formula, many changes can be made at once
 	for _, o := range withoutNil(found) {
 		for by := range rankings {
-			for _, entry := range o[by].items {
-				best[by].add(entry.item, entry.merit, entry.item.effect)
+			for _, entry := range o[by].Entries {
+				best[by].Add(entry.Item, entry.Merit, entry.Item.effect)
 			}
 		}
 	}
@@ -126,13 +128,17 @@ func (r *round) accept(best *offers, seen map[uint64]bool) []*draft {
 	var chosen []offer
 	var chosenBy []ranking
 	for by := range rankings {
-		for i, entry := range best[by].items {
-			if !slices.Contains(chosen, entry.item) && (i < r.width/2 && by != accurate || i < r.width/4 || entry.merit > 0) {
-				chosen, chosenBy = append(chosen, entry.item), append(chosenBy, by)
+		for i, entry := range best[by].Entries {
+			if !slices.Contains(chosen, entry.Item) && (i < r.width/2 && by != accurate || i < r.width/4 || entry.Merit > 0) {
+				chosen, chosenBy = append(chosen, entry.Item), append(chosenBy, by)
 			}
 		}
 	}
-	r.unfold(chosen)
+	var folded []*ground.Edge
+	for _, o := range chosen {
+		folded = append(folded, o.literal.Folded()...)
+	}
+	r.unfold(folded)
 	drafts := make([]*draft, len(chosen))
 	r.parallel(len(chosen), func(w *worker, i int) {
 		o := chosen[i]
@@ -141,9 +147,10 @@ func (r *round) accept(best *offers, seen map[uint64]bool) []*draft {
 		w.work += 2 * (o.site.goal.path.Work() + o.site.path.Work())
 		if !o.level {
 			d = r.tuneDraft(w, d, o.site.draft, chosenBy[i])
+			d.owed = max(0, -o.site.surplus(outcome{d.mended, d.broken, d.bits}))
 		}
 		if r.allows(d.whole) {
-			drafts[i], d.owed = d, max(0, -o.site.surplus(outcome{d.mended, d.broken, d.bits}))
+			drafts[i] = d
 		}
 	})
 	return slices.DeleteFunc(drafts, func(d *draft) bool {
@@ -161,7 +168,7 @@ func (r *round) accept(best *offers, seen map[uint64]bool) []*draft {
 // each quantifier or aggregate. It leaves out those that could not save more than most.
 func (r *round) sitesIn(d *draft, most float32) []*site {
 	g := d.goal
-	if isLevel := d.mended == g.mendable && d.broken == g.breakable; d.owed > r.plateau(g) && !isLevel {
+	if d.owed > r.plateau(g) {
 		return nil
 	}
 	bits := d.bits + 2*tuning.LiteralBits
@@ -224,6 +231,49 @@ func (r *round) scan(w *worker, s *site) *offers {
 			break
 		}
 	}
+	if s.draft == nil && s.goal.isFresh {
+		r.offerDense(w, s, best)
+	}
+	return best
+}
+
+// offerDense looks into the joins that have so many rows that nearly every example has one with
+// any given property. How many have it may still differ between the labels, and show the
+// first of two literals that tell only together.
+func (r *round) offerDense(w *worker, s *site, best *offers) {
+	for _, p := range r.menus[s.table].open {
+		rowsEach := float32(p.edge.Size) / float32(s.table.Rows)
+		if !p.edge.IsJoin() || !p.isDirect() || rowsEach < tuning.DenseRows {
+			continue
+		}
+		for _, entry := range r.tellingRows(w, s.goal.hole, p).Entries {
+			for _, denied := range []bool{false, true} {
+				o := offer{site: s, choice: entry.Item, denied: denied}
+				o.level, o.negated = true, o.negated != denied
+				o.effect = ground.Mix(s.goal.base.ID, ground.Mix(p.edge.ID, o.family()))
+				best[dense].Add(o, entry.Merit-p.bits, o.effect)
+			}
+		}
+	}
+}
+
+// tellingRows returns the literals whose share among the rows at the end of a route differs most
+// between the examples in error and the others, each with the sign that the former have more often.
+func (r *round) tellingRows(w *worker, h *sieve.Hole, p *route) *lists.Top[choice] {
+	rows, wanted := p.below(h)
+	best := &lists.Top[choice]{Limit: 2 + r.effort}
+	for _, bundle := range r.space.Stock(p.edge.To).Bundles {
+		w.work += int64(3*len(rows) + 1000)
+		inError := sieve.CountRows(&w.Scratch, bundle.Words, rows[:wanted])
+		others := sieve.CountRows(&w.Scratch, bundle.Words, rows[wanted:])
+		for i, literal := range bundle.Literals {
+			told := r.information.Gain(inError[i], others[i], int32(wanted), int32(len(rows)-wanted))
+			c := choice{route: p, literal: literal}
+			family := c.family()
+			c.negated = told < 0
+			best.Add(c, max(told, -told)-literal.Bits, family)
+		}
+	}
 	return best
 }
 
@@ -244,23 +294,20 @@ func (s *site) rank(best *offers, b *bundle, o *sieve.Outcome, plateau float32) 
 		}
 		result := outcome{mended, broken, bits + b.bits[i&63]}
 		surplus := s.surplus(result)
-		isLevel := b.choices[i].level && s.draft == nil && g.depth == 0
-		if surplus < -plateau && !isLevel && g.saved(result) < 0 {
+		if surplus < -plateau && g.saved(result) < 0 {
 			continue
 		}
 		merits := g.merits(mended, broken, result.bits)
 		if s.draft != nil {
 			merits[fresh] = surplus
-		} else if isLevel {
-			merits[fresh] = float32(g.mendable)*g.mendBits - result.bits // what it may yet tell
 		}
 		if !best.admits(merits) || slices.ContainsFunc(g.drafts, result.losesTo) {
 			continue
 		}
 		for by, merit := range merits {
-			if best[by].admits(merit) {
+			if ranking(by) != dense && best[by].Admits(merit) {
 				found := offer{site: s, choice: b.choices[i], denied: o.Negated}
-				best[by].add(found.with(mended, broken), merit, found.family())
+				best[by].Add(found.with(mended, broken), merit, found.family())
 			}
 		}
 	}
@@ -268,7 +315,7 @@ func (s *site) rank(best *offers, b *bundle, o *sieve.Outcome, plateau float32) 
 
 func (o *offers) admits(merits [rankings]float32) bool {
 	for by, merit := range merits {
-		if o[by].admits(merit) {
+		if ranking(by) != dense && o[by].Admits(merit) {
 			return true
 		}
 	}
@@ -301,13 +348,10 @@ func (s *site) surplus(o outcome) float32 {
 	return g.information.Gain(o.mended, o.broken, d.mended, d.broken) - tuning.DraftWeight*(o.bits-d.bits) - d.owed
 }
 
-// with notes the outcome of an offer. Offers that tell nothing yet all differ, since any of them may lead on.
+// with notes the outcome of an offer.
 func (o offer) with(mended, broken int32) offer {
 	g := o.site.goal
 	o.effect = ground.Mix(ground.Mix(g.base.ID, uint64(g.breakable)), uint64(mended)<<32|uint64(broken))
-	if mended == g.mendable && broken == g.breakable {
-		o.effect = ground.Mix(o.effect, o.family())
-	}
 	return o
 }
 

@@ -95,7 +95,7 @@ func (l *learner) search(ctx context.Context, sample *learn.Problem, effort int)
 	var starts []*feature.Feature
 	r := newRound(ctx, sample, &l.budget, effort)
 	if l.last != nil {
-		for _, f := range []*feature.Feature{l.last.best, l.last.flawless()} {
+		for _, f := range []*feature.Feature{l.last.best, l.last.flawless(), l.last.lucid} {
 			if f != nil {
 				starts = append(starts, r.space.Transfer(f))
 			}

@@ -18,7 +18,7 @@ type choice struct {
 	// onward is set if no join on the route may lead back to an element in hand. Otherwise
 	// every element has a neighbour that is like it: itself.
 	onward bool
-	// level marks a choice that holds everywhere, and can only lead on to a second literal.
+	// level marks a choice that may tell nothing by itself, and is meant to lead on to a second literal.
 	level bool
 }
 
@@ -130,21 +130,7 @@ func (m *menu) lift(space *feature.Space) {
 	}
 	m.lifted = len(m.open)
 	slices.SortStableFunc(entries, byBits)
-	// Where a join has many rows, or there are few examples, all may have a row with some
-	// property. A second literal may still tell,
-	// so the cheapest stay although they hold everywhere.
-	level, kept := 0, entries[:0]
-	for _, e := range entries {
-		isLikely := e.route.edge.Size >= tuning.HubDegree*e.route.edge.From.Rows || m.table.Rows <= tuning.HubDegree
-		e.level = level < m.most/8 && isLikely && e.route.isDirect() && e.rows.Count() == m.table.Rows
-		if e.level {
-			level++
-		}
-		if e.level || m.isNew(e.rows, e.bits) {
-			kept = append(kept, e)
-		}
-	}
-	m.add(kept)
+	m.add(slices.DeleteFunc(entries, func(e entry) bool { return !m.isNew(e.rows, e.bits) }))
 }
 
 // liftBits is the price up to which the literals at the end of a route are seen from its start.

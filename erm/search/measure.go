@@ -8,6 +8,7 @@ import (
 	"folearn/erm/internal/ground"
 	"folearn/erm/internal/sieve"
 	"folearn/erm/internal/tuning"
+	"folearn/internal/lists"
 )
 
 // measurer looks for the term whose threshold best fills a hole. It takes the terms in
@@ -18,17 +19,17 @@ type measurer struct {
 	round   *round
 	limit   int64
 	seen    map[uint64]bool
-	leaders top[*feature.Feature]
+	leaders lists.Top[*feature.Feature]
 	// kin are the terms that are worth combining with an aggregate: the others along its edge.
 	kin map[*ground.Edge][]*feature.Feature
 }
 
 // measure offers thresholds on terms for the empty hole of a goal.
-func (r *round) measure(w *worker, s *site) *offers {
-	g, allowance := s.goal, min(r.work, max(r.budget.patience(r.spent()), tuning.FirstWork)/2)
+func (r *round) measure(w *worker, s *site, allowance int64) *offers {
+	g := s.goal
 	m := &measurer{
-		fitter: fitter{w, g, g.hole, informative, 0}, round: r, limit: w.work + allowance/2,
-		seen: map[uint64]bool{}, leaders: top[*feature.Feature]{limit: 3 + 2*r.effort},
+		fitter: fitter{w, g, g.hole, informative, 0}, round: r, limit: w.work + 3*allowance/4,
+		seen: map[uint64]bool{}, leaders: lists.Top[*feature.Feature]{Limit: 3 + 2*r.effort},
 		kin: map[*ground.Edge][]*feature.Feature{},
 	}
 	seeds, filters := m.seeds()
@@ -46,7 +47,9 @@ func (r *round) measure(w *worker, s *site) *offers {
 	telling := make([][]*feature.Feature, len(routes))
 	for i, p := range routes {
 		if !m.isSpent() {
-			telling[i] = m.tellingRows(p)
+			for _, literal := range r.tellingRows(w, g.hole, p).Items() {
+				telling[i] = append(telling[i], literal.literal, feature.Negate(literal.literal))
+			}
 			for _, filter := range telling[i] {
 				m.aggregate(p, feature.Count, filter, nil)
 			}
@@ -56,20 +59,19 @@ func (r *round) measure(w *worker, s *site) *offers {
 	for i, p := range routes {
 		m.aggregateAlong(p, telling[i]...)
 	}
-	m.limit = w.work + allowance/8
-	var leaders []*feature.Feature
-	for _, entry := range m.leaders.items {
-		leaders = append(leaders, entry.item)
-	}
+	m.limit = w.work + allowance/4
+	leaders := m.leaders.Items()
 	for _, term := range slices.Concat(seeds, leaders) {
 		m.combine(term, slices.Concat(m.kin[term.Edge], leaders, seeds, plain))
 	}
 	best := newOffers(r.width)
-	for _, entry := range m.leaders.items {
-		if found := m.fit(entry.item); found.isFound() {
+	for _, entry := range m.leaders.Entries {
+		if found := m.fit(entry.Item); found.isFound() {
 			o := offer{site: s, choice: choice{literal: found.formula()}}
 			for by, merit := range g.merits(found.mended, found.broken, o.literal.Bits) {
-				best[by].add(o.with(found.mended, found.broken), merit, o.family())
+				if ranking(by) != dense {
+					best[by].Add(o.with(found.mended, found.broken), merit, o.family())
+				}
 			}
 		}
 	}
@@ -89,7 +91,7 @@ func (m *measurer) try(term *feature.Feature) (merit float32) {
 	if !found.isFound() {
 		return float32(math.Inf(-1))
 	}
-	m.leaders.add(term, found.merit, term.ID)
+	m.leaders.Add(term, found.merit, term.ID)
 	return found.merit
 }
 
@@ -193,27 +195,6 @@ func (m *measurer) aggregate(p *route, op feature.Op, filter, value *feature.Fea
 		m.kin[term.Edge] = append(m.kin[term.Edge], term)
 	}
 	m.try(term)
-}
-
-// tellingRows returns the literals whose share among the rows at the end of a route differs
-// most between the examples in error and the others.
-func (m *measurer) tellingRows(p *route) []*feature.Feature {
-	rows, wanted := p.below(m.hole)
-	best := top[*feature.Feature]{limit: 2 + m.round.effort}
-	for _, bundle := range m.round.space.Stock(p.edge.To).Bundles {
-		m.work += int64(3*len(rows) + 1000)
-		inError, others := sieve.CountRows(&m.Scratch, bundle.Words, rows[:wanted]),
-			sieve.CountRows(&m.Scratch, bundle.Words, rows[wanted:])
-		for i, literal := range bundle.Literals {
-			told := m.round.information.Gain(inError[i], others[i], int32(wanted), int32(len(rows)-wanted))
-			best.add(literal, max(told, -told)-literal.Bits, choice{literal: literal}.family())
-		}
-	}
-	var literals []*feature.Feature
-	for _, entry := range best.items {
-		literals = append(literals, entry.item, feature.Negate(entry.item))
-	}
-	return literals
 }
 
 // combine tries the arithmetic of a term with each partner, and its remainders.

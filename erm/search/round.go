@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -35,6 +36,7 @@ type round struct {
 	unfolded int64 // on the tables that drafts have asked for
 	sifted   int64 // the work so far, but for that on the space
 
+	limit int64 // of that, up to which the present move may go
 	tuned int64 // the part of that which went into moving constants
 	// lead is the most that a draft has told beyond its price, in the present step of a climb.
 	lead float32
@@ -48,6 +50,7 @@ type round struct {
 
 	best    *feature.Feature
 	telling *feature.Feature // the best by sides
+	lucid   *feature.Feature // the best without arithmetic
 	front   front
 	starts  []*feature.Feature // formulas from which another climb might end elsewhere
 	// limited is set if a round with more effort would see more of the structure.
@@ -113,34 +116,66 @@ func newRound(ctx context.Context, p *learn.Problem, b *budget, effort int) *rou
 	return r
 }
 
-// run climbs from the given formulas, and then from other starts while there is work left.
+// run climbs from the given formulas. Wherever it is stuck it tries the other moves, each
+// with a share of the work, so that none can starve those after it.
 func (r *round) run(given []*feature.Feature) {
 	for _, f := range given {
 		if r.allows(f) {
 			r.adopt(r.tidy(f, plain))
 		}
 	}
-	constant := func(l lens) *feature.Feature { return feature.Constant(r.space.Root, l.covers == feature.And) }
+	cover := func(l lens) func() {
+		return func() { r.detour(feature.Constant(r.space.Root, l.covers == feature.And), l) }
+	}
+	refine := func(move func(*feature.Feature) *feature.Feature) func() {
+		return func() { r.refineLeaders(move) }
+	}
+	moves := []func(){
+		refine(r.retune), r.complete, refine(r.regroup), cover(coverings[0]), cover(coverings[1]),
+		refine(r.regrow), r.resume, refine(r.remeasure), r.followSides, r.followStarts,
+	}
 	if len(given) == 0 {
-		r.detour(constant(coverings[0]), coverings[0])
+		r.limit = r.work
+		cover(coverings[0])()
 	}
 	for before := (*feature.Feature)(nil); before != r.best; {
 		r.climb(r.best, plain)
 		before = r.best
-		for _, l := range []lens{coverings[0], coverings[1], sides} {
-			switch {
-			case r.best != before || r.isSpent():
-			case l.covers != 0:
-				r.detour(constant(l), l)
-			case r.errors(before) > 0:
-				r.detour(before, l)
+		for _, move := range moves {
+			if r.best == before && !r.isHopeless() {
+				r.limit = r.sifted + r.work/2
+				move()
 			}
 		}
-		for len(r.starts) > 0 && r.best == before && !r.isSpent() {
-			start := r.starts[0]
-			r.starts = r.starts[1:]
-			r.detour(start, sides)
+	}
+}
+
+// refineLeaders makes a move on the best formula, and on a longer one with no error.
+func (r *round) refineLeaders(move func(*feature.Feature) *feature.Feature) {
+	for _, f := range slices.Compact(withoutNil([]*feature.Feature{r.best, r.flawless()})) {
+		if next := move(f); next != nil {
+			r.climb(next, plain)
+			return
 		}
+	}
+}
+
+// resume climbs from the best formula without arithmetic. Arithmetic can do a little better by
+// chance, and then hide the parts that need work.
+func (r *round) resume() { r.climb(r.lucid, plain) }
+
+// followSides looks for parts that make the errors of the best formula likelier, though they mend none yet.
+func (r *round) followSides() {
+	if r.errors(r.best) > 0 {
+		r.detour(r.best, sides)
+	}
+}
+
+func (r *round) followStarts() {
+	for before := r.best; len(r.starts) > 0 && r.best == before && !r.isSpent(); {
+		start := r.starts[0]
+		r.starts = r.starts[1:]
+		r.detour(start, sides)
 	}
 }
 
@@ -234,6 +269,18 @@ func (r *round) record(f *feature.Feature) {
 	if r.telling == nil || r.score(f, sides) < r.score(r.telling, sides) {
 		r.telling = f
 	}
+	if r.lucid == nil || r.score(f, plain) < r.score(r.lucid, plain) && isLucid(f) {
+		r.lucid = f
+	}
+}
+
+// isLucid reports whether a formula has no arithmetic but counts and sums.
+func isLucid(f *feature.Feature) bool {
+	switch f.Op {
+	case feature.Add, feature.Sub, feature.Mul, feature.Div, feature.Mean, feature.Min, feature.Max:
+		return f.Args[0].Unit == feature.Date
+	}
+	return !slices.ContainsFunc(f.Args, func(arg *feature.Feature) bool { return !isLucid(arg) })
 }
 
 // allows reports whether a formula keeps to the problem's bounds.
@@ -257,8 +304,8 @@ func (r *round) isStopped() bool { return r.ctx.Err() != nil || r.budget.isOverd
 // isHopeless reports whether the search should try nothing further where it is stuck.
 func (r *round) isHopeless() bool { return r.isStopped() || r.budget.isHopeless(r.spent()) }
 
-// isSpent reports whether the round should leave further starts to one with more effort.
-func (r *round) isSpent() bool { return r.isHopeless() || r.sifted > tuning.Growth/2*r.work }
+// isSpent reports whether the present move has had its work.
+func (r *round) isSpent() bool { return r.isHopeless() || r.sifted > r.limit }
 
 // parallel runs jobs on the problem's cores. Each writes only to its own place in the
 // results, so their order does not matter.

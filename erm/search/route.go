@@ -160,20 +160,21 @@ func (r *round) open(edges []*ground.Edge) {
 	r.space.Open(edges, func(jobs int, run func(int)) { r.parallel(jobs, func(_ *worker, job int) { run(job) }) })
 }
 
-// unfold opens the joins whose mere existence or number of rows the labels have chosen, so that the drafts
-// can say more about them.
-func (r *round) unfold(offers []offer) {
+// unfoldParts returns f with the joins opened of which it only asks whether they have rows, or how many.
+func (r *round) unfoldParts(f *feature.Feature) *feature.Feature {
+	r.unfold(f.Folded())
+	unfolded := f.Unfolded()
+	if f == r.best {
+		r.best = unfolded
+	}
+	return unfolded
+}
+
+// unfold opens some joins that the labels have chosen, so that more can be said about their rows.
+func (r *round) unfold(chosen []*ground.Edge) {
 	var edges []*ground.Edge
 	allowance := min(r.work/2, r.work+r.sifted-r.unfolded, r.budget.patience(r.spent()))
-	for _, o := range offers {
-		step := o.literal.Step
-		if o.literal.Op == feature.Compare && o.literal.Args[0].Op == feature.Degree {
-			step = o.literal.Args[0].Step
-		}
-		if step == nil || step.Edge == nil {
-			continue
-		}
-		e := step.Edge
+	for _, e := range chosen {
 		isNew := e.To == nil && !e.Failed && !e.IsAstray() && !slices.Contains(edges, e)
 		if isNew && r.space.Price(e) <= allowance && r.space.Fits(append(edges, e)...) {
 			edges, allowance = append(edges, e), allowance-r.space.Price(e)

@@ -5,6 +5,7 @@ import (
 
 	"folearn/erm/internal/feature"
 	"folearn/erm/internal/tuning"
+	"folearn/internal/lists"
 )
 
 // tidy makes the changes that need no new literal, while they improve the score: it drops
@@ -12,8 +13,8 @@ import (
 func (r *round) tidy(f *feature.Feature, l lens) *feature.Feature { return r.tidyUp(f, l, false) }
 
 // retune tidies f whatever that takes, and returns nil if it is no better for it.
-func (r *round) retune(f *feature.Feature, l lens) *feature.Feature {
-	if next := r.tidyUp(f, l, true); r.score(next, l) < r.score(f, l)-1e-3 {
+func (r *round) retune(f *feature.Feature) *feature.Feature {
+	if next := r.tidyUp(f, plain, true); r.score(next, plain) < r.score(f, plain)-1e-3 {
 		return next
 	}
 	return nil
@@ -128,6 +129,12 @@ func rewritings(f *feature.Feature) []*feature.Feature {
 	} else if f.Op == feature.Not && f.Args[0].Op == feature.Exists {
 		others = append(others, f.Args[0].With(feature.Negate(f.Args[0].Args[0])))
 	}
+	if f.Op == feature.Iff {
+		a, b := f.Args[0], f.Args[1]
+		both, neither := feature.Join(feature.And, a, b), feature.Negate(feature.Join(feature.Or, a, b))
+		implied, implies := feature.Join(feature.Or, a, feature.Negate(b)), feature.Join(feature.Or, feature.Negate(a), b)
+		return []*feature.Feature{both, neither, implied, implies}
+	}
 	if !f.Op.IsJunction() {
 		return others
 	}
@@ -163,15 +170,11 @@ func filterOf(f *feature.Feature) (path feature.Path, filter *feature.Feature, f
 func merge(op feature.Op, a, b *feature.Feature) []*feature.Feature {
 	toFirst, first, firstFalls := filterOf(a)
 	toSecond, second, secondFalls := filterOf(b)
-	if first != nil && second != nil && first.Table == second.Table && firstFalls == secondFalls {
-		if firstFalls {
-			op = op.Dual()
-		}
-		var merged []*feature.Feature
-		for _, filter := range append(merge(op, first, second), feature.Join(op, first, second)) {
-			if merged = append(merged, toFirst.Plug(filter)); len(toFirst) != len(toSecond) || a.Number != b.Number {
-				merged = append(merged, toSecond.Plug(filter))
-			}
+	if first != nil && second != nil && first.Table == second.Table {
+		merged := absorb(op, toFirst, first, feature.Signed(second, firstFalls != secondFalls), firstFalls)
+		if len(toFirst) != len(toSecond) || a.Number != b.Number || firstFalls != secondFalls {
+			first = feature.Signed(first, firstFalls != secondFalls)
+			merged = append(merged, absorb(op, toSecond, second, first, secondFalls)...)
 		}
 		return merged
 	}
@@ -203,6 +206,14 @@ func merge(op feature.Op, a, b *feature.Feature) []*feature.Feature {
 		}
 	}
 	return merged
+}
+
+// absorb returns the formulas in which the filter at the end of a path has taken in another.
+func absorb(op feature.Op, path feature.Path, filter, other *feature.Feature, falls bool) []*feature.Feature {
+	if falls {
+		op = op.Dual()
+	}
+	return lists.Map(append(merge(op, filter, other), feature.Join(op, filter, other)), path.Plug)
 }
 
 // areVariants reports whether two formulas are thresholds on one term, or quantify over one join.

@@ -179,19 +179,10 @@ func (r *round) tuneDraft(w *worker, d, before *draft, by ranking) *draft {
 // reaggregate returns the sums that could stand for a count. A sum takes the place of the
 // filter's thresholds on its value, which may only have stood in for it.
 func (r *round) reaggregate(count *feature.Feature) []*feature.Feature {
-	e, filter := count.Edge, (*feature.Feature)(nil)
-	switch count.Op {
-	case feature.Degree:
-		if e = count.Step.Edge; e == nil || e.To == nil {
-			return nil
-		}
-		filter = feature.Constant(e.To, true)
-	case feature.Count, feature.Sum:
-		filter = count.Args[0]
-	}
-	if filter == nil || !feature.Sums(r.problem) {
+	if count.Op != feature.Count && count.Op != feature.Sum || !feature.Sums(r.problem) {
 		return nil
 	}
+	e, filter := count.Edge, count.Args[0]
 	var values, sums []*feature.Feature
 	for _, part := range operands(feature.And, filter) {
 		if part.Op == feature.Compare && part.Args[0].Op.IsAggregate() && part.Args[0].Unit != feature.Date {
@@ -216,7 +207,8 @@ func (r *round) reaggregate(count *feature.Feature) []*feature.Feature {
 	return sums
 }
 
-// reshape returns the terms that differ from one by a summand less, or by another factor.
+// reshape returns the terms that differ from one by a summand less, by two counts made one, or by
+// another factor.
 func reshape(term *feature.Feature) []*feature.Feature {
 	var others []*feature.Feature
 	switch term.Op {
@@ -234,6 +226,13 @@ func reshape(term *feature.Feature) []*feature.Feature {
 			break
 		}
 		others = append(others, a, b)
+		if a.Op == feature.Count && b.Op == feature.Count && a.Edge == b.Edge {
+			op, other := feature.Or, b.Args[0]
+			if term.Op == feature.Sub {
+				op, other = feature.And, feature.Negate(other)
+			}
+			others = append(others, absorb(op, feature.Path{}.Into(a, 0), a.Args[0], other, false)...)
+		}
 		for _, other := range reshape(a) {
 			others = append(others, feature.Combine(term.Op, other, b))
 		}

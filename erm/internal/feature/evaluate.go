@@ -79,13 +79,15 @@ func (f *Feature) rowsWithWord() bitset.Set {
 func (f *Feature) compare() bitset.Set {
 	values, c := f.Args[0].Values(), f.Number
 	if len(f.Args) == 2 {
-		others := f.Args[1].valuesAs(f.Args[0])
-		switch f.Order {
-		case logic.Eq:
+		others := f.Args[1].Values()
+		switch a, b := f.Args[0], f.Args[1]; {
+		case a.Unit == Text && a.Attribute != b.Attribute:
+			return f.compareTexts(values, others)
+		case f.Order == logic.Eq:
 			return bitset.WherePairs(values, others, func(a, b float64) bool { return a == b })
-		case logic.Lt:
+		case f.Order == logic.Lt:
 			return bitset.WherePairs(values, others, func(a, b float64) bool { return a < b })
-		case logic.Gt:
+		case f.Order == logic.Gt:
 			return bitset.WherePairs(values, others, func(a, b float64) bool { return a > b })
 		}
 		values = zip(values, others, func(a, b float64) float64 { return a - b })
@@ -105,20 +107,24 @@ func (f *Feature) compare() bitset.Set {
 	return bitset.Where(values, func(v float64) bool { return v >= c })
 }
 
-// valuesAs returns the values of f in the codes of another term. A text that the other
-// never has becomes -1.
-func (f *Feature) valuesAs(other *Feature) []float64 {
-	if f.Unit != Text || f.Attribute == other.Attribute {
-		return f.Values()
-	}
-	d := f.Dictionary()
-	translated := slices.Repeat([]float64{-1}, len(d.Values))
-	for i, code := range d.Values {
-		if theirs, ok := other.Attribute.Encode(f.Attribute.Format(code)); ok {
-			translated[i] = float64(theirs)
+// compareTexts compares the codes of two attributes by the texts that they stand for.
+func (f *Feature) compareTexts(values, others []float64) bitset.Set {
+	own, other := f.Args[0].Attribute, f.Args[1].Attribute
+	// A cache of the code that own has for a code of other. Those of a few classes never collide in it.
+	var cache [1024]struct{ codePlusOne, ownCode float64 }
+	return bitset.WherePairs(values, others, func(a, b float64) bool {
+		if math.IsNaN(a + b) {
+			return false
 		}
-	}
-	return ground.PerRow(d, translated, math.NaN())
+		known := &cache[uint(b)%uint(len(cache))]
+		if known.codePlusOne != b+1 {
+			known.codePlusOne, known.ownCode = b+1, -1
+			if code, ok := own.Encode(other.Format(int64(b))); ok {
+				known.ownCode = float64(code)
+			}
+		}
+		return (a == known.ownCode) == (f.Order == logic.Eq)
+	})
 }
 
 func (f *Feature) evaluateTerm() []float64 {
@@ -189,14 +195,13 @@ func (f *Feature) readAttribute() []float64 {
 	} else {
 		keys = ground.NewDictionary(f.Step.Facts, ground.None)
 	}
-	codes := f.Table.Codes(f.Attribute, keys)
 	switch f.Unit {
 	case Date:
-		return convert(codes, ground.NoCode, days)
+		return f.Table.Read(f.Attribute, keys, days)
 	case Text:
-		return convert(codes, ground.NoCode, func(code int64) float64 { return float64(code) })
+		return f.Table.Read(f.Attribute, keys, func(code int64) float64 { return float64(code) })
 	}
-	return convert(codes, ground.NoCode, sorts.Floats(f.Attribute))
+	return f.Table.Read(f.Attribute, keys, sorts.Floats(f.Attribute))
 }
 
 // whereDefined makes the values missing at the rows where one of the terms is.
@@ -287,17 +292,16 @@ func zip(a, b []float64, combine func(a, b float64) float64) []float64 {
 }
 
 func summarise(values []float64) summary {
-	s := summary{least: math.Inf(1), most: math.Inf(-1), complete: true}
+	s := summary{least: math.Inf(1), most: math.Inf(-1), complete: true, whole: true}
 	for _, v := range values {
-		if s.least <= v && v <= s.most {
+		if s.least <= v && v <= s.most && (!s.whole || v == float64(int64(v))) {
 			continue
 		}
 		if math.IsNaN(v) {
 			s.complete = false
 		} else {
-			s.least, s.most = min(s.least, v), max(s.most, v)
+			s.least, s.most, s.whole = min(s.least, v), max(s.most, v), s.whole && v == math.Trunc(v)
 		}
 	}
-	s.whole = !slices.ContainsFunc(values, func(v float64) bool { return math.Abs(v-math.Trunc(v)) > 0 })
 	return s
 }

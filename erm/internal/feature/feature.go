@@ -14,6 +14,7 @@ import (
 
 	"folearn/erm/internal/ground"
 	"folearn/internal/bitset"
+	"folearn/internal/lists"
 	"folearn/logic"
 	"folearn/structure"
 )
@@ -121,9 +122,12 @@ type summary struct {
 
 // finish computes all that follows from the form of f.
 func finish(f *Feature) *Feature {
-	if f.Unit == None {
+	switch {
+	case f.Unit == None:
 		f.Rows = f.evaluateFormula()
-	} else {
+	case f.Op == Lookup && f.Edge == f.Table.Outer:
+		f.summary = f.Args[0].summary // its values are an ancestor's, and are not worth keeping twice
+	default:
 		f.values = f.evaluateTerm()
 		f.summary = summarise(f.values)
 	}
@@ -277,13 +281,34 @@ func Inherit(t *ground.Table, f *Feature) *Feature {
 	return Along(t.Outer, Inherit(t.Parent(), f))
 }
 
-// Unfolded returns a literal that asks whether a step matches as a quantifier that can be
-// looked into, if the step's edge is open. It returns any other feature as it is.
+// Folded returns the joins of which f only asks whether they have rows, or how many.
+func (f *Feature) Folded() []*ground.Edge {
+	var edges []*ground.Edge
+	Walk(f, func(part *Feature) {
+		if (part.Op == Holds || part.Op == Degree) && part.Step.Edge != nil {
+			edges = append(edges, part.Step.Edge)
+		}
+	})
+	return edges
+}
+
+// Unfolded returns f with quantifiers and counts, whose filters can be looked into, in
+// place of what it says of those [Feature.Folded] joins that are open.
 func (f *Feature) Unfolded() *Feature {
-	if f.Op != Holds || f.Step.Edge == nil || f.Step.Edge.To == nil {
-		return f
+	if f.Op == Holds || f.Op == Degree {
+		switch e := f.Step.Edge; {
+		case e == nil || e.To == nil:
+			return f
+		case f.Op == Holds:
+			return Along(e, Constant(e.To, true))
+		default:
+			return Aggregate(Count, e, Constant(e.To, true), nil)
+		}
 	}
-	return Along(f.Step.Edge, Constant(f.Step.Edge.To, true))
+	if args := lists.Map(f.Args, (*Feature).Unfolded); !slices.Equal(args, f.Args) {
+		return f.With(args...)
+	}
+	return f
 }
 
 // Aggregate returns the count of the joined rows at which filter holds, or with a value,

@@ -1,13 +1,14 @@
 package feature
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
 
 	"folearn/erm/internal/ground"
 	"folearn/erm/internal/tuning"
+	"folearn/internal/bitset"
+	"folearn/internal/lists"
 	"folearn/logic"
 )
 
@@ -59,24 +60,25 @@ func (k *stocker) telling(all []votes) []votes {
 		return all
 	}
 	rate := float64(total.positive) / float64(total.positive+total.negative)
-	surprise := func(v votes) float64 {
+	best := lists.Top[votes]{Limit: tuning.StockValues / 2}
+	for _, v := range all {
 		n := float64(v.positive + v.negative)
 		excess := float64(v.positive) - rate*n
-		return (excess*excess/(rate*(1-rate)+1/n) + math.Sqrt(n)) / (n + 2)
+		best.Add(v, float32((excess*excess/(rate*(1-rate)+1/n)+math.Sqrt(n))/(n+2)), uint64(v.index))
 	}
-	slices.SortStableFunc(all, func(a, b votes) int { return cmp.Compare(surprise(b), surprise(a)) })
-	return all[:tuning.StockValues/2]
+	return best.Items()
 }
 
 // addNames compares a term with the elements or texts that it takes.
 func (k *stocker) addNames(v *Feature) {
-	codes := make([]int64, len(v.values))
-	for row, value := range v.values {
-		if codes[row] = int64(value); math.IsNaN(value) {
-			codes[row] = ground.NoCode
-		}
+	if v.Op == Variable {
+		addNames(k, v, v.Column.Dictionary())
+	} else {
+		addNames(k, v, v.Dictionary())
 	}
-	d := ground.NewDictionary(codes, ground.NoCode)
+}
+
+func addNames[V ~uint32 | ~int64](k *stocker, v *Feature, d *ground.Dictionary[V]) {
 	all := make([]votes, len(d.Values))
 	for row, i := range d.Index {
 		if i >= 0 {
@@ -84,7 +86,9 @@ func (k *stocker) addNames(v *Feature) {
 			k.vote(&all[i], row)
 		}
 	}
-	k.work += int64(8 * len(codes))
+	k.work += int64(6 * len(d.Index))
+	literals := make([]*Feature, len(d.Values))
+	var kept []*Feature
 	for _, name := range k.telling(all) {
 		bits := ground.Log2(len(d.Values)) + tuning.LoneNameBits/float32(k.served(name))
 		if v.Unit == Element && v.Column.Step == nil {
@@ -94,8 +98,25 @@ func (k *stocker) addNames(v *Feature) {
 			bits += tuning.LoneNameBits / 2 // an example is about its first element, and new ones have others
 		}
 		if v.Terms == nil || v.Bits+bits <= 2*k.table.Reach() {
-			k.add(Test(v, logic.Eq, float64(d.Values[name.index]), bits))
+			literals[name.index] = &Feature{
+				Op: Compare, Order: logic.Eq, Table: k.table, Args: []*Feature{v}, Number: float64(d.Values[name.index]),
+				Rows: bitset.New(k.table.Rows), constantBits: bits,
+			}
+			kept = append(kept, literals[name.index])
 		}
+	}
+	if kept == nil {
+		return
+	}
+	for row, i := range d.Index {
+		if i >= 0 && literals[i] != nil {
+			literals[i].Rows.Add(row)
+		}
+	}
+	for _, f := range kept {
+		f.price()
+		f.identify()
+		k.add(f)
 	}
 }
 

@@ -245,16 +245,23 @@ func (k *stocker) addPairs(older []*Feature) {
 		}
 	}
 	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(a.bits, b.bits) })
-	inherited := map[*Feature]*Feature{}
-	for _, p := range pairs[:min(len(pairs), int(reach*reach))] {
-		if inherited[p.other] == nil {
-			inherited[p.other] = Inherit(k.table, p.other)
-			for v := inherited[p.other]; v.Op == Lookup; v = v.Args[0] {
-				k.cheap = append(k.cheap, v)
-				k.work += int64(3 * v.Table.Rows)
-			}
+	pairs = pairs[:min(len(pairs), int(reach*reach))]
+	// An older term is brought down to the table's rows once, for all its pairs.
+	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(a.other.ID, b.other.ID) })
+	buffer := make([]float64, k.table.Rows)
+	for i := 0; i < len(pairs); {
+		other := pairs[i].other
+		inherited := Inherit(k.table, other)
+		if inherited != other {
+			inherited.values = ground.InheritInto(buffer, k.table, other.Table, other.Values())
+			k.work += int64(2 * k.table.Rows)
 		}
-		k.addPair(p.own, inherited[p.other])
+		for ; i < len(pairs) && pairs[i].other == other; i++ {
+			k.addPair(pairs[i].own, inherited)
+		}
+		if inherited != other {
+			inherited.values = nil
+		}
 	}
 }
 

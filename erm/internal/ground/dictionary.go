@@ -17,26 +17,20 @@ func NewDictionary[V ~uint32 | ~int64](column []V, missing V) *Dictionary[V] {
 	d := &Dictionary[V]{Index: make([]int32, len(column))}
 	var small [256]int32
 	slots := small[:] // a hash table of indexes, plus one
-	previous, index := missing, int32(-1)
 	for row, v := range column {
-		switch v {
-		case previous:
-		case missing:
-			previous, index = v, -1
-		default:
-			slot := d.slot(slots, v)
-			if *slot == 0 {
-				d.Values, d.Counts = append(d.Values, v), append(d.Counts, 0)
-				*slot = int32(len(d.Values))
-			}
-			previous, index = v, *slot-1
-			if 2*len(d.Values) > len(slots) {
-				slots = d.grow(min(16*len(slots), 2<<bits.Len(uint(len(column)))))
-			}
+		if v == missing {
+			d.Index[row] = -1
+			continue
 		}
-		d.Index[row] = index
-		if index >= 0 {
-			d.Counts[index]++
+		slot := d.slot(slots, v)
+		if *slot == 0 {
+			d.Values, d.Counts = append(d.Values, v), append(d.Counts, 0)
+			*slot = int32(len(d.Values))
+		}
+		d.Index[row] = *slot - 1
+		d.Counts[*slot-1]++
+		if 2*len(d.Values) > len(slots) {
+			slots = d.grow(min(16*len(slots), 2<<bits.Len(uint(len(column)))))
 		}
 	}
 	return d

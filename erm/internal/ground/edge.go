@@ -172,8 +172,14 @@ func (e *Edge) buildJoin(t *Table, m *matches, chosen bitset.Set) {
 	s, up := e.Step, pick(m.rows, chosen)
 	t.Rows, t.All = len(up), bitset.Full(len(up))
 	t.Outer = &Edge{ID: Mix(e.ID, 0), From: t, To: e.From, Index: up, Size: e.From.Rows}
-	if e.From.Example != nil {
-		t.Example = Gather(e.From.Example, up, 0)
+	t.ancestors = make([][]int32, t.Depth)
+	for depth, rows := range e.From.ancestors {
+		if rows != nil {
+			t.ancestors[depth] = Gather(rows, up, 0)
+		}
+	}
+	if t.ancestors[e.From.Depth] = up; e.From.Example != nil {
+		t.Example = t.ancestors[0]
 	}
 	e.Starts = make([]int32, e.From.Rows+1)
 	for _, row := range up {

@@ -374,14 +374,10 @@ func (c *Column) repeats(other *Column) bool {
 		return false
 	}
 	for row, e := range c.Values {
-		if e == None {
-			continue
+		if other.Table != c.Table {
+			row = int(c.Table.ancestors[other.Table.Depth][row])
 		}
-		above := int32(row)
-		for t := c.Table; t != other.Table; t = t.Parent() {
-			above = t.Outer.Index[above]
-		}
-		if e != other.Values[above] {
+		if e != None && e != other.Values[row] {
 			return false
 		}
 	}

@@ -53,6 +53,8 @@ type Table struct {
 	Outer *Edge
 	// Work counts the cells that were touched to build the table.
 	Work int64
+
+	ancestors [][]int32 // by depth, the row of that ancestor which each row extends
 }
 
 // Column is a variable of the examples, one that a join binds, or a term. A term is
@@ -186,10 +188,13 @@ func Inherit[T any](t, from *Table, values []T) []T {
 	if t == from {
 		return values
 	}
-	above := Inherit(t.Parent(), from, values)
-	below := make([]T, t.Rows)
-	for row, up := range t.Outer.Index {
-		below[row] = above[up]
+	return InheritInto(make([]T, t.Rows), t, from, values)
+}
+
+// InheritInto is like [Inherit] for a proper ancestor. It fills and returns the given slice.
+func InheritInto[T any](below []T, t, from *Table, values []T) []T {
+	for row, up := range t.ancestors[from.Depth] {
+		below[row] = values[up]
 	}
 	return below
 }
@@ -205,25 +210,26 @@ func (t *Table) Spread(from *Table, rows bitset.Set) bitset.Set {
 	return t.Outer.LookUp(t.Parent().Spread(from, rows))
 }
 
-// Codes returns the code that an attribute has at each row of t, or [NoCode]. The keys
-// are elements, or for a weight, facts. A value out of the example's view is missing.
-func (t *Table) Codes(a *structure.Attribute, keys *Dictionary[structure.Element]) []int64 {
-	byKey := make([]int64, len(keys.Values))
+// Read returns the value that an attribute has at each row of t, or NaN. The keys are
+// elements, or for a weight, facts. A value out of the example's view is missing.
+func (t *Table) Read(a *structure.Attribute, keys *Dictionary[structure.Element], value func(int64) float64) []float64 {
+	byKey := make([]float64, len(keys.Values))
 	for i, key := range keys.Values {
-		code, ok := a.Code(key)
-		if byKey[i] = code; !ok {
-			byKey[i] = NoCode
+		if code, ok := a.Code(key); ok {
+			byKey[i] = value(code)
+		} else {
+			byKey[i] = math.NaN()
 		}
 	}
-	codes := PerRow(keys, byKey, NoCode)
+	values := PerRow(keys, byKey, math.NaN())
 	if sees := t.World.Problem.View.Values(a); sees != nil {
 		for row, i := range keys.Index {
-			if codes[row] != NoCode && (t.Example == nil || !sees(int(t.Example[row]), keys.Values[i])) {
-				codes[row] = NoCode
+			if !math.IsNaN(values[row]) && (t.Example == nil || !sees(int(t.Example[row]), keys.Values[i])) {
+				values[row] = math.NaN()
 			}
 		}
 	}
-	return codes
+	return values
 }
 
 // NoCode stands for a missing value among codes.

@@ -51,6 +51,8 @@ const (
 	LargestSample = 50_000
 	// HubDegree is the number of matches a row above which a join is not read unasked.
 	HubDegree = 16
+	// DenseRows is the number of matches a row from which the existence of one says little.
+	DenseRows = 3
 	// MostRows bounds the rows of one table.
 	MostRows = 2 << 20
 	// MostBytes bounds the memory of all tables.
