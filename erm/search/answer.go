@@ -45,7 +45,7 @@ func (l *learner) confirm(ctx context.Context, r *round) (wrong []int, isFlawles
 	}
 	formulas := []*feature.Feature{r.best, chosen}
 	if !isDecisive(r.objective, r.draftCandidate(r.best)) {
-		formulas = append(formulas, r.surest())
+		formulas = append(formulas, r.surest(), r.telling)
 	}
 	if isRare(l.objective) && !l.problem.Unlisted {
 		formulas = append(formulas, r.telling)
@@ -133,6 +133,11 @@ func isDecisive(o *objective.Objective, c candidate) bool {
 	return c.bits+o.ListBits(c.tally)+tuning.RareBits < o.ListBits(o.Constant())
 }
 
+// isTelling reports whether a formula shows where a label is likelier, better than chance would.
+func isTelling(o *objective.Objective, c candidate) bool {
+	return c.bits+o.SideBits(c.tally)+tuning.RareBits < o.SideBits(objective.Tally{FalseNegatives: o.Positives})
+}
+
 // prefersFlawless reports whether a formula with no error is a better answer than the rule.
 // Labels are often clean, so it may cost some more bits than it saves, unless it spends
 // them on single examples. Labels that are too few to pay for any formula get any short one.
@@ -158,7 +163,9 @@ func (l *learner) answer(ctx context.Context) *learn.Hypothesis {
 	rule := l.rule()
 	chosen := rule
 	flawless := l.least(l.score, func(c candidate) bool { return c.tally.Errors() == 0 })
-	beatsChance := func(c candidate) bool { return isDecisive(l.objective, c) }
+	beatsChance := func(c candidate) bool {
+		return isDecisive(l.objective, c) || !isRare(l.objective) && isTelling(l.objective, c)
+	}
 	switch {
 	case flawless != nil && prefersFlawless(l.objective, *flawless, rule):
 		chosen = *flawless
@@ -192,13 +199,12 @@ func (l *learner) answer(ctx context.Context) *learn.Hypothesis {
 // would, the one with the best F1 for that label. It returns nil if there is none.
 func (l *learner) mostTelling() *candidate {
 	o := l.objective
-	chance := o.SideBits(objective.Tally{FalseNegatives: o.Positives})
 	return l.least(
 		func(c candidate) float64 {
 			found := min(o.Positives-c.tally.FalseNegatives, o.Negatives-c.tally.FalsePositives)
 			return float64(c.tally.Errors()) / float64(found)
 		},
-		func(c candidate) bool { return isRare(o) && c.bits+o.SideBits(c.tally)+tuning.RareBits < chance },
+		func(c candidate) bool { return isRare(o) && isTelling(o, c) },
 	)
 }
 

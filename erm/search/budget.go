@@ -38,7 +38,8 @@ func (b *budget) isOverdrawn(work int64) bool { return b.left(work) < 0 }
 // of the present round. It grows with the work that the last gain took, and with the bits
 // that are left to save.
 func (b *budget) patience(work int64) int64 {
-	size := math.Sqrt(max(0.25, float64(b.examples)/tuning.FirstSample))
+	size := max(0.25, float64(b.examples)/tuning.FirstSample)
+	size = min(size, math.Sqrt(size))
 	hoped := b.share * tuning.PatienceWork * size * min(b.hope, tuning.MostHope)
 	return b.gainedAt + min(b.gainedAt, int64(3*hoped)) + int64(hoped) - b.spent - work
 }

@@ -33,6 +33,9 @@ func (r *round) climb(f *feature.Feature, l lens) *feature.Feature {
 		}
 		// A detour goes on only while it makes good progress, once it has had its work.
 		isLeading := f == r.best && l == plain
+		if next != nil && l.covers != 0 && r.score(next, drafting) >= r.score(f, drafting) {
+			return f // the new clause tells too little, so what is left looks like noise
+		}
 		if next == nil || !isLeading && l != eager && r.isSpent() && r.labelBits(next, l) > 0.85*r.labelBits(f, l) {
 			return cmp.Or(next, f)
 		}
@@ -44,6 +47,9 @@ func (r *round) climb(f *feature.Feature, l lens) *feature.Feature {
 // paid, if it went on mending errors at the price that it has paid so far.
 func (r *round) mayEndFlawless(start, now *feature.Feature) bool {
 	mended, lost := r.errors(start)-r.errors(now), r.score(now, plain)-r.score(start, plain)
+	if lost > 0 && r.sifted > r.limit+r.work {
+		return false
+	}
 	return mended <= 0 || lost*float64(r.errors(start))/float64(mended) <= float64(tuning.CleanBits*(3+r.effort))
 }
 

@@ -14,6 +14,7 @@ import (
 	"folearn/erm/internal/tuning"
 	"folearn/erm/learn"
 	"folearn/logic"
+	"folearn/structure"
 )
 
 // round is one search, on one sample and with one effort.
@@ -83,6 +84,7 @@ const purity = 4
 var (
 	plain     = lens{weight: tuning.FormulaWeight, strict: true}
 	sides     = lens{weight: tuning.FormulaWeight, bySide: true}
+	drafting  = lens{weight: tuning.DraftWeight, bySide: true}
 	eager     = lens{weight: tuning.EagerWeight}
 	coverings = [2]lens{{weight: tuning.DraftWeight, strict: true, covers: feature.Or},
 		{weight: tuning.DraftWeight, strict: true, covers: feature.And}}
@@ -107,7 +109,7 @@ func newRound(ctx context.Context, p *learn.Problem, b *budget, effort int) *rou
 	r.rootWork, r.isUneven = r.space.Work, true
 	r.coverBits = max(tuning.CleanBits/4, r.objective.ErrorBits(r.objective.Constant())+1)
 	r.labelsAlone = r.objective.ListBits(r.objective.Constant())
-	size := max(0.5, float64(p.Sample.Len())/tuning.FirstSample)
+	size := max(0.25, float64(p.Sample.Len())/tuning.FirstSample)
 	r.work = int64(b.share * size * tuning.FirstWork * math.Pow(tuning.Growth, float64(effort)))
 	r.best = feature.Constant(r.space.Root, false)
 	r.record(r.best)
@@ -248,12 +250,21 @@ func (r *round) hope(f *feature.Feature) float64 {
 		return r.score(f, plain)
 	}
 	var weak float64
+	tests := map[*structure.Attribute]int{}
+	feature.Walk(f, func(part *feature.Feature) {
+		if part.Op == feature.Compare && len(part.Args) == 1 {
+			tests[part.Args[0].Attribute]++
+		}
+	})
+	isCase := func(test *feature.Feature) bool {
+		return test.Args[0].Unit == feature.Text && tests[test.Args[0].Attribute] > 2
+	}
 	for _, p := range replacements(f, everyPart) {
 		without := p.without()
 		bits := float64(f.Bits - max(without[0].Bits, without[1].Bits))
-		if p.at.IsName() || p.at.Op == feature.Compare && p.at.Args[0].IsNumeric() {
+		if p.at.IsName() || p.at.Op == feature.Compare && (p.at.Args[0].IsNumeric() || isCase(p.at)) {
 			// A list of names may stand for a property of what they name, and a staircase of
-			// thresholds for one comparison.
+			// thresholds or a list of cases for one comparison.
 			weak += max(bits/4, bits-r.told(f, without)/tuning.Ample)
 		} else {
 			weak += max(0, bits-r.told(f, without)/tuning.Ample)

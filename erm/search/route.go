@@ -35,7 +35,7 @@ func (p *route) then(e *ground.Edge, startRows int) *route {
 	if e.IsJoin() {
 		next.bits, next.joins = next.bits+e.Bits+tuning.LiteralBits, next.joins+1
 		next.doubt += 2 * e.Bits / 3
-		if e.Sibling && !e.IsAnother() {
+		if e.Sibling && !e.IsAnother() || e.Step.IsStatic() {
 			next.doubt += tuning.LiteralBits
 		}
 	}

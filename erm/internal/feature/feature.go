@@ -109,6 +109,7 @@ type Feature struct {
 
 	values       []float64 // of a term, NaN where it is missing; nil if they are computed when asked for
 	summary      summary
+	means        means   // those that it or a part of it uses
 	ownBits      float32 // without the terms
 	constantBits float32 // of Number or Word
 }

@@ -2,6 +2,7 @@ package feature
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"folearn/erm/internal/ground"
@@ -12,13 +13,45 @@ import (
 // NegationBits breaks the tie between a formula and an equivalent one with more negations.
 const NegationBits = 0.25
 
-// price sets Bits, Terms and Uses. A term is paid for once, however many literals use it.
+// means is a set of the ways in which a formula goes beyond facts, "and", "or" and "exists".
+// Most rules need few of them, but a rule that needs one often needs it again.
+type means uint8
+
+const (
+	negation means = 1 << iota
+	naming
+	counting
+	arithmetic
+)
+
+// ownMeans returns those that f uses at its top.
+func (f *Feature) ownMeans() means {
+	switch {
+	case f.Op == Compare && f.Order == logic.Ne && f.namesElement():
+		return negation | naming
+	case f.Op == Compare && f.namesElement():
+		return naming
+	case f.Op == Not || f.Op == Iff || f.Op == Compare && f.Order == logic.Ne:
+		return negation
+	case f.Op == Degree || f.Op.IsAggregate():
+		return counting
+	case Scale <= f.Op && f.Op <= Div && f.Args[0].Unit != Date:
+		return arithmetic
+	}
+	return 0
+}
+
+func (f *Feature) namesElement() bool { return len(f.Args) == 1 && f.Args[0].Unit == Element }
+
+// price sets Bits, Terms and Uses. A term is paid for once, however many literals use it, and
+// so is each of the means.
 func (f *Feature) price() {
-	f.ownBits, f.Terms, f.Uses = f.constantBits, nil, 0
+	f.ownBits, f.Terms, f.Uses, f.means = f.constantBits, nil, 0, f.ownMeans()
 	for _, arg := range f.Args {
 		f.ownBits += arg.ownBits
 		f.Terms = f.Terms.Union(arg.Terms)
 		f.Uses |= arg.Uses
+		f.means |= arg.means
 	}
 	switch {
 	case f.Edge != nil:
@@ -30,7 +63,7 @@ func (f *Feature) price() {
 		f.use(f.Column)
 	}
 	f.ownBits += f.operatorBits()
-	f.Bits = f.ownBits + f.Terms.Bits()
+	f.Bits = f.ownBits + f.Terms.Bits() + tuning.MeansBits*float32(bits.OnesCount8(uint8(f.means)))
 }
 
 // leave pays for the edge, and for the terms of its far table, which end there.

@@ -214,7 +214,7 @@ func number(value float64) logic.Number {
 }
 
 var (
-	arithmetic = map[Op]logic.ArithOp{Add: logic.Add, Sub: logic.Sub, Mul: logic.Mul, Div: logic.Div}
+	operations = map[Op]logic.ArithOp{Add: logic.Add, Sub: logic.Sub, Mul: logic.Mul, Div: logic.Div}
 	aggregates = map[Op]logic.AggregateOp{Distinct: logic.Distinct, Mean: logic.Mean, Min: logic.Min, Max: logic.Max}
 )
 
@@ -240,7 +240,7 @@ func (w *writer) term(f *Feature) logic.Term {
 	case Mod:
 		return logic.Arith{Op: logic.Mod, Left: w.term(f.Args[0]), Right: number(f.Number)}
 	case Add, Sub, Mul, Div:
-		return logic.Arith{Op: arithmetic[f.Op], Left: w.term(f.Args[0]), Right: w.term(f.Args[1])}
+		return logic.Arith{Op: operations[f.Op], Left: w.term(f.Args[0]), Right: w.term(f.Args[1])}
 	}
 	return w.aggregate(f)
 }

@@ -49,6 +49,8 @@ func (t *Table) explore() {
 	if t.Entry == nil {
 		// No join makes up for an atom that the examples lack, so they get much from the first round on.
 		x.allowance = max(16*x.allowance, 2*tuning.FirstWork)
+	} else if t.Depth == 1 && t.Entry.Terms() == nil && !t.Entry.Step.IsStatic() {
+		x.allowance = max(x.allowance, int64(t.World.Reach-tuning.FirstReach+1)*tuning.FirstWork)
 	}
 	for above := t.Parent(); above != nil; above = above.Parent() {
 		x.visible = slices.Concat(above.Columns, x.visible)

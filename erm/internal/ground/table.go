@@ -29,7 +29,8 @@ type World struct {
 	// Reach is the most bits that the terms of one atom at the root may cost.
 	Reach float32
 
-	sees []func(example int, f structure.Fact) bool // by relation; nil if all is in view
+	first *Column                                    // of the examples
+	sees  []func(example int, f structure.Fact) bool // by relation; nil if all is in view
 }
 
 // Table is a context. Its rows are in the order of their examples.
@@ -116,6 +117,14 @@ func (s *Step) Free() int {
 	return free
 }
 
+// IsStatic reports whether a step starts from a few classes alone, so that it finds much the
+// same for every example.
+func (s *Step) IsStatic() bool {
+	return !slices.ContainsFunc(s.Args, func(c *Column) bool {
+		return c != nil && (c.Sort.Distinct > 2*tuning.HubDegree || c == s.Table.World.first)
+	})
+}
+
 // NewRoot returns the table that has a row for each example of p.
 func NewRoot(p *learn.Problem, reach float32) *Table {
 	lists := make([][]structure.Element, p.Sample.Arity)
@@ -139,7 +148,7 @@ func NewRoot(p *learn.Problem, reach float32) *Table {
 		c.Bits = t.variableBits()
 		t.Columns = append(t.Columns, c)
 	}
-	if p.Literals == nil {
+	if w.first = t.Columns[0]; p.Literals == nil {
 		t.explore()
 	}
 	return t

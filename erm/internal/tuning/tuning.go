@@ -14,6 +14,8 @@ const (
 	OperatorBits = 2
 	// RareBits is added for what rules seldom use: closures, equivalences, remainders.
 	RareBits = 3
+	// MeansBits is paid once by a formula with negations, and likewise with names, counts or arithmetic.
+	MeansBits = 2.5
 	// LoneNameBits is added for naming an element that serves one example. It is divided
 	// by the number of examples that the name serves.
 	LoneNameBits = 16
