@@ -123,9 +123,9 @@ func (r *round) newGoal(w *worker, f *feature.Feature, p place, l lens) *goal {
 	if l.covers != 0 {
 		g.mendBits, g.breakBits = g.mendBits*float32(r.coverBits/errorBits), g.breakBits*float32(r.coverBits/errorBits)
 		if rejects == (l.covers == feature.And) {
-			g.breakBits *= purity
+			g.breakBits *= float32(l.purity)
 		} else {
-			g.mendBits *= purity
+			g.mendBits *= float32(l.purity)
 		}
 	}
 	if p.replaces {

@@ -76,18 +76,15 @@ type lens struct {
 	// covers is Or to add clauses that accept little but positives, and And for the opposite.
 	// It weighs the other kind of error more, since later clauses can mend what one leaves.
 	covers feature.Op
+	// purity is how many errors a covering lens would rather leave than make one.
+	purity int
 }
 
-// purity is how many errors a covering lens would rather leave than make one.
-const purity = 4
-
 var (
-	plain     = lens{weight: tuning.FormulaWeight, strict: true}
-	sides     = lens{weight: tuning.FormulaWeight, bySide: true}
-	drafting  = lens{weight: tuning.DraftWeight, bySide: true}
-	eager     = lens{weight: tuning.EagerWeight}
-	coverings = [2]lens{{weight: tuning.DraftWeight, strict: true, covers: feature.Or},
-		{weight: tuning.DraftWeight, strict: true, covers: feature.And}}
+	plain    = lens{weight: tuning.FormulaWeight, strict: true}
+	sides    = lens{weight: tuning.FormulaWeight, bySide: true}
+	drafting = lens{weight: tuning.DraftWeight, bySide: true}
+	eager    = lens{weight: tuning.EagerWeight}
 )
 
 type visit struct {
@@ -126,19 +123,19 @@ func (r *round) run(given []*feature.Feature) {
 			r.adopt(r.tidy(f, plain))
 		}
 	}
-	cover := func(l lens) func() {
-		return func() { r.detour(feature.Constant(r.space.Root, l.covers == feature.And), l) }
+	cover := func(op feature.Op) func() {
+		return func() { r.cover(op) }
 	}
 	refine := func(move func(*feature.Feature) *feature.Feature) func() {
 		return func() { r.refineLeaders(move) }
 	}
 	moves := []func(){
-		refine(r.retune), r.complete, refine(r.regroup), cover(coverings[0]), cover(coverings[1]),
+		refine(r.retune), r.complete, refine(r.regroup), cover(feature.Or), cover(feature.And),
 		refine(r.regrow), r.resume, refine(r.remeasure), r.followSides, r.followStarts,
 	}
 	if len(given) == 0 {
 		r.limit = r.work
-		cover(coverings[0])()
+		r.cover(feature.Or)
 	}
 	for before := (*feature.Feature)(nil); before != r.best; {
 		r.climb(r.best, plain)
@@ -150,6 +147,15 @@ func (r *round) run(given []*feature.Feature) {
 			}
 		}
 	}
+}
+
+// cover builds a formula anew, from clauses that op joins. They can be no purer than the labels.
+func (r *round) cover(op feature.Op) {
+	l := lens{weight: tuning.DraftWeight, strict: true, covers: op, purity: tuning.Purity}
+	if r.best.Op != feature.Truth && r.errors(r.best)*2*tuning.Purity > r.problem.Sample.Len() {
+		l.purity /= 2
+	}
+	r.detour(feature.Constant(r.space.Root, op == feature.And), l)
 }
 
 // refineLeaders makes a move on the best formula, and on a longer one with no error.
@@ -213,9 +219,9 @@ func (r *round) labelBits(f *feature.Feature, l lens) float64 {
 	case l == eager:
 		return r.objective.Bits(t) + r.coverBits*r.objective.Loss(t)
 	case l.covers == feature.Or:
-		t.FalsePositives *= purity
+		t.FalsePositives *= l.purity
 	case l.covers == feature.And:
-		t.FalseNegatives *= purity
+		t.FalseNegatives *= l.purity
 	default:
 		return r.objective.Bits(t)
 	}

@@ -35,8 +35,11 @@ func (p *route) then(e *ground.Edge, startRows int) *route {
 	if e.IsJoin() {
 		next.bits, next.joins = next.bits+e.Bits+tuning.LiteralBits, next.joins+1
 		next.doubt += 2 * e.Bits / 3
-		if e.Sibling && !e.IsAnother() || e.Step.IsStatic() {
+		if e.Sibling && !e.IsAnother() {
 			next.doubt += tuning.LiteralBits
+		}
+		if e.Step.IsStatic() {
+			next.doubt += tuning.RareBits
 		}
 	}
 	// More rows take more work, and few rows can explain little.
@@ -50,7 +53,11 @@ func (p *route) then(e *ground.Edge, startRows int) *route {
 
 // isDirect reports whether the route takes one plain step from the table's own columns.
 func (p *route) isDirect() bool {
-	return p.joins <= 1 && (!p.edge.Sibling || p.edge.IsAnother()) && !p.edge.IsAstray() && len(p.edge.Terms()) <= 1
+	e := p.edge
+	if e.IsJoin() && (e.Step.Astray || e.Step.IsStatic()) {
+		return false
+	}
+	return p.joins <= 1 && (!e.Sibling || e.IsAnother()) && len(e.Terms()) <= 1
 }
 
 // outlook holds the routes from one table that the round's effort allows.
@@ -199,7 +206,7 @@ func (r *round) allowance(p *route) int64 {
 		}
 		return min(allowance+r.work/8+tuning.FirstWork, max(patience, tuning.FirstWork))
 	}
-	return min(allowance, patience)
+	return min(allowance, patience/3) // the rest is for searching in them
 }
 
 // below returns the rows at the route's end that lie below those of a hole, and how many of

@@ -93,7 +93,9 @@ func (x *explorer) addHub(in *incidence) {
 		at = len(x.Edges)
 		x.Edges = append(x.Edges, &Edge{ID: Mix(x.ID, x.newest.ID), From: x.Table, Hub: x.newest, Size: len(in.lists)})
 	}
-	x.Edges[at].hubPositions = append(x.Edges[at].hubPositions, in.at)
+	if hub := x.Edges[at]; !slices.Contains(hub.hubPositions, in.at) {
+		hub.hubPositions = append(hub.hubPositions, in.at)
+	}
 }
 
 // addSiblings offers the joins of the parent again.

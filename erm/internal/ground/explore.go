@@ -7,6 +7,7 @@ import (
 	"folearn/erm/internal/tuning"
 	"folearn/erm/learn"
 	"folearn/internal/bitset"
+	"folearn/internal/lists"
 	"folearn/internal/structure/sorts"
 	"folearn/structure"
 )
@@ -16,6 +17,7 @@ import (
 type explorer struct {
 	*Table
 	reach float32 // the most bits of the terms of one atom
+	bound float32 // the same for the present pass
 	// allowance is the work after which only the plainest atoms are tried. No relation may
 	// take more than a share of it, lest a dense one leave nothing for the others.
 	allowance int64
@@ -52,36 +54,45 @@ func (t *Table) explore() {
 	} else if t.Depth == 1 && t.Entry.Terms() == nil && !t.Entry.Step.IsStatic() {
 		x.allowance = max(x.allowance, int64(t.World.Reach-tuning.FirstReach+1)*tuning.FirstWork)
 	}
+	var older []*Column
 	for above := t.Parent(); above != nil; above = above.Parent() {
-		x.visible = slices.Concat(above.Columns, x.visible)
+		older = slices.Concat(above.Columns, older)
 	}
-	x.visible = slices.DeleteFunc(x.visible, func(c *Column) bool { return c.Terms.Bits() > x.reach })
-	for i := 0; i < len(t.Columns); i++ {
-		slices.SortStableFunc(t.Columns[i:], func(a, b *Column) int { return cmp.Compare(a.Terms.Bits(), b.Terms.Bits()) })
-		x.newest = t.Columns[i]
-		if x.newest.Terms != nil && t.Work > 2*x.allowance {
+	// The cheap atoms of all columns come before the dear ones of any, in case the work runs out.
+	for _, share := range []float32{0.6, 1} {
+		x.bound = share * x.reach
+		x.visible = lists.Filter(older, func(c *Column) bool { return c.Terms.Bits() <= x.bound })
+		x.visitColumns()
+	}
+	t.addSiblings()
+}
+
+func (x *explorer) visitColumns() {
+	for i := 0; i < len(x.Columns); i++ {
+		slices.SortStableFunc(x.Columns[i:], func(a, b *Column) int { return cmp.Compare(a.Terms.Bits(), b.Terms.Bits()) })
+		x.newest = x.Columns[i]
+		if x.newest.Terms != nil && (x.Work > 2*x.allowance || x.newest.Terms.Bits() > x.bound) {
 			break
 		}
 		x.visible = append(x.visible, x.newest)
 		for _, at := range x.newest.Sort.Partners() {
 			if x.leadsOn(at) {
-				spent, before := &x.spent[at.Relation.Index()], t.Work
+				spent, before := &x.spent[at.Relation.Index()], x.Work
 				x.limit = min(2*x.allowance, before+x.allowance/8-*spent)
 				if x.newest.Terms == nil || x.limit > before {
 					x.joinFrom(at)
 				}
-				*spent += t.Work - before
+				*spent += x.Work - before
 			}
 		}
 	}
-	t.addSiblings()
 }
 
 // leadsOn reports whether a join from a position may be read, and finds anything that one
 // from an earlier position does not.
 func (x *explorer) leadsOn(at *sorts.Sort) bool {
 	mirrored := at.Index == 1 && at.Relation.Symmetric()
-	return !mirrored && !x.hides(at.Relation) && x.newest.Sort.Distance(at) <= x.reach/2
+	return !mirrored && !x.hides(at.Relation) && x.newest.Sort.Distance(at) <= x.bound/2
 }
 
 func (x *explorer) valuesOf(c *Column) []structure.Element {
@@ -158,7 +169,7 @@ func (x *explorer) joinPair(args []*Column, at, other *sorts.Sort) {
 // fits reports whether a column may stand at a position of an atom.
 func (x *explorer) fits(c *Column, at *sorts.Sort, args []*Column) bool {
 	distance := c.Sort.Distance(at)
-	return distance <= x.reach/2 && distance+termsOf(args).Union(c.Terms).Bits() <= x.reach
+	return distance <= x.bound/2 && distance+termsOf(args).Union(c.Terms).Bits() <= x.bound
 }
 
 func termsOf(args []*Column) Terms {

@@ -30,6 +30,8 @@ const (
 	DraftWeight = 0.6
 	// EagerWeight takes its place while looking for a formula with no error.
 	EagerWeight = 0.2
+	// Purity is how many errors a covering clause would rather leave than make one.
+	Purity = 4
 	// NoiseBits is the prior against noise: a rate r of errors costs r times as many bits.
 	NoiseBits = 200
 	// CleanBits is the prior preference for labels without noise.
