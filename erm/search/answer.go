@@ -39,10 +39,7 @@ func (l *learner) confirm(ctx context.Context, r *round) (wrong []int, isFlawles
 			l.found = append(l.found, constant)
 		}
 	}
-	chosen := r.best
-	if f := r.flawless(); f != nil && prefersFlawless(r.objective, r.draftCandidate(f), r.draftCandidate(r.best)) {
-		chosen = f
-	}
+	chosen := r.answer()
 	formulas := []*feature.Feature{r.best, chosen}
 	if !isDecisive(r.objective, r.draftCandidate(r.best)) {
 		formulas = append(formulas, r.surest(), r.telling)
@@ -60,6 +57,15 @@ func (l *learner) confirm(ctx context.Context, r *round) (wrong []int, isFlawles
 		}
 	}
 	return wrong, r.errors(chosen) == 0, nil
+}
+
+// answer returns the best formula, or one with no error if that is to be preferred.
+func (r *round) answer() *feature.Feature {
+	f := r.flawless()
+	if f != nil && f != r.best && prefersFlawless(r.objective, r.draftCandidate(f), r.draftCandidate(r.best)) {
+		return f
+	}
+	return r.best
 }
 
 // surest returns the formula that does best at its full price.

@@ -175,7 +175,9 @@ func (r *round) mayGrow(f *feature.Feature) bool {
 // complete looks for a formula with no error, in case those of the best one are rare cases of the
 // rule. None of them need pay for itself.
 func (r *round) complete() {
-	if r.errors(r.best) > 0 && r.mayBeClean(r.best) {
+	// Where many errors outlast a round, a part is missing that patches could only hide.
+	isFew := r.effort == 0 || r.errors(r.best) <= tuning.CleanBits
+	if r.errors(r.best) > 0 && isFew && r.mayBeClean(r.best) {
 		r.adopt(r.tidy(r.climb(r.best, eager), plain))
 	}
 }
@@ -198,7 +200,7 @@ func (r *round) remeasure(f *feature.Feature) *feature.Feature {
 	hope := func(g *goal) float32 { return float32(g.hope)*g.mendBits + f.Bits - g.base.Bits }
 	slices.SortStableFunc(goals, func(a, b *goal) int { return cmp.Compare(hope(b), hope(a)) })
 	goals = goals[:min(len(goals), 2+r.effort)]
-	work := min(r.work, max(r.budget.patience(r.spent()), tuning.FirstWork)) / int64(max(1, len(goals)))
+	work := min(r.work/2, r.budget.patience(r.spent())+tuning.FirstWork/4) / int64(max(1, len(goals)))
 	return r.choose(f, r.grow(goals, func(w *worker, s *site) *offers { return r.measure(w, s, work) }), plain)
 }
 

@@ -14,7 +14,9 @@ import (
 
 	"folearn/erm/internal/feature"
 	"folearn/erm/internal/objective"
+	"folearn/erm/internal/tuning"
 	"folearn/erm/learn"
+	"folearn/internal/lists"
 	"folearn/logic"
 )
 
@@ -56,17 +58,20 @@ func Learn(ctx context.Context, p *learn.Problem, options ...Option) (*learn.Hyp
 
 // run alternates between more effort and more examples, while either is likely to help.
 func (l *learner) run(ctx context.Context) error {
-	sample, effort, fruitfulEffort := l.sampler.first(), 0, 0
+	sample, level := l.sampler.first(), level{reach: tuning.FirstReach}
+	fruitfulReach := level.reach
 	l.budget.restart(sample.Sample.Len())
 	for scoreOfSmaller := math.Inf(1); ; {
 		gainedAt := l.budget.gainedAt
-		r := l.search(ctx, sample, effort)
+		r := l.search(ctx, sample, level)
 		if l.budget.gainedAt > gainedAt {
-			fruitfulEffort = effort
+			fruitfulReach = level.reach
 		}
-		mayGain := (r.limited || l.budget.gainedAt > gainedAt) && !l.budget.isHopeless(0) && !l.budget.isOverdrawn(r.work)
+		// A round that would be given up before it has done as much as this one can add nothing.
+		isAffordable := !l.budget.isHopeless(r.spent()/2) && !l.budget.isOverdrawn(r.work)
+		mayGain := (r.limited || l.budget.gainedAt > gainedAt) && isAffordable
 		if mayGain && ctx.Err() == nil && l.sampler.takesForNoise(r.errors(r.best)) {
-			effort++ // the other examples could only confirm that the formula errs
+			level.raise(r.space) // the other examples could only confirm that the formula errs
 			continue
 		}
 		wrong, isFlawless, err := l.confirm(ctx, r)
@@ -77,7 +82,7 @@ func (l *learner) run(ctx context.Context) error {
 		switch score := l.score(l.rule()); {
 		case next != nil:
 		case mayGain:
-			effort++
+			level.raise(r.space)
 			continue
 		case score < 0.99*scoreOfSmaller:
 			next, scoreOfSmaller = l.sampler.enlarge(wrong), score
@@ -85,24 +90,41 @@ func (l *learner) run(ctx context.Context) error {
 		if next == nil {
 			return nil
 		}
-		sample, effort = next, fruitfulEffort
+		sample, level.effort, level.reach = next, 0, fruitfulReach
 		l.budget.restart(sample.Sample.Len())
 	}
 }
 
+// level says how hard a round tries.
+type level struct {
+	effort int
+	reach  float32 // the most bits of the terms of a literal
+}
+
+// raise goes on to the next round. With the same reach it can keep the last one's tables,
+// so the reach grows only every other time, unless those tables lack some atoms within it.
+func (l *level) raise(last *feature.Space) {
+	if l.effort++; last.IsIncomplete || l.effort%2 == 0 {
+		l.reach = max(l.reach, float32(tuning.FirstReach+tuning.ReachStep*l.effort))
+	}
+}
+
 // search runs a round, starting from what the last one found.
-func (l *learner) search(ctx context.Context, sample *learn.Problem, effort int) *round {
+func (l *learner) search(ctx context.Context, sample *learn.Problem, level level) *round {
 	var starts []*feature.Feature
-	r := newRound(ctx, sample, &l.budget, effort)
-	if l.last != nil {
-		for _, f := range []*feature.Feature{l.last.best, l.last.flawless(), l.last.lucid} {
-			if f != nil {
-				starts = append(starts, r.space.Transfer(f))
-			}
-		}
+	var space *feature.Space
+	if last := l.last; last != nil {
+		starts, space = withoutNil([]*feature.Feature{last.best, last.flawless(), last.lucid}), last.space
 		l.last = nil // so that its tables can be freed
 	}
-	r.run(withoutNil(starts))
+	if space != nil && space.Root.World.Problem == sample && space.Root.World.Reach == level.reach {
+		space.Work = 0
+	} else {
+		space = feature.NewSpace(sample, level.reach)
+		starts = withoutNil(lists.Map(starts, space.Transfer))
+	}
+	r := newRound(ctx, space, &l.budget, level.effort)
+	r.run(starts)
 	l.budget.spent += r.spent()
 	l.last = r
 	return r

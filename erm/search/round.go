@@ -92,7 +92,8 @@ type visit struct {
 	lens    lens
 }
 
-func newRound(ctx context.Context, p *learn.Problem, b *budget, effort int) *round {
+func newRound(ctx context.Context, space *feature.Space, b *budget, effort int) *round {
+	p := space.Root.World.Problem
 	r := &round{
 		ctx: ctx, problem: p, budget: b, objective: objective.New(p),
 		information: objective.NewInformation(8 * p.Sample.Len()),
@@ -102,8 +103,7 @@ func newRound(ctx context.Context, p *learn.Problem, b *budget, effort int) *rou
 	}
 	// On few examples a draft is cheap, and its first literals are hard to tell from chance.
 	r.width *= min(tuning.Growth, max(1, 2*tuning.ShortBits/p.Sample.Len()))
-	r.space = feature.NewSpace(p, float32(tuning.FirstReach+tuning.ReachStep*effort))
-	r.rootWork, r.isUneven = r.space.Work, true
+	r.space, r.rootWork, r.isUneven = space, space.Work, true
 	r.coverBits = max(tuning.CleanBits/4, r.objective.ErrorBits(r.objective.Constant())+1)
 	r.labelsAlone = r.objective.ListBits(r.objective.Constant())
 	size := max(0.25, float64(p.Sample.Len())/tuning.FirstSample)
@@ -141,6 +141,9 @@ func (r *round) run(given []*feature.Feature) {
 		r.climb(r.best, plain)
 		before = r.best
 		for _, move := range moves {
+			if answer := r.answer(); answer != r.best {
+				r.budget.hope = min(r.budget.hope, r.hope(answer)+tuning.CleanBits)
+			}
 			if r.best == before && !r.isHopeless() {
 				r.limit = r.sifted + r.work/2
 				move()
@@ -249,6 +252,9 @@ func (r *round) hope(f *feature.Feature) float64 {
 		if r.problem.Unlisted {
 			// Most of the bits only say which tuples happen to be listed. What a formula saves is a better guide.
 			return 2*tuning.ShortBits + max(0, r.objective.Bits(r.objective.Constant())-r.score(f, plain))/2
+		}
+		if f.Op == feature.Truth {
+			return tuning.MostHope // any rule is better than none
 		}
 		if r.mayBeClean(f) {
 			return r.score(f, plain) + tuning.ShortBits

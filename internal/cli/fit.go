@@ -14,6 +14,7 @@ import (
 
 	"folearn/erm"
 	"folearn/erm/learn"
+	"folearn/internal/memory"
 	"folearn/erm/remote"
 	"folearn/internal/files"
 	"folearn/structure/load"
@@ -117,6 +118,7 @@ func delayFirstCollection() {
 }
 
 func (c *fitCmd) Run(e *env) error {
+	memory.UseLargePages()
 	delayFirstCollection()
 	o, err := c.learning(e)
 	if err != nil {

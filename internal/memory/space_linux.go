@@ -3,6 +3,7 @@ package memory
 import (
 	"fmt"
 	"os"
+	"runtime/debug"
 	"syscall"
 )
 
@@ -21,4 +22,16 @@ func freeAddresses() (uint64, error) {
 		return 0, err
 	}
 	return limit.Cur - min(limit.Cur, pages*uint64(os.Getpagesize())), nil
+}
+
+// UseLargePages asks the system to back the next part of the heap with large pages. A short run
+// otherwise spends a quarter of its time on page faults.
+func UseLargePages() {
+	const size = 256 << 20
+	if free, err := freeAddresses(); err != nil || free < 16*size {
+		return
+	}
+	// The block is never touched. Once it is freed the heap grows into its addresses, which keep the advice.
+	_ = syscall.Madvise(make([]byte, size), syscall.MADV_HUGEPAGE) // a system without them works as before
+	debug.FreeOSMemory()
 }

@@ -16,6 +16,8 @@ type Space struct {
 	Work, Bytes int64
 	// Narrowed is set once a join was left out for its size.
 	Narrowed bool
+	// IsIncomplete is set once a table near the root had too many atoms to try them all.
+	IsIncomplete bool
 
 	stocks map[*ground.Table]*Stock
 }
@@ -31,6 +33,7 @@ func NewSpace(p *learn.Problem, reach float32) *Space {
 
 func (s *Space) add(t *ground.Table, stock *Stock) {
 	s.stocks[t] = stock
+	s.IsIncomplete = s.IsIncomplete || t.IsIncomplete
 	s.Work += stock.work
 	s.Bytes += stock.bytes(t)
 }

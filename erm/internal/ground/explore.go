@@ -48,10 +48,11 @@ func (t *Table) explore() {
 		incidents: map[incidenceKey]*incidence{}, spent: make([]int64, len(t.World.sees)),
 	}
 	x.allowance = int64(x.reach * x.reach * float32(tuning.ExploreCells*(t.Rows+tuning.FirstSample/8)))
+	// No join makes up for an atom that is missing near the root, so those get much from the first round on.
+	isNear := t.Entry == nil || t.Depth == 1 && t.Entry.Terms() == nil && !t.Entry.Step.IsStatic()
 	if t.Entry == nil {
-		// No join makes up for an atom that the examples lack, so they get much from the first round on.
 		x.allowance = max(16*x.allowance, 2*tuning.FirstWork)
-	} else if t.Depth == 1 && t.Entry.Terms() == nil && !t.Entry.Step.IsStatic() {
+	} else if isNear {
 		x.allowance = max(x.allowance, int64(t.World.Reach-tuning.FirstReach+1)*tuning.FirstWork)
 	}
 	var older []*Column
@@ -64,6 +65,7 @@ func (t *Table) explore() {
 		x.visible = lists.Filter(older, func(c *Column) bool { return c.Terms.Bits() <= x.bound })
 		x.visitColumns()
 	}
+	t.IsIncomplete = isNear && (t.Work > 2*x.allowance || len(x.spent) > 0 && slices.Max(x.spent) > x.allowance/8)
 	t.addSiblings()
 }
 

@@ -54,6 +54,8 @@ type Table struct {
 	Outer *Edge
 	// Work counts the cells that were touched to build the table.
 	Work int64
+	// IsIncomplete is set if the table is near the root, and its allowance of work did not cover all atoms.
+	IsIncomplete bool
 
 	ancestors [][]int32 // by depth, the row of that ancestor which each row extends
 }
