@@ -10,6 +10,7 @@ import (
 type budget struct {
 	share    float64 // of the usual work
 	spent    int64   // by the rounds before the present one
+	began    int64   // the work before the present sample
 	gainedAt int64   // the work by which the score last fell by more than chance
 	score    float64 // at that time, on the present sample
 	hope     float64 // the bits that may still be saved
@@ -18,7 +19,7 @@ type budget struct {
 
 // restart forgets the scores, which are those of another sample.
 func (b *budget) restart(examples int) {
-	b.score, b.examples = math.Inf(1), examples
+	b.score, b.examples, b.began = math.Inf(1), examples, b.spent
 }
 
 // reach notes the best score after some work of the present round.
@@ -41,7 +42,7 @@ func (b *budget) patience(work int64) int64 {
 	size := max(0.25, float64(b.examples)/tuning.FirstSample)
 	size = min(size, math.Sqrt(size))
 	hoped := b.share * tuning.PatienceWork * size * min(b.hope, tuning.MostHope)
-	return b.gainedAt + min(b.gainedAt, int64(3*hoped)) + int64(hoped) - b.spent - work
+	return b.gainedAt + min(b.gainedAt-b.began, int64(3*hoped)) + int64(hoped) - b.spent - work
 }
 
 func (b *budget) isHopeless(work int64) bool { return b.hope == 0 || b.patience(work) < 0 }

@@ -158,7 +158,7 @@ func (r *round) accept(best *offers, seen map[uint64]bool) []*draft {
 			return true
 		}
 		seen[d.whole.ID] = true
-		d.goal.drafts = append(d.goal.drafts, outcome{d.mended, d.broken, d.bits})
+		d.goal.note(outcome{d.mended, d.broken, d.bits})
 		r.record(d.whole)
 		return false
 	})
@@ -331,6 +331,14 @@ type outcome struct {
 // losesTo reports whether another part does as well as o, for clearly fewer bits.
 func (o outcome) losesTo(other outcome) bool {
 	return other.mended >= o.mended && other.broken <= o.broken && other.bits <= o.bits-tuning.RareBits
+}
+
+// note keeps the outcome of a draft, and forgets those that it does at least as well as.
+func (g *goal) note(o outcome) {
+	covers := func(a, b outcome) bool { return a.mended >= b.mended && a.broken <= b.broken && a.bits <= b.bits }
+	if !slices.ContainsFunc(g.drafts, func(known outcome) bool { return covers(known, o) }) {
+		g.drafts = append(slices.DeleteFunc(g.drafts, func(known outcome) bool { return covers(o, known) }), o)
+	}
 }
 
 // surplus returns what one more literal would tell beyond its price, if it gave the site's draft

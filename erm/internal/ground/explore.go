@@ -214,13 +214,14 @@ func (x *explorer) bind(args []*Column, anchor int, m *matches, chosen bitset.Se
 			}
 		}
 	}
-	if x.isNew(step) {
+	if x.isNew(step) && !step.isIdle() {
 		x.record(step, m, chosen)
 	}
 	for index := next; index < len(args); index++ {
 		for _, c := range x.visible {
 			isPlain := len(args) <= 3 && c.Terms == nil && step.Terms == nil
-			if step.Args[index] == nil && (isPlain || x.Work < x.limit) && x.fits(c, positions[index], args) {
+			isRepeated := len(args) > 3 && slices.Contains(args, c)
+			if step.Args[index] == nil && !isRepeated && (isPlain || x.Work < x.limit) && x.fits(c, positions[index], args) {
 				x.Work += int64(len(chosen) + 20)
 				x.bind(with(args, index, c), anchor, m, chosen.And(x.having(m, index, c)), index+1)
 			}
@@ -281,6 +282,12 @@ func (x *explorer) leadsAstray(s *Step) bool {
 	return 2*things > tuning.HubDegree && classes <= 2*tuning.StockValues && things >= 2*classes
 }
 
+// isIdle reports whether a step from a term says next to nothing about the example. Such steps
+// are far more than all others.
+func (s *Step) isIdle() bool {
+	return s.Terms != nil && s.IsStatic() && (s.Astray || s.Free() > 1)
+}
+
 // isNew gives a step its ID, and reports whether the table has not met it yet.
 func (x *explorer) isNew(s *Step) bool {
 	s.identify()
@@ -305,7 +312,7 @@ func (s *Step) identify() {
 // addDegrees records a step from the newest column alone, without reading its facts.
 func (x *explorer) addDegrees(args []*Column, at *sorts.Sort, in *incidence) {
 	s := x.newStep(at.Relation, args, at.Index)
-	if !x.isNew(s) {
+	if !x.isNew(s) || s.isIdle() {
 		return
 	}
 	degrees := in.degrees()
