@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"folearn/erm/internal/feature"
@@ -99,21 +100,31 @@ func (r *round) withOthers(f *feature.Feature, drafts []*draft, l lens) *feature
 	return f
 }
 
-// hopeWhenStuck is the hope for a formula to which nothing can be added. Its errors may be
-// noise, if no part that was tried tells where they are, or if there is little else to try.
+// hopeWhenStuck is the hope for a formula to which nothing can be added.
 func (r *round) hopeWhenStuck(f *feature.Feature) float64 {
 	hope := r.hope(f)
 	switch {
 	case r.errors(f) == 0 || r.limited && r.errors(f) <= tuning.CleanBits:
 		return hope
 	case !r.limited:
-		return hope/32 + min(hope, tuning.CleanBits)/2
-	case r.lead < tuning.RareBits && r.labelBits(f, plain) < r.objective.Bits(r.objective.Constant())/2:
-		return hope / 4
+		return min(hope/32, tuning.ShortBits/2) + min(hope, tuning.CleanBits)/2 // there is little else to try
+	case r.leavesNoise():
+		return min(hope, 2*tuning.ShortBits) / math.Pow(tuning.Growth, float64(r.effort))
 	}
 	// A formula that is long already consists of many small effects, and lacks no great one.
 	length := max(1, float64(f.Bits)/(2*tuning.ShortBits))
 	return hope / (length * length)
+}
+
+// leavesNoise reports whether the errors of the best formula are of no use to a further round.
+// They are many, and either nothing shows where they lie, or all that could has been tried.
+func (r *round) leavesNoise() bool {
+	t := r.objective.Tally(r.best.Rows)
+	if t.Errors() <= tuning.CleanBits || r.best.Op == feature.Truth && r.limited {
+		return false
+	}
+	isLopsided := r.objective.ListBits(t)-r.objective.SideBits(t) > tuning.CleanBits/2
+	return !r.isUneven && !isLopsided || !r.limited && !r.mayBeClean(r.best)
 }
 
 // isLiteral reports whether a formula has at most one join and no junction.

@@ -91,8 +91,11 @@ func (p place) without() [2]*feature.Feature {
 	}
 }
 
+// opener is [sieve.Open] or [sieve.OpenRoughly].
+type opener func(path feature.Path, t *ground.Table, base, wrong bitset.Set) *sieve.Hole
+
 // newGoal pushes the labels down to a place in the formula f. It returns nil if nothing can be gained there.
-func (r *round) newGoal(w *worker, f *feature.Feature, p place, l lens) *goal {
+func (r *round) newGoal(w *worker, f *feature.Feature, p place, l lens, openHole opener) *goal {
 	g := &goal{place: p, table: p.partTable(), base: f, information: r.information, lens: l}
 	g.lens.strict = l.strict && r.isUneven
 	if p.replaces {
@@ -100,7 +103,7 @@ func (r *round) newGoal(w *worker, f *feature.Feature, p place, l lens) *goal {
 	}
 	g.wrong = g.base.Rows.Xor(r.objective.Positive)
 	w.work += 3 * p.path.Work()
-	if g.hole = sieve.Open(p.path, g.table, g.base.Rows, g.wrong); g.hole == nil {
+	if g.hole = openHole(p.path, g.table, g.base.Rows, g.wrong); g.hole == nil {
 		return nil
 	}
 	w.work += g.hole.Work
@@ -232,7 +235,7 @@ func replacements(f *feature.Feature, test func(part *feature.Feature) bool) []p
 // goals pushes the labels down to each of the places.
 func (r *round) goals(f *feature.Feature, places []place, l lens) []*goal {
 	goals := make([]*goal, len(places))
-	r.parallel(len(places), func(w *worker, i int) { goals[i] = r.newGoal(w, f, places[i], l) })
+	r.parallel(len(places), func(w *worker, i int) { goals[i] = r.newGoal(w, f, places[i], l, sieve.OpenRoughly) })
 	return withoutNil(goals)
 }
 

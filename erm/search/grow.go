@@ -211,7 +211,7 @@ func (g *goal) holeAt(w *worker, within feature.Path, t *ground.Table) *sieve.Ho
 		return g.hole
 	}
 	path := slices.Concat(g.path, within)
-	h := sieve.Open(path, t, g.base.Rows, g.wrong)
+	h := sieve.OpenRoughly(path, t, g.base.Rows, g.wrong)
 	if w.work += 2 * path.Work(); h != nil {
 		w.work += h.Work
 	}

@@ -67,9 +67,9 @@ func (l *learner) run(ctx context.Context) error {
 		if l.budget.gainedAt > gainedAt {
 			fruitfulReach = level.reach
 		}
-		// A round that would be given up before it has done as much as this one can add nothing.
-		isAffordable := !l.budget.isHopeless(r.spent()/2) && !l.budget.isOverdrawn(r.work)
-		mayGain := (r.limited || l.budget.gainedAt > gainedAt) && isAffordable
+		// A round that would be given up soon after its start can add nothing.
+		isAffordable := !l.budget.isHopeless(min(r.spent()/2, tuning.Growth*r.work)) && !l.budget.isOverdrawn(r.work)
+		mayGain := (r.limited || l.budget.gainedAt > gainedAt) && isAffordable && !r.leavesNoise()
 		if mayGain && ctx.Err() == nil && l.sampler.takesForNoise(r.errors(r.best)) {
 			level.raise(r.space) // the other examples could only confirm that the formula errs
 			continue
@@ -78,7 +78,11 @@ func (l *learner) run(ctx context.Context) error {
 		if err != nil || ctx.Err() != nil || l.budget.isOverdrawn(0) {
 			return err
 		}
-		next := l.sampler.refute(wrong, isFlawless)
+		var next *learn.Problem
+		// More examples in error help a formula that has few of its own, or that is stuck for good.
+		if !r.leavesNoise() && (!mayGain || r.errors(r.best) <= len(wrong)/tuning.Growth) {
+			next = l.sampler.refute(wrong, isFlawless)
+		}
 		switch score := l.score(l.rule()); {
 		case next != nil:
 		case mayGain:

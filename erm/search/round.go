@@ -137,17 +137,19 @@ func (r *round) run(given []*feature.Feature) {
 		r.limit = r.work
 		r.cover(feature.Or)
 	}
-	for before := (*feature.Feature)(nil); before != r.best; {
-		r.climb(r.best, plain)
-		before = r.best
-		for _, move := range moves {
-			if answer := r.answer(); answer != r.best {
-				r.budget.hope = min(r.budget.hope, r.hope(answer)+tuning.CleanBits)
-			}
-			if r.best == before && !r.isHopeless() {
-				r.limit = r.sifted + r.work/2
-				move()
-			}
+	r.climb(r.best, plain)
+	for next := 0; next < len(moves); next++ {
+		if answer := r.answer(); answer != r.best {
+			r.budget.hope = min(r.budget.hope, r.hope(answer)+tuning.CleanBits)
+		}
+		if r.isHopeless() {
+			return
+		}
+		gainedAt := r.budget.gainedAt
+		r.limit = r.sifted + r.work/2
+		moves[next]()
+		if r.climb(r.best, plain); r.budget.gainedAt > gainedAt {
+			next = -1 // after a real gain, the cheap moves may work again
 		}
 	}
 }

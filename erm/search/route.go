@@ -199,11 +199,10 @@ func (r *round) allowance(p *route) int64 {
 	if p.isDirect() {
 		allowance += r.work / 8
 	}
+	if p.isDirect() && p.edge.From == r.space.Root && r.best.Op == feature.Truth && len(r.visited) > 1 {
+		return patience / 2 // without these, nothing is in sight
+	}
 	if p.isDirect() && p.edge.Terms() == nil && r.errors(r.best) > 0 {
-		// Without these, nothing is in sight.
-		if r.best.Op == feature.Truth {
-			patience = r.budget.left(r.spent())
-		}
 		return min(allowance+r.work/8+tuning.FirstWork, max(patience, tuning.FirstWork))
 	}
 	return min(allowance, patience/3) // the rest is for searching in them

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"folearn/erm/internal/feature"
+	"folearn/erm/internal/sieve"
 	"folearn/erm/internal/tuning"
 	"folearn/internal/lists"
 )
@@ -254,7 +255,7 @@ func (r *round) tune(f *feature.Feature, l lens) *feature.Feature {
 		if term == nil || term.IsWhole() && term.Spread() <= 1 && term.Op != feature.Count {
 			return
 		}
-		g := r.newGoal(w, f, places[i], lens{weight: l.weight})
+		g := r.newGoal(w, f, places[i], lens{weight: l.weight}, sieve.Open)
 		if g == nil {
 			return
 		}

@@ -49,7 +49,7 @@ func (t *Table) explore() {
 	}
 	x.allowance = int64(x.reach * x.reach * float32(tuning.ExploreCells*(t.Rows+tuning.FirstSample/8)))
 	// No join makes up for an atom that is missing near the root, so those get much from the first round on.
-	isNear := t.Entry == nil || t.Depth == 1 && t.Entry.Terms() == nil && !t.Entry.Step.IsStatic()
+	isNear := t.Entry == nil || t.Depth == 1 && t.Entry.Terms() == nil && slices.Contains(t.Entry.Step.Args, t.World.first)
 	if t.Entry == nil {
 		x.allowance = max(16*x.allowance, 2*tuning.FirstWork)
 	} else if isNear {
@@ -65,7 +65,7 @@ func (t *Table) explore() {
 		x.visible = lists.Filter(older, func(c *Column) bool { return c.Terms.Bits() <= x.bound })
 		x.visitColumns()
 	}
-	t.IsIncomplete = isNear && (t.Work > 2*x.allowance || len(x.spent) > 0 && slices.Max(x.spent) > x.allowance/8)
+	t.IsIncomplete = t.IsIncomplete && isNear
 	t.addSiblings()
 }
 
@@ -78,16 +78,32 @@ func (x *explorer) visitColumns() {
 		}
 		x.visible = append(x.visible, x.newest)
 		for _, at := range x.newest.Sort.Partners() {
-			if x.leadsOn(at) {
-				spent, before := &x.spent[at.Relation.Index()], x.Work
-				x.limit = min(2*x.allowance, before+x.allowance/8-*spent)
-				if x.newest.Terms == nil || x.limit > before {
-					x.joinFrom(at)
-				}
+			if !x.leadsOn(at) {
+				continue
+			}
+			spent, before := &x.spent[at.Relation.Index()], x.Work
+			x.limit = min(2*x.allowance, before+x.shareOf(at.Relation)-*spent)
+			if x.newest.Terms == nil || x.limit > before {
+				x.joinFrom(at)
+			}
+			if x.newest.Terms != nil {
 				*spent += x.Work - before
 			}
+			x.IsIncomplete = x.IsIncomplete || x.Work > x.limit
 		}
 	}
+}
+
+// shareOf returns the work that may go into the atoms of a relation with terms. One that says
+// something of the example itself gets more than one that is the same for all examples.
+func (x *explorer) shareOf(r *structure.Relation) int64 {
+	isOwn := func(at *sorts.Sort) bool {
+		return at.Distinct > 2*tuning.HubDegree || x.World.first.Sort.Distance(at) < tuning.RareBits
+	}
+	if slices.ContainsFunc(x.World.Sorts.At(r), isOwn) {
+		return x.allowance / 3
+	}
+	return x.allowance / 16
 }
 
 // leadsOn reports whether a join from a position may be read, and finds anything that one
@@ -159,6 +175,8 @@ func (x *explorer) joinPair(args []*Column, at, other *sorts.Sort) {
 	isPlain := args[at.Index].Terms == nil && args[other.Index].Terms == nil
 	switch degree := total(at) / x.Rows; {
 	case x.World.isBlocked(at) || x.Work > x.limit && (!isPlain || degree > tuning.HubDegree):
+	case degree > tuning.HubDegree && len(args) > 2 && (&Step{Table: x.Table, Args: args}).IsStatic() &&
+		x.shareOf(at.Relation) > x.allowance/16: // it would lead from classes to the facts of other examples
 	case at.Index+other.Index == 1 && degree > tuning.HubDegree:
 		m := x.find(x.incidenceOf(args[0], x.World.Sorts.At(at.Relation)[0]), x.valuesOf(args[1]))
 		x.bind(args, at.Index, m, bitset.Full(len(m.rows)), 0)

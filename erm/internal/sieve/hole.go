@@ -7,10 +7,12 @@
 package sieve
 
 import (
+	"math"
 	"slices"
 
 	"folearn/erm/internal/feature"
 	"folearn/erm/internal/ground"
+	"folearn/erm/internal/tuning"
 	"folearn/internal/bitset"
 )
 
@@ -30,6 +32,8 @@ type Hole struct {
 	// strata are the numbers of the open examples: those in error and then the others, and of
 	// each kind first those whose label changes if the circuit's output is true.
 	strata [4]int
+	// scales say for how many open examples of each kind one stands. They are 1 in an exact hole.
+	scales [2]float32
 	fixed  [2]int32 // the errors that are mended and made whatever fills the hole
 }
 
@@ -49,6 +53,21 @@ type stage struct {
 // It counts changes against the examples that base accepts, of which wrong are in error.
 // It returns nil if the place lies in a term that it cannot follow, such as a mean.
 func Open(path feature.Path, t *ground.Table, base, wrong bitset.Set) *Hole {
+	return open(path, t, base, wrong, math.MaxInt)
+}
+
+// OpenRoughly is like [Open], but where each example has many rows it takes only some of the
+// examples. Its outcomes are then estimates.
+func OpenRoughly(path feature.Path, t *ground.Table, base, wrong bitset.Set) *Hole {
+	rowsEach := t.Rows / (64 * len(base))
+	if rowsEach < 2*tuning.DenseRows {
+		return Open(path, t, base, wrong)
+	}
+	return open(path, t, base, wrong, max(tuning.FirstSample/8, tuning.RoughRows/rowsEach))
+}
+
+// open takes at most so many examples in error, and so many others.
+func open(path feature.Path, t *ground.Table, base, wrong bitset.Set, most int) *Hole {
 	s := signal{slices.Clone(t.All), bitset.New(t.Rows)}
 	h := &Hole{Table: t}
 	var stages []stage
@@ -77,7 +96,7 @@ func Open(path feature.Path, t *ground.Table, base, wrong bitset.Set) *Hole {
 			s.pass(path[i])
 		}
 	}
-	h.listExamples(s, base, wrong)
+	h.listExamples(s, base, wrong, most)
 	for _, st := range slices.Backward(stages) {
 		h.gates = append(h.gates, h.descend(st))
 	}
@@ -107,19 +126,23 @@ func (s *signal) pass(frame feature.Frame) {
 }
 
 // listExamples makes the open examples the hole's rows, and counts the changes among the others.
-func (h *Hole) listExamples(s signal, base, wrong bitset.Set) {
+func (h *Hole) listExamples(s signal, base, wrong bitset.Set, most int) {
 	h.Open = s.free
 	differs := s.value.Xor(base)
 	changed := differs.AndNot(s.free)
 	h.fixed = [2]int32{int32(changed.Common(wrong)), int32(changed.Count() - changed.Common(wrong))}
 	h.Rows = make([]int32, 0, s.free.Count())
 	for i, examples := range [2]bitset.Set{s.free.And(wrong), s.free.AndNot(wrong)} {
+		stride, skip := (examples.Count()-1)/most+1, 0
 		for k, part := range [2]bitset.Set{examples.AndNot(differs), examples.And(differs)} {
 			for example := range part.All {
-				h.Rows = append(h.Rows, int32(example))
+				if skip--; skip < 0 {
+					h.Rows, skip = append(h.Rows, int32(example)), stride-1
+					h.strata[2*i+k]++
+				}
 			}
-			h.strata[2*i+k] = part.Count()
 		}
+		h.scales[i] = float32(max(1, examples.Count())) / float32(max(1, h.strata[2*i]+h.strata[2*i+1]))
 	}
 	h.Wanted = h.strata[0] + h.strata[1]
 	h.Work = int64(2*len(h.Rows) + 600)

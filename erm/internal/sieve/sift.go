@@ -147,10 +147,15 @@ func (h *Hole) count(s *Scratch, out []uint64) {
 	for kind, changed := range [2]*[64]int32{&s.outcome.Mended, &s.outcome.Broken} {
 		ifTrue, ifFalse := h.strata[2*kind], h.strata[2*kind+1]
 		CountByBit(out[:ifTrue], changed)
-		if ifFalse > 0 || h.fixed[kind] > 0 {
+		if ifFalse > 0 {
 			CountByBit(out[ifTrue:ifTrue+ifFalse], &s.counts)
 			for lane, n := range s.counts {
-				changed[lane] += h.fixed[kind] + int32(ifFalse) - n
+				changed[lane] += int32(ifFalse) - n
+			}
+		}
+		if scale := h.scales[kind]; scale > 1 || h.fixed[kind] > 0 {
+			for lane, n := range changed {
+				changed[lane] = h.fixed[kind] + int32(float32(scale*float32(n))+0.5)
 			}
 		}
 		out = out[ifTrue+ifFalse:]

@@ -57,6 +57,8 @@ const (
 	HubDegree = 16
 	// DenseRows is the number of matches a row from which the existence of one says little.
 	DenseRows = 3
+	// RoughRows is about the number of rows, of each label, on which a growing part is tried.
+	RoughRows = 4000
 	// MostRows bounds the rows of one table.
 	MostRows = 2 << 20
 	// MostBytes bounds the memory of all tables.
