@@ -15,9 +15,10 @@ import (
 func (r *round) climb(f *feature.Feature, l lens) *feature.Feature {
 	start := f
 	for f = r.tidy(f, l); ; {
-		if f = r.unfoldParts(f); l == plain {
+		if l == plain {
 			r.adopt(f)
 		}
+		f = r.unfoldParts(f)
 		if r.visited[visit{f.ID, l}] || r.isStopped() || r.budget.hope == 0 || l != plain && r.errors(f) == 0 ||
 			l == eager && !r.mayEndFlawless(start, f) {
 			return f
@@ -26,7 +27,10 @@ func (r *round) climb(f *feature.Feature, l lens) *feature.Feature {
 		r.lead = 0
 		drafts := r.extend(f, l)
 		if f == r.best && l == plain {
-			r.isUneven = r.lead > tuning.CleanBits/2
+			t := r.objective.Tally(f.Rows)
+			lopsided := r.objective.ListBits(t) - r.objective.SideBits(t) // more errors on one side than on the other
+			r.hasLead = r.lead > tuning.CleanBits/2
+			r.isUneven = r.hasLead || lopsided > tuning.CleanBits/2
 		}
 		next := r.choose(f, drafts, l)
 		if next == nil && f == r.best && l == plain {
@@ -119,12 +123,10 @@ func (r *round) hopeWhenStuck(f *feature.Feature) float64 {
 // leavesNoise reports whether the errors of the best formula are of no use to a further round.
 // They are many, and either nothing shows where they lie, or all that could has been tried.
 func (r *round) leavesNoise() bool {
-	t := r.objective.Tally(r.best.Rows)
-	if t.Errors() <= tuning.CleanBits || r.best.Op == feature.Truth && r.limited {
+	if r.errors(r.best) <= tuning.CleanBits || r.best.Op == feature.Truth && r.limited {
 		return false
 	}
-	isLopsided := r.objective.ListBits(t)-r.objective.SideBits(t) > tuning.CleanBits/2
-	return !r.isUneven && !isLopsided || !r.limited && !r.mayBeClean(r.best)
+	return !r.isUneven || !r.hasLead && r.effort > 0 || !r.limited && !r.mayBeClean(r.best)
 }
 
 // isLiteral reports whether a formula has at most one join and no junction.
@@ -211,7 +213,7 @@ func (r *round) remeasure(f *feature.Feature) *feature.Feature {
 	hope := func(g *goal) float32 { return float32(g.hope)*g.mendBits + f.Bits - g.base.Bits }
 	slices.SortStableFunc(goals, func(a, b *goal) int { return cmp.Compare(hope(b), hope(a)) })
 	goals = goals[:min(len(goals), 2+r.effort)]
-	work := min(r.work/2, r.budget.patience(r.spent())+tuning.FirstWork/4) / int64(max(1, len(goals)))
+	work := max(min(r.work, r.budget.patience(r.spent())), tuning.FirstWork) / 2 / int64(max(1, len(goals)))
 	return r.choose(f, r.grow(goals, func(w *worker, s *site) *offers { return r.measure(w, s, work) }), plain)
 }
 

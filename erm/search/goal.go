@@ -37,8 +37,9 @@ type goal struct {
 	mendBits, breakBits float32           // what one of them is worth
 	debt                [rankings]float32 // the merits of the old part
 	drafts              []outcome         // of the parts so far
-	isFresh             bool              // the part is grown from nothing, and may start with a literal that tells nothing yet
-	hope                int               // the errors of the present formula that a part could mend
+	// the part is grown from nothing, and may start with a literal that tells nothing yet
+	isFresh bool
+	hope    int // the errors of the present formula that a part could mend
 }
 
 // place is where a goal would be.

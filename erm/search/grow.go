@@ -138,7 +138,7 @@ func (r *round) accept(best *offers, seen map[uint64]bool) []*draft {
 	for _, o := range chosen {
 		folded = append(folded, o.literal.Folded()...)
 	}
-	r.unfold(folded)
+	r.unfold(folded, min(r.work/2, r.work+r.sifted-r.unfolded, r.budget.patience(r.spent())))
 	drafts := make([]*draft, len(chosen))
 	r.parallel(len(chosen), func(w *worker, i int) {
 		o := chosen[i]
@@ -237,13 +237,13 @@ func (r *round) scan(w *worker, s *site) *offers {
 	return best
 }
 
-// offerDense looks into the joins that have so many rows that nearly every example has one with
-// any given property. How many have it may still differ between the labels, and show the
-// first of two literals that tell only together.
+// offerDense looks into the joins that have so many rows, or so few examples, that nearly every
+// example has a row with any given property. How many have it may still differ between the
+// labels, and show the first of two literals that tell only together.
 func (r *round) offerDense(w *worker, s *site, best *offers) {
 	for _, p := range r.menus[s.table].open {
-		rowsEach := float32(p.edge.Size) / float32(s.table.Rows)
-		if !p.edge.IsJoin() || !p.isDirect() || rowsEach < tuning.DenseRows {
+		isDense := p.edge.Size >= tuning.DenseRows*s.table.Rows || s.table.Rows <= tuning.HubDegree
+		if !p.edge.IsJoin() || p.edge.Step.Closure || !p.isDirect() || !isDense {
 			continue
 		}
 		for _, entry := range r.tellingRows(w, s.goal.hole, p).Entries {
@@ -261,7 +261,7 @@ func (r *round) offerDense(w *worker, s *site, best *offers) {
 // between the examples in error and the others, each with the sign that the former have more often.
 func (r *round) tellingRows(w *worker, h *sieve.Hole, p *route) *lists.Top[choice] {
 	rows, wanted := p.below(h)
-	best := &lists.Top[choice]{Limit: 2 + r.effort}
+	best := &lists.Top[choice]{Limit: 2 + r.width/8}
 	for _, bundle := range r.space.Stock(p.edge.To).Bundles {
 		w.work += int64(3*len(rows) + 1000)
 		inError := sieve.CountRows(&w.Scratch, bundle.Words, rows[:wanted])

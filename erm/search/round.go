@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -41,8 +42,9 @@ type round struct {
 	tuned int64 // the part of that which went into moving constants
 	// lead is the most that a draft has told beyond its price, in the present step of a climb.
 	lead float32
-	// isUneven is set while some part tells where the errors of the best formula lie.
-	isUneven bool
+	// isUneven is set while the errors of the best formula are not spread evenly, and hasLead
+	// while some part tells where they lie.
+	isUneven, hasLead bool
 
 	workers []worker
 	menus   map[*ground.Table]*menu
@@ -103,12 +105,13 @@ func newRound(ctx context.Context, space *feature.Space, b *budget, effort int) 
 	}
 	// On few examples a draft is cheap, and its first literals are hard to tell from chance.
 	r.width *= min(tuning.Growth, max(1, 2*tuning.ShortBits/p.Sample.Len()))
-	r.space, r.rootWork, r.isUneven = space, space.Work, true
+	r.space, r.rootWork, r.isUneven, r.hasLead = space, space.Work, true, true
 	r.coverBits = max(tuning.CleanBits/4, r.objective.ErrorBits(r.objective.Constant())+1)
 	r.labelsAlone = r.objective.ListBits(r.objective.Constant())
 	size := max(0.25, float64(p.Sample.Len())/tuning.FirstSample)
 	r.work = int64(b.share * size * tuning.FirstWork * math.Pow(tuning.Growth, float64(effort)))
 	r.best = feature.Constant(r.space.Root, false)
+	r.lucid = r.best
 	r.record(r.best)
 	b.reach(r.score(r.best, plain), r.hope(r.best), r.spent())
 	r.adopt(feature.Constant(r.space.Root, true))
@@ -130,8 +133,8 @@ func (r *round) run(given []*feature.Feature) {
 		return func() { r.refineLeaders(move) }
 	}
 	moves := []func(){
-		refine(r.retune), r.complete, refine(r.regroup), cover(feature.Or), cover(feature.And),
-		refine(r.regrow), r.resume, refine(r.remeasure), r.followSides, r.followStarts,
+		refine(r.retune), r.complete, refine(r.regroup), r.shorten, cover(feature.Or), cover(feature.And),
+		refine(r.regrow), r.resume, r.measureAnew, r.followSides, r.followStarts,
 	}
 	if len(given) == 0 {
 		r.limit = r.work
@@ -170,6 +173,21 @@ func (r *round) refineLeaders(move func(*feature.Feature) *feature.Feature) {
 			r.climb(next, plain)
 			return
 		}
+	}
+}
+
+// shorten looks for a term that says at once what a formula with no error spells out case by case.
+func (r *round) shorten() {
+	if f := r.flawless(); f != nil {
+		if next := r.remeasure(f); next != nil {
+			r.climb(next, plain)
+		}
+	}
+}
+
+func (r *round) measureAnew() {
+	if r.errors(r.best) > 0 {
+		r.climb(cmp.Or(r.remeasure(r.best), r.best), plain)
 	}
 }
 
@@ -240,6 +258,9 @@ func (r *round) score(f *feature.Feature, l lens) float64 {
 // adopt makes a formula the best, if it is.
 func (r *round) adopt(f *feature.Feature) {
 	r.record(f)
+	if r.score(f, plain) < r.score(r.lucid, plain) && isLucid(f) {
+		r.lucid = f
+	}
 	if r.score(f, plain) < r.score(r.best, plain) {
 		r.best = f
 		r.budget.reach(r.score(f, plain), r.hope(f), r.spent())
@@ -293,9 +314,6 @@ func (r *round) record(f *feature.Feature) {
 	r.front.add(f, r.labelBits(f, plain))
 	if r.telling == nil || r.score(f, sides) < r.score(r.telling, sides) {
 		r.telling = f
-	}
-	if r.lucid == nil || r.score(f, plain) < r.score(r.lucid, plain) && isLucid(f) {
-		r.lucid = f
 	}
 }
 

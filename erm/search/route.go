@@ -159,7 +159,11 @@ func (r *round) widen(menus []*menu) {
 		if len(edges) == 0 {
 			return
 		}
+		before := r.space.Work
 		r.open(edges)
+		if r.isFirstJoin(edges[0]) && r.space.Work-before > r.sifted+tuning.FirstWork {
+			r.budget.gainedAt += r.space.Work - before // the search has only now got something to try
+		}
 	}
 }
 
@@ -169,7 +173,9 @@ func (r *round) open(edges []*ground.Edge) {
 
 // unfoldParts returns f with the joins opened of which it only asks whether they have rows, or how many.
 func (r *round) unfoldParts(f *feature.Feature) *feature.Feature {
-	r.unfold(f.Folded())
+	if f == r.best {
+		r.unfold(f.Folded(), r.budget.patience(r.spent())/3)
+	}
 	unfolded := f.Unfolded()
 	if f == r.best {
 		r.best = unfolded
@@ -178,9 +184,8 @@ func (r *round) unfoldParts(f *feature.Feature) *feature.Feature {
 }
 
 // unfold opens some joins that the labels have chosen, so that more can be said about their rows.
-func (r *round) unfold(chosen []*ground.Edge) {
+func (r *round) unfold(chosen []*ground.Edge, allowance int64) {
 	var edges []*ground.Edge
-	allowance := min(r.work/2, r.work+r.sifted-r.unfolded, r.budget.patience(r.spent()))
 	for _, e := range chosen {
 		isNew := e.To == nil && !e.Failed && !e.IsAstray() && !slices.Contains(edges, e)
 		if isNew && r.space.Price(e) <= allowance && r.space.Fits(append(edges, e)...) {
@@ -199,13 +204,21 @@ func (r *round) allowance(p *route) int64 {
 	if p.isDirect() {
 		allowance += r.work / 8
 	}
-	if p.isDirect() && p.edge.From == r.space.Root && r.best.Op == feature.Truth && len(r.visited) > 1 {
-		return patience / 2 // without these, nothing is in sight
+	if p.isDirect() && r.isFirstJoin(p.edge) && r.budget.hope > tuning.ShortBits {
+		if r.best.Op == feature.Truth && len(r.visited) > 1 {
+			allowance += patience / 4 // without these, nothing is in sight
+		}
+		return min(allowance+r.work/8+tuning.FirstWork, r.budget.left(r.spent()))
 	}
 	if p.isDirect() && p.edge.Terms() == nil && r.errors(r.best) > 0 {
 		return min(allowance+r.work/8+tuning.FirstWork, max(patience, tuning.FirstWork))
 	}
 	return min(allowance, patience/3) // the rest is for searching in them
+}
+
+// isFirstJoin reports whether an edge is a join from the examples' own elements.
+func (r *round) isFirstJoin(e *ground.Edge) bool {
+	return e.IsJoin() && (e.From == r.space.Root || e.From.IsHubs() && e.From.Entry.From == r.space.Root)
 }
 
 // below returns the rows at the route's end that lie below those of a hole, and how many of

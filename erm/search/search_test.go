@@ -7,6 +7,7 @@ import (
 	"folearn/erm/internal/feature"
 	"folearn/erm/internal/ground"
 	"folearn/erm/internal/sieve"
+	"folearn/erm/internal/tuning"
 	"folearn/erm/learn"
 	"folearn/internal/bitset"
 	"folearn/logic"
@@ -33,7 +34,7 @@ func newInventor(t *testing.T, seed int) inventor {
 	if seed%3 == 2 {
 		p.View = inLots(p, []string{"red", "likes"}[sample.Arity-1])
 	}
-	r := newRound(t.Context(), p, &budget{share: 1}, 0)
+	r := newRound(t.Context(), feature.NewSpace(p, tuning.FirstReach), &budget{share: 1}, 0)
 	r.effort = 1 // for all kinds of place
 	for tables := []*ground.Table{r.space.Root}; len(tables) > 0; tables = tables[1:] {
 		for _, e := range tables[0].Edges {
@@ -164,7 +165,7 @@ func TestSieveAgreesWithPlugging(t *testing.T) {
 		for range 25 {
 			f := v.formula(v.space.Root, 4)
 			places := append(v.extensions(f), replacements(f, everyPart)...)
-			g := v.newGoal(&v.workers[0], f, places[v.IntN(len(places))], plain)
+			g := v.newGoal(&v.workers[0], f, places[v.IntN(len(places))], plain, sieve.Open)
 			if g == nil || len(v.space.Stock(g.table).Bundles) == 0 {
 				continue
 			}
@@ -196,9 +197,10 @@ func TestFittingFindsTheBestThreshold(t *testing.T) {
 			b.Attribute("a", structure.Number).SetInt(e, value)
 			sample.Elements, sample.Positive = append(sample.Elements, e), append(sample.Positive, value < threshold)
 		}
-		r := newRound(t.Context(), problem(must(b.Build()), sample), &budget{share: 1}, 0)
+		r := newRound(t.Context(), feature.NewSpace(problem(must(b.Build()), sample), tuning.FirstReach),
+			&budget{share: 1}, 0)
 		none := feature.Constant(r.space.Root, false)
-		g := r.newGoal(&r.workers[0], none, instead(nil, none, false), eager)
+		g := r.newGoal(&r.workers[0], none, instead(nil, none, false), eager, sieve.Open)
 		a := anyOf(random, r.space.Stock(r.space.Root).Values, (*feature.Feature).IsNumeric)
 		found := fitter{&r.workers[0], g, g.hole, accurate, 0}.fit(a).formula()
 		if wrong := found.Rows.Xor(bitset.Of(sample.Positive)); !wrong.Empty() {

@@ -227,11 +227,8 @@ func reshape(term *feature.Feature) []*feature.Feature {
 		}
 		others = append(others, a, b)
 		if a.Op == feature.Count && b.Op == feature.Count && a.Edge == b.Edge {
-			op, other := feature.Or, b.Args[0]
-			if term.Op == feature.Sub {
-				op, other = feature.And, feature.Negate(other)
-			}
-			others = append(others, absorb(op, feature.Path{}.Into(a, 0), a.Args[0], other, false)...)
+			others = append(others, countOnce(term.Op, a, b)...)
+			others = append(others, countOnce(term.Op, b, a)...)
 		}
 		for _, other := range reshape(a) {
 			others = append(others, feature.Combine(term.Op, other, b))
@@ -241,4 +238,13 @@ func reshape(term *feature.Feature) []*feature.Feature {
 		}
 	}
 	return others
+}
+
+// countOnce returns the counts of the rows that two counts have together, or that only the first has.
+func countOnce(op feature.Op, a, b *feature.Feature) []*feature.Feature {
+	toFilter := feature.Path{}.Into(a, 0)
+	if op == feature.Sub {
+		return absorb(feature.And, toFilter, a.Args[0], feature.Negate(b.Args[0]), false)
+	}
+	return absorb(feature.Or, toFilter, a.Args[0], b.Args[0], false)
 }

@@ -53,7 +53,7 @@ func (t *Table) explore() {
 	if t.Entry == nil {
 		x.allowance = max(16*x.allowance, 2*tuning.FirstWork)
 	} else if isNear {
-		x.allowance = max(x.allowance, int64(t.World.Reach-tuning.FirstReach+1)*tuning.FirstWork)
+		x.allowance = max(x.allowance, int64((t.World.Reach-tuning.FirstReach+0.25)*tuning.FirstWork))
 	}
 	var older []*Column
 	for above := t.Parent(); above != nil; above = above.Parent() {

@@ -123,7 +123,7 @@ func (s *Step) Free() int {
 // same for every example.
 func (s *Step) IsStatic() bool {
 	return !slices.ContainsFunc(s.Args, func(c *Column) bool {
-		return c != nil && (c.Sort.Distinct > 2*tuning.HubDegree || c == s.Table.World.first)
+		return c != nil && (c.Sort.Distinct > 2*tuning.HubDegree || c.Sort == s.Table.World.first.Sort)
 	})
 }
 
