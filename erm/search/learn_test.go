@@ -218,7 +218,7 @@ func TestCancellingKeepsTheBestSoFar(t *testing.T) {
 	}
 }
 
-// Each of 12 hubs has about 50,000 members, and every second one has one that is both red
+// Each of 12 hubs has 50,000 members, and every second one has one that is both red
 // and blue. The examples repeat, so listing the positive hubs makes no error either.
 func TestHubsDoNotHideAShortRule(t *testing.T) {
 	const hubs, members = 12, 50_000
@@ -226,7 +226,7 @@ func TestHubsDoNotHideAShortRule(t *testing.T) {
 	sample := learn.Sample{Arity: 1}
 	for i, hub := range m.rows("hub", hubs) {
 		needle := m.IntN(members)
-		for k, e := range m.rows("member", members+m.IntN(100)) {
+		for k, e := range m.rows("member", members) {
 			m.link("has", hub, e)
 			m.link([]string{"red", "blue"}[m.IntN(2)], e)
 			if k == needle && i%2 == 0 {
@@ -239,7 +239,7 @@ func TestHubsDoNotHideAShortRule(t *testing.T) {
 		}
 	}
 	s := must(m.Build())
-	if h := must(Learn(t.Context(), problem(s, sample))); errorsOf(t, s, h, sample) > 0 || logic.Size(h.Formula) > 4 {
+	if h := must(Learn(t.Context(), problem(s, sample))); errorsOf(t, s, h, sample) > 0 || logic.Size(h.Formula) != 3 {
 		t.Errorf("learned %v", h.Formula)
 	}
 }

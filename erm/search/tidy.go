@@ -252,7 +252,7 @@ func (r *round) tune(f *feature.Feature, l lens) *feature.Feature {
 	better := make([]*feature.Feature, len(places))
 	r.parallel(len(places), func(w *worker, i int) {
 		term := r.measured(places[i].at)
-		if term == nil || term.IsWhole() && term.Spread() <= 1 && term.Op != feature.Count {
+		if term == nil || term.IsWhole() && term.Spread() <= 1 && len(term.Args) == 0 {
 			return
 		}
 		g := r.newGoal(w, f, places[i], lens{weight: l.weight}, sieve.Open)

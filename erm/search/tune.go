@@ -226,10 +226,7 @@ func reshape(term *feature.Feature) []*feature.Feature {
 			break
 		}
 		others = append(others, a, b)
-		if a.Op == feature.Count && b.Op == feature.Count && a.Edge == b.Edge {
-			others = append(others, countOnce(term.Op, a, b)...)
-			others = append(others, countOnce(term.Op, b, a)...)
-		}
+		others = slices.Concat(others, countOnce(term.Op, a, b), countOnce(term.Op, b, a))
 		for _, other := range reshape(a) {
 			others = append(others, feature.Combine(term.Op, other, b))
 		}
@@ -240,9 +237,17 @@ func reshape(term *feature.Feature) []*feature.Feature {
 	return others
 }
 
-// countOnce returns the counts of the rows that two counts have together, or that only the first has.
+// countOnce returns the counts of the rows that two counts have together, or that only the
+// first has. There are none unless both count along one join.
 func countOnce(op feature.Op, a, b *feature.Feature) []*feature.Feature {
-	toFilter := feature.Path{}.Into(a, 0)
+	var toFilter feature.Path
+	for ; a.Op == feature.Lookup && a.Edge == b.Edge; a, b = a.Args[0], b.Args[0] {
+		toFilter = toFilter.Into(a, 0)
+	}
+	if a.Op != feature.Count || b.Op != feature.Count || a.Edge != b.Edge {
+		return nil
+	}
+	toFilter = toFilter.Into(a, 0)
 	if op == feature.Sub {
 		return absorb(feature.And, toFilter, a.Args[0], feature.Negate(b.Args[0]), false)
 	}
