@@ -237,8 +237,8 @@ func reshape(term *feature.Feature) []*feature.Feature {
 	return others
 }
 
-// countOnce returns the counts of the rows that two counts have together, or that only the
-// first has. There are none unless both count along one join.
+// countOnce returns what one count could say in place of the sum or the difference of two
+// along one join: the rows of either or of both, or those of the first alone.
 func countOnce(op feature.Op, a, b *feature.Feature) []*feature.Feature {
 	var toFilter feature.Path
 	for ; a.Op == feature.Lookup && a.Edge == b.Edge; a, b = a.Args[0], b.Args[0] {
@@ -251,5 +251,6 @@ func countOnce(op feature.Op, a, b *feature.Feature) []*feature.Feature {
 	if op == feature.Sub {
 		return absorb(feature.And, toFilter, a.Args[0], feature.Negate(b.Args[0]), false)
 	}
-	return absorb(feature.Or, toFilter, a.Args[0], b.Args[0], false)
+	either := absorb(feature.Or, toFilter, a.Args[0], b.Args[0], false)
+	return append(either, absorb(feature.And, toFilter, a.Args[0], b.Args[0], false)...)
 }
