@@ -12,6 +12,7 @@ import (
 	"folearn/erm/learn"
 	"folearn/erm/search"
 	"folearn/gaifman"
+	"folearn/internal/lists"
 	"folearn/logic"
 	"folearn/logic/eval"
 	"folearn/structure"
@@ -174,10 +175,7 @@ func inline(f logic.Formula, tests []logic.Definition) logic.Formula {
 func describeAtoms(tests []logic.Definition, rest []string) string {
 	note := fmt.Sprintf("The optimum is over formulas whose atoms are relations, equality, and the "+
 		"values of attributes that have at most %d", gaifman.MaxValues)
-	var texts []string
-	for _, d := range tests {
-		texts = append(texts, d.Name)
-	}
+	texts := lists.Map(tests, func(d logic.Definition) string { return d.Name })
 	if texts != nil {
 		note += ", and the tests " + strings.Join(texts, ", ")
 	}

@@ -19,6 +19,7 @@ import (
 
 	"folearn/erm/exact"
 	"folearn/erm/learn"
+	"folearn/internal/lists"
 	"folearn/logic"
 	"folearn/logic/eval"
 	"folearn/structure"
@@ -106,10 +107,7 @@ func (c *checker) holds(f logic.Formula, vars []logic.Var, tuple []structure.Ele
 	case logic.Compare:
 		return (value(f.Left) == value(f.Right)) == (f.Op == logic.Eq)
 	case logic.Atom:
-		args := make([]structure.Element, len(f.Args))
-		for i, arg := range f.Args {
-			args[i] = value(arg)
-		}
+		args := lists.Map(f.Args, value)
 		return c.s.Relation(f.Relation, len(args)).Holds(args)
 	case logic.Truth, logic.In, logic.Missing, logic.HasWord, logic.Threshold, logic.ExistsSet, logic.ForallSet:
 	}

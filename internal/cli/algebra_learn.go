@@ -45,7 +45,7 @@ func (c *algebraLearnCmd) Run(e *env) error {
 	if c.Target != "" && source.language == nil {
 		return usagef("--target needs a constraint language: an algebra has no relations to name")
 	}
-	if err := checkOptional(c.Output, append(source.inputs, c.Examples, c.Target)...); err != nil {
+	if err := checkWritable(c.Output, append(source.inputs, c.Examples, c.Target)...); err != nil {
 		return err
 	}
 	done := e.progress.during("learning")

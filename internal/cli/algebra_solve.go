@@ -28,7 +28,7 @@ func (*algebraSolveCmd) Help() string {
 }
 
 func (c *algebraSolveCmd) Run(e *env) error {
-	if err := checkOptional(c.Output, c.Instance, c.Algebra); err != nil {
+	if err := checkWritable(c.Output, c.Instance, c.Algebra); err != nil {
 		return err
 	}
 	in, err := subpower.ReadInstance(c.Instance)

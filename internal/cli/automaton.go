@@ -10,6 +10,7 @@ import (
 
 	"folearn/erm"
 	"folearn/internal/files"
+	"folearn/internal/lists"
 	"folearn/internal/logic/mso"
 	"folearn/logic"
 	"folearn/logic/eval"
@@ -78,10 +79,7 @@ func (c *automatonCmd) formula(m *erm.Model) (logic.Formula, error) {
 	if m.IsQuantity() {
 		return nil, usagef("a model of a quantity has no automaton")
 	}
-	var labels []string
-	for _, rule := range m.Rules {
-		labels = append(labels, rule.Label)
-	}
+	labels := lists.Map(m.Rules, func(rule erm.Rule) string { return rule.Label })
 	switch i := slices.Index(labels, c.Label); {
 	case len(labels) == 1 && c.Label == "":
 		return m.Rules[0].Formula, nil

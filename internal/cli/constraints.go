@@ -41,7 +41,7 @@ func (o *modelOutput) check(inputs ...string) error {
 	if o.JSON && o.MiniZinc {
 		return usagef("give only one of --json and --minizinc")
 	}
-	return checkOptional(o.Output, inputs...)
+	return checkWritable(o.Output, inputs...)
 }
 
 // write saves and prints a model. The result holds it, and the notes follow it as comments.

@@ -47,7 +47,7 @@ func (c *constraintsAskCmd) Run(e *env) error {
 	inputs := append([]string{c.Problem, c.Target}, c.Examples...)
 	if c.Output != "" && filepath.Clean(c.Output) == filepath.Clean(c.Dialogue) {
 		return usagef("the model and the dialogue need different files")
-	} else if err := cmp.Or(checkOptional(c.Dialogue, inputs...), c.check(append(inputs, c.Dialogue)...)); err != nil {
+	} else if err := cmp.Or(checkWritable(c.Dialogue, inputs...), c.check(append(inputs, c.Dialogue)...)); err != nil {
 		return err
 	}
 	program, err := c.program(e, c.Oracle)

@@ -46,7 +46,7 @@ func (c *convertCmd) Run(e *env) error {
 	}
 	defer d.Close()
 	e.printNotes(d.Structure.Notes())
-	if err := cmp.Or(guardOutput(c.Output, d.Inputs...), d.Structure.Verify()); err != nil {
+	if err := cmp.Or(guardOutput(c.Output), d.Structure.Verify()); err != nil {
 		return err
 	}
 	convert := func(w io.Writer) error { return write(files.Interruptible(e.ctx, w), d.Structure) }

@@ -1,17 +1,15 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"folearn/erm"
 	"folearn/erm/learn"
 	"folearn/internal/erm/mso"
 	"folearn/internal/files"
-	"folearn/internal/sheet"
+	"folearn/internal/lists"
 	"folearn/internal/structure/document"
 	"folearn/structure"
 	"folearn/structure/load"
@@ -53,16 +51,24 @@ func predictInContext(e *env, m *erm.Model, s *structure.Structure, tuples *load
 	if d == nil {
 		return usagef("--context has no effect unless the structure is a string or a tree")
 	}
+	arity := len(m.Variables)
+	if tuples != nil {
+		arity = tuples.Arity
+	}
 	return e.buffered(func(w io.Writer) error {
-		table := &contextTable{document: d, w: w, asJSON: asJSON}
+		out := newLabelWriter(w, asJSON, append(variableNames(learn.Variables(arity)), "context", "label"))
+		write := func(tuple []structure.Element, label string) bool {
+			context := strings.Join(lists.Map(tuple, d.Context), "  ")
+			return out.write(labelledTuple{Tuple: lists.Map(tuple, s.Name), Context: &context, Label: label}, context)
+		}
 		if tuples == nil {
-			table.start(len(m.Variables))
 			if err := m.PredictAll(e.ctx, s, func(tuple []structure.Element, label string) bool {
-				return label == m.Default && len(m.Rules) == 1 || table.row(tuple, label)
+				isMatch := label != m.Default || len(m.Rules) != 1
+				return !isMatch || write(tuple, label)
 			}); err != nil {
 				return err
 			}
-			return table.end()
+			return out.end()
 		}
 		labels, err := m.Predict(e.ctx, s, tuples)
 		if err != nil {
@@ -72,60 +78,9 @@ func predictInContext(e *env, m *erm.Model, s *structure.Structure, tuples *load
 		if err != nil {
 			return err
 		}
-		table.start(tuples.Arity)
 		for i, label := range labels {
-			table.row(elements[i*tuples.Arity:][:tuples.Arity], label)
+			write(elements[i*arity:][:arity], label)
 		}
-		return table.end()
+		return out.end()
 	})
-}
-
-// contextTable streams labelled tuples with their contexts.
-type contextTable struct {
-	document *document.Document
-	w        io.Writer
-	asJSON   bool
-	csv      *sheet.Writer
-	rows     int
-	err      error
-}
-
-func (t *contextTable) start(arity int) {
-	var header []string
-	for _, v := range learn.Variables(arity) {
-		header = append(header, string(v))
-	}
-	if !t.asJSON {
-		t.csv = sheet.NewWriter(t.w, append(header, "context", "label")...)
-	}
-}
-
-// row reports whether all rows so far were written.
-func (t *contextTable) row(tuple []structure.Element, label string) bool {
-	var names, contexts []string
-	for _, e := range tuple {
-		names, contexts = append(names, t.document.Structure().Name(e)), append(contexts, t.document.Context(e))
-	}
-	context := strings.Join(contexts, "  ")
-	switch {
-	case t.err != nil:
-	case t.asJSON:
-		line, _ := json.Marshal(map[string]any{"tuple": names, "context": context, "label": label}) // strings always encode
-		_, t.err = fmt.Fprintf(t.w, "%s\n  %s", []string{"[", ","}[min(t.rows, 1)], line)
-	default:
-		t.err = t.csv.Write(slices.Concat(names, []string{context, label})...)
-	}
-	t.rows++
-	return t.err == nil
-}
-
-func (t *contextTable) end() error {
-	switch {
-	case t.err != nil:
-	case t.asJSON:
-		_, t.err = fmt.Fprintln(t.w, []string{"[]", "\n]"}[min(t.rows, 1)])
-	default:
-		t.err = t.csv.Flush()
-	}
-	return t.err
 }

@@ -144,7 +144,8 @@ func (c *evalCmd) eachRow(e *env, s *structure.Structure, q *eval.Query, write f
 		for i, element := range tuple {
 			names[i] = s.Name(element)
 		}
-		rows, writeErr = rows+1, write(names...)
+		rows++
+		writeErr = write(names...)
 		return writeErr == nil && rows != c.Limit
 	})
 	if err != nil {
@@ -155,26 +156,14 @@ func (c *evalCmd) eachRow(e *env, s *structure.Structure, q *eval.Query, write f
 
 // printJSON streams the tuples, one to a line.
 func (c *evalCmd) printJSON(e *env, w io.Writer, s *structure.Structure, q *eval.Query) error {
-	write := func(before string, names []string) error {
-		line, err := jsonfile.Marshal(names)
-		if err == nil {
-			_, err = fmt.Fprintf(w, "%s%s", before, line)
-		}
-		return err
-	}
-	if err := write("{\n  \"variables\": ", variableNames(q.Vars())); err != nil {
-		return err
-	}
-	fmt.Fprint(w, ",\n  \"tuples\": [")
-	before, end := "\n    ", "]\n}\n"
-	err := c.eachRow(e, s, q, func(names ...string) error {
-		err := write(before, names)
-		before, end = ",\n    ", "\n  ]\n}\n"
-		return err
-	})
+	variables, err := jsonfile.Marshal(variableNames(q.Vars()))
 	if err != nil {
 		return err
 	}
-	_, err = io.WriteString(w, end)
-	return err
+	fmt.Fprintf(w, "{\n  \"variables\": %s,\n  \"tuples\": ", variables)
+	tuples := jsonArray{w: w, indent: "  "}
+	if err := c.eachRow(e, s, q, func(names ...string) error { return tuples.add(names) }); err != nil {
+		return err
+	}
+	return tuples.end("\n}\n")
 }

@@ -84,11 +84,11 @@ func (c *explainCmd) Run(e *env) error {
 		return err
 	}
 	defer d.Close()
-	if err := guardOutput(c.Picture, slices.Concat(d.Inputs, c.Define, []string{c.Model, c.Structure})...); err != nil {
+	if err := guardOutput(c.Picture); err != nil {
 		return err
 	}
-	if err := remote.ForModel(e.ctx, d, m,
-		&load.Examples{Arity: len(c.Names), Names: c.Names, Labels: []string{""}}); err != nil {
+	named := &load.Examples{Arity: len(c.Names), Names: c.Names, Labels: []string{""}}
+	if err := remote.ForModel(e.ctx, d, m, named); err != nil {
 		return err
 	}
 	if c.Names, err = d.AddTerms(e.ctx, c.Names); err != nil {
@@ -140,8 +140,8 @@ func (c *explainCmd) tuple(m *erm.Model, d *load.Dataset) ([]structure.Element, 
 		if !found && m.Schema != nil && m.Schema.Target != nil {
 			element, found = d.Structure.Lookup(m.Schema.Target.Table + ":" + name)
 		}
-		if nearest := ""; !found {
-			nearest = d.Structure.Nearest(name)
+		if !found {
+			nearest := d.Structure.Nearest(name)
 			if nearest != "" {
 				nearest = fmt.Sprintf("; did you mean %q?", nearest)
 			}
@@ -155,10 +155,7 @@ func (c *explainCmd) tuple(m *erm.Model, d *load.Dataset) ([]structure.Element, 
 func (c *explainCmd) explain(
 	e *env, m *erm.Model, s *structure.Structure, tuple []structure.Element,
 ) (*explanation, error) {
-	why := &explanation{Tuple: []string{}, Label: m.Default}
-	for _, element := range tuple {
-		why.Tuple = append(why.Tuple, s.Name(element))
-	}
+	why := &explanation{Tuple: namesIn(s, tuple), Label: m.Default}
 	options := explain.Options{Limit: c.Limit}
 	options.Definitions = slices.DeleteFunc(slices.Clone(m.Definitions), func(d logic.Definition) bool {
 		return d.Body == nil && slices.Contains(m.Stored, d.String()) // a stored body is still worth taking apart

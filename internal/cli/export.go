@@ -105,7 +105,7 @@ func (c *exportCmd) concept(e *env, m *erm.Model) (export.Concept, error) {
 		concept.Name = c.Name
 	}
 	if err == nil {
-		err = guardOutput(c.Output, append([]string{c.Model}, c.Define...)...)
+		err = guardOutput(c.Output)
 	}
 	if err != nil || c.Structure == "" {
 		return concept, err
@@ -115,7 +115,7 @@ func (c *exportCmd) concept(e *env, m *erm.Model) (export.Concept, error) {
 		return concept, err
 	}
 	defer d.Close()
-	if err := guardOutput(c.Output, append([]string{c.Structure}, d.Inputs...)...); err != nil {
+	if err := guardOutput(c.Output); err != nil {
 		return concept, err
 	}
 	for _, f := range m.Formulas() {

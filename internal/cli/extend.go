@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"github.com/alecthomas/kong"
 
@@ -136,4 +137,14 @@ func (c *benchScaleCmd) Sweep(e *Env) (bench.Sweep, error) { return c.sweep(e) }
 // Measure prints and saves what run returns.
 func (c *benchScaleCmd) Measure(e *Env, run func(bench.Sweep) ([]bench.Point, error)) error {
 	return c.measure(e, run)
+}
+
+// pathsOf returns the files of those examples that are not nil.
+func pathsOf(examples ...*load.Examples) (paths []string) {
+	for _, x := range examples {
+		if x != nil {
+			paths = append(paths, x.Path, x.NegativesPath)
+		}
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }

@@ -1,13 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -76,40 +76,6 @@ func (*fitCmd) Help() string {
 			"folearn fit examples/common-friend --exact --rank 1 --params 1")
 }
 
-// span is a duration. A bare number counts seconds.
-type span time.Duration
-
-func (s *span) UnmarshalText(text []byte) error {
-	d, err := time.ParseDuration(string(text))
-	if err != nil {
-		d, err = time.ParseDuration(string(text) + "s")
-	}
-	if err != nil || d <= 0 {
-		return fmt.Errorf("expected a positive time such as 10s or 2m, not %q", text)
-	}
-	*s = span(d)
-	return nil
-}
-
-func (s span) MarshalText() ([]byte, error) { return []byte(time.Duration(s).String()), nil }
-
-type costFlag learn.Cost
-
-func (c *costFlag) UnmarshalText(text []byte) error {
-	left, right, _ := strings.Cut(string(text), ":")
-	fp, errLeft := strconv.ParseFloat(left, 64)
-	fn, errRight := strconv.ParseFloat(right, 64)
-	if errLeft != nil || errRight != nil || !(fp > 0 && fn > 0) {
-		return fmt.Errorf("expected two positive weights such as 1:5, not %q", text)
-	}
-	*c = costFlag{FalsePositive: fp, FalseNegative: fn}
-	return nil
-}
-
-func (c costFlag) MarshalText() ([]byte, error) {
-	return fmt.Appendf(nil, "%v:%v", c.FalsePositive, c.FalseNegative), nil
-}
-
 // delayFirstCollection lets the heap grow to about 64 MB before the collector
 // starts, so that an easy task ends without it.
 func delayFirstCollection() {
@@ -134,7 +100,7 @@ func (c *fitCmd) fit(e *env, o erm.Options) error {
 		return err
 	}
 	defer d.Close()
-	if err := c.checkOutputs(d, examples, o.Test); err != nil {
+	if err := cmp.Or(checkWritable(c.Output), checkWritable(c.Report)); err != nil { // before any time goes into learning
 		return err
 	}
 	loadTime := time.Since(start)
@@ -265,34 +231,13 @@ func (c *fitCmd) examples(e *env, d *load.Dataset, o *erm.Options, target string
 			return nil, err
 		}
 	case examples == nil:
-		return nil, usagef("the structure brings no examples: give a file of EXAMPLES, or name the column of labels with " +
-			"--target")
+		return nil, usagef("the structure brings no examples: " +
+			"give a file of EXAMPLES, or name the column of labels with --target")
 	}
 	if c.Test != "" {
 		o.TestStructure, o.Test, err = readTuples(e, d, c.Test, examples.Arity, examples.Columns)
 	}
 	return examples, err
-}
-
-// checkOutputs fails, before any time goes into learning, if an output cannot or must not be written.
-func (c *fitCmd) checkOutputs(d *load.Dataset, examples ...*load.Examples) error {
-	inputs := slices.Concat(d.Inputs, c.Define, []string{c.Template, c.Folds, c.Test}, pathsOf(examples...))
-	for _, output := range []string{c.Output, c.Report} {
-		if err := checkWritable(output, inputs...); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// pathsOf returns the files of those examples that are not nil.
-func pathsOf(examples ...*load.Examples) (paths []string) {
-	for _, x := range examples {
-		if x != nil {
-			paths = append(paths, x.Path, x.NegativesPath)
-		}
-	}
-	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }
 
 func (c *fitCmd) save(e *env, r *erm.Result) error {

@@ -124,17 +124,20 @@ func withoutUnusedRules(m *erm.Model) *erm.Model {
 // summary gives the model's measures and what is proved of its errors.
 func summary(r *erm.Result) string {
 	m := r.Model
-	text := fmt.Sprintf("%s, rank %d, %s, %s. %s in %s", strings.ToUpper(string(r.Logic)), m.Rank(),
-		countOf(m.Size(), "atom", "atoms"), countOf(len(m.Parameters()), "parameter", "parameters"),
-		countOf(r.Train.Errors(), "error", "errors"), countOf(r.Train.Examples(), "example", "examples"))
+	text := fmt.Sprintf("%s, rank %d, %s, %s", strings.ToUpper(string(r.Logic)), m.Rank(),
+		countOf(m.Size(), "atom", "atoms"), countOf(len(m.Parameters()), "parameter", "parameters"))
 	if m.Card != nil {
-		text = strings.Replace(text, ". ", ", "+countOf(m.Card.Lines(), "line", "lines")+". ", 1)
+		text += ", " + countOf(m.Card.Lines(), "line", "lines")
 	}
-	if m.IsQuantity() {
-		text = text[:strings.Index(text, ". ")+2] + countOf(r.Train.Examples(), "example", "examples")
-	} else if c := r.Train.Counts(1); r.Unlisted {
-		text = fmt.Sprintf("%s It covers %d of %s, and %s", text[:strings.Index(text, ". ")+1], c.TP,
+	switch examples := countOf(r.Train.Examples(), "example", "examples"); {
+	case m.IsQuantity():
+		text += ". " + examples
+	case r.Unlisted:
+		c := r.Train.Counts(1)
+		text += fmt.Sprintf(". It covers %d of %s, and %s", c.TP,
 			countOf(c.TP+c.FN, "example", "examples"), countOf(c.FP, "unlisted tuple", "unlisted tuples"))
+	default:
+		text += ". " + countOf(r.Train.Errors(), "error", "errors") + " in " + examples
 	}
 	switch {
 	case r.Train.Errors() == 0:
@@ -168,70 +171,6 @@ func proofSummary(r *erm.Result) string {
 		return ""
 	}
 	return " It is proved that, within the bounds, " + strings.Join(claims, ", and ") + "."
-}
-
-type namedScore struct {
-	Name string
-	erm.Score
-}
-
-func namedScores(r *erm.Result) []namedScore {
-	scores := []namedScore{{"training", r.Train}}
-	if len(r.Folds) > 0 {
-		return append(scores, namedScore{countOf(len(r.Folds), "fold", "folds"), *r.Test})
-	} else if r.Test != nil {
-		return append(scores, namedScore{"test", *r.Test})
-	}
-	return scores
-}
-
-// scoreTable returns the scores' counts and measures, under a header.
-func scoreTable(scores []namedScore) [][]string {
-	rows := [][]string{{"", "errors", "TP", "FP", "FN", "TN", "accuracy", "baseline", "balanced", "precision",
-		"recall", "F1"}}
-	for _, s := range scores {
-		c := s.Counts(1)
-		rows = append(rows, append(cells(s.Name, s.Errors(), c.TP, c.FP, c.FN, c.TN),
-			percent(s.Accuracy()), percent(s.Baseline()), percent(s.BalancedAccuracy()),
-			percent(s.Precision()), percent(s.Recall()), percent(s.F1())))
-	}
-	for i := 0; len(scores[0].Labels) > 2 && i < len(rows); i++ {
-		rows[i] = slices.Delete(rows[i], 2, 6)
-	}
-	return rows
-}
-
-// confusionTable has a row for each true label and a column for each predicted one.
-func confusionTable(s namedScore) [][]string {
-	rows := [][]string{append([]string{s.Name + `: is \ predicted`}, s.Labels...)}
-	for i, counts := range s.Confusion {
-		rows = append(rows, cells(s.Labels[i], counts...))
-	}
-	return rows
-}
-
-// printScores adds the AUC for a model that ranks.
-func printScores(w io.Writer, scores []namedScore, ranks bool) {
-	if scores[0].Residuals != nil {
-		printTable(w, residualTable(scores))
-		return
-	}
-	rows := scoreTable(scores)
-	if ranks && scores[0].Ranking != nil {
-		rows[0] = append(rows[0], "AUC")
-		for i, s := range scores {
-			cell := "-"
-			if area, ok := s.Ranking.AUC(); ok {
-				cell = percent(area)
-			}
-			rows[i+1] = append(rows[i+1], cell)
-		}
-	}
-	printTable(w, rows)
-	if last := scores[len(scores)-1]; len(last.Labels) > 2 {
-		fmt.Fprintln(w)
-		printTable(w, confusionTable(last))
-	}
 }
 
 // foldSummary gives the spread of accuracy and size over the folds.

@@ -7,6 +7,8 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"github.com/dustin/go-humanize"
+
 	"folearn/gaifman"
 	"folearn/internal/files"
 	"folearn/internal/logic/mso"
@@ -14,7 +16,6 @@ import (
 	"folearn/logic"
 	"folearn/logic/eval"
 	"folearn/structure/load"
-	"github.com/dustin/go-humanize"
 )
 
 func init() {
@@ -61,7 +62,7 @@ func (c *indexCmd) Run(e *env) error {
 		return err
 	}
 	defer d.Close()
-	if err := guardOutput(c.Output, d.Inputs...); err != nil {
+	if err := guardOutput(c.Output); err != nil {
 		return err
 	}
 	debug.FreeOSMemory() // what reading has left behind

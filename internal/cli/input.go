@@ -114,6 +114,9 @@ func parseArgument[T any](arg string, parse func(string) (T, error)) (value T, e
 // checkWritable is guardOutput for the result of a long run: it also fails at
 // once if the output's folder is missing.
 func checkWritable(output string, inputs ...string) error {
+	if output == "" {
+		return nil
+	}
 	if output == files.Stdin {
 		return usagef("give the output a file's name, not -; --json prints the result")
 	}
@@ -126,8 +129,8 @@ func checkWritable(output string, inputs ...string) error {
 	return guardOutput(output, inputs...)
 }
 
-// guardOutput returns an error if output, unless empty, would overwrite one of
-// the inputs. These may be empty, or @FILE.
+// guardOutput returns an error if output, unless empty, would overwrite a file that has been read, or one of
+// the inputs that are yet to be read. These may be empty, or @FILE.
 func guardOutput(output string, inputs ...string) error {
 	if output == "" {
 		return nil

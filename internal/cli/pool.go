@@ -76,7 +76,7 @@ func (c *poolDesignCmd) spec(e *env) (hypergraph.Spec, error) {
 	if err := spec.Check(); err != nil {
 		return spec, usageError{err}
 	}
-	return spec, cmp.Or(checkOptional(c.Output, c.Items), checkOptional(c.Sheet, c.Items))
+	return spec, cmp.Or(checkWritable(c.Output, c.Items), checkWritable(c.Sheet, c.Items))
 }
 
 func (c *poolDesignCmd) Run(e *env) error {

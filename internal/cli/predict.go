@@ -9,7 +9,6 @@ import (
 	"folearn/erm"
 	"folearn/erm/learn"
 	"folearn/erm/remote"
-	"folearn/internal/sheet"
 	"folearn/structure"
 	"folearn/structure/load"
 )
@@ -38,8 +37,7 @@ type predictCmd struct {
 
 func (*predictCmd) Help() string {
 	return "Prints CSV in the order of TUPLES, with the label last. Without TUPLES it labels every element of the " +
-		"examples' sort; " +
-		"of pairs and longer tuples it prints the accepted ones.\n\n" +
+		"examples' sort; of pairs and longer tuples it prints the accepted ones.\n\n" +
 		examplesHelp(
 			"folearn predict model.json examples/grandparent",
 			"folearn predict model.json shop.sqlite --unlabelled",
@@ -94,22 +92,37 @@ func (c *predictCmd) run(e *env) error {
 	if c.Score {
 		return c.score(e, m, d.Structure, tuples)
 	}
-	return e.buffered(func(w io.Writer) error {
-		if tuples == nil {
-			return predictAll(e, m, d.Structure, c.table(w, m, len(m.Variables)))
-		}
-		labels, err := m.Predict(e.ctx, d.Structure, tuples)
+	return e.buffered(func(w io.Writer) error { return c.writeLabels(e, w, m, d.Structure, tuples) })
+}
+
+// writeLabels labels the tuples, or if they are nil, those of the model's sorts.
+func (c *predictCmd) writeLabels(
+	e *env, w io.Writer, m *erm.Model, s *structure.Structure, tuples *load.Examples,
+) error {
+	if tuples == nil {
+		out := newLabelWriter(w, c.JSON, c.header(m, len(m.Variables)))
+		var names []string
+		err := m.PredictAll(e.ctx, s, func(tuple []structure.Element, label string) bool {
+			names = names[:0]
+			for _, element := range tuple {
+				names = append(names, s.Name(element))
+			}
+			return out.write(labelledTuple{Tuple: names, Label: label})
+		})
 		if err != nil {
 			return err
 		}
-		table := c.table(w, m, tuples.Arity)
-		for i, label := range labels {
-			if err := table.row(tuples.Tuple(i), label); err != nil {
-				return err
-			}
-		}
-		return table.end()
-	})
+		return out.end()
+	}
+	labels, err := m.Predict(e.ctx, s, tuples)
+	if err != nil {
+		return err
+	}
+	out := newLabelWriter(w, c.JSON, c.header(m, tuples.Arity))
+	for i, label := range labels {
+		out.write(labelledTuple{Tuple: tuples.Tuple(i), Label: label})
+	}
+	return out.end()
 }
 
 // checkData refuses data that the model would misread. Of a large database, the few rows at hand say too little.
@@ -212,34 +225,6 @@ func (c *predictCmd) score(e *env, m *erm.Model, s *structure.Structure, example
 	return nil
 }
 
-func predictAll(e *env, m *erm.Model, s *structure.Structure, table labelTable) error {
-	var names []string
-	err := m.PredictAll(e.ctx, s, func(tuple []structure.Element, label string) bool {
-		names = names[:0]
-		for _, element := range tuple {
-			names = append(names, s.Name(element))
-		}
-		return table.row(names, label) == nil // end repeats the error
-	})
-	if err != nil {
-		return err
-	}
-	return table.end()
-}
-
-// labelTable streams labelled tuples.
-type labelTable interface {
-	row(tuple []string, label string) error
-	end() error
-}
-
-func (c *predictCmd) table(w io.Writer, m *erm.Model, arity int) labelTable {
-	if c.JSON {
-		return &jsonLabels{w: w}
-	}
-	return &csvLabels{Writer: sheet.NewWriter(w, c.header(m, arity)...)}
-}
-
 // header names the columns of a tuple, and then that of its label.
 func (c *predictCmd) header(m *erm.Model, arity int) []string {
 	_, header := c.layout(m)
@@ -248,41 +233,10 @@ func (c *predictCmd) header(m *erm.Model, arity int) []string {
 		if len(vars) != arity {
 			vars = learn.Variables(arity)
 		}
-		header = nil
-		for _, v := range vars {
-			header = append(header, string(v))
-		}
-		header = append(header, "label")
+		header = append(variableNames(vars), "label")
 	}
 	if m.Condition != "" {
 		header = append(slices.Clone(header[:arity]), header[arity]+" "+string(m.Condition))
 	}
 	return header
-}
-
-type csvLabels struct {
-	*sheet.Writer
-	cells []string
-}
-
-func (t *csvLabels) row(tuple []string, label string) error {
-	t.cells = append(append(t.cells[:0], tuple...), label)
-	return t.Write(t.cells...)
-}
-
-func (t *csvLabels) end() error { return t.Flush() }
-
-// jsonLabels writes an array with one object to a line.
-type jsonLabels struct {
-	w    io.Writer
-	rows int
-}
-
-func (t *jsonLabels) row(tuple []string, label string) error {
-	return t.write(labelJSON{Tuple: tuple, Label: label})
-}
-
-func (t *jsonLabels) end() error {
-	_, err := fmt.Fprintln(t.w, [...]string{"[]", "\n]"}[min(t.rows, 1)])
-	return err
 }

@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"fmt"
 	"io"
 	"slices"
 	"strconv"
 
 	"folearn/erm"
-	"folearn/internal/jsonfile"
 	"folearn/internal/lists"
 	"folearn/internal/sheet"
 	"folearn/structure"
@@ -70,9 +68,9 @@ func probabilityOf(labels []string, p erm.Prediction) float64 {
 }
 
 func writeProbabilitiesJSON(w io.Writer, m *erm.Model, tuples *load.Examples, all []erm.Prediction) error {
-	labels, table := m.Labels(), &jsonLabels{w: w}
+	labels, array := m.Labels(), jsonArray{w: w}
 	for i, p := range all {
-		row := labelJSON{Tuple: tuples.Tuple(i), Probability: new(probabilityOf(labels, p)), Label: p.Label}
+		row := labelledTuple{Tuple: tuples.Tuple(i), Probability: new(probabilityOf(labels, p)), Label: p.Label}
 		if len(p.Points) == 1 {
 			row.Points = &p.Points[0]
 		}
@@ -82,27 +80,9 @@ func writeProbabilitiesJSON(w io.Writer, m *erm.Model, tuples *load.Examples, al
 				row.Probabilities[label] = p.Probabilities[k]
 			}
 		}
-		if err := table.write(row); err != nil {
+		if err := array.add(row); err != nil {
 			return err
 		}
 	}
-	return table.end()
-}
-
-type labelJSON struct {
-	Tuple         []string           `json:"tuple"`
-	Points        *float64           `json:"points,omitempty"`
-	Probabilities map[string]float64 `json:"probabilities,omitempty"`
-	Probability   *float64           `json:"probability,omitempty"`
-	Label         string             `json:"label"`
-}
-
-func (t *jsonLabels) write(row labelJSON) error {
-	line, err := jsonfile.Marshal(row)
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(t.w, "%s\n  %s", [...]string{"[", ","}[min(t.rows, 1)], line)
-	t.rows++
-	return err
+	return array.end("\n")
 }

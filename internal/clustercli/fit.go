@@ -29,8 +29,7 @@ type clusterFitCmd struct {
 
 func (*clusterFitCmd) Help() string {
 	return "The flags and the result are those of folearn fit. Ctrl-C leaves the run going; cancel ends " +
-		"it with the best " +
-		"so far.\n\n" + cli.ExamplesHelp(
+		"it with the best so far.\n\n" + cli.ExamplesHelp(
 		"folearn-cluster fit graph.folx labels.csv --exact --params 3",
 		"folearn-cluster fit shop.folx --folds 10 --detach")
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"testing"
 
+	"folearn/internal/lists"
+
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
@@ -65,10 +67,7 @@ func (s *Server) Exec(t testing.TB, statements string) (rows [][]string) {
 		t.Fatalf("%v\n%s", err, statements)
 	}
 	for _, cells := range results[len(results)-1].Rows {
-		row := make([]string, len(cells))
-		for i, cell := range cells {
-			row[i] = string(cell)
-		}
+		row := lists.Map(cells, func(cell []byte) string { return string(cell) })
 		rows = append(rows, row)
 	}
 	return rows

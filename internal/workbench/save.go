@@ -9,9 +9,11 @@ import (
 
 	"folearn/erm/learn"
 	"folearn/internal/jsonfile"
+	"folearn/internal/lists"
 	"folearn/internal/sheet"
 	"folearn/internal/structure/graphfile"
 	"folearn/internal/structure/prolog"
+	"folearn/logic"
 	"folearn/structure"
 	"folearn/structure/load"
 )
@@ -74,10 +76,7 @@ func factsFormat(s *structure.Structure) (name string, write func(io.Writer, *st
 }
 
 func writeLabels(w io.Writer, x *load.Examples) error {
-	var header []string
-	for _, v := range learn.Variables(x.Arity) {
-		header = append(header, string(v))
-	}
+	header := lists.Map(learn.Variables(x.Arity), func(v logic.Var) string { return string(v) })
 	table := sheet.NewWriter(w, append(header, "label")...)
 	for i, label := range x.Labels {
 		_ = table.Write(append(slices.Clone(x.Tuple(i)), label)...) // Flush reports any error

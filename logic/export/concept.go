@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"folearn/internal/lists"
 	"folearn/logic"
 	"folearn/structure"
 	"folearn/structure/schema"
@@ -109,10 +110,7 @@ func (c Concept) name() string {
 
 // comment returns the concept as lines of text that start with marker.
 func (c Concept) comment(marker string) string {
-	var lines []string
-	for _, d := range c.Definitions {
-		lines = append(lines, d.String())
-	}
+	lines := lists.Map(c.Definitions, func(d logic.Definition) string { return d.String() })
 	for _, rule := range c.Rules {
 		if len(c.Rules) > 1 {
 			lines = append(lines, logic.Text(rule.Label).String()+" if")

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"folearn/internal/lists"
 	"folearn/querylearn/constraint/internal/expr"
 	"folearn/querylearn/constraint/internal/shape"
 )
@@ -20,10 +21,7 @@ func (vs Variables) declarations() []string {
 		first := vs[a.Vars[0]]
 		if a.Regular &&
 			!slices.ContainsFunc(a.Vars, func(v int) bool { return vs[v].Low != first.Low || vs[v].High != first.High }) {
-			spans := make([]string, len(a.Ranges))
-			for d, r := range a.Ranges {
-				spans[d] = fmt.Sprintf("%d..%d", r.Low, r.High)
-			}
+			spans := lists.Map(a.Ranges, func(r expr.Range) string { return fmt.Sprintf("%d..%d", r.Low, r.High) })
 			list = append(list, fmt.Sprintf("%s[%s] in %d..%d", a.Name, strings.Join(spans, ","), first.Low, first.High))
 			continue
 		}

@@ -13,6 +13,7 @@ import (
 
 	"folearn/internal/files"
 	"folearn/internal/jsonfile"
+	"folearn/internal/lists"
 	"folearn/logic"
 	"folearn/querylearn/constraint/internal/expr"
 )
@@ -176,10 +177,7 @@ func (m *Model) String() string {
 }
 
 func (m *Model) text(rules []string) string {
-	var lines []string
-	for _, d := range m.Definitions {
-		lines = append(lines, "let "+d)
-	}
+	lines := lists.Map(m.Definitions, func(d string) string { return "let " + d })
 	for _, d := range m.Given {
 		lines = append(lines, "given "+d)
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"folearn/internal/bitset"
+	"folearn/internal/lists"
 )
 
 // affinePlanes returns the Steiner system S(3,4,8).
@@ -35,10 +36,7 @@ func inversivePlane(o int) [][]int {
 		rings[norm] = append(rings[norm], z)
 	}
 	shifted := func(shape []int, by int) []int {
-		block := make([]int, len(shape))
-		for i, z := range shape {
-			block[i] = f.add(z, by)
-		}
+		block := lists.Map(shape, func(z int) int { return f.add(z, by) })
 		slices.Sort(block)
 		return block
 	}

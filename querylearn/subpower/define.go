@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 
+	"folearn/internal/lists"
 	"folearn/internal/sat"
 	"folearn/logic"
 )
@@ -289,10 +290,7 @@ func formula(atoms []atom, vars []logic.Var) logic.Formula {
 	}
 	parts := make([]logic.Formula, len(atoms))
 	for i, c := range constraints {
-		var args []logic.Term
-		for _, v := range c.Scope {
-			args = append(args, all[v])
-		}
+		args := lists.Map(c.Scope, func(v int) logic.Term { return all[v] })
 		parts[i] = (logic.Atom{Relation: atoms[i].relation.Name, Args: args})
 		if atoms[i].relation.Name == "=" {
 			parts[i] = logic.Compare{Op: logic.Eq, Left: args[0], Right: args[1]}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"folearn/internal/lists"
 )
 
 // A Term is a variable, or a basic operation applied to terms, which it may
@@ -21,10 +23,7 @@ func fold[V any](t *Term, done map[*Term]V, f func(t *Term, args []V) V) V {
 	if value, ok := done[t]; ok {
 		return value
 	}
-	args := make([]V, len(t.args))
-	for i, arg := range t.args {
-		args[i] = fold(arg, done, f)
-	}
+	args := lists.Map(t.args, func(arg *Term) V { return fold(arg, done, f) })
 	done[t] = f(t, args)
 	return done[t]
 }

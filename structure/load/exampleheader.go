@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"folearn/internal/lists"
 	"folearn/internal/option"
 	"folearn/internal/structure/delimited"
 	"folearn/internal/structure/finder"
@@ -180,10 +181,7 @@ func hasHeader(rows *delimited.Reader, arity int, s *finder.Finder) bool {
 	if len(first) < rows.Width() || s == nil {
 		return len(first) >= rows.Width() && rows.HasHeader()
 	}
-	var labels []string
-	for _, row := range below {
-		labels = append(labels, row[len(row)-1])
-	}
+	labels := lists.Map(below, func(row []string) string { return row[len(row)-1] })
 	isLabel := func(cell string) bool {
 		_, isTruth := delimited.Truth(cell)
 		isTruth = isTruth && !strings.EqualFold(cell, "y") // which is also a usual name for the column

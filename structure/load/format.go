@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"folearn/internal/files"
+	"folearn/internal/lists"
 	"folearn/internal/option"
 	"folearn/internal/structure/graphfile"
 	"folearn/internal/structure/triples"
@@ -42,10 +43,7 @@ func register(more ...format) { formats = append(formats, more...) }
 
 // Formats returns the values that Options.As may have, sorted.
 func Formats() []string {
-	var names []string
-	for _, f := range formats {
-		names = append(names, f.name)
-	}
+	names := lists.Map(formats, func(f format) string { return f.name })
 	slices.Sort(names)
 	return names
 }

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"folearn/internal/lists"
 )
 
 // String lists the keys, references and kinds in the syntax of a schema file,
@@ -74,10 +76,7 @@ func (t *Table) Refers(column string) bool {
 
 // List writes some columns of a table as a schema file does: Seat(flight, row).
 func List(table string, columns ...string) string {
-	quoted := make([]string, len(columns))
-	for i, column := range columns {
-		quoted[i] = Quote(column)
-	}
+	quoted := lists.Map(columns, Quote)
 	return Quote(table) + "(" + strings.Join(quoted, ", ") + ")"
 }
 

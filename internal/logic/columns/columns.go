@@ -201,10 +201,7 @@ func readings[N logic.Node](s *schema.Schema, n N, isSound func(N) bool) []N {
 		if copies := len(all) + len(names); copies > maxReadings || copies*logic.Size(n) > maxAtoms {
 			return []N{n}
 		}
-		var chosen []N
-		for _, name := range names {
-			chosen = append(chosen, renamed(all[i], attr, name).(N))
-		}
+		chosen := lists.Map(names, func(name string) N { return renamed(all[i], attr, name).(N) })
 		all = slices.Replace(all, i, i+1, chosen...)
 	}
 	if len(all) > 1 && slices.ContainsFunc(all, isSound) {

@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"folearn/internal/lists"
 	"folearn/internal/option"
 	"folearn/logic"
 )
@@ -69,11 +70,7 @@ func (c *compiler) track(v logic.Term) track {
 }
 
 func (c *compiler) tracksOf(vars ...logic.Var) []track {
-	tracks := make([]track, len(vars))
-	for i, v := range vars {
-		tracks[i] = c.track(v)
-	}
-	return tracks
+	return lists.Map(vars, func(v logic.Var) track { return c.track(v) })
 }
 
 // blame names f in an error that has no subformula yet.

@@ -72,10 +72,7 @@ func (s *parameterSearch) branch(spots []parameterPlace) {
 		spots []parameterPlace
 		bound int64
 	}
-	var options []option
-	for _, next := range s.split(spots) {
-		options = append(options, option{next, s.cost(next)})
-	}
+	options := lists.Map(s.split(spots), func(next []parameterPlace) option { return option{next, s.cost(next)} })
 	slices.SortStableFunc(options, func(a, b option) int { return cmp.Compare(a.bound, b.bound) })
 	for _, o := range options {
 		switch {

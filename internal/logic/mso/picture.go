@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"folearn/internal/lists"
 	"folearn/logic"
 )
 
@@ -36,10 +37,7 @@ func (q *Query) Automaton(ctx context.Context) (*Automaton, error) {
 	if err != nil {
 		return nil, err
 	}
-	var names []string
-	for _, v := range q.vars {
-		names = append(names, v.String())
-	}
+	names := lists.Map(q.vars, func(v logic.Var) string { return v.String() })
 	for _, e := range q.named {
 		names = append(names, logic.Text(q.document.Structure().Name(e)).String())
 	}

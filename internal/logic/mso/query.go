@@ -17,6 +17,7 @@ import (
 	"sync"
 
 	"folearn/internal/bitset"
+	"folearn/internal/lists"
 	"folearn/internal/structure/document"
 	"folearn/logic"
 	"folearn/structure"
@@ -140,10 +141,7 @@ func (q *Query) ensureIndex(ctx context.Context) error {
 }
 
 func distinct(elements []structure.Element) []int {
-	sorted := make([]int, len(elements))
-	for i, e := range elements {
-		sorted[i] = int(e)
-	}
+	sorted := lists.Map(elements, func(e structure.Element) int { return int(e) })
 	slices.Sort(sorted)
 	return slices.Compact(sorted)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"folearn/internal/lists"
 	"folearn/structure"
 )
 
@@ -53,10 +54,7 @@ func reify(s *structure.Structure) (*structure.Structure, error) {
 	wide := slices.DeleteFunc(slices.Clone(s.Relations()), func(r *structure.Relation) bool {
 		return r.Arity() == 1 || r.Arity() == 2
 	})
-	var names []string
-	for _, r := range wide {
-		names = append(names, r.Name()+"/"+strconv.Itoa(r.Arity()))
-	}
+	names := lists.Map(wide, func(r *structure.Relation) string { return r.Name() + "/" + strconv.Itoa(r.Arity()) })
 	rest, err := s.Without(names...)
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"folearn/internal/lists"
 	"folearn/structure"
 )
 
@@ -14,10 +15,7 @@ import (
 func Of(s *structure.Structure, names ...string) string {
 	var items []string
 	add := func(name string, tuple []structure.Element, value string) {
-		arguments := make([]string, len(tuple))
-		for i, e := range tuple {
-			arguments[i] = s.Name(e)
-		}
+		arguments := lists.Map(tuple, s.Name)
 		if len(names) == 0 || slices.Contains(names, name) {
 			items = append(items, name+"("+strings.Join(arguments, "|")+")"+value)
 		}

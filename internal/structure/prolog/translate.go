@@ -7,6 +7,7 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 
+	"folearn/internal/lists"
 	"folearn/internal/structure/datalog"
 	"folearn/structure"
 )
@@ -79,10 +80,7 @@ func (t *translator) branches(body *term, negated bool) ([][]datalog.Goal, error
 		return nil, nil
 	case body.isNegation():
 		inner, err := t.branches(body.args[0], true)
-		var goals []datalog.Goal
-		for _, branch := range inner {
-			goals = append(goals, datalog.Not(branch))
-		}
+		goals := lists.Map(inner, func(branch []datalog.Goal) datalog.Goal { return datalog.Not(branch) })
 		if err == nil && spend(goals, maxNegated) < 0 {
 			err = errNotDatalog
 		}

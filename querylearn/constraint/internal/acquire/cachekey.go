@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"folearn/internal/lists"
+
 	"gonum.org/v1/gonum/stat/combin"
 )
 
@@ -102,10 +104,7 @@ func (h *witnessSearch) clauseKey(order []int, pieces ...piece) string {
 	var members []string
 	for _, p := range pieces {
 		s := &h.scopes[h.parts[p.part].at]
-		positions := make([]int, len(s.vars))
-		for i, v := range s.vars {
-			positions[i] = order[slices.Index(h.vars, v)]
-		}
+		positions := lists.Map(s.vars, func(v int) int { return order[slices.Index(h.vars, v)] })
 		for f := range p.forms.all() {
 			members = append(members, s.kind.forms[f].tree.Renumber(positions).Key())
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"folearn/internal/lists"
 	"folearn/internal/sat"
 	"folearn/querylearn/constraint/internal/solver"
 )
@@ -38,10 +39,7 @@ func (w *wholeSearch) lit(c Candidate) sat.Lit {
 func (w *wholeSearch) sync() {
 	for _, k := range w.clauses {
 		if w.sent[k] != len(k.members) {
-			lits := make([]sat.Lit, len(k.members))
-			for i, c := range k.members {
-				lits[i] = w.lit(c)
-			}
+			lits := lists.Map(k.members, w.lit)
 			w.encoder.Add(lits...)
 			w.sent[k] = len(k.members)
 		}

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"folearn/querylearn/constraint/internal/expr"
+	"folearn/internal/lists"
 	"folearn/querylearn/constraint/internal/solver"
 )
 
@@ -268,10 +268,7 @@ func (l *Learner) check(ctx context.Context) ([]int, error) {
 	if l.checks >= wanted {
 		return nil, nil
 	}
-	var trees []*expr.Expr
-	for _, c := range l.list(l.alive) {
-		trees = append(trees, l.tree(c))
-	}
+	trees := lists.Map(l.list(l.alive), l.tree)
 	sampler := solver.NewSampler(l.ranges, trees, l.finder.random)
 	for range 2 * wanted {
 		values := sampler.Sample(&budget)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"folearn/internal/lists"
 	"folearn/querylearn/constraint/internal/expr"
 )
 
@@ -137,9 +138,6 @@ func (b *Bias) clique(c Candidate, allowed, open []bool) (string, bool) {
 	for _, c := range covered {
 		open[c] = false
 	}
-	var names []string
-	for _, v := range slices.Sorted(slices.Values(clique)) {
-		names = append(names, b.references[v].Text)
-	}
+	names := lists.Map(slices.Sorted(slices.Values(clique)), func(v int) string { return b.references[v].Text })
 	return "alldifferent([" + strings.Join(names, ", ") + "])", true
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"folearn/internal/lists"
 )
 
 // Key returns a normal form of a ground tree. Trees with equal keys are equivalent, and syntactic
@@ -24,10 +26,7 @@ func (e *Expr) Key() string {
 	case Eq, Ne, Lt, Le, Gt, Ge:
 		return e.comparisonKey()
 	}
-	keys := make([]string, len(e.Args))
-	for i, arg := range e.Args {
-		keys[i] = arg.Key()
-	}
+	keys := lists.Map(e.Args, func(arg *Expr) string { return arg.Key() })
 	if slices.Contains([]Op{Mul, Min, Max, And, Or, Iff, AllDifferent}, e.Op) {
 		slices.Sort(keys)
 	}

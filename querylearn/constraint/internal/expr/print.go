@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"folearn/internal/lists"
 )
 
 // Style says how a tree is printed. The zero Style gives text that [Parse] reads back.
@@ -42,11 +44,7 @@ func (s Style) print(e *Expr, level int) string {
 }
 
 func (s Style) each(args []*Expr, level int) []string {
-	texts := make([]string, len(args))
-	for i, arg := range args {
-		texts[i] = s.print(arg, level)
-	}
-	return texts
+	return lists.Map(args, func(arg *Expr) string { return s.print(arg, level) })
 }
 
 func (s Style) node(e *Expr) (text string, level int) {

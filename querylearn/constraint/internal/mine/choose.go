@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"folearn/internal/lists"
 	"folearn/querylearn/constraint/internal/acquire"
 	"folearn/querylearn/constraint/internal/expr"
 	"folearn/querylearn/constraint/internal/solver"
@@ -192,11 +193,7 @@ func (m *miner) nearMisses(rules []*candidate) []string {
 		return !m.weigh(c, pools) || c.score <= nearMiss || c.chance < 0.5
 	})
 	slices.SortStableFunc(near, func(c, d *candidate) int { return cmp.Compare(d.score, c.score) })
-	var texts []string
-	for _, c := range near[:min(shown, len(near))] {
-		texts = append(texts, tidy(c.text))
-	}
-	return texts
+	return lists.Map(near[:min(shown, len(near))], func(c *candidate) string { return tidy(c.text) })
 }
 
 // weight compares how often a group of the rule is broken in all solutions, right or wrong, and at random.

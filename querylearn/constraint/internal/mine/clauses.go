@@ -35,11 +35,7 @@ type generator struct {
 }
 
 func comparisons(a, b string) []string {
-	var literals []string
-	for _, op := range []string{"!=", "=", "<", ">", "<=", ">="} {
-		literals = append(literals, a+" "+op+" "+b)
-	}
-	return literals
+	return lists.Map([]string{"!=", "=", "<", ">", "<=", ">="}, func(op string) string { return a + " " + op + " " + b })
 }
 
 func (s *sizes) listGenerators(a *array) []generator {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"folearn/internal/lists"
 	"folearn/querylearn/constraint/internal/expr"
 	"folearn/querylearn/constraint/internal/shape"
 )
@@ -110,11 +111,7 @@ func newSizes(instances []*instance, solved int) (*sizes, error) {
 }
 
 func (s *sizes) each(value func(in *instance) int) []int {
-	values := make([]int, len(s.instances))
-	for i, in := range s.instances {
-		values[i] = value(in)
-	}
-	return values
+	return lists.Map(s.instances, value)
 }
 
 func (s *sizes) addArray(k int) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"folearn/internal/lists"
 	"folearn/querylearn/constraint/internal/expr"
 )
 
@@ -103,19 +104,13 @@ func Cell(array string, index []int) string {
 	if len(index) == 0 {
 		return array
 	}
-	texts := make([]string, len(index))
-	for d, i := range index {
-		texts[d] = strconv.Itoa(i)
-	}
+	texts := lists.Map(index, strconv.Itoa)
 	return array + "[" + strings.Join(texts, ",") + "]"
 }
 
 // Cells returns the names of the cells of an array with the given sizes, row by row and counting from 1.
 func Cells(array string, sizes []int) []string {
-	ranges := make([]expr.Range, len(sizes))
-	for d, size := range sizes {
-		ranges[d] = expr.Range{Low: 1, High: size}
-	}
+	ranges := lists.Map(sizes, func(size int) expr.Range { return expr.Range{Low: 1, High: size} })
 	return CellsIn(array, ranges)
 }
 
@@ -131,11 +126,7 @@ func CellsIn(array string, ranges []expr.Range) []string {
 		}
 		indices = longer
 	}
-	names := make([]string, len(indices))
-	for i, index := range indices {
-		names[i] = Cell(array, index)
-	}
-	return names
+	return lists.Map(indices, func(index []int) string { return Cell(array, index) })
 }
 
 // Order returns the variables array by array and row by row.

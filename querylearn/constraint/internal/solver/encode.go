@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 
+	"folearn/internal/lists"
 	"folearn/internal/sat"
 	"folearn/querylearn/constraint/internal/expr"
 )
@@ -159,10 +160,7 @@ func (c *Encoder) term(e *expr.Expr) *term {
 		}
 		return c.term(expr.New(expr.And, e.Pairs()...))
 	}
-	args := make([]*term, len(e.Args))
-	for i, arg := range e.Args {
-		args[i] = c.term(arg)
-	}
+	args := lists.Map(e.Args, c.term)
 	return c.apply(e.Op, args...)
 }
 
@@ -187,10 +185,7 @@ func (c *Encoder) apply(op expr.Op, args ...*term) *term {
 			return c.apply(op, c.apply(op, args[:half]...), c.apply(op, args[half:]...))
 		}
 	}
-	ids := make([]int, len(args))
-	for i, arg := range args {
-		ids[i] = arg.id
-	}
+	ids := lists.Map(args, func(arg *term) int { return arg.id })
 	return c.cached(op, func() *term { return c.build(op, args) }, ids...)
 }
 
