@@ -178,7 +178,8 @@ func (t *task) run(ctx context.Context, plan *Plan, test labelled, start time.Ti
 	}
 	r.Elapsed = time.Since(start)
 	if answers != nil {
-		r.Elapsed, r.ElementsRead = answers[0].Elapsed, max(r.ElementsRead, answers[0].ElementsRead)
+		r.Elapsed = answers[0].Elapsed
+		r.ElementsRead = max(r.ElementsRead, answers[0].ElementsRead)
 	}
 	if err := fit.compare(context.WithoutCancel(ctx), r, answer); err != nil {
 		return nil, err

@@ -45,7 +45,8 @@ func (l labelled) weight(i int) float64 {
 }
 
 func (l *labelled) addDrawn(tuple []structure.Element, weight float64) {
-	l.elements, l.classes = append(l.elements, tuple...), append(l.classes, negative)
+	l.elements = append(l.elements, tuple...)
+	l.classes = append(l.classes, negative)
 	l.weights = append(l.weights, weight)
 }
 
@@ -68,7 +69,8 @@ func (l labelled) filter(keep func(i int) bool) labelled {
 			continue
 		}
 		kept, part.lines = append(kept, i), append(part.lines, l.line(i))
-		part.elements, part.classes = append(part.elements, l.tuple(i)...), append(part.classes, c)
+		part.elements = append(part.elements, l.tuple(i)...)
+		part.classes = append(part.classes, c)
 		if l.weights != nil {
 			part.weights = append(part.weights, l.weights[i])
 		}

@@ -91,7 +91,9 @@ func (m *Model) CheckData(s *structure.Structure, rows []structure.Element) (not
 		name, members := a.Name(), a.Relation()
 		var others []string
 		if table, column := m.Schema.Attribute(r.attribute); table != nil {
-			name, members, others = table.Name+"."+column.Name, s.Relation(table.Name, table.Arity()), column.Others
+			name = table.Name + "." + column.Name
+			members = s.Relation(table.Name, table.Arity())
+			others = column.Others
 		}
 		if members != nil && members.Len() == 0 {
 			continue

@@ -69,7 +69,8 @@ func (m *Model) Score(ctx context.Context, s *structure.Structure, examples *inp
 		if len(labels) > 2 {
 			return Score{}, fmt.Errorf("%s %d labels, and one formula tells only two apart", subject(examples), len(labels))
 		}
-		m.Rules, m.Default = []Rule{{m.Rules[0].Formula, labels[positive]}}, labels[negative]
+		m.Rules = []Rule{{m.Rules[0].Formula, labels[positive]}}
+		m.Default = labels[negative]
 	}
 	s, resolved, err := resolve(s, examples, &labels)
 	if err != nil {

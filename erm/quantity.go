@@ -140,7 +140,8 @@ func newResiduals(actual, predicted []float64, baseline float64) *Residuals {
 
 func (r *Residuals) add(other Residuals) {
 	count, apart := max(1, r.count+other.count), other.mean-r.mean
-	r.Squares, r.BaselineSquares = r.Squares+other.Squares, r.BaselineSquares+other.BaselineSquares
+	r.Squares += other.Squares
+	r.BaselineSquares += other.BaselineSquares
 	r.spread += other.spread + apart*apart*r.count*other.count/count
 	r.mean, r.count = r.mean+apart*other.count/count, r.count+other.count
 }

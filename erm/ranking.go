@@ -94,7 +94,9 @@ func (r *Ranking) Calibration(n int) (groups []Level) {
 			groups = append(groups, Level{})
 		}
 		g, size := &groups[len(groups)-1], level.Positives+level.Negatives
-		g.Positives, g.Negatives, done = g.Positives+level.Positives, g.Negatives+level.Negatives, done+size
+		g.Positives += level.Positives
+		g.Negatives += level.Negatives
+		done += size
 		g.Probability += (level.Probability - g.Probability) * size / (g.Positives + g.Negatives)
 	}
 	return groups

@@ -20,7 +20,8 @@ func unexpected(text string, offset int) *SyntaxError {
 	}
 	found := "unexpected " + Text(text[token.Pos.Offset:s.at]).String()
 	if token.EOF() {
-		found, offset = "the formula ends too early", len(strings.TrimRight(text, " \t\r\n"))
+		found = "the formula ends too early"
+		offset = len(strings.TrimRight(text, " \t\r\n"))
 	}
 	before = append(make([]lexer.Token, 2), before...)
 	advice := cmp.Or(adviceOnNotation(before, token), expectation(before[len(before)-2], before[len(before)-1], token))

@@ -96,7 +96,8 @@ func (s *speaker) aggregate(adjective string, vars []Var, value Term, body Formu
 		if part, ok := s.partOf(value, vars[0]); ok && len(vars) == 1 {
 			what, preposition = either(values == "values of", plural(part), part), "of"
 		} else {
-			what, preposition = words(either(adjective == "total", "of", values), s.operand(value)), "over"
+			what = words(either(adjective == "total", "of", values), s.operand(value))
+			preposition = "over"
 		}
 	})
 	return over.after("the", adjective, what, preposition, either(isOwned, "", "all"))

@@ -62,11 +62,15 @@ func optionsFor(m *erm.Model, path string, changes load.Options) load.Options {
 		o = load.Options{Target: o.Target} // the rest was settled when the index was built
 	}
 	o.Known, o.Uses = m.Schema, m.Uses
-	o.Encoding, o.Local, o.OnDamage = changes.Encoding, changes.Local, changes.OnDamage
+	o.Encoding = changes.Encoding
+	o.Local = changes.Local
+	o.OnDamage = changes.OnDamage
 	o.As, o.Header = cmp.Or(changes.As, o.As), cmp.Or(changes.Header, o.Header)
 	o.Schema, o.Attributes = cmp.Or(changes.Schema, o.Schema), cmp.Or(changes.Attributes, o.Attributes)
-	o.Target, o.Undirected = cmp.Or(changes.Target, o.Target), o.Undirected || changes.Undirected
-	o.Ignore, o.OtherFiles = slices.Concat(o.Ignore, changes.Ignore), slices.Concat(o.OtherFiles, changes.OtherFiles)
+	o.Target = cmp.Or(changes.Target, o.Target)
+	o.Undirected = o.Undirected || changes.Undirected
+	o.Ignore = slices.Concat(o.Ignore, changes.Ignore)
+	o.OtherFiles = slices.Concat(o.OtherFiles, changes.OtherFiles)
 	return o
 }
 

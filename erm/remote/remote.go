@@ -53,7 +53,8 @@ func Fit(ctx context.Context, d *load.Dataset, examples *load.Examples, o erm.Op
 			err = source.FetchAll(ctx)
 		}
 		if source.Whole() {
-			local, note = o, "All rows of the database were fetched, as the answer may depend on any of them."
+			local = o
+			note = "All rows of the database were fetched, as the answer may depend on any of them."
 		}
 		if err = errors.Join(err, d.Refresh()); err != nil {
 			break

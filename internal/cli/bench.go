@@ -101,7 +101,8 @@ func (c *benchTasksCmd) suite(e *env) (s bench.Suite, err error) {
 		for slices.Contains(taken, name) {
 			name += "'"
 		}
-		taken, s.Peers = append(taken, name), append(s.Peers, bench.Peer{Name: name, Command: line})
+		taken = append(taken, name)
+		s.Peers = append(s.Peers, bench.Peer{Name: name, Command: line})
 	}
 	s.Folearn, err = os.Executable()
 	return s, err

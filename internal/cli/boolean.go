@@ -92,7 +92,7 @@ func (c *booleanFitCmd) Run(e *env) error {
 		return err
 	}
 	defer d.Close()
-	if err := shared.checkOutputs(d, d.Examples); err != nil {
+	if err := shared.checkOutputs(); err != nil {
 		return err
 	}
 	loadTime := time.Since(start)

@@ -100,7 +100,7 @@ func (c *fitCmd) fit(e *env, o erm.Options) error {
 		return err
 	}
 	defer d.Close()
-	if err := cmp.Or(checkWritable(c.Output), checkWritable(c.Report)); err != nil { // before any time goes into learning
+	if err := c.checkOutputs(); err != nil {
 		return err
 	}
 	loadTime := time.Since(start)
@@ -238,6 +238,11 @@ func (c *fitCmd) examples(e *env, d *load.Dataset, o *erm.Options, target string
 		o.TestStructure, o.Test, err = readTuples(e, d, c.Test, examples.Arity, examples.Columns)
 	}
 	return examples, err
+}
+
+// checkOutputs fails, before any time goes into learning, if an output cannot or must not be written.
+func (c *fitCmd) checkOutputs() error {
+	return cmp.Or(checkWritable(c.Output), checkWritable(c.Report))
 }
 
 func (c *fitCmd) save(e *env, r *erm.Result) error {

@@ -178,7 +178,8 @@ func foldSummary(r *erm.Result) string {
 	var accuracies []float64
 	var sizes []int
 	for _, f := range r.Folds {
-		accuracies, sizes = append(accuracies, f.Score.Quality()), append(sizes, f.Model.Size())
+		accuracies = append(accuracies, f.Score.Quality())
+		sizes = append(sizes, f.Model.Size())
 	}
 	mean, deviation := r.Spread()
 	size := countOf(slices.Max(sizes), "atom", "atoms")

@@ -161,7 +161,8 @@ func describeDegrees(s *structure.Structure) *degreeInfo {
 	var neighbours []structure.Element
 	for e := range structure.Element(s.Size()) {
 		neighbours = s.Neighbours(e, neighbours[:0])
-		info.Edges, info.Max = info.Edges+len(neighbours), max(info.Max, len(neighbours))
+		info.Edges += len(neighbours)
+		info.Max = max(info.Max, len(neighbours))
 	}
 	info.Mean = float64(info.Edges) / float64(s.Size())
 	info.Edges /= 2

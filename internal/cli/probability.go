@@ -17,7 +17,8 @@ func (c *predictCmd) withProbabilities(e *env, m *erm.Model, s *structure.Struct
 	if tuples == nil {
 		tuples = &load.Examples{Arity: len(m.Variables)}
 		if err := m.PredictAll(e.ctx, s, func(tuple []structure.Element, _ string) bool {
-			tuples.Names, tuples.Labels = append(tuples.Names, lists.Map(tuple, s.Name)...), append(tuples.Labels, "")
+			tuples.Names = append(tuples.Names, lists.Map(tuple, s.Name)...)
+			tuples.Labels = append(tuples.Labels, "")
 			return true
 		}); err != nil {
 			return err

@@ -90,7 +90,8 @@ func findRoom() (room, ceiling float64) {
 	room = ceiling
 	if free, err := freeAddresses(); err == nil {
 		mapped := measure().mapped
-		room, ceiling = min(room, mapped+usableAddresses*float64(free)), min(ceiling, mapped+float64(free))
+		room = min(room, mapped+usableAddresses*float64(free))
+		ceiling = min(ceiling, mapped+float64(free))
 	}
 	if asked := debug.SetMemoryLimit(-1); asked < math.MaxInt64 {
 		return max(room, float64(asked)), max(ceiling, float64(asked))

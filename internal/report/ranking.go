@@ -51,13 +51,15 @@ func rankingOf(s erm.Score) *ranking {
 func curveOf(levels []erm.Level) string {
 	var all, found erm.Level
 	for _, level := range levels {
-		all.Positives, all.Negatives = all.Positives+level.Positives, all.Negatives+level.Negatives
+		all.Positives += level.Positives
+		all.Negatives += level.Negatives
 	}
 	var curve strings.Builder
 	last := plot(0, 0)
 	fmt.Fprintf(&curve, "%d,%d", last.X, last.Y)
 	for _, level := range levels {
-		found.Positives, found.Negatives = found.Positives+level.Positives, found.Negatives+level.Negatives
+		found.Positives += level.Positives
+		found.Negatives += level.Negatives
 		if next := plot(found.Negatives/all.Negatives, found.Positives/all.Positives); next != last {
 			last = next
 			fmt.Fprintf(&curve, " %d,%d", last.X, last.Y)

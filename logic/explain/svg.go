@@ -40,7 +40,8 @@ func (p *Picture) WriteSVG(w io.Writer) error {
 	low, high := r2.Vec{X: math.Inf(1), Y: math.Inf(1)}, r2.Vec{X: math.Inf(-1), Y: math.Inf(-1)}
 	for _, b := range boxes {
 		low.X, low.Y = min(low.X, b.centre.X-b.half.X), min(low.Y, b.centre.Y-b.half.Y)
-		high.X, high.Y = max(high.X, b.centre.X+b.half.X), max(high.Y, b.centre.Y+b.half.Y)
+		high.X = max(high.X, b.centre.X+b.half.X)
+		high.Y = max(high.Y, b.centre.Y+b.half.Y)
 	}
 	width := max(high.X-low.X, 1.15*textWidth(p.heading()), 360) + 2*margin
 	height := max(high.Y-low.Y, 0) + 3*margin
@@ -114,7 +115,9 @@ func (c *canvas) edge(e edge, from, to box, bend float64) {
 	var start, control, end r2.Vec
 	if e.from == e.to {
 		top := r2.Sub(from.centre, r2.Vec{Y: from.half.Y + 1})
-		start, control, end = r2.Sub(top, r2.Vec{X: 12}), r2.Sub(top, r2.Vec{Y: 50 + bend}), r2.Add(top, r2.Vec{X: 12})
+		start = r2.Sub(top, r2.Vec{X: 12})
+		control = r2.Sub(top, r2.Vec{Y: 50 + bend})
+		end = r2.Add(top, r2.Vec{X: 12})
 	} else {
 		way := r2.Unit(r2.Sub(to.centre, from.centre))
 		control = r2.Add(r2.Scale(0.5, r2.Add(from.border(to.centre), to.border(from.centre))),

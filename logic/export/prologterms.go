@@ -27,8 +27,9 @@ func (p *program) arguments(elements []logic.Term) (goals, args []string) {
 			args = append(args, string(name))
 		default:
 			v := p.fresh("c")
-			goals, args = append(goals, fmt.Sprintf("(%[1]s = %[2]s ; %[1]s = (%[3]s))", v, quoted(string(name)),
-				string(name))), append(args, v)
+			goals = append(goals, fmt.Sprintf("(%[1]s = %[2]s ; %[1]s = (%[3]s))", v, quoted(string(name)),
+				string(name)))
+			args = append(args, v)
 		}
 	}
 	return goals, args

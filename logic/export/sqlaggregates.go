@@ -36,8 +36,10 @@ func (q *query) total(vars []logic.Var, body logic.Formula, weight logic.Term) n
 				return
 			}
 			w := q.term(weight, schema.Number)
-			total.digits, total.isInexact = max(total.digits, w.digits), total.isInexact || w.isInexact
-			columns, result = append(columns, w.text+" AS weight"), "COALESCE(SUM(weight), 0)"
+			total.digits = max(total.digits, w.digits)
+			total.isInexact = total.isInexact || w.isInexact
+			columns = append(columns, w.text+" AS weight")
+			result = "COALESCE(SUM(weight), 0)"
 			if !b.mayRepeat {
 				result = "COALESCE(SUM(" + q.anchored(w.text, b, vars[0]) + "), 0)"
 			}
@@ -85,7 +87,8 @@ func (q *query) aggregate(t logic.Aggregate, kind schema.Kind) number {
 			return
 		}
 		v := q.term(t.Value, kind)
-		all.digits, all.isInexact = max(all.digits, v.digits), all.isInexact || v.isInexact
+		all.digits = max(all.digits, v.digits)
+		all.isInexact = all.isInexact || v.isInexact
 		all.isComputed, all.text = all.isComputed || v.isComputed, q.anchored(v.text, b, t.Vars[0])
 		if t.Op == logic.Mean && b.mayRepeat {
 			b, v.text, all.text = q.over(b.selectingDistinct(append(q.keys(t.Vars), v.text+" AS v")...)), "v", "v"

@@ -57,7 +57,8 @@ func (q *query) pointColumns() []string {
 		for _, summand := range sum.Summands {
 			part := q.summand(summand.Factor, terms[0].(logic.Atom).Args[0])
 			total.text += lineBreak + "+ " + part.text
-			total.digits, total.isInexact = max(total.digits, part.digits), total.isInexact || part.isInexact
+			total.digits = max(total.digits, part.digits)
+			total.isInexact = total.isInexact || part.isInexact
 			terms, total.isComputed = terms[1:], true
 		}
 		return indented(q.settled(total, schema.Number)) + " AS " + q.pointsName(sum)

@@ -170,7 +170,8 @@ func (t *interview) converse(ctx context.Context, oracle Oracle, since time.Time
 			q, err = t.learner.Next(ctx)
 		}
 		wait := time.Since(since).Seconds()
-		t.outcome.Seconds, t.outcome.LongestWait = t.outcome.Seconds+wait, max(t.outcome.LongestWait, wait)
+		t.outcome.Seconds += wait
+		t.outcome.LongestWait = max(t.outcome.LongestWait, wait)
 		t.outcome.Converged = q == nil && err == nil
 		if q == nil {
 			return err

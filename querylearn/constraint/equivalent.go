@@ -26,7 +26,8 @@ func (in *Instance) premises() *premises {
 	for _, condition := range conditions(in.hard, in.soft) {
 		for _, local := range condition.Local() {
 			if vars := local.Vars(); len(vars) > 0 {
-				p.keys[local.Key()], p.byFirst[vars[0]] = true, append(p.byFirst[vars[0]], part{Expr: local, vars: vars})
+				p.keys[local.Key()] = true
+				p.byFirst[vars[0]] = append(p.byFirst[vars[0]], part{Expr: local, vars: vars})
 			}
 		}
 	}
@@ -112,7 +113,8 @@ func (m *Model) dropImplied(ctx context.Context, patience time.Duration) error {
 		}
 	}
 	implied := func(text string) bool { kept, isLone := constraints[text]; return isLone && !kept }
-	m.Rules, m.Constraints = slices.DeleteFunc(m.Rules, implied), slices.DeleteFunc(m.Constraints, implied)
+	m.Rules = slices.DeleteFunc(m.Rules, implied)
+	m.Constraints = slices.DeleteFunc(m.Constraints, implied)
 	return ctx.Err()
 }
 

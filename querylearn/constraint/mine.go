@@ -133,7 +133,8 @@ func addInstance(instances []mine.Instance, x *Examples) ([]mine.Instance, error
 		return slices.Equal(in.Layout.Names, layout.Names) && reflect.DeepEqual(in.Given, given)
 	})
 	if at < 0 {
-		at, instances = len(instances), append(instances, mine.Instance{Layout: layout, Given: given})
+		at = len(instances)
+		instances = append(instances, mine.Instance{Layout: layout, Given: given})
 	}
 	in, hull := &instances[at], x.Variables
 	if x.Declared {

@@ -127,7 +127,8 @@ func (x *exporter) define(call *expr.Expr) {
 
 // defineCircuit wraps MiniZinc's circuit, which cannot be negated, and on one node depends on the solver.
 func (x *exporter) defineCircuit(g expr.Global) {
-	x.defined, x.includes = append(x.defined, g.Name), append(x.includes, `include "circuit.mzn";`)
+	x.defined = append(x.defined, g.Name)
+	x.includes = append(x.includes, `include "circuit.mzn";`)
 	g.Body.Walk(x.define)
 	list := "array[int] of var int: " + x.identifier("x")
 	x.addf("function var int: follow(array[int] of var int: xs, int: k) =\n" +
@@ -228,7 +229,8 @@ func (x *exporter) relation(g givenLine) {
 	var parameters, cells, inside []string
 	for i := range g.indices {
 		a := fmt.Sprint("argument", i+1)
-		parameters, cells = append(parameters, a), append(cells, fmt.Sprintf("%s[row, %d]", tuples, i+1))
+		parameters = append(parameters, a)
+		cells = append(cells, fmt.Sprintf("%s[row, %d]", tuples, i+1))
 		inside = append(inside, fmt.Sprintf("%s in %d..%d", a, low, high))
 	}
 	code := func(terms []string) string {

@@ -85,7 +85,9 @@ func newNetwork(in *Instance) *network {
 		for _, v := range c.Scope {
 			n.watchers[v] = append(n.watchers[v], i)
 		}
-		n.constraints, n.queue, n.queued[i] = append(n.constraints, c), append(n.queue, i), true
+		n.constraints = append(n.constraints, c)
+		n.queue = append(n.queue, i)
+		n.queued[i] = true
 	}
 	if !n.propagate() {
 		return nil

@@ -81,7 +81,8 @@ func (r *folderReader) readFolder(ctx context.Context, folder string) error {
 			leftOut = append(leftOut, filepath.Base(path))
 		case !isTable:
 		case r.options.Hides(name):
-			r.db.Tables, r.read = append(r.db.Tables, &table.Table{Name: name, File: path}), append(r.read, path)
+			r.db.Tables = append(r.db.Tables, &table.Table{Name: name, File: path})
+			r.read = append(r.read, path)
 		case parts != nil:
 			err = r.readParts(ctx, path, parts)
 		default:

@@ -67,7 +67,8 @@ func (g *gatherer) add(example prolog.Example, path string) error {
 	}
 	x.Relation, x.Arity = example.Relation, len(example.Names)
 	x.Names = append(x.Names, example.Names...)
-	x.Labels, x.Lines = append(x.Labels, example.Label), append(x.Lines, example.Line)
+	x.Labels = append(x.Labels, example.Label)
+	x.Lines = append(x.Lines, example.Line)
 	return nil
 }
 

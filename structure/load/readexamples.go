@@ -114,7 +114,9 @@ func readExampleTable(x *Examples, text []byte, expect expectation) error {
 	order := readHeader(x, rows, expect)
 	width := len(order)
 	room := min(bytes.Count(text, []byte{'\n'}), len(text)/width) + 1
-	x.Names, x.Labels, x.Lines = make([]string, 0, room*x.Arity), make([]string, 0, room), make([]int, 0, room)
+	x.Names = make([]string, 0, room*x.Arity)
+	x.Labels = make([]string, 0, room)
+	x.Lines = make([]int, 0, room)
 	// One string holds all cells, which spares an allocation for each.
 	var cells strings.Builder
 	cells.Grow(len(text))

@@ -71,7 +71,8 @@ func (d *Dataset) Rows(ctx context.Context, path string) (*Dataset, error) {
 // are then read in that spelling, though no model says yet which texts matter.
 func withValues(known *schema.Schema, s *structure.Structure) *schema.Schema {
 	with, target := *known, *known.Table(known.Target.Table)
-	with.Tables, target.Columns = slices.Clone(known.Tables), slices.Clone(target.Columns)
+	with.Tables = slices.Clone(known.Tables)
+	target.Columns = slices.Clone(target.Columns)
 	with.Tables[slices.Index(known.Tables, known.Table(target.Name))] = &target
 	for i, c := range target.Columns {
 		a := s.Attribute(c.Full)

@@ -97,7 +97,9 @@ func readSouffle(path string, encoding files.Encoding) (*Examples, error) {
 			return nil, fmt.Errorf("%s:%d: the line has %d cells between tabs, and line %d has %d",
 				files.Name(path), number, len(cells), x.Lines[0], x.Arity)
 		}
-		x.Names, x.Labels, x.Lines = append(x.Names, cells...), append(x.Labels, "true"), append(x.Lines, number)
+		x.Names = append(x.Names, cells...)
+		x.Labels = append(x.Labels, "true")
+		x.Lines = append(x.Lines, number)
 	}
 	return x, nil
 }

@@ -62,7 +62,8 @@ func (t *Table) kindGroups() (groups []kindGroup) {
 		}
 		i := slices.IndexFunc(groups, func(g kindGroup) bool { return g.kind == c.Kind && g.spelling == c.Spelling })
 		if i < 0 {
-			i, groups = len(groups), append(groups, kindGroup{kind: c.Kind, spelling: c.Spelling})
+			i = len(groups)
+			groups = append(groups, kindGroup{kind: c.Kind, spelling: c.Spelling})
 		}
 		groups[i].columns = append(groups[i].columns, c.Name)
 	}

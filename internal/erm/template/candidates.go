@@ -59,7 +59,9 @@ func (l *learner) nearCandidates(ctx context.Context, radius int) *candidates {
 	})
 	c := &candidates{}
 	for _, i := range order {
-		c.elements, c.near, c.gains = append(c.elements, elements[i]), append(c.near, near[i]), append(c.gains, gains[i])
+		c.elements = append(c.elements, elements[i])
+		c.near = append(c.near, near[i])
+		c.gains = append(c.gains, gains[i])
 	}
 	return c
 }

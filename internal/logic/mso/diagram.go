@@ -164,7 +164,8 @@ func (n *listNumbering) id(list []uint32) uint32 {
 			n.ids = map[string]uint32{}
 		}
 		id = uint32(len(n.lists))
-		n.lists, n.ids[string(n.key)] = append(n.lists, append([]uint32(nil), list...)), id
+		n.lists = append(n.lists, append([]uint32(nil), list...))
+		n.ids[string(n.key)] = id
 	}
 	return id
 }

@@ -138,7 +138,9 @@ func (fr *fragment) split(f logic.Formula) (logic.Formula, error) {
 		for _, dropped := range fr.ids.values[known:] {
 			delete(fr.ids.ids, dropped)
 		}
-		fr.isOrdered, fr.labels, fr.ids.values = wasOrdered, fr.labels[:known], fr.ids.values[:known]
+		fr.isOrdered = wasOrdered
+		fr.labels = fr.labels[:known]
+		fr.ids.values = fr.ids.values[:known]
 		return fr.label(f, free[0]), nil
 	}
 	return parts, err

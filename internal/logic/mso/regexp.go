@@ -281,8 +281,10 @@ func growth(paths [][]pattern, q int) int {
 	var ins, outs, inLength, outLength int
 	for other := range paths {
 		if other != q {
-			ins, inLength = ins+bit(paths[other][q].level > 0), inLength+len(paths[other][q].text)
-			outs, outLength = outs+bit(paths[q][other].level > 0), outLength+len(paths[q][other].text)
+			ins += bit(paths[other][q].level > 0)
+			inLength += len(paths[other][q].text)
+			outs += bit(paths[q][other].level > 0)
+			outLength += len(paths[q][other].text)
 		}
 	}
 	return inLength*(outs-1) + outLength*(ins-1) + len(paths[q][q].text)*(ins*outs-1)

@@ -111,7 +111,8 @@ func NewStrings(names, texts []string) (*structure.Builder, error) {
 	for i, text := range texts {
 		size := b.Size()
 		head, at := b.Element(names[i]), 0
-		heads, name = appendWords(heads, int(head)), append(append(name[:0], names[i]...), ':')
+		heads = appendWords(heads, int(head))
+		name = append(append(name[:0], names[i]...), ':')
 		b.Relation(Whole, 1).Add(head)
 		for offset, r := range text {
 			at++

@@ -67,7 +67,8 @@ func ReadGraphML(ctx context.Context, b *structure.Builder, text io.Reader, name
 		return err
 	}
 	r := &graphMLReader{graph: newGraph(b), in: xmldoc.NewReader(data), keys: map[string]*graphMLKey{}}
-	r.mixed, r.sets = map[*edgeSet][]mixedEdge{}, map[string]*edgeSet{Edges: r.edgeSet}
+	r.mixed = map[*edgeSet][]mixedEdge{}
+	r.sets = map[string]*edgeSet{Edges: r.edgeSet}
 	r.many, r.names = hasManyGraphs(data), map[string]string{}
 	for r.in.Next() {
 		switch r.in.Kind {

@@ -86,7 +86,8 @@ func (r *jsonReader) wrap() {
 			nodes[i]++
 		}
 	}
-	r.parents, r.open = append([]structure.Element{0}, r.parents...), []structure.Element{0}
+	r.parents = append([]structure.Element{0}, r.parents...)
+	r.open = []structure.Element{0}
 	r.column(typeLabel).addText(0, "array")
 }
 
@@ -105,7 +106,8 @@ func (r *jsonReader) member(key string) error {
 	case token.Kind() != 'n':
 		label = token.String()
 	}
-	r.Labelled, r.Labels = append(r.Labelled, r.open[len(r.open)-1]), append(r.Labels, label)
+	r.Labelled = append(r.Labelled, r.open[len(r.open)-1])
+	r.Labels = append(r.Labels, label)
 	return nil
 }
 

@@ -184,7 +184,8 @@ func (s *Source) newTable(e *entry, all []*entry) *source {
 	}
 	for _, c := range e.Columns {
 		kind, storage := kindOf(c)
-		t.Columns, t.types[c.Name] = append(t.Columns, &table.Column{Name: c.Name, Kind: kind, Storage: storage}), c.Type
+		t.Columns = append(t.Columns, &table.Column{Name: c.Name, Kind: kind, Storage: storage})
+		t.types[c.Name] = c.Type
 		if c.Category == "E" && s.options.Target == "" { // only a typed formula puts texts in order
 			s.leftOut = append(s.leftOut,
 				"the order of the enum "+schema.List(t.Name, c.Name)+" (its values compare as texts)")

@@ -198,7 +198,8 @@ func (t *source) among(columns, keys []string) (condition string, args [][]byte)
 	for i, name := range columns {
 		args[i] = append(args[i], '}')
 		args[i][0] = '{'
-		names, arrays = append(names, quote(name)), append(arrays, fmt.Sprintf("$%d::%s[]", i+1, t.types[name]))
+		names = append(names, quote(name))
+		arrays = append(arrays, fmt.Sprintf("$%d::%s[]", i+1, t.types[name]))
 	}
 	if len(columns) == 1 {
 		return fmt.Sprintf("%s = ANY(%s)", names[0], arrays[0]), args

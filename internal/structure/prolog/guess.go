@@ -69,7 +69,9 @@ func (p *prover) guess(goals *agenda, then func() bool) bool {
 	// One guess among all elements is always allowed, in each of a few clauses.
 	const fewClauses = 10
 	width := p.width
-	p.guesses, p.width, p.tried = p.guesses+1, width*len(choices), p.tried+len(choices)
+	p.guesses++
+	p.width = width * len(choices)
+	p.tried += len(choices)
 	if p.guesses > 1 && p.width > p.maxGuesses || p.tried > p.maxGuesses+fewClauses*len(p.atHand().all) {
 		panic(giveUp{errTooManyGuesses})
 	}

@@ -144,7 +144,8 @@ func (p *parser) term(limit int, argument bool) *term {
 			if name == "|" {
 				name = ";"
 			}
-			left, priority = &term{name: name, args: []*term{left, p.term(op.right, argument)}}, op.priority
+			left = &term{name: name, args: []*term{left, p.term(op.right, argument)}}
+			priority = op.priority
 		} else if op := p.ops.postfix[name]; op.priority > 0 && op.priority <= limit && priority <= op.left {
 			p.advance()
 			left, priority = &term{name: name, args: []*term{left}}, op.priority

@@ -62,7 +62,8 @@ func (r *reader) predicateBytes(name []byte, arity int) *predicate {
 		}
 	}
 	p := &predicate{signature: signature{string(name), arity}}
-	r.predicates[p.name], r.order = append(r.predicates[p.name], p), append(r.order, p)
+	r.predicates[p.name] = append(r.predicates[p.name], p)
+	r.order = append(r.order, p)
 	return p
 }
 
@@ -196,7 +197,8 @@ func (r *reader) storedRules(p *predicate) *storedRules {
 			p.leaveOut(clause.at, "an argument of it may be anything")
 		}
 	}
-	rules.Place, rules.IsOpen = p.clauses[0].at.String(), !isHidden && p.problem == ""
+	rules.Place = p.clauses[0].at.String()
+	rules.IsOpen = !isHidden && p.problem == ""
 	rules.IsUsed = r.Uses != nil && r.Uses(p.name)
 	return rules
 }

@@ -68,5 +68,7 @@ func (set *Set) addHeader(header, target string, line int) {
 		target != "" {
 		label = words[i][len(target)+1:]
 	}
-	set.Names, set.Labels, set.Lines = append(set.Names, words[0]), append(set.Labels, label), append(set.Lines, line)
+	set.Names = append(set.Names, words[0])
+	set.Labels = append(set.Labels, label)
+	set.Lines = append(set.Lines, line)
 }

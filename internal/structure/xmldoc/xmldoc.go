@@ -171,7 +171,8 @@ func (r *Reader) bind(a xml.Attr) bool {
 	} else if a.Name.Space != "xmlns" {
 		return false
 	}
-	r.scope[prefix], r.bound = append(r.scope[prefix], a.Value), append(r.bound, prefix)
+	r.scope[prefix] = append(r.scope[prefix], a.Value)
+	r.bound = append(r.bound, prefix)
 	return true
 }
 
@@ -180,7 +181,9 @@ func (r *Reader) end() {
 	for _, prefix := range r.bound[outer:] {
 		r.scope[prefix] = r.scope[prefix][:len(r.scope[prefix])-1]
 	}
-	r.Name, r.open, r.bound = r.name(r.scanner.Name), r.open[:len(r.open)-1], r.bound[:outer]
+	r.Name = r.name(r.scanner.Name)
+	r.open = r.open[:len(r.open)-1]
+	r.bound = r.bound[:outer]
 }
 
 func (r *Reader) declare(directive string) error {

@@ -67,7 +67,8 @@ func (s *Scanner) plainStart(data []byte) (size int) {
 		if length < 0 || !isPlain(data[end+2:][:length]) {
 			return 0
 		}
-		s.Attrs, i = append(s.Attrs, Attr{data[i:end], data[end+2:][:length]}), end+3+length
+		s.Attrs = append(s.Attrs, Attr{data[i:end], data[end+2:][:length]})
+		i = end + 3 + length
 	}
 }
 

@@ -147,7 +147,8 @@ func (s *Scanner) pair() error {
 	case !bytes.Equal(s.innermost(), s.Name):
 		return fmt.Errorf("<%s> is closed by </%s>", s.innermost(), s.Name)
 	default:
-		s.names, s.starts = s.names[:len(s.names)-len(s.Name)], s.starts[:len(s.starts)-1]
+		s.names = s.names[:len(s.names)-len(s.Name)]
+		s.starts = s.starts[:len(s.starts)-1]
 	}
 	return nil
 }

@@ -190,7 +190,8 @@ func (b *belief) likeliest(k *clause) (best int, forms mask, share float64) {
 	for rest := k.members; len(rest) > 0; {
 		at, m, sum := b.scopeOf[rest[0]], mask{}, 0.0
 		for ; len(rest) > 0 && b.scopeOf[rest[0]] == at; rest = rest[1:] {
-			m, sum = m.or(only(int(rest[0]-b.scopes[at].first))), sum+b.probability(rest[0])
+			m = m.or(only(int(rest[0] - b.scopes[at].first)))
+			sum += b.probability(rest[0])
 		}
 		if sum > share {
 			best, forms, share = int(at), m, sum

@@ -173,8 +173,8 @@ func (f *filler) chooseOptions(v int) {
 
 // score computes the gain and the risk of each option for v, given the other variables.
 func (f *filler) score(v int) {
-	f.gains, f.risks = append(f.gains[:0], make([]float64, len(f.options))...),
-		append(f.risks[:0], make([]float64, len(f.options))...)
+	f.gains = append(f.gains[:0], make([]float64, len(f.options))...)
+	f.risks = append(f.risks[:0], make([]float64, len(f.options))...)
 	f.steps += len(f.sharingOneEdge[v])
 	tuple := make([]int, maxArity)
 	f.promising = false

@@ -73,7 +73,8 @@ func (s *space) tally(ctx context.Context, examples []Answer) (breakers [][]int,
 			}
 		}
 	}
-	breakers, tested = make([][]int, len(s.scopeOf)), make([]float64, len(s.scopes))
+	breakers = make([][]int, len(s.scopeOf))
+	tested = make([]float64, len(s.scopes))
 	eachSolution(func(_ int, values []int) {
 		solutions++
 		s.eachScope(assigned(values), func(at int, _ []int) { tested[at]++ })

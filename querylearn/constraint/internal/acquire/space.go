@@ -142,7 +142,8 @@ func (s *space) refute(violated []Candidate, number int) error {
 	var touched []*clause
 	for _, c := range violated {
 		s.kill(c)
-		s.refutedBy[c], touched = int32(number), append(touched, s.watchers[s.scopeOf[c]]...)
+		s.refutedBy[c] = int32(number)
+		touched = append(touched, s.watchers[s.scopeOf[c]]...)
 	}
 	slices.SortStableFunc(touched, func(k, l *clause) int { return k.answer - l.answer })
 	touched = slices.Compact(touched)
@@ -234,7 +235,8 @@ func (s *space) clash(number int) *Clash {
 		for i := range refutes {
 			refutes[i] = slices.DeleteFunc(refutes[i], done)
 		}
-		reasons, clash.Against = slices.DeleteFunc(reasons, done), append(clash.Against, best)
+		reasons = slices.DeleteFunc(reasons, done)
+		clash.Against = append(clash.Against, best)
 	}
 	slices.Sort(clash.Against)
 	return clash

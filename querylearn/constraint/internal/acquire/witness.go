@@ -262,7 +262,9 @@ func (h *witnessSearch) consider() {
 	if cost >= h.bestCost {
 		return
 	}
-	h.best, h.bestCost, h.stop = slices.Clone(h.values), cost, min(h.stop, h.steps+polish)
+	h.best = slices.Clone(h.values)
+	h.bestCost = cost
+	h.stop = min(h.stop, h.steps+polish)
 	if h.cost == nil {
 		h.stop = 0
 	}

@@ -133,7 +133,9 @@ func (m *miner) weigh(c *candidate, pools []*pool) bool {
 			lowest := min(chance, max(1e-12, (float64(t.obeyed)-spread)/float64(t.samples+1)))
 			evidence += min(acquire.Surprise(float64(c.broken[i]), solutions, 1-chance), t.mostEvidence(solutions))
 			hope += acquire.Surprise(float64(c.broken[i]), solutions, 1-lowest)
-			sampled, exhausted, c.chance = sampled+t.samples, exhausted && t.samples < size, 1-chance
+			sampled += t.samples
+			exhausted = exhausted && t.samples < size
+			c.chance = 1 - chance
 		}
 		// A rule that hundreds of samples all obey is as good as implied, however many solutions there are.
 		implied := size >= 128 && !slices.ContainsFunc(trials, func(t trial) bool { return t.obeyed < t.samples })

@@ -163,7 +163,8 @@ func (t *truthTable) add(tests [][]*expr.Expr, values []int) {
 // tabulate evaluates a generator's conditions and literals on the solutions and on random values.
 func (m *miner) tabulate(g generator) (solved, random *truthTable, ok bool) {
 	width := len(g.conditions) + len(g.literals) + 1
-	solved, random = &truthTable{columns: make([]bitset.Set, width)}, &truthTable{columns: make([]bitset.Set, width)}
+	solved = &truthTable{columns: make([]bitset.Set, width)}
+	random = &truthTable{columns: make([]bitset.Set, width)}
 	source := rand.New(rand.NewPCG(1, 1))
 	for _, in := range m.instances {
 		tests := g.tests(in)
@@ -266,7 +267,8 @@ func (m *miner) proposeNew(g generator, found []clause, random *truthTable) {
 		rejected := random.columns[c.first].And(random.columns[c.second])
 		var conditions []string
 		for _, k := range c.conditions {
-			rejected, conditions = rejected.And(random.columns[k]), append(conditions, g.conditions[k])
+			rejected = rejected.And(random.columns[k])
+			conditions = append(conditions, g.conditions[k])
 		}
 		if rejected.Common(accepted) == 0 {
 			continue

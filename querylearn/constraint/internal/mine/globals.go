@@ -224,8 +224,9 @@ func (m *miner) proposeBounds(outer []string, term string, bits float64) {
 		if m.tolerance > 0 {
 			slices.Sort(values) // otherwise the median serves only where all values are equal
 		}
-		lows, highs, medians = append(lows, slices.Min(values)), append(highs, slices.Max(values)),
-			append(medians, values[len(values)/2])
+		lows = append(lows, slices.Min(values))
+		highs = append(highs, slices.Max(values))
+		medians = append(medians, values[len(values)/2])
 	}
 	try := func(op string, values []int, extreme int, cost float64) {
 		number, numberBits, ok := m.sizes.fit(values)

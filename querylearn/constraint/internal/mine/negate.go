@@ -105,7 +105,8 @@ func (t *translator) bind(vars []logic.Var, body logic.Formula, sc scope) (_ sco
 			t.failed = true
 		} else if sp := sorts[0]; sp != nil {
 			sc.indices[v] = t.indexNames(sc.used, len(sp.sizes))
-			loops, sc.used = append(loops, sp.loops(sc.indices[v])...), sc.used+len(sp.sizes)
+			loops = append(loops, sp.loops(sc.indices[v])...)
+			sc.used += len(sp.sizes)
 		}
 	}
 	return sc, loops

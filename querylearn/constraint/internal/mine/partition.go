@@ -112,7 +112,8 @@ func (s *sizes) slices(v view, outer uint) partition {
 			p.outer = append(p.outer, loop(index[d], "1", n.text))
 			continue
 		}
-		inner, p.longest = append(inner, loop(index[d], "1", n.text)), p.longest*slices.Max(n.values)
+		inner = append(inner, loop(index[d], "1", n.text))
+		p.longest = p.longest * slices.Max(n.values)
 		if bits.OnesCount(outer) == len(v.sizes)-1 {
 			p.length, p.at = n.text, func(position string) string { return with(d, position) }
 		}

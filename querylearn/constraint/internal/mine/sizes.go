@@ -151,7 +151,8 @@ func (s *sizes) addLoose(loose []int) {
 		return
 	}
 	list.sizes = []size{s.constant(len(names))}
-	s.arrays, s.defined = append(s.arrays, list), append(s.defined, list.name+" = ["+strings.Join(names, ", ")+"]")
+	s.arrays = append(s.arrays, list)
+	s.defined = append(s.defined, list.name+" = ["+strings.Join(names, ", ")+"]")
 	for i, in := range s.instances {
 		for _, env := range []*expr.Env{in.symbolic, in.concrete} {
 			cells := make([]*expr.Expr, len(names))
@@ -194,7 +195,8 @@ func (s *sizes) parameter(definition string, values []int) size {
 }
 
 func (s *sizes) define(p size, definition string) {
-	s.parameters, s.defined = append(s.parameters, p), append(s.defined, p.text+" = "+definition)
+	s.parameters = append(s.parameters, p)
+	s.defined = append(s.defined, p.text+" = "+definition)
 	for i, in := range s.instances {
 		in.symbolic.Names[p.text], in.concrete.Names[p.text] = expr.Int(p.values[i]), expr.Int(p.values[i])
 	}

@@ -49,7 +49,9 @@ func New(names []string) *Layout {
 			}
 			a.Ranges[d] = a.Ranges[d].Join(expr.Range{Low: index[d], High: index[d]})
 		}
-		a.Vars, l.Of, l.Index = append(a.Vars, v), append(l.Of, a), append(l.Index, index)
+		a.Vars = append(a.Vars, v)
+		l.Of = append(l.Of, a)
+		l.Index = append(l.Index, index)
 	}
 	stems := map[string]int{}
 	for _, a := range l.Arrays {

@@ -89,7 +89,8 @@ func (s *Sampler) search() bool {
 	for i := 0; i < len(domain) && s.steps > 0; i++ {
 		j := i + s.random.IntN(len(domain)-i)
 		domain[i], domain[j] = domain[j], domain[i]
-		s.values[v], s.current[v] = domain[i], expr.Range{Low: domain[i], High: domain[i]}
+		s.values[v] = domain[i]
+		s.current[v] = expr.Range{Low: domain[i], High: domain[i]}
 		if s.claim(v) && !slices.ContainsFunc(s.watchers[v], func(w *watched) bool { return !s.revise(w) }) && s.search() {
 			return true
 		}
