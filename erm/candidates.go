@@ -49,8 +49,8 @@ func (m *Model) with(f logic.Formula) *Model {
 	return &other
 }
 
-// testCandidates adds the round's held-out examples to the scores of r's other
-// formulas. These have seen the examples of a fold, so there the fold's own stand in.
+// testCandidates scores r's alternative formulas on the round's held-out examples. These formulas were learned
+// from all examples, so in a fold the fold's own alternatives are scored in their place.
 func (fit round) testCandidates(ctx context.Context, r *Result, m *Model, answer *learn.Hypothesis) error {
 	test := func(c *Candidate, f logic.Formula) error {
 		score, err := m.with(f).score(ctx, fit.structure, fit.test, fit.labels)
@@ -92,8 +92,8 @@ func longestWithin(answer *learn.Hypothesis, size int, constant logic.Formula) l
 	return longest
 }
 
-// shortToAccurate returns the first candidate and, nearest to it in length,
-// those of the others that no shorter one matches.
+// shortToAccurate returns the first candidate, and those of the others that make fewer errors than every shorter
+// one. Of these it prefers the ones whose length is nearest to that of the first.
 func (t *task) shortToAccurate(all []Candidate) []Candidate {
 	chosen := all[0].Formula
 	cost := func(c Candidate) float64 {

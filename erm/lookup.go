@@ -60,7 +60,8 @@ func (t *task) withTexts(f logic.Formula) logic.Formula {
 	return logic.RenameApart(rewritten, t.template.Variables...)
 }
 
-// isRowWithText says that row has the text of the named row of a look-up table, or is nil if name is none.
+// isRowWithText returns the formula which says that row has the same text as the named row of a look-up table. It
+// returns nil if name is no such row.
 func (t *task) isRowWithText(row, name logic.Term) logic.Formula {
 	text, _ := name.(logic.Text)
 	for _, r := range t.rowTexts([]string{string(text)}) {

@@ -28,7 +28,8 @@ type Model struct {
 	Definitions []logic.Definition
 	// Card, if not nil, is a scorecard. The Rules follow from it, and give the same labels.
 	Card *scorecard.Card
-	// Confusion is that of the Rules in training, if it is known; see [Score]. It gives them probabilities.
+	// Confusion counts how the Rules labelled the training examples, if that is known; see [Score]. The
+	// probabilities of their labels are estimated from it.
 	Confusion [][]int
 	// Condition, if not empty, made the labels from the values of the target.
 	Condition Condition
@@ -49,8 +50,8 @@ type Model struct {
 	Known []KnownLabel
 
 	Sorts []Sort // of each variable; nil if unknown
-	// Classes has, for a variable whose examples no fact mentions, all their names: the
-	// verdicts in verdict(case, accept), say. They are then its sort.
+	// Classes lists the elements that a variable ranges over, if no fact mentions any of them. In verdict(case,
+	// accept), for example, the possible verdicts occur only in the examples.
 	Classes map[logic.Var][]string
 	// RowTexts has the text of each look-up row that the rules name by its key.
 	RowTexts []RowText
@@ -127,8 +128,8 @@ func (m *Model) String() string {
 	return text.String() + m.Default + " otherwise"
 }
 
-// Formulas returns formulas that read all that the model does: those of the rules, or a
-// comparison of each sum of the Card.
+// Formulas returns formulas that together mention every relation and attribute that the model reads. They are
+// those of the rules or, for a scorecard, one comparison for each sum.
 func (m *Model) Formulas() []logic.Formula { return m.formulas().(logic.And) }
 
 // formulas returns the Formulas under one node.
@@ -221,9 +222,9 @@ func (m *Model) Labels() []string {
 	return labels
 }
 
-// Prepare returns s with all that the rules need beside the definitions: the
-// known labels, and as an isolated element any parameter of a learned model
-// that s lacks. Only those who evaluate the rules themselves need to call it.
+// Prepare returns s with what the rules need, apart from their definitions. It adds the known labels, and an
+// isolated element for each parameter of a learned model that s lacks. You need it only if you evaluate the rules
+// yourself.
 func (m *Model) Prepare(s *structure.Structure) (*structure.Structure, error) {
 	all := logic.And{m.formulas()}
 	for _, d := range m.UsedDefinitions() {

@@ -120,8 +120,8 @@ func newWorld(t *task, train, test labelled) *world {
 			w.end = column
 		}
 	}
-	// Where a subject has one value of another sort, a subject that has none is what
-	// the user wants predicted, and says nothing of the rule.
+	// Some relations give each subject one value, such as a floor for each person. A subject with no value is then
+	// one that the user wants predicted, so its tuples must not be drawn as negatives.
 	subject := slices.Index(distinct, slices.Max(distinct))
 	hasOneValue := float64(w.positives.len()) < factsPerKey*float64(distinct[subject])
 	w.anyStem = !hasOneValue || slices.ContainsFunc(w.positives.distinct(w.end), w.columns[subject].has)

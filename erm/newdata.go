@@ -50,9 +50,9 @@ func (m *Model) readings() (all []reading) {
 	return all
 }
 
-// keepSpellings notes in m's schema which texts the rules compare each column with, so
-// that a reader can recognise them in another letter case. Those spellings that s holds
-// beside them stay other values.
+// keepSpellings records in m's schema the texts that the rules compare each column with, so that a reader of new
+// data can recognise them in another letter case. If s itself has such another spelling, that one remains a value
+// of its own.
 func (m *Model) keepSpellings(s *structure.Structure) {
 	for _, r := range m.readings() {
 		_, column := m.Schema.Attribute(r.attribute)
@@ -74,11 +74,11 @@ func (m *Model) keepSpellings(s *structure.Structure) {
 // ReadsAttributes reports whether the rules depend on any attribute.
 func (m *Model) ReadsAttributes() bool { return len(m.readings()) > 0 }
 
-// CheckData returns an error if a learned model would label s wrongly without a word:
-// if a column that it reads is empty in every row, or holds another kind of value than
-// it did, or if a table that it joins has no date or refers to no row. The notes name
-// what may be right but deserves a look, such as an empty table.
-// If rows is not nil, they are the new rows of one table, and only they count for its columns.
+// CheckData returns an error if a learned model would silently give wrong labels on s. That is so if a column that
+// it reads is empty in every row or holds another kind of value than in training, or if no row of a table that it
+// joins has a date or refers to a row. The notes name what may be right but deserves a look, such as an empty
+// table. If rows is not nil, they are the new rows of one table, and the columns of that table are checked only in
+// these rows.
 func (m *Model) CheckData(s *structure.Structure, rows []structure.Element) (notes []string, err error) {
 	if m.typed {
 		return nil, nil

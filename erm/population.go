@@ -23,9 +23,9 @@ type elementList struct {
 	has func(structure.Element) bool
 }
 
-// newPopulation returns the elements of a sort, with those that the examples have in
-// the column, which are sorted. If no fact mentions any of these, as is so of the
-// classes in verdict(case, accept), they are all.
+// newPopulation returns the elements of a sort, together with those that the examples have in the column, which
+// must be sorted. If no fact mentions any of the latter, as with the verdicts in verdict(case, accept), they alone
+// are the population.
 func newPopulation(s *structure.Structure, sort Sort, seen []structure.Element) population {
 	var p population
 	isMentioned := func(e structure.Element) bool { return occursBeside(s, nil, e) }

@@ -13,8 +13,8 @@ import (
 	"folearn/structure/input"
 )
 
-// Predict returns the label of each tuple, or its quantity as a decimal, and ignores any
-// that they have. It reads only the tuples' surroundings, if the formulas allow that.
+// Predict returns the label of each tuple or, for a model of a quantity, its value as a decimal. Any labels that
+// the tuples already have are ignored. It reads only the tuples' surroundings, if the formulas allow that.
 func (m *Model) Predict(
 	ctx context.Context, s *structure.Structure, tuples *input.Examples,
 ) (predicted []string, err error) {

@@ -52,7 +52,7 @@ func (t *task) refuseDefinitionsOn(relations []string) error {
 	return nil
 }
 
-// withoutTested returns the training examples that are not facts of the target which test labels too.
+// withoutTested returns the training examples, less the facts of the target that are also test examples.
 func (t *task) withoutTested(train, test labelled) (labelled, error) {
 	if t.own == "" || t.TestStructure != nil {
 		return train, nil

@@ -67,8 +67,8 @@ func (d *Dataset) Rows(ctx context.Context, path string) (*Dataset, error) {
 	return rows, nil
 }
 
-// withValues returns a copy of known whose target table lists all its texts in s. New rows
-// are then read in that spelling, though no model says yet which texts matter.
+// withValues returns a copy of known in which the target table lists all texts that it has in s. New rows are then
+// read in the same spelling, although no model yet says which texts matter.
 func withValues(known *schema.Schema, s *structure.Structure) *schema.Schema {
 	with, target := *known, *known.Table(known.Target.Table)
 	with.Tables = slices.Clone(known.Tables)

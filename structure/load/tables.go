@@ -55,8 +55,8 @@ func isMySQLAddress(path string, _ Options) bool {
 	return ok && (scheme == "mysql" || scheme == "mariadb")
 }
 
-// isTableOfRecords reports whether a JSON file is a table and no tree. It is for a
-// model that was learned on tables, and otherwise if flat records hold the target.
+// isTableOfRecords reports whether to read a JSON file as a table and not as a tree. It is a table for a model
+// that was learned on tables, and also if its records are flat and hold the target.
 func isTableOfRecords(path string, o Options) bool {
 	if !isJSON(path) || o.Known != nil || o.Uses != nil || o.Target == "" {
 		return isJSON(path) && o.Known != nil

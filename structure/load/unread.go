@@ -12,8 +12,8 @@ import (
 	"folearn/internal/option"
 )
 
-// refuseUnread names a file of a kind that no reader takes, which would otherwise
-// pass for rows or for faulty Prolog. For any other file it returns nil.
+// refuseUnread returns an error that names the kind of file, if it is one that no reader takes. Such a file would
+// otherwise be misread as rows or as faulty Prolog.
 func refuseUnread(path string, head []byte) error {
 	const asTurtle = "save it as Turtle or RDF/XML"
 	ext, root := files.Ext(path), rootElement(head)

@@ -272,7 +272,8 @@ func (a *application) derive(o *outcome) {
 	}
 }
 
-// deriveOnNewElements follows the steps that end, and applies the open rules to all that is then at hand.
+// deriveOnNewElements adds what the rules lead to from the new elements, where that comes to an end, such as the
+// tails of a list. It then applies the open rules to all elements at hand.
 func (a *application) deriveOnNewElements() error {
 	var procs []*procedure
 	for _, o := range a.outcomes {

@@ -43,8 +43,8 @@ func (p *prover) atHand() *hand {
 	return p.hand
 }
 
-// guess goes on when all goals wait. It tries each element at hand for a
-// pattern of the answer, or else for a variable that the first goal needs.
+// guess is called when every goal waits for a value. It tries each element at hand for a pattern in the answer or,
+// failing that, for a variable that the first goal needs.
 func (p *prover) guess(goals *agenda, then func() bool) bool {
 	unknown := p.openPattern(goals)
 	if unknown == nil && goals.op == opCall && goals.called.isTabled {

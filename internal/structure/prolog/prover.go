@@ -133,8 +133,8 @@ func (p *prover) spend(steps int) {
 	}
 }
 
-// prove calls then for each proof of the goals, until it returns true. So does
-// prove in that case, as do the functions below that it calls.
+// prove calls then for each proof of the goals. As soon as then returns true, prove stops and returns true too.
+// The functions below that it calls follow the same convention.
 func (p *prover) prove(goals *agenda, then func() bool) bool {
 	if goals == nil {
 		return then()

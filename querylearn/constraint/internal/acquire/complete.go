@@ -101,8 +101,9 @@ func (l *Learner) complete(ctx context.Context) ([]int, error) {
 	return nil, nil
 }
 
-// redrawHazards replaces the hazards, until the next answer, by a draw from the families' priors.
-// It starts with the simplest families of the loosest form, and strays further with each answer.
+// redrawHazards replaces the hazards by a random draw from the families' priors, until the next answer. Early
+// draws favour the simplest families of the form that is easiest to satisfy. With each answer they become more
+// random.
 func (l *Learner) redrawHazards() {
 	clear(l.shared)
 	for c := range l.hazard {

@@ -21,7 +21,8 @@ type family struct {
 	granted bool  // the user affirmed it
 }
 
-// plausibility favours loose forms, since networks with many tight constraints have no solutions.
+// plausibility favours forms that are easy to satisfy, since a network of many tight constraints would have no
+// solution.
 func (f *form) plausibility() float64 { return max(0.01, (1-f.tightness)*(1-f.tightness)) }
 
 func (b *Bias) listFamilies() []*family {
@@ -110,7 +111,8 @@ func (b *belief) explanations() []explanation {
 	return all
 }
 
-// fitFamilies takes the likeliest family while there is a likely one, each explaining its clauses away for the others.
+// fitFamilies accepts the likeliest family, and repeats that while any is likely. The clauses that an accepted
+// family explains no longer count as evidence for the others.
 func (b *belief) fitFamilies() []explanation {
 	all := b.explanations()
 	credit := func(x *explanation, sign float64) {

@@ -26,9 +26,10 @@ type Question struct {
 
 // Learner chooses questions until the version space has converged.
 //
-// Every constraint of the target costs one "no", so the aim is to waste few questions beside those.
-// A likely candidate is asked alone. Unlikely ones are asked in bulk, about as likely to pass as
-// to fail, and ride along with the uncertain guesses. A bulk that fails is halved.
+// Every constraint of the target costs one "no", so the aim is to ask few questions beside those. A likely
+// candidate gets a question of its own. Unlikely ones are tested many at a time, so that "yes" and "no" are about
+// equally likely, and some are added to the questions about uncertain guesses. If such a set gets a "no", it is
+// halved.
 type Learner struct {
 	*belief
 	options      Options
@@ -194,8 +195,8 @@ func (l *Learner) cost(at int, violated mask) (hazard float64) {
 	return hazard
 }
 
-// topUp adds unlikely candidates to a question. To a long shot it adds enough to make "yes" and "no"
-// about equally likely. To a good guess it adds only so few that a "no" still points at the guess.
+// topUp adds unlikely candidates to a question. If the question's own candidate is unlikely too, it adds enough to
+// make "yes" and "no" about equally likely. Otherwise it adds so few that a "no" still points at that candidate.
 func (l *Learner) topUp(values []int) []int {
 	const goodGuess, riders = 0.3, 0.15
 	hazard := 0.0

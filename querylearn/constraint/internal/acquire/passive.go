@@ -15,7 +15,8 @@ type Verdict struct {
 	Doubt     []int       // an assignment on which networks that fit disagree, or nil
 }
 
-// Passive is Conacq. Telling certain from possible is co-NP-complete, so it gets only so much patience.
+// Passive is Conacq. Telling certain candidates from possible ones is co-NP-complete, so the work on that is
+// bounded.
 func Passive(ctx context.Context, b *Bias, examples []Answer, patience time.Duration) (*Verdict, error) {
 	s, err := fit(ctx, b, examples)
 	if err != nil {

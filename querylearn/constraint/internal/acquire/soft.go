@@ -18,7 +18,8 @@ func Weight(violations, trials, chance float64) float64 {
 	return max(0.1, math.Round(10*odds)/10)
 }
 
-// Surprise bounds from below -log of the chance of so few violations in so many trials (Chernoff).
+// Surprise measures how unlikely it is to see so few violations in so many trials, if each has the given chance.
+// It is the Chernoff lower bound on -log of that probability.
 func Surprise(violations, trials, chance float64) float64 {
 	rate := violations / trials
 	if trials == 0 || rate >= chance {

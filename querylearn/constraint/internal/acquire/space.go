@@ -242,7 +242,8 @@ func (s *space) clash(number int) *Clash {
 	return clash
 }
 
-// forbiddenSets returns the sets of a scope's forms of which no assignment may violate all, by the clauses.
+// forbiddenSets returns the sets of forms that the clauses give for one scope. An assignment must not violate all
+// forms of such a set, since its answer would be known to be "no".
 func (s *space) forbiddenSets(at int, buffer []mask) []mask {
 	for _, k := range s.watchers[at] {
 		if !k.local.empty() {

@@ -132,7 +132,8 @@ func (h *witnessSearch) run() error {
 	if h.best != nil || h.stop > 0 {
 		return nil
 	}
-	// Most likely there is none, and the proof is dear. It may be known with the variables in another order.
+	// Most likely there is no witness, and proving that is costly. The cache may hold the proof for the same
+	// problem with its variables in another order.
 	key := h.canonical()
 	h.steps, h.stop = 0, math.MaxInt
 	if h.impossible[key] {

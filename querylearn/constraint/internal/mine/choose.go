@@ -97,8 +97,9 @@ func (t *trial) chance() float64 {
 	return max(1e-12, min(direct, math.Sqrt(product)))
 }
 
-// mostEvidence is the surprise, in nats, that the samples which break a rule are all there is of it: that
-// no solution does. The samples are few too, so one that breaks it says little beside many solutions.
+// mostEvidence bounds the evidence for a rule, in nats. It is the surprise that every violation falls among the
+// random samples and none among the solutions. The samples are few too, so a single one that breaks the rule says
+// little, however many solutions there are.
 func (t *trial) mostEvidence(solutions float64) float64 {
 	if t.obeyed == 0 {
 		return math.Inf(1)

@@ -45,8 +45,8 @@ func (m *miner) coverNonSolutions(rules []*candidate) []*candidate {
 				break
 			}
 			m.candidates = append(m.candidates, found...)
-			// A rule of the catalogue may reject a few non-solutions for the wrong reason,
-			// so it hides none from the search.
+			// A rule of the catalogue may reject a few non-solutions for the wrong reason, so the search still
+			// gets to see those.
 			certain = m.coverBy(found, certain)
 			covered = m.cover(rules)
 			if len(m.unexplained(certain)) == len(open) {
@@ -59,8 +59,8 @@ func (m *miner) coverNonSolutions(rules []*candidate) []*candidate {
 
 func (m *miner) cover(rules []*candidate) []*candidate { return m.coverBy(m.candidates, rules) }
 
-// coverBy adds the candidates that reject the most remaining non-solutions for their length. It passes
-// over those that the solutions and these non-solutions together could bear out by chance.
+// coverBy adds the candidates that reject the most remaining non-solutions for their length. It skips a candidate
+// if its agreement with the solutions and these non-solutions could be due to chance.
 func (m *miner) coverBy(candidates, rules []*candidate) []*candidate {
 	open := m.unexplained(rules)
 	if len(open) == 0 {

@@ -101,7 +101,8 @@ func (m *miner) distinctPartitions(a *array) []partition {
 	})
 }
 
-// proposeOn tries the catalogue on a partition: all of it on the cells themselves, and its head on derived values.
+// proposeOn tries the catalogue on a partition. On the cells themselves it tries every entry, and on derived
+// values only the cheapest.
 func (m *miner) proposeOn(p partition, cells bool) {
 	const derivedBits = 6
 	for _, g := range predicates() {
