@@ -105,7 +105,8 @@ func newLabelSpread(examples labelled, seed uint64) *labelSpread {
 
 func (l *labelSpread) distance(i, j int) float64 {
 	if quantities := l.examples.quantities; quantities != nil {
-		return math.Pow(quantities[i]-quantities[j], 2)
+		gap := quantities[i] - quantities[j]
+		return gap * gap
 	}
 	if l.examples.classes[i] != l.examples.classes[j] {
 		return 1
