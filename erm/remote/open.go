@@ -61,7 +61,7 @@ func optionsFor(m *erm.Model, path string, changes load.Options) load.Options {
 	if files.Ext(path) == ".folx" {
 		o = load.Options{Target: o.Target} // the rest was settled when the index was built
 	}
-	o.Known, o.Uses = m.Schema, m.Uses
+	o.Training, o.Uses = m.Schema, m.Uses
 	o.Encoding = changes.Encoding
 	o.Local = changes.Local
 	o.OnDamage = changes.OnDamage

@@ -33,9 +33,9 @@ type Options struct {
 	// Encoding names the encoding of text files that are not Unicode, such as
 	// "windows-1252". Models do not store it, since the next file may be saved otherwise.
 	Encoding string `json:"-"`
-	// Known describes the tables as they were when a model was learned, so
+	// Training describes the tables as they were when a model was learned, so
 	// that new ones get the same keys and types.
-	Known *schema.Schema `json:"-"`
+	Training *schema.Schema `json:"-"`
 	// Uses, if set, tells which relations and attributes a model mentions. New
 	// rows may lack the other columns; see load.Dataset.Rows.
 	Uses func(name string) bool `json:"-"`

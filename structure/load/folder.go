@@ -59,7 +59,7 @@ func (r *folderReader) readFolder(ctx context.Context, folder string) error {
 	parts := r.findParts(folder, part{})
 	areParquetParts := len(parts) > 1 && files.Ext(parts[0].path) == ".parquet"
 	isOneTable := parts != nil && (areSurelyParts(folder, parts) || areParquetParts)
-	if isOneTable && r.options.Known.Table(tableName(parts[0].path)) == nil {
+	if isOneTable && r.options.Training.Table(tableName(parts[0].path)) == nil {
 		return r.readParts(ctx, folder, parts)
 	}
 	paths, err := listFolder(folder, r.options.OtherFiles)

@@ -116,7 +116,7 @@ func formatOfRows(ctx context.Context, path string, head []byte, o Options) (for
 		return format{}, fmt.Errorf("%s: the file is not text, nor in any known format", files.Name(path))
 	}
 	// A lone table has the labels in a column; a graph gets them from its table of attributes.
-	isTable := o.Known != nil || o.Target != "" && !mayBePredicate(o.Target, head)
+	isTable := o.Training != nil || o.Target != "" && !mayBePredicate(o.Target, head)
 	if isTable && o.Attributes == "" && !o.Undirected {
 		return formatNamed("table")
 	}

@@ -71,10 +71,10 @@ func symbolsBehind(tables *schema.Schema, name string) (symbols []string) {
 // checkTruths refuses an index that spells the truth values of a column in other words than a model does.
 func checkTruths(s *structure.Structure, o Options) error {
 	indexed, err := schema.Of(s)
-	if o.Known == nil || indexed == nil {
+	if o.Training == nil || indexed == nil {
 		return err
 	}
-	for _, t := range o.Known.Tables {
+	for _, t := range o.Training.Tables {
 		for _, c := range t.Columns {
 			_, other := indexed.Attribute(c.Full)
 			used := o.Uses == nil || o.Uses(c.Full) || o.Uses(c.Name)

@@ -17,7 +17,7 @@ func columnValues(t *testing.T, cells string, known *schema.Schema) (string, *sc
 	for i, cell := range strings.Fields(cells) {
 		text += fmt.Sprintf("%d;%s\n", i+1, cell)
 	}
-	d, err := load.Open(t.Context(), tableFolder(t, "t.csv", text), load.Options{Known: known})
+	d, err := load.Open(t.Context(), tableFolder(t, "t.csv", text), load.Options{Training: known})
 	if err != nil {
 		return err.Error(), nil
 	}
@@ -129,9 +129,9 @@ func TestCopiesOfTheTargetAreHidden(t *testing.T) {
 	for range 2 {
 		s := openTables(t, folder, o).Structure
 		if all := s.Attributes(); len(all) != 1 || s.Attribute("friend_rich") == nil {
-			t.Errorf("with the known tables %v: %s", o.Known, tableFacts(s))
+			t.Errorf("with the known tables %v: %s", o.Training, tableFacts(s))
 		}
-		o.Known, _ = schema.Of(s)
+		o.Training, _ = schema.Of(s)
 	}
 }
 
@@ -160,7 +160,7 @@ func TestIndexWithOtherTruthWordsIsRefused(t *testing.T) {
 	if err := openTables(t, folder, load.Options{}).WriteIndex(t.Context(), index); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := load.Open(t.Context(), index, load.Options{Known: known}); !strings.Contains(fmt.Sprint(err),
+	if _, err := load.Open(t.Context(), index, load.Options{Training: known}); !strings.Contains(fmt.Sprint(err),
 		`has ["f" "t"] in v`) {
 		t.Errorf("got %v", err)
 	}
@@ -169,7 +169,7 @@ func TestIndexWithOtherTruthWordsIsRefused(t *testing.T) {
 func TestAccentsOfADatabaseAreComposedForAModelOfAFile(t *testing.T) {
 	_, known := columnValues(t, "Nîmes Rome", nil)
 	path := sqliteFile(t, "CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT); INSERT INTO t VALUES (1, 'Ni\u0302mes')")
-	if got := tableFacts(openTables(t, path, load.Options{Known: known}).Structure); got != "v[t:1]=Nîmes" {
+	if got := tableFacts(openTables(t, path, load.Options{Training: known}).Structure); got != "v[t:1]=Nîmes" {
 		t.Errorf("got %+q", got)
 	}
 }

@@ -81,7 +81,7 @@ func Open(ctx context.Context, path string, o Options) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	if o.Known != nil && (f.name == "prolog" || f.name == "graphml") {
+	if o.Training != nil && (f.name == "prolog" || f.name == "graphml") {
 		return nil, fmt.Errorf("%s: the model was learned on tables; give it tables, or an index of them", files.Name(path))
 	}
 	// A model's word on headers was about the files that it was learned on.

@@ -25,9 +25,9 @@ func (d *Dataset) Rows(ctx context.Context, path string) (*Dataset, error) {
 	}
 	target := known.Table(known.Target.Table)
 	o := table.Options{
-		Target: known.Target.Column, Ignore: d.applied.Ignore, Known: &schema.Schema{Tables: []*schema.Table{target}},
+		Target: known.Target.Column, Ignore: d.applied.Ignore, Training: &schema.Schema{Tables: []*schema.Table{target}},
 	}
-	f, err := chooseFormat(ctx, path, Options{Known: known, Encoding: d.applied.Encoding})
+	f, err := chooseFormat(ctx, path, Options{Training: known, Encoding: d.applied.Encoding})
 	if err != nil || !f.schema || slices.Contains([]string{"sqlite", "sql", "mysql", "postgresql"}, f.name) {
 		return nil, nil
 	}
@@ -53,7 +53,7 @@ func (d *Dataset) Rows(ctx context.Context, path string) (*Dataset, error) {
 	if d.uses == nil {
 		known = withValues(known, d.Structure)
 	}
-	o.Known, o.Target, merged.Notes = known, "", db.Notes
+	o.Training, o.Target, merged.Notes = known, "", db.Notes
 	description, err := table.Describe(merged, o)
 	if err != nil {
 		return nil, err

@@ -46,7 +46,8 @@ type tableSource struct {
 
 func tableOptions(o Options) table.Options {
 	return table.Options{
-		Target: o.Target, Ignore: o.Ignore, Schema: o.Schema, Header: o.Header, Known: o.Known, OtherFiles: o.OtherFiles,
+		Target: o.Target, Ignore: o.Ignore, Schema: o.Schema, Header: o.Header,
+		Training: o.Training, OtherFiles: o.OtherFiles,
 	}
 }
 
@@ -58,8 +59,8 @@ func isMySQLAddress(path string, _ Options) bool {
 // isTableOfRecords reports whether to read a JSON file as a table and not as a tree. It is a table for a model
 // that was learned on tables, and also if its records are flat and hold the target.
 func isTableOfRecords(path string, o Options) bool {
-	if !isJSON(path) || o.Known != nil || o.Uses != nil || o.Target == "" {
-		return isJSON(path) && o.Known != nil
+	if !isJSON(path) || o.Training != nil || o.Uses != nil || o.Target == "" {
+		return isJSON(path) && o.Training != nil
 	}
 	head, _ := files.Peek(path, headSize) // the reader will report any error
 	return records.AreFlat(decodeHead(head, encodingOf(o)), o.Target[strings.LastIndexByte(o.Target, '.')+1:])

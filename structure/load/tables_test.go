@@ -238,7 +238,7 @@ func TestRepeatedID(t *testing.T) {
 	with := func(row string) string { return tableFolder(t, "customer.csv", customers+row, "ticket.csv", tickets) }
 	clean := openTables(t, with(""), load.Options{}).Structure
 	known, _ := schema.Of(clean)
-	for _, o := range []load.Options{{}, {Known: known}} {
+	for _, o := range []load.Options{{}, {Training: known}} {
 		s := openTables(t, with("2,b\n"), o).Structure
 		if tableFacts(s) != tableFacts(clean) || !strings.Contains(fmt.Sprint(s.Notes()), "customer.csv:5: the row with") {
 			t.Errorf("a copied row gives %s and %q", tableFacts(s), s.Notes())
@@ -320,7 +320,7 @@ func TestNewRowsAreReadAsTheOldOnes(t *testing.T) {
 			t.Fatalf("%s: got %v, %v", file, rows, err)
 		}
 		if got := tableFacts(openTables(t, filepath.Join(folder, file),
-			load.Options{Target: "c2", Known: known}).Structure); got != want {
+			load.Options{Target: "c2", Training: known}).Structure); got != want {
 			t.Errorf("%s as a structure: %s", file, got)
 		}
 	}
@@ -377,7 +377,7 @@ func FuzzTables(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		again := openTables(t, folder, load.Options{Target: target, Known: known, Schema: filepath.Join(folder, "schema")})
+		again := openTables(t, folder, load.Options{Target: target, Training: known, Schema: filepath.Join(folder, "schema")})
 		if tableFacts(again.Structure) != tableFacts(d.Structure) {
 			t.Errorf("a model would read its own tables differently:\n%s\n%s", tableFacts(d.Structure),
 				tableFacts(again.Structure))

@@ -89,7 +89,7 @@ func (s *Source) listTables(ctx context.Context) (entries []*entry, leftOut []st
 	entries = slices.DeleteFunc(entries, func(e *entry) bool {
 		why := e.Unread
 		for _, oid := range e.Parents {
-			p, isKnown := byOID[oid], s.options.Known.Table(e.Name) != nil // to a model that may use it
+			p, isKnown := byOID[oid], s.options.Training.Table(e.Name) != nil // to a model that may use it
 			if p != nil && p.Unread == "" && !s.options.Hides(p.Name) && !isKnown {
 				why = "its rows are read as rows of " + p.Name
 			}

@@ -21,9 +21,9 @@ type Options struct {
 	Header delimited.Header
 	// OtherFiles are files to pass over in a folder of tables.
 	OtherFiles []string
-	// Known describes the tables that a model was fitted to. Tables that match
+	// Training describes the tables that a model was fitted to. Tables that match
 	// it are read as those were, and need not have the target column.
-	Known *schema.Schema
+	Training *schema.Schema
 
 	attributesOf *structure.Structure // see ForAttributes
 }
@@ -42,10 +42,10 @@ func (o Options) isTarget(column string) bool {
 
 // knownTable returns the known table if there is just one.
 func (o Options) knownTable() *schema.Table {
-	if o.Known == nil || len(o.Known.Tables) != 1 {
+	if o.Training == nil || len(o.Training.Tables) != 1 {
 		return nil
 	}
-	return o.Known.Tables[0]
+	return o.Training.Tables[0]
 }
 
 // described is a table whose description is being worked out.
@@ -352,7 +352,7 @@ func (d *describer) hiddenColumns() (map[tableColumn]bool, error) {
 				return name == r.Name() || name == t.Name+"_"+r.Name()
 			})
 		})
-		if found == nil && d.table(name) == nil && !isReference && d.options.Known == nil {
+		if found == nil && d.table(name) == nil && !isReference && d.options.Training == nil {
 			return nil, option.Errorf("{Ignore}: no table or column is named %q%s", name, d.hint(name))
 		}
 	}

@@ -195,7 +195,7 @@ func (d *describer) markIDs() error {
 			t.RowID = namesOf(t.raw.RowID)
 		}
 	}
-	if hidden != nil && d.options.Target != "" && d.options.Known == nil {
+	if hidden != nil && d.options.Target != "" && d.options.Training == nil {
 		d.db.notef(option.Spell("these look like ids, so formulas do not use them: %s; "+
 			"in a file for {Schema}, `text %s` says otherwise"), abridged(hidden), hidden[0])
 	}

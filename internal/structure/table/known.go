@@ -10,7 +10,7 @@ import (
 // matchKnown pairs the tables with the known ones, and gives them the known names.
 // A lone table matches a lone table whatever its file is called.
 func (d *describer) matchKnown() map[*Table]*schema.Table {
-	matches, known := map[*Table]*schema.Table{}, d.options.Known
+	matches, known := map[*Table]*schema.Table{}, d.options.Training
 	if known == nil {
 		return matches
 	}

@@ -25,7 +25,7 @@ import (
 // model has the file's effect in its schema, so it does not need the file again.
 func (d *describer) readSchemaFile() error {
 	path := d.options.Schema
-	if path == "" || d.options.Known != nil && !files.Exists(path) {
+	if path == "" || d.options.Training != nil && !files.Exists(path) {
 		return nil
 	}
 	text, err := files.ReadAll(path)
@@ -51,7 +51,7 @@ type statement struct {
 // count, so that one file serves with any target.
 func (d *describer) checkStatements() error {
 	for i, s := range d.statements {
-		if s.holds != nil && d.options.Known == nil && !s.holds() {
+		if s.holds != nil && d.options.Training == nil && !s.holds() {
 			return fmt.Errorf("%s:%d: the line has no effect: %s", d.options.Schema, i+1, s.needs)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // The name of a table is left to checkLinkTarget.
 func (d *describer) findTarget() error {
 	name := d.options.Target
-	if known := d.options.Known; known != nil && known.Target != nil {
+	if known := d.options.Training; known != nil && known.Target != nil {
 		name = known.Target.Table + "." + known.Target.Column
 		if len(d.findColumns(name)) == 0 {
 			d.targetTable, d.target = d.table(known.Target.Table), known.Target.Column

@@ -15,7 +15,7 @@ const maxProposals = 12
 // noteUnreached names the tables that no chain of references joins to the target's
 // table, or else to the most tables, since no formula can make use of them.
 func (d *describer) noteUnreached() error {
-	if len(d.tables) < 2 || d.options.Known != nil {
+	if len(d.tables) < 2 || d.options.Training != nil {
 		return nil
 	}
 	groups := d.joinedGroups()
