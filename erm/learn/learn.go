@@ -111,16 +111,6 @@ type Problem struct {
 	Runner shard.Runner
 }
 
-// Literal is a formula that the default search takes as a whole, without looking into it.
-type Literal struct {
-	// Formula writes it down. Few are ever asked for.
-	Formula func() logic.Formula
-	// Holds has bit i%64 of word i/64 set if example i satisfies it.
-	Holds []uint64
-	// Bits is the price of choosing it.
-	Bits float32
-}
-
 // Cut marks a structure that holds only the rows near the examples. A learner must not count over all its elements or
 // follow paths of any length, since the whole would give other results. Problem.Rank is set so low that no
 // formula reaches the outermost rows, whose facts are incomplete.
@@ -148,10 +138,25 @@ func (p *Problem) Subset(indexes []int) *Problem {
 
 // Holds evaluates a formula on each example, through the example's view.
 func (p *Problem) Holds(ctx context.Context, f logic.Formula, definitions ...logic.Definition) ([]bool, error) {
+	if p.Literals != nil {
+		accepted, holds := p.combination(f), make([]bool, p.Sample.Len())
+		for example := range accepted.All {
+			holds[example] = true
+		}
+		return holds, nil
+	}
 	return p.View.Holds(ctx, Question{
 		Structure: p.Structure, Formula: f, Variables: Variables(p.Sample.Arity), Definitions: definitions,
 		Tuples: p.Sample.Elements, Options: []eval.Option{eval.WithJobs(p.Workers())},
 	})
+}
+
+// Accepted returns for each example whether h's formula holds. It evaluates that only if h does not say.
+func (p *Problem) Accepted(ctx context.Context, h *Hypothesis) ([]bool, error) {
+	if h.Accepted != nil {
+		return h.Accepted, nil
+	}
+	return p.Holds(ctx, h.Formula, h.Definitions...)
 }
 
 // Workers returns the number of goroutines that a learner may use.

@@ -3,6 +3,8 @@ package mso
 import (
 	"math/rand/v2"
 	"slices"
+
+	"folearn/internal/bitset"
 )
 
 // Some contexts, such as quotes with escapes, follow no pattern in the other
@@ -35,10 +37,11 @@ type stop struct {
 	isRestart bool
 	lead      []byte
 	own       byte
+	label     byte
 }
 
 // newTape shortens runs of other letters to at most longestRun.
-func newTape(r *reading, special []byte, longestRun int) *tape {
+func newTape(r *reading, positive bitset.Set, special []byte, longestRun int) *tape {
 	var columns [256]byte
 	for i, code := range special {
 		columns[code] = byte(i + 1)
@@ -46,7 +49,7 @@ func newTape(r *reading, special []byte, longestRun int) *tape {
 	column := func(p int) byte { return columns[r.code(p)] }
 	t := &tape{special: special, stops: make([]stop, len(r.at))}
 	for i := range t.stops {
-		t.stops[i].example = i
+		t.stops[i] = stop{example: i, label: byte(positive.Bit(int32(i)))}
 	}
 	slices.SortStableFunc(t.stops, func(a, b stop) int { return r.at[a.example] - r.at[b.example] })
 	p := -1
@@ -68,24 +71,35 @@ func newTape(r *reading, special []byte, longestRun int) *tape {
 	return t
 }
 
-// run yields the state before and after each example.
-func (t *tape) run(a *dfa, yield func(example int, before, after byte)) {
-	// A column is packed into a word, with each state as its own offset, so a step is one shift.
-	var packed [1 + maxSpecial]uint64
+// packed holds each column of an automaton in a word, with each state as its own offset, so a step is one shift.
+type packed [1 + maxSpecial]uint64
+
+func (a *dfa) pack() (p packed) {
 	for column, moves := range a.moves {
 		for q, next := range moves {
-			packed[column] |= uint64(8*next) << (8 * q)
+			p[column] |= uint64(8*next) << (8 * q)
 		}
 	}
-	var q uint64
+	return p
+}
+
+// advance takes the packed state at the stop before s to that at s.
+func (p *packed) advance(q uint64, s *stop) uint64 {
+	if s.isRestart {
+		q = 0
+	}
+	for _, column := range s.lead {
+		q = p[column&maxSpecial] >> (q & 63)
+	}
+	return q
+}
+
+// run yields the state before and after each example.
+func (t *tape) run(a *dfa, yield func(example int, before, after byte)) {
+	moves, q := a.pack(), uint64(0)
 	for i := range t.stops {
 		s := &t.stops[i]
-		if s.isRestart {
-			q = 0
-		}
-		for _, column := range s.lead {
-			q = packed[column&maxSpecial] >> (q & 63)
-		}
+		q = moves.advance(q, s)
 		before := byte(q) / 8
 		yield(s.example, before, a.moves[s.own][before])
 	}
@@ -130,11 +144,15 @@ func (a *dfa) mutate(random *rand.Rand, columns int) {
 // misfit is the length of the labels, given the states of a on both sides of each example.
 func (t *task) misfit(input *tape, a *dfa) (total float64) {
 	var groups [maxStates * maxStates][2]int
-	input.run(a, func(example int, before, after byte) {
-		groups[before*maxStates+after][bit(t.search.positive.Has(example))]++
-	})
+	moves, q := a.pack(), uint64(0)
+	for i := range input.stops {
+		s := &input.stops[i]
+		q = moves.advance(q, s)
+		before := byte(q) / 8
+		groups[before*maxStates+a.moves[s.own][before]][s.label]++
+	}
 	for _, group := range groups {
-		total += t.search.entropy(group[0], group[1]) + float64(bit(group != [2]int{}))
+		total += t.entropy(group[0], group[1]) + float64(bit(group != [2]int{}))
 	}
 	return total
 }
@@ -143,11 +161,11 @@ func (t *task) misfit(input *tape, a *dfa) (total float64) {
 func (t *task) anneal(input *tape, best dfa, letterBits float64) dfa {
 	const roundLength = 1500
 	length := func(a *dfa) float64 { return a.bits(letterBits)/2 + t.misfit(input, a) }
-	random := rand.New(rand.NewPCG(t.seed, 1))
+	random := rand.New(rand.NewPCG(t.problem.Seed, 1))
 	trials, hottest := min(annealWork/input.steps, maxTrials), float64(len(t.elements))/40
 	var current dfa
 	least, now := length(&best), 0.0
-	for trial := 0; trial < trials && t.search.ctx.Err() == nil; trial++ {
+	for trial := 0; trial < trials && t.ctx.Err() == nil; trial++ {
 		if round := trial / roundLength; trial%roundLength == 0 {
 			if current = best; round%2 == 0 { // every other round starts afresh
 				current = dfa{states: 3 + round/2%(maxStates-2)}

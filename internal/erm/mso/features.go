@@ -3,26 +3,12 @@ package mso
 import (
 	"encoding/binary"
 	"math"
-	"math/bits"
 	"strconv"
 
+	"folearn/erm/learn"
 	"folearn/internal/bitset"
 	"folearn/logic"
 )
-
-// combine returns the bitset whose words are made from those of a and b.
-func combine(a, b bitset.Set, word func(a, b uint64) uint64) bitset.Set {
-	c := make(bitset.Set, len(a))
-	for i := range c {
-		c[i] = word(a[i], b[i])
-	}
-	return c
-}
-
-func and(a, b uint64) uint64    { return a & b }
-func or(a, b uint64) uint64     { return a | b }
-func andNot(a, b uint64) uint64 { return a &^ b }
-func xor(a, b uint64) uint64    { return a ^ b }
 
 // property is something that an element may have.
 type property struct {
@@ -30,8 +16,8 @@ type property struct {
 	formula func(x logic.Var, names *names) logic.Formula
 	// xpath is the same as an XPath predicate, or empty.
 	xpath string
-	// params is the number of elements that it names.
-	params int
+	// parameter is the name of the element that it mentions, if any.
+	parameter string
 }
 
 // feature is a property with its length in bits and the examples that have it.
@@ -75,14 +61,11 @@ func (p *pool) offer(length float64, test func(example int) bool, describe func(
 const negationBits = 0.25
 
 func (p *pool) offerSet(length float64, holds bitset.Set, describe func() property) {
-	having, positives := holds.Count(), 0
+	having := holds.Count()
 	if having == 0 || having == p.examples {
 		return
 	}
-	for i, word := range holds {
-		positives += bits.OnesCount64(word & p.positive[i])
-	}
-	if positives*p.examples < having*p.positive.Count() {
+	if holds.Common(p.positive)*p.examples < having*p.positive.Count() {
 		length += negationBits
 	}
 	p.key, length = p.key[:0], length+p.surcharge
@@ -102,6 +85,32 @@ func (p *pool) offerSet(length float64, holds bitset.Set, describe func() proper
 	} else {
 		p.index[string(p.key)], p.features = len(p.features), append(p.features, f)
 	}
+}
+
+// literals returns the features as the default search takes them.
+func (p *pool) literals() []learn.Literal {
+	literals := make([]learn.Literal, len(p.features))
+	for i, f := range p.features {
+		literals[i] = learn.Literal{Index: i, Holds: f.holds, Bits: float32(f.bits), Parameter: f.parameter}
+	}
+	return literals
+}
+
+// formula writes out a combination of those literals.
+func (p *pool) formula(combination logic.Formula) logic.Formula {
+	return logic.Rewrite(combination, func(n logic.Node) logic.Node {
+		switch n := n.(type) {
+		case logic.Atom:
+			return p.features[learn.LiteralIndex(n)].formula(learn.Variables(1)[0], &names{})
+		case logic.Not:
+			return logic.Negate(n.Body)
+		case logic.And:
+			return logic.Conjoin(n...)
+		case logic.Or:
+			return logic.Disjoin(n...)
+		}
+		return n
+	})
 }
 
 // names hands out bound variables.
@@ -129,14 +138,6 @@ func anything(logic.Var, *names) logic.Formula { return logic.Truth(true) }
 
 // choice is the length of a choice among n things.
 func choice(n int) float64 { return math.Log2(float64(max(n, 1))) }
-
-// entropy is the length of the labels of a group with so many of each, given its proportions.
-func entropy(a, b float64) float64 {
-	if a <= 0 || b <= 0 {
-		return 0
-	}
-	return -a*math.Log2(a/(a+b)) - b*math.Log2(b/(a+b))
-}
 
 // direction is a way to walk in which each element has at most one element before it.
 type direction struct {

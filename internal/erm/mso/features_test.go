@@ -14,6 +14,7 @@ import (
 	"folearn/internal/structure/document"
 	"folearn/internal/structure/markup"
 	"folearn/internal/structure/sequence"
+	"folearn/logic"
 	"folearn/logic/eval"
 	"folearn/structure"
 )
@@ -21,12 +22,8 @@ import (
 // someFeatures takes every element of s as an example, and returns a few features of each stage.
 func someFeatures(t *testing.T, r *rand.Rand, s *structure.Structure, labels []bool) (*task, []*feature) {
 	task := newTask(t.Context(), problem(s, sampleOf(r.Perm(s.Size()), labels)), document.Of(s))
-	stages := task.wordStages
-	if task.document.IsTree() {
-		stages = task.treeStages
-	}
 	var chosen []*feature
-	for _, next := range stages() {
+	for _, next := range task.stages() {
 		task.pool.features, task.pool.index = nil, map[string]int{}
 		if next.offer(); len(task.pool.features) == 0 {
 			t.Errorf("there are no %s", next.name)
@@ -55,18 +52,18 @@ func TestFeaturesMeanTheirFormulas(t *testing.T) {
 	}
 	xml, _ := randomXML(r, 150)
 	texts := strings.Split(string(text), "\n")
-	var names []string
+	var heads []string
 	for i := range texts {
-		names = append(names, strconv.Itoa(i))
+		heads = append(heads, strconv.Itoa(i))
 	}
 	for _, s := range []*structure.Structure{
-		must(must(document.NewStrings(names, texts)).Build()),
+		must(must(document.NewStrings(heads, texts)).Build()),
 		must(sequence.ReadText(text, "text")).Structure,
 		must(markup.ReadXML([]byte(xml), "xml", "")).Structure,
 	} {
 		task, features := someFeatures(t, r, s, randomLabels(r, s))
 		for _, f := range features {
-			formula := task.pool.literal(f, false).formula("x1")
+			formula := f.formula("x1", &names{})
 			q := must(eval.Compile(s, formula, learn.Variables(1)))
 			for i, e := range task.elements {
 				if must(q.Holds(t.Context(), []structure.Element{structure.Element(e)})) != f.holds.Has(i) {
@@ -87,14 +84,19 @@ func TestXPathsAgreeWithXmllint(t *testing.T) {
 	s := must(markup.ReadXML([]byte(xml), "xml", "")).Structure
 	task, features := someFeatures(t, r, s, randomLabels(r, s))
 	features = slices.DeleteFunc(features, func(f *feature) bool { return f.xpath == "" })
-	for i, f := range features {
-		rule := task.pool.junction(i%3 == 0, task.pool.literal(f, i%4 == 0),
-			task.pool.literal(features[r.IntN(len(features))], i%2 == 1))
+	task.pool.features = features
+	task.problem.Literals = task.pool.literals()
+	for i, literal := range task.problem.Literals {
+		a, b := literal.Formula(), task.problem.Literals[r.IntN(len(features))].Formula()
+		rule := []logic.Formula{
+			logic.And{a, b}, logic.Or{a, logic.Not{Body: b}}, logic.Iff{Left: a, Right: b},
+			logic.And{logic.Not{Body: a}, logic.Not{Body: logic.And{b, logic.Or{a, b}}}},
+		}[i%4]
 		// it fails if nothing is found
-		output, _ := exec.CommandContext(t.Context(), "xmllint", "--xpath", rule.xpath()+"/@i", path).Output()
-		for at, e := range task.elements {
-			if strings.Contains(string(output), `"e`+strconv.Itoa(e+1)+`"`) != rule.holds.Has(at) {
-				t.Fatalf("%s and %s differ at %d", rule.xpath(), rule.formula("x1"), e+1)
+		output, _ := exec.CommandContext(t.Context(), "xmllint", "--xpath", task.pool.xpath(rule)+"/@i", path).Output()
+		for at, holds := range must(task.problem.Holds(t.Context(), rule)) {
+			if e := task.elements[at] + 1; strings.Contains(string(output), `"e`+strconv.Itoa(e)+`"`) != holds {
+				t.Fatalf("%s and %s differ at %d", task.pool.xpath(rule), task.pool.formula(rule), e)
 			}
 		}
 	}

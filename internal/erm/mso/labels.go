@@ -81,7 +81,7 @@ func (t *task) labelsAt(weights map[int]float64, most int) []*label {
 
 func (t *task) relationLabels() (labels []*label) {
 	for _, r := range t.structure.Relations() {
-		if r.Arity() == 1 && t.view.Facts(r) == nil {
+		if r.Arity() == 1 && t.problem.View.Facts(r) == nil {
 			labels = append(labels, &label{relation: r, bits: choice(len(t.structure.Relations())), property: property{
 				formula: func(x logic.Var, _ *names) logic.Formula {
 					return logic.Atom{Relation: r.Name(), Args: logic.Terms(x)}
@@ -163,7 +163,7 @@ func (t *task) offerNamed(candidates []int) {
 		t.pool.offer(8+choice(len(candidates)), func(i int) bool {
 			return t.elements[i] == e || t.document.Before(named, structure.Element(t.elements[i]))
 		}, func() property {
-			return property{params: 1, formula: func(x logic.Var, _ *names) logic.Formula {
+			return property{parameter: t.structure.Name(named), formula: func(x logic.Var, _ *names) logic.Formula {
 				return logic.Compare{Op: logic.Le, Left: logic.Text(t.structure.Name(named)), Right: x}
 			}}
 		})

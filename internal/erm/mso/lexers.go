@@ -59,13 +59,13 @@ func (t *task) offerAutomata(r *reading) {
 			special = append(special, code)
 		}
 	}
-	input, whole := newTape(r, special, 2), newTape(r, special, math.MaxInt)
+	input, whole := newTape(r, t.pool.positive, special, 2), newTape(r, t.pool.positive, special, math.MaxInt)
 	letterBits, work := choice(len(r.text.letters)), 10*annealWork
 	best, bestBits, least := dfa{states: 1}, 0.0, math.Inf(1)
 	for _, shape := range lexers() {
 		length := 6 + letterBits*float64(len(shape)-1)
 		shape.cast(1+len(special), func(a dfa) {
-			if work -= input.steps; work > 0 && t.search.ctx.Err() == nil {
+			if work -= input.steps; work > 0 && t.ctx.Err() == nil {
 				if total := length + t.misfit(input, &a); total < least {
 					best, bestBits, least = a, length, total
 				}

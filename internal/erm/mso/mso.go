@@ -2,8 +2,8 @@
 // positions of a string, nodes of a tree, or whole strings.
 //
 // Given a template it finds the best parameters exactly, from an index. Without
-// one it searches for the shortest description of the labels, as a Boolean
-// combination of the contexts that an element can have.
+// one it works out the contexts that an element can have, and the default search
+// combines them into the shortest description of the labels.
 package mso
 
 import (
@@ -17,7 +17,9 @@ import (
 	"strings"
 
 	"folearn/erm/learn"
+	"folearn/erm/search"
 	"folearn/internal/bitset"
+	"folearn/internal/lists"
 	automata "folearn/internal/logic/mso"
 	"folearn/internal/option"
 	"folearn/internal/structure/document"
@@ -43,21 +45,58 @@ func Learn(ctx context.Context, p *learn.Problem, template logic.Formula) (*lear
 		return fitTemplate(ctx, p, template)
 	}
 	t := newTask(ctx, p, d)
-	stages := t.wordStages
-	if d.IsTree() {
-		stages = t.treeStages
+	h, err := t.combine()
+	if err != nil {
+		return nil, err
 	}
-	for i, next := range stages() {
-		if t.search.bestLength <= next.leastBits+literalBits || t.search.isStopped() {
+	return t.write(h), p.Structure.Err()
+}
+
+// glanceEffort is the share of the search's work that tells whether the features so far are enough.
+const glanceEffort = 0.05
+
+// combine offers the features stage by stage, and has the default search combine them. After each stage but
+// the last, a glance tells whether the labels have a description that later features are too long to beat.
+func (t *task) combine() (*learn.Hypothesis, error) {
+	var best *learn.Hypothesis
+	stages := t.stages()
+	for i, next := range stages {
+		if best != nil && (t.ctx.Err() != nil || t.errors(best) == 0 && best.Bits <= next.leastBits) {
 			break
 		}
-		p.Report(learn.Progress{Stage: next.name, Done: int64(i), Errors: t.search.errors(t.search.best)})
+		t.problem.Report(learn.Progress{Stage: next.name, Done: int64(i), Errors: -1})
 		next.offer()
-		t.search.improve()
+		t.problem.Literals = t.pool.literals()
+		effort := glanceEffort
+		if i == len(stages)-1 {
+			effort = 1
+		}
+		h, err := search.Learn(t.ctx, t.problem, search.WithEffort(effort))
+		if err != nil {
+			return nil, err
+		}
+		if best == nil || h.Complete || t.errors(h) < t.errors(best) {
+			best = h
+		}
 	}
-	h := &learn.Hypothesis{Formula: t.search.best.formula(learn.Variables(1)[0]), Complete: ctx.Err() == nil}
-	h.Equivalent = t.equivalent(ctx, h.Formula)
-	return h, p.Structure.Err()
+	return best, nil
+}
+
+func (t *task) errors(h *learn.Hypothesis) int {
+	return bitset.Of(h.Accepted).Xor(t.pool.positive).Count()
+}
+
+// write turns the search's combinations of features into formulas.
+func (t *task) write(found *learn.Hypothesis) *learn.Hypothesis {
+	h := &learn.Hypothesis{
+		Formula: t.pool.formula(found.Formula), Alternatives: lists.Map(found.Alternatives, t.pool.formula),
+		Notes: found.Notes, Complete: t.ctx.Err() == nil,
+	}
+	if found.Simpler != nil {
+		h.Simpler = t.pool.formula(found.Simpler)
+	}
+	h.Equivalent = t.equivalent(found.Formula, h.Formula)
+	return h
 }
 
 // maxSearched is the most examples that the search for a formula looks at.
@@ -65,18 +104,18 @@ const maxSearched = 8192
 
 // task is the state of one search.
 type task struct {
+	ctx       context.Context
+	problem   *learn.Problem // of the examples that the search looks at
 	structure *structure.Structure
 	document  *document.Document
-	view      *learn.View
-	seed      uint64
 	elements  []int          // of the examples, the positive ones first
 	mixed     map[int64]bool // of a tree: the texts that stand beside children
 	pool      *pool
-	search    *search
+	logs      []float64 // n log n, for each count of examples
 }
 
-// stage offers a family of features. It is skipped if the whole description
-// is already as short as one such feature is likely to be.
+// stage offers a family of features. It is skipped if a formula with no error
+// is already as short as one such literal is likely to be.
 type stage struct {
 	name      string
 	leastBits float64
@@ -84,7 +123,6 @@ type stage struct {
 }
 
 func newTask(ctx context.Context, p *learn.Problem, d *document.Document) *task {
-	t := &task{structure: p.Structure, document: d, view: p.View, seed: p.Seed}
 	chosen := rand.New(rand.NewPCG(p.Seed, 0)).Perm(p.Sample.Len())
 	chosen = chosen[:min(len(chosen), maxSearched)]
 	slices.SortFunc(chosen, func(a, b int) int {
@@ -93,29 +131,35 @@ func newTask(ctx context.Context, p *learn.Problem, d *document.Document) *task 
 		}
 		return int(p.Sample.Elements[a]) - int(p.Sample.Elements[b])
 	})
-	positive := bitset.New(len(chosen))
-	for i, example := range chosen {
-		if t.elements = append(t.elements, int(p.Sample.Elements[example])); p.Sample.Positive[example] {
-			positive.Add(i)
-		}
+	t := &task{ctx: ctx, problem: p.Subset(chosen), structure: p.Structure, document: d}
+	t.elements = lists.Map(t.problem.Sample.Elements, func(e structure.Element) int { return int(e) })
+	t.pool = newPool(len(chosen), bitset.Of(t.problem.Sample.Positive), p.Rank)
+	t.logs = make([]float64, len(chosen)+1)
+	for n := 1; n < len(t.logs); n++ {
+		t.logs[n] = float64(n) * math.Log2(float64(n))
 	}
-	falsePositive, falseNegative := p.Cost.Weights()
-	t.pool = newPool(len(chosen), positive, p.Rank)
-	t.search = newSearch(ctx, t.pool, falsePositive, falseNegative, p.Params)
 	return t
+}
+
+func (t *task) stages() []stage {
+	if t.document.IsTree() {
+		return t.treeStages()
+	}
+	return t.wordStages()
 }
 
 // maxEquivalent is the length from which an expression is no help in reading a formula.
 const maxEquivalent = 120
 
-// equivalent returns the XPath, JSONPath or regular expression for f, if it is shorter.
-func (t *task) equivalent(ctx context.Context, f logic.Formula) string {
+// equivalent returns the XPath, JSONPath or regular expression for a combination of features, if it is
+// shorter than their formula f.
+func (t *task) equivalent(combination, f logic.Formula) string {
 	text, limit := "", min(len(f.String()), maxEquivalent)
 	switch t.document.Kind() {
 	case document.XML:
-		text = t.search.best.xpath()
+		text = t.pool.xpath(combination)
 	case document.JSON:
-		if path := t.search.best.xpath(); path != "" && !strings.Contains(path, "[") {
+		if path := t.pool.xpath(combination); path != "" && !strings.Contains(path, "[") {
 			text = "$" + strings.ReplaceAll(path, "/", ".")
 		}
 	case document.String, document.Strings:
@@ -123,7 +167,7 @@ func (t *task) equivalent(ctx context.Context, f logic.Formula) string {
 			head, _ := t.document.Span(structure.Element(e))
 			return e != head
 		})
-		text = automata.Regexp(ctx, t.structure, f, learn.Variables(1)[0], isWhole, eval.Labeller(t.structure), limit)
+		text = automata.Regexp(t.ctx, t.structure, f, learn.Variables(1)[0], isWhole, eval.Labeller(t.structure), limit)
 	}
 	if len(text) >= limit {
 		return ""

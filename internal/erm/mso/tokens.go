@@ -231,12 +231,12 @@ func (r *reading) endsAt(t *token) formulaOf { return r.startsBack(t, t.length-1
 
 // rate sets the merit of a token: how much the distance to it, or the parity of its number, tells of the labels.
 func (t *task) rate(both [2]*reading, word *token) {
-	positives := t.search.positive.Count()
+	positives := t.pool.positive.Count()
 	for _, r := range both {
 		var byDistance [64][2]int // two groups for each power of 2
 		var byParity [2][2]int
 		for i, at := range r.at {
-			distance, label := at-r.latest(word, i, at), bit(t.search.positive.Has(i))
+			distance, label := at-r.latest(word, i, at), bit(t.pool.positive.Has(i))
 			size := bits.Len(uint(distance))
 			byDistance[2*size+distance>>max(size-2, 0)&1][label]++
 			if word.length == 1 {
@@ -246,18 +246,21 @@ func (t *task) rate(both [2]*reading, word *token) {
 		var near [2]int
 		for _, group := range byDistance {
 			near = [2]int{near[0] + group[0], near[1] + group[1]}
-			word.merit = max(word.merit, t.search.gain(near, positives))
+			word.merit = max(word.merit, t.gain(near, positives))
 		}
-		word.merit = max(word.merit, t.search.gain(byParity[0], positives))
+		word.merit = max(word.merit, t.gain(byParity[0], positives))
 	}
 }
 
 // gain is what it tells of the labels to know a group with so many negative and positive examples.
-func (s *search) gain(group [2]int, positives int) float64 {
-	negatives := s.examples - positives
-	return s.entropy(negatives, positives) - s.entropy(group[0], group[1]) -
-		s.entropy(negatives-group[0], positives-group[1])
+func (t *task) gain(group [2]int, positives int) float64 {
+	negatives := len(t.elements) - positives
+	return t.entropy(negatives, positives) - t.entropy(group[0], group[1]) -
+		t.entropy(negatives-group[0], positives-group[1])
 }
+
+// entropy is the length of the labels of a group with so many of each, given its proportions.
+func (t *task) entropy(a, b int) float64 { return t.logs[a+b] - t.logs[a] - t.logs[b] }
 
 // bestTokens returns the n tokens of most merit, less their length.
 func bestTokens(tokens []*token, n int) []*token {
@@ -277,7 +280,7 @@ func (t *task) growWords(both [2]*reading, n int) []*token {
 		var longer []*token
 		seen := map[string]bool{}
 		for _, stem := range frontier {
-			if work -= len(stem.starts); work < 0 && length > 2 || t.search.isStopped() {
+			if work -= len(stem.starts); work < 0 && length > 2 || t.ctx.Err() != nil {
 				break
 			}
 			for _, word := range letters.extensions(stem) {

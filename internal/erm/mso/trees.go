@@ -34,7 +34,7 @@ func treeAxes() []axis {
 
 // reach says that the axis leads to a node with a property.
 func (a axis) reach(target property) property {
-	p := property{params: target.params, formula: func(x logic.Var, ns *names) logic.Formula {
+	p := property{parameter: target.parameter, formula: func(x logic.Var, ns *names) logic.Formula {
 		if a.isRepeated && a.relation == document.Next { // the order of siblings is not first-order
 			return a.run(ns, 2, func(w logic.Var, _ int, in inState) logic.Formula {
 				return logic.Disjoin(target.formula(w, ns), in(w, 1))
@@ -134,8 +134,8 @@ func (t *task) treeStages() []stage {
 			f.offerCounts()
 			t.offerNamed(ancestors)
 		}},
-		{"paths of two steps", 10, func() { f.offerPaths(2) }},
-		{"paths with a test on the way", 20, func() { f.offerFiltered(); f.offerNearest() }},
+		{"paths of two steps", 12, func() { f.offerPaths(2) }},
+		{"paths with a test on the way", 22, func() { f.offerFiltered(); f.offerNearest() }},
 	}
 }
 
@@ -213,7 +213,7 @@ func (f *forest) bundle(labels []*label) bundle {
 
 // along returns the bundle one step further, or false if the work is spent.
 func (f *forest) along(a axis, b bundle) (bundle, bool) {
-	if f.work -= len(b.has); f.work < 0 || f.search.isStopped() {
+	if f.work -= len(b.has); f.work < 0 || f.ctx.Err() != nil {
 		return b, false
 	}
 	return bundle{b.labels, a.pull(f.shape, b.has), b.bits + a.bits, func(p property) property {

@@ -36,8 +36,8 @@ func (t *task) wordStages() []stage {
 				t.offerNamed(t.elements)
 			}
 		}},
-		{"stretches between two marks", 14, inBoth(func(r *reading) { t.offerStretches(r, marks, marks) })},
-		{"longer marks", 20, func() {
+		{"stretches between two marks", 16, inBoth(func(r *reading) { t.offerStretches(r, marks, marks) })},
+		{"longer marks", 22, func() {
 			words := t.growWords(both, 20)
 			inBoth(func(r *reading) {
 				t.offerTokens(r, words)
@@ -45,8 +45,8 @@ func (t *task) wordStages() []stage {
 				t.offerStretches(r, marks, words)
 			})()
 		}},
-		{"counts since a mark", 22, inBoth(func(r *reading) { t.offerCountsSince(r, marks[:min(len(marks), 12)]) })},
-		{"small automata", 34, inBoth(t.offerAutomata)},
+		{"counts since a mark", 24, inBoth(func(r *reading) { t.offerCountsSince(r, marks[:min(len(marks), 12)]) })},
+		{"small automata", 36, inBoth(t.offerAutomata)},
 	}
 }
 
