@@ -1,9 +1,8 @@
 package erm
 
 import (
-	"slices"
-
 	"folearn/internal/structure/document"
+	"folearn/internal/structure/sorts"
 	"folearn/structure"
 )
 
@@ -16,58 +15,51 @@ const sortWitnesses = 256
 
 // inferSorts returns, for each column of the examples, the positions at which its elements stand.
 func inferSorts(s *structure.Structure, examples labelled) []Sort {
-	sorts := make([]Sort, examples.arity)
-	n := min(examples.len(), sortWitnesses)
-	for column := range sorts {
-		witnesses := make([]structure.Element, n)
-		for i := range witnesses {
-			witnesses[i] = examples.tuple(i * examples.len() / n)[column]
+	witnesses, n := make([][]structure.Element, examples.arity), min(examples.len(), sortWitnesses)
+	for i := range n {
+		for column, e := range examples.tuple(i * examples.len() / n) {
+			witnesses[column] = append(witnesses[column], e)
 		}
-		slices.Sort(witnesses)
-		sorts[column] = sortOf(s, slices.Compact(witnesses))
 	}
-	return sorts
+	catalog, inferred := sorts.New(s, witnesses...), make([]Sort, examples.arity)
+	for column := range inferred {
+		isNumber := false
+		if numeral := catalog.Numeral(); numeral != nil {
+			_, isNumber = numeral.Code(witnesses[column][0])
+		}
+		inferred[column] = sortOf(s, catalog, catalog.Given(column), isNumber)
+	}
+	return inferred
 }
 
-func sortOf(s *structure.Structure, witnesses []structure.Element) Sort {
+func sortOf(s *structure.Structure, catalog *sorts.Catalog, column *sorts.Sort, isNumber bool) Sort {
 	if document.Of(s) != nil { // one sort, but for the heads of many strings
-		whole := structure.Position{Relation: document.Whole, Arity: 1, Argument: 1}
-		if sort, _ := positionsWith(s, witnesses, len(witnesses)); slices.Contains(sort, whole) {
-			return Sort{whole}
+		if heads := s.Relation(document.Whole, 1); heads != nil && column.ShareIn(catalog.At(heads)[0]) == 1 {
+			return Sort{heads.Position(0)}
 		}
 		return nil
 	}
-	// A number can name a game here and be a size there, so meeting a few of
-	// the witnesses at a position is then no evidence.
-	if structure.IsNumber(s.Name(witnesses[0])) && s.Attribute("value") != nil {
-		if sort, _ := positionsWith(s, witnesses, len(witnesses)/2+1); len(sort) > 0 {
-			return sort
+	var shared, mostly Sort
+	isAll := true
+	for _, r := range s.Relations() {
+		for index, position := range catalog.At(r) {
+			if column.Distance(position) == sorts.Unrelated {
+				isAll = isAll && r.Len() == 0
+				continue
+			}
+			shared = append(shared, r.Position(index))
+			if isNumber && column.ShareIn(position) > 0.5 {
+				mostly = append(mostly, r.Position(index))
+			}
 		}
 	}
-	sort, isAll := positionsWith(s, witnesses, 1)
-	if isAll {
+	switch {
+	case mostly != nil: // a number can name a game here and be a size there, so to share a few is no evidence
+		return mostly
+	case isAll || shared == nil:
 		return Sort{} // one sort, to which isolated elements belong too
 	}
-	return sort
-}
-
-// positionsWith returns the positions at which enough of the elements stand.
-func positionsWith(s *structure.Structure, elements []structure.Element, enough int) (sort Sort, isAll bool) {
-	sort, isAll = Sort{}, true
-	for _, r := range s.Relations() {
-		for position := range r.Arity() {
-			hits := 0
-			for i := 0; i < len(elements) && hits < enough; i++ {
-				hits += min(1, r.At(position, elements[i]).Len())
-			}
-			if hits == enough {
-				sort = append(sort, r.Position(position))
-			} else if r.Len() > 0 {
-				isAll = false
-			}
-		}
-	}
-	return sort, isAll
+	return shared
 }
 
 // place is a position that is found in a structure.
