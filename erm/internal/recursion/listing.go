@@ -19,16 +19,21 @@ func OnlyLists(ctx context.Context, p *learn.Problem, h *learn.Hypothesis) (bool
 	if e, _ := p.Structure.Lookup(names[0]); len(names) == 1 && !slices.Contains(p.Sample.Elements, e) {
 		return false, nil // one landmark, as in "Alice's friends", makes no list
 	}
-	with, err := errorsOf(ctx, p, h.Formula, h.Definitions)
+	with, err := errorsOf(ctx, p, h)
 	if err != nil {
 		return false, err
 	}
-	without, err := errorsOf(ctx, p, logic.Rewrite(h.Formula, onStrangers), h.Definitions)
 	positives := 0
 	for _, isPositive := range p.Sample.Positive {
 		positives += index(isPositive)
 	}
 	constant := min(positives, p.Sample.Len()-positives)
+	// The names must mend more errors than all the rest, and few for their number.
+	if gained := constant - with; gained <= 0 || gained >= 2*examplesPerName*len(names) {
+		return false, nil
+	}
+	nameless := &learn.Hypothesis{Formula: logic.Rewrite(h.Formula, onStrangers), Definitions: h.Definitions}
+	without, err := errorsOf(ctx, p, nameless)
 	mended := min(without, constant) - with
 	return mended > constant-without && 0 < mended && mended <= examplesPerName*len(names), err
 }
@@ -52,9 +57,9 @@ func onStrangers(n logic.Node) logic.Node {
 	return n
 }
 
-func errorsOf(ctx context.Context, p *learn.Problem, f logic.Formula, definitions []logic.Definition) (int, error) {
+func errorsOf(ctx context.Context, p *learn.Problem, h *learn.Hypothesis) (int, error) {
 	errors := 0
-	holds, err := p.Holds(ctx, f, definitions...)
+	holds, err := p.Accepted(ctx, h)
 	for i, value := range holds {
 		errors += index(value != p.Sample.Positive[i])
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"folearn/erm/internal/objective"
 	"folearn/erm/learn"
 	"folearn/logic"
 	"folearn/logic/eval"
@@ -78,8 +79,9 @@ func TestFindsPlantedDefinitions(t *testing.T) {
 			random := rand.New(rand.NewPCG(1, 2))
 			p := planted(world(random, 36/c.arity/c.arity, 14, 0), 14, c.arity, c.formula, c.definition)
 			h := must(Improve(t.Context(), p, givenUp(), "f"))
+			written := &learn.Hypothesis{Formula: h.Formula, Definitions: h.Definitions}
 			longer := planted(world(random, 2, 60, 0), 60, c.arity, c.formula, c.definition)
-			if errors := must(errorsOf(t.Context(), longer, h.Formula, h.Definitions)); errors > 0 {
+			if errors := must(errorsOf(t.Context(), longer, written)); errors > 0 {
 				t.Errorf("%s where %v makes %d errors on longer paths", h.Formula, h.Definitions, errors)
 			}
 		})
@@ -92,11 +94,34 @@ func TestLeavesNoiseAlone(t *testing.T) {
 	for i := range p.Sample.Positive {
 		p.Sample.Positive[i] = p.Sample.Positive[i] != (random.IntN(8) == 0)
 	}
-	plain := &learn.Hypothesis{Formula: logic.MustParse("red(x1)"), Work: 1_000_000 * plainShare}
-	holds := must(p.Holds(t.Context(), plain.Formula))
-	l := newLearner(p, "r", &work{ctx: t.Context(), limit: plain.Work / plainShare})
-	if l.compete(plain, holds, verdictOf(p, holds, 1)); l.best != nil || l.used > 2*plain.Work/plainShare {
+	plain := &learn.Hypothesis{Formula: logic.MustParse("red(x1)"), Bits: 5, Work: 1_000_000 * plainShare}
+	o := objective.New(p)
+	r := newRival(plain, must(p.Accepted(t.Context(), plain)), o)
+	l := newLearner(p, "r", &work{ctx: t.Context(), limit: r.allowance(p, o)})
+	if l.compete(r); l.best != nil || l.used > 2*plain.Work/plainShare {
 		t.Errorf("after %d ticks the best is %v", l.used, l.best)
+	}
+}
+
+func TestWorkFollowsTheSignsOfRecursion(t *testing.T) {
+	closure := []logic.Definition{must(logic.ParseDefinition("a_plus(x, y) := closure(a)"))}
+	for formula, want := range map[string]float64{
+		"a(x1, x2) | exists z (a(x1, z) & a(z, x2))":                               1,
+		"red(x1) | exists z (a(x1, z) & red(z))":                                   2.0 / 3,
+		"red(x1) & a_plus(x1, x2)":                                                 0.5,
+		"exists z (a(x1, z) & red(z)) & exists z (a(x1, z) & !red(z))":             0,
+		"exists z (a(z, x1) & a(z, x2)) & red(x1) & red(x2)":                       0,
+		"exists z (a(x1, z) & exists w (b(z, w) & exists u (a(x1, u) & b(u, w))))": 0,
+	} {
+		h := &learn.Hypothesis{Formula: logic.MustParse(formula), Definitions: closure, Bits: 60, Work: 1e10}
+		if got := unrolledShare(h); got != want {
+			t.Errorf("%s is unrolled to %v, want %v", formula, got, want)
+		}
+		p := planted(world(rand.New(rand.NewPCG(7, 8)), 12, 14, 0), 14, 2, "a(x1, x2)", "r(x) := red(x)")
+		o := objective.New(p)
+		if starts := newRival(h, p.Sample.Positive, o).allowance(p, o) >= leastWork; starts != (want > 0) {
+			t.Errorf("after %s, which makes no error, the search starts: %v", formula, starts)
+		}
 	}
 }
 
