@@ -2,7 +2,9 @@ package erm
 
 import (
 	"context"
+	"math"
 
+	"folearn/erm/internal/tuning"
 	"folearn/erm/learn"
 	"folearn/erm/scorecard"
 )
@@ -12,17 +14,20 @@ import (
 // label at a time does not reach it. A scorecard with a sum for each label does.
 
 // mayVote reports whether a small scorecard is to be tried beside the list of rules.
-func (t *task) mayVote() bool { return t.KnownLabels && len(t.labels) > 2 && t.Logic != learn.FO }
+func (t *task) mayVote() bool {
+	return t.KnownLabels && len(t.labels) > 2 && t.Logic != learn.FO && t.isSearch()
+}
 
-// betterVote returns a small scorecard if that beats the rules of m, and else m. An atom of
-// a rule counts as much as an error, and a line of the card as two.
-func (t *task) betterVote(ctx context.Context, m *Model, train labelled) (*Model, error) {
+// betterVote returns a small scorecard if that describes the labels in fewer bits than the rules
+// of m do, which have the given price, and else m.
+func (t *task) betterVote(ctx context.Context, m *Model, bits float64, train labelled) (*Model, error) {
 	vote, p, err := t.newModel(ctx, train)
 	if err != nil {
 		return nil, err
 	}
 	t.addAllLabels(p, train)
-	vote.SetCard(t.finishCard(scorecard.LearnBrief(ctx, p, t.targetOf(train)), p))
+	card, voteBits := scorecard.LearnBrief(ctx, p, t.targetOf(train))
+	vote.SetCard(t.finishCard(card, p))
 	ctx = context.WithoutCancel(ctx)
 	if err := t.checkFormulas(&learn.Hypothesis{Formula: vote.formulas()}, vote); err != nil {
 		return nil, err
@@ -32,8 +37,24 @@ func (t *task) betterVote(ctx context.Context, m *Model, train labelled) (*Model
 		return nil, err
 	}
 	ofVote, err := vote.score(ctx, t.structure, train, t.labels)
-	if ofVote.Errors()+2*vote.Card.Lines() < ofRules.Errors()+m.Size() {
+	if tuning.FormulaWeight*(voteBits-bits) < labelBits(ofRules)-labelBits(ofVote) {
 		return vote, err
 	}
 	return m, err
+}
+
+// labelBits returns the length of the true labels for someone who knows those that a model gives.
+func labelBits(s Score) (bits float64) {
+	for given := range s.Confusion {
+		all := 0
+		for _, row := range s.Confusion {
+			all += row[given]
+		}
+		for _, row := range s.Confusion {
+			if n := float64(row[given]); n > 0 {
+				bits += n * math.Log2(float64(all)/n)
+			}
+		}
+	}
+	return bits
 }

@@ -26,7 +26,7 @@ func (t *task) learnModel(ctx context.Context, train labelled, stage string) (*M
 	}
 	m, answer, err := t.learnRules(ctx, train, stage)
 	if err == nil && t.mayVote() && !t.follows {
-		m, err = t.betterVote(ctx, m, train)
+		m, err = t.betterVote(ctx, m, answer.Bits, train)
 	}
 	return m, answer, err
 }
@@ -83,6 +83,7 @@ func (t *task) learnRules(ctx context.Context, train labelled, stage string) (*M
 			m.Equivalent, m.template, m.chosen = h.Equivalent, t.Template, matchTemplate(t.Template, h.Formula)
 			return m, h, nil
 		}
+		overall.Bits += h.Bits
 		overall.Complete = overall.Complete && h.Complete
 		overall.Notes = appendNew(overall.Notes, h.Notes...)
 		if train, err = t.untaken(context.WithoutCancel(ctx), m, train, c); err != nil {

@@ -14,111 +14,145 @@ import (
 	"folearn/logic"
 )
 
-// newBrief learns a small card with no conjunctions, each of whose parts pays about its full
-// price. It spends no more than so many cells on joins.
-func newBrief(ctx context.Context, p *learn.Problem, target Target, work int64) *learner {
-	l := newLearner(ctx, p, target, briefSample)
-	if l.price, l.longest, l.work = briefPrice, 1, work; len(l.sums) > 1 {
+// runBrief learns a small card with no conjunctions, each of whose parts pays about its full price.
+func (l *learner) runBrief() {
+	l.price, l.longest, l.summands, l.further = briefPrice, 1, briefParts, 0
+	if len(l.sums) > 1 {
 		l.price = votePrice
 	}
-	l.summands = briefParts
 	l.gather()
 	if len(l.sums) == 1 {
 		l.countAgreements()
 	}
 	l.run(briefRounds, 1)
 	l.settle()
-	return l
 }
 
-// LearnBrief is [Learn] for a small card, with little work.
-func LearnBrief(ctx context.Context, p *learn.Problem, target Target) *Card {
-	return newBrief(ctx, p, target, math.MaxInt64).card(doubling)
+// LearnBrief is [Learn] for a small card, with little work. It also returns the card's price in bits.
+func LearnBrief(ctx context.Context, p *learn.Problem, target Target) (card *Card, bits float64) {
+	l := newLearner(ctx, p, target, briefSample)
+	l.runBrief()
+	for _, s := range l.sums {
+		bits += s.formulaBits() + partBits*float64(len(s.parts)-1)
+	}
+	return l.card(doubling), bits
 }
 
-// Improve returns the formula of a small card if that describes the labels more briefly than
-// the default search's answer does, and is not much longer or errs clearly less. Otherwise
-// it returns that answer. It takes a fraction of the search's work.
+// Improve returns the formula of a small card if that describes the labels in fewer bits than
+// the default search's answer does, and otherwise that answer. It takes a fraction of the search's work.
 func Improve(ctx context.Context, p *learn.Problem, rule *learn.Hypothesis) (*learn.Hypothesis, error) {
 	if p.Unlisted || p.Logic == learn.FO || ctx.Err() != nil {
 		return rule, nil
 	}
 	o, steady := objective.New(p), context.WithoutCancel(ctx)
-	tally := func(f logic.Formula, definitions ...logic.Definition) (objective.Tally, error) {
-		holds, err := p.Holds(steady, f, definitions...)
-		if err != nil {
-			return objective.Tally{}, err
-		}
-		return o.Tally(bitset.Of(holds)), nil
-	}
-	const fewErrors, fewAtoms = 3, 8
-	ruleTally, err := tally(rule.Formula, rule.Definitions...)
-	ruleAtoms := logic.Size(rule.Formula)
-	if err != nil || ruleTally.Errors() <= fewErrors && ruleAtoms <= fewAtoms {
-		return rule, err
-	}
-	s := newBrief(ctx, p, Target{}, max(rule.Work/4, tuning.FirstWork/4)).sums[0]
-	if len(s.parts) == 1 || ctx.Err() != nil {
-		return rule, nil
-	}
-	formula, weightBits := s.verdict()
-	atoms := logic.Size(formula)
-	if atoms <= 1 || p.MaxSize > 0 && atoms > p.MaxSize { // the search has tried every single atom
-		return rule, nil
-	}
-	cardTally, err := tally(formula)
+	accepted, err := p.Accepted(steady, rule)
 	if err != nil {
 		return nil, err
 	}
-	// Both choose their atoms from one stock. The rule also gives each a place, and a finer threshold.
-	extraBits := s.atomBits()*float64(atoms-ruleAtoms) + weightBits - placeBits*float64(ruleAtoms)
-	labelBits := min(o.Bits(cardTally), s.labelBits()*float64(p.Sample.Len())/float64(s.size))
-	mended := o.Loss(ruleTally) - o.Loss(cardTally)
-	// A rule is fitted to the very count of its errors, which flatters it. So a card of
-	// like length may err a little more, while a much longer one must err clearly less.
-	chance := flattery * math.Sqrt(o.Loss(ruleTally))
-	if summands := len(s.parts) - 1; summands <= 2 && ruleAtoms > 0 {
-		// So small a sum is a rule like those that the search has tried, and is judged as they were.
-		labelBits, chance = o.Bits(cardTally), 0
-	}
-	isClear := atoms <= 2*ruleAtoms && mended >= -chance || mended >= max(chance, float64(atoms-ruleAtoms)/2)
-	if ruleAtoms > 0 {
-		extraBits *= tuning.FormulaWeight
-	} else {
-		extraBits += tuning.RareBits // only its full price shows that a formula beats chance
-	}
-	if !isClear || extraBits+labelBits >= min(o.Bits(ruleTally), o.SideBits(ruleTally)) {
+	tally := o.Tally(bitset.Of(accepted))
+	if tally.Errors() <= fewErrors && (rule.Bits <= tuning.ShortBits || !asksTwice(rule.Formula)) {
 		return rule, nil
 	}
+	l := newLearner(ctx, p, Target{}, briefSample)
+	l.work = max(rule.Work/briefShare, tuning.FirstWork/4)
+	l.runBrief()
+	s := l.sums[0]
+	if len(s.parts) == 1 || ctx.Err() != nil {
+		return rule, nil
+	}
+	v := s.verdict()
+	atoms := logic.Size(v.formula)
+	if atoms <= 1 || p.MaxSize > 0 && atoms > p.MaxSize { // the search has tried every single atom
+		return rule, nil
+	}
+	// A rule has one rate of positives where it holds, and one elsewhere. A sum also knows which examples are close
+	// calls, and that shows it to hold up on new ones. But the answer is its formula, so the credit for this is
+	// at most what the formula itself tells.
+	graded, alone := s.labelBits(), o.SideBits(o.Constant())
+	isBetter := func(own objective.Tally) bool {
+		credit := max(0, min(o.SideBits(own)-graded, alone-o.SideBits(own)))
+		return score(o, v.bits, own)-credit < score(o, rule.Bits, tally)
+	}
+	if beatsChance := v.bits+graded < alone; !beatsChance || !isBetter(v.tally) {
+		return rule, nil
+	}
+	if accepted, err = p.Holds(steady, v.formula); err != nil || !isBetter(o.Tally(bitset.Of(accepted))) {
+		return rule, err
+	}
 	better := *rule
-	better.Formula, better.Simpler, better.Notes = formula, nil, nil
-	better.Alternatives = append(slices.Clip(rule.Alternatives), formula)
+	better.Formula, better.Accepted, better.Bits, better.Simpler, better.Notes = v.formula, accepted, v.bits, nil, nil
+	better.Alternatives = append(slices.Clip(rule.Alternatives), v.formula)
 	return &better, nil
 }
 
-// atomBits returns the mean price of an atom of the sum.
-func (s *sum) atomBits() float64 {
-	bits, atoms := 0.0, 0
-	for _, p := range s.parts[1:] {
-		bits, atoms = bits+float64(p.columns()[0].source.Bits), atoms+p.atoms()
-		for _, t := range p.tests {
-			bits += t.choiceBits()
-		}
-	}
-	return bits / float64(atoms)
+// score is that of the default search, where the accepted and the rejected examples have a rate each.
+func score(o *objective.Objective, bits float64, t objective.Tally) float64 {
+	return tuning.FormulaWeight*bits + o.SideBits(t) + o.PriorBits(t) + tuning.CleanBits*float64(min(1, t.Errors()))
 }
 
-// labelBits returns the length of the sample's labels, given their probabilities.
-func (s *sum) labelBits() (bits float64) {
-	for row := range s.size {
-		bits += s.lossAt(row, 1) / math.Ln2
+// asksTwice reports whether a formula has one condition, or thresholds on one term, at several places within the
+// reach of one quantifier. A formula that imitates a sum must.
+func asksTwice(f logic.Node) bool {
+	asked, twice := map[string]bool{}, false
+	logic.Walk(f, func(n logic.Node) bool {
+		switch n := n.(type) {
+		case logic.And, logic.Or, logic.Not, logic.Iff, logic.Implies:
+			return true
+		case logic.Compare:
+			twice = twice || asked[n.Left.String()]
+			asked[n.Left.String()] = true
+		case logic.Formula:
+			subject := n.String()
+			if vars, body := logic.Binding(n); vars != nil {
+				subject, twice = body.String(), twice || asksTwice(body)
+			}
+			twice = twice || asked[subject]
+			asked[subject] = true
+		}
+		return false
+	})
+	return twice
+}
+
+// formulaBits returns the price of the sum's tests and terms, as the default search has it. A term is paid for once.
+func (s *sum) formulaBits() float64 {
+	bits, isPaid := sumBits, map[*column]bool{}
+	for _, p := range s.parts[1:] {
+		for _, c := range p.columns() {
+			if isPaid[c] {
+				bits++
+			} else {
+				bits, isPaid[c] = bits+float64(c.source.Bits), true
+			}
+		}
+		for _, t := range p.tests {
+			if !t.isFormula() {
+				bits += tuning.LiteralBits + t.choiceBits()
+			}
+		}
 	}
 	return bits
 }
 
-// verdict returns the formula that the sum reaches its best threshold, with points as small
-// as its errors allow, and the bits of these points.
-func (s *sum) verdict() (best logic.Formula, bits float64) {
+// labelBits estimates the length of all labels, of which the sample may be a part, given their probabilities.
+func (s *sum) labelBits() (bits float64) {
+	for row, margin := range s.margins {
+		class := s.classes[row]
+		against := (margin - s.shifts[1] + s.shifts[0]) * (1 - 2*float64(class))
+		bits += math.Log2(1+math.Exp(against)) * math.Exp(-s.shifts[class])
+	}
+	return bits
+}
+
+// verdict is the formula that a sum reaches its threshold.
+type verdict struct {
+	formula logic.Formula
+	bits    float64
+	tally   objective.Tally // on all examples, as the sample estimates it
+}
+
+// verdict chooses the best threshold, with points as small as the errors allow.
+func (s *sum) verdict() (v verdict) {
 	const errorBits = 2
 	greatest, least := 0.0, math.Inf(1)
 	for _, p := range s.parts[1:] {
@@ -127,41 +161,56 @@ func (s *sum) verdict() (best logic.Formula, bits float64) {
 	var chosen []float64
 	for _, most := range []float64{1, 2, 3, 5, 9, 20, 50} {
 		points := s.rounded(most / greatest)
-		loss, length := s.setThreshold(points), 0.0
+		tally, length := s.setThreshold(points), 0.0
 		for _, p := range points[1:] {
 			length += 1 + math.Log2(max(1, math.Abs(p)))
 		}
+		// The errors count as on the sample, or a large set would buy large points with chance gains.
+		loss := s.lossOf(tally) * math.Exp(max(s.shifts[0], s.shifts[1]))
 		if total := errorBits*loss + tuning.FormulaWeight*length; total < least {
-			chosen, bits, least = points, length, total
+			chosen, least, v = points, total, verdict{bits: length, tally: tally}
 		}
 	}
-	return s.write(chosen).reaches(), bits
+	v.formula, v.bits = s.write(chosen).reaches(), v.bits+s.formulaBits()
+	return v
 }
 
-// setThreshold sets the base so that a sum of 0 best parts the labels. It returns the weight of the errors.
-func (s *sum) setThreshold(points []float64) (loss float64) {
+// lossOf weighs errors by the problem's costs, which it scales to a mean of 1.
+func (s *sum) lossOf(t objective.Tally) float64 {
+	falsePositive, falseNegative := s.problem.Cost.Weights()
+	loss := falsePositive*float64(t.FalsePositives) + falseNegative*float64(t.FalseNegatives)
+	return 2 * loss / (falsePositive + falseNegative)
+}
+
+// setThreshold sets the base so that a sum of 0 best parts the labels. It estimates the errors on all examples.
+func (s *sum) setThreshold(points []float64) (best objective.Tally) {
 	totals := make([]float64, s.size)
 	for i, p := range s.parts[1:] {
 		p.addPoints(points[i+1], totals)
 	}
-	falsePositive, falseNegative := s.problem.Cost.Weights()
-	// What it costs to reject an example, and to accept one. A label that was thinned out counts for more.
-	scale := 2 / (falsePositive + falseNegative) * math.Exp(max(s.shifts[0], s.shifts[1]))
-	costs := [2]float64{-scale * falsePositive * math.Exp(-s.shifts[0]), scale * falseNegative * math.Exp(-s.shifts[1])}
-	rejecting := map[float64]float64{}
+	var accepted, rejected [2]float64 // by label
+	atLevel := map[float64][2]float64{}
 	for row, total := range totals {
-		rejecting[math.Round(total)] += costs[s.classes[row]]
-		loss -= min(0, costs[s.classes[row]])
+		counts := atLevel[math.Round(total)]
+		counts[s.classes[row]]++
+		accepted[s.classes[row]]++
+		atLevel[math.Round(total)] = counts
 	}
-	levels := slices.Sorted(maps.Keys(rejecting))
-	running := loss
-	points[0] = -levels[0]
-	for _, level := range levels {
-		if running += rejecting[level]; running < loss {
-			loss, points[0] = running, -level-1
+	tally := func() objective.Tally { // a label that was thinned out counts for more
+		return objective.Tally{
+			FalsePositives: int(math.Round(accepted[0] * math.Exp(-s.shifts[0]))),
+			FalseNegatives: int(math.Round(rejected[1] * math.Exp(-s.shifts[1]))),
 		}
 	}
-	return loss
+	levels := slices.Sorted(maps.Keys(atLevel))
+	best, points[0] = tally(), -levels[0]
+	for _, level := range levels {
+		accepted[0], rejected[1] = accepted[0]-atLevel[level][0], rejected[1]+atLevel[level][1]
+		if s.lossOf(tally()) < s.lossOf(best) {
+			best, points[0] = tally(), -level-1
+		}
+	}
+	return best
 }
 
 // reaches returns the formula that the sum is not negative. Of a single line it says where that is so.

@@ -40,6 +40,7 @@ type learner struct {
 	summands int     // the most in one sum
 	breadth  int     // the fewest proposals that a round tries
 	work     int64   // the most cells for joins
+	further  int     // the most routes beyond the first
 	saved    float64 // the loss, beyond the prices, by all rounds so far
 	round    int
 
@@ -76,9 +77,9 @@ func Learn(ctx context.Context, p *learn.Problem, target Target) *Card {
 func newLearner(ctx context.Context, p *learn.Problem, target Target, mostExamples int) *learner {
 	l := &learner{
 		ctx: ctx, steady: context.WithoutCancel(ctx), price: cheapestPrice, longest: mostTests, breadth: 24,
-		summands: mostParts,
-		work:     math.MaxInt64,
-		menus:    map[*ground.Table][]*bundle{}, seen: map[uint64]bool{}, rowsOf: map[uint64]bitset.Set{},
+		summands: mostParts, further: furtherRoutes,
+		work:  math.MaxInt64,
+		menus: map[*ground.Table][]*bundle{}, seen: map[uint64]bool{}, rowsOf: map[uint64]bitset.Set{},
 		paired: map[[2]*feature.Feature]bool{},
 	}
 	if target.Classes == nil {

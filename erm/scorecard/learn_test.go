@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -193,8 +194,11 @@ func TestImprove(t *testing.T) {
 		for i, v := range vertices {
 			p.Sample.Positive[i] = c.label(v, random)
 		}
-		rule := logic.MustParse(map[bool]string{true: "a(x1) >= 10", false: "false"}[name == "the rule"])
-		got, errors := must(scorecard.Improve(t.Context(), p, &learn.Hypothesis{Formula: rule})).Formula, 0
+		rule := &learn.Hypothesis{Formula: logic.Truth(false)}
+		if name == "the rule" {
+			rule = &learn.Hypothesis{Formula: logic.MustParse("a(x1) >= 10"), Bits: 9}
+		}
+		got, errors := must(scorecard.Improve(t.Context(), p, rule)).Formula, 0
 		for i, holds := range must(p.Holds(t.Context(), got)) {
 			if holds != p.Sample.Positive[i] {
 				errors++
@@ -202,6 +206,22 @@ func TestImprove(t *testing.T) {
 		}
 		if errors > c.mostErrors || logic.Size(got) > c.mostAtoms || strings.Contains(got.String(), "vote6") {
 			t.Errorf("%s: %v makes %d errors", name, got, errors)
+		}
+	}
+}
+
+// A rule with no error gives way only to a sum that saves its repetitions.
+func TestImproveShortensARuleThatImitatesASum(t *testing.T) {
+	const twoOfFour = "A & (B | C | D) | B & (C | D) | C & D"
+	votes := strings.NewReplacer("A", `vote0(x1) = "true"`, "B", `vote1(x1) = "true"`,
+		"C", `vote2(x1) = "true"`, "D", `vote3(x1) = "true"`)
+	for formula, atoms := range map[string]int{twoOfFour: 5, "A & B | C & D": 4} {
+		p, _, _ := world(5, 500)
+		rule := &learn.Hypothesis{Formula: logic.MustParse(votes.Replace(formula)), Bits: 70}
+		p.Sample.Positive = must(p.Holds(t.Context(), rule.Formula))
+		got := must(scorecard.Improve(t.Context(), p, rule))
+		if logic.Size(got.Formula) != atoms || !slices.Equal(must(p.Holds(t.Context(), got.Formula)), p.Sample.Positive) {
+			t.Errorf("%s became %s", formula, got.Formula)
 		}
 	}
 }

@@ -91,7 +91,7 @@ func (l *learner) open() {
 		work += follow(r)
 	}
 	left := tuning.FirstWork + joinWork*work/int64(max(1, len(l.routes)))
-	for range furtherRoutes {
+	for range l.further {
 		if r := next(func(r *route) bool { return l.space.Price(r.edge) <= left }); r != nil {
 			left -= follow(r)
 		}

@@ -76,10 +76,12 @@ const (
 	briefParts  = 24
 	briefRounds = 6
 	briefSample = 5000
-	// placeBits is what an atom costs more in a rule than in a sum.
-	placeBits = 5.0
-	// flattery is by how many standard deviations a rule's errors in training may lie below the truth.
-	flattery = 1.5
+	// briefShare divides the default search's work, to give that on joins.
+	briefShare = 64
+	// fewErrors are too few for a sum to mend.
+	fewErrors = 3
+	// sumBits pays for the threshold of a sum, and for its being harder to read than a rule.
+	sumBits = 10.0
 )
 
 // The sizes.
