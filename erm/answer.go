@@ -17,6 +17,8 @@ type Answer struct {
 	// them again from the outcomes of the Searches.
 	Rules    []WrittenRule   `json:"rules,omitempty"`
 	Searches []shard.Outcome `json:"searches,omitempty"`
+	// Order has the label of each rule.
+	Order []string `json:"order,omitempty"`
 	// Card is the scorecard, if the part has learned one.
 	Card *scorecard.Card `json:"card,omitempty"`
 

@@ -98,6 +98,7 @@ type task struct {
 	// follows says that the model was learned elsewhere, and card is its scorecard, if it has one.
 	follows bool
 	card    *scorecard.Card
+	order   []class // of its rules
 }
 
 func (t *task) notef(format string, args ...any) {
@@ -313,7 +314,7 @@ func (t *task) fitAndCheck(ctx context.Context, train labelled) (*Result, *learn
 	r.tracked = t.structure
 	r.ElementsRead, t.structure = t.structure.ElementsRead(), untracked
 	if model.Card == nil {
-		model.Confusion = r.Train.Confusion
+		model.Confusion = r.Train.confusionAmong(model.Labels())
 	}
 	if model.IsQuantity() {
 		r.Mistakes = t.worstRows(train, v.points[0], nil)

@@ -8,11 +8,13 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
 	"folearn/erm/learn"
 	"folearn/erm/shard"
+	"folearn/internal/lists"
 )
 
 // Plan is a call of [Fit] whose input has been resolved. It falls into parts
@@ -70,7 +72,7 @@ func (p *Plan) Learn(ctx context.Context, part int, run shard.Runner) (*Answer, 
 	}
 	model, _, err := t.learnModel(ctx, t.train, "")
 	if err == nil {
-		answer.Card = model.Card
+		answer.Card, answer.Order = model.Card, lists.Map(model.Rules, func(r Rule) string { return r.Label })
 	}
 	if err == nil && part == 0 { // checking the model reads elements too
 		_, err = model.judge(context.WithoutCancel(ctx), t.structure, t.train, t.labels)
@@ -115,7 +117,10 @@ func (p *Plan) round(part int) (round, error) {
 // are learned anew, from the outcomes of its searches.
 func (t *task) follow(a *Answer) {
 	rules, searches := a.Rules, a.Searches
-	t.card, t.follows = a.Card, true
+	t.card, t.follows, t.order = a.Card, true, nil
+	for _, label := range a.Order {
+		t.order = append(t.order, class(slices.Index(t.labels, label)))
+	}
 	t.answering = func(ctx context.Context, p *learn.Problem) (*learn.Hypothesis, error) {
 		if len(rules) > 0 {
 			next := rules[0]

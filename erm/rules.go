@@ -54,7 +54,13 @@ func (t *task) learnRules(ctx context.Context, train labelled, stage string) (*M
 	if answer == nil {
 		answer = t.learnRule
 	}
-	for c := class(len(t.labels) - 1); c > negative; c-- {
+	order := t.order
+	if order == nil {
+		if order, err = t.orderOfRules(ctx, *p, train); err != nil {
+			return nil, nil, err
+		}
+	}
+	for i, c := range order {
 		p.Sample, p.Progress = train.sample(c), t.reporter(stage)
 		if len(t.labels) > 2 {
 			p.Progress = t.reporter(stage + "label " + t.labels[c] + ": ")
@@ -86,14 +92,14 @@ func (t *task) learnRules(ctx context.Context, train labelled, stage string) (*M
 		overall.Bits += h.Bits
 		overall.Complete = overall.Complete && h.Complete
 		overall.Notes = appendNew(overall.Notes, h.Notes...)
-		if train, err = t.untaken(context.WithoutCancel(ctx), m, train, c); err != nil {
+		if train, err = untaken(context.WithoutCancel(ctx), p, h, train, c); err != nil {
 			return nil, nil, err
 		}
 		if t.Params != nil {
 			p.Params = max(0, *t.Params-len(m.Parameters()))
 		}
 		if t.MaxSize > 0 { // the labels that are still to come need an atom each
-			p.MaxSize = max(1, t.MaxSize-m.Size()-int(c-2))
+			p.MaxSize = max(1, t.MaxSize-m.Size()-(len(order)-i-2))
 		}
 	}
 	return m, overall, nil
@@ -266,13 +272,13 @@ func ordersElements(f logic.Formula) bool {
 	})
 }
 
-// untaken returns the examples that matter to the rules after m's last, which is for class c.
-func (t *task) untaken(ctx context.Context, m *Model, train labelled, c class) (labelled, error) {
-	taken, err := m.holds(ctx, t.structure, m.Rules[len(m.Rules)-1].Formula, train)
+// untaken returns the examples that matter to the rules after h, which is the answer to p for class c.
+func untaken(ctx context.Context, p *learn.Problem, h *learn.Hypothesis, train labelled, c class) (labelled, error) {
+	taken, err := p.Accepted(ctx, h)
 	if err != nil {
 		return labelled{}, err
 	}
-	return train.filter(func(i int) bool { return !taken[i] && train.classes[i] < c }), nil
+	return train.filter(func(i int) bool { return !taken[i] && train.classes[i] != c }), nil
 }
 
 // addDefinitions adds the definitions that m does not have yet.
