@@ -25,7 +25,7 @@ type fit struct {
 type fitter struct {
 	*table
 	agreement
-	clashes []bitset.Set // by positive vector, the negative ones
+	clashes *clashes
 	best    fit
 }
 
@@ -33,13 +33,9 @@ type fitter struct {
 const searchWork = 1_000_000_000
 
 func (t *table) bestFit(ctx context.Context) fit {
-	f := fitter{table: t, agreement: agreement{ctx, searchWork}, best: fit{errors: math.MaxInt}}
+	f := fitter{table: t, agreement: agreement{ctx, searchWork}, clashes: t.newClashes(), best: fit{errors: math.MaxInt}}
 	if _, timed := ctx.Deadline(); timed {
 		f.work = math.MaxInt
-	}
-	d, all := t.dominance(t.no), bitset.Full(len(t.no))
-	for _, yes := range t.yes {
-		f.clashes = append(f.clashes, d.keep(slices.Clone(all), yes))
 	}
 	everyone := bitset.Full(len(t.yes))
 	if t.mu == 0 {
@@ -94,7 +90,7 @@ func (f *fitter) relax(allowed bitset.Set) relaxation {
 	n := network{
 		clashes: f.clashes, room: make([]int, len(f.no)), inflow: make([][]arc, len(f.no)), full: bitset.New(len(f.no)),
 	}
-	for j, no := range f.no {
+	for j, no := range f.clashes.vectors {
 		n.room[j] = no.weight
 	}
 	r := relaxation{spare: make([]int, len(f.yes))}

@@ -88,6 +88,30 @@ func (l blockList) appendMeet(first blockSet, others ...blockSet) blockList {
 	return l
 }
 
+// members yields the members of l.
+func (l blockList) members(yield func(int) bool) {
+	for _, b := range l {
+		for word := b.word; word != 0; word &= word - 1 {
+			if !yield(64*b.at + bits.TrailingZeros64(word)) {
+				return
+			}
+		}
+	}
+}
+
+// except yields the members of l that a set lacks. The set may grow meanwhile.
+func (l blockList) except(set bitset.Set) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for _, b := range l {
+			for left := b.word &^ set[b.at]; left != 0; left &= (left - 1) &^ set[b.at] {
+				if !yield(64*b.at + bits.TrailingZeros64(left)) {
+					return
+				}
+			}
+		}
+	}
+}
+
 func (l blockList) common(s blockSet) (count int) {
 	for _, b := range l {
 		count += bits.OnesCount64(b.word & s.bits[b.at])

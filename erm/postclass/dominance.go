@@ -1,12 +1,11 @@
 package postclass
 
-// Which vectors must be true if a given one is. Comparing all pairs is most of
-// the work on a large table, so it is done for 64 vectors at a time.
+// Which vectors must be true if a given one is. The vectors are sorted by place
+// and compared 64 at a time, and a block that lies too low in some feature is skipped.
 
 import (
-	"slices"
-
 	"folearn/internal/bitset"
+	"folearn/internal/lists"
 )
 
 // steps is the most levels of one feature that get a set of their own.
@@ -15,17 +14,20 @@ const steps = 64
 // A dominance finds, among some vectors, those that clash with another.
 type dominance struct {
 	*table
-	vectors []*vector
-	atLeast [][]bitset.Set // by feature, then by step
-	coarse  bool           // some step holds several levels
+	vectors []*vector    // by place
+	given   []int        // by place, the vector's index in the list that was given
+	atLeast [][]blockSet // by feature, then by step
+	coarse  bool         // some step holds several levels
 	places  map[*vector]int
+	sets    []blockSet // scratch space
 }
 
 func (t *table) dominance(vectors []*vector) *dominance {
-	d := &dominance{table: t, vectors: vectors}
+	d := &dominance{table: t, given: byPlace(vectors)}
+	d.vectors = lists.Map(d.given, func(i int) *vector { return vectors[i] })
 	if !t.monotone {
 		d.places = make(map[*vector]int, len(vectors))
-		for i, v := range vectors {
+		for i, v := range d.vectors {
 			d.places[v] = i
 		}
 		return d
@@ -35,13 +37,13 @@ func (t *table) dominance(vectors []*vector) *dominance {
 		for step := range sets {
 			sets[step] = bitset.New(len(vectors))
 		}
-		for i, v := range vectors {
+		for i, v := range d.vectors {
 			sets[d.step(j, v.levels[j])].Add(i)
 		}
 		for step := len(sets) - 1; step > 0; step-- {
 			sets[step-1].AddAll(sets[step])
 		}
-		d.atLeast, d.coarse = append(d.atLeast, sets), d.coarse || top >= steps
+		d.atLeast, d.coarse = append(d.atLeast, lists.Map(sets, newBlockSet)), d.coarse || top >= steps
 	}
 	return d
 }
@@ -50,39 +52,58 @@ func (d *dominance) step(feature int, level int32) int {
 	return int(level / (d.top[feature]/steps + 1))
 }
 
-// keep removes from a set of the vectors those that need not be true where yes is.
-func (d *dominance) keep(set bitset.Set, yes *vector) bitset.Set {
+// all returns the set of all places.
+func (d *dominance) all() blockSet { return newBlockSet(bitset.Full(len(d.vectors))) }
+
+// appendAbove appends those among some places whose vectors must be true where yes is.
+func (d *dominance) appendAbove(above blockList, yes *vector, among blockSet) blockList {
 	if !d.monotone {
-		at, ok := d.places[yes.twin]
-		ok = ok && set.Has(at)
-		if clear(set); ok {
-			set.Add(at)
+		if place, ok := d.places[yes.twin]; ok && among.bits.Has(place) {
+			above = append(above, block{place / 64, 1 << (place % 64)})
 		}
-		return set
+		return above
 	}
+	d.sets = d.sets[:0]
 	for j := range yes.support.All {
-		set.Keep(d.atLeast[j][d.step(j, yes.levels[j])])
+		d.sets = append(d.sets, d.atLeast[j][d.step(j, yes.levels[j])])
 	}
-	if d.coarse {
-		for i := range set.All {
-			if !clash(yes, d.vectors[i]) {
-				set.Delete(i)
-			}
+	for at, word := range meet(among, d.sets...) {
+		if d.coarse {
+			word = d.clashing(yes, block{at, word})
+		}
+		if word != 0 {
+			above = append(above, block{at, word})
 		}
 	}
-	return set
+	return above
+}
+
+// clashing returns the word of a block without the vectors that do not clash with yes.
+func (d *dominance) clashing(yes *vector, b block) uint64 {
+	for place := range (blockList{b}).members {
+		if !clash(yes, d.vectors[place]) {
+			b.word &^= 1 << (place % 64)
+		}
+	}
+	return b.word
 }
 
 // apart keeps the vectors that do not follow from the accepted ones.
 func (t *table) apart(vectors, accepted []*vector) (rest []*vector) {
-	d, open := t.dominance(vectors), bitset.Full(len(vectors))
-	following := slices.Clone(open)
+	d, follows := t.dominance(vectors), make([]bool, len(vectors))
+	open := d.all()
+	var above blockList
 	for _, yes := range accepted {
-		copy(following, open)
-		open.DeleteAll(d.keep(following, yes))
+		above = d.appendAbove(above[:0], yes, open)
+		for place := range above.members {
+			open.delete(place)
+			follows[d.given[place]] = true
+		}
 	}
-	for i := range open.All {
-		rest = append(rest, vectors[i])
+	for i, v := range vectors {
+		if !follows[i] {
+			rest = append(rest, v)
+		}
 	}
 	return rest
 }

@@ -14,7 +14,10 @@ func TestDominanceAgreesWithComparingEachPair(t *testing.T) {
 		task := must(must(encode(s, sample.Elements, o)).table(sample, o))
 		d := task.dominance(task.no)
 		for _, yes := range task.yes {
-			got := d.keep(bitset.Full(len(task.no)), yes)
+			got := bitset.New(len(task.no))
+			for place := range d.appendAbove(nil, yes, d.all()).members {
+				got.Add(d.given[place])
+			}
 			for i, no := range task.no {
 				if got.Has(i) != clash(yes, no) {
 					t.Fatalf("%v below %v: got %v", yes.levels, no.levels, got.Has(i))

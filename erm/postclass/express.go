@@ -19,19 +19,12 @@ func (t *table) express(
 	ctx context.Context, code *encoding, accepted []*vector, consistent bool,
 ) (f, simpler logic.Formula) {
 	rejected := t.apart(t.no, accepted)
-	terms := t.shorten(ctx, accepted, rejected)
-	f = code.formula(terms, t.dual)
 	if t.mu != 0 {
-		return f, nil
-	}
-	// The monotone functions are their own dual, which may be the shorter form.
-	if dual := code.formula(t.shorten(ctx, t.mirror(rejected), t.mirror(accepted)),
-		true); logic.Size(dual) < logic.Size(f) {
-		f = dual
+		return code.formula(t.shorten(ctx, accepted, rejected), t.dual), nil
 	}
 	s, ok := code.fitScore(accepted, rejected)
-	if !ok || s.exceptions(accepted, rejected) >= uncovered(terms, len(s.summands), accepted) {
-		return f, nil
+	if !ok || !t.beatsTerms(ctx, s, accepted, rejected) {
+		return t.byTerms(ctx, code, accepted, rejected, nil), nil
 	}
 	// The sum explains more than terms of its length do. On noisy rows it then predicts better, too.
 	if !consistent {
@@ -39,8 +32,10 @@ func (t *table) express(
 		rejected = t.apart(t.no, accepted)
 	}
 	scored := t.withExceptions(ctx, code, s, accepted, rejected)
-	if consistent && logic.Size(scored) >= logic.Size(f) {
-		return f, nil
+	if consistent {
+		if plain := t.byTerms(ctx, code, accepted, rejected, scored); plain != nil {
+			return plain, nil
+		}
 	}
 	if mended := s.exceptions(accepted, rejected); 0 < mended && mended < logic.Size(scored) {
 		simpler = code.scoreFormula(s)
@@ -48,13 +43,41 @@ func (t *table) express(
 	return scored, simpler
 }
 
-// uncovered counts the vectors that the first terms leave, once they have the given number of literals.
-func uncovered(terms []term, literals int, accepted []*vector) int {
-	left := slices.Clone(accepted)
+// byTerms returns a monotone formula of terms, or of clauses if that is shorter.
+// It returns nil if a rival, which may be nil, is shorter than both.
+func (t *table) byTerms(
+	ctx context.Context, code *encoding, accepted, rejected []*vector, rival logic.Formula,
+) (f logic.Formula) {
+	most := len(accepted) + len(rejected) // terms, each of which takes an atom at least
+	if rival != nil {
+		most = logic.Size(rival)
+	}
+	for _, mirrored := range []bool{false, true} {
+		if mirrored { // the monotone functions are their own dual
+			accepted, rejected = t.mirror(rejected), t.mirror(accepted)
+		}
+		terms, complete := t.shortenWithin(ctx, accepted, rejected, most)
+		if !complete {
+			continue
+		}
+		if next := code.formula(terms, mirrored); f == nil || logic.Size(next) < logic.Size(f) {
+			f, most = next, min(most, logic.Size(next))
+		}
+	}
+	if f != nil && rival != nil && logic.Size(rival) < logic.Size(f) {
+		return nil
+	}
+	return f
+}
+
+// beatsTerms reports whether a sum leaves fewer exceptions than the first terms do, once they are as long.
+func (t *table) beatsTerms(ctx context.Context, s score, accepted, rejected []*vector) bool {
+	terms, _ := t.shortenWithin(ctx, accepted, rejected, len(s.summands))
+	left, literals := slices.Clone(accepted), len(s.summands)
 	for i := 0; i < len(terms) && literals > 0; i++ {
 		left, literals = slices.DeleteFunc(left, terms[i].holds), literals-len(terms[i])
 	}
-	return len(left)
+	return s.exceptions(accepted, rejected) < len(left)
 }
 
 func (s score) exceptions(accepted, rejected []*vector) int {

@@ -6,11 +6,40 @@ import (
 	"folearn/internal/bitset"
 )
 
+// maxKeptBlocks bounds the memory of the clashes to about 500 MB. The others are found again when needed.
+const maxKeptBlocks = 1 << 25
+
+// clashes lists the places of the negative vectors that each positive one clashes with.
+type clashes struct {
+	*dominance
+	negatives blockSet
+	known     []blockList // by positive vector; nil if not known
+	kept      int         // blocks
+	buffer    blockList
+}
+
+func (t *table) newClashes() *clashes {
+	d := t.dominance(t.no)
+	return &clashes{dominance: d, negatives: d.all(), known: make([]blockList, len(t.yes))}
+}
+
+func (c *clashes) of(yes int) blockList {
+	if c.known[yes] != nil {
+		return c.known[yes]
+	}
+	c.buffer = c.appendAbove(c.buffer[:0], c.yes[yes], c.negatives)
+	list := append(blockList{}, c.buffer...)
+	if c.kept+len(list) <= maxKeptBlocks {
+		c.known[yes], c.kept = list, c.kept+len(list)
+	}
+	return list
+}
+
 type arc struct{ from, flow int }
 
 // A network carries weight from the positive vectors to the negative ones that they clash with.
 type network struct {
-	clashes         []bitset.Set
+	clashes         *clashes
 	room            []int      // by negative vector
 	inflow          [][]arc    // by negative vector
 	full            bitset.Set // the negative vectors without room
@@ -28,7 +57,8 @@ func (n *network) push(from, amount int) (sent int) {
 		n.inflow[to][at].flow += flow
 		sent += flow
 	}
-	for to := range n.clashes[from].Except(n.full) {
+	targets := n.clashes.of(from)
+	for to := range targets.except(n.full) {
 		flow := min(n.room[to], amount-sent)
 		if n.room[to] -= flow; n.room[to] == 0 {
 			n.full.Add(to)
@@ -37,7 +67,7 @@ func (n *network) push(from, amount int) (sent int) {
 			return sent
 		}
 	}
-	for to := range n.clashes[from].Except(n.seenNo) {
+	for to := range targets.except(n.seenNo) {
 		n.seenNo.Add(to)
 		for at, a := range n.inflow[to] {
 			if a.flow == 0 || n.seenYes.Has(a.from) {

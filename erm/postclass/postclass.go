@@ -147,9 +147,6 @@ func Fit(
 		if result.Obstacle != nil && !o.BestFit {
 			return nil, errObstacle
 		}
-		if err := t.checkPairs(maxKeptPairs); err != nil && result.Obstacle != nil {
-			return nil, err
-		}
 		return t.learn(ctx, code, result.Obstacle == nil), nil
 	}
 	fit, err := erm.Fit(ctx, s, examples, run)

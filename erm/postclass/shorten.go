@@ -59,7 +59,14 @@ const (
 	agreementWork = 2_000_000
 )
 
+// shorten returns terms that cover the accepted vectors and none of the rejected.
 func (t *table) shorten(ctx context.Context, accepted, rejected []*vector) []term {
+	terms, _ := t.shortenWithin(ctx, accepted, rejected, len(accepted))
+	return terms
+}
+
+// shortenWithin is shorten, but gives up with the first terms once it has so many.
+func (t *table) shortenWithin(ctx context.Context, accepted, rejected []*vector, most int) (_ []term, complete bool) {
 	order := byPlace(accepted)
 	s := shortener{
 		table: t, ctx: ctx, reaches: map[literal]reach{},
@@ -71,19 +78,23 @@ func (t *table) shorten(ctx context.Context, accepted, rejected []*vector) []ter
 	s.supports = newTally(accepted, t.mu != 0)
 	openAsGiven := newBlockSet(bitset.Full(len(accepted)))
 	for left := len(accepted); left > 0; {
+		if len(s.terms) == most {
+			return s.terms, false
+		}
 		s.toAgree = s.supports.appendLeft(s.toAgree[:0])
 		var best term
-		most := 0
+		covered := 0
 		for i, seed := range spread(accepted, openAsGiven, left, min(left, max(2, seedsPerTerm-len(s.terms)/4))) {
 			if i > 0 && ctx.Err() != nil {
 				break
 			}
 			grown := s.grow(seed, left)
-			if n := countCommon(s.open, s.covering(grown)...); n > most || n == most && len(grown) < len(best) {
-				best, most = grown, n
+			n := countCommon(s.open, s.covering(grown)...)
+			if cmp.Or(n-covered, len(best)-len(grown)) > 0 {
+				best, covered = grown, n
 			}
 		}
-		s.terms, left = append(s.terms, best), left-most
+		s.terms, left = append(s.terms, best), left-covered
 		for i := range common(s.open, s.covering(best)...) {
 			s.open.delete(i)
 			openAsGiven.delete(order[i])
@@ -96,7 +107,7 @@ func (t *table) shorten(ctx context.Context, accepted, rejected []*vector) []ter
 		s.centre(s.terms[i])
 		slices.SortFunc(s.terms[i], func(a, b literal) int { return cmp.Or(a.feature-b.feature, int(a.level-b.level)) })
 	}
-	return s.terms
+	return s.terms, true
 }
 
 // spread returns count of the open vectors, of which there are left, at even distances.

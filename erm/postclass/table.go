@@ -52,19 +52,8 @@ type table struct {
 	mu       int // 0 for M
 }
 
-// Bounds on the positive times the negative vectors. All pairs are compared, and the best fit keeps a bit for each.
-const (
-	maxPairs     = 1 << 34
-	maxKeptPairs = 1 << 32
-)
-
-func (t *table) checkPairs(most int64) error {
-	if int64(len(t.yes))*int64(len(t.no)) > most {
-		return fmt.Errorf("%d and %d distinct rows of the two labels are too many: their product may be %d", len(t.yes),
-			len(t.no), most)
-	}
-	return nil
-}
+// maxPairs bounds the positive times the negative vectors, since at worst all pairs are compared.
+const maxPairs = 1 << 34
 
 func (c *encoding) table(sample learn.Sample, o Options) (*table, error) {
 	t := &table{features: len(c.features), monotone: o.Class.monotone(), dual: o.Class.Dual(), mu: o.Mu}
@@ -100,7 +89,11 @@ func (c *encoding) table(sample learn.Sample, o Options) (*table, error) {
 		}
 		v.weight++
 	}
-	return t, t.checkPairs(maxPairs)
+	if int64(len(t.yes))*int64(len(t.no)) > maxPairs {
+		return nil, fmt.Errorf("%d and %d distinct rows of the two labels are too many: their product may be %d",
+			len(t.yes), len(t.no), int64(maxPairs))
+	}
+	return t, nil
 }
 
 // mirror returns the vectors with every bit turned round.
@@ -157,11 +150,15 @@ func (t *table) obstacle(ctx context.Context) (ObstacleKind, []*vector, error) {
 
 // inversion returns a positive vector and a negative one above it, or nil.
 func (t *table) inversion(ctx context.Context) ([]*vector, error) {
-	d, all, above := t.dominance(t.no), bitset.Full(len(t.no)), bitset.New(len(t.no))
+	d := t.dominance(t.no)
+	all := d.all()
 	for _, yes := range t.yes {
-		copy(above, all)
-		for at := range d.keep(above, yes).All {
-			return []*vector{yes, t.no[at]}, nil
+		first := len(t.no)
+		for place := range d.appendAbove(nil, yes, all).members {
+			first = min(first, d.given[place])
+		}
+		if first < len(t.no) {
+			return []*vector{yes, t.no[first]}, nil
 		}
 		if errors.Is(ctx.Err(), context.Canceled) { // a timeout is for the search that follows
 			return nil, ctx.Err()
