@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"iter"
 	"math/bits"
+	"math/rand/v2"
 	"slices"
 
 	"folearn/internal/bitset"
@@ -70,6 +71,25 @@ func (s blockSet) delete(member int) {
 	if s.bits.Delete(member); s.bits[member/64] == 0 {
 		s.filled.Delete(member / 64)
 	}
+}
+
+// sampleBlocks is the fewest blocks from which a share is estimated.
+const sampleBlocks = 32
+
+// blockSamples returns sets of random whole blocks among so many vectors. Each
+// is about a quarter of the next, and the last has them all.
+func blockSamples(vectors int) []blockSet {
+	all := newBlockSet(bitset.Full(vectors))
+	samples, order := []blockSet{all}, rand.New(rand.NewPCG(1, 1)).Perm(len(all.bits))
+	for size := len(order) / 4; size >= 2*sampleBlocks; size /= 4 {
+		sample := blockSet{all.bits, bitset.New(len(order))}
+		for _, at := range order[:size] {
+			sample.filled.Add(at)
+		}
+		samples = append(samples, sample)
+	}
+	slices.Reverse(samples)
+	return samples
 }
 
 // A blockList is the words of a set that are not 0, for a set that only shrinks.

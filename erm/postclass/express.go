@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"folearn/internal/lists"
 	"folearn/logic"
 )
 
@@ -81,11 +82,7 @@ func (t *table) beatsTerms(ctx context.Context, s score, accepted, rejected []*v
 }
 
 func (s score) exceptions(accepted, rejected []*vector) int {
-	return len(those(accepted, s.fails)) + len(those(rejected, s.holds))
-}
-
-func those(vectors []*vector, keep func(*vector) bool) []*vector {
-	return slices.DeleteFunc(slices.Clone(vectors), func(v *vector) bool { return !keep(v) })
+	return len(lists.Filter(accepted, s.fails)) + len(lists.Filter(rejected, s.holds))
 }
 
 // withExceptions separates the vectors by a sum, a condition that
@@ -95,10 +92,10 @@ func (t *table) withExceptions(
 ) logic.Formula {
 	// An exception should not spread, so it must also leave alone the blends of rows that it can.
 	blends := t.blends()
-	missed, caught := those(accepted, s.fails), t.mirror(those(rejected, s.holds))
-	adds := t.shorten(ctx, missed, append(rejected, t.apart(those(blends, s.fails), missed)...))
+	missed, caught := lists.Filter(accepted, s.fails), t.mirror(lists.Filter(rejected, s.holds))
+	adds := t.shorten(ctx, missed, append(rejected, t.apart(lists.Filter(blends, s.fails), missed)...))
 	takes := t.shorten(ctx, caught,
-		append(t.mirror(those(accepted, s.holds)), t.apart(t.mirror(those(blends, s.holds)), caught)...))
+		append(t.mirror(lists.Filter(accepted, s.holds)), t.apart(t.mirror(lists.Filter(blends, s.holds)), caught)...))
 	return logic.Disjoin(logic.Conjoin(code.scoreFormula(s), code.formula(takes, true)), code.formula(adds, false))
 }
 

@@ -288,9 +288,9 @@ func sampleFrom(s *structure.Structure, examples *load.Examples) learn.Sample {
 }
 
 func BenchmarkBestFit(b *testing.B) {
-	for _, rows := range []int{1000, 20_000, 80_000} {
+	for _, rows := range []int{1000, 20_000, 80_000, 240_000} {
 		s, examples := randomTable(rows, 10, 5, 0.05)
-		for _, o := range []Options{{Class: M}, {Class: F7, Mu: 3}, {Class: F7, Mu: Infinity}} {
+		for _, o := range []Options{{Class: M}, {Class: F7, Mu: 3}, {Class: F7, Mu: Infinity}, {Class: F8, Mu: Infinity}} {
 			b.Run(fmt.Sprintf("rows=%d/%s,mu=%d", rows, o.Class, min(o.Mu, 99)), func(b *testing.B) {
 				for o.BestFit = true; b.Loop(); {
 					r := must(Fit(b.Context(), s, examples, o, erm.Options{}))

@@ -45,6 +45,7 @@ type shortener struct {
 	allAccepted, allRejected blockSet
 	open                     blockSet     // the accepted vectors that no term covers
 	sets                     []blockSet   // scratch space of covering and admitted
+	samples                  []blockSet   // of the blocks; the last has all
 	yes, no                  blockList    // scratch space of grow
 	supports                 *tally       // of the terms and the open vectors
 	toAgree                  []bitset.Set // the distinct ones
@@ -73,7 +74,7 @@ func (t *table) shortenWithin(ctx context.Context, accepted, rejected []*vector,
 		accepted:    lists.Map(order, func(i int) *vector { return accepted[i] }),
 		rejected:    lists.Map(byPlace(rejected), func(i int) *vector { return rejected[i] }),
 		allAccepted: newBlockSet(bitset.Full(len(accepted))), allRejected: newBlockSet(bitset.Full(len(rejected))),
-		open: newBlockSet(bitset.Full(len(accepted))),
+		open: newBlockSet(bitset.Full(len(accepted))), samples: blockSamples(max(len(accepted), len(rejected))),
 	}
 	s.supports = newTally(accepted, t.mu != 0)
 	openAsGiven := newBlockSet(bitset.Full(len(accepted)))
@@ -88,7 +89,7 @@ func (t *table) shortenWithin(ctx context.Context, accepted, rejected []*vector,
 			if i > 0 && ctx.Err() != nil {
 				break
 			}
-			grown := s.grow(seed, left)
+			grown := s.grow(seed)
 			n := countCommon(s.open, s.covering(grown)...)
 			if cmp.Or(n-covered, len(best)-len(grown)) > 0 {
 				best, covered = grown, n
@@ -149,7 +150,7 @@ func (s *shortener) reachOf(l literal) reach {
 }
 
 // covering returns where each literal holds among the accepted vectors.
-// The result is valid until the next call of covering or admitted.
+// The result is valid until the next call of covering or admitting.
 func (s *shortener) covering(t term) []blockSet {
 	s.sets = s.sets[:0]
 	for _, l := range t {
@@ -163,15 +164,20 @@ func (s *shortener) covered(t term) []int {
 	return slices.Collect(common(s.allAccepted, s.covering(t)...))
 }
 
-// admitted yields the rejected vectors of which the term holds without its literal i.
-func (s *shortener) admitted(t term, i int) iter.Seq[int] {
+// admitting is covering for the rejected vectors, and without literal i.
+func (s *shortener) admitting(t term, i int) []blockSet {
 	s.sets = s.sets[:0]
 	for at, l := range t {
 		if at != i {
 			s.sets = append(s.sets, s.reachOf(l).no)
 		}
 	}
-	return common(s.allRejected, s.sets...)
+	return s.sets
+}
+
+// admitted yields the rejected vectors of which the term holds without its literal i.
+func (s *shortener) admitted(t term, i int) iter.Seq[int] {
+	return common(s.allRejected, s.admitting(t, i)...)
 }
 
 func (s *shortener) isNeeded(t term, i int) bool {
@@ -182,7 +188,7 @@ func (s *shortener) isNeeded(t term, i int) bool {
 }
 
 // grow returns a term that holds of seed and of no rejected vector, and keeps the formula in the class.
-func (s *shortener) grow(seed *vector, open int) term {
+func (s *shortener) grow(seed *vector) term {
 	var literals []literal
 	for j, level := range seed.levels {
 		if level > 0 {
@@ -193,26 +199,22 @@ func (s *shortener) grow(seed *vector, open int) term {
 		}
 	}
 	var t term
-	s.yes, s.no = s.yes[:0].appendMeet(s.open), s.no[:0].appendMeet(s.allRejected)
 	reaches := lists.Map(literals, s.reachOf)
-	for yes, no := open, len(s.rejected); no > 0; {
-		// The best literal shuts out the most rejected vectors for each open one that it loses.
-		var best, bestYes, bestNo int
-		highest := math.Inf(-1)
-		for i, r := range reaches {
-			if slices.Contains(t, literals[i]) {
-				continue
-			}
-			if stay := s.no.common(r.no); stay < no {
-				kept := s.yes.common(r.yes)
-				purity := float64(kept) / float64(kept+stay) * float64(yes+no) / float64(yes)
-				if gain := float64(kept) * math.Log(purity); gain > highest {
-					best, bestYes, bestNo, highest = i, kept, stay, gain
-				}
-			}
+	// While the term holds of very many vectors, a sample of them chooses its next literal as well.
+	for i, sample := range s.samples {
+		enough := sampleBlocks
+		if i == len(s.samples)-1 {
+			enough = 1
 		}
-		t, yes, no = append(t, literals[best]), bestYes, bestNo
-		s.yes, s.no = s.yes.keep(reaches[best].yes), s.no.keep(reaches[best].no)
+		s.no = s.no[:0].appendMeet(s.allRejected, append(s.admitting(t, -1), sample)...)
+		if len(s.no) < enough {
+			continue
+		}
+		s.yes = s.yes[:0].appendMeet(s.open, append(s.covering(t), sample)...)
+		for len(s.no) >= enough {
+			best := s.bestLiteral(t, literals, reaches)
+			t, s.yes, s.no = append(t, literals[best]), s.yes.keep(reaches[best].yes), s.no.keep(reaches[best].no)
+		}
 	}
 	for i := len(t) - 1; i >= 0; i-- {
 		if !s.isNeeded(t, i) {
@@ -223,6 +225,26 @@ func (s *shortener) grow(seed *vector, open int) term {
 		t[i].level = s.loosest(t, i)
 	}
 	return s.agree(t, seed)
+}
+
+// bestLiteral returns the literal outside t that shuts out the most of s.no for each of s.yes that it loses.
+func (s *shortener) bestLiteral(t term, literals []literal, reaches []reach) (best int) {
+	// A sample may lack the seed, of which every literal holds.
+	yes, no := max(1, s.yes.common(s.open)), s.no.common(s.allRejected)
+	highest := math.Inf(-1)
+	for i, r := range reaches {
+		if slices.Contains(t, literals[i]) {
+			continue
+		}
+		if stay := s.no.common(r.no); stay < no {
+			kept := max(1, s.yes.common(r.yes))
+			purity := float64(kept) / float64(kept+stay) * float64(yes+no) / float64(yes)
+			if gain := float64(kept) * math.Log(purity); gain > highest {
+				best, highest = i, gain
+			}
+		}
+	}
+	return best
 }
 
 // loosest returns the level at which literal i holds most widely while the term
