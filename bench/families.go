@@ -173,7 +173,8 @@ func tree(g sketch) error {
 	leaf := cursor
 	for _, parent := range code {
 		g.edge(leaf, int(parent))
-		if pending[parent]--; pending[parent] == 0 && int(parent) < cursor {
+		pending[parent]--
+		if pending[parent] == 0 && int(parent) < cursor {
 			leaf = int(parent)
 		} else {
 			cursor += 1 + slices.Index(pending[cursor+1:], 0)

@@ -51,7 +51,8 @@ func (g Graph) Check() error {
 func (g Graph) family() (Family, error) {
 	var names []string
 	for _, f := range Families() {
-		if names = append(names, f.Name); f.Name != g.Family {
+		names = append(names, f.Name)
+		if f.Name != g.Family {
 			continue
 		}
 		switch {

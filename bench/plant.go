@@ -127,8 +127,9 @@ func (d *drawer) bind(f logic.Formula) (logic.Formula, error) {
 	parameters := map[logic.Var]string{}
 	for _, v := range logic.FreeVars(f) {
 		i, err := strconv.Atoi(string(v[1:]))
+		isNumbered := err == nil && 1 <= i && i <= structure.MaxArity
 		switch {
-		case err != nil || i < 1 || i > structure.MaxArity || !strings.ContainsRune("xy", rune(v[0])):
+		case !isNumbered || !strings.ContainsRune("xy", rune(v[0])):
 			return nil, fmt.Errorf("the free variable %s is neither one of x1, x2, ... nor a parameter such as y1", v)
 		case v[0] == 'x':
 			d.arity = max(d.arity, i)

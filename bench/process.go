@@ -103,7 +103,8 @@ func (p process) median(ctx context.Context, times int) ([]byte, Usage, error) {
 		if err != nil {
 			return output, usage, err
 		}
-		if usages = append(usages, usage); len(usages) >= times {
+		usages = append(usages, usage)
+		if len(usages) >= times {
 			slices.SortFunc(usages, func(a, b Usage) int { return int(1e9 * (a.Wall - b.Wall)) })
 			return output, usages[len(usages)/2], nil
 		}

@@ -163,12 +163,15 @@ func (s Suite) runPeer(ctx context.Context, task string, peer Peer, run *Run) er
 		return ended
 	}
 	if s.Scorer != "" {
-		if err := (process{args: shellCommand(s.Scorer, task), stdin: output, timeout: s.Timeout}).decode(ctx,
-			&run.Outcome); err != nil {
+		scorer := process{args: shellCommand(s.Scorer, task), stdin: output, timeout: s.Timeout}
+		if err := scorer.decode(ctx, &run.Outcome); err != nil {
 			run.Outcome = Outcome{}
 			return fmt.Errorf("scoring: %w", err)
 		}
-	} else if output = bytes.TrimSpace(output); json.Unmarshal(output, &run.Outcome) != nil {
+		return ended
+	}
+	output = bytes.TrimSpace(output)
+	if json.Unmarshal(output, &run.Outcome) != nil {
 		_ = json.Unmarshal(output[bytes.LastIndexByte(output, '\n')+1:], &run.Outcome) // a peer need not report
 	}
 	return ended

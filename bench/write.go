@@ -72,7 +72,8 @@ func writeProlog(w io.Writer, x *load.Examples) error {
 	quoted := make([]string, x.Arity)
 	for i, label := range x.Labels {
 		for j, name := range x.Tuple(i) {
-			if quoted[j] = name; !structure.IsNumber(name) {
+			quoted[j] = name
+			if !structure.IsNumber(name) {
 				quoted[j] = prolog.Quote(name)
 			}
 		}

@@ -32,7 +32,8 @@ func WithBudget(ctx context.Context, steps, perTuple int64) context.Context {
 // cancelled reports whether t's results are void. It looks only now and then.
 func (t *Typer) cancelled() bool {
 	const pollSteps = 1 << 12
-	if t.steps += 16; t.steps < pollSteps {
+	t.steps += 16
+	if t.steps < pollSteps {
 		return t.stopped
 	}
 	if b := t.budget; b != nil && (b.left.Add(t.tuples*b.perTuple-t.steps) < 0 || t.Large()) {

@@ -111,7 +111,8 @@ func (c *Census) scan(ctx context.Context, rank, workers, limit int) ([]censusCl
 
 // scanner returns Of for a pass over all elements.
 func (t *Typer) scanner(rank int) func(structure.Element) Type {
-	if t.shades = make([]uint8, t.s.Size()); rank < 2 {
+	t.paletteIndexes = make([]uint8, t.s.Size())
+	if rank < 2 {
 		t.walker.capacity = 1 << 10 // little else is read twice, so stay in the cache
 	}
 	if rank != 1 || t.cut {
@@ -137,8 +138,8 @@ func (t *Typer) ofOne(e structure.Element) Type {
 }
 
 func (t *Typer) colourOf(e structure.Element) Type {
-	if shade := t.shades[e]; shade != 0 {
-		return t.palette[shade-1]
+	if index := t.paletteIndexes[e]; index != 0 {
+		return t.palette[index-1]
 	}
 	t.lone = vertex{element: e}
 	return t.colour(&t.lone)
@@ -227,7 +228,9 @@ func decodeCensus(s *structure.Structure) (ranks [][]censusClass) {
 	data, ok := bytes.CutPrefix(data, censusHeader(s))
 	next := func(least, most int) int {
 		n, length := binary.Uvarint(data)
-		if ok = ok && length > 0 && uint64(least) <= n && n < uint64(most+1); !ok {
+		isInRange := uint64(least) <= n && n < uint64(most+1)
+		ok = ok && length > 0 && isInRange
+		if !ok {
 			return 0
 		}
 		data = data[length:]

@@ -80,8 +80,9 @@ func (t *Typer) chooseBulk(tuple []*vertex) (largest int, bulk uint32) {
 		if degree+len(v.site.wide) > len(tuple[largest].site.edges)+len(tuple[largest].site.wide) {
 			largest = i
 		}
-		if hub := t.walker.hubDegree; hub > 0 && degree > hub && isFirst(tuple, i) &&
-			bits.OnesCount32(bulk) < len(bulkKey{}) {
+		isHub := t.walker.hubDegree > 0 && degree > t.walker.hubDegree
+		hasRoom := bits.OnesCount32(bulk) < len(bulkKey{})
+		if isHub && hasRoom && isFirst(tuple, i) {
 			bulk |= 1 << i
 		} else {
 			walked += degree
@@ -161,7 +162,8 @@ func (t *Typer) jointLabel(hubs []*vertex, u *vertex) (joint Type) {
 		if !ok {
 			continue
 		}
-		if label = t.spread(label, 1<<i|1<<len(hubs)); joint == 0 {
+		label = t.spread(label, 1<<i|1<<len(hubs))
+		if joint == 0 {
 			joint = label
 		} else {
 			joint = t.union(joint, label)

@@ -93,7 +93,8 @@ func (t *Typer) addGroups(groups []group) {
 	classes := make([]Type, len(groups))
 	for i, g := range groups {
 		classes[i] = t.Of(rank, g.member)
-		if t.nodes[classes[i]].rare = int32(g.rare); g.rare > 0 {
+		t.nodes[classes[i]].rare = int32(g.rare)
+		if g.rare > 0 {
 			t.firstRare = min(t.firstRare, rank)
 		}
 	}
@@ -132,7 +133,8 @@ func (t *Typer) Global(local Type) Type {
 			global = t.intern(key)
 		}
 	}
-	if t.nodes[local].firstOrder = global; t.nodes[global].firstOrder == 0 {
+	t.nodes[local].firstOrder = global
+	if t.nodes[global].firstOrder == 0 {
 		t.nodes[global].firstOrder = local
 	}
 	return global

@@ -37,7 +37,8 @@ type change struct {
 
 // suitsPrefixes reports whether byPrefixes can give the type of tuple, and is likely to be quicker than a walk.
 func (t *Typer) suitsPrefixes(rank int, tuple []*vertex) bool {
-	if rank != 2 || len(tuple) < 2 || t.wide || t.options.Groups == nil || t.walker.hubDegree == 0 {
+	isPossible := rank == 2 && !t.wide && t.options.Groups != nil
+	if !isPossible || len(tuple) < 2 || t.walker.hubDegree == 0 {
 		return false
 	}
 	for _, v := range tuple[t.sharedPrefix(tuple):] {
@@ -170,7 +171,8 @@ func (t *Typer) neighbourIn(group int32, tuple []*vertex) (member *vertex) {
 			if e.to.groups.neighbours != group {
 				continue
 			}
-			if member = e.to; !t.walker.isHub(member) {
+			member = e.to
+			if !t.walker.isHub(member) {
 				return member
 			}
 		}

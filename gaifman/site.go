@@ -79,16 +79,16 @@ func (t *Typer) hubNumber(hub structure.Element) uint32 {
 func (t *Typer) colour(v *vertex) Type {
 	switch {
 	case v.colour != 0:
-	case t.shades == nil:
+	case t.paletteIndexes == nil:
 		v.colour = t.readColour(v)
-	case t.shades[v.element] != 0:
-		v.colour = t.palette[t.shades[v.element]-1]
+	case t.paletteIndexes[v.element] != 0:
+		v.colour = t.palette[t.paletteIndexes[v.element]-1]
 	default:
 		v.colour = t.readColour(v)
 		if len(t.palette) < math.MaxUint8 && !slices.Contains(t.palette, v.colour) {
 			t.palette = append(t.palette, v.colour)
 		}
-		t.shades[v.element] = uint8(slices.Index(t.palette, v.colour) + 1)
+		t.paletteIndexes[v.element] = uint8(slices.Index(t.palette, v.colour) + 1)
 	}
 	return v.colour
 }

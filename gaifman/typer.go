@@ -54,8 +54,8 @@ type Typer struct {
 	unchanged       memo     // what becomes of a child, by the rank-1 type of the longer prefix
 
 	// A pass over all elements keeps their colours, a byte each.
-	shades  []uint8 // by element: 0, or 1 + its place in palette
-	palette []Type
+	paletteIndexes []uint8 // by element: 0, or 1 + its place in palette
+	palette        []Type
 	// These stand in for an element that is read once.
 	lone     vertex
 	loneSite site

@@ -30,7 +30,7 @@ type vertex struct {
 	colour     Type
 	extension  Type // scratch, valid under the current stamp
 	loaded     bool // neighbours is set
-	weighed    bool // hub is set
+	isHubKnown bool // hub is set
 	hub        bool
 	groups     groupIndexes
 	stamp      uint64
@@ -145,8 +145,8 @@ func (w *Walker) neighbours(v *vertex) []*vertex {
 }
 
 func (w *Walker) isHub(v *vertex) bool {
-	if w.hubDegree > 0 && !v.weighed {
-		v.hub, v.weighed = w.hasManyNeighbours(v.element), true
+	if w.hubDegree > 0 && !v.isHubKnown {
+		v.hub, v.isHubKnown = w.hasManyNeighbours(v.element), true
 	}
 	return v.hub
 }
@@ -159,7 +159,8 @@ func (w *Walker) hasManyNeighbours(e structure.Element) bool {
 		}
 	}
 	if !w.hubs[e] {
-		if w.elements = w.s.Neighbours(e, w.elements[:0]); len(w.elements) > w.hubDegree {
+		w.elements = w.s.Neighbours(e, w.elements[:0])
+		if len(w.elements) > w.hubDegree {
 			w.hubs[e] = true
 		}
 	}
@@ -175,7 +176,8 @@ func (w *Walker) walk(queue []visit, sources []*vertex, radius int) (_ []visit, 
 			if v.stamp == w.stamp {
 				continue
 			}
-			if v.stamp = w.stamp; w.isHub(v) {
+			v.stamp = w.stamp
+			if w.isHub(v) {
 				hubs = append(hubs, Reach{v.element, distance})
 			} else {
 				queue = append(queue, visit{v, distance})

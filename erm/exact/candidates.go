@@ -33,7 +33,7 @@ type candidate struct {
 // group is a list of candidates that are linked to the same points.
 type group struct {
 	members   []candidate // by falling gain
-	behindHub *reach
+	behindHub *pointSet
 	others    []int32 // the linked points that are not among those
 	localGain int64
 }
@@ -81,7 +81,7 @@ func (s *space) survey(ctx context.Context) []candidate {
 // addGroups appends the groups of some candidates, the most promising first.
 func (s *space) addGroups(candidates []candidate) {
 	groups, local := s.groupByLinks(candidates), s.local.gauge()
-	hubGains := map[*reach]int64{}
+	hubGains := map[*pointSet]int64{}
 	for _, g := range groups {
 		slices.SortFunc(g.members, byGain)
 		if len(g.behindHub.points) == 0 {
@@ -119,14 +119,15 @@ func (s *space) groupByLinks(candidates []candidate) (groups []*group) {
 	var key []byte
 	var others []int32
 	for _, c := range candidates {
-		behindHub := s.hubs.reachFrom(c.element, scratch)
+		behindHub := s.hubs.pointsBehind(c.element, scratch)
 		key, others = binary.AppendUvarint(key[:0], uint64(behindHub.number)), others[:0]
 		for _, p := range c.near {
 			if _, found := slices.BinarySearch(behindHub.points, p); !found {
 				key, others = binary.AppendUvarint(key, uint64(p)), append(others, p)
 			}
 		}
-		if c.group = known[string(key)]; c.group == nil {
+		c.group = known[string(key)]
+		if c.group == nil {
 			c.group = &group{behindHub: behindHub, others: slices.Clone(others)}
 			known[string(key)], groups = c.group, append(groups, c.group)
 		}
@@ -137,7 +138,7 @@ func (s *space) groupByLinks(candidates []candidate) (groups []*group) {
 }
 
 // addDistant appends the elements that are near no point and may yet matter:
-// those behind a hub and, where plain FO can feel them, all others.
+// those behind a hub and, where they can matter to plain FO, all others.
 func (s *space) addDistant() {
 	listed := map[structure.Element]bool{}
 	for _, g := range s.groups {
@@ -151,7 +152,7 @@ func (s *space) addDistant() {
 			candidates = append(candidates, candidate{element: e})
 		}
 	}
-	if s.feelsFar(s.params) {
+	if s.farMatters(s.params) {
 		for e := range s.structure.Size() {
 			add(structure.Element(e))
 		}

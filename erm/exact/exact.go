@@ -75,7 +75,8 @@ func languageOf(ctx context.Context, p *learn.Problem, o Options) (l language, e
 			fmt.Errorf("the tuple length, the rank and the number of parameters add up to more than %d, the limit of "+
 				"exact learning", gaifman.MaxWidth)
 	}
-	if l.structure = p.Structure; p.Logic == learn.FOWA {
+	l.structure = p.Structure
+	if p.Logic == learn.FOWA {
 		p.Report(learn.Progress{Stage: fmt.Sprintf("tests on the weights of %d elements", p.Structure.Size()), Errors: -1})
 		if l.structure, l.tests, err = withWeightTests(ctx, p.Structure); err != nil {
 			return l, err

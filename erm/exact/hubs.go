@@ -26,8 +26,8 @@ type hubMap struct {
 	routeOf map[structure.Element]route
 	zoned   []structure.Element // those with a route
 
-	reachOf []*reach // by route, once known
-	reaches map[string]*reach
+	pointsOf  []*pointSet // by route, once known
+	pointSets map[string]*pointSet
 }
 
 type pointDistance struct {
@@ -35,8 +35,8 @@ type pointDistance struct {
 	distance int
 }
 
-// reach is the set of points to which a route leads. Routes that lead to the same points share one.
-type reach struct {
+// pointSet is the set of points to which a route leads. Routes that lead to the same points share one.
+type pointSet struct {
 	number int
 	points []int32 // ascending
 }
@@ -63,14 +63,14 @@ func (h *hubMap) findRoutes(ctx context.Context, walker *gaifman.Walker, hubs []
 			h.routeOf[member.Element] = known[step]
 		}
 	}
-	h.reachOf, h.reaches = make([]*reach, len(h.routes)), map[string]*reach{}
+	h.pointsOf, h.pointSets = make([]*pointSet, len(h.routes)), map[string]*pointSet{}
 }
 
-// reachFrom returns the points that a path through a hub links to e. It leaves scratch empty, as it found it.
-func (h *hubMap) reachFrom(e structure.Element, scratch *ballot.Set) *reach {
+// pointsBehind returns the points that a path through a hub links to e. It leaves scratch empty, as it found it.
+func (h *hubMap) pointsBehind(e structure.Element, scratch *ballot.Set) *pointSet {
 	whole := h.routeOf[e]
-	if h.reachOf[whole] != nil {
-		return h.reachOf[whole]
+	if h.pointsOf[whole] != nil {
+		return h.pointsOf[whole]
 	}
 	for r := whole; r != 0; r = h.routes[r].rest {
 		hub := h.routes[r].hub
@@ -87,9 +87,9 @@ func (h *hubMap) reachFrom(e structure.Element, scratch *ballot.Set) *reach {
 	for _, p := range scratch.Members {
 		key = binary.AppendUvarint(key, uint64(p))
 	}
-	if h.reaches[string(key)] == nil {
-		h.reaches[string(key)] = &reach{len(h.reaches), slices.Clone(scratch.Members)}
+	if h.pointSets[string(key)] == nil {
+		h.pointSets[string(key)] = &pointSet{len(h.pointSets), slices.Clone(scratch.Members)}
 	}
-	h.reachOf[whole] = h.reaches[string(key)]
-	return h.reachOf[whole]
+	h.pointsOf[whole] = h.pointSets[string(key)]
+	return h.pointsOf[whole]
 }

@@ -50,7 +50,8 @@ func Naive(ctx context.Context, p *learn.Problem, limit int) (NaiveRun, error) {
 		}
 		params, random := make([]structure.Element, l.params), rand.New(rand.NewPCG(p.Seed, uint64(i)))
 		for j := range params {
-			if params[j], i = structure.Element(i%size), i/size; float64(limit) < run.Total {
+			params[j], i = structure.Element(i%size), i/size
+			if float64(limit) < run.Total {
 				params[j] = structure.Element(random.IntN(size))
 			}
 		}

@@ -42,7 +42,8 @@ func (l *learner) run(ctx context.Context, p pass) {
 	search := p.search(ctx)
 	search.Limit, search.Slack, search.Errors = l.best-l.slack, l.slack, l.box.Errors
 	standing := func(o shard.Outcome) (best, floor int64) {
-		if best = l.best; o.Path != nil {
+		best = l.best
+		if o.Path != nil {
 			best = o.Cost
 		}
 		if p.rank < l.rank {
@@ -59,7 +60,8 @@ func (l *learner) run(ctx context.Context, p pass) {
 	}
 	search.Report(shard.Outcome{})
 	found := l.problem.Search(ctx, search)
-	if l.best, l.floor = standing(found); found.Path != nil {
+	l.best, l.floor = standing(found)
+	if found.Path != nil {
 		l.adopt(p.space, p.appendChosen(nil, found.Path), found.Cost)
 	}
 }

@@ -57,7 +57,8 @@ func (l *learner) searchRule(ctx context.Context, sample learn.Sample, params in
 		if err != nil {
 			return rule{}, err
 		}
-		if best.formula == nil || next.cost < best.cost && len(next.params) <= params && logic.Rank(formula) <= l.rank {
+		isWithinBounds := len(next.params) <= params && logic.Rank(formula) <= l.rank
+		if best.formula == nil || isWithinBounds && next.cost < best.cost {
 			best = next
 		}
 	}

@@ -69,7 +69,8 @@ func newScorer(ctx context.Context, s *space) *scorer {
 	for i := range c.order {
 		c.order[i] = int32(i)
 	}
-	if c.fineTyper = c.typer; s.fineTypes.Cut {
+	c.fineTyper = c.typer
+	if s.fineTypes.Cut {
 		c.fineTyper = gaifman.NewTyper(ctx, s.structure, s.fineTypes)
 	}
 	return c

@@ -108,10 +108,10 @@ func (s *space) divide(ctx context.Context, t *gaifman.Typer) *partition {
 	return divide(ctx, s.points, func(p ballot.Point) gaifman.Type { return t.Of(s.rank, p.Tuple...) })
 }
 
-// feelsFar reports whether one of size parameters can matter though it is far
+// farMatters reports whether one of size parameters can matter though it is far
 // from all points. With counting it cannot. In plain FO it may use up the rest
 // of a rare group, or of the surroundings of another parameter.
-func (s *space) feelsFar(size int) bool {
+func (s *space) farMatters(size int) bool {
 	return !s.counting && (size > 1 || s.types.Groups.HasRare())
 }
 
@@ -168,7 +168,7 @@ func (s *space) scorer(ctx context.Context, worker int) *scorer {
 
 // distantBound returns the least cost of size parameters of which one is near no point.
 func (s *space) distantBound(size int) int64 {
-	if !s.feelsFar(size) && len(s.hubs.points) == 0 {
+	if !s.farMatters(size) && len(s.hubs.points) == 0 {
 		return s.cost // such a parameter adds nothing to the others
 	}
 	return max(0, s.fine.cost-int64(size-1)*s.most[0].fine)

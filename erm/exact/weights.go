@@ -139,7 +139,8 @@ func (q quantity) sample(ctx context.Context, s *structure.Structure) (values []
 	}
 	seen, step := 0, 1+q.count/quartileSample
 	for e := range q.owners {
-		if seen++; seen%step != 0 {
+		seen++
+		if seen%step != 0 {
 			continue
 		}
 		value, err := measure.Value(ctx, []structure.Element{e})

@@ -20,9 +20,9 @@ type agreement struct {
 // cut reports whether the search ended early, so that nil proves nothing.
 func (a *agreement) cut() bool { return a.work <= 0 || a.ctx.Err() != nil }
 
-// dissent returns the places of one to limit sets that share nothing of shared,
+// disagreeing returns the places of one to limit sets that share nothing of shared,
 // none of them needless, or nil.
-func (a *agreement) dissent(sets []bitset.Set, shared bitset.Set, limit int) []int {
+func (a *agreement) disagreeing(sets []bitset.Set, shared bitset.Set, limit int) []int {
 	if shared.Empty() && len(sets) > 0 {
 		return []int{0}
 	}
@@ -40,7 +40,8 @@ func (a *agreement) dissent(sets []bitset.Set, shared bitset.Set, limit int) []i
 		}
 		chosen, left = append(chosen, best), left.And(sets[best])
 	}
-	if chosen = minimal(sets, shared, chosen); len(chosen) > limit {
+	chosen = minimal(sets, shared, chosen)
+	if len(chosen) > limit {
 		places := make([]int, len(sets))
 		for i := range places {
 			places[i] = i
@@ -64,7 +65,8 @@ func minimal(sets []bitset.Set, shared bitset.Set, chosen []int) []int {
 }
 
 func (a *agreement) search(sets []bitset.Set, places []int, shared bitset.Set, limit int) []int {
-	if a.work -= 20 + len(places)*len(shared); a.cut() {
+	a.work -= 20 + len(places)*len(shared)
+	if a.cut() {
 		return nil
 	}
 	size, most := shared.Count(), 0
@@ -74,7 +76,8 @@ func (a *agreement) search(sets []bitset.Set, places []int, shared bitset.Set, l
 		if removed == size {
 			return []int{i}
 		}
-		if most = max(most, removed); removed > 0 && limit > 1 {
+		most = max(most, removed)
+		if removed > 0 && limit > 1 {
 			useful = append(useful, i)
 		}
 	}
@@ -102,13 +105,15 @@ func (a *agreement) search(sets []bitset.Set, places []int, shared bitset.Set, l
 	var failed []bitset.Set
 	for at, i := range useful[:fewest] {
 		left := shared.And(sets[i])
-		if a.work -= len(failed); slices.ContainsFunc(failed, func(less bitset.Set) bool { return less.Within(left) }) {
+		a.work -= len(failed)
+		if slices.ContainsFunc(failed, func(less bitset.Set) bool { return less.Within(left) }) {
 			continue
 		}
 		if rest := a.search(sets, useful[at+1:], left, limit-1); rest != nil {
 			return append(rest, i)
 		}
-		if failed = append(failed, left); a.cut() {
+		failed = append(failed, left)
+		if a.cut() {
 			break
 		}
 	}
@@ -119,12 +124,12 @@ func (a *agreement) search(sets []bitset.Set, places []int, shared bitset.Set, l
 func largestMu(ctx context.Context, sets []bitset.Set, features int) (atLeast, atMost int) {
 	a := agreement{ctx: ctx, work: 50_000_000}
 	all := bitset.Full(features)
-	some := a.dissent(sets, all, Infinity)
+	some := a.disagreeing(sets, all, Infinity)
 	if some == nil {
 		return Infinity, Infinity
 	}
 	for atMost = len(some) - 1; atLeast < atMost; atLeast++ {
-		if a.dissent(sets, all, atLeast+1) != nil {
+		if a.disagreeing(sets, all, atLeast+1) != nil {
 			return atLeast, atLeast
 		}
 		if a.cut() {

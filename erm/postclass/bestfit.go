@@ -122,13 +122,13 @@ func (f *fitter) among(chosen bitset.Set, promised []bitset.Set) (members []int,
 	for _, i := range places {
 		sets = append(sets, f.yes[i].support)
 	}
-	dissent := f.dissent(sets, bitset.Full(f.features), f.mu)
-	for _, at := range dissent {
+	disagreeing := f.disagreeing(sets, bitset.Full(f.features), f.mu)
+	for _, at := range disagreeing {
 		if at >= len(promised) {
 			members = append(members, places[at-len(promised)])
 		}
 	}
-	return members, dissent != nil
+	return members, disagreeing != nil
 }
 
 // branch improves f.best among the functions that accept only allowed vectors
@@ -184,7 +184,7 @@ func (f *fitter) without(allowed, support bitset.Set) bitset.Set {
 func (f *fitter) agreeing(allowed bitset.Set, promised []bitset.Set) bitset.Set {
 	rest := bitset.New(len(f.yes))
 	for i := range allowed.All {
-		if s := f.yes[i].support; s.Count() > 0 && f.dissent(promised, s, f.mu-1) == nil {
+		if s := f.yes[i].support; s.Count() > 0 && f.disagreeing(promised, s, f.mu-1) == nil {
 			rest.Add(i)
 		}
 	}
@@ -223,7 +223,7 @@ func (f *fitter) repair(allowed bitset.Set, r relaxation) {
 	kept := bitset.New(len(f.yes))
 	var sets []bitset.Set
 	for _, i := range order {
-		if s := f.yes[i].support; f.dissent(sets, s, f.mu-1) == nil && !f.cut() {
+		if s := f.yes[i].support; f.disagreeing(sets, s, f.mu-1) == nil && !f.cut() {
 			kept.Add(i)
 			sets = append(sets, s)
 		}

@@ -68,7 +68,8 @@ func countCommon(first blockSet, others ...blockSet) (count int) {
 }
 
 func (s blockSet) delete(member int) {
-	if s.bits.Delete(member); s.bits[member/64] == 0 {
+	s.bits.Delete(member)
+	if s.bits[member/64] == 0 {
 		s.filled.Delete(member / 64)
 	}
 }
@@ -143,7 +144,8 @@ func (l blockList) common(s blockSet) (count int) {
 func (l blockList) keep(s blockSet) blockList {
 	kept := l[:0]
 	for _, b := range l {
-		if b.word &= s.bits[b.at]; b.word != 0 {
+		b.word &= s.bits[b.at]
+		if b.word != 0 {
 			kept = append(kept, b)
 		}
 	}

@@ -81,7 +81,8 @@ func encode(s *structure.Structure, rows []structure.Element, o Options) (*encod
 		if a == nil {
 			return nil, option.Errorf("{Falling}: no column is named %q%s", name, suggest.Hint(name, slices.Values(names)))
 		}
-		if falling[a] = true; a.Kind() == structure.Text {
+		falling[a] = true
+		if a.Kind() == structure.Text {
 			return nil, option.Errorf("{Falling}: the column %s holds text, which has no order", name)
 		}
 	}
@@ -127,7 +128,8 @@ func (c *encoding) add(a *structure.Attribute, codes []int64, oneHot, falling, k
 			f.op = logic.Le
 			slices.Reverse(codes)
 		}
-		if f.lowest = codes[0]; !keepLowest {
+		f.lowest = codes[0]
+		if !keepLowest {
 			f.codes = codes[1:]
 		}
 		c.features = append(c.features, f)
@@ -148,7 +150,8 @@ func (c *encoding) formula(terms []term, mirrored bool) logic.Formula {
 			if mirrored {
 				l.level = int32(len(f.codes)) + 1 - l.level
 			}
-			if parts[i] = f.atLeast(l.level); l.negated {
+			parts[i] = f.atLeast(l.level)
+			if l.negated {
 				parts[i] = logic.Negate(parts[i])
 			}
 		}
@@ -159,7 +162,8 @@ func (c *encoding) formula(terms []term, mirrored bool) logic.Formula {
 	factor = func(terms []term) logic.Formula {
 		uses, commonest := map[literal]int{}, literal{feature: -1}
 		for _, l := range slices.Concat(terms...) {
-			if uses[l]++; uses[l] > uses[commonest] {
+			uses[l]++
+			if uses[l] > uses[commonest] {
 				commonest = l
 			}
 		}

@@ -38,7 +38,7 @@ func (t *table) express(
 			return plain, nil
 		}
 	}
-	if mended := s.exceptions(accepted, rejected); 0 < mended && mended < logic.Size(scored) {
+	if corrected := s.exceptions(accepted, rejected); 0 < corrected && corrected < logic.Size(scored) {
 		simpler = code.scoreFormula(s)
 	}
 	return scored, simpler

@@ -60,10 +60,12 @@ func (n *network) push(from, amount int) (sent int) {
 	targets := n.clashes.of(from)
 	for to := range targets.except(n.full) {
 		flow := min(n.room[to], amount-sent)
-		if n.room[to] -= flow; n.room[to] == 0 {
+		n.room[to] -= flow
+		if n.room[to] == 0 {
 			n.full.Add(to)
 		}
-		if send(to, flow); sent == amount {
+		send(to, flow)
+		if sent == amount {
 			return sent
 		}
 	}
@@ -75,7 +77,8 @@ func (n *network) push(from, amount int) (sent int) {
 			}
 			if flow := n.push(a.from, min(a.flow, amount-sent)); flow > 0 {
 				n.inflow[to][at].flow -= flow
-				if send(to, flow); sent == amount {
+				send(to, flow)
+				if sent == amount {
 					return sent
 				}
 			}

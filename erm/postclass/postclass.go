@@ -175,10 +175,13 @@ func (o *Obstacle) locate(examples *load.Examples) {
 func checkLabels(examples *load.Examples) error {
 	var labels []string
 	for _, label := range examples.Labels {
-		if _, isTruth := delimited.Truth(label); label == "" || slices.Contains(labels, label) || isTruth && len(label) > 2 {
+		_, isTruth := delimited.Truth(label)
+		isTruthWord := isTruth && len(label) > 2
+		if label == "" || isTruthWord || slices.Contains(labels, label) {
 			continue
 		}
-		if labels = append(labels, label); len(labels) > 2 {
+		labels = append(labels, label)
+		if len(labels) > 2 {
 			return fmt.Errorf("a Boolean function has two values, and the labels include %q", labels)
 		}
 	}

@@ -91,7 +91,8 @@ func (c *encoding) fitScore(accepted, rejected []*vector) (score, bool) {
 func standardise(values []float64) float64 {
 	mean, spread := stat.MeanStdDev(slices.DeleteFunc(slices.Clone(values), math.IsNaN), nil)
 	for i, value := range values {
-		if values[i] = (value - mean) / spread; math.IsNaN(values[i]) {
+		values[i] = (value - mean) / spread
+		if math.IsNaN(values[i]) {
 			values[i] = 0
 		}
 	}
@@ -110,7 +111,8 @@ func regress(columns [][]float64, positives int) []float64 {
 			floats.AddScaled(residual, weights[j], column)
 		}
 		for i, sum := range residual {
-			if residual[i] = 1 / (1 + math.Exp(-sum-bias)); i < positives {
+			residual[i] = 1 / (1 + math.Exp(-sum-bias))
+			if i < positives {
 				residual[i]--
 			}
 		}
@@ -150,13 +152,15 @@ func (s *score) chooseThreshold(rows []*vector, positives int) bool {
 	slices.SortFunc(points, func(a, b point) int { return cmp.Compare(a.sum, b.sum) })
 	best, most, gain := -1, 0, 0
 	for i := 0; i+1 < len(points); i++ {
-		if gain += points[i].gain; gain > most && points[i+1].sum-points[i].sum > 4*margin {
+		gain += points[i].gain
+		if gain > most && points[i+1].sum-points[i].sum > 4*margin {
 			best, most = i, gain
 		}
 	}
 	for digits := 1; best >= 0 && digits <= 17; digits++ {
 		low, high := points[best].sum, points[best+1].sum
-		if s.threshold = rounded((low+high)/2, digits); low+margin < s.threshold && s.threshold < high-margin {
+		s.threshold = rounded((low+high)/2, digits)
+		if low+margin < s.threshold && s.threshold < high-margin {
 			return true
 		}
 	}

@@ -34,14 +34,14 @@ func (t term) holds(v *vector) bool {
 	return !slices.ContainsFunc(t, func(l literal) bool { return !l.holds(v) })
 }
 
-// reach is where a literal holds.
-type reach struct{ yes, no blockSet }
+// extent is where a literal holds.
+type extent struct{ yes, no blockSet }
 
 type shortener struct {
 	*table
 	ctx                      context.Context
 	accepted, rejected       []*vector // by place
-	reaches                  map[literal]reach
+	extents                  map[literal]extent
 	allAccepted, allRejected blockSet
 	open                     blockSet     // the accepted vectors that no term covers
 	sets                     []blockSet   // scratch space of covering and admitted
@@ -54,7 +54,7 @@ type shortener struct {
 
 const (
 	seedsPerTerm = 24
-	// maxCachedWords bounds the memory of the literals' reaches.
+	// maxCachedWords bounds the memory of the literals' extents.
 	maxCachedWords = 1 << 25
 	// agreementWork bounds the check of one term. Past it, the term keeps all its bits.
 	agreementWork = 2_000_000
@@ -70,7 +70,7 @@ func (t *table) shorten(ctx context.Context, accepted, rejected []*vector) []ter
 func (t *table) shortenWithin(ctx context.Context, accepted, rejected []*vector, most int) (_ []term, complete bool) {
 	order := byPlace(accepted)
 	s := shortener{
-		table: t, ctx: ctx, reaches: map[literal]reach{},
+		table: t, ctx: ctx, extents: map[literal]extent{},
 		accepted:    lists.Map(order, func(i int) *vector { return accepted[i] }),
 		rejected:    lists.Map(byPlace(rejected), func(i int) *vector { return rejected[i] }),
 		allAccepted: newBlockSet(bitset.Full(len(accepted))), allRejected: newBlockSet(bitset.Full(len(rejected))),
@@ -127,8 +127,8 @@ func spread(vectors []*vector, open blockSet, left, count int) (seeds []*vector)
 	return seeds
 }
 
-func (s *shortener) reachOf(l literal) reach {
-	r, ok := s.reaches[l]
+func (s *shortener) extentOf(l literal) extent {
+	r, ok := s.extents[l]
 	if ok {
 		return r
 	}
@@ -141,11 +141,11 @@ func (s *shortener) reachOf(l literal) reach {
 		}
 		return newBlockSet(set)
 	}
-	r = reach{where(s.accepted), where(s.rejected)}
-	if len(s.reaches)*(len(r.yes.bits)+len(r.no.bits)) > maxCachedWords {
-		clear(s.reaches)
+	r = extent{where(s.accepted), where(s.rejected)}
+	if len(s.extents)*(len(r.yes.bits)+len(r.no.bits)) > maxCachedWords {
+		clear(s.extents)
 	}
-	s.reaches[l] = r
+	s.extents[l] = r
 	return r
 }
 
@@ -154,7 +154,7 @@ func (s *shortener) reachOf(l literal) reach {
 func (s *shortener) covering(t term) []blockSet {
 	s.sets = s.sets[:0]
 	for _, l := range t {
-		s.sets = append(s.sets, s.reachOf(l).yes)
+		s.sets = append(s.sets, s.extentOf(l).yes)
 	}
 	return s.sets
 }
@@ -169,7 +169,7 @@ func (s *shortener) admitting(t term, i int) []blockSet {
 	s.sets = s.sets[:0]
 	for at, l := range t {
 		if at != i {
-			s.sets = append(s.sets, s.reachOf(l).no)
+			s.sets = append(s.sets, s.extentOf(l).no)
 		}
 	}
 	return s.sets
@@ -199,7 +199,7 @@ func (s *shortener) grow(seed *vector) term {
 		}
 	}
 	var t term
-	reaches := lists.Map(literals, s.reachOf)
+	extents := lists.Map(literals, s.extentOf)
 	// While the term holds of very many vectors, a sample of them chooses its next literal as well.
 	for i, sample := range s.samples {
 		enough := sampleBlocks
@@ -212,8 +212,8 @@ func (s *shortener) grow(seed *vector) term {
 		}
 		s.yes = s.yes[:0].appendMeet(s.open, append(s.covering(t), sample)...)
 		for len(s.no) >= enough {
-			best := s.bestLiteral(t, literals, reaches)
-			t, s.yes, s.no = append(t, literals[best]), s.yes.keep(reaches[best].yes), s.no.keep(reaches[best].no)
+			best := s.bestLiteral(t, literals, extents)
+			t, s.yes, s.no = append(t, literals[best]), s.yes.keep(extents[best].yes), s.no.keep(extents[best].no)
 		}
 	}
 	for i := len(t) - 1; i >= 0; i-- {
@@ -228,11 +228,11 @@ func (s *shortener) grow(seed *vector) term {
 }
 
 // bestLiteral returns the literal outside t that shuts out the most of s.no for each of s.yes that it loses.
-func (s *shortener) bestLiteral(t term, literals []literal, reaches []reach) (best int) {
+func (s *shortener) bestLiteral(t term, literals []literal, extents []extent) (best int) {
 	// A sample may lack the seed, of which every literal holds.
 	yes, no := max(1, s.yes.common(s.open)), s.no.common(s.allRejected)
 	highest := math.Inf(-1)
-	for i, r := range reaches {
+	for i, r := range extents {
 		if slices.Contains(t, literals[i]) {
 			continue
 		}
@@ -287,12 +287,12 @@ func (s *shortener) agree(t term, seed *vector) term {
 	for !seed.support.Within(s.support(t)) {
 		choices := slices.Clone(seed.support)
 		if own := s.support(t); own.Count() > 0 {
-			dissent := search.dissent(others, own, s.mu-1)
-			if dissent == nil && !search.cut() {
+			disagreeing := search.disagreeing(others, own, s.mu-1)
+			if disagreeing == nil && !search.cut() {
 				break
 			}
 			choices.DeleteAll(own)
-			for _, i := range dissent {
+			for _, i := range disagreeing {
 				choices = choices.And(others[i])
 			}
 		}
@@ -300,7 +300,8 @@ func (s *shortener) agree(t term, seed *vector) term {
 	}
 	// A later bit may have made an earlier one needless.
 	for i := len(t) - 2; i >= needed; i-- {
-		if rest := slices.Concat(t[:i], t[i+1:]); search.dissent(others, s.support(rest), s.mu-1) == nil && !search.cut() {
+		rest := slices.Concat(t[:i], t[i+1:])
+		if search.disagreeing(others, s.support(rest), s.mu-1) == nil && !search.cut() {
 			t = rest
 		}
 	}

@@ -69,7 +69,8 @@ func (c *encoding) table(sample learn.Sample, o Options) (*table, error) {
 		levels := make([]int32, t.features)
 		key = key[:0]
 		for j, f := range c.features {
-			if levels[j] = f.level(e); t.dual {
+			levels[j] = f.level(e)
+			if t.dual {
 				levels[j] = t.top[j] - levels[j]
 			}
 			key = binary.AppendUvarint(key, uint64(levels[j]))
@@ -78,10 +79,12 @@ func (c *encoding) table(sample learn.Sample, o Options) (*table, error) {
 		v := seen[yes][string(key)]
 		if v == nil {
 			v = newVector(levels)
-			if v.row, v.twin = e, seen[!yes][string(key)]; v.twin != nil {
+			v.row, v.twin = e, seen[!yes][string(key)]
+			if v.twin != nil {
 				v.twin.twin = v
 			}
-			if seen[yes][string(key)] = v; yes {
+			seen[yes][string(key)] = v
+			if yes {
 				t.yes = append(t.yes, v)
 			} else {
 				t.no = append(t.no, v)
@@ -139,7 +142,7 @@ func (t *table) obstacle(ctx context.Context) (ObstacleKind, []*vector, error) {
 	}
 	search := agreement{ctx: ctx, work: math.MaxInt}
 	var rows []*vector
-	for _, i := range search.dissent(supports(t.yes), bitset.Full(t.features), t.mu) {
+	for _, i := range search.disagreeing(supports(t.yes), bitset.Full(t.features), t.mu) {
 		rows = append(rows, t.yes[i])
 	}
 	if rows == nil && search.cut() {

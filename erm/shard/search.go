@@ -129,7 +129,8 @@ func (c *scan) enter(path []int) bool {
 		return true
 	}
 	cost := c.Score(c.worker, path, c.limit)
-	if c.stopped = c.ctx.Err() != nil; c.stopped {
+	c.stopped = c.ctx.Err() != nil
+	if c.stopped {
 		return false
 	}
 	if cost < c.limit {

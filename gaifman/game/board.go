@@ -117,7 +117,8 @@ func (v *solver) newBoard(s *structure.Structure) *board {
 		for twin < e && (b.twin[twin] != twin || !b.areTwins(twin, e)) {
 			twin++
 		}
-		if b.twin = append(b.twin, twin); twin == e {
+		b.twin = append(b.twin, twin)
+		if twin == e {
 			b.twinClasses++
 		}
 	}

@@ -68,7 +68,8 @@ func dropPart(f logic.Formula, skip *int) logic.Formula {
 		return f
 	}
 	within := func(parts []logic.Formula) []logic.Formula {
-		if *skip -= len(parts); *skip < 0 {
+		*skip -= len(parts)
+		if *skip < 0 {
 			return without(parts, *skip+len(parts))
 		}
 		parts = slices.Clone(parts)

@@ -44,7 +44,8 @@ func (v *solver) sentence(yes, no []*board, rank int) (logic.Formula, error) {
 		if v.err != nil {
 			break
 		}
-		if f = judge.shorten(f); best == nil || length(f) < length(best) {
+		f = judge.shorten(f)
+		if best == nil || length(f) < length(best) {
 			best = f
 		}
 	}
@@ -116,7 +117,8 @@ func (w *writer) separate(p position, rivals []position, rank int, vars []logic.
 		}
 		parts = append(parts, part)
 	}
-	if w.size += len(parts); w.size > mostAtoms && w.err == nil {
+	w.size += len(parts)
+	if w.size > mostAtoms && w.err == nil {
 		w.err = ErrTooLarge
 	}
 	return logic.Conjoin(parts...)

@@ -90,7 +90,8 @@ func checkSizes(all []*structure.Structure) error {
 
 // spend counts work, and reports whether it may go on.
 func (v *solver) spend(steps int) bool {
-	if v.steps += steps; v.steps >= v.nextCheck && v.err == nil {
+	v.steps += steps
+	if v.steps >= v.nextCheck && v.err == nil {
 		v.nextCheck, v.err = v.steps+1<<16, v.ctx.Err()
 		if v.steps > mostSteps || v.bytes > mostBytes {
 			v.err = ErrTooLarge
@@ -175,7 +176,8 @@ func (v *solver) typeOf(b *board, rank int, tuple []element) typeID {
 	}
 	id, known := b.memo[string(key)]
 	if !known {
-		if id = v.collect(b, rank, tuple); v.bytes < mostBytes/2 && v.err == nil {
+		id = v.collect(b, rank, tuple)
+		if v.bytes < mostBytes/2 && v.err == nil {
 			b.memo[string(key)] = id
 			v.bytes += len(key) + 48
 		}

@@ -94,7 +94,8 @@ func (a *atlas) kinds() (own, links int) {
 
 // link changes s.
 func (a *atlas) link(s sphere, i, j, kind int) sphere {
-	if s.facts[i][j], s.facts[j][i] = kind, kind; !a.undirected {
+	s.facts[i][j], s.facts[j][i] = kind, kind
+	if !a.undirected {
 		s.facts[i][j], s.facts[j][i] = kind%(1<<len(a.binary)), kind>>len(a.binary)
 	}
 	return s

@@ -46,7 +46,9 @@ func tieOf(f logic.Formula) (tie, bool) {
 			return tie{sides, 0}, f.Op == logic.Eq && slices.ContainsFunc(sides, logic.IsElement)
 		}
 		attribute, isAttribute := f.Left.(logic.Attr)
-		if _, isVar := f.Right.(logic.Var); !isAttribute || isVar || !isName(f.Right) || !allNames(attribute.Args) {
+		_, isVar := f.Right.(logic.Var)
+		isConstant := isName(f.Right) && !isVar
+		if !isAttribute || !isConstant || !allNames(attribute.Args) {
 			break
 		}
 		if !logic.IsDistance(attribute) {
@@ -107,10 +109,12 @@ func existsEach(vars []logic.Var, body logic.Formula) logic.Formula {
 
 func plainComparison(c logic.Compare) logic.Formula {
 	tests, isDistance := logic.ExpandDistance(c, within)
-	switch _, isAttribute := c.Right.(logic.Attr); {
+	_, isAttribute := c.Right.(logic.Attr)
+	isOfElements := logic.IsElement(c.Left) && isName(c.Right) || isName(c.Left) && logic.IsElement(c.Right)
+	switch {
 	case isDistance:
 		return tests
-	case c.Op == logic.Ne && (logic.IsElement(c.Left) && isName(c.Right) || isName(c.Left) && logic.IsElement(c.Right)):
+	case c.Op == logic.Ne && isOfElements:
 		return not(logic.Compare{Op: logic.Eq, Left: c.Left, Right: c.Right})
 	case isAttribute && isName(c.Left):
 		return logic.Compare{Op: c.Op.Swapped(), Left: c.Right, Right: c.Left}

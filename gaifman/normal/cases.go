@@ -126,7 +126,8 @@ func underBound(f, known logic.Formula, value bool) logic.Formula {
 	b, isB := known.(logic.Compare)
 	m, isM := wholeNumber(a.Right)
 	n, isN := wholeNumber(b.Right)
-	if !isA || !isB || !isM || !isN || !isInteger(a.Left) || !logic.Equal(a.Left, b.Left) {
+	areBounds := isA && isB && isM && isN
+	if !areBounds || !isInteger(a.Left) || !logic.Equal(a.Left, b.Left) {
 		return f
 	}
 	_, isSigned := a.Left.(logic.Arith)
@@ -136,7 +137,8 @@ func underBound(f, known logic.Formula, value bool) logic.Formula {
 			outcomes = append(outcomes, a.Op.Holds(x-m))
 		}
 	}
-	if outcomes = slices.Compact(outcomes); len(outcomes) == 1 {
+	outcomes = slices.Compact(outcomes)
+	if len(outcomes) == 1 {
 		return logic.Truth(outcomes[0])
 	}
 	return f

@@ -29,7 +29,8 @@ func (l *localiser) scatteredOutside(y logic.Var, about logic.Formula, balls []g
 	}
 	var options []logic.Formula
 	for _, g := range balls {
-		if g.radius = 3 * r; r > 0 {
+		g.radius = 3 * r
+		if r > 0 {
 			options = append(options, paid(l.rewriter, g.exists(logic.Conjoin(append(isOutside, about)...))))
 		}
 	}

@@ -27,7 +27,10 @@ func guardOf(n logic.Node) (g guard, rest logic.Formula, ok bool) {
 	parts := logic.Conjuncts(body)
 	first, _ := parts[0].(logic.Compare)
 	t, isTie := tieOf(first)
-	if !isTie || !logic.IsDistance(first.Left) || t.elements[1] != vars[0] || t.elements[0] == vars[0] {
+	if !isTie || !logic.IsDistance(first.Left) {
+		return g, nil, false
+	}
+	if centre, member := t.elements[0], t.elements[1]; member != vars[0] || centre == vars[0] {
 		return g, nil, false
 	}
 	return guard{t.elements[0], vars[0], t.reach}, logic.Conjoin(parts[1:]...), true
@@ -219,7 +222,8 @@ func impliedGuard(y logic.Var, body logic.Formula) (best guard, found bool) {
 	for _, part := range logic.Conjuncts(body) {
 		t, ok := tieOf(part)
 		other := slices.IndexFunc(t.elements, func(e logic.Term) bool { return e != y })
-		if ok && other >= 0 && slices.Contains(t.elements, logic.Term(y)) && (!found || t.reach < best.radius) {
+		tiesYToAnother := ok && other >= 0 && slices.Contains(t.elements, logic.Term(y))
+		if tiesYToAnother && (!found || t.reach < best.radius) {
 			best, found = guard{t.elements[other], y, t.reach}, true
 		}
 	}

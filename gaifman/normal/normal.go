@@ -76,7 +76,8 @@ func nesting(n logic.Node) (depth int) {
 }
 
 func (w *rewriter) spend(work int) {
-	if w.work -= work; w.work < 0 {
+	w.work -= work
+	if w.work < 0 {
 		tooLarge("it takes more than %d steps to write; try a formula of lower rank", MaxWork)
 	}
 }

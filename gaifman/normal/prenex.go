@@ -35,7 +35,8 @@ func (w *rewriter) push(f logic.Formula, positive bool) logic.Formula {
 			logic.Conjoin(w.push(f.Left, true), same(f.Right)),
 			logic.Conjoin(w.push(f.Left, false), w.push(f.Right, !positive)))
 	case logic.Threshold:
-		if f.Body = w.push(f.Body, true); !positive {
+		f.Body = w.push(f.Body, true)
+		if !positive {
 			f.Op = f.Op.Negated()
 		}
 		return f
@@ -44,7 +45,8 @@ func (w *rewriter) push(f logic.Formula, positive bool) logic.Formula {
 		q.isForall = q.isForall == positive
 		return q.over(same(body))
 	}
-	if f = w.pushInTerms(f).(logic.Formula); !positive {
+	f = w.pushInTerms(f).(logic.Formula)
+	if !positive {
 		return logic.Negate(f)
 	}
 	return f
@@ -167,5 +169,6 @@ func asThreshold(n logic.Node) (logic.Threshold, bool) {
 func wholeNumber(t logic.Term) (int, bool) {
 	number, isNumber := t.(logic.Number)
 	n, isWhole := number.Int64()
-	return int(n), isNumber && isWhole && max(n, -n) < 1<<30 && n > -1<<30
+	isSmall := -1<<30 < n && n < 1<<30
+	return int(n), isNumber && isWhole && isSmall
 }

@@ -130,7 +130,8 @@ func (a *atlas) describe(s sphere, centres []logic.Var, radius int) logic.Formul
 	}
 	f := logic.Conjoin(parts...)
 	for i := len(names) - 1; i >= 0; i-- {
-		if f = logic.Conjoin(a.diagram(s, names, i), f); s.depths[i] > 0 {
+		f = logic.Conjoin(a.diagram(s, names, i), f)
+		if s.depths[i] > 0 {
 			f = guard{names[s.neighbours(i)[0]], names[i], 1}.exists(f)
 		}
 	}
@@ -146,7 +147,8 @@ func (a *atlas) diagram(s sphere, names []logic.Var, i int) logic.Formula {
 	}
 	for j := range i {
 		parts = append(parts, not(logic.Compare{Op: logic.Eq, Left: names[j], Right: names[i]}))
-		if a.eachFact(s, j, i, say); !a.undirected {
+		a.eachFact(s, j, i, say)
+		if !a.undirected {
 			a.eachFact(s, i, j, say)
 		}
 	}
@@ -159,7 +161,8 @@ func (a *atlas) hasOnly(v logic.Var, neighbours []logic.Var) logic.Formula {
 	other := copyOf("", -1)
 	var links, isNew []logic.Formula
 	for _, name := range a.binary {
-		if links = append(links, logic.Atom{Relation: name, Args: logic.Terms(v, other)}); !a.undirected {
+		links = append(links, logic.Atom{Relation: name, Args: logic.Terms(v, other)})
+		if !a.undirected {
 			links = append(links, logic.Atom{Relation: name, Args: logic.Terms(other, v)})
 		}
 	}

@@ -97,7 +97,8 @@ func (u union) exists(e logic.Exists, isMarked bool, known sides) logic.Formula 
 	return u.quantify(simplified(paid(u.rewriter, u.formula(e.Body, known))),
 		func(leaf logic.Formula) bool { return u.isMarked(leaf, known) != isMarked },
 		func(body logic.Formula) logic.Formula {
-			if body = simplified(body); body == logic.Truth(false) || isInhabited && !logic.Mentions(body, e.Vars...) {
+			body = simplified(body)
+			if body == logic.Truth(false) || isInhabited && !logic.Mentions(body, e.Vars...) {
 				return body
 			}
 			return logic.Exists{Vars: e.Vars, Body: logic.Conjoin(u.lies(e.Vars[0], isMarked), body)}

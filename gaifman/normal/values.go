@@ -198,7 +198,8 @@ func foldedParity(a logic.Atom) logic.Formula {
 	if !ok || !isInteger(c.Left) {
 		return a
 	}
-	if a.Args = []logic.Term{c.Left}; shift%2 != 0 {
+	a.Args = []logic.Term{c.Left}
+	if shift%2 != 0 {
 		return not(a)
 	}
 	return a

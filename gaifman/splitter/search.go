@@ -46,7 +46,8 @@ func (g *Strategy) markedBall(centre structure.Element) Arena {
 
 func (g *Strategy) going() bool {
 	if g.err == nil {
-		if g.err = g.ctx.Err(); g.steps < 0 {
+		g.err = g.ctx.Err()
+		if g.steps < 0 {
 			g.err = ErrTooLarge
 		}
 	}
@@ -107,7 +108,8 @@ func (g *Strategy) needs(centre structure.Element, ball Arena, least int) int {
 
 // wins reports whether Splitter wins in the given rounds when Connector is to move.
 func (g *Strategy) wins(a Arena, rounds int) bool {
-	if g.steps -= len(a); len(a) <= rounds || rounds == 0 {
+	g.steps -= len(a)
+	if len(a) <= rounds || rounds == 0 {
 		return len(a) <= rounds
 	}
 	for centre, ball := range g.balls(a) {
@@ -122,7 +124,8 @@ func (g *Strategy) boundsOf(ball Arena) *bounds {
 	const mostBytes, entryBytes = 1 << 28, 64
 	key, edges := g.key(ball)
 	if g.known[key] == nil {
-		if g.knownBytes += len(key) + entryBytes; g.knownBytes > mostBytes {
+		g.knownBytes += len(key) + entryBytes
+		if g.knownBytes > mostBytes {
 			g.known, g.knownBytes = map[string]*bounds{}, 0
 		}
 		g.known[key] = &bounds{lost: min(len(ball)-1, 1), won: len(ball)}

@@ -80,7 +80,8 @@ func Solve(ctx context.Context, s *structure.Structure, radius int) (*Strategy, 
 		if optimal {
 			g.steps = optimalSteps
 		}
-		if g.Rounds, g.opening = g.value(g.Start()); !errors.Is(g.err, ErrTooLarge) {
+		g.Rounds, g.opening = g.value(g.Start())
+		if !errors.Is(g.err, ErrTooLarge) {
 			break
 		}
 	}

@@ -20,8 +20,8 @@ func Ball(s *structure.Structure, centre structure.Element, radius int) []struct
 func ballIn(w *gaifman.Walker, centre structure.Element, radius int) []structure.Element {
 	near, _ := w.Ball([]structure.Element{centre}, radius, nil)
 	slices.Sort(near)
-	return slices.Insert(slices.DeleteFunc(slices.Compact(near), func(e structure.Element) bool { return e == centre }), 0,
-		centre)
+	others := slices.DeleteFunc(slices.Compact(near), func(e structure.Element) bool { return e == centre })
+	return slices.Insert(others, 0, centre)
 }
 
 // ByRadius puts two elements in one class just when their neighbourhoods of the
@@ -54,7 +54,9 @@ func ByRadius(ctx context.Context, s *structure.Structure, radius int) ([]Class,
 			return nil, err
 		}
 		if i < 0 {
-			i, alike[hash], classes = len(alike[hash]), append(alike[hash], len(classes)), append(classes, nil)
+			i = len(alike[hash])
+			alike[hash] = append(alike[hash], len(classes))
+			classes = append(classes, nil)
 		}
 		classes[alike[hash][i]] = append(classes[alike[hash][i]], e)
 	}
@@ -94,8 +96,8 @@ func (v *survey) factsFrom(e structure.Element, ball []structure.Element) (found
 		all := v.vocabulary.At(v.s, e)
 		n := len(all)
 		v.left -= 8 * n
-		if found = slices.DeleteFunc(all, func(f facts.Fact) bool { return f.Args[0] != e }); n > many &&
-			v.kept < mostKept/4 {
+		found = slices.DeleteFunc(all, func(f facts.Fact) bool { return f.Args[0] != e })
+		if n > many && v.kept < mostKept/4 {
 			v.hubs[e], v.kept = factsByLast{}, v.kept+len(found)
 			for _, f := range found {
 				last := f.Args[len(f.Args)-1]

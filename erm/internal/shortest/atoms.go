@@ -51,7 +51,7 @@ func (t *table) collectAtoms() []*item {
 	for _, above := range t.parent.atoms() {
 		if above.rank <= t.rankLeft() && !t.stopped() {
 			it := t.inherit(above)
-			it.reach = min(it.reach, t.reach(it.column))
+			it.gainBound = min(it.gainBound, t.gainBound(it.column))
 			s.add(it)
 		}
 	}
@@ -100,7 +100,7 @@ func (t *table) where(holds func(i int) bool) bitset.Set {
 func (x *explorer) addTest(column bitset.Set, depths uint64, write func(negated bool) logic.Formula) {
 	for sign, column := range []bitset.Set{column, x.all().AndNot(column)} {
 		x.shelf.add(&item{
-			column: column, size: 1, op: neither, depths: depths, reach: x.reach(column),
+			column: column, size: 1, op: neither, depths: depths, gainBound: x.gainBound(column),
 			write: func(negated bool) logic.Formula { return write(negated != (sign == 1)) },
 		})
 	}
@@ -234,7 +234,8 @@ func (x *explorer) addValues(a *structure.Attribute, term logic.Attr, codes []in
 		case logic.Ne:
 			f.invert, f.always = true, x.all().AndNot(present)
 		}
-		if f.addTo(x.shelf); !isTotal { // else each negation is in another of these families
+		f.addTo(x.shelf)
+		if !isTotal { // else each negation is in another of these families
 			f.negation().addTo(x.shelf)
 		}
 	}

@@ -89,7 +89,7 @@ func (f *family) mayShareGroup(first, last int) bool {
 // item returns the members from one up to, but not including, another.
 func (f *family) item(from, to int) *item {
 	it := &item{column: f.column(from, to), size: 1, op: neither, depths: f.depths, rank: f.rank}
-	it.reach = min(f.reach(it.column), f.reachOfAny(from, to))
+	it.gainBound = min(f.gainBound(it.column), f.gainBoundOfAny(from, to))
 	if to-from == 1 {
 		it.write = func(negated bool) logic.Formula { return f.write(from, negated) }
 		it.names = f.names(from)
@@ -147,9 +147,10 @@ func (f *family) helps() side {
 	return positives
 }
 
-// reachOfAny bounds the reach of each member. That of a rare value is far below that of its group's column.
-func (f *family) reachOfAny(from, to int) int64 {
-	if f.selects != ownRun || to-from == 1 || f.always != nil && !f.always.Empty() {
+// gainBoundOfAny holds for each member alone. A rare value can gain far less than its group's column.
+func (f *family) gainBoundOfAny(from, to int) int64 {
+	selectsOnlyItsRun := f.selects == ownRun && f.always.Empty()
+	if !selectsOnlyItsRun || to-from == 1 {
 		return unlimited
 	}
 	most := 0

@@ -122,7 +122,8 @@ func (e *exit) borrow() (to *table, giveBack func()) {
 	if e.isKept.Load() || w.room.Load() > w.bytes/2 {
 		return e.to(), func() {}
 	}
-	if to = e.follow(); to == nil {
+	to = e.follow()
+	if to == nil {
 		return nil, func() {}
 	}
 	return to, func() { w.room.Add(to.taken.Load()) }
@@ -172,7 +173,8 @@ func (e *exit) count() (d degrees) {
 		}
 		matches = e.appendMatches(matches[:0], t, row)
 		degree := len(matches)
-		if d.total += degree; t.problem.Logic == learn.FO {
+		d.total += degree
+		if t.problem.Logic == learn.FO {
 			degree = min(degree, 1)
 		}
 		if degree > 0 {
@@ -189,7 +191,8 @@ func (e *exit) count() (d degrees) {
 		}
 		d.bounds[and][i], d.bounds[or][i] = enough, fewer
 	}
-	if d.isFunction = d.total == len(t.rows) && fewer.Empty(); d.isFunction {
+	d.isFunction = d.total == len(t.rows) && fewer.Empty()
+	if d.isFunction {
 		d.bounds[or] = nil // forall says the same as exists
 	}
 	return d
@@ -211,7 +214,11 @@ func (t *table) onlyRepeats() bool {
 		isRepeat := false
 		for u := range t.newest {
 			differs := func(row int32) bool { return t.values[u][row] != t.values[v][row] }
-			isRepeat = isRepeat || (t.isQuantity[u] || !t.isQuantity[v]) && !slices.ContainsFunc(t.rows, differs)
+			hasItsAtoms := t.isQuantity[u] || !t.isQuantity[v]
+			if hasItsAtoms && !slices.ContainsFunc(t.rows, differs) {
+				isRepeat = true
+				break
+			}
 		}
 		if !isRepeat {
 			return false

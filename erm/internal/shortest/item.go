@@ -34,8 +34,8 @@ type item struct {
 	depths uint64
 	// rank is, for one atom, the number of variables that it binds.
 	rank int
-	// reach bounds what the item, or any one of its atoms, can gain over a constant.
-	reach int64
+	// gainBound is the most that the item, or any one of its atoms, can gain over a constant.
+	gainBound int64
 	// width is 0 for one formula, and else says roughly by what share of the rows the members differ.
 	width float32
 	names names
@@ -73,7 +73,8 @@ func (n names) with(other names, most int) (names, bool) {
 			both.all = append(slices.Clip(both.all), e)
 		}
 	}
-	if len(both.all) >= most && (len(both.all) > most || !n.isMetBy(both.all) || !other.isMetBy(both.all)) {
+	needsAnother := func() bool { return !n.isMetBy(both.all) || !other.isMetBy(both.all) }
+	if len(both.all) > most || len(both.all) == most && needsAnother() {
 		return both, false
 	}
 	if both.oneOf == nil {
@@ -130,7 +131,7 @@ func (w *world) combine(op connective, a, b *item) *item {
 		return nil
 	}
 	it := &item{
-		size: a.size + b.size, op: op, depths: a.depths | b.depths, reach: min(a.reach, b.reach),
+		size: a.size + b.size, op: op, depths: a.depths | b.depths, gainBound: min(a.gainBound, b.gainBound),
 		width: max(a.width, b.width), names: named, left: a, right: b,
 	}
 	if op == and {
@@ -149,7 +150,7 @@ func (t *table) quantify(q quantifier, body *item) *item {
 	}
 	return &item{
 		column: t.project(q, body.column), size: 1 + body.size, op: neither,
-		depths: t.guard.depths | body.depths&(1<<t.depth-1), reach: body.reach, width: body.width, names: named,
+		depths: t.guard.depths | body.depths&(1<<t.depth-1), gainBound: body.gainBound, width: body.width, names: named,
 		left: body, below: t, quantifier: q,
 	}
 }
@@ -179,7 +180,8 @@ func (w *world) half(it *item, which int) *item {
 func (t *table) inherit(above *item) *item {
 	t.take(itemBytes + 8*t.words)
 	it := *above
-	if it.column = t.spread(above.column); it.isGroup() {
+	it.column = t.spread(above.column)
+	if it.isGroup() {
 		it.halves = sync.OnceValue(func() [2]*item {
 			halves := above.halves()
 			return [2]*item{t.inherit(halves[0]), t.inherit(halves[1])}
@@ -196,7 +198,7 @@ func anyOf(members []*item) *item {
 	first := members[0]
 	group := &item{column: first.column, size: first.size, op: first.op, rank: first.rank, width: tied}
 	for _, m := range members {
-		group.depths, group.reach = group.depths|m.depths, max(group.reach, m.reach)
+		group.depths, group.gainBound = group.depths|m.depths, max(group.gainBound, m.gainBound)
 		if m.op != group.op {
 			group.op = neither
 		}

@@ -41,7 +41,7 @@ func (x *explorer) addRelation(r *structure.Relation) {
 		anchors = 1
 	}
 	for anchor := range anchors {
-		if x.shunsHubs && x.hasHubs(r, anchor) {
+		if x.skipsHubs && x.hasHubs(r, anchor) {
 			continue
 		}
 		for v := x.newest; v < len(x.values); v++ {
@@ -241,7 +241,8 @@ func (x *explorer) addPattern(p pattern, matches []match) {
 	f.write = func(member int, negated bool) logic.Formula {
 		return signed(x.atom(p.instance(facts[member])), negated)
 	}
-	if x.addBoth(f); f.named == nil {
+	x.addBoth(f)
+	if f.named == nil {
 		x.addWeights(p, matches, f.depths)
 	}
 }
@@ -275,7 +276,8 @@ func (x *explorer) addGuards(f family, p pattern, facts []structure.Fact) {
 		q := quantifier{least: least}
 		f.runs = matched
 		f.write = func(member int, negated bool) logic.Formula { return guards[member].formula(q, nil, negated) }
-		if x.pending = append(x.pending, f); x.problem.Logic == learn.FO {
+		x.pending = append(x.pending, f)
+		if x.problem.Logic == learn.FO {
 			break
 		}
 		least = slices.Min(degrees) + 1

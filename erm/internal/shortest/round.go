@@ -1,6 +1,7 @@
 package shortest
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -34,7 +35,7 @@ type round struct {
 	// The openings are the first choices: the exits of the root, and then its operands.
 	exits    []*exit
 	operands [2][]operand
-	most     [2]int64 // by connective, the cost that there is to mend
+	most     [2]int64 // by connective, the cost that there is to correct
 
 	finding sync.Mutex
 	found   shard.Choice // the best that this machine has seen
@@ -50,9 +51,9 @@ func newRound(root *table, size int, floor, limit, lowest int64) *round {
 	if size > 1 {
 		r.exits = root.exits()
 		for op := and; op <= or; op++ {
-			s, mends := r.newScanner(limit), op.loses().other()
+			s, corrects := r.newScanner(limit), op.loses().other()
 			r.operands[op] = s.choose(&r.whole, op, size)
-			r.most[op] = s.cost(&r.whole, root.constant[mends], mends, unlimited)
+			r.most[op] = s.cost(&r.whole, root.constant[corrects], corrects, unlimited)
 		}
 	}
 	return r
@@ -79,7 +80,8 @@ func (r *round) opening(number int) (*exit, connective, []operand) {
 	turns := min(len(r.operands[and]), len(r.operands[or]))
 	op, index := connective(number%2), number/2
 	if index >= turns {
-		if op, index = and, number-turns; len(r.operands[and]) == turns {
+		op, index = and, number-turns
+		if len(r.operands[and]) == turns {
 			op = or
 		}
 	}
@@ -126,7 +128,8 @@ func (r *round) search() *shard.Search {
 			}
 			s := scanners[worker]
 			s.limit = min(limit, r.limit)
-			if r.scan(s, path); s.best != nil {
+			r.scan(s, path)
+			if s.best != nil {
 				r.remember(path, s)
 			}
 			switch {
@@ -143,14 +146,16 @@ func (r *round) search() *shard.Search {
 func (r *round) remember(path []int, s *scanner) {
 	r.finding.Lock()
 	defer r.finding.Unlock()
-	if r.formula == nil || s.limit < r.found.Cost || s.limit == r.found.Cost && slices.Compare(path, r.found.Path) < 0 {
+	isBetter := cmp.Or(cmp.Compare(s.limit, r.found.Cost), slices.Compare(path, r.found.Path)) < 0
+	if r.formula == nil || isBetter {
 		r.found, r.formula = shard.Choice{Path: slices.Clone(path), Cost: s.limit}, s.best
 	}
 }
 
 // winner returns the formula of an outcome and its cost, or a better one that this machine has seen, or nil.
 func (r *round) winner(o shard.Outcome) (*item, int64) {
-	isKnown := r.formula != nil && (slices.Equal(o.Path, r.found.Path) || !o.Complete && r.found.Cost <= o.Cost)
+	isAsGood := !o.Complete && r.found.Cost <= o.Cost
+	isKnown := r.formula != nil && (slices.Equal(o.Path, r.found.Path) || isAsGood)
 	if o.Path == nil || o.Cost == givenUp || isKnown {
 		return r.formula, r.found.Cost
 	}

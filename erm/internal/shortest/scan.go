@@ -44,13 +44,14 @@ type operand struct {
 	lost, left int64
 }
 
-// need returns the reach that each part of a formula below the limit has. A constant
+// need returns the gain bound that each part of a formula below the limit has. A constant
 // in its place gives a shorter formula, whose cost is known to be at least the floor.
 func (s *scanner) need() int64 { return s.floor - s.limit + 1 }
 
 // isOver reports whether the scan is to end.
 func (s *scanner) isOver() bool {
-	if s.steps++; s.steps%stepsPerCheck == 0 && s.root.stopped() {
+	s.steps++
+	if s.steps%stepsPerCheck == 0 && s.root.stopped() {
 		s.least = unlimited
 	}
 	return s.limit <= s.least
@@ -61,7 +62,7 @@ func (s *scanner) takes(number int) bool { return len(s.frames) != 1 || number%s
 // fill tries each formula of a size in a hole, but for those whose outermost connective is except.
 func (s *scanner) fill(h *hole, size int, except connective) {
 	if size == 1 { // the hole is the whole formula or a whole body, as beside does the other cases
-		for _, it := range reaching(s.bodies(h.table, 1), s.need()) {
+		for _, it := range withGain(s.bodies(h.table, 1), s.need()) {
 			if s.isBelow(h, it.column, positives, s.limit) {
 				s.close(it)
 			}
@@ -87,7 +88,7 @@ func (s *scanner) choose(h *hole, op connective, size int) []operand {
 	mark, number, onlyFresh := len(s.operands), 0, s.commutes(op)
 	for operandSize := 1; 2*operandSize <= size; operandSize++ {
 		items := s.items(h.table, operandSize)
-		for i, it := range reaching(items, s.need()) {
+		for i, it := range withGain(items, s.need()) {
 			if it.op != op && (!onlyFresh || it.isFresh(h.table)) {
 				s.consider(h, op, operand{item: it, number: number + i})
 			}
@@ -114,26 +115,27 @@ func (s *scanner) consider(h *hole, op connective, o operand) {
 			return
 		}
 	}
-	mends := op.loses().other()
-	room := s.limit - h.least[mends]
-	if o.lost = s.cost(h, o.column, op.loses(), room); o.lost >= room {
+	corrects := op.loses().other()
+	room := s.limit - h.least[corrects]
+	o.lost = s.cost(h, o.column, op.loses(), room)
+	if o.lost >= room {
 		return
 	}
 	if h.table.parent == nil {
-		o.left = s.cost(h, o.column, mends, unlimited)
+		o.left = s.cost(h, o.column, corrects, unlimited)
 	}
 	s.operands = append(s.operands, o)
 }
 
 // chain tries each of some operands as the shortest one of a formula of a size in a hole.
 func (s *scanner) chain(h *hole, op connective, size int, operands []operand) {
-	mends := op.loses().other()
-	var most int64 // the cost that there is to mend, at the root
+	corrects := op.loses().other()
+	var most int64 // the cost that there is to correct, at the root
 	if h.table.parent == nil {
-		most = s.cost(h, h.table.constant[mends], mends, unlimited)
+		most = s.cost(h, h.table.constant[corrects], corrects, unlimited)
 	}
-	// There an operand mends no example that it would not mend alone. Beside a group it
-	// may mend more, as the group's column leaves less to mend than its members do.
+	// There an operand corrects no example that it would not correct alone. Beside a group it
+	// may correct more, as the group's column leaves less to correct than its members do.
 	isBesideGroup := func(f frame) bool { return f.operand.width > tied }
 	if h.table.parent == nil && !slices.ContainsFunc(s.frames, isBesideGroup) {
 		operands = slices.DeleteFunc(operands, func(o operand) bool { return most-o.left < s.need() })
@@ -148,8 +150,8 @@ func (s *scanner) chain(h *hole, op connective, size int, operands []operand) {
 // beside puts the first of some operands into a hole, and tries the rest of a formula of a size,
 // in which only later operands have the same connective.
 func (s *scanner) beside(h *hole, op connective, size int, operands []operand, most int64) {
-	first, later, mends := operands[0], operands[1:], op.loses().other()
-	if first.lost+h.least[mends] >= s.limit || first.reach < s.need() {
+	first, later, corrects := operands[0], operands[1:], op.loses().other()
+	if first.lost+h.least[corrects] >= s.limit || first.gainBound < s.need() {
 		return
 	}
 	if first.isGroup() {
@@ -160,11 +162,12 @@ func (s *scanner) beside(h *hole, op connective, size int, operands []operand, m
 	next.least[op.loses()] = first.lost
 	next.names, _ = h.names.with(first.names, s.params)
 	s.frames = append(s.frames, frame{op: op, operand: first.item})
-	if size -= first.size; size == 1 {
+	size -= first.size
+	if size == 1 {
 		for i := range later {
 			o := &later[i]
-			// Two operands lose what either does, and mend no more than both do.
-			bound := max(first.lost, o.lost) + max(h.least[mends], first.left+o.left-most)
+			// Two operands lose what either does, and correct no more than both do.
+			bound := max(first.lost, o.lost) + max(h.least[corrects], first.left+o.left-most)
 			if bound < s.limit && s.isBelow(&next, o.column, op.loses(), s.limit) {
 				s.close(o.item)
 			}
@@ -224,7 +227,7 @@ func (s *scanner) mayQuantify(h *hole, e *exit, op connective, least int) bool {
 
 // close puts an item into the open part, and looks for the best formula in the resulting group.
 func (s *scanner) close(it *item) {
-	if it.reach < s.need() {
+	if it.gainBound < s.need() {
 		return
 	}
 	for i := len(s.frames) - 1; i >= 0 && it != nil; i-- {
@@ -238,7 +241,7 @@ func (s *scanner) close(it *item) {
 }
 
 func (s *scanner) refine(it *item) {
-	if it == nil || it.reach < s.need() {
+	if it == nil || it.gainBound < s.need() {
 		return
 	}
 	cost := s.cost(&s.whole, it.column, positives, unlimited) + s.cost(&s.whole, it.column, negatives, unlimited)

@@ -13,7 +13,7 @@ import (
 // shelf collects the items of one table and size, and keeps one for each column.
 type shelf struct {
 	table    *table
-	need     int64 // the reach that an item must have
+	need     int64 // the gain bound that an item must have
 	bytes    int
 	slots    []*slot
 	byColumn map[uint64][]*slot
@@ -37,7 +37,7 @@ func (s *shelf) exclude(shorter []*item) {
 }
 
 func (s *shelf) add(it *item) {
-	if it.reach < s.need {
+	if it.gainBound < s.need {
 		return
 	}
 	home := new(slot)
@@ -75,13 +75,13 @@ func (it *item) standsFor(other *item) bool {
 	return !it.isGroup() && hasRoom && !slices.ContainsFunc(it.names.all, isForeign)
 }
 
-// items returns the items, by falling reach.
+// items returns the items, by falling gain bound.
 func (s *shelf) items() []*item {
 	items := make([]*item, len(s.slots))
 	for i, members := range s.slots {
 		items[i] = anyOf(*members)
 	}
-	slices.SortStableFunc(items, func(a, b *item) int { return cmp.Compare(b.reach, a.reach) })
+	slices.SortStableFunc(items, func(a, b *item) int { return cmp.Compare(b.gainBound, a.gainBound) })
 	return items
 }
 
@@ -97,8 +97,8 @@ type stockKey struct {
 	size  int
 }
 
-// items returns, by falling reach, an item for each formula of a table that has the
-// size, that no shorter one stands in for, and whose parts all have the needed reach.
+// items returns, by falling gain bound, an item for each formula of a table that has the
+// size, that no shorter one stands in for, and whose parts all have the needed gain bound.
 func (k *stock) items(t *table, size int) []*item {
 	if size == 1 {
 		return t.atoms()
@@ -119,9 +119,9 @@ func (k *stock) bodies(t *table, size int) []*item {
 	return k.items(t, size)
 }
 
-// reaching returns those of some items, which stand by falling reach, that have the needed reach.
-func reaching(items []*item, need int64) []*item {
-	return items[:sort.Search(len(items), func(i int) bool { return items[i].reach < need })]
+// withGain returns those of some items, which stand by falling gain bound, that have the needed gain bound.
+func withGain(items []*item, need int64) []*item {
+	return items[:sort.Search(len(items), func(i int) bool { return items[i].gainBound < need })]
 }
 
 func (k *stock) build(t *table, size int) []*item {
@@ -131,7 +131,7 @@ func (k *stock) build(t *table, size int) []*item {
 	}
 	add := func(it *item) {
 		if it != nil {
-			it.reach = min(it.reach, t.reach(it.column))
+			it.gainBound = min(it.gainBound, t.gainBound(it.column))
 			s.add(it)
 		}
 	}
@@ -139,7 +139,7 @@ func (k *stock) build(t *table, size int) []*item {
 		k.addQuantified(e, size, add)
 	}
 	for first := 1; 2*first <= size; first++ {
-		lefts, rights := reaching(k.items(t, first), k.need), reaching(k.items(t, size-first), k.need)
+		lefts, rights := withGain(k.items(t, first), k.need), withGain(k.items(t, size-first), k.need)
 		for i, left := range lefts {
 			if 2*first == size {
 				rights = lefts[i:]
@@ -169,7 +169,7 @@ func (k *stock) addQuantified(e *exit, size int, add func(*item)) {
 		if useful == 0 || e.to() == nil {
 			continue
 		}
-		for _, body := range reaching(k.bodies(e.to(), size-1), k.need) {
+		for _, body := range withGain(k.bodies(e.to(), size-1), k.need) {
 			for least := 1; least <= useful && body.isFresh(e.to()) && !t.stopped(); least++ {
 				it := e.to().quantify(quantifier{least, connective(op) == or}, body)
 				if it == nil || t.gain(it.column, connective(op).loses()) < k.need {

@@ -99,7 +99,8 @@ func learnWith(ctx context.Context, p *learn.Problem, o Options, t tuning) (*lea
 func IsWithin(p *learn.Problem, f logic.Formula) bool {
 	_, named := logic.LiftParameters(f)
 	counts := logic.Contains[logic.Count](f) || logic.Contains[logic.Threshold](f)
-	if counts && p.Logic == learn.FO || logic.Contains[logic.Sum](f) || logic.Contains[logic.Aggregate](f) {
+	aggregates := logic.Contains[logic.Sum](f) || logic.Contains[logic.Aggregate](f)
+	if aggregates || counts && p.Logic == learn.FO {
 		return false
 	}
 	return logic.Size(f) <= p.MaxSize && logic.Rank(f) <= p.Rank && len(named) <= p.Params
@@ -209,7 +210,8 @@ func (v *prover) improve(ctx context.Context, root *table, size int, limit int64
 	search.Report(shard.Outcome{})
 	outcome := v.problem.Search(ctx, search)
 	winner, cost := r.winner(outcome)
-	if v.ctx = ctx; winner != nil {
+	v.ctx = ctx
+	if winner != nil {
 		v.offer(candidate{logic.Renumber(winner.formula(false)), cost})
 	}
 	if outcome.Cost == givenUp && ctx.Err() == nil {
@@ -223,7 +225,8 @@ func (v *prover) hypothesis() *learn.Hypothesis {
 	answer := v.answer()
 	h := &learn.Hypothesis{Formula: answer.formula, Complete: v.proved >= v.lastSize()}
 	h.Proof = &learn.Proof{Size: v.proved, Shortest: v.proved >= logic.Size(answer.formula)-1}
-	if h.Optimal = h.Complete || answer.cost == v.lowest; h.Complete {
+	h.Optimal = h.Complete || answer.cost == v.lowest
+	if h.Complete {
 		h.Proof.Size = v.problem.MaxSize
 		h.Floor = v.box.Floor(answer.cost - v.box.Unavoidable())
 	}

@@ -57,8 +57,8 @@ type table struct {
 	depth  int
 	rank   int                 // the number of bound variables
 	named  []structure.Element // by the guards that lead here
-	// shunsHubs says that the table and those below it lack the atoms that start at a hub.
-	shunsHubs bool
+	// skipsHubs says that the table and those below it lack the atoms that start at a hub.
+	skipsHubs bool
 	taken     atomic.Int64 // bytes
 
 	split, words int // the words before split belong to the positives
@@ -84,15 +84,16 @@ type table struct {
 
 // take reserves memory for the table, and reports whether the proof can go on.
 func (t *table) take(bytes int) bool {
-	if t.taken.Add(int64(bytes)); t.room.Add(-int64(bytes)) < 0 {
+	t.taken.Add(int64(bytes))
+	if t.room.Add(-int64(bytes)) < 0 {
 		t.exhausted.Store(true)
 	}
 	return !t.stopped()
 }
 
-func newRoot(w *world, shunsHubs bool) *table {
+func newRoot(w *world, skipsHubs bool) *table {
 	sample := w.problem.Sample
-	t := &table{world: w, shunsHubs: shunsHubs}
+	t := &table{world: w, skipsHubs: skipsHubs}
 	for _, isPositive := range []bool{true, false} {
 		t.split = len(t.example) / 64
 		for example, label := range sample.Positive {
@@ -138,7 +139,7 @@ func (t *table) join(g *guard, matches int) *table {
 	if !child.take(size * 4 * (len(t.values) + len(g.binds) + 3)) {
 		return nil
 	}
-	child.guard, child.named, child.shunsHubs = g, distinct(slices.Concat(t.named, g.names.all)), t.shunsHubs
+	child.guard, child.named, child.skipsHubs = g, distinct(slices.Concat(t.named, g.names.all)), t.skipsHubs
 	child.up, child.rows, child.moved = make([]int32, 0, size), make([]int32, 0, matches), make([]int32, 64*t.words)
 	facts, isRow, unused := make([]structure.Fact, 0, matches), t.all(), t.inner[t.depth]
 	for bit := range int32(64 * t.words) {
@@ -305,8 +306,8 @@ func (t *table) gain(column bitset.Set, s side) int64 {
 	return int64(examples) * t.weights[s]
 }
 
-// reach returns the most by which a formula with this column can beat both constants in its place.
-func (t *table) reach(column bitset.Set) int64 {
+// gainBound returns the most by which a formula with this column can beat both constants in its place.
+func (t *table) gainBound(column bitset.Set) int64 {
 	return min(t.gain(column, positives), t.gain(column, negatives))
 }
 

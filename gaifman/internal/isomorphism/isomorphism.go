@@ -78,8 +78,8 @@ func (p Structure) refine() {
 // Exists reports whether an isomorphism takes p to q, and the elements singled
 // out in p to those in q. Both must come from like calls of [Structure.SingleOut].
 func Exists(spend Budget, p, q Structure) bool {
-	if len(p.colours) != len(q.colours) || len(p.facts) != len(q.facts) || p.Hash() != q.Hash() ||
-		!spend(4*len(p.facts)+8*len(p.colours)) {
+	lookAlike := len(p.colours) == len(q.colours) && len(p.facts) == len(q.facts) && p.Hash() == q.Hash()
+	if !lookAlike || !spend(4*len(p.facts)+8*len(p.colours)) {
 		return false
 	}
 	from, to := p.byColour(), q.byColour()

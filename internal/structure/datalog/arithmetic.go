@@ -84,7 +84,8 @@ func Apply(function string, a, b *apd.Decimal) *apd.Decimal {
 			_, err = c.Add(result, result, b)
 		}
 	default:
-		if result = b; (a.Cmp(b) < 0) == (function == "min") {
+		result = b
+		if (a.Cmp(b) < 0) == (function == "min") {
 			result = a
 		}
 	}

@@ -141,7 +141,8 @@ func (e *Engine) reader(atom Atom) func() []structure.Element {
 func (e *Engine) cells(args []Arg) []*structure.Element {
 	cells := make([]*structure.Element, len(args))
 	for i, arg := range args {
-		if cells[i] = arg.Constant; arg.Constant == nil {
+		cells[i] = arg.Constant
+		if arg.Constant == nil {
 			cells[i] = &e.values[arg.Variable]
 		}
 	}
@@ -237,7 +238,8 @@ func (e *Engine) join(atom Atom, w window, bound bindings, next step) step {
 		}
 	}
 	visit := func(row int) bool {
-		if e.steps++; e.steps >= e.nextCheck && e.mustStop() {
+		e.steps++
+		if e.steps >= e.nextCheck && e.mustStop() {
 			return true
 		}
 		tuple := t.Tuple(row)
@@ -293,7 +295,8 @@ func (t *Table) visible(w window) (start, end int) {
 
 func (e *Engine) mustStop() bool {
 	e.nextCheck = e.steps + 1<<16
-	if e.err = e.ctx.Err(); e.steps > maxSteps {
+	e.err = e.ctx.Err()
+	if e.steps > maxSteps {
 		e.err = ErrTooLarge
 	}
 	return e.err != nil

@@ -32,7 +32,8 @@ func (e *Engine) checkProduct(r Rule) error {
 	}
 	defer func(steps int64) { e.steps = steps }(e.steps)
 	e.plan(r.Body, make([]window, len(r.Body)), make(bindings, r.Variables), func() bool {
-		if room--; room < 0 {
+		room--
+		if room < 0 {
 			e.err = ErrTooLarge
 		}
 		return e.err != nil
@@ -84,7 +85,8 @@ func (e *Engine) checkClosure(rules []Rule, t *Table, position int) error {
 				}
 			}
 		}
-		if room -= len(queue); room < 0 || stepsLeft < 0 {
+		room -= len(queue)
+		if room < 0 || stepsLeft < 0 {
 			return ErrTooLarge
 		}
 		if err := e.ctx.Err(); err != nil {

@@ -96,7 +96,9 @@ func (b bindings) cover(g Goal) bool {
 // bind adds the variables to which g can give values, and reports whether any was new.
 func (b bindings) bind(g Goal) bool {
 	_, isAtom := g.(Atom)
-	if equal, ok := g.(Equal); !isAtom && (!ok || !b.has(equal.Left) && !b.has(equal.Right)) {
+	equal, isEqual := g.(Equal)
+	copiesValue := isEqual && (b.has(equal.Left) || b.has(equal.Right))
+	if !isAtom && !copiesValue {
 		return false
 	}
 	changed := !b.cover(g)
