@@ -13,6 +13,7 @@ import (
 	"folearn/erm/search"
 	"folearn/gaifman"
 	"folearn/internal/lists"
+	"folearn/internal/option"
 	"folearn/logic"
 	"folearn/logic/eval"
 	"folearn/structure"
@@ -68,11 +69,13 @@ func (t *task) learnBySize(ctx context.Context, asked *learn.Problem) (*learn.Hy
 	p, free := withinExactBounds(asked), *asked
 	free.Rank, free.Params, free.MaxSize = learn.Unbounded, learn.Unbounded, 0
 	options := shortest.Options{Frontier: t.Top > 0}
+	var usual *learn.Hypothesis
 	for _, problem := range []*learn.Problem{&free, p} {
 		plain, err := search.Learn(ctx, problem)
 		if err != nil {
 			return nil, err
 		}
+		usual = cmp.Or(usual, plain)
 		isAllowed := func(f logic.Formula) bool {
 			return f != nil && logic.UsedDefinitions(f, plain.Definitions) == nil && shortest.IsWithin(p, f)
 		}
@@ -86,12 +89,36 @@ func (t *task) learnBySize(ctx context.Context, asked *learn.Problem) (*learn.Hy
 		}
 	}
 	h, err := shortest.Learn(ctx, p, options)
-	if err == nil && len(p.Structure.Attributes()) > 0 {
+	if err != nil {
+		return nil, err
+	}
+	if len(p.Structure.Attributes()) > 0 {
 		h.Notes = append(h.Notes, fmt.Sprintf("The proof is over atoms that compare an attribute with a "+
 			"threshold, with one of at most %d values, or with itself elsewhere. Only the default search "+
 			"tried other tests, such as arithmetic.", gaifman.MaxValues))
 	}
-	return h, err
+	return h, noteWiderBounds(context.WithoutCancel(ctx), asked, h, usual)
+}
+
+// noteWiderBounds says so if the usual formula is better than the proved one, and only the default bounds shut it out.
+func noteWiderBounds(ctx context.Context, asked *learn.Problem, proved, usual *learn.Hypothesis) error {
+	wider := *withinExactBounds(asked)
+	if asked.Rank == learn.Unbounded {
+		wider.Rank = max(wider.Rank, logic.Rank(usual.Formula))
+	}
+	if _, named := logic.LiftParameters(usual.Formula); asked.Params == learn.Unbounded {
+		wider.Params = max(wider.Params, len(named))
+	}
+	if usual.Definitions != nil || !shortest.IsWithin(&wider, usual.Formula) {
+		return nil
+	}
+	costs, err := costsOf(ctx, asked, proved, usual)
+	if err == nil && costs[1] < costs[0] {
+		proved.Notes = append(proved.Notes, fmt.Sprintf(option.Spell("A formula of size %d does better beyond the "+
+			"default bounds. To admit it, give {Rank %d} and {Params %d}."),
+			logic.Size(usual.Formula), wider.Rank, wider.Params))
+	}
+	return err
 }
 
 func withinExactBounds(p *learn.Problem) *learn.Problem {
@@ -184,9 +211,21 @@ func describeAtoms(tests []logic.Definition, rest []string) string {
 
 // better returns the proved answer, with the plain formula if that costs less, or as much and is shorter.
 func better(ctx context.Context, p *learn.Problem, proved, plain *learn.Hypothesis) (*learn.Hypothesis, error) {
-	var costs [2]float64
+	costs, err := costsOf(ctx, p, proved, plain)
+	if err != nil {
+		return nil, err
+	}
+	if cmp.Or(cmp.Compare(costs[1], costs[0]), logic.Size(plain.Formula)-logic.Size(proved.Formula)) < 0 {
+		proved.Formula, proved.Definitions = plain.Formula, plain.Definitions
+	}
+	proved.Complete = proved.Complete && plain.Complete
+	return proved, nil
+}
+
+func costsOf(ctx context.Context, p *learn.Problem, hypotheses ...*learn.Hypothesis) ([]float64, error) {
+	costs := make([]float64, len(hypotheses))
 	fp, fn := p.Cost.Weights()
-	for i, h := range []*learn.Hypothesis{proved, plain} {
+	for i, h := range hypotheses {
 		holds, err := p.Holds(ctx, h.Formula, h.Definitions...)
 		if err != nil {
 			return nil, err
@@ -199,9 +238,5 @@ func better(ctx context.Context, p *learn.Problem, proved, plain *learn.Hypothes
 			}
 		}
 	}
-	if cmp.Or(cmp.Compare(costs[1], costs[0]), logic.Size(plain.Formula)-logic.Size(proved.Formula)) < 0 {
-		proved.Formula, proved.Definitions = plain.Formula, plain.Definitions
-	}
-	proved.Complete = proved.Complete && plain.Complete
-	return proved, nil
+	return costs, nil
 }
