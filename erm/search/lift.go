@@ -18,12 +18,17 @@ type choice struct {
 	// onward is set if no join on the route may lead back to an element in hand. Otherwise
 	// every element has a neighbour that is like it: itself.
 	onward bool
+	// link, if set, holds beside the literal. It joins by a value that two things share.
+	link *feature.Feature
 	// level marks a choice that may tell nothing by itself, and is meant to lead on to a second literal.
 	level bool
 }
 
 func (c choice) formula(space *feature.Space) *feature.Feature {
 	f := feature.Signed(c.literal.Unfolded(), c.negated)
+	if c.link != nil {
+		f = feature.Join(feature.And, c.link, f)
+	}
 	for p := c.route; p != nil; p = p.before {
 		if other := space.Stock(p.edge.To).Other; c.onward && other != nil {
 			f = feature.Join(feature.And, other, f)
@@ -41,6 +46,9 @@ func (c choice) family() uint64 {
 	}
 	if c.onward {
 		id++
+	}
+	if c.link != nil {
+		id += c.link.ID
 	}
 	if c.negated {
 		return ^id
@@ -122,10 +130,16 @@ func byBits(a, b entry) int { return cmp.Compare(a.bits, b.bits) }
 func (m *menu) lift(space *feature.Space) {
 	var entries []entry
 	for _, p := range m.open[m.lifted:] {
-		for _, source := range space.Stock(p.edge.To).Bundles {
-			if (!p.edge.Sibling || source.Links) && source.Literals[0].Bits <= liftBits(p) {
-				entries = m.appendLifted(entries, space, p, source)
+		stock := space.Stock(p.edge.To)
+		for _, source := range stock.Bundles {
+			if !p.edge.Sibling || source.Links {
+				entries = m.appendLifted(entries, space, choice{route: p}, source)
+				entries = m.appendLifted(entries, space, choice{route: p, negated: true}, source)
+				entries = m.appendLifted(entries, space, choice{route: p, onward: true}, source)
 			}
+		}
+		for i := 0; i < len(stock.Shared) && p.isDirect(); i++ {
+			entries = m.appendLifted(entries, space, choice{route: p, link: stock.Shared[i]}, stock.Bundles[0])
 		}
 	}
 	m.lifted = len(m.open)
@@ -142,26 +156,31 @@ func liftBits(p *route) float32 {
 	return reach - tuning.DepthBits*float32(p.joins-1)
 }
 
-func (m *menu) appendLifted(entries []entry, space *feature.Space, p *route, source *feature.Bundle) []entry {
+// appendLifted adds the choices that are like c, for each cheap literal of a bundle.
+func (m *menu) appendLifted(entries []entry, space *feature.Space, c choice, source *feature.Bundle) []entry {
+	p := c.route
 	n := slices.IndexFunc(source.Literals, func(f *feature.Feature) bool { return f.Bits > liftBits(p) })
 	if n < 0 {
 		n = len(source.Literals)
 	}
-	for _, c := range []choice{{route: p}, {route: p, negated: true}, {route: p, onward: true}} {
-		words, bits := m.bring(space, c, source.Words)
-		if c.onward && bits == p.bits {
-			break // the route never leads back
-		}
-		m.work += int64(3*m.table.Rows + 100*n)
-		for i, rows := range bitset.Untranspose(words, n) {
-			c.literal = source.Literals[i]
-			// Only a literal that looks back can tell whether the route has turned.
-			if !c.onward || c.literal.Uses != 1<<p.edge.To.Depth {
-				entries = append(entries, entry{c, bits + c.literal.Bits, rows})
-			}
+	if n == 0 || c.onward && !p.leadsBack(space) {
+		return entries
+	}
+	words, bits := m.bring(space, c, source.Words)
+	m.work += int64(3*m.table.Rows + 100*n)
+	for i, rows := range bitset.Untranspose(words, n) {
+		c.literal = source.Literals[i]
+		// Only a literal that looks back can tell whether the route has turned.
+		if !c.onward || c.literal.Uses != 1<<p.edge.To.Depth {
+			entries = append(entries, entry{c, bits + c.literal.Bits, rows})
 		}
 	}
 	return entries
+}
+
+// leadsBack reports whether a join on the route often reaches an element in hand.
+func (p *route) leadsBack(space *feature.Space) bool {
+	return p != nil && (space.Stock(p.edge.To).Other != nil || p.before.leadsBack(space))
 }
 
 // bring does for 64 literals at once what choice.formula does for one. It also returns what that adds to their bits.
@@ -174,6 +193,8 @@ func (m *menu) bring(space *feature.Space, c choice, words []uint64) ([]uint64, 
 		var among bitset.Set
 		if other := space.Stock(p.edge.To).Other; c.onward && other != nil {
 			among, bits = other.Rows, bits+other.Bits
+		} else if c.link != nil && p == c.route {
+			among, bits = c.link.Rows, bits+c.link.Bits
 		}
 		words, negate = p.edge.Bring(words, negate, among), false
 		m.work += int64(2 * p.edge.Size)

@@ -72,10 +72,10 @@ func (r *round) shrink(f *feature.Feature, l lens) *feature.Feature {
 		}
 		without := p.without()
 		changes := []change{{without[0], score - r.score(without[0], l)}, {without[1], score - r.score(without[1], l)}}
-		// A part that tells less than it costs goes, whatever errors it happens to mend.
+		// A part that tells less than it costs goes, unless it mends more errors than chance could.
 		better := slices.MaxFunc(changes, func(a, b change) int { return int(1e3 * (a.saved - b.saved)) }).formula
 		if l.strict && r.isUneven && (r.errors(f) > 0 || r.errors(better) == 1) {
-			told := r.told(f, without) + r.credit(f, better)
+			told := max(r.told(f, without)+r.credit(f, better), (r.labelBits(better, l)-r.labelBits(f, l))/2)
 			changes = append(changes, change{better, l.weight*float64(f.Bits-better.Bits) - told})
 		}
 		for _, other := range append(rewritings(p.at), r.opposites(p.at)...) {

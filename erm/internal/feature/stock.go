@@ -24,6 +24,8 @@ type Stock struct {
 	Atoms []*Feature
 	// Other says that the table's join has led to a new element. It is nil where that goes without saying.
 	Other *Feature
+	// Shared are the cheapest literals by which a row has a value in common with the one that it extends.
+	Shared []*Feature
 	// Values are the terms, from cheap to dear.
 	Values []*Feature
 
@@ -324,6 +326,15 @@ func (k *stocker) addPair(a, b *Feature) {
 // isLink reports whether a literal compares the table's rows with those that they extend.
 func (k *stocker) isLink(f *Feature) bool { return f.Uses>>(k.table.Depth-1)&1 == 1 }
 
+// isShared reports whether a literal says that a row and the one that it extends have a value in common.
+func (k *stocker) isShared(f *Feature) bool {
+	isEquation := f.Op == Compare && f.Order == logic.Eq && len(f.Args) == 2 && f.Args[0].Op != Degree
+	isIdentity := isEquation && f.Args[0].Op == Variable && f.Terms == nil
+	isOfTerms := f.Op == Holds && f.Step.Free() == 0 && f.Terms != nil
+	return k.table.Depth > 0 && k.isLink(f) && (isEquation && !isIdentity || isOfTerms) &&
+		f.Rows.Count() >= k.table.Parent().Rows/2
+}
+
 // findOther returns the formula that a join has not led back to a variable in hand, or nil
 // if it seldom does.
 func (k *stocker) findOther() *Feature {
@@ -349,6 +360,9 @@ func (k *stocker) bundle() {
 	for _, literal := range k.literals {
 		if key := SplitKey(t, literal.Rows); !seen[key] {
 			seen[key], k.Literals = true, append(k.Literals, literal)
+			if len(k.Shared) < tuning.SharedValues && k.isShared(literal) {
+				k.Shared = append(k.Shared, literal)
+			}
 			if t.Entry != nil && t.Entry.Sibling && k.isLink(literal) {
 				groups[1] = append(groups[1], literal)
 			} else {

@@ -71,6 +71,8 @@ const (
 	DepthBits = 2
 	// StockValues is the most values of one column or attribute that become literals.
 	StockValues = 40
+	// SharedValues is the number of ways in which a join is also tried with a value in common.
+	SharedValues = 3
 	// StockCuts is the number of thresholds on a number that become literals. The search
 	// moves a threshold once it uses it.
 	StockCuts = 8
