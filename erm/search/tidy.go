@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"slices"
 
 	"folearn/erm/internal/feature"
@@ -72,11 +73,14 @@ func (r *round) shrink(f *feature.Feature, l lens) *feature.Feature {
 		}
 		without := p.without()
 		changes := []change{{without[0], score - r.score(without[0], l)}, {without[1], score - r.score(without[1], l)}}
-		// A part that tells less than it costs goes, unless it mends more errors than chance could.
-		better := slices.MaxFunc(changes, func(a, b change) int { return int(1e3 * (a.saved - b.saved)) }).formula
-		if l.strict && r.isUneven && (r.errors(f) > 0 || r.errors(better) == 1) {
-			told := max(r.told(f, without)+r.credit(f, better), (r.labelBits(better, l)-r.labelBits(f, l))/2)
-			changes = append(changes, change{better, l.weight*float64(f.Bits-better.Bits) - told})
+		// A part that tells less than it costs goes, whatever errors it happens to mend. One of
+		// the two constants may take its whole clause along, for which it does not answer.
+		rest := slices.MaxFunc(changes, func(a, b change) int {
+			return cmp.Or(cmp.Compare(a.formula.Bits, b.formula.Bits), cmp.Compare(a.saved, b.saved))
+		}).formula
+		if l.strict && r.isUneven && (r.errors(f) > 0 || r.errors(rest) == 1) {
+			told := r.told(f, without) + r.credit(f, rest)
+			changes = append(changes, change{rest, l.weight*float64(f.Bits-rest.Bits) - told})
 		}
 		for _, other := range append(rewritings(p.at), r.opposites(p.at)...) {
 			whole := p.path.Plug(other)
