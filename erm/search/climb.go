@@ -24,28 +24,34 @@ func (r *round) climb(f *feature.Feature, l lens) *feature.Feature {
 			return f
 		}
 		r.visited[visit{f.ID, l}] = true
-		r.lead = 0
+		isLeading := f == r.best && l == plain
+		r.lead, r.isLeading = 0, isLeading
 		drafts := r.extend(f, l)
-		if f == r.best && l == plain {
-			t := r.objective.Tally(f.Rows)
-			lopsided := r.objective.ListBits(t) - r.objective.SideBits(t) // more errors on one side than on the other
-			r.hasLead = r.lead > tuning.CleanBits/2
-			r.isUneven = r.hasLead || lopsided > tuning.CleanBits/2
+		if r.isLeading = false; isLeading {
+			r.noteErrors()
 		}
 		next := r.choose(f, drafts, l)
-		if next == nil && f == r.best && l == plain {
+		if next == nil && isLeading {
 			r.budget.hope = r.hopeWhenStuck(f)
 		}
-		// A detour goes on only while it makes good progress, once it has had its work.
-		isLeading := f == r.best && l == plain
 		if next != nil && l.covers != 0 && r.score(next, drafting) >= r.score(f, drafting) {
 			return f // the new clause tells too little, so what is left looks like noise
 		}
+		// A detour goes on only while it makes good progress, once it has had its work.
 		if next == nil || !isLeading && l != eager && r.isSpent() && r.labelBits(next, l) > 0.85*r.labelBits(f, l) {
 			return cmp.Or(next, f)
 		}
 		f = next
 	}
+}
+
+// noteErrors records what the last extension of the best formula has shown of its errors.
+func (r *round) noteErrors() {
+	t := r.objective.Tally(r.best.Rows)
+	lopsided := r.objective.ListBits(t) - r.objective.SideBits(t) // more errors on one side than on the other
+	r.hasLead = r.lead > tuning.CleanBits/2
+	r.isUneven = r.hasLead || lopsided > tuning.CleanBits/2
+	r.extendedAt = r.space.Work
 }
 
 // mayEndFlawless reports whether a climb would end with no error at a price that may be

@@ -38,13 +38,18 @@ type round struct {
 	unfolded int64 // on the tables that drafts have asked for
 	sifted   int64 // the work so far, but for that on the space
 
-	limit int64 // of that, up to which the present move may go
-	tuned int64 // the part of that which went into moving constants
+	// extendedAt is the work on the space by the time that the best formula was last extended.
+	extendedAt int64
+	limit      int64 // of that, up to which the present move may go
+	tuned      int64 // the part of that which went into moving constants
 	// lead is the most that a draft has told beyond its price, in the present step of a climb.
 	lead float32
 	// isUneven is set while the errors of the best formula are not spread evenly, and hasLead
 	// while some part tells where they lie.
 	isUneven, hasLead bool
+
+	// isLeading is set while the best formula is being extended.
+	isLeading bool
 
 	workers []worker
 	menus   map[*ground.Table]*menu
@@ -151,6 +156,9 @@ func (r *round) run(given []*feature.Feature) {
 		gainedAt := r.budget.gainedAt
 		r.limit = r.sifted + r.work/2
 		moves[next]()
+		if r.isUneven && r.space.Work-r.extendedAt > r.work+r.extendedAt/4 {
+			delete(r.visited, visit{r.best.ID, plain}) // the move has opened joins that the best formula may need
+		}
 		if r.climb(r.best, plain); r.budget.gainedAt > gainedAt {
 			next = -1 // after a real gain, the cheap moves may work again
 		}

@@ -201,6 +201,9 @@ func (r *round) unfold(chosen []*ground.Edge, allowance int64) {
 func (r *round) allowance(p *route) int64 {
 	allowance, patience := r.sifted/2-(r.space.Work-r.rootWork-r.unfolded), r.budget.patience(r.spent())
 	allowance += r.work * int64(1+r.effort*r.effort) / 8
+	if r.isLeading && r.effort > 0 && r.errors(r.best) > 0 {
+		allowance += 2 * r.work // most gains of later rounds lie along new joins from the best formula
+	}
 	if p.isDirect() {
 		allowance += r.work / 8
 	}
