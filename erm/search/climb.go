@@ -132,7 +132,12 @@ func (r *round) leavesNoise() bool {
 	if r.errors(r.best) <= tuning.CleanBits || r.best.Op == feature.Truth && r.limited {
 		return false
 	}
-	return !r.isUneven || !r.hasLead && r.effort > 0 || !r.limited && !r.mayBeClean(r.best)
+	if !r.limited && !r.mayBeClean(r.best) {
+		return true
+	}
+	// Small gains on a long formula are patches, which may have covered the traces of a missing part.
+	isPatched := r.best.Bits > tuning.ShortBits && r.score(r.best, plain) < r.budget.score
+	return !r.hasLead && (r.effort > 0 || !r.isUneven && !isPatched)
 }
 
 // isLiteral reports whether a formula has at most one join and no junction.
