@@ -14,9 +14,9 @@ import (
 
 	"folearn/erm"
 	"folearn/erm/learn"
-	"folearn/internal/memory"
 	"folearn/erm/remote"
 	"folearn/internal/files"
+	"folearn/internal/memory"
 	"folearn/structure/load"
 )
 
