@@ -70,7 +70,7 @@ func (t *task) explainErrors(r *Result, answer *learn.Hypothesis, predicted []cl
 	if document.Of(t.structure) != nil {
 		twins.budget = 0 // its order, which is among no facts, tells all elements apart
 	}
-	if t.Cut != nil || r.train.view != nil {
+	if t.Partial != nil || r.train.view != nil {
 		twins.budget = 0 // facts that were not fetched, or different views, may tell two examples apart
 	}
 	for _, i := range wrong[:min(len(wrong), keptMistakes)] {

@@ -86,10 +86,10 @@ type Options struct {
 	// it does its own. If it returns no answers at all, Fit does the parts itself.
 	Delegate func(context.Context, *Plan) ([]*Answer, error)
 
-	// Cut says that the structure is only part of a larger one. CheckFormula is then
+	// Partial says that the structure is only part of a larger one. CheckFormula is then
 	// asked of each learned formula whether that part settles its value on the
 	// examples, and Fit returns its error. Package remote sets both.
-	Cut          *learn.Cut
+	Partial      *learn.Partial
 	CheckFormula func(logic.Formula, []logic.Definition) error
 
 	// Input says how the structure was read. The model carries it.

@@ -101,8 +101,8 @@ type Problem struct {
 	// Literals, if not nil, are what the default search combines, in place of the facts of Structure.
 	Literals []Literal
 
-	// Cut, if not nil, says that Structure holds only the examples' surroundings.
-	Cut *Cut
+	// Partial, if not nil, says that Structure holds only the examples' surroundings.
+	Partial *Partial
 
 	Jobs     int // at most this many goroutines; 0 means one per core
 	Seed     uint64
@@ -111,18 +111,12 @@ type Problem struct {
 	Runner shard.Runner
 }
 
-// Cut marks a structure that holds only the rows near the examples. A learner must not count over all its elements or
+// Partial marks a structure that holds only the rows near the examples. A learner must not count over all its elements or
 // follow paths of any length, since the whole would give other results. Problem.Rank is set so low that no
 // formula reaches the outermost rows, whose facts are incomplete.
-type Cut struct {
+type Partial struct {
 	// Blocked are the positions at which an element may lack facts.
-	Blocked []Position
-}
-
-// Position is an argument of a relation, counted from 0.
-type Position struct {
-	Relation string
-	Index    int
+	Blocked []structure.Position
 }
 
 // Subset returns the problem of the examples with the given indexes, in that order.

@@ -111,13 +111,11 @@ func prepare(
 		}
 	}
 	note := describe(source, around, o.Rank)
-	o.Cut = new(learn.Cut)
+	o.Partial = new(learn.Partial)
 	if around.Radius >= 0 && (o.Rank == nil || *o.Rank > around.Radius) {
 		o.Rank = &around.Radius
 	}
-	for _, p := range around.Blocked {
-		o.Cut.Blocked = append(o.Cut.Blocked, learn.Position{Relation: p.Relation, Index: p.Argument - 1})
-	}
+	o.Partial.Blocked = around.Blocked
 	o.CheckFormula = func(f logic.Formula, definitions []logic.Definition) error {
 		before, whole := source.Fetched(), source.Whole()
 		err := need(context.WithoutCancel(ctx), source, f, given, definitions)

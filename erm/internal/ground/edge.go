@@ -71,7 +71,7 @@ func (t *Table) addJoin(s *Step, size int) {
 // addClosure offers to follow a binary relation any number of times from a variable.
 func (t *Table) addClosure(s *Step, size int) {
 	p, ends := t.World.Problem, t.World.Sorts.At(s.Relation)
-	isAllowed := p.Logic == learn.Auto && p.Rank == learn.Unbounded && p.Cut == nil
+	isAllowed := p.Logic == learn.Auto && p.Rank == learn.Unbounded && p.Partial == nil
 	isChain := len(ends) == 2 && s.Free() == 1 && ends[0].Distance(ends[1]) == 0
 	if !isAllowed || !isChain || s.Terms != nil || t.Depth > 1 || t.World.sees[s.Relation.Index()] != nil {
 		return

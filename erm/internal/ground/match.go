@@ -4,7 +4,6 @@ import (
 	"slices"
 	"sort"
 
-	"folearn/erm/learn"
 	"folearn/internal/bitset"
 	"folearn/internal/structure/sorts"
 	"folearn/structure"
@@ -164,6 +163,6 @@ func (t *Table) hides(r *structure.Relation) bool {
 
 // isBlocked reports whether the structure may lack some facts at the elements of a position.
 func (w *World) isBlocked(at *sorts.Sort) bool {
-	position := learn.Position{Relation: at.Relation.Name(), Index: at.Index}
-	return w.Problem.Cut != nil && slices.Contains(w.Problem.Cut.Blocked, position)
+	position := at.Relation.Position(at.Index)
+	return w.Problem.Partial != nil && slices.Contains(w.Problem.Partial.Blocked, position)
 }

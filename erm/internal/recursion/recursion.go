@@ -31,7 +31,7 @@ const tie = 0.5
 // and else plain, with its repeated parts named.
 // Target is the name of the concept, if it has one, and starts that of its definition.
 func Improve(ctx context.Context, p *learn.Problem, plain *learn.Hypothesis, target string) (*learn.Hypothesis, error) {
-	if p.Logic != learn.Auto || p.Rank != learn.Unbounded || p.Cut != nil || ctx.Err() != nil {
+	if p.Logic != learn.Auto || p.Rank != learn.Unbounded || p.Partial != nil || ctx.Err() != nil {
 		return plain, nil
 	}
 	if !slices.ContainsFunc(p.Structure.Relations(), func(r *structure.Relation) bool { return r.Arity() > 1 }) {
