@@ -131,7 +131,8 @@ func (t *task) checkFormulas(h *learn.Hypothesis, m *Model) error {
 // problem returns all of the learner's problem but the sample.
 func (t *task) problem(ctx context.Context, m *Model, train labelled) (*learn.Problem, error) {
 	p := &learn.Problem{
-		Logic: t.Logic, Rank: bound(t.Rank), Params: bound(t.Params), Cost: t.Cost, Partial: t.Partial, Jobs: t.Jobs, Seed: t.Seed,
+		Logic: t.Logic, Rank: bound(t.Rank), Params: bound(t.Params), Cost: t.Cost, Partial: t.Partial,
+		Jobs: t.Jobs, Seed: t.Seed,
 	}
 	if t.MaxSize > 0 {
 		p.MaxSize = t.MaxSize - (len(t.labels) - 2)

@@ -111,9 +111,9 @@ type Problem struct {
 	Runner shard.Runner
 }
 
-// Partial marks a structure that holds only the rows near the examples. A learner must not count over all its elements or
-// follow paths of any length, since the whole would give other results. Problem.Rank is set so low that no
-// formula reaches the outermost rows, whose facts are incomplete.
+// Partial marks a structure that holds only the rows near the examples. A learner must not count over all its
+// elements or follow paths of any length, since the whole would give other results. Problem.Rank is set so low
+// that no formula reaches the outermost rows, whose facts are incomplete.
 type Partial struct {
 	// Blocked are the positions at which an element may lack facts.
 	Blocked []structure.Position
