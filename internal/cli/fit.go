@@ -6,10 +6,9 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"runtime"
-	"runtime/debug"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"folearn/erm"
@@ -76,16 +75,10 @@ func (*fitCmd) Help() string {
 			"folearn fit examples/common-friend --exact --rank 1 --params 1")
 }
 
-// delayFirstCollection lets the heap grow to about 64 MB before the collector
-// starts, so that an easy task ends without it.
-func delayFirstCollection() {
-	usual := debug.SetGCPercent(1600)
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
-}
+var tuneHeap = sync.OnceFunc(memory.TuneHeap)
 
 func (c *fitCmd) Run(e *env) error {
-	memory.UseLargePages()
-	delayFirstCollection()
+	tuneHeap()
 	o, err := c.learning(e)
 	if err != nil {
 		return err

@@ -24,9 +24,9 @@ func freeAddresses() (uint64, error) {
 	return limit.Cur - min(limit.Cur, pages*uint64(os.Getpagesize())), nil
 }
 
-// UseLargePages asks the system to back the next part of the heap with large pages. A short run
+// useLargePages asks the system to back the next part of the heap with large pages. A short run
 // otherwise spends a quarter of its time on page faults.
-func UseLargePages() {
+func useLargePages() {
 	const size = 256 << 20
 	if free, err := freeAddresses(); err != nil || free < 16*size {
 		return

@@ -7,5 +7,5 @@ import "errors"
 // freeAddresses is known only on Linux.
 func freeAddresses() (uint64, error) { return 0, errors.ErrUnsupported }
 
-// UseLargePages has an effect only on Linux.
-func UseLargePages() {}
+// useLargePages has an effect only on Linux.
+func useLargePages() {}

@@ -62,6 +62,8 @@ func (s *Space) Fits(edges ...*ground.Edge) bool {
 // Open builds the tables of some edges, and stocks them. It calls parallel once, to run
 // its jobs in any order.
 func (s *Space) Open(edges []*ground.Edge, parallel func(jobs int, run func(job int))) {
+	// The largest come first, so that no core is left with one at the end.
+	edges = slices.SortedStableFunc(slices.Values(edges), func(a, b *ground.Edge) int { return b.Size - a.Size })
 	tables, stocks, work := make([]*ground.Table, len(edges)), make([]*Stock, len(edges)), make([]int64, len(edges))
 	parallel(len(edges), func(i int) {
 		// The size of a closure is a guess, which may be far too low.

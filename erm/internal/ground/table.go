@@ -266,9 +266,14 @@ func (terms Terms) Union(other Terms) Terms {
 	if len(terms) < len(other) {
 		terms, other = other, terms
 	}
-	for _, step := range other {
-		if at, found := slices.BinarySearchFunc(terms, step, compareSteps); !found {
-			terms = slices.Insert(slices.Clip(terms), at, step)
+	isShared := true
+	for i, step := range other {
+		at, found := slices.BinarySearchFunc(terms, step, compareSteps)
+		if !found && isShared {
+			terms, isShared = append(make(Terms, 0, len(terms)+len(other)-i), terms...), false
+		}
+		if !found {
+			terms = slices.Insert(terms, at, step)
 		}
 	}
 	return terms
