@@ -1,6 +1,7 @@
 package exact_test
 
 import (
+	"fmt"
 	"testing"
 
 	"folearn/bench"
@@ -10,14 +11,14 @@ import (
 )
 
 // plantedProblem returns noisy examples of the usual formula of a graph.
-func plantedProblem(b *testing.B, g bench.Graph, examples int) *learn.Problem {
+func plantedProblem(b *testing.B, g bench.Graph, examples int, noise float64) *learn.Problem {
 	b.Helper()
 	s, err := g.Build()
 	if err != nil {
 		b.Fatal(err)
 	}
 	planting := g.Planting()
-	planting.Train, planting.Noise = examples, 0.05
+	planting.Train, planting.Noise = examples, noise
 	planted, err := planting.Plant(b.Context(), s)
 	if err != nil {
 		b.Fatal(err)
@@ -51,7 +52,7 @@ func BenchmarkLearn(b *testing.B) {
 	} {
 		for _, language := range []learn.Logic{learn.FOCN, learn.FO} {
 			b.Run(task.name+"/"+string(language), func(b *testing.B) {
-				p := plantedProblem(b, task.graph, task.examples)
+				p := plantedProblem(b, task.graph, task.examples, 0.05)
 				p.Logic, p.Rank, p.Params = language, 2, task.params
 				for b.Loop() {
 					h, err := exact.Learn(b.Context(), p, exact.Options{})
@@ -63,5 +64,23 @@ func BenchmarkLearn(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+// Seed 3 has a parameter that is near almost all wrong labels, so that every other element is tried beside it.
+func BenchmarkPlanarPairs(b *testing.B) {
+	for _, g := range []bench.Graph{{Size: 100_000, Seed: 1}, {Size: 1_000_000, Seed: 1}, {Size: 100_000, Seed: 3}} {
+		b.Run(fmt.Sprintf("size=%d/seed=%d", g.Size, g.Seed), func(b *testing.B) {
+			g.Family = "planar"
+			p := plantedProblem(b, g, 500, 0.1)
+			p.Rank, p.Params = 2, 2
+			for b.Loop() {
+				h, err := exact.Learn(b.Context(), p, exact.Options{Epsilon: 0.02})
+				if err != nil {
+					b.Fatal(err)
+				}
+				b.ReportMetric(float64(h.Floor), "floor")
+			}
+		})
 	}
 }
