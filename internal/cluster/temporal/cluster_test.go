@@ -94,9 +94,10 @@ func TestClusterAgreesWithOneMachine(t *testing.T) {
 func TestKillingLosesOnlyTheShardsInFlight(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, append(onDisk(t), shortHistories)...)
-	r.local(strings.Replace(noisyGraph, "--examples 200", "--examples 160", 1)) // some 60 shards
-	run := r.spread(longFit + " --shard 40ms --detach")
-	client := r.background(r.command("folearn-cluster", longFit+" --shard 40ms")) // the same job joins the run
+	// The job must outlast all the killing. It takes two seconds of one core, and so some 70 shards.
+	r.local("gen regular -n 400 --degree 3 --colours 0 --examples 300 --noise 0.3 -o g.folx")
+	run := r.spread(longFit + " --shard 25ms --detach")
+	client := r.background(r.command("folearn-cluster", longFit+" --shard 25ms")) // the same job joins the run
 	victim := r.worker("--root .")
 	r.worker("--root .")
 
