@@ -7,6 +7,7 @@ import (
 	"folearn/erm/internal/tuning"
 	"folearn/erm/learn"
 	"folearn/erm/scorecard"
+	"folearn/erm/search"
 )
 
 // Where labels are known, the natural rule is a vote: an element gets the label that is
@@ -18,29 +19,46 @@ func (t *task) mayVote() bool {
 	return t.KnownLabels && len(t.labels) > 2 && t.Logic != learn.FO && t.isSearch()
 }
 
-// betterVote returns a small scorecard if that describes the labels in fewer bits than the rules
-// of m do, which have the given price, and else m.
-func (t *task) betterVote(ctx context.Context, m *Model, bits float64, train labelled) (*Model, error) {
+// hastyEffort is the share of the search's work within which rules must catch up with a vote. Where the labels
+// follow the neighbours, the search would spend all its work on imitating that.
+const hastyEffort = 0.05
+
+// learnRulesOrVote returns a small scorecard, unless a list of rules describes the labels in fewer bits.
+func (t *task) learnRulesOrVote(ctx context.Context, train labelled, stage string) (*Model, *learn.Hypothesis, error) {
 	vote, p, err := t.newModel(ctx, train)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	t.addAllLabels(p, train)
-	card, voteBits := scorecard.LearnBrief(ctx, p, t.targetOf(train))
-	vote.SetCard(t.finishCard(card, p))
-	ctx = context.WithoutCancel(ctx)
-	if err := t.checkFormulas(&learn.Hypothesis{Formula: vote.formulas()}, vote); err != nil {
-		return nil, err
-	}
-	ofRules, err := m.score(ctx, t.structure, train, t.labels)
+	card, ofVote := scorecard.LearnBrief(ctx, p, t.targetOf(train))
+	ofRules, err := t.scoreHastyRules(ctx, train, stage)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	ofVote, err := vote.score(ctx, t.structure, train, t.labels)
-	if tuning.FormulaWeight*(voteBits-bits) < labelBits(ofRules)-labelBits(ofVote) {
-		return vote, err
+	if ofRules <= ofVote {
+		return t.learnRules(ctx, train, stage)
 	}
-	return m, err
+	*t.fitsLeft -= len(t.labels) - 1
+	vote.SetCard(t.finishCard(card, p))
+	answer := &learn.Hypothesis{Formula: vote.formulas(), Complete: ctx.Err() == nil}
+	return vote, answer, t.checkFormulas(answer, vote)
+}
+
+// scoreHastyRules returns the score of a list of rules that is learned with little work.
+func (t *task) scoreHastyRules(ctx context.Context, train labelled, stage string) (float64, error) {
+	hasty := *t
+	hasty.fitsLeft, hasty.CheckFormula = new(*t.fitsLeft+len(t.labels)-1), nil
+	hasty.answering = func(ctx context.Context, p *learn.Problem) (*learn.Hypothesis, error) {
+		ctx, cancel := hasty.shareOfTime(ctx)
+		defer cancel()
+		return search.Learn(ctx, p, search.WithEffort(hastyEffort))
+	}
+	m, answer, err := hasty.learnRules(ctx, train, stage)
+	if err != nil {
+		return 0, err
+	}
+	s, err := m.score(context.WithoutCancel(ctx), t.structure, train, t.labels)
+	return tuning.FormulaWeight*answer.Bits + labelBits(s), err
 }
 
 // labelBits returns the length of the true labels for someone who knows those that a model gives.

@@ -24,11 +24,10 @@ func (t *task) learnModel(ctx context.Context, train labelled, stage string) (*M
 	if t.learnsCard() || t.card != nil {
 		return t.learnCard(ctx, train, stage)
 	}
-	m, answer, err := t.learnRules(ctx, train, stage)
-	if err == nil && t.mayVote() && !t.follows {
-		m, err = t.betterVote(ctx, m, answer.Bits, train)
+	if t.mayVote() && !t.follows {
+		return t.learnRulesOrVote(ctx, train, stage)
 	}
-	return m, answer, err
+	return t.learnRules(ctx, train, stage)
 }
 
 func (t *task) learnsCard() bool { return t.Scores || isQuantity(t.labels) }

@@ -16,7 +16,7 @@ import (
 
 // runBrief learns a small card with no conjunctions, each of whose parts pays about its full price.
 func (l *learner) runBrief() {
-	l.price, l.longest, l.summands, l.further = briefPrice, 1, briefParts, 0
+	l.price, l.longest, l.summands = briefPrice, 1, briefParts
 	if len(l.sums) > 1 {
 		l.price = votePrice
 	}
@@ -28,14 +28,16 @@ func (l *learner) runBrief() {
 	l.settle()
 }
 
-// LearnBrief is [Learn] for a small card, with little work. It also returns the card's price in bits.
-func LearnBrief(ctx context.Context, p *learn.Problem, target Target) (card *Card, bits float64) {
+// LearnBrief is [Learn] for a small card, with little work. It also returns the card's score, as the default search
+// counts: the weighted bits of the card, and those of the labels given its probabilities.
+func LearnBrief(ctx context.Context, p *learn.Problem, target Target) (card *Card, score float64) {
 	l := newLearner(ctx, p, target, briefSample)
 	l.runBrief()
+	bits := l.formulaBits()
 	for _, s := range l.sums {
-		bits += s.formulaBits() + partBits*float64(len(s.parts)-1)
+		bits += partBits * float64(len(s.parts)-1)
 	}
-	return l.card(doubling), bits
+	return l.card(doubling), tuning.FormulaWeight*bits + l.labelBits()
 }
 
 // Improve returns the formula of a small card if that describes the labels in fewer bits than
@@ -54,7 +56,7 @@ func Improve(ctx context.Context, p *learn.Problem, rule *learn.Hypothesis) (*le
 		return rule, nil
 	}
 	l := newLearner(ctx, p, Target{}, briefSample)
-	l.work = max(rule.Work/briefShare, tuning.FirstWork/4)
+	l.work, l.further = max(rule.Work/briefShare, tuning.FirstWork/4), 0
 	l.runBrief()
 	s := l.sums[0]
 	if len(s.parts) == 1 || ctx.Err() != nil {
@@ -114,20 +116,22 @@ func asksTwice(f logic.Node) bool {
 	return twice
 }
 
-// formulaBits returns the price of the sum's tests and terms, as the default search has it. A term is paid for once.
-func (s *sum) formulaBits() float64 {
+// formulaBits returns the price of the sums' tests and terms, as the default search has it. A term is paid for once.
+func (l *learner) formulaBits() float64 {
 	bits, isPaid := sumBits, map[*column]bool{}
-	for _, p := range s.parts[1:] {
-		for _, c := range p.columns() {
-			if isPaid[c] {
-				bits++
-			} else {
-				bits, isPaid[c] = bits+float64(c.source.Bits), true
+	for _, s := range l.sums {
+		for _, p := range s.parts[1:] {
+			for _, c := range p.columns() {
+				if isPaid[c] {
+					bits++
+				} else {
+					bits, isPaid[c] = bits+float64(c.source.Bits), true
+				}
 			}
-		}
-		for _, t := range p.tests {
-			if !t.isFormula() {
-				bits += tuning.LiteralBits + t.choiceBits()
+			for _, t := range p.tests {
+				if !t.isFormula() {
+					bits += tuning.LiteralBits + t.choiceBits()
+				}
 			}
 		}
 	}
@@ -135,11 +139,18 @@ func (s *sum) formulaBits() float64 {
 }
 
 // labelBits estimates the length of all labels, of which the sample may be a part, given their probabilities.
-func (s *sum) labelBits() (bits float64) {
-	for row, margin := range s.margins {
-		class := s.classes[row]
-		against := (margin - s.shifts[1] + s.shifts[0]) * (1 - 2*float64(class))
-		bits += math.Log2(1+math.Exp(against)) * math.Exp(-s.shifts[class])
+func (l *learner) labelBits() (bits float64) {
+	odds := make([]float64, len(l.shifts))
+	for row, class := range l.classes {
+		odds[0] = math.Exp(-l.shifts[0]) // of two labels, the first has no sum
+		for _, s := range l.sums {
+			odds[s.label] = math.Exp(s.margins[row] - l.shifts[s.label])
+		}
+		all := 0.0
+		for _, each := range odds {
+			all += each
+		}
+		bits += math.Log2(all/odds[class]) * math.Exp(-l.shifts[class])
 	}
 	return bits
 }
