@@ -1,0 +1,101 @@
+package search
+
+import (
+	"math"
+
+	"folearn/erm/internal/feature"
+	"folearn/erm/internal/tuning"
+	"folearn/structure"
+)
+
+// hope returns the bits that a better formula than f might save: those of its errors, and
+// those of its parts that the labels do not amply pay for.
+func (r *round) hope(f *feature.Feature) float64 {
+	switch {
+	case r.errors(f) == 0:
+		// One weak part may be a rare case of the rule. Several are a sign of a patchwork.
+		weak := r.weakBits(f)
+		return min(2*weak*weak/tuning.CleanBits, 2*float64(f.Bits))
+	case r.problem.Unlisted:
+		// Most of the bits only say which tuples happen to be listed. What a formula saves is a better guide.
+		return 2*tuning.ShortBits + max(0, r.objective.Bits(r.objective.Constant())-r.score(f, plain))/2
+	case f.Op == feature.Truth:
+		return tuning.MostHope // any rule is better than none
+	case r.mayBeClean(f):
+		return r.score(f, plain) + tuning.ShortBits
+	}
+	return r.score(f, plain)
+}
+
+// weakBits returns the bits of the parts of f that the labels do not amply pay for.
+func (r *round) weakBits(f *feature.Feature) float64 {
+	var weak float64
+	tests := map[*structure.Attribute]int{}
+	feature.Walk(f, func(part *feature.Feature) {
+		if part.Op == feature.Compare && len(part.Args) == 1 {
+			tests[part.Args[0].Attribute]++
+		}
+	})
+	isCase := func(test *feature.Feature) bool {
+		return test.Args[0].Unit == feature.Text && tests[test.Args[0].Attribute] > 2
+	}
+	for _, p := range replacements(f, everyPart) {
+		without := p.without()
+		bits := float64(f.Bits - max(without[0].Bits, without[1].Bits))
+		if p.at.IsName() || p.at.Op == feature.Compare && (p.at.Args[0].IsNumeric() || isCase(p.at)) {
+			// A list of names may stand for a property of what they name, and a staircase of
+			// thresholds or a list of cases for one comparison.
+			weak += max(bits/4, bits-r.told(f, without)/tuning.Ample)
+		} else {
+			weak += max(0, bits-r.told(f, without)/tuning.Ample)
+		}
+	}
+	return weak
+}
+
+// mayBeClean reports whether a longer formula than f might make no error: its errors are
+// few, or all of one kind, as they are where a case of the rule is missing.
+func (r *round) mayBeClean(f *feature.Feature) bool {
+	t := r.objective.Tally(f.Rows)
+	isOneSided := f.Op != feature.Truth && !r.problem.Unlisted && min(t.FalsePositives, t.FalseNegatives) == 0
+	return isOneSided || t.Errors() <= max(tuning.CleanBits, r.problem.Sample.Len()/tuning.CleanBits)
+}
+
+// noteErrors records what the last extension of the best formula has shown of its errors.
+func (r *round) noteErrors() {
+	t := r.objective.Tally(r.best.Rows)
+	lopsided := r.objective.ListBits(t) - r.objective.SideBits(t) // more errors on one side than on the other
+	r.hasLead = r.lead > tuning.CleanBits/2
+	r.isUneven = r.hasLead || lopsided > tuning.CleanBits/2
+	r.extendedAt = r.space.Work
+}
+
+// hopeWhenStuck is the hope for a formula to which nothing can be added.
+func (r *round) hopeWhenStuck(f *feature.Feature) float64 {
+	hope := r.hope(f)
+	switch {
+	case r.errors(f) == 0 || r.limited && r.errors(f) <= tuning.CleanBits:
+		return hope
+	case !r.limited:
+		return min(hope/32, tuning.ShortBits/2) + min(hope, tuning.CleanBits)/2 // there is little else to try
+	case r.leavesNoise():
+		return min(hope, 2*tuning.ShortBits) / math.Pow(tuning.Growth, float64(r.effort))
+	}
+	// A formula that is long already consists of many small effects, and lacks no great one.
+	length := max(1, float64(f.Bits)/(2*tuning.ShortBits))
+	return hope / (length * length)
+}
+
+// leavesNoise reports whether the errors of the best formula are of no use to a further round.
+// They are many, and either nothing shows where they lie, or all that could has been tried.
+func (r *round) leavesNoise() bool {
+	if r.errors(r.best) <= tuning.CleanBits || r.best.Op == feature.Truth && r.limited {
+		return false
+	}
+	if !r.limited && !r.mayBeClean(r.best) {
+		return true
+	}
+	// Small gains on a long formula are patches, which may have covered the traces of a missing part.
+	isPatched := r.best.Bits > tuning.ShortBits && r.score(r.best, plain) < r.budget.score
+	return !r.hasLead && (r.effort > 0 || !r.isUneven && !isPatched)
+}

@@ -1,0 +1,217 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+
+	"folearn/erm/internal/feature"
+	"folearn/erm/internal/tuning"
+	"folearn/internal/lists"
+)
+
+// run climbs from the given formulas. Wherever it is stuck it tries the other moves, each
+// with a share of the work, so that none can starve those after it.
+func (r *round) run(given []*feature.Feature) {
+	for _, f := range given {
+		if r.allows(f) {
+			r.adopt(r.tidy(f, plain))
+		}
+	}
+	cover := func(op feature.Op) func() {
+		return func() { r.cover(op) }
+	}
+	refine := func(move func(*feature.Feature) *feature.Feature) func() {
+		return func() { r.refineLeaders(move) }
+	}
+	moves := []func(){
+		refine(r.retune), r.complete, refine(r.regroup), r.shorten, cover(feature.Or), cover(feature.And),
+		refine(r.regrow), r.resume, r.measureAnew, r.followSides, r.followStarts,
+	}
+	if len(given) == 0 {
+		r.limit = r.work
+		r.cover(feature.Or)
+	}
+	r.climb(r.best, plain)
+	for next := 0; next < len(moves); next++ {
+		if answer := r.answer(); answer != r.best {
+			r.budget.hope = min(r.budget.hope, r.hope(answer)+tuning.CleanBits)
+		}
+		if r.isHopeless() {
+			return
+		}
+		gainedAt := r.budget.gainedAt
+		r.limit = r.sifted + r.work/2
+		moves[next]()
+		if r.isUneven && r.space.Work-r.extendedAt > r.work+r.extendedAt/4 {
+			delete(r.visited, visit{r.best.ID, plain}) // the move has opened joins that the best formula may need
+		}
+		r.climb(r.best, plain)
+		if r.budget.gainedAt > gainedAt {
+			next = -1 // after a real gain, the cheap moves may work again
+		}
+	}
+}
+
+// cover builds a formula anew, from clauses that op joins. They can be no purer than the labels.
+func (r *round) cover(op feature.Op) {
+	l := lens{weight: tuning.DraftWeight, strict: true, covers: op, purity: tuning.Purity}
+	if r.best.Op != feature.Truth && r.errors(r.best)*2*tuning.Purity > r.problem.Sample.Len() {
+		l.purity /= 2
+	}
+	r.detour(feature.Constant(r.space.Root, op == feature.And), l)
+}
+
+// detour climbs with another lens, and then with the plain one from where that has ended.
+func (r *round) detour(start *feature.Feature, l lens) {
+	end := r.climb(start, l)
+	if l.covers != 0 && r.mayBeClean(end) && r.errors(end) < r.errors(r.best)/2 &&
+		r.errors(r.tidy(end, plain)) > r.errors(end) {
+		end = r.climb(end, eager)
+	}
+	end = r.tidy(end, plain)
+	r.adopt(end)
+	if end != r.best && end.Op != feature.Truth && r.best.Op != feature.Truth {
+		r.climb(end, plain)
+	}
+}
+
+// refineLeaders makes a move on the best formula, and on a longer one with no error.
+func (r *round) refineLeaders(move func(*feature.Feature) *feature.Feature) {
+	for _, f := range slices.Compact(withoutNil([]*feature.Feature{r.best, r.flawless()})) {
+		if next := move(f); next != nil {
+			r.climb(next, plain)
+			return
+		}
+	}
+}
+
+// shorten looks for a term that says at once what a formula with no error spells out case by case.
+func (r *round) shorten() {
+	if f := r.flawless(); f != nil {
+		if next := r.remeasure(f); next != nil {
+			r.climb(next, plain)
+		}
+	}
+}
+
+// measureAnew looks for a term whose threshold mends errors of the best formula.
+func (r *round) measureAnew() {
+	if r.errors(r.best) > 0 {
+		r.climb(cmp.Or(r.remeasure(r.best), r.best), plain)
+	}
+}
+
+// resume climbs from the best formula without arithmetic. Arithmetic can do a little better by
+// chance, and then hide the parts that need work.
+func (r *round) resume() { r.climb(r.lucid, plain) }
+
+// isLucid reports whether a formula has no arithmetic but counts and sums.
+func isLucid(f *feature.Feature) bool {
+	switch f.Op {
+	case feature.Add, feature.Sub, feature.Mul, feature.Div, feature.Mean, feature.Min, feature.Max:
+		return f.Args[0].Unit == feature.Date
+	}
+	return !slices.ContainsFunc(f.Args, func(arg *feature.Feature) bool { return !isLucid(arg) })
+}
+
+// followSides looks for parts that make the errors of the best formula likelier, though they mend none yet.
+func (r *round) followSides() {
+	if r.errors(r.best) > 0 {
+		r.detour(r.best, sides)
+	}
+}
+
+// followStarts climbs from the other promising first parts, until one leads to a better formula.
+func (r *round) followStarts() {
+	for before := r.best; len(r.starts) > 0 && r.best == before && !r.isSpent(); {
+		start := r.starts[0]
+		r.starts = r.starts[1:]
+		r.detour(start, sides)
+	}
+}
+
+// complete looks for a formula with no error, in case those of the best one are rare cases of the
+// rule. None of them need pay for itself.
+func (r *round) complete() {
+	// Where many errors outlast a round, a part is missing that patches could only hide.
+	isFew := r.effort == 0 || r.errors(r.best) <= tuning.CleanBits
+	if r.errors(r.best) > 0 && isFew && r.mayBeClean(r.best) {
+		r.adopt(r.tidy(r.climb(r.best, eager), plain))
+	}
+}
+
+// remeasure tries thresholds on new terms where most errors could be mended.
+func (r *round) remeasure(f *feature.Feature) *feature.Feature {
+	if !feature.Counts(r.problem) {
+		return nil
+	}
+	places := replacements(f, func(part *feature.Feature) bool {
+		isNumeric := false
+		feature.Walk(part, func(inner *feature.Feature) { isNumeric = isNumeric || inner.Edge != nil || inner.IsNumeric() })
+		return isNumeric || part == f
+	})
+	if r.mayGrow(f) && f.Op != feature.Truth {
+		places = append(places, beside(nil, feature.Or, f), beside(nil, feature.And, f))
+	}
+	goals := r.goals(f, places, plain)
+	// What a part could save: its errors, and the bits of the part that it replaces.
+	hope := func(g *goal) float32 { return float32(g.hope)*g.mendBits + f.Bits - g.base.Bits }
+	slices.SortStableFunc(goals, func(a, b *goal) int { return cmp.Compare(hope(b), hope(a)) })
+	goals = goals[:min(len(goals), 2+r.effort)]
+	work := max(min(r.work, r.budget.patience(r.spent())), tuning.FirstWork) / 2 / int64(max(1, len(goals)))
+	return r.choose(f, r.grow(goals, func(w *worker, s *site) *offers { return r.measure(w, s, work) }), plain)
+}
+
+// regroup moves one part of f to another place.
+func (r *round) regroup(f *feature.Feature) *feature.Feature {
+	if moved := r.relocate(f, plain); moved != nil {
+		if next := r.tidy(moved, plain); r.score(next, plain) < r.score(f, plain)-1e-3 {
+			return next
+		}
+	}
+	return nil
+}
+
+// regrow grows each compound part of f anew, given the rest.
+func (r *round) regrow(f *feature.Feature) *feature.Feature {
+	for _, p := range replacements(f, func(part *feature.Feature) bool { return !isLiteral(part) || part == f }) {
+		if r.isSpent() {
+			return nil
+		}
+		goals := withoutDebt(r.goals(f, []place{p, instead(p.path, p.at, true)}, plain))
+		key := visit{0, plain}
+		for _, g := range goals {
+			key.formula += g.base.Rows.Hash() ^ g.hole.Open.Hash()<<1 ^ g.table.ID
+		}
+		if r.visited[key] {
+			continue
+		}
+		r.visited[key] = true
+		drafts := r.grow(goals, r.scan)
+		if p.at == f {
+			r.addStarts(drafts)
+		}
+		if next := r.choose(f, drafts, plain); next != nil {
+			return next
+		}
+	}
+	return nil
+}
+
+// addStarts keeps the best of some drafts by each ranking as further starts.
+func (r *round) addStarts(drafts []*draft) {
+	var best [rankings]lists.Top[*feature.Feature]
+	for by := range best {
+		best[by].Limit = 1 + 2*r.effort
+		for _, d := range drafts {
+			best[by].Add(d.whole, d.merits[by], d.whole.Rows.Hash())
+		}
+	}
+	for i := range 1 + 2*r.effort {
+		for _, by := range []ranking{pure, informative} {
+			if i < len(best[by].Entries) {
+				r.starts = append(r.starts, best[by].Entries[i].Item)
+			}
+		}
+	}
+}
