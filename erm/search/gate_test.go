@@ -41,7 +41,7 @@ func TestRandomRulesAreFound(t *testing.T) {
 		rules      = 18
 		examples   = 600
 		leastFound = 35
-		mostWork   = 11e9
+		mostWork   = 7.5e9
 	)
 	s := world(seeded(1), 4000)
 	g := grammar{Rand: seeded(2)}
@@ -65,6 +65,7 @@ func TestRandomRulesAreFound(t *testing.T) {
 	if found := 2*rules - len(misses); found < leastFound {
 		t.Errorf("found %d of %d rules, want %d:\n%s", found, 2*rules, leastFound, strings.Join(misses, "\n"))
 	}
+	t.Logf("%d misses, in %d cells of work", len(misses), work)
 	if work > mostWork {
 		t.Errorf("the search took %d cells of work, want at most %d", work, int64(mostWork))
 	}

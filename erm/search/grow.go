@@ -75,21 +75,30 @@ func (r *round) grow(goals []*goal, first func(*worker, *site) *offers) []*draft
 		sites[i] = &site{goal: g, table: g.table}
 	}
 	seen := map[uint64]bool{}
-	var most float32 // that a draft has saved
+	most := map[*feature.Feature]float32{} // that a draft has saved, by its goal's baseline
 	for limit := r.sifted + 2*r.work; len(sites) > 0 && r.sifted < limit && !r.isStopped(); {
 		drafts := r.accept(r.collect(sites, first), seen)
 		all, sites, first = append(all, drafts...), nil, r.scan
 		for _, d := range drafts {
 			r.lead = max(r.lead, d.merits[informative])
-			most = max(most, d.merits[d.goal.aim()])
+			most[d.goal.baseline()] = max(most[d.goal.baseline()], d.merits[d.goal.aim()])
 		}
 		for i, d := range drafts {
 			if i < 2*r.width {
-				sites = append(sites, r.sitesIn(d, most)...)
+				sites = append(sites, r.sitesIn(d, most[d.goal.baseline()])...)
 			}
 		}
 	}
 	return all
+}
+
+// baseline returns the formula against which the goal's merits are counted, or nil for the
+// one that is being refined.
+func (g *goal) baseline() *feature.Feature {
+	if g.isFresh {
+		return g.base
+	}
+	return nil
 }
 
 // aim is the ranking that comes closest to the goal's lens.
@@ -154,10 +163,18 @@ func (r *round) accept(best *offers, seen map[uint64]bool) []*draft {
 		}
 	})
 	return slices.DeleteFunc(drafts, func(d *draft) bool {
-		if d == nil || seen[d.whole.ID] {
+		if d == nil {
 			return true
 		}
-		seen[d.whole.ID] = true
+		// One formula grows in different ways from true and from false.
+		key := d.whole.ID
+		if d.goal.base.Is(true) {
+			key = ^key
+		}
+		if seen[key] {
+			return true
+		}
+		seen[key] = true
 		d.goal.note(outcome{d.mended, d.broken, d.bits})
 		r.record(d.whole)
 		return false

@@ -259,3 +259,38 @@ func TestNoiseOnOneSideIsNotPatched(t *testing.T) {
 		t.Errorf("learned %v", h.Formula)
 	}
 }
+
+// Each rule here needs one step of the search that the others do not.
+func TestFindsRulesThatNoSingleLiteralLeadsTo(t *testing.T) {
+	s := world(seeded(1), people)
+	for i, line := range []string{
+		// A count of all neighbours comes first, and must then take a filter.
+		`person: exists>=2 z (e(x1, z) & !red(z)) & age(x1) >= 30`,
+		// Everyone shares a job with a neighbour's neighbour: themselves.
+		`person: exists z (e(x1, z) & red(z) & exists w (e(x1, w) & blue(w) & job(w) = job(z)))`,
+		// No conjunct of the first clause tells as much as the whole clause costs.
+		`person: red(x1) & blue(x1) & exists z (likes(x1, z) & red(z)) | age(x1) >= 60`,
+	} {
+		task := plant(t, seeded(i), s, line, 600, 5)
+		if err := task.check(t, must(Learn(t.Context(), task.problem))); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestARuleComesBeforeTheNameOfTheOnlyPositive(t *testing.T) {
+	m := maker{structure.NewBuilder(), seeded(0)}
+	persons, dogs := m.rows("person", 5), m.rows("dog", 3)
+	for i, owner := range []int{0, 1, 4} {
+		m.link("keeps", persons[owner], dogs[i])
+	}
+	for i, job := range []string{"hunter", "farmer", "hunter", "farmer", "hunter"} {
+		m.link(job, persons[i])
+	}
+	sample := learn.Sample{Arity: 1, Elements: persons[:4], Positive: []bool{true, false, false, false}}
+	s := must(m.Build())
+	h := must(Learn(t.Context(), problem(s, sample)))
+	if unseen := (learn.Sample{Arity: 1, Elements: persons[4:], Positive: []bool{true}}); errorsOf(t, s, h, unseen) > 0 {
+		t.Errorf("learned %v", h.Formula)
+	}
+}

@@ -28,7 +28,7 @@ type measurer struct {
 func (r *round) measure(w *worker, s *site, allowance int64) *offers {
 	g := s.goal
 	m := &measurer{
-		fitter: fitter{w, g, g.hole, informative, 0}, round: r, limit: w.work + 3*allowance/4,
+		fitter: fitter{w, g, g.hole, informative, 0}, round: r, limit: w.work + 2*allowance/3,
 		seen: map[uint64]bool{}, leaders: lists.Top[*feature.Feature]{Limit: 3 + 2*r.effort},
 		kin: map[*ground.Edge][]*feature.Feature{},
 	}
@@ -40,29 +40,38 @@ func (r *round) measure(w *worker, s *site, allowance int64) *offers {
 	routes := slices.DeleteFunc(slices.Clone(r.menus[g.table].open), func(p *route) bool {
 		return !p.edge.IsJoin() || p.joins > 2
 	})
-	for _, p := range routes {
-		m.aggregateAlong(p, filters[p.edge.To]...)
-	}
 	// Counts along every route come before the many other aggregates along any.
 	telling := make([][]*feature.Feature, len(routes))
 	for i, p := range routes {
-		if !m.isSpent() {
-			for _, literal := range r.tellingRows(w, g.hole, p).Items() {
-				telling[i] = append(telling[i], literal.literal, feature.Negate(literal.literal))
-			}
-			for _, filter := range telling[i] {
-				m.aggregate(p, feature.Count, filter, nil)
-			}
-			m.aggregateAlong(p, feature.Constant(p.edge.To, true))
+		if m.isSpent() {
+			break
 		}
+		for _, found := range r.tellingRows(w, g.hole, p).Items() {
+			telling[i] = append(telling[i], found.literal, feature.Negate(found.literal))
+		}
+		for _, filter := range slices.Concat(telling[i], filters[p.edge.To]) {
+			m.aggregate(p, feature.Count, filter, nil)
+		}
+		m.aggregateAlong(p, feature.Constant(p.edge.To, true))
+	}
+	for _, p := range routes {
+		m.aggregateAlong(p, filters[p.edge.To]...)
 	}
 	for i, p := range routes {
 		m.aggregateAlong(p, telling[i]...)
 	}
-	m.limit = w.work + allowance/4
+	m.limit = w.work + allowance/3
 	leaders := m.leaders.Items()
-	for _, term := range slices.Concat(seeds, leaders) {
-		m.combine(term, slices.Concat(m.kin[term.Edge], leaders, seeds, plain))
+	// Differences, which compare two terms, come before all other arithmetic.
+	for _, combine := range []func(a, b *feature.Feature){m.subtract, m.calculate} {
+		for _, term := range slices.Concat(seeds, leaders) {
+			for _, partner := range slices.Concat([]*feature.Feature{term}, m.kin[term.Edge], leaders, seeds, plain) {
+				isAlike := (term.Unit == feature.Date) == (partner.Unit == feature.Date)
+				if !m.isSpent() && isAlike && r.mayCombine(term, partner) {
+					combine(term, partner)
+				}
+			}
+		}
 	}
 	best := newOffers(r.width)
 	for _, entry := range m.leaders.Entries {
@@ -197,37 +206,40 @@ func (m *measurer) aggregate(p *route, op feature.Op, filter, value *feature.Fea
 	m.try(term)
 }
 
-// combine tries the arithmetic of a term with each partner, and its remainders.
-func (m *measurer) combine(a *feature.Feature, partners []*feature.Feature) {
-	if a.IsWhole() && a.Unit != feature.Date && len(a.Args) < 2 && m.round.mayCombine(a, a) {
+// subtract tries the difference of two terms, or the remainders of one.
+func (m *measurer) subtract(a, b *feature.Feature) {
+	switch {
+	case a.ID != b.ID:
+		cheaper, dearer := inOrder(a, b)
+		m.try(feature.Combine(feature.Sub, dearer, cheaper))
+	case a.IsWhole() && a.Unit != feature.Date && len(a.Args) < 2:
 		for divisor := 2.0; divisor <= min(tuning.MostDivisor, a.Spread()); divisor++ {
 			m.try(feature.Transform(feature.Mod, a, divisor))
 		}
 	}
-	for _, b := range partners {
-		if m.isSpent() {
-			return
-		}
-		if a.ID == b.ID || (a.Unit == feature.Date) != (b.Unit == feature.Date) || !m.round.mayCombine(a, b) {
-			continue
-		}
-		first, second := a, b
-		if feature.ByBits(a, b) > 0 {
-			first, second = b, a
-		}
-		m.try(feature.Combine(feature.Sub, second, first))
-		if a.Unit == feature.Date {
-			continue
-		}
-		m.try(feature.Combine(feature.Add, first, second))
-		if weighed := m.weigh(a, b); weighed != nil {
-			m.try(weighed)
-		}
-		if feature.Sums(m.round.problem) {
-			m.try(feature.Combine(feature.Div, second, first))
-			m.try(feature.Combine(feature.Mul, first, second))
-		}
+}
+
+// calculate tries the sum of two terms, a weighted sum, their quotient and their product.
+func (m *measurer) calculate(a, b *feature.Feature) {
+	if a.ID == b.ID || a.Unit == feature.Date {
+		return
 	}
+	cheaper, dearer := inOrder(a, b)
+	m.try(feature.Combine(feature.Add, cheaper, dearer))
+	if weighed := m.weigh(a, b); weighed != nil {
+		m.try(weighed)
+	}
+	if feature.Sums(m.round.problem) {
+		m.try(feature.Combine(feature.Div, dearer, cheaper))
+		m.try(feature.Combine(feature.Mul, cheaper, dearer))
+	}
+}
+
+func inOrder(a, b *feature.Feature) (cheaper, dearer *feature.Feature) {
+	if feature.ByBits(a, b) > 0 {
+		return b, a
+	}
+	return a, b
 }
 
 // weigh returns the sum of two terms with the round factor that best parts the rows of the

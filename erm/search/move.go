@@ -158,7 +158,7 @@ func (r *round) remeasure(f *feature.Feature) *feature.Feature {
 	hope := func(g *goal) float32 { return float32(g.hope)*g.mendBits + f.Bits - g.base.Bits }
 	slices.SortStableFunc(goals, func(a, b *goal) int { return cmp.Compare(hope(b), hope(a)) })
 	goals = goals[:min(len(goals), 2+r.effort)]
-	work := max(min(r.work, r.budget.patience(r.spent())), tuning.FirstWork) / 2 / int64(max(1, len(goals)))
+	work := max(min(r.work, r.budget.patience(r.spent())), tuning.FirstWork/2) / int64(max(1, len(goals)))
 	return r.choose(f, r.grow(goals, func(w *worker, s *site) *offers { return r.measure(w, s, work) }), plain)
 }
 

@@ -218,3 +218,38 @@ func TestRoundest(t *testing.T) {
 		}
 	}
 }
+
+func TestARoughHoleEstimatesAnExactOne(t *testing.T) {
+	const examples, rowsEach = 2000, 20
+	m := maker{structure.NewBuilder(), seeded(3)}
+	sample := learn.Sample{Arity: 1, Elements: m.rows("order", examples)}
+	for _, order := range sample.Elements {
+		sample.Positive = append(sample.Positive, m.IntN(3) == 0)
+		for _, line := range m.rows("line", rowsEach) {
+			m.link("has", order, line)
+			if m.IntN(rowsEach) == 0 {
+				m.link("late", line)
+			}
+		}
+	}
+	r := newRound(t.Context(), feature.NewSpace(problem(must(m.Build()), sample), tuning.FirstReach), &budget{share: 1}, 0)
+	edge := r.space.Root.Edges[0]
+	r.open([]*ground.Edge{edge})
+	inside := feature.Path{}.Into(feature.Along(edge, feature.Constant(edge.To, true)), 0)
+	outcomeIn := func(open opener) (found sieve.Outcome, rows int) {
+		h := open(inside, edge.To, bitset.New(examples), r.objective.Positive)
+		h.Sift(new(sieve.Scratch), r.space.Stock(edge.To).Bundles[0].Words, func(o *sieve.Outcome) {
+			if !o.Negated {
+				found = *o
+			}
+		})
+		return found, len(h.Rows)
+	}
+	exact, allRows := outcomeIn(sieve.Open)
+	rough, someRows := outcomeIn(sieve.OpenRoughly)
+	isClose := func(a, b int32) bool { return b > 0 && 8*max(a-b, b-a) <= b }
+	if 4*someRows > allRows || !isClose(rough.Mended[0], exact.Mended[0]) || !isClose(rough.Broken[0], exact.Broken[0]) {
+		t.Errorf("%d rows say that it mends %d and breaks %d; all %d say %d and %d",
+			someRows, rough.Mended[0], rough.Broken[0], allRows, exact.Mended[0], exact.Broken[0])
+	}
+}
