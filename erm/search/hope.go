@@ -20,7 +20,7 @@ func (r *round) hope(f *feature.Feature) float64 {
 		// Most of the bits only say which tuples happen to be listed. What a formula saves is a better guide.
 		return 2*tuning.ShortBits + max(0, r.objective.Bits(r.objective.Constant())-r.score(f, plain))/2
 	case f.Op == feature.Truth:
-		return tuning.MostHope // any rule is better than none
+		return tuning.MostHope / 2 // any rule is better than none
 	case r.mayBeClean(f):
 		return r.score(f, plain) + tuning.ShortBits
 	}
@@ -81,9 +81,12 @@ func (r *round) hopeWhenStuck(f *feature.Feature) float64 {
 	case r.leavesNoise():
 		return min(hope, 2*tuning.ShortBits) / math.Pow(tuning.Growth, float64(r.effort))
 	}
+	if r.hasLead && f.Bits < 2*tuning.ShortBits && r.labelBits(f, plain) < 3*r.labelsAlone/4 {
+		return 2 * hope // a rule has been found, and its errors show that a part of it is missing
+	}
 	// A formula that is long already consists of many small effects, and lacks no great one.
 	length := max(1, float64(f.Bits)/(2*tuning.ShortBits))
-	return hope / (length * length)
+	return min(hope/(length*length), tuning.MostHope/2)
 }
 
 // leavesNoise reports whether the errors of the best formula are of no use to a further round.

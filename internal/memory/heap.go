@@ -1,29 +1,30 @@
 package memory
 
 import (
+	"os"
 	"runtime"
 	"runtime/debug"
 )
 
-// smallHeap is the size, in bytes, up to which the heap may grow between collections however little of it is in use.
-const smallHeap = 96 << 20
+// leastGarbage is how many bytes the heap may grow by between collections, however little of it is in use.
+const leastGarbage = 96 << 20
 
-// TuneHeap suits the heap to a search, which makes much garbage and keeps little. It changes
-// the whole process, so only a program should call it, once, at its start.
+// TuneHeap suits the heap to a search, which makes much garbage: the collector runs seldom
+// while the heap is small, and keeps a large one within half as much again. It changes the
+// whole process, so only a program should call it, once, at its start. GOGC overrides it.
 func TuneHeap() {
-	usual := debug.SetGCPercent(-1)
-	useLargePages()
-	if usual > 0 {
-		collectSeldom(usual)
+	if os.Getenv("GOGC") != "" {
+		return
 	}
+	debug.SetGCPercent(-1)
+	useLargePages()
+	paceCollector(struct{}{})
 }
 
-// collectSeldom sets the pace of the collector, now and after each collection until the heap is large.
-func collectSeldom(usual int) {
+// paceCollector sets when the next collection starts, and has itself called after that.
+func paceCollector(none struct{}) {
 	const leastLive = 4 << 20 // the runtime counts on so much in any case
-	percent := int(100 * smallHeap / max(measure().live, leastLive))
-	debug.SetGCPercent(max(usual, percent))
-	if percent > usual {
-		runtime.AddCleanup(new([64]byte), collectSeldom, usual)
-	}
+	live := max(measure().live, leastLive)
+	debug.SetGCPercent(int(100 * max(leastGarbage, live/2) / live))
+	runtime.AddCleanup(new([64]byte), paceCollector, none)
 }

@@ -90,7 +90,7 @@ const (
 	// PatienceWork is what the search spends without a gain, for each bit that
 	// is left to save, up to MostHope bits.
 	PatienceWork = 1.2e6
-	MostHope     = 800
+	MostHope     = 1400
 	// MostDivisor is the greatest number by which remainders are taken.
 	MostDivisor = 5
 	// FirstWidth is the number of drafts that the first round grows side by side.
