@@ -87,11 +87,15 @@ func (p *pool) offerSet(length float64, holds bitset.Set, describe func() proper
 	}
 }
 
+// dearness scales the lengths of features. The default search discounts the bits of a formula, since it meets each
+// in many forms. The pool has each feature once, and so many that some would fit noise at that discount.
+const dearness = 1.4
+
 // literals returns the features as the default search takes them.
 func (p *pool) literals() []learn.Literal {
 	literals := make([]learn.Literal, len(p.features))
 	for i, f := range p.features {
-		literals[i] = learn.Literal{Index: i, Holds: f.holds, Bits: float32(f.bits), Parameter: f.parameter}
+		literals[i] = learn.Literal{Index: i, Holds: f.holds, Bits: float32(f.bits * dearness), Parameter: f.parameter}
 	}
 	return literals
 }

@@ -61,7 +61,7 @@ func (t *task) combine() (*learn.Hypothesis, error) {
 	var best *learn.Hypothesis
 	stages := t.stages()
 	for i, next := range stages {
-		if best != nil && (t.ctx.Err() != nil || t.errors(best) == 0 && best.Bits <= next.leastBits) {
+		if best != nil && (t.ctx.Err() != nil || t.errors(best) == 0 && best.Bits <= dearness*next.leastBits) {
 			break
 		}
 		t.problem.Report(learn.Progress{Stage: next.name, Done: int64(i), Errors: -1})
