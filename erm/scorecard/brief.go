@@ -69,11 +69,12 @@ func Improve(ctx context.Context, p *learn.Problem, rule *learn.Hypothesis) (*le
 	}
 	// A rule has one rate of positives where it holds, and one elsewhere. A sum also knows which examples are close
 	// calls, and that shows it to hold up on new ones. But the answer is its formula, so the credit for this is
-	// at most what the formula itself tells.
+	// at most what the formula itself tells, and does not excuse clearly more errors.
 	graded, alone := s.labelBits(), o.SideBits(o.Constant())
 	isBetter := func(own objective.Tally) bool {
 		credit := max(0, min(o.SideBits(own)-graded, alone-o.SideBits(own)))
-		return score(o, v.bits, own)-credit < score(o, rule.Bits, tally)
+		errsMore := o.Loss(own) > o.Loss(tally)+flattery*math.Sqrt(o.Loss(own))
+		return !errsMore && score(o, v.bits, own)-credit < score(o, rule.Bits, tally)
 	}
 	if beatsChance := v.bits+graded < alone; !beatsChance || !isBetter(v.tally) {
 		return rule, nil

@@ -80,6 +80,9 @@ const (
 	briefShare = 64
 	// fewErrors are too few for a sum to mend.
 	fewErrors = 3
+	// flattery is by how many standard deviations a rule, which is fitted to the count of its errors, may
+	// err less in training than a sum that is as good.
+	flattery = 3.0
 	// sumBits pays for the threshold of a sum, and for its being harder to read than a rule.
 	sumBits = 10.0
 )
