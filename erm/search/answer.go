@@ -11,6 +11,7 @@ import (
 	"folearn/erm/internal/tuning"
 	"folearn/erm/learn"
 	"folearn/internal/bitset"
+	"folearn/internal/lists"
 	"folearn/logic"
 )
 
@@ -42,7 +43,7 @@ func (l *learner) confirm(ctx context.Context, r *round) (wrong []int, isFlawles
 	chosen := r.answer()
 	formulas := []*feature.Feature{r.best, chosen}
 	if !isDecisive(r.objective, r.draftCandidate(r.best)) {
-		formulas = append(formulas, r.surest(), r.telling)
+		formulas = append(formulas, r.surest(), r.bestBrief())
 	}
 	if isRare(l.objective) && !l.problem.Unlisted {
 		formulas = append(formulas, r.telling)
@@ -68,10 +69,18 @@ func (r *round) answer() *feature.Feature {
 	return r.best
 }
 
-// surest returns the formula that does best at its full price.
+// surest returns the formula that tells most at its full price.
 func (r *round) surest() *feature.Feature {
-	length := func(e frontEntry) float64 { return float64(e.formula.Bits) + e.labelBits - r.priorBits(e.formula) }
+	length := func(e frontEntry) float64 { return float64(e.formula.Bits) + r.labelBits(e.formula, sides) }
 	return slices.MinFunc(r.front, func(a, b frontEntry) int { return cmp.Compare(length(a), length(b)) }).formula
+}
+
+// bestBrief returns the best of the very short formulas.
+func (r *round) bestBrief() *feature.Feature {
+	brief := lists.Filter(r.front, func(e frontEntry) bool { return e.formula.Bits <= tuning.ShortBits/4 })
+	return slices.MinFunc(brief, func(a, b frontEntry) int {
+		return cmp.Compare(r.score(a.formula, plain), r.score(b.formula, plain))
+	}).formula
 }
 
 // draftCandidate describes a formula by the round's own sample, without writing it down.

@@ -3,13 +3,10 @@ package search
 import (
 	"context"
 	"math"
-	"sync"
-	"sync/atomic"
 
 	"folearn/erm/internal/feature"
 	"folearn/erm/internal/ground"
 	"folearn/erm/internal/objective"
-	"folearn/erm/internal/sieve"
 	"folearn/erm/internal/tuning"
 	"folearn/erm/learn"
 	"folearn/logic"
@@ -49,7 +46,7 @@ type round struct {
 	// isLeading is set while the best formula is being extended.
 	isLeading bool
 
-	workers []worker
+	crew    *crew
 	menus   map[*ground.Table]*menu
 	visited map[visit]bool // the formulas that a climb has refined
 	settled map[visit]bool // and those whose constants it has moved
@@ -63,12 +60,6 @@ type round struct {
 	limited bool
 }
 
-// worker is what one goroutine may change.
-type worker struct {
-	sieve.Scratch
-	work int64
-}
-
 func newRound(ctx context.Context, space *feature.Space, b *budget, effort int) *round {
 	p := space.Root.World.Problem
 	r := &round{
@@ -76,8 +67,8 @@ func newRound(ctx context.Context, space *feature.Space, b *budget, effort int) 
 		information: objective.NewInformation(8 * p.Sample.Len()),
 		effort:      effort, width: tuning.FirstWidth * int(math.Pow(tuning.Growth-1, float64(effort))),
 		space: space, rootWork: space.Work, isUneven: true, hasLead: true,
-		workers: make([]worker, p.Workers()),
-		menus:   map[*ground.Table]*menu{}, visited: map[visit]bool{}, settled: map[visit]bool{},
+		crew:  &crew{workers: make([]worker, p.Workers())},
+		menus: map[*ground.Table]*menu{}, visited: map[visit]bool{}, settled: map[visit]bool{},
 	}
 	// On few examples a draft is cheap, and its first literals are hard to tell from chance.
 	r.width *= min(tuning.Growth, max(1, 2*tuning.ShortBits/p.Sample.Len()))
@@ -138,25 +129,7 @@ func (r *round) isHopeless() bool { return r.isStopped() || r.budget.isHopeless(
 // isSpent reports whether the present move has had its work.
 func (r *round) isSpent() bool { return r.isHopeless() || r.sifted > r.limit }
 
-// parallel runs jobs on the problem's cores. Each writes only to its own place in the
-// results, so their order does not matter.
+// parallel runs jobs on the problem's cores, and counts their work.
 func (r *round) parallel(jobs int, run func(w *worker, job int)) {
-	var next atomic.Int64
-	var unfinished sync.WaitGroup // of jobs, so that a helper which starts late holds up nobody
-	unfinished.Add(jobs)
-	work := func(w *worker) {
-		for job := int(next.Add(1)) - 1; job < jobs; job = int(next.Add(1)) - 1 {
-			run(w, job)
-			unfinished.Done()
-		}
-	}
-	for i := 1; i < min(len(r.workers), jobs); i++ {
-		go work(&r.workers[i])
-	}
-	work(&r.workers[0])
-	unfinished.Wait()
-	for i := range r.workers {
-		r.sifted += r.workers[i].work
-		r.workers[i].work = 0
-	}
+	r.sifted += r.crew.do(jobs, run)
 }

@@ -37,7 +37,7 @@ func (p *route) then(e *ground.Edge, startRows int) *route {
 		if e.Sibling && !e.IsAnother() {
 			next.doubt += tuning.LiteralBits
 		}
-		if e.Step.IsStatic() {
+		if e.IsAimless() {
 			next.doubt += tuning.RareBits
 		}
 	}
@@ -53,7 +53,7 @@ func (p *route) then(e *ground.Edge, startRows int) *route {
 // isDirect reports whether the route takes one plain step from the table's own columns.
 func (p *route) isDirect() bool {
 	e := p.edge
-	if e.IsJoin() && (e.Step.Astray || e.Step.IsStatic()) {
+	if e.IsAstray() || e.IsAimless() {
 		return false
 	}
 	return p.joins <= 1 && (!e.Sibling || e.IsAnother()) && len(e.Terms()) <= 1

@@ -165,7 +165,7 @@ func TestSieveAgreesWithPlugging(t *testing.T) {
 		for range 25 {
 			f := v.formula(v.space.Root, 4)
 			places := append(v.extensions(f), replacements(f, everyPart)...)
-			g := v.newGoal(&v.workers[0], f, places[v.IntN(len(places))], plain, sieve.Open)
+			g := v.newGoal(new(worker), f, places[v.IntN(len(places))], plain, sieve.Open)
 			if g == nil || len(v.space.Stock(g.table).Bundles) == 0 {
 				continue
 			}
@@ -200,9 +200,9 @@ func TestFittingFindsTheBestThreshold(t *testing.T) {
 		r := newRound(t.Context(), feature.NewSpace(problem(must(b.Build()), sample), tuning.FirstReach),
 			&budget{share: 1}, 0)
 		none := feature.Constant(r.space.Root, false)
-		g := r.newGoal(&r.workers[0], none, instead(nil, none, false), eager, sieve.Open)
+		g := r.newGoal(new(worker), none, instead(nil, none, false), eager, sieve.Open)
 		a := anyOf(random, r.space.Stock(r.space.Root).Values, (*feature.Feature).IsNumeric)
-		found := fitter{&r.workers[0], g, g.hole, accurate, 0}.fit(a).formula()
+		found := fitter{new(worker), g, g.hole, accurate, 0}.fit(a).formula()
 		if wrong := found.Rows.Xor(bitset.Of(sample.Positive)); !wrong.Empty() {
 			t.Errorf("%d examples: a threshold of %v for %d errs on %d", n, found.Number, threshold, wrong.Count())
 		}

@@ -48,6 +48,15 @@ func (e *Edge) IsAnother() bool {
 // IsAstray reports whether the edge is a join that is seldom meant.
 func (e *Edge) IsAstray() bool { return e.IsJoin() && e.Step.Astray }
 
+// IsAimless reports whether the edge is a join that finds much the same for every example, and
+// is more than a step to a few neighbours, as on a board.
+func (e *Edge) IsAimless() bool {
+	if !e.IsJoin() || !e.Step.IsStatic() {
+		return false
+	}
+	return e.Step.Closure || len(e.Step.Args) > 2 || e.Size > 2*tuning.DenseRows*e.From.Rows
+}
+
 // Terms returns the terms that it takes to follow the edge.
 func (e *Edge) Terms() Terms {
 	switch {
