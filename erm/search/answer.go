@@ -75,11 +75,11 @@ func (r *round) surest() *feature.Feature {
 	return slices.MinFunc(r.front, func(a, b frontEntry) int { return cmp.Compare(length(a), length(b)) }).formula
 }
 
-// bestBrief returns the best of the very short formulas.
+// bestBrief returns the very short formula that tells most beyond its price.
 func (r *round) bestBrief() *feature.Feature {
 	brief := lists.Filter(r.front, func(e frontEntry) bool { return e.formula.Bits <= tuning.ShortBits/4 })
 	return slices.MinFunc(brief, func(a, b frontEntry) int {
-		return cmp.Compare(r.score(a.formula, plain), r.score(b.formula, plain))
+		return cmp.Compare(r.score(a.formula, sides), r.score(b.formula, sides))
 	}).formula
 }
 

@@ -2,8 +2,10 @@ package search
 
 import (
 	"math"
+	"slices"
 
 	"folearn/erm/internal/feature"
+	"folearn/erm/internal/ground"
 	"folearn/erm/internal/tuning"
 	"folearn/structure"
 )
@@ -81,7 +83,7 @@ func (r *round) hopeWhenStuck(f *feature.Feature) float64 {
 	case r.leavesNoise():
 		return min(hope, 2*tuning.ShortBits) / math.Pow(tuning.Growth, float64(r.effort))
 	}
-	if r.hasLead && f.Bits < 2*tuning.ShortBits && r.labelBits(f, plain) < 3*r.labelsAlone/4 {
+	if r.hasLead && f.Bits < 2*tuning.ShortBits && !r.explainsLittle(f) {
 		return 2 * hope // a rule has been found, and its errors show that a part of it is missing
 	}
 	// A formula that is long already consists of many small effects, and lacks no great one.
@@ -95,10 +97,20 @@ func (r *round) leavesNoise() bool {
 	if r.errors(r.best) <= tuning.CleanBits || r.best.Op == feature.Truth && r.limited {
 		return false
 	}
+	isUntried := func(e *ground.Edge) bool {
+		return e.To == nil && !e.Failed && e.IsJoin() && len(e.Terms()) <= 1 && !e.IsAstray() && !e.IsAimless()
+	}
+	if r.effort == 0 && r.explainsLittle(r.best) && slices.ContainsFunc(r.space.Root.Edges, isUntried) {
+		return false
+	}
 	if !r.limited && !r.mayBeClean(r.best) {
 		return true
 	}
 	// Small gains on a long formula are patches, which may have covered the traces of a missing part.
 	isPatched := r.best.Bits > tuning.ShortBits && r.score(r.best, plain) < r.budget.score
 	return !r.hasLead && (r.effort > 0 || !r.isUneven && !isPatched)
+}
+
+func (r *round) explainsLittle(f *feature.Feature) bool {
+	return r.labelBits(f, plain) >= 3*r.labelsAlone/4
 }

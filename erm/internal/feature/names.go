@@ -97,9 +97,6 @@ func addNames[V ~uint32 | ~int64](k *stocker, v *Feature, d *ground.Dictionary[V
 		if v.Unit == Element && v.Column == k.table.Columns[0] && k.table.Entry == nil {
 			bits += tuning.LoneNameBits / 2 // an example is about its first element, and new ones have others
 		}
-		if v.Unit == Element && slices.Contains(v.Column.Sort.Attributes(), k.table.World.Sorts.Numeral()) {
-			bits += tuning.RareBits // rules seldom ask for one number
-		}
 		if v.Terms == nil || v.Bits+bits <= 2*k.table.Reach() {
 			literals[name.index] = &Feature{
 				Op: Compare, Order: logic.Eq, Table: k.table, Args: []*Feature{v}, Number: float64(d.Values[name.index]),

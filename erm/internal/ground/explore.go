@@ -286,6 +286,9 @@ func (x *explorer) argumentBits(c *Column, at *sorts.Sort) float32 {
 
 // leadsAstray reports whether a step goes from a few classes to their many members.
 func (x *explorer) leadsAstray(s *Step) bool {
+	if times, _ := x.World.Problem.View.AsOf(); times != nil && x.World.sees[s.Relation.Index()] != nil {
+		return false // however few the stores are, each has its own history
+	}
 	things, classes := 0, 0
 	for index, at := range x.World.Sorts.At(s.Relation) {
 		switch {
@@ -293,6 +296,8 @@ func (x *explorer) leadsAstray(s *Step) bool {
 			things = max(things, at.Distinct)
 		case index == 0 && 2*at.Distinct > tuning.HubDegree:
 			return false // a fact is about its first argument
+		case 2*at.Distinct > tuning.HubDegree && 4*at.Distinct >= s.Args[index].Table.Rows:
+			return false // few rows share the value, so it is no class
 		default:
 			classes = max(classes, at.Distinct)
 		}
@@ -303,7 +308,7 @@ func (x *explorer) leadsAstray(s *Step) bool {
 // isIdle reports whether a step from a term says next to nothing about the example. Such steps
 // are far more than all others.
 func (s *Step) isIdle() bool {
-	return s.Terms != nil && s.IsStatic() && (s.Astray || s.Free() > 1)
+	return s.Terms != nil && s.IsStatic() && s.Free() > 1
 }
 
 // isNew gives a step its ID, and reports whether the table has not met it yet.
