@@ -159,9 +159,11 @@ func liftBits(p *route) float32 {
 // appendLifted adds the choices that are like c, for each cheap literal of a bundle.
 func (m *menu) appendLifted(entries []entry, space *feature.Space, c choice, source *feature.Bundle) []entry {
 	p := c.route
-	n := slices.IndexFunc(source.Literals, func(f *feature.Feature) bool { return f.Bits > liftBits(p) })
-	if n < 0 {
-		n = len(source.Literals)
+	// A name costs more the larger the structure is, which must not hide one that stands out.
+	isWanted := func(f *feature.Feature) bool { return f.Bits <= liftBits(p) || f.IsStriking && f.Terms == nil }
+	n := len(source.Literals)
+	for n > 0 && !isWanted(source.Literals[n-1]) {
+		n--
 	}
 	if n == 0 || c.onward && !p.leadsBack(space) {
 		return entries
@@ -171,7 +173,7 @@ func (m *menu) appendLifted(entries []entry, space *feature.Space, c choice, sou
 	for i, rows := range bitset.Untranspose(words, n) {
 		c.literal = source.Literals[i]
 		// Only a literal that looks back can tell whether the route has turned.
-		if !c.onward || c.literal.Uses != 1<<p.edge.To.Depth {
+		if isWanted(c.literal) && (!c.onward || c.literal.Uses != 1<<p.edge.To.Depth) {
 			entries = append(entries, entry{c, bits + c.literal.Bits, rows})
 		}
 	}

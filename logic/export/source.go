@@ -112,7 +112,8 @@ func (s *source) inline(f logic.Formula, user int) logic.Formula {
 				return logic.Compare{Op: n.Op, Left: sides[0], Right: sides[1]}
 			}
 			if isElementVariable(n.Left) || isElementVariable(n.Right) {
-				failf("%s compares an element with a value", n)
+				_, err := s.kinds().Compared(n) // it says what is wrong
+				panic(failure{err})
 			}
 		case logic.Atom:
 			s.grow(1)

@@ -106,6 +106,8 @@ type Feature struct {
 	Uses uint32
 	// Rows are the rows at which a formula holds.
 	Rows bitset.Set
+	// IsStriking is set for a name whose examples have one label so often that this alone would pay for it.
+	IsStriking bool
 
 	values       []float64 // of a term, NaN where it is missing; nil if they are computed when asked for
 	summary      summary

@@ -43,6 +43,18 @@ func (k *stocker) served(v votes) int {
 	return v.positive + v.negative
 }
 
+// told returns the bits that it saves to give the examples with a value a rate of positives of their own.
+func (k *stocker) told(v votes) float32 {
+	served, all := float64(v.positive+v.negative), float64(k.problem.Sample.Len())
+	saved := func(with, among int) float64 {
+		if with == 0 || among == 0 {
+			return 0
+		}
+		return float64(with) * math.Log2(float64(with)/served*all/float64(among))
+	}
+	return float32(saved(v.positive, k.positives) + saved(v.negative, k.problem.Sample.Len()-k.positives))
+}
+
 // telling returns the values that are worth a literal: all of a few, and of many those that
 // say most about the labels.
 func (k *stocker) telling(all []votes) []votes {
@@ -100,7 +112,7 @@ func addNames[V ~uint32 | ~int64](k *stocker, v *Feature, d *ground.Dictionary[V
 		if v.Terms == nil || v.Bits+bits <= 2*k.table.Reach() {
 			literals[name.index] = &Feature{
 				Op: Compare, Order: logic.Eq, Table: k.table, Args: []*Feature{v}, Number: float64(d.Values[name.index]),
-				Rows: bitset.New(k.table.Rows), constantBits: bits,
+				Rows: bitset.New(k.table.Rows), constantBits: bits, IsStriking: k.told(name) > bits,
 			}
 			kept = append(kept, literals[name.index])
 		}

@@ -67,14 +67,16 @@ func Sums(p *learn.Problem) bool { return p.Logic == learn.Auto || p.Logic == le
 // stocker fills the stock of a new table.
 type stocker struct {
 	*Stock
-	table    *ground.Table
-	problem  *learn.Problem
-	literals []*Feature
-	cheap    []*Feature // the terms whose values are not worth keeping
+	table     *ground.Table
+	problem   *learn.Problem
+	positives int // among the examples
+	literals  []*Feature
+	cheap     []*Feature // the terms whose values are not worth keeping
 }
 
 func (s *Space) newStock(t *ground.Table) *Stock {
 	k := &stocker{Stock: &Stock{leaves: map[uint64]*Feature{}}, table: t, problem: t.World.Problem}
+	k.positives = bitset.Of(k.problem.Sample.Positive).Count()
 	if t.IsHubs() {
 		return k.Stock // what can be said of a hub without a join is said where it is reached
 	}
