@@ -13,7 +13,7 @@ type budget struct {
 	began    int64   // the work before the present sample
 	gainedAt int64   // the work by which the score last fell by more than chance
 	score    float64 // at that time, on the present sample
-	hope     float64 // the bits that may still be saved
+	prospect float64 // the bits that may still be saved
 	examples int
 }
 
@@ -23,8 +23,8 @@ func (b *budget) restart(examples int) {
 }
 
 // reach notes the best score after some work of the present round.
-func (b *budget) reach(score, hope float64, work int64) {
-	b.hope = hope
+func (b *budget) reach(score, prospect float64, work int64) {
+	b.prospect = prospect
 	if score < b.score-tuning.RareBits-b.score/50 || math.IsInf(b.score, 1) {
 		b.score, b.gainedAt = score, b.spent+work
 	}
@@ -41,8 +41,8 @@ func (b *budget) isOverdrawn(work int64) bool { return b.left(work) < 0 }
 func (b *budget) patience(work int64) int64 {
 	size := max(0.25, float64(b.examples)/tuning.FirstSample)
 	size = min(size, math.Sqrt(size))
-	hoped := b.share * tuning.PatienceWork * size * min(b.hope, tuning.MostHope)
-	return b.gainedAt + min(b.gainedAt-b.began, int64(3*hoped)) + int64(hoped) - b.spent - work
+	granted := b.share * tuning.PatienceWork * size * min(b.prospect, tuning.MostProspect)
+	return b.gainedAt + min(b.gainedAt-b.began, int64(3*granted)) + int64(granted) - b.spent - work
 }
 
-func (b *budget) isHopeless(work int64) bool { return b.hope == 0 || b.patience(work) < 0 }
+func (b *budget) shouldGiveUp(work int64) bool { return b.prospect == 0 || b.patience(work) < 0 }

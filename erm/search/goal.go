@@ -1,6 +1,8 @@
 package search
 
 import (
+	"slices"
+
 	"folearn/erm/internal/feature"
 	"folearn/erm/internal/ground"
 	"folearn/erm/internal/objective"
@@ -14,12 +16,15 @@ type ranking int
 
 const (
 	informative ranking = iota // by what the part tells of the labels
-	pure                       // by the errors that it mends, but only as far as it makes none
+	pure                       // by the errors that it fixes, but only as far as it makes none
 	fresh                      // by what its last literal tells of the examples on which it has a say
 	dense                      // by how the rows of a join that have it differ in number between the labels
-	accurate                   // by the errors that it mends, less those that it makes
+	accurate                   // by the errors that it fixes, less those that it makes
 	rankings
 )
+
+// outcomeRankings are those that follow from what a part fixes and breaks, as [goal.merits] gives them.
+var outcomeRankings = [...]ranking{informative, pure, fresh, accurate}
 
 // goal is a place in a formula where a new part may go. With the labels pushed down to it,
 // it is a small learning problem of its own.
@@ -31,15 +36,15 @@ type goal struct {
 	wrong bitset.Set       // the examples that base gets wrong
 	hole  *sieve.Hole
 
-	information         objective.Information
-	lens                lens
-	mendable, breakable int32             // the examples that a part could put right, and wrong
-	mendBits, breakBits float32           // what one of them is worth
-	debt                [rankings]float32 // the merits of the old part
-	drafts              []outcome         // of the parts so far
+	information        objective.Information
+	metric             metric
+	fixable, breakable int32             // the examples that a part could put right, and wrong
+	fixBits, breakBits float32           // what one of them is worth
+	oldMerits          [rankings]float32 // the merits of the old part
+	drafts             []outcome         // of the parts so far
 	// the part is grown from nothing, and may start with a literal that tells nothing yet
 	isFresh bool
-	hope    int // the errors of the present formula that a part could mend
+	errors  int // those of the present formula that a part could fix
 }
 
 // place is where a goal would be.
@@ -60,6 +65,9 @@ func beside(path feature.Path, op feature.Op, f *feature.Feature) place {
 	return p
 }
 
+// hasOuterRows reports whether a part at the rows of t could be about the rows that they extend instead.
+func hasOuterRows(t *ground.Table) bool { return t.Parent() != nil && !t.Parent().IsHubs() }
+
 // outward returns the place for a part about the rows that those of p extend.
 func (p place) outward() place {
 	t := p.at.Table
@@ -70,7 +78,7 @@ func (p place) outward() place {
 
 // partTable returns the table of the parts that can go to the place.
 func (p place) partTable() *ground.Table {
-	if n := len(p.path); n > p.depth && p.path[n-1].Parent.Op == feature.Lookup {
+	if len(p.path) > p.depth && p.path.ParentOp() == feature.Lookup {
 		return p.at.Table.Parent()
 	}
 	return p.at.Table
@@ -96,74 +104,84 @@ func (p place) without() [2]*feature.Feature {
 type opener func(path feature.Path, t *ground.Table, base, wrong bitset.Set) *sieve.Hole
 
 // newGoal pushes the labels down to a place in the formula f. It returns nil if nothing can be gained there.
-func (r *round) newGoal(w *worker, f *feature.Feature, p place, l lens, openHole opener) *goal {
-	g := &goal{place: p, table: p.partTable(), base: f, information: r.information, lens: l}
-	g.lens.strict = l.strict && r.isUneven
+func (r *round) newGoal(w *worker, f *feature.Feature, p place, m metric, openHole opener) *goal {
+	g := &goal{place: p, table: p.partTable(), base: f, information: r.information, metric: m}
+	g.metric.strict = m.strict && r.isUneven
 	if p.replaces {
 		g.base, g.old = p.path.Plug(feature.Constant(g.table, false)), feature.Signed(p.at, p.negated)
 	}
 	g.wrong = g.base.Rows.Xor(r.objective.Positive)
 	w.work += 3 * p.path.Work()
-	if g.hole = openHole(p.path, g.table, g.base.Rows, g.wrong); g.hole == nil {
+	g.hole = openHole(p.path, g.table, g.base.Rows, g.wrong)
+	if g.hole == nil {
 		return nil
 	}
 	w.work += g.hole.Work
 	open := g.hole.Open
-	g.mendable = int32(open.Common(g.wrong))
-	g.breakable = int32(open.Count()) - g.mendable
-	if g.mendable == 0 {
+	g.fixable = int32(open.Common(g.wrong))
+	g.breakable = int32(open.Count()) - g.fixable
+	if g.fixable == 0 {
 		return nil
 	}
-	g.hope = open.Common(f.Rows.Xor(r.objective.Positive))
-	errorBits := r.objective.ErrorBits(r.objective.Tally(f.Rows))
-	if l == eager {
-		errorBits += r.coverBits
-	}
-	g.mendBits, g.breakBits = float32(errorBits*r.objective.FalseNegative), float32(errorBits*r.objective.FalsePositive)
-	rejects := 2*open.Common(g.base.Rows) > open.Count()
-	if rejects {
-		g.mendBits, g.breakBits = g.breakBits, g.mendBits
-	}
-	if l.covers != 0 {
-		g.mendBits, g.breakBits = g.mendBits*float32(r.coverBits/errorBits), g.breakBits*float32(r.coverBits/errorBits)
-		if rejects == (l.covers == feature.And) {
-			g.breakBits *= float32(l.purity)
-		} else {
-			g.mendBits *= float32(l.purity)
-		}
-	}
+	g.errors = open.Common(f.Rows.Xor(r.objective.Positive))
+	r.priceErrors(g, f)
 	if p.replaces {
-		mended, broken := g.changes(f)
-		g.debt = g.merits(mended, broken, f.Bits-g.base.Bits)
+		fixed, broken := g.changes(f)
+		g.oldMerits = g.merits(fixed, broken, f.Bits-g.base.Bits)
 	}
 	return g
 }
 
-// changes counts the errors of the base that a formula mends, and those that it makes.
-func (g *goal) changes(whole *feature.Feature) (mended, broken int32) {
+// priceErrors sets what it is worth to fix an error at a goal in f, and to make one.
+func (r *round) priceErrors(g *goal, f *feature.Feature) {
+	errorBits := r.objective.ErrorBits(r.objective.Tally(f.Rows))
+	if g.metric == eager {
+		errorBits += r.coverBits
+	}
+	g.fixBits = float32(errorBits * r.objective.FalseNegative)
+	g.breakBits = float32(errorBits * r.objective.FalsePositive)
+	rejects := 2*g.hole.Open.Common(g.base.Rows) > g.hole.Open.Count()
+	if rejects {
+		g.fixBits, g.breakBits = g.breakBits, g.fixBits
+	}
+	if g.metric.covers == 0 {
+		return
+	}
+	g.fixBits *= float32(r.coverBits / errorBits)
+	g.breakBits *= float32(r.coverBits / errorBits)
+	if rejects == (g.metric.covers == feature.And) {
+		g.breakBits *= float32(g.metric.purity)
+	} else {
+		g.fixBits *= float32(g.metric.purity)
+	}
+}
+
+// changes counts the errors of the base that a formula fixes, and those that it makes.
+func (g *goal) changes(whole *feature.Feature) (fixed, broken int32) {
 	changed := whole.Rows.Xor(g.base.Rows)
-	mended = int32(changed.Common(g.wrong))
-	return mended, int32(changed.Count()) - mended
+	fixed = int32(changed.Common(g.wrong))
+	return fixed, int32(changed.Count()) - fixed
 }
 
 // saved returns the bits of errors that a part saves beyond its own, and beyond what the old one did.
 func (g *goal) saved(o outcome) float32 {
-	return g.mendBits*float32(o.mended) - g.breakBits*float32(o.broken) - float32(g.lens.weight)*o.bits - g.debt[accurate]
+	saved := g.fixBits*float32(o.fixed) - g.breakBits*float32(o.broken)
+	return saved - float32(g.metric.weight)*o.bits - g.oldMerits[accurate]
 }
 
 // merits returns, for each ranking, the bits that a part saves beyond what the old one did.
-func (g *goal) merits(mended, broken int32, bits float32) [rankings]float32 {
-	told := g.information.Gain(mended, broken, g.mendable, g.breakable)
-	gained, lost, price := g.mendBits*float32(mended), g.breakBits*float32(broken), float32(g.lens.weight)*bits
-	saved, precision := gained-lost, float32(mended)/float32(mended+broken+1)
-	if g.lens.strict && told < saved {
+func (g *goal) merits(fixed, broken int32, bits float32) [rankings]float32 {
+	told := g.information.Gain(fixed, broken, g.fixable, g.breakable)
+	gained, lost, price := g.fixBits*float32(fixed), g.breakBits*float32(broken), float32(g.metric.weight)*bits
+	saved, precision := gained-lost, float32(fixed)/float32(fixed+broken+1)
+	if g.metric.strict && told < saved {
 		saved = told
 	}
 	return [rankings]float32{
-		informative: told - tuning.DraftWeight*bits - g.debt[informative],
-		fresh:       told - tuning.DraftWeight*bits - g.debt[fresh],
-		accurate:    saved - price - g.debt[accurate],
-		pure:        gained*precision*precision*precision - price - g.debt[pure],
+		informative: told - tuning.DraftWeight*bits - g.oldMerits[informative],
+		fresh:       told - tuning.DraftWeight*bits - g.oldMerits[fresh],
+		accurate:    saved - price - g.oldMerits[accurate],
+		pure:        gained*precision*precision*precision - price - g.oldMerits[pure],
 	}
 }
 
@@ -171,24 +189,24 @@ func (g *goal) merits(mended, broken int32, bits float32) [rankings]float32 {
 func (r *round) extensions(f *feature.Feature) []place {
 	var places []place
 	feature.Parts(nil, f, func(path feature.Path, part *feature.Feature) {
-		var parent feature.Op
-		if len(path) > 0 {
-			parent = path[len(path)-1].Parent.Op
-		}
+		parent := path.ParentOp()
 		for _, op := range []feature.Op{feature.Or, feature.And} {
 			// To extend a part of a junction in its own way is to extend the junction.
 			if parent != op && parent != feature.Not && !part.Is(op == feature.Or) {
 				places = append(places, beside(path, op, part))
 				// A conjunct about an ancestor could stand further up, unless it is under a disjunction.
-				if part.Table.Outer != nil && !part.Table.Parent().IsHubs() && (op == feature.Or || parent == feature.Or) {
+				if hasOuterRows(part.Table) && (op == feature.Or || parent == feature.Or) {
 					places = append(places, beside(path, op, part).outward())
 				}
 			}
 		}
-		if r.effort > 0 && part.Op.IsJunction() {
+		if r.effort == 0 {
+			return
+		}
+		if part.Op.IsJunction() {
 			places = append(places, groups(path, part)...)
 		}
-		if r.effort > 0 && len(part.Args) < 2 && parent != feature.Not && part.Op != feature.Truth {
+		if len(part.Args) < 2 && parent != feature.Not && part.Op != feature.Truth {
 			places = append(places, beside(path, feature.Iff, part))
 		}
 	})
@@ -226,7 +244,7 @@ func groups(path feature.Path, junction *feature.Feature) []place {
 func replacements(f *feature.Feature, test func(part *feature.Feature) bool) []place {
 	var places []place
 	feature.Parts(nil, f, func(path feature.Path, part *feature.Feature) {
-		if isNegated := len(path) > 0 && path[len(path)-1].Parent.Op == feature.Not; !isNegated && test(part) {
+		if path.ParentOp() != feature.Not && test(part) {
 			places = append(places, instead(path, part, false))
 		}
 	})
@@ -234,18 +252,12 @@ func replacements(f *feature.Feature, test func(part *feature.Feature) bool) []p
 }
 
 // goals pushes the labels down to each of the places.
-func (r *round) goals(f *feature.Feature, places []place, l lens) []*goal {
+func (r *round) goals(f *feature.Feature, places []place, m metric) []*goal {
 	goals := make([]*goal, len(places))
-	r.parallel(len(places), func(w *worker, i int) { goals[i] = r.newGoal(w, f, places[i], l, sieve.OpenRoughly) })
+	r.parallel(len(places), func(w *worker, i int) { goals[i] = r.newGoal(w, f, places[i], m, sieve.OpenRoughly) })
 	return withoutNil(goals)
 }
 
 func withoutNil[T any](items []*T) []*T {
-	kept := items[:0]
-	for _, item := range items {
-		if item != nil {
-			kept = append(kept, item)
-		}
-	}
-	return kept
+	return slices.DeleteFunc(items, func(item *T) bool { return item == nil })
 }

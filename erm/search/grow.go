@@ -12,20 +12,19 @@ import (
 
 // draft is a part that is being grown for a goal.
 type draft struct {
-	goal           *goal
-	part, whole    *feature.Feature
-	mended, broken int32
-	merits         [rankings]float32
-	bits           float32 // what it adds to the base
-	// owed is what its last literals have cost beyond what each told when it came.
-	owed float32
+	outcome
+	goal        *goal
+	part, whole *feature.Feature
+	merits      [rankings]float32
+	// deficit is what its last literals have cost beyond what each told when it came.
+	deficit float32
 }
 
 func (g *goal) newDraft(part *feature.Feature) *draft {
 	d := &draft{goal: g, part: part, whole: g.path.Plug(part)}
-	d.mended, d.broken = g.changes(d.whole)
+	d.fixed, d.broken = g.changes(d.whole)
 	d.bits = d.whole.Bits - g.base.Bits
-	d.merits = g.merits(d.mended, d.broken, d.bits)
+	d.merits = g.merits(d.fixed, d.broken, d.bits)
 	return d
 }
 
@@ -41,7 +40,7 @@ type site struct {
 type offer struct {
 	site *site
 	choice
-	denied bool // the choice is negated as a whole
+	negatedWhole bool // the choice is negated as a whole
 	// effect stands for what it does, so that one of many that do the same is enough.
 	effect uint64
 }
@@ -60,15 +59,16 @@ func newOffers(width int) *offers {
 // make up for that, and few labels tell little in any case.
 func (r *round) plateau(g *goal) float32 {
 	steps := 2 + r.effort
-	if g.lens == eager {
+	if g.metric == eager {
 		steps += 2
 	}
 	return max(tuning.Plateau*float32(steps), tuning.ShortBits/2-float32(r.labelsAlone))
 }
 
 // grow grows parts for the goals, a literal at a time, and returns all drafts. The goals
-// compete for one beam, so the work goes where the most is to be gained.
-func (r *round) grow(goals []*goal, first func(*worker, *site) *offers) []*draft {
+// compete for one beam, so the work goes where the most is to be gained. The
+// first literal of each part comes from first, and the others from [round.scan].
+func (r *round) grow(goals []*goal, first func(*worker, *site) *offers, isLeading bool) []*draft {
 	var all []*draft
 	sites := make([]*site, len(goals))
 	for i, g := range goals {
@@ -77,16 +77,14 @@ func (r *round) grow(goals []*goal, first func(*worker, *site) *offers) []*draft
 	seen := map[uint64]bool{}
 	most := map[*feature.Feature]float32{} // that a draft has saved, by its goal's baseline
 	for limit := r.sifted + 2*r.work; len(sites) > 0 && r.sifted < limit && !r.isStopped(); {
-		drafts := r.accept(r.collect(sites, first), seen)
-		all, sites, first = append(all, drafts...), nil, r.scan
+		drafts := r.accept(r.collect(sites, first, isLeading), seen)
+		all = append(all, drafts...)
+		sites, first = nil, r.scan
 		for _, d := range drafts {
-			r.lead = max(r.lead, d.merits[informative])
 			most[d.goal.baseline()] = max(most[d.goal.baseline()], d.merits[d.goal.aim()])
 		}
-		for i, d := range drafts {
-			if i < 2*r.width {
-				sites = append(sites, r.sitesIn(d, most[d.goal.baseline()])...)
-			}
+		for _, d := range drafts[:min(len(drafts), 2*r.width)] {
+			sites = append(sites, r.sitesIn(d, most[d.goal.baseline()])...)
 		}
 	}
 	return all
@@ -101,23 +99,23 @@ func (g *goal) baseline() *feature.Feature {
 	return nil
 }
 
-// aim is the ranking that comes closest to the goal's lens.
+// aim is the ranking that comes closest to the goal's metric.
 func (g *goal) aim() ranking {
-	if g.lens.bySide {
+	if g.metric.bySide {
 		return informative
 	}
 	return accurate
 }
 
 // collect returns the best offers of all the sites.
-func (r *round) collect(sites []*site, scan func(*worker, *site) *offers) *offers {
+func (r *round) collect(sites []*site, scan func(*worker, *site) *offers, isLeading bool) *offers {
 	var tables []*ground.Table
 	for _, s := range sites {
 		if !slices.Contains(tables, s.table) {
 			tables = append(tables, s.table)
 		}
 	}
-	r.stock(tables)
+	r.updateMenus(tables, isLeading)
 	found := make([]*offers, len(sites))
 	r.parallel(len(sites), func(w *worker, i int) { found[i] = scan(w, sites[i]) })
 	best := newOffers(r.width)
@@ -137,8 +135,12 @@ func (r *round) accept(best *offers, seen map[uint64]bool) []*draft {
 	var chosen []offer
 	var chosenBy []ranking
 	for by := range rankings {
+		sure := r.width / 2 // so many are taken even if they save nothing yet
+		if by == accurate {
+			sure = r.width / 4
+		}
 		for i, entry := range best[by].Entries {
-			if !slices.Contains(chosen, entry.Item) && (i < r.width/2 && by != accurate || i < r.width/4 || entry.Merit > 0) {
+			if (i < sure || entry.Merit > 0) && !slices.Contains(chosen, entry.Item) {
 				chosen, chosenBy = append(chosen, entry.Item), append(chosenBy, by)
 			}
 		}
@@ -151,12 +153,12 @@ func (r *round) accept(best *offers, seen map[uint64]bool) []*draft {
 	drafts := make([]*draft, len(chosen))
 	r.parallel(len(chosen), func(w *worker, i int) {
 		o := chosen[i]
-		literal := feature.Signed(o.formula(r.space), o.denied)
+		literal := feature.Signed(o.formula(r.space), o.negatedWhole)
 		d := o.site.goal.newDraft(o.site.path.Plug(literal))
 		w.work += 2 * (o.site.goal.path.Work() + o.site.path.Work())
-		if !o.level {
+		if !o.isOpening {
 			d = r.tuneDraft(w, d, o.site.draft, chosenBy[i])
-			d.owed = max(0, -o.site.surplus(outcome{d.mended, d.broken, d.bits}))
+			d.deficit = max(0, -o.site.surplus(d.outcome))
 		}
 		if r.allows(d.whole) {
 			drafts[i] = d
@@ -175,7 +177,7 @@ func (r *round) accept(best *offers, seen map[uint64]bool) []*draft {
 			return true
 		}
 		seen[key] = true
-		d.goal.note(outcome{d.mended, d.broken, d.bits})
+		d.goal.note(d.outcome)
 		r.record(d.whole)
 		return false
 	})
@@ -185,12 +187,12 @@ func (r *round) accept(best *offers, seen map[uint64]bool) []*draft {
 // each quantifier or aggregate. It leaves out those that could not save more than most.
 func (r *round) sitesIn(d *draft, most float32) []*site {
 	g := d.goal
-	if d.owed > r.plateau(g) {
+	if d.deficit > r.plateau(g) {
 		return nil
 	}
 	bits := d.bits + 2*tuning.LiteralBits
-	mayNarrow := d.broken > 0 && g.merits(d.mended, 0, bits)[g.aim()] > most
-	mayWiden := d.mended < g.mendable && g.merits(g.mendable, d.broken, bits)[g.aim()] > most && d.owed == 0
+	mayNarrow := d.broken > 0 && g.merits(d.fixed, 0, bits)[g.aim()] > most
+	mayWiden := d.fixed < g.fixable && g.merits(g.fixable, d.broken, bits)[g.aim()] > most && d.deficit == 0
 	var sites []*site
 	feature.Parts(nil, d.part, func(path feature.Path, part *feature.Feature) {
 		if len(path) > 0 && path[len(path)-1].Parent.Edge == nil || part.Table.IsHubs() {
@@ -201,8 +203,11 @@ func (r *round) sitesIn(d *draft, most float32) []*site {
 			isNegative = isNegative != (frame.Parent.Op == feature.Not)
 		}
 		add := func(op feature.Op) {
-			narrows := (op == feature.And) != isNegative
-			if narrows && mayNarrow || !narrows && mayWiden && len(path) > 0 {
+			mayGain := mayWiden && len(path) > 0
+			if narrows := (op == feature.And) != isNegative; narrows {
+				mayGain = mayNarrow
+			}
+			if mayGain {
 				sites = append(sites, &site{goal: d.goal, draft: d, path: path.Beside(op, part), table: part.Table})
 			}
 		}
@@ -229,15 +234,16 @@ func (g *goal) holeAt(w *worker, within feature.Path, t *ground.Table) *sieve.Ho
 	}
 	path := slices.Concat(g.path, within)
 	h := sieve.OpenRoughly(path, t, g.base.Rows, g.wrong)
-	if w.work += 2 * path.Work(); h != nil {
+	w.work += 2 * path.Work()
+	if h != nil {
 		w.work += h.Work
 	}
 	return h
 }
 
 func (o *offers) admits(merits [rankings]float32) bool {
-	for by, merit := range merits {
-		if ranking(by) != dense && o[by].Admits(merit) {
+	for _, by := range outcomeRankings {
+		if o[by].Admits(merits[by]) {
 			return true
 		}
 	}
@@ -246,20 +252,25 @@ func (o *offers) admits(merits [rankings]float32) bool {
 
 // outcome is what a part does for its goal, and what it costs.
 type outcome struct {
-	mended, broken int32
-	bits           float32
+	fixed, broken int32
+	bits          float32
+}
+
+// dominates reports whether o does as well as another part, for no more bits.
+func (o outcome) dominates(other outcome) bool {
+	return o.fixed >= other.fixed && o.broken <= other.broken && o.bits <= other.bits
 }
 
 // losesTo reports whether another part does as well as o, for clearly fewer bits.
 func (o outcome) losesTo(other outcome) bool {
-	return other.mended >= o.mended && other.broken <= o.broken && other.bits <= o.bits-tuning.RareBits
+	o.bits -= tuning.RareBits
+	return other.dominates(o)
 }
 
-// note keeps the outcome of a draft, and forgets those that it does at least as well as.
+// note keeps the outcome of a draft, and forgets those that it dominates.
 func (g *goal) note(o outcome) {
-	covers := func(a, b outcome) bool { return a.mended >= b.mended && a.broken <= b.broken && a.bits <= b.bits }
-	if !slices.ContainsFunc(g.drafts, func(known outcome) bool { return covers(known, o) }) {
-		g.drafts = append(slices.DeleteFunc(g.drafts, func(known outcome) bool { return covers(o, known) }), o)
+	if !slices.ContainsFunc(g.drafts, func(known outcome) bool { return known.dominates(o) }) {
+		g.drafts = append(slices.DeleteFunc(g.drafts, o.dominates), o)
 	}
 }
 
@@ -270,23 +281,26 @@ func (s *site) surplus(o outcome) float32 {
 	g, d := s.goal, s.draft
 	switch {
 	case d == nil:
-		return g.information.Gain(o.mended, o.broken, g.mendable, g.breakable) - tuning.DraftWeight*o.bits
-	case o.mended > d.mended:
-		told := g.information.Gain(o.mended-d.mended, max(0, o.broken-d.broken), g.mendable-d.mended, g.breakable-d.broken)
-		return told - tuning.DraftWeight*(o.bits-d.bits) - d.owed
+		return g.information.Gain(o.fixed, o.broken, g.fixable, g.breakable) - tuning.DraftWeight*o.bits
+	case o.fixed > d.fixed:
+		told := g.information.Gain(o.fixed-d.fixed, max(0, o.broken-d.broken), g.fixable-d.fixed, g.breakable-d.broken)
+		return told - tuning.DraftWeight*(o.bits-d.bits) - d.deficit
 	}
-	return g.information.Gain(o.mended, o.broken, d.mended, d.broken) - tuning.DraftWeight*(o.bits-d.bits) - d.owed
+	return g.information.Gain(o.fixed, o.broken, d.fixed, d.broken) - tuning.DraftWeight*(o.bits-d.bits) - d.deficit
 }
 
-// with notes the outcome of an offer.
-func (o offer) with(mended, broken int32) offer {
-	g := o.site.goal
-	o.effect = ground.Mix(ground.Mix(g.base.ID, uint64(g.breakable)), uint64(mended)<<32|uint64(broken))
-	return o
+// add keeps an offer that fixes and breaks so many examples, in each ranking where its merit is enough.
+func (o *offers) add(found offer, fixed, broken int32, merits [rankings]float32) {
+	g := found.site.goal
+	found.effect = ground.Mix(ground.Mix(g.base.ID, uint64(g.breakable)), uint64(fixed)<<32|uint64(broken))
+	family := found.family()
+	for _, by := range outcomeRankings {
+		o[by].Add(found, merits[by], family)
+	}
 }
 
 func (o offer) family() uint64 {
-	if o.denied {
+	if o.negatedWhole {
 		return o.choice.family() + 1
 	}
 	return o.choice.family()

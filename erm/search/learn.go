@@ -1,10 +1,3 @@
-// Package search is the default learner. It looks for the formula that gives the
-// shortest description of the labels: the formula's own bits plus the bits of
-// its errors. So it needs no declarations, and no flag for noise.
-//
-// It joins along facts from the examples' own elements, which makes it local. It
-// refines a formula at any of its parts, with the labels pushed down to that part,
-// in rounds of growing effort. docs/search.md has the method.
 package search
 
 import (
@@ -31,7 +24,7 @@ type learner struct {
 	problem   *learn.Problem
 	objective *objective.Objective
 	budget    budget
-	sampler   *sampler
+	sampler   sampler
 	last      *round
 	found     []candidate
 }
@@ -42,14 +35,13 @@ func Learn(ctx context.Context, p *learn.Problem, options ...Option) (*learn.Hyp
 	if p.Sample.Len() == 0 {
 		return nil, errors.New("there are no examples to learn from")
 	}
-	l := &learner{problem: p, objective: objective.New(p), budget: budget{share: 1}}
+	l := &learner{problem: p, objective: objective.New(p), budget: budget{share: 1}, sampler: sampler{problem: p}}
 	if l.objective.Positives == 0 || l.objective.Negatives == 0 {
 		return &learn.Hypothesis{Formula: logic.Truth(l.objective.Positives > 0), Complete: true}, nil
 	}
 	for _, option := range options {
 		option(l)
 	}
-	l.sampler = newSampler(p)
 	if err := l.run(ctx); err != nil {
 		return nil, err
 	}
@@ -61,27 +53,27 @@ func (l *learner) run(ctx context.Context) error {
 	sample, level := l.sampler.first(), level{reach: tuning.FirstReach}
 	fruitfulReach := level.reach
 	l.budget.restart(sample.Sample.Len())
-	for scoreOfSmaller := math.Inf(1); ; {
+	scoreOfSmaller := math.Inf(1) // of the answer from the last, smaller sample
+	for {
 		gainedAt := l.budget.gainedAt
 		r := l.search(ctx, sample, level)
-		if l.budget.gainedAt > gainedAt {
+		hasGained := l.budget.gainedAt > gainedAt
+		if hasGained {
 			fruitfulReach = level.reach
 		}
-		// A round that would be given up soon after its start can add nothing.
-		isAffordable := !l.budget.isHopeless(min(r.spent()/2, tuning.Growth*r.work)) && !l.budget.isOverdrawn(r.work)
-		mayGain := (r.limited || l.budget.gainedAt > gainedAt) && isAffordable && !r.leavesNoise()
+		mayGain := (r.limited || hasGained) && l.affordsHarderRound(r)
 		if mayGain && ctx.Err() == nil && l.sampler.takesForNoise(r.errors(r.best)) {
 			level.raise(r.space) // the other examples could only confirm that the formula errs
 			continue
 		}
-		wrong, isFlawless, err := l.confirm(ctx, r)
+		wrong, isErrorFree, err := l.confirm(ctx, r)
 		if err != nil || ctx.Err() != nil || l.budget.isOverdrawn(0) {
 			return err
 		}
 		var next *learn.Problem
 		// More examples in error help a formula that has few of its own, or that is stuck for good.
 		if !r.leavesNoise() && (!mayGain || r.errors(r.best) <= len(wrong)/tuning.Growth) {
-			next = l.sampler.refute(wrong, isFlawless)
+			next = l.sampler.refute(wrong, isErrorFree)
 		}
 		switch score := l.score(l.rule()); {
 		case next != nil:
@@ -99,6 +91,13 @@ func (l *learner) run(ctx context.Context) error {
 	}
 }
 
+// affordsHarderRound reports whether a round with more effort than the last is worth its work.
+// One that would be given up soon after its start can add nothing.
+func (l *learner) affordsHarderRound(last *round) bool {
+	start := min(last.spent()/2, tuning.Growth*last.work)
+	return !l.budget.shouldGiveUp(start) && !l.budget.isOverdrawn(last.work) && !last.leavesNoise()
+}
+
 // level says how hard a round tries.
 type level struct {
 	effort int
@@ -108,7 +107,8 @@ type level struct {
 // raise goes on to the next round. With the same reach it can keep the last one's tables,
 // so the reach grows only every other time, unless those tables lack some atoms within it.
 func (l *level) raise(last *feature.Space) {
-	if l.effort++; last.IsIncomplete || l.effort%2 == 0 {
+	l.effort++
+	if last.IsIncomplete || l.effort%2 == 0 {
 		l.reach = max(l.reach, float32(tuning.FirstReach+tuning.ReachStep*l.effort))
 	}
 }
@@ -118,7 +118,8 @@ func (l *learner) search(ctx context.Context, sample *learn.Problem, level level
 	var starts []*feature.Feature
 	var space *feature.Space
 	if last := l.last; last != nil {
-		starts, space = withoutNil([]*feature.Feature{last.best, last.flawless(), last.lucid}), last.space
+		starts = withoutNil([]*feature.Feature{last.best, last.errorFree(), last.bestWithoutArithmetic})
+		space = last.space
 		l.last = nil // so that its tables can be freed
 	}
 	if space != nil && space.Root.World.Problem == sample && space.Root.World.Reach == level.reach {
@@ -134,8 +135,8 @@ func (l *learner) search(ctx context.Context, sample *learn.Problem, level level
 	return r
 }
 
-// flawless returns the shortest formula with no error that the round has found, or nil.
-func (r *round) flawless() *feature.Feature {
+// errorFree returns the shortest formula with no error that the round has found, or nil.
+func (r *round) errorFree() *feature.Feature {
 	if last := r.front[len(r.front)-1].formula; r.errors(last) == 0 {
 		return last
 	}

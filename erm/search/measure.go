@@ -20,36 +20,52 @@ type measurer struct {
 	limit   int64
 	seen    map[uint64]bool
 	leaders lists.Top[*feature.Feature]
-	// kin are the terms that are worth combining with an aggregate: the others along its edge.
-	kin map[*ground.Edge][]*feature.Feature
+	// sameEdge are the terms that are worth combining with an aggregate: the others along its edge.
+	sameEdge map[*ground.Edge][]*feature.Feature
 }
 
 // measure offers thresholds on terms for the empty hole of a goal.
 func (r *round) measure(w *worker, s *site, allowance int64) *offers {
 	g := s.goal
 	m := &measurer{
-		fitter: fitter{w, g, g.hole, informative, 0}, round: r, limit: w.work + 2*allowance/3,
+		fitter: fitter{w, g, g.hole, informative}, round: r, limit: w.work + 2*allowance/3,
 		seen: map[uint64]bool{}, leaders: lists.Top[*feature.Feature]{Limit: 3 + 2*r.effort},
-		kin: map[*ground.Edge][]*feature.Feature{},
+		sameEdge: map[*ground.Edge][]*feature.Feature{},
 	}
 	seeds, filters := m.seeds()
-	plain := m.plainTerms()
-	for _, term := range slices.Concat(seeds, plain) {
+	stocked := m.stockedTerms()
+	for _, term := range slices.Concat(seeds, stocked) {
 		m.try(term)
 	}
-	routes := slices.DeleteFunc(slices.Clone(r.menus[g.table].open), func(p *route) bool {
-		return !p.edge.IsJoin() || p.joins > 2
+	m.tryAggregates(filters)
+	m.limit = w.work + allowance/3
+	m.tryArithmetic(seeds, stocked)
+	best := newOffers(r.width)
+	for _, term := range m.leaders.Items() {
+		if found := m.fit(term); found.isFound() {
+			o := offer{site: s, choice: choice{literal: found.formula()}}
+			best.add(o, found.fixed, found.broken, g.merits(found.fixed, found.broken, o.literal.Bits))
+		}
+	}
+	return best
+}
+
+// tryAggregates tries the aggregates along short routes. Their filters are the given ones, and
+// the literals that the examples in error have more often than the others, or less often.
+func (m *measurer) tryAggregates(filters map[*ground.Table][]*feature.Feature) {
+	routes := lists.Filter(m.round.menus[m.goal.table].open, func(p *route) bool {
+		return p.edge.IsJoin() && p.joins <= 2
 	})
 	// Counts along every route come before the many other aggregates along any.
-	telling := make([][]*feature.Feature, len(routes))
+	uneven := make([][]*feature.Feature, len(routes))
 	for i, p := range routes {
 		if m.isSpent() {
 			break
 		}
-		for _, found := range r.tellingRows(w, g.hole, p).Items() {
-			telling[i] = append(telling[i], found.literal, feature.Negate(found.literal))
+		for _, found := range m.round.unevenLiterals(m.worker, m.hole, p).Items() {
+			uneven[i] = append(uneven[i], found.literal, feature.Negate(found.literal))
 		}
-		for _, filter := range slices.Concat(telling[i], filters[p.edge.To]) {
+		for _, filter := range slices.Concat(uneven[i], filters[p.edge.To]) {
 			m.aggregate(p, feature.Count, filter, nil)
 		}
 		m.aggregateAlong(p, feature.Constant(p.edge.To, true))
@@ -58,50 +74,38 @@ func (r *round) measure(w *worker, s *site, allowance int64) *offers {
 		m.aggregateAlong(p, filters[p.edge.To]...)
 	}
 	for i, p := range routes {
-		m.aggregateAlong(p, telling[i]...)
+		m.aggregateAlong(p, uneven[i]...)
 	}
-	m.limit = w.work + allowance/3
+}
+
+// tryArithmetic combines the seeds and the best terms so far with each other and with those in stock.
+func (m *measurer) tryArithmetic(seeds, stocked []*feature.Feature) {
 	leaders := m.leaders.Items()
 	// Differences, which compare two terms, come before all other arithmetic.
 	for _, combine := range []func(a, b *feature.Feature){m.subtract, m.calculate} {
 		for _, term := range slices.Concat(seeds, leaders) {
-			for _, partner := range slices.Concat([]*feature.Feature{term}, m.kin[term.Edge], leaders, seeds, plain) {
+			for _, partner := range slices.Concat([]*feature.Feature{term}, m.sameEdge[term.Edge], leaders, seeds, stocked) {
 				isAlike := (term.Unit == feature.Date) == (partner.Unit == feature.Date)
-				if !m.isSpent() && isAlike && r.mayCombine(term, partner) {
+				if !m.isSpent() && isAlike && m.round.mayCombine(term, partner) {
 					combine(term, partner)
 				}
 			}
 		}
 	}
-	best := newOffers(r.width)
-	for _, entry := range m.leaders.Entries {
-		if found := m.fit(entry.Item); found.isFound() {
-			o := offer{site: s, choice: choice{literal: found.formula()}}
-			for by, merit := range g.merits(found.mended, found.broken, o.literal.Bits) {
-				if ranking(by) != dense {
-					best[by].Add(o.with(found.mended, found.broken), merit, o.family())
-				}
-			}
-		}
-	}
-	return best
 }
 
 func (m *measurer) isSpent() bool { return m.work > m.limit || m.round.ctx.Err() != nil }
 
-// try glances at a term, and keeps it if it is among the best.
-func (m *measurer) try(term *feature.Feature) (merit float32) {
+// try fits a term roughly, and keeps it if it is among the best.
+func (m *measurer) try(term *feature.Feature) {
 	m.work += int64(4 * term.Table.Rows)
 	if m.seen[term.ID] || term.Spread() == 0 {
-		return float32(math.Inf(-1))
+		return
 	}
 	m.seen[term.ID] = true
-	found := m.glance(term)
-	if !found.isFound() {
-		return float32(math.Inf(-1))
+	if found := m.fitRoughly(term); found.isFound() {
+		m.leaders.Add(term, found.merit, term.ID)
 	}
-	m.leaders.Add(term, found.merit, term.ID)
-	return found.merit
 }
 
 // seeds returns what the part that is being replaced suggests: the terms that it compares
@@ -128,8 +132,8 @@ func (m *measurer) seeds() (terms []*feature.Feature, filters map[*ground.Table]
 	return terms[:min(len(terms), m.round.width)], filters
 }
 
-// plainTerms returns the cheapest numeric terms in stock, of the hole's table and of its ancestors.
-func (m *measurer) plainTerms() []*feature.Feature {
+// stockedTerms returns the cheapest numeric terms in stock, of the hole's table and of its ancestors.
+func (m *measurer) stockedTerms() []*feature.Feature {
 	var terms []*feature.Feature
 	for t := m.goal.table; t != nil; t = t.Parent() {
 		for _, v := range m.numbersOf(t, 16*m.round.width) {
@@ -160,7 +164,8 @@ func (m *measurer) aggregateAlong(p *route, filters ...*feature.Feature) {
 	}
 	for _, v := range m.round.space.Stock(t).Values {
 		repeats := v.Unit == feature.Element && (v.Terms != nil || p.edge.Step.Free() > 1)
-		if (repeats || v.Unit == feature.Text && feature.Sums(m.round.problem)) && len(names) < m.round.width/2 {
+		isText := v.Unit == feature.Text && feature.Sums(m.round.problem)
+		if (repeats || isText) && len(names) < m.round.width/2 {
 			names = append(names, v)
 		}
 	}
@@ -177,9 +182,12 @@ func (m *measurer) aggregateAlong(p *route, filters ...*feature.Feature) {
 			m.aggregate(p, feature.Distinct, filter, v)
 		}
 	}
+	if len(filters) != 1 {
+		return
+	}
 	for i, a := range numbers {
 		for _, b := range numbers[:i] {
-			if a.Unit != feature.Date && b.Unit != feature.Date && len(filters) == 1 && !m.isSpent() {
+			if a.Unit != feature.Date && b.Unit != feature.Date && !m.isSpent() {
 				m.aggregate(p, feature.Sum, filters[0], feature.Combine(feature.Mul, b, a))
 			}
 		}
@@ -200,8 +208,9 @@ func (m *measurer) aggregate(p *route, op feature.Op, filter, value *feature.Fea
 			term = feature.Along(before.edge, term)
 		}
 	}
-	if !m.seen[term.ID] && (op == feature.Count || filter.Is(true) && op != feature.Distinct) {
-		m.kin[term.Edge] = append(m.kin[term.Edge], term)
+	isTotal := filter.Is(true) && op != feature.Distinct
+	if !m.seen[term.ID] && (op == feature.Count || isTotal) {
+		m.sameEdge[term.Edge] = append(m.sameEdge[term.Edge], term)
 	}
 	m.try(term)
 }
@@ -259,7 +268,8 @@ func (m *measurer) weigh(a, b *feature.Feature) *feature.Feature {
 		a, b, size = b, a, 1/size
 	}
 	factor, _ := feature.Roundest(0.85*size, 1.15*size)
-	if b = feature.Transform(feature.Scale, b, factor); !m.round.mayCombine(a, b) {
+	b = feature.Transform(feature.Scale, b, factor)
+	if !m.round.mayCombine(a, b) {
 		return nil
 	}
 	return feature.Combine(op, a, b)

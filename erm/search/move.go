@@ -14,7 +14,7 @@ import (
 func (r *round) run(given []*feature.Feature) {
 	for _, f := range given {
 		if r.allows(f) {
-			r.adopt(r.tidy(f, plain))
+			r.adopt(r.tidy(f, trueScore))
 		}
 	}
 	cover := func(op feature.Op) func() {
@@ -31,21 +31,21 @@ func (r *round) run(given []*feature.Feature) {
 		r.limit = r.work
 		r.cover(feature.Or)
 	}
-	r.climb(r.best, plain)
+	r.climb(r.best, trueScore)
 	for next := 0; next < len(moves); next++ {
 		if answer := r.answer(); answer != r.best {
-			r.budget.hope = min(r.budget.hope, r.hope(answer)+tuning.CleanBits)
+			r.budget.prospect = min(r.budget.prospect, r.prospect(answer)+tuning.CleanBits)
 		}
-		if r.isHopeless() {
+		if r.shouldGiveUp() {
 			return
 		}
 		gainedAt := r.budget.gainedAt
 		r.limit = r.sifted + r.work/2
 		moves[next]()
 		if r.isUneven && r.space.Work-r.extendedAt > r.work+r.extendedAt/4 {
-			delete(r.visited, visit{r.best.ID, plain}) // the move has opened joins that the best formula may need
+			delete(r.visited, visit{r.best.ID, trueScore}) // the move has opened joins that the best formula may need
 		}
-		r.climb(r.best, plain)
+		r.climb(r.best, trueScore)
 		if r.budget.gainedAt > gainedAt {
 			next = -1 // after a real gain, the cheap moves may work again
 		}
@@ -54,32 +54,33 @@ func (r *round) run(given []*feature.Feature) {
 
 // cover builds a formula anew, from clauses that op joins. They can be no purer than the labels.
 func (r *round) cover(op feature.Op) {
-	l := lens{weight: tuning.DraftWeight, strict: true, covers: op, purity: tuning.Purity}
+	m := metric{weight: tuning.DraftWeight, strict: true, covers: op, purity: tuning.Purity}
 	if r.best.Op != feature.Truth && r.errors(r.best)*2*tuning.Purity > r.problem.Sample.Len() {
-		l.purity /= 2
+		m.purity /= 2
 	}
-	r.detour(feature.Constant(r.space.Root, op == feature.And), l)
+	r.detour(feature.Constant(r.space.Root, op == feature.And), m)
 }
 
-// detour climbs with another lens, and then with the plain one from where that has ended.
-func (r *round) detour(start *feature.Feature, l lens) {
-	end := r.climb(start, l)
-	if l.covers != 0 && r.mayBeClean(end) && r.errors(end) < r.errors(r.best)/2 &&
-		r.errors(r.tidy(end, plain)) > r.errors(end) {
+// detour climbs with another metric, and then with the true score from where that has ended.
+func (r *round) detour(start *feature.Feature, m metric) {
+	end := r.climb(start, m)
+	// If a cover errs far less than the best formula, tidying must not drop its last clauses too soon.
+	isPromising := m.covers != 0 && r.mayBeClean(end) && r.errors(end) < r.errors(r.best)/2
+	if isPromising && r.errors(r.tidy(end, trueScore)) > r.errors(end) {
 		end = r.climb(end, eager)
 	}
-	end = r.tidy(end, plain)
+	end = r.tidy(end, trueScore)
 	r.adopt(end)
 	if end != r.best && end.Op != feature.Truth && r.best.Op != feature.Truth {
-		r.climb(end, plain)
+		r.climb(end, trueScore)
 	}
 }
 
 // refineLeaders makes a move on the best formula, and on a longer one with no error.
 func (r *round) refineLeaders(move func(*feature.Feature) *feature.Feature) {
-	for _, f := range slices.Compact(withoutNil([]*feature.Feature{r.best, r.flawless()})) {
+	for _, f := range slices.Compact(withoutNil([]*feature.Feature{r.best, r.errorFree()})) {
 		if next := move(f); next != nil {
-			r.climb(next, plain)
+			r.climb(next, trueScore)
 			return
 		}
 	}
@@ -87,34 +88,34 @@ func (r *round) refineLeaders(move func(*feature.Feature) *feature.Feature) {
 
 // shorten looks for a term that says at once what a formula with no error spells out case by case.
 func (r *round) shorten() {
-	if f := r.flawless(); f != nil {
+	if f := r.errorFree(); f != nil {
 		if next := r.remeasure(f); next != nil {
-			r.climb(next, plain)
+			r.climb(next, trueScore)
 		}
 	}
 }
 
-// measureAnew looks for a term whose threshold mends errors of the best formula.
+// measureAnew looks for a term whose threshold fixes errors of the best formula.
 func (r *round) measureAnew() {
 	if r.errors(r.best) > 0 {
-		r.climb(cmp.Or(r.remeasure(r.best), r.best), plain)
+		r.climb(cmp.Or(r.remeasure(r.best), r.best), trueScore)
 	}
 }
 
 // resume climbs from the best formula without arithmetic. Arithmetic can do a little better by
 // chance, and then hide the parts that need work.
-func (r *round) resume() { r.climb(r.lucid, plain) }
+func (r *round) resume() { r.climb(r.bestWithoutArithmetic, trueScore) }
 
-// isLucid reports whether a formula has no arithmetic but counts and sums.
-func isLucid(f *feature.Feature) bool {
+// hasArithmetic reports whether a formula calculates with numbers, beyond counts and sums.
+func hasArithmetic(f *feature.Feature) bool {
 	switch f.Op {
 	case feature.Add, feature.Sub, feature.Mul, feature.Div, feature.Mean, feature.Min, feature.Max:
-		return f.Args[0].Unit == feature.Date
+		return f.Args[0].Unit != feature.Date
 	}
-	return !slices.ContainsFunc(f.Args, func(arg *feature.Feature) bool { return !isLucid(arg) })
+	return slices.ContainsFunc(f.Args, hasArithmetic)
 }
 
-// followSides looks for parts that make the errors of the best formula likelier, though they mend none yet.
+// followSides looks for parts that make the errors of the best formula likelier, though they fix none yet.
 func (r *round) followSides() {
 	if r.errors(r.best) > 0 {
 		r.detour(r.best, sides)
@@ -136,36 +137,34 @@ func (r *round) complete() {
 	// Where many errors outlast a round, a part is missing that patches could only hide.
 	isFew := r.effort == 0 || r.errors(r.best) <= tuning.CleanBits
 	if r.errors(r.best) > 0 && isFew && r.mayBeClean(r.best) {
-		r.adopt(r.tidy(r.climb(r.best, eager), plain))
+		r.adopt(r.tidy(r.climb(r.best, eager), trueScore))
 	}
 }
 
-// remeasure tries thresholds on new terms where most errors could be mended.
+// remeasure tries thresholds on new terms where most errors could be fixed.
 func (r *round) remeasure(f *feature.Feature) *feature.Feature {
 	if !feature.Counts(r.problem) {
 		return nil
 	}
-	places := replacements(f, func(part *feature.Feature) bool {
-		isNumeric := false
-		feature.Walk(part, func(inner *feature.Feature) { isNumeric = isNumeric || inner.Edge != nil || inner.IsNumeric() })
-		return isNumeric || part == f
-	})
+	couldBeMeasured := func(part *feature.Feature) bool { return part.Edge != nil || part.IsNumeric() }
+	places := replacements(f, func(part *feature.Feature) bool { return part == f || part.Has(couldBeMeasured) })
 	if r.mayGrow(f) && f.Op != feature.Truth {
 		places = append(places, beside(nil, feature.Or, f), beside(nil, feature.And, f))
 	}
-	goals := r.goals(f, places, plain)
+	goals := r.goals(f, places, trueScore)
 	// What a part could save: its errors, and the bits of the part that it replaces.
-	hope := func(g *goal) float32 { return float32(g.hope)*g.mendBits + f.Bits - g.base.Bits }
-	slices.SortStableFunc(goals, func(a, b *goal) int { return cmp.Compare(hope(b), hope(a)) })
+	prospect := func(g *goal) float32 { return float32(g.errors)*g.fixBits + f.Bits - g.base.Bits }
+	slices.SortStableFunc(goals, func(a, b *goal) int { return cmp.Compare(prospect(b), prospect(a)) })
 	goals = goals[:min(len(goals), 2+r.effort)]
 	work := max(min(r.work, r.budget.patience(r.spent())), tuning.FirstWork/2) / int64(max(1, len(goals)))
-	return r.choose(f, r.grow(goals, func(w *worker, s *site) *offers { return r.measure(w, s, work) }), plain)
+	measure := func(w *worker, s *site) *offers { return r.measure(w, s, work) }
+	return r.choose(f, r.grow(goals, measure, false), trueScore)
 }
 
 // regroup moves one part of f to another place.
 func (r *round) regroup(f *feature.Feature) *feature.Feature {
-	if moved := r.relocate(f, plain); moved != nil {
-		if next := r.tidy(moved, plain); r.score(next, plain) < r.score(f, plain)-1e-3 {
+	if moved := r.relocate(f, trueScore); moved != nil {
+		if next := r.tidy(moved, trueScore); r.isBetter(next, f, trueScore) {
 			return next
 		}
 	}
@@ -178,8 +177,8 @@ func (r *round) regrow(f *feature.Feature) *feature.Feature {
 		if r.isSpent() {
 			return nil
 		}
-		goals := withoutDebt(r.goals(f, []place{p, instead(p.path, p.at, true)}, plain))
-		key := visit{0, plain}
+		goals := fromScratch(r.goals(f, []place{p, instead(p.path, p.at, true)}, trueScore))
+		key := visit{0, trueScore}
 		for _, g := range goals {
 			key.formula += g.base.Rows.Hash() ^ g.hole.Open.Hash()<<1 ^ g.table.ID
 		}
@@ -187,11 +186,11 @@ func (r *round) regrow(f *feature.Feature) *feature.Feature {
 			continue
 		}
 		r.visited[key] = true
-		drafts := r.grow(goals, r.scan)
+		drafts := r.grow(goals, r.scan, false)
 		if p.at == f {
 			r.addStarts(drafts)
 		}
-		if next := r.choose(f, drafts, plain); next != nil {
+		if next := r.choose(f, drafts, trueScore); next != nil {
 			return next
 		}
 	}

@@ -21,15 +21,15 @@ type round struct {
 	objective   *objective.Objective
 	information objective.Information
 
-	// coverBits is what an error is worth to a covering lens, which takes the labels to be nearly clean.
+	// coverBits is what an error is worth to a covering metric, which takes the labels to be nearly clean.
 	coverBits   float64
 	labelsAlone float64 // the length of the labels without a formula
 
 	effort int
 	width  int // the number of drafts that grow side by side
 
-	work   int64 // the measure by which the round's moves get theirs
-	sifted int64 // the work so far, but for that on the space
+	work   int64 // the round's unit of work, of which each move gets a share
+	sifted int64 // the work so far on trying formulas, without that on building tables
 	tuned  int64 // the part of that which went into moving constants
 	limit  int64 // the value of sifted up to which the present move may go
 
@@ -37,25 +37,20 @@ type round struct {
 	unfolded   int64 // the work on the tables that the labels have asked for
 	extendedAt int64 // the work on the space by the time that the best formula was last extended
 
-	// lead is the most that a draft has told beyond its price, in the present step of a climb.
-	lead float32
-	// isUneven is set while the errors of the best formula are not spread evenly, and hasLead
+	// isUneven is set while the errors of the best formula are not spread evenly, and hasClue
 	// while some part tells where they lie.
-	isUneven, hasLead bool
+	isUneven, hasClue bool
 
-	// isLeading is set while the best formula is being extended.
-	isLeading bool
-
-	crew    *crew
+	pool    *pool
 	menus   map[*ground.Table]*menu
 	visited map[visit]bool // the formulas that a climb has refined
 	settled map[visit]bool // and those whose constants it has moved
 
-	best    *feature.Feature
-	telling *feature.Feature // the best by sides
-	lucid   *feature.Feature // the best without arithmetic
-	front   front
-	starts  []*feature.Feature // formulas from which another climb might end elsewhere
+	best                  *feature.Feature
+	bestBySides           *feature.Feature
+	bestWithoutArithmetic *feature.Feature
+	front                 front
+	starts                []*feature.Feature // formulas from which another climb might end elsewhere
 	// limited is set if a round with more effort would see more of the structure.
 	limited bool
 }
@@ -66,8 +61,8 @@ func newRound(ctx context.Context, space *feature.Space, b *budget, effort int) 
 		ctx: ctx, problem: p, budget: b, objective: objective.New(p),
 		information: objective.NewInformation(8 * p.Sample.Len()),
 		effort:      effort, width: tuning.FirstWidth * int(math.Pow(tuning.Growth-1, float64(effort))),
-		space: space, rootWork: space.Work, isUneven: true, hasLead: true,
-		crew:  &crew{workers: make([]worker, p.Workers())},
+		space: space, rootWork: space.Work, isUneven: true, hasClue: true,
+		pool:  &pool{workers: make([]worker, p.Workers())},
 		menus: map[*ground.Table]*menu{}, visited: map[visit]bool{}, settled: map[visit]bool{},
 	}
 	// On few examples a draft is cheap, and its first literals are hard to tell from chance.
@@ -77,9 +72,9 @@ func newRound(ctx context.Context, space *feature.Space, b *budget, effort int) 
 	size := max(0.25, float64(p.Sample.Len())/tuning.FirstSample)
 	r.work = int64(b.share * size * tuning.FirstWork * math.Pow(tuning.Growth, float64(effort)))
 	r.best = feature.Constant(r.space.Root, false)
-	r.lucid = r.best
+	r.bestWithoutArithmetic = r.best
 	r.record(r.best)
-	b.reach(r.score(r.best, plain), r.hope(r.best), r.spent())
+	b.reach(r.score(r.best, trueScore), r.prospect(r.best), r.spent())
 	r.adopt(feature.Constant(r.space.Root, true))
 	return r
 }
@@ -87,21 +82,21 @@ func newRound(ctx context.Context, space *feature.Space, b *budget, effort int) 
 // adopt makes a formula the best, if it is.
 func (r *round) adopt(f *feature.Feature) {
 	r.record(f)
-	if r.score(f, plain) < r.score(r.lucid, plain) && isLucid(f) {
-		r.lucid = f
+	if r.score(f, trueScore) < r.score(r.bestWithoutArithmetic, trueScore) && !hasArithmetic(f) {
+		r.bestWithoutArithmetic = f
 	}
-	if r.score(f, plain) < r.score(r.best, plain) {
+	if r.score(f, trueScore) < r.score(r.best, trueScore) {
 		r.best = f
-		r.budget.reach(r.score(f, plain), r.hope(f), r.spent())
+		r.budget.reach(r.score(f, trueScore), r.prospect(f), r.spent())
 		r.problem.Report(learn.Progress{Stage: "searching", Errors: r.errors(f)})
 	}
 }
 
 // record notes a formula that keeps to the bounds.
 func (r *round) record(f *feature.Feature) {
-	r.front.add(f, r.labelBits(f, plain))
-	if r.telling == nil || r.score(f, sides) < r.score(r.telling, sides) {
-		r.telling = f
+	r.front.add(f, r.labelBits(f, trueScore))
+	if r.bestBySides == nil || r.score(f, sides) < r.score(r.bestBySides, sides) {
+		r.bestBySides = f
 	}
 }
 
@@ -112,10 +107,12 @@ func (r *round) allows(f *feature.Feature) bool {
 		return true
 	}
 	written, _ := f.Formula()
+	if p.MaxSize > 0 && logic.Size(written) > p.MaxSize {
+		return false
+	}
 	_, names := logic.LiftParameters(written)
 	within := func(n, bound int) bool { return bound == learn.Unbounded || n <= bound }
-	return within(logic.Rank(written), p.Rank) && within(len(names), p.Params) &&
-		(p.MaxSize == 0 || logic.Size(written) <= p.MaxSize)
+	return within(logic.Rank(written), p.Rank) && within(len(names), p.Params)
 }
 
 func (r *round) spent() int64 { return r.sifted + r.space.Work }
@@ -123,13 +120,13 @@ func (r *round) spent() int64 { return r.sifted + r.space.Work }
 // isStopped reports whether the search must end at once.
 func (r *round) isStopped() bool { return r.ctx.Err() != nil || r.budget.isOverdrawn(r.spent()) }
 
-// isHopeless reports whether the search should try nothing further where it is stuck.
-func (r *round) isHopeless() bool { return r.isStopped() || r.budget.isHopeless(r.spent()) }
+// shouldGiveUp reports whether the search should try nothing further where it is stuck.
+func (r *round) shouldGiveUp() bool { return r.isStopped() || r.budget.shouldGiveUp(r.spent()) }
 
 // isSpent reports whether the present move has had its work.
-func (r *round) isSpent() bool { return r.isHopeless() || r.sifted > r.limit }
+func (r *round) isSpent() bool { return r.shouldGiveUp() || r.sifted > r.limit }
 
 // parallel runs jobs on the problem's cores, and counts their work.
 func (r *round) parallel(jobs int, run func(w *worker, job int)) {
-	r.sifted += r.crew.do(jobs, run)
+	r.sifted += r.pool.do(jobs, run)
 }

@@ -13,10 +13,10 @@ import (
 // route is a chain of edges along which the search looks ahead, since a join may gain
 // nothing until the literal after it. The empty route is nil.
 type route struct {
-	before *route
-	edge   *ground.Edge
-	bits   float32 // of writing it
-	doubt  float32 // the bits against its being meant
+	before       *route
+	edge         *ground.Edge
+	bits         float32 // of writing it
+	unlikeliness float32 // the bits against its being meant
 	// price is the logarithm of the work that it takes, over its chance of being meant.
 	price float32
 	joins int
@@ -30,37 +30,38 @@ func (p *route) then(e *ground.Edge, startRows int) *route {
 	}
 	// Work counts for more than length, since a small table is soon opened.
 	bits := e.Terms().Bits()
-	next.bits, next.doubt = next.bits+bits, next.doubt+bits/2
+	next.bits += bits
+	next.unlikeliness += bits / 2
+	var growth float32
 	if e.IsJoin() {
-		next.bits, next.joins = next.bits+e.Bits+tuning.LiteralBits, next.joins+1
-		next.doubt += 2 * e.Bits / 3
-		if e.Sibling && !e.IsAnother() {
-			next.doubt += tuning.LiteralBits
+		next.bits = next.bits + e.Bits + tuning.LiteralBits
+		next.joins++
+		next.unlikeliness += 2 * e.Bits / 3
+		if e.IsUnlikeSibling() {
+			next.unlikeliness += tuning.LiteralBits
 		}
-		if e.IsAimless() {
-			next.doubt += tuning.RareBits
+		if e.IsSameForAll() {
+			next.unlikeliness += tuning.RareBits
 		}
+		growth = ground.Log2(e.Size) - ground.Log2(startRows)
 	}
 	// More rows take more work, and few rows can explain little.
-	growth := ground.Log2(e.Size) - ground.Log2(startRows)
-	if !e.IsJoin() {
-		growth = 0
-	}
-	next.price = max(next.price, next.doubt+max(growth, -growth/2))
+	next.price = max(next.price, next.unlikeliness+max(growth, -growth/2))
 	return next
 }
 
 // isDirect reports whether the route takes one plain step from the table's own columns.
 func (p *route) isDirect() bool {
-	e := p.edge
-	if e.IsAstray() || e.IsAimless() {
-		return false
-	}
-	return p.joins <= 1 && (!e.Sibling || e.IsAnother()) && len(e.Terms()) <= 1
+	return p.joins <= 1 && !p.edge.IsUnlikeSibling() && isPlainStep(p.edge)
 }
 
-// outlook holds the routes from one table that the round's effort allows.
-type outlook struct {
+// isPlainStep reports whether an edge stays in the example's surroundings, and starts at most one term away.
+func isPlainStep(e *ground.Edge) bool {
+	return !e.LeadsToMembers() && !e.IsSameForAll() && len(e.Terms()) <= 1
+}
+
+// frontier holds the routes from one table that the round's effort allows.
+type frontier struct {
 	open    []*route // whose tables exist
 	closed  []*route // whose last edge has yet to be opened, the cheapest first
 	beyond  []*route // that are too dear, unless their last edge is opened for another reason
@@ -71,8 +72,8 @@ type outlook struct {
 	limited bool
 }
 
-func (r *round) newOutlook(t *ground.Table) *outlook {
-	o := &outlook{rows: t.Rows, horizon: float32(math.Inf(1)), most: 8 * r.width}
+func (r *round) newFrontier(t *ground.Table) *frontier {
+	o := &frontier{rows: t.Rows, horizon: float32(math.Inf(1)), most: 8 * r.width}
 	o.extend(nil, t)
 	for _, p := range o.closed {
 		if p.joins > 0 {
@@ -82,7 +83,7 @@ func (r *round) newOutlook(t *ground.Table) *outlook {
 	return o
 }
 
-func (o *outlook) extend(p *route, from *ground.Table) {
+func (o *frontier) extend(p *route, from *ground.Table) {
 	for _, e := range from.Edges {
 		// Where there are few routes, the search can look far along them.
 		if next := p.then(e, o.rows); next.price <= o.horizon || len(o.open) < o.room(next) {
@@ -94,7 +95,7 @@ func (o *outlook) extend(p *route, from *ground.Table) {
 }
 
 // room returns how many routes there may be, for this one to be among them.
-func (o *outlook) room(p *route) int {
+func (o *frontier) room(p *route) int {
 	if p.price > o.horizon {
 		return o.most / 4
 	}
@@ -102,7 +103,7 @@ func (o *outlook) room(p *route) int {
 }
 
 // update follows the edges that have been opened since the last call.
-func (o *outlook) update() {
+func (o *frontier) update() {
 	for {
 		slices.SortStableFunc(o.closed, byPrice)
 		o.closed = slices.DeleteFunc(o.closed, func(p *route) bool { return p.edge.Failed })

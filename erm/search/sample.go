@@ -6,6 +6,7 @@ import (
 
 	"folearn/erm/internal/tuning"
 	"folearn/erm/learn"
+	"folearn/internal/bitset"
 )
 
 // sampler chooses the examples that a round searches on. A rule shows in a thousand
@@ -16,8 +17,6 @@ type sampler struct {
 	size    int      // of the part that was drawn at random
 	chosen  []int    // in ascending order; nil if all are
 }
-
-func newSampler(p *learn.Problem) *sampler { return &sampler{problem: p} }
 
 // first returns the sample to start on.
 func (s *sampler) first() *learn.Problem {
@@ -51,15 +50,9 @@ func (s *sampler) draw(size int) {
 // of each label are weighed by how many examples one stands for.
 func (s *sampler) subset(standsForAll bool) *learn.Problem {
 	part := s.problem.Subset(s.chosen)
-	var drawn [2]float64
-	for _, positive := range part.Sample.Positive {
-		if positive {
-			drawn[1]++
-		} else {
-			drawn[0]++
-		}
-	}
-	negative, positive := float64(len(s.classes[0]))/drawn[0], float64(len(s.classes[1]))/drawn[1]
+	positives := bitset.Of(part.Sample.Positive).Count()
+	negative := float64(len(s.classes[0])) / float64(len(s.chosen)-positives)
+	positive := float64(len(s.classes[1])) / float64(positives)
 	if standsForAll {
 		falsePositive, falseNegative := s.problem.Cost.Weights()
 		part.Cost = learn.Cost{FalsePositive: falsePositive * negative, FalseNegative: falseNegative * positive}
@@ -76,8 +69,9 @@ func (s *sampler) subset(standsForAll bool) *learn.Problem {
 // there are none to add. That is the way to a rule whose errors are few. Many errors
 // are taken for noise, unless the formula had none on the sample, or the sample has
 // all of a rare label and needs the others that are hard to tell from them.
-func (s *sampler) refute(wrong []int, wasFlawless bool) *learn.Problem {
-	if s.chosen == nil || len(s.chosen) > tuning.LargestSample || !wasFlawless && !s.hasRare() && len(wrong) > s.size/4 {
+func (s *sampler) refute(wrong []int, wasErrorFree bool) *learn.Problem {
+	isNoise := !wasErrorFree && !s.hasRare() && len(wrong) > s.size/4
+	if s.chosen == nil || len(s.chosen) > tuning.LargestSample || isNoise {
 		return nil
 	}
 	wrong = slices.DeleteFunc(slices.Clone(wrong), s.has)

@@ -19,7 +19,8 @@ func (r *round) scan(w *worker, s *site) *offers {
 	best, limit := newOffers(min(r.width, 4*tuning.FirstWidth)), w.work+r.work/16
 	for _, b := range r.menus[s.table].bundles {
 		h.Sift(&w.Scratch, b.words, func(o *sieve.Outcome) { s.rank(best, b, o, r.plateau(s.goal)) })
-		if w.work += h.Work + 1000; w.work > limit {
+		w.work += h.Work + 1000
+		if w.work > limit {
 			break
 		}
 	}
@@ -31,36 +32,34 @@ func (r *round) scan(w *worker, s *site) *offers {
 
 // rank offers the choices of a bundle that do well enough.
 func (s *site) rank(best *offers, b *bundle, o *sieve.Outcome, plateau float32) {
-	g, bits, wasMended, wasBroken := s.goal, float32(0), int32(0), s.goal.breakable+1
-	if s.draft != nil {
-		bits, wasMended, wasBroken = s.draft.bits, s.draft.mended+s.draft.mended/8, s.draft.broken-s.draft.broken/8
+	g := s.goal
+	// A literal must fix more than this, or break less: an eighth beyond what the draft does.
+	bar := outcome{broken: g.breakable + 1}
+	if d := s.draft; d != nil {
+		bar = outcome{d.fixed + d.fixed/8, d.broken - d.broken/8, d.bits}
 	}
+	bits := bar.bits
 	if o.Negated {
 		bits += feature.NegationBits
 	}
 	for i := range b.choices {
-		mended, broken := o.Mended[i&63], o.Broken[i&63]
-		isPoorer := int64(mended)*int64(g.breakable) < int64(broken)*int64(g.mendable)
-		if mended == 0 || isPoorer || mended <= wasMended && broken >= wasBroken {
+		fixed, broken := o.Fixed[i&63], o.Broken[i&63]
+		isPoorer := int64(fixed)*int64(g.breakable) < int64(broken)*int64(g.fixable)
+		isProgress := fixed > bar.fixed || broken < bar.broken
+		if fixed == 0 || isPoorer || !isProgress {
 			continue
 		}
-		result := outcome{mended, broken, bits + b.bits[i&63]}
+		result := outcome{fixed, broken, bits + b.bits[i&63]}
 		surplus := s.surplus(result)
 		if surplus < -plateau && g.saved(result) < 0 {
 			continue
 		}
-		merits := g.merits(mended, broken, result.bits)
+		merits := g.merits(fixed, broken, result.bits)
 		if s.draft != nil {
 			merits[fresh] = surplus
 		}
-		if !best.admits(merits) || slices.ContainsFunc(g.drafts, result.losesTo) {
-			continue
-		}
-		for by, merit := range merits {
-			if ranking(by) != dense && best[by].Admits(merit) {
-				found := offer{site: s, choice: b.choices[i], denied: o.Negated}
-				best[by].Add(found.with(mended, broken), merit, found.family())
-			}
+		if best.admits(merits) && !slices.ContainsFunc(g.drafts, result.losesTo) {
+			best.add(offer{site: s, choice: b.choices[i], negatedWhole: o.Negated}, fixed, broken, merits)
 		}
 	}
 }
@@ -74,10 +73,10 @@ func (r *round) offerDense(w *worker, s *site, best *offers) {
 		if !p.edge.IsJoin() || p.edge.Step.Closure || !p.isDirect() || !isDense {
 			continue
 		}
-		for _, entry := range r.tellingRows(w, s.goal.hole, p).Entries {
-			for _, denied := range []bool{false, true} {
-				o := offer{site: s, choice: entry.Item, denied: denied}
-				o.level, o.negated = true, o.negated != denied
+		for _, entry := range r.unevenLiterals(w, s.goal.hole, p).Entries {
+			for _, negatedWhole := range []bool{false, true} {
+				o := offer{site: s, choice: entry.Item, negatedWhole: negatedWhole}
+				o.isOpening, o.negated = true, o.negated != negatedWhole
 				o.effect = ground.Mix(s.goal.base.ID, ground.Mix(p.edge.ID, o.family()))
 				best[dense].Add(o, entry.Merit-p.bits, o.effect)
 			}
@@ -85,9 +84,9 @@ func (r *round) offerDense(w *worker, s *site, best *offers) {
 	}
 }
 
-// tellingRows returns the literals whose share among the rows at the end of a route differs most
+// unevenLiterals returns the literals whose share among the rows at the end of a route differs most
 // between the examples in error and the others, each with the sign that the former have more often.
-func (r *round) tellingRows(w *worker, h *sieve.Hole, p *route) *lists.Top[choice] {
+func (r *round) unevenLiterals(w *worker, h *sieve.Hole, p *route) *lists.Top[choice] {
 	rows, wanted := p.below(h)
 	best := &lists.Top[choice]{Limit: 2 + r.width/8}
 	for _, bundle := range r.space.Stock(p.edge.To).Bundles {

@@ -165,7 +165,7 @@ func TestSieveAgreesWithPlugging(t *testing.T) {
 		for range 25 {
 			f := v.formula(v.space.Root, 4)
 			places := append(v.extensions(f), replacements(f, everyPart)...)
-			g := v.newGoal(new(worker), f, places[v.IntN(len(places))], plain, sieve.Open)
+			g := v.newGoal(new(worker), f, places[v.IntN(len(places))], trueScore, sieve.Open)
 			if g == nil || len(v.space.Stock(g.table).Bundles) == 0 {
 				continue
 			}
@@ -173,10 +173,10 @@ func TestSieveAgreesWithPlugging(t *testing.T) {
 			g.hole.Sift(new(sieve.Scratch), bundle.Words, func(o *sieve.Outcome) {
 				for i, literal := range bundle.Literals {
 					d := g.newDraft(feature.Signed(literal, o.Negated))
-					if checked++; d.mended != o.Mended[i] || d.broken != o.Broken[i] {
+					if checked++; d.fixed != o.Fixed[i] || d.broken != o.Broken[i] {
 						formula, _ := d.whole.Formula()
-						t.Fatalf("seed %d: %v mends %d and breaks %d; the sieve says %d and %d",
-							seed, formula, d.mended, d.broken, o.Mended[i], o.Broken[i])
+						t.Fatalf("seed %d: %v fixes %d and breaks %d; the sieve says %d and %d",
+							seed, formula, d.fixed, d.broken, o.Fixed[i], o.Broken[i])
 					}
 				}
 			})
@@ -202,7 +202,7 @@ func TestFittingFindsTheBestThreshold(t *testing.T) {
 		none := feature.Constant(r.space.Root, false)
 		g := r.newGoal(new(worker), none, instead(nil, none, false), eager, sieve.Open)
 		a := anyOf(random, r.space.Stock(r.space.Root).Values, (*feature.Feature).IsNumeric)
-		found := fitter{new(worker), g, g.hole, accurate, 0}.fit(a).formula()
+		found := fitter{new(worker), g, g.hole, accurate}.fit(a).formula()
 		if wrong := found.Rows.Xor(bitset.Of(sample.Positive)); !wrong.Empty() {
 			t.Errorf("%d examples: a threshold of %v for %d errs on %d", n, found.Number, threshold, wrong.Count())
 		}
@@ -248,8 +248,8 @@ func TestARoughHoleEstimatesAnExactOne(t *testing.T) {
 	exact, allRows := outcomeIn(sieve.Open)
 	rough, someRows := outcomeIn(sieve.OpenRoughly)
 	isClose := func(a, b int32) bool { return b > 0 && 8*max(a-b, b-a) <= b }
-	if 4*someRows > allRows || !isClose(rough.Mended[0], exact.Mended[0]) || !isClose(rough.Broken[0], exact.Broken[0]) {
-		t.Errorf("%d rows say that it mends %d and breaks %d; all %d say %d and %d",
-			someRows, rough.Mended[0], rough.Broken[0], allRows, exact.Mended[0], exact.Broken[0])
+	if 4*someRows > allRows || !isClose(rough.Fixed[0], exact.Fixed[0]) || !isClose(rough.Broken[0], exact.Broken[0]) {
+		t.Errorf("%d rows say that it fixes %d and breaks %d; all %d say %d and %d",
+			someRows, rough.Fixed[0], rough.Broken[0], allRows, exact.Fixed[0], exact.Broken[0])
 	}
 }

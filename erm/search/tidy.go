@@ -11,29 +11,29 @@ import (
 
 // tidy makes the changes that need no new literal, while they improve the score: it drops
 // parts, writes shared parts once, and moves constants.
-func (r *round) tidy(f *feature.Feature, l lens) *feature.Feature { return r.tidyUp(f, l, false) }
+func (r *round) tidy(f *feature.Feature, m metric) *feature.Feature { return r.tidyUp(f, m, false) }
 
 // retune tidies f whatever that takes, and returns nil if it is no better for it.
 func (r *round) retune(f *feature.Feature) *feature.Feature {
-	if next := r.tidyUp(f, plain, true); r.score(next, plain) < r.score(f, plain)-1e-3 {
+	if next := r.tidyUp(f, trueScore, true); r.isBetter(next, f, trueScore) {
 		return next
 	}
 	return nil
 }
 
-func (r *round) tidyUp(f *feature.Feature, l lens, thorough bool) *feature.Feature {
+func (r *round) tidyUp(f *feature.Feature, m metric, thorough bool) *feature.Feature {
 	for !r.isStopped() {
-		for next := f; next != nil; next = r.shrink(f, l) {
+		for next := f; next != nil; next = r.shrink(f, m) {
 			f = next
 			r.record(f)
 		}
 		// In a long formula most constants stay as they are, so moving them gets a share of the work.
-		if r.settled[visit{f.ID, l}] || !thorough && r.tuned > r.sifted/4+r.work/8 {
+		if r.settled[visit{f.ID, m}] || !thorough && r.tuned > r.sifted/4+r.work/8 {
 			break
 		}
-		r.settled[visit{f.ID, l}] = true
+		r.settled[visit{f.ID, m}] = true
 		before := r.sifted
-		f = r.tune(f, l)
+		f = r.tune(f, m)
 		r.tuned += r.sifted - before
 	}
 	return f
@@ -50,8 +50,7 @@ type change struct {
 func (r *round) bestChange(places []place, find func(w *worker, p place) []change) *feature.Feature {
 	found := make([][]change, len(places))
 	r.parallel(len(places), func(w *worker, i int) { found[i] = find(w, places[i]) })
-	const least = 1e-3 // so that rounding cannot make the search go in circles
-	changes := slices.DeleteFunc(slices.Concat(found...), func(c change) bool { return c.saved < least })
+	changes := slices.DeleteFunc(slices.Concat(found...), func(c change) bool { return c.saved < leastGain })
 	slices.SortStableFunc(changes, func(a, b change) int { return int(1e3 * (b.saved - a.saved)) })
 	for _, c := range changes {
 		if r.allows(c.formula) {
@@ -64,26 +63,27 @@ func (r *round) bestChange(places []place, find func(w *worker, p place) []chang
 func everyPart(*feature.Feature) bool { return true }
 
 // shrink returns the best formula that has a part less or a part rewritten, or nil if none is better than f.
-func (r *round) shrink(f *feature.Feature, l lens) *feature.Feature {
-	score := r.score(f, l)
+func (r *round) shrink(f *feature.Feature, m metric) *feature.Feature {
+	score := r.score(f, m)
 	return r.bestChange(replacements(f, everyPart), func(w *worker, p place) []change {
 		if p.at.Op == feature.Truth {
 			return nil
 		}
 		without := p.without()
-		changes := []change{{without[0], score - r.score(without[0], l)}, {without[1], score - r.score(without[1], l)}}
-		// A part that tells less than it costs goes, whatever errors it happens to mend. One of
+		changes := []change{{without[0], score - r.score(without[0], m)}, {without[1], score - r.score(without[1], m)}}
+		// A part that tells less than it costs goes, whatever errors it happens to fix. One of
 		// the two constants may take its whole clause along, for which it does not answer.
 		rest := slices.MaxFunc(changes, func(a, b change) int {
 			return cmp.Or(cmp.Compare(a.formula.Bits, b.formula.Bits), cmp.Compare(a.saved, b.saved))
 		}).formula
-		if l.strict && r.isUneven && (r.errors(f) > 0 || r.errors(rest) == 1) {
+		isStrict := m.strict && r.isUneven
+		if isStrict && (r.errors(f) > 0 || r.errors(rest) == 1) {
 			told := r.told(f, without) + r.credit(f, rest)
-			changes = append(changes, change{rest, l.weight*float64(f.Bits-rest.Bits) - told})
+			changes = append(changes, change{rest, m.weight*float64(f.Bits-rest.Bits) - told})
 		}
 		for _, other := range append(rewritings(p.at), r.opposites(p.at)...) {
 			whole := p.path.Plug(other)
-			changes = append(changes, change{whole, score - r.score(whole, l)})
+			changes = append(changes, change{whole, score - r.score(whole, m)})
 		}
 		w.work += int64(len(changes)) * (p.path.Work() + 500)
 		return changes
@@ -107,15 +107,15 @@ func (r *round) told(f *feature.Feature, without [2]*feature.Feature) float64 {
 	decided, wrong := without[0].Rows.Xor(without[1].Rows), without[0].Rows.Xor(r.objective.Positive)
 	changed := f.Rows.Xor(without[0].Rows)
 	decided.AddAll(changed)
-	mendable, mended := int32(decided.Common(wrong)), int32(changed.Common(wrong))
-	return float64(r.information.Gain(mended, int32(changed.Count())-mended, mendable, int32(decided.Count())-mendable))
+	fixable, fixed := int32(decided.Common(wrong)), int32(changed.Common(wrong))
+	return float64(r.information.Gain(fixed, int32(changed.Count())-fixed, fixable, int32(decided.Count())-fixable))
 }
 
 // tune moves the constants of f. It finds the best for each as if the others stayed, and
 // then makes those moves that still help.
-func (r *round) tune(f *feature.Feature, l lens) *feature.Feature {
+func (r *round) tune(f *feature.Feature, m metric) *feature.Feature {
 	by := accurate
-	if l.bySide || r.problem.Unlisted {
+	if m.bySide || r.problem.Unlisted {
 		by = informative
 	}
 	var places []place
@@ -125,51 +125,56 @@ func (r *round) tune(f *feature.Feature, l lens) *feature.Feature {
 		}
 	})
 	better := make([]*feature.Feature, len(places))
-	r.parallel(len(places), func(w *worker, i int) {
-		term := r.measured(places[i].at)
-		if term == nil || term.IsWhole() && term.Spread() <= 1 && len(term.Args) == 0 {
-			return
-		}
-		g := r.newGoal(w, f, places[i], lens{weight: l.weight}, sieve.Open)
-		if g == nil {
-			return
-		}
-		tuner := fitter{w, g, g.hole, by, 0}
-		best := tuner.fit(term)
-		for _, other := range append(reshape(term), r.reaggregate(term)...) {
-			w.work += int64(4 * other.Table.Rows)
-			if other.Unit == feature.Amount && !feature.Sums(r.problem) {
-				continue
-			}
-			// A glance can fall short of a term's best by a good share of what it mends.
-			if rough := tuner.glance(other); rough.isFound() &&
-				(!best.isFound() || rough.merit > best.merit-g.mendBits*float32(rough.mended)/4) {
-				if found := tuner.fit(other); !best.isFound() || found.merit > best.merit {
-					best = found
-				}
-			}
-		}
-		if best.isFound() {
-			better[i] = best.formula()
-		}
-	})
+	r.parallel(len(places), func(w *worker, i int) { better[i] = r.tunePart(w, f, places[i], m, by) })
 	for i, p := range slices.Backward(places) { // inner parts first
 		if better[i] != nil && better[i].ID != p.at.ID {
-			f = r.substitute(f, p.at, better[i], l)
+			f = r.substitute(f, p.at, better[i], m)
 		}
 	}
 	return f
 }
 
+// tunePart returns the best comparison for a place in f, of its term or a similar one. It may return nil.
+func (r *round) tunePart(w *worker, f *feature.Feature, p place, m metric, by ranking) *feature.Feature {
+	term := r.measured(p.at)
+	if term == nil || isBinary(term) && len(term.Args) == 0 {
+		return nil
+	}
+	g := r.newGoal(w, f, p, metric{weight: m.weight}, sieve.Open)
+	if g == nil {
+		return nil
+	}
+	tuner := fitter{w, g, g.hole, by}
+	best := tuner.fit(term)
+	for _, other := range append(reshape(term), r.reaggregate(term)...) {
+		w.work += int64(4 * other.Table.Rows)
+		if other.Unit == feature.Amount && !feature.Sums(r.problem) {
+			continue
+		}
+		rough := tuner.fitRoughly(other)
+		// A rough fit can fall short of a term's best by a good share of what it fixes.
+		if !rough.isFound() || best.isFound() && rough.merit <= best.merit-g.fixBits*float32(rough.fixed)/4 {
+			continue
+		}
+		if found := tuner.fit(other); !best.isFound() || found.merit > best.merit {
+			best = found
+		}
+	}
+	if !best.isFound() {
+		return nil
+	}
+	return best.formula()
+}
+
 // substitute returns f with one occurrence of a part replaced, if that improves it, and otherwise f.
-func (r *round) substitute(f, old, part *feature.Feature, l lens) *feature.Feature {
+func (r *round) substitute(f, old, part *feature.Feature, m metric) *feature.Feature {
 	best := f
 	feature.Parts(nil, f, func(path feature.Path, found *feature.Feature) {
 		if found.ID != old.ID {
 			return
 		}
 		r.sifted += path.Work()
-		if next := path.Plug(part); r.score(next, l) < r.score(best, l) && r.allows(next) {
+		if next := path.Plug(part); r.score(next, m) < r.score(best, m) && r.allows(next) {
 			best = next
 		}
 	})
@@ -177,13 +182,13 @@ func (r *round) substitute(f, old, part *feature.Feature, l lens) *feature.Featu
 }
 
 // relocate returns the formulas in which one part of a junction has moved to another place in its table.
-func (r *round) relocate(f *feature.Feature, l lens) *feature.Feature {
-	score := r.score(f, l)
+func (r *round) relocate(f *feature.Feature, m metric) *feature.Feature {
+	score := r.score(f, m)
 	return r.bestChange(replacements(f, everyPart), func(w *worker, from place) []change {
-		if len(from.path) == 0 || !from.path[len(from.path)-1].Parent.Op.IsJunction() {
+		if !from.path.ParentOp().IsJunction() {
 			return nil
 		}
-		neutral := feature.Constant(from.at.Table, from.path[len(from.path)-1].Parent.Op == feature.And)
+		neutral := feature.Constant(from.at.Table, from.path.ParentOp() == feature.And)
 		var changes []change
 		limit := w.work + r.work/256
 		for _, to := range r.extensions(from.path.Plug(neutral)) {
@@ -193,10 +198,10 @@ func (r *round) relocate(f *feature.Feature, l lens) *feature.Feature {
 			if to.at.Table != from.at.Table || to.partTable() != to.at.Table {
 				continue
 			}
-			isNegated := to.path[len(to.path)-1].Parent.Op == feature.Not
-			whole := to.path.Plug(feature.Signed(from.at, isNegated))
-			if w.work += to.path.Work() + 500; r.score(whole, l) < score {
-				changes = append(changes, change{whole, score - r.score(whole, l)})
+			whole := to.path.Plug(feature.Signed(from.at, to.path.ParentOp() == feature.Not))
+			w.work += to.path.Work() + 500
+			if r.score(whole, m) < score {
+				changes = append(changes, change{whole, score - r.score(whole, m)})
 			}
 		}
 		return changes

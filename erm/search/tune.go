@@ -12,13 +12,13 @@ import (
 
 // fitted is the best comparison of a term with a constant at some hole.
 type fitted struct {
-	term           *feature.Feature
-	cut            feature.Cut
-	side           sieve.Side
-	negated        bool
-	equal          float64 // the value, if the side is Between
-	mended, broken int32
-	merit          float32
+	term          *feature.Feature
+	cut           feature.Cut
+	side          sieve.Side
+	negated       bool
+	equal         float64 // the value, if the side is Between
+	fixed, broken int32
+	merit         float32
 }
 
 func (f fitted) isFound() bool { return f.term != nil }
@@ -39,11 +39,10 @@ type fitter struct {
 	goal *goal
 	hole *sieve.Hole
 	by   ranking
-	bits float32 // of the rest of the part
 }
 
-// glance fits a term roughly, to see whether it deserves more.
-func (f fitter) glance(term *feature.Feature) fitted {
+// fitRoughly fits a term roughly, to see whether it deserves more.
+func (f fitter) fitRoughly(term *feature.Feature) fitted {
 	const cuts = 12
 	values := term.Values()
 	best, _ := f.among(term, values, feature.Sample(values, f.hole.Rows, 4*cuts), cuts, fitted{})
@@ -59,7 +58,8 @@ func (f fitter) fit(term *feature.Feature) fitted {
 		sample := feature.Sample(values, rows, sampled)
 		var window [2]float64
 		best, window = f.among(term, values, sample, cuts, best)
-		if !best.isFound() || len(rows) <= cuts || term.IsWhole() && window[1]-window[0] <= 2 {
+		isPinned := term.IsWhole() && window[1]-window[0] <= 2
+		if !best.isFound() || len(rows) <= cuts || isPinned {
 			break
 		}
 		near := make([]int32, 0, len(rows)/8)
@@ -99,13 +99,13 @@ func (f fitter) among(term *feature.Feature, values, sample []float64, n int, be
 		f.work += f.hole.Work + int64(5*len(f.hole.Rows)+25*len(sample)+120*len(cuts))
 		f.hole.SiftCuts(&f.Scratch, values, least, side, func(o *sieve.Outcome) {
 			for i, cut := range cuts {
-				bits := f.bits + term.Bits + cut.Bits
+				bits := term.Bits + cut.Bits
 				if side == sieve.Between {
 					bits += tuning.RareBits
 				}
-				merit := f.goal.merits(o.Mended[i], o.Broken[i], bits)[f.by]
-				if o.Mended[i] > 0 && (!best.isFound() || merit > best.merit) {
-					best = fitted{term, cut, side, o.Negated, math.Ceil(least[i]), o.Mended[i], o.Broken[i], merit}
+				merit := f.goal.merits(o.Fixed[i], o.Broken[i], bits)[f.by]
+				if o.Fixed[i] > 0 && (!best.isFound() || merit > best.merit) {
+					best = fitted{term, cut, side, o.Negated, math.Ceil(least[i]), o.Fixed[i], o.Broken[i], merit}
 				}
 			}
 		})
@@ -126,7 +126,9 @@ func (r *round) measured(f *feature.Feature) *feature.Feature {
 	switch {
 	case f.Op == feature.Exists && feature.Counts(r.problem) && f.Edge.Size > f.Rows.Count():
 		return feature.Aggregate(feature.Count, f.Edge, f.Args[0], nil)
-	case f.Op != feature.Compare || !f.Args[0].IsNumeric() || f.Args[0].Unit == feature.Date && f.Order == logic.Eq:
+	case f.Op != feature.Compare || !f.Args[0].IsNumeric():
+		return nil
+	case f.Args[0].Unit == feature.Date && f.Order == logic.Eq:
 		return nil
 	case len(f.Args) == 1:
 		return f.Args[0]
@@ -135,6 +137,9 @@ func (r *round) measured(f *feature.Feature) *feature.Feature {
 	}
 	return nil
 }
+
+// isBinary reports whether a term has two neighbouring values at most, so that there is no threshold to move.
+func isBinary(term *feature.Feature) bool { return term.IsWhole() && term.Spread() <= 1 }
 
 // mayCombine reports whether the logic has arithmetic on two terms.
 func (r *round) mayCombine(a, b *feature.Feature) bool {
@@ -156,20 +161,21 @@ func (r *round) tuneDraft(w *worker, d, before *draft, by ranking) *draft {
 			}
 			tried[part.ID] = true
 			term := r.measured(part)
-			if term == nil || term.IsWhole() && term.Spread() <= 1 {
+			if term == nil || isBinary(term) {
 				return
 			}
 			h := d.goal.holeAt(w, path, part.Table)
 			if h == nil {
 				return
 			}
-			if found := (fitter{w, d.goal, h, by, 0}).fit(term); found.isFound() &&
-				(found.mended != d.mended || found.broken != d.broken) {
-				better := found.formula()
-				tried[better.ID] = true
-				if next := d.goal.newDraft(path.Plug(better)); next.merits[by] > d.merits[by] {
-					d, changed = next, true
-				}
+			found := fitter{w, d.goal, h, by}.fit(term)
+			if !found.isFound() || found.fixed == d.fixed && found.broken == d.broken {
+				return
+			}
+			better := found.formula()
+			tried[better.ID] = true
+			if next := d.goal.newDraft(path.Plug(better)); next.merits[by] > d.merits[by] {
+				d, changed = next, true
 			}
 		})
 	}

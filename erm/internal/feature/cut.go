@@ -75,7 +75,8 @@ func Roundest(low, high float64) (number, unit float64) {
 		for _, step := range [...]float64{10, 5} {
 			unit = shift(step, exponent-1)
 			multiple := math.Floor((low/2+high/2)/unit + 0.5)
-			if number = shift(multiple*step, exponent-1); low <= number && number <= high {
+			number = shift(multiple*step, exponent-1)
+			if low <= number && number <= high {
 				return number, unit
 			}
 		}

@@ -243,8 +243,10 @@ func (f *Feature) aggregate() []float64 {
 			counts[up[row]]++
 		}
 		for row, total := range totals {
-			if totals[row] = round(total); f.Op == Mean {
+			if f.Op == Mean {
 				totals[row] = divide(total, float64(counts[row]))
+			} else {
+				totals[row] = round(total)
 			}
 		}
 	default:
@@ -294,8 +296,9 @@ func zip(a, b []float64, combine func(a, b float64) float64) []float64 {
 func summarise(values []float64) summary {
 	s := summary{least: math.Inf(1), most: math.Inf(-1), complete: true, whole: true}
 	for _, v := range values {
-		if s.least <= v && v <= s.most && (!s.whole || v == float64(int64(v))) {
-			continue
+		isInRange := s.least <= v && v <= s.most
+		if isInRange && (!s.whole || v == float64(int64(v))) {
+			continue // the usual case, which changes nothing
 		}
 		if math.IsNaN(v) {
 			s.complete = false

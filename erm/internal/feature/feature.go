@@ -106,14 +106,14 @@ type Feature struct {
 	Uses uint32
 	// Rows are the rows at which a formula holds.
 	Rows bitset.Set
-	// IsStriking is set for a name whose examples have one label so often that this alone would pay for it.
-	IsStriking bool
+	// StandsOut is set for a name whose examples have one label so often that this alone would pay for it.
+	StandsOut bool
 
 	values       []float64 // of a term, NaN where it is missing; nil if they are computed when asked for
 	summary      summary
-	means        means   // those that it or a part of it uses
-	ownBits      float32 // without the terms
-	constantBits float32 // of Number or Word
+	constructs   constructs // those that it or a part of it uses
+	ownBits      float32    // without the terms
+	constantBits float32    // of Number or Word
 }
 
 // summary describes the values of a term.
@@ -188,11 +188,7 @@ func Negate(f *Feature) *Feature {
 	case Not:
 		return f.Args[0]
 	case And, Or:
-		parts := make([]*Feature, len(f.Args))
-		for i, part := range f.Args {
-			parts[i] = Negate(part)
-		}
-		return Join(f.Op.Dual(), parts...)
+		return Join(f.Op.Dual(), lists.Map(f.Args, Negate)...)
 	case Iff:
 		return Equivalence(f.Args[0], Negate(f.Args[1]))
 	case Compare:
@@ -284,7 +280,8 @@ func Inherit(t *ground.Table, f *Feature) *Feature {
 	return Along(t.Outer, Inherit(t.Parent(), f))
 }
 
-// Folded returns the joins of which f only asks whether they have rows, or how many.
+// Folded returns the joins of which f only asks whether they have rows, or how many. It can
+// do that without their tables.
 func (f *Feature) Folded() []*ground.Edge {
 	var edges []*ground.Edge
 	Walk(f, func(part *Feature) {
@@ -391,7 +388,7 @@ func (f *Feature) With(args ...*Feature) *Feature {
 // IsName reports whether f compares an element with a named one, of which there are more than a few.
 func (f *Feature) IsName() bool {
 	const few = 4
-	return f.Op == Compare && len(f.Args) == 1 && f.Args[0].Unit == Element && f.Args[0].Column.Sort.Distinct > few
+	return f.Op == Compare && f.namesElement() && f.Args[0].Column.Sort.Distinct > few
 }
 
 // IsNumeric reports whether f is a term whose values have an order.

@@ -19,6 +19,7 @@ type votes struct {
 	lastExample        int32 // plus one
 }
 
+// vote counts the example of a row, once however many of its rows have the value.
 func (k *stocker) vote(v *votes, row int) {
 	example := int32(row)
 	if k.table.Example != nil {
@@ -55,9 +56,9 @@ func (k *stocker) told(v votes) float32 {
 	return float32(saved(v.positive, k.positives) + saved(v.negative, k.problem.Sample.Len()-k.positives))
 }
 
-// telling returns the values that are worth a literal: all of a few, and of many those that
+// worthNaming returns the values that are worth a literal: all of a few, and of many those that
 // say most about the labels.
-func (k *stocker) telling(all []votes) []votes {
+func (k *stocker) worthNaming(all []votes) []votes {
 	total := votes{}
 	for _, v := range all {
 		total.positive, total.negative = total.positive+v.positive, total.negative+v.negative
@@ -76,7 +77,9 @@ func (k *stocker) telling(all []votes) []votes {
 	for _, v := range all {
 		n := float64(v.positive + v.negative)
 		excess := float64(v.positive) - rate*n
-		best.Add(v, float32((excess*excess/(rate*(1-rate)+1/n)+math.Sqrt(n))/(n+2)), uint64(v.index))
+		// The squared deviation of the value's rate of positives, with a bonus for a common value.
+		merit := (excess*excess/(rate*(1-rate)+1/n) + math.Sqrt(n)) / (n + 2)
+		best.Add(v, float32(merit), uint64(v.index))
 	}
 	return best.Items()
 }
@@ -101,7 +104,7 @@ func addNames[V ~uint32 | ~int64](k *stocker, v *Feature, d *ground.Dictionary[V
 	k.work += int64(6 * len(d.Index))
 	literals := make([]*Feature, len(d.Values))
 	var kept []*Feature
-	for _, name := range k.telling(all) {
+	for _, name := range k.worthNaming(all) {
 		bits := ground.Log2(len(d.Values)) + tuning.LoneNameBits/float32(k.served(name))
 		if v.Unit == Element && v.Column.Step == nil {
 			bits += min(v.Column.ChoiceBits, 1.5) // the choice to name it at all
@@ -112,7 +115,7 @@ func addNames[V ~uint32 | ~int64](k *stocker, v *Feature, d *ground.Dictionary[V
 		if v.Terms == nil || v.Bits+bits <= 2*k.table.Reach() {
 			literals[name.index] = &Feature{
 				Op: Compare, Order: logic.Eq, Table: k.table, Args: []*Feature{v}, Number: float64(d.Values[name.index]),
-				Rows: bitset.New(k.table.Rows), constantBits: bits, IsStriking: k.told(name) > bits,
+				Rows: bitset.New(k.table.Rows), constantBits: bits, StandsOut: k.told(name) > bits,
 			}
 			kept = append(kept, literals[name.index])
 		}
@@ -150,7 +153,9 @@ func (k *stocker) addWords(v *Feature) {
 			for word := range logic.Words(a.Format(int64(code))) {
 				if _, known := numberOf[word]; !known {
 					numberOf[word] = len(words)
-					all, words, rowsOf = append(all, votes{index: len(words)}), append(words, word), append(rowsOf, nil)
+					all = append(all, votes{index: len(words)})
+					words = append(words, word)
+					rowsOf = append(rowsOf, nil)
 				}
 				wordsOf[code] = append(wordsOf[code], numberOf[word])
 				k.work += 100
@@ -162,10 +167,9 @@ func (k *stocker) addWords(v *Feature) {
 		}
 		k.work += int64(20 + 4*len(wordsOf[code]))
 	}
-	for _, word := range k.telling(all) {
-		f := &Feature{
-			Op: HasWord, Table: k.table, Args: []*Feature{v}, Word: words[word.index], Rows: k.table.All.AndNot(k.table.All),
-		}
+	for _, word := range k.worthNaming(all) {
+		f := &Feature{Op: HasWord, Table: k.table, Args: []*Feature{v}, Word: words[word.index]}
+		f.Rows = bitset.New(k.table.Rows)
 		f.constantBits = 1 + ground.Log2(len(words)) + tuning.LoneNameBits/float32(k.served(word))
 		for _, row := range rowsOf[word.index] {
 			f.Rows.Add(row)

@@ -28,6 +28,14 @@ func (p Path) Negated(like *Feature) Path {
 	return p.Into(&Feature{Op: Not, Table: like.Table, Args: []*Feature{nil}}, 0)
 }
 
+// ParentOp returns the kind of the feature just above the part that p leads to, or Truth at the root.
+func (p Path) ParentOp() Op {
+	if len(p) == 0 {
+		return Truth
+	}
+	return p[len(p)-1].Parent.Op
+}
+
 // Plug returns the whole feature with another part where the path leads.
 func (p Path) Plug(part *Feature) *Feature {
 	for _, frame := range slices.Backward(p) {
@@ -73,4 +81,9 @@ func Walk(f *Feature, visit func(part *Feature)) {
 	for _, arg := range f.Args {
 		Walk(arg, visit)
 	}
+}
+
+// Has reports whether f, or any formula or term in it, passes a test.
+func (f *Feature) Has(test func(part *Feature) bool) bool {
+	return test(f) || slices.ContainsFunc(f.Args, func(arg *Feature) bool { return arg.Has(test) })
 }

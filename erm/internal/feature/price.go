@@ -13,25 +13,25 @@ import (
 // NegationBits breaks the tie between a formula and an equivalent one with more negations.
 const NegationBits = 0.25
 
-// means is a set of the ways in which a formula goes beyond facts, "and", "or" and "exists".
+// constructs is a set of the ways in which a formula goes beyond facts, "and", "or" and "exists".
 // Most rules need few of them, but a rule that needs one often needs it again.
-type means uint8
+type constructs uint8
 
 const (
-	negation means = 1 << iota
+	negation constructs = 1 << iota
 	naming
 	counting
 	arithmetic
 )
 
-// ownMeans returns those that f uses at its top.
-func (f *Feature) ownMeans() means {
+// ownConstructs returns those that f uses at its top.
+func (f *Feature) ownConstructs() constructs {
 	switch {
 	case f.Op == Compare && f.Order == logic.Ne && f.namesElement():
 		return negation | naming
 	case f.Op == Compare && f.namesElement():
 		return naming
-	case f.Op == Not || f.Op == Iff || f.Op == Compare && f.Order == logic.Ne:
+	case f.Op == Not, f.Op == Iff, f.Op == Compare && f.Order == logic.Ne:
 		return negation
 	case f.Op == Degree || f.Op.IsAggregate():
 		return counting
@@ -44,14 +44,15 @@ func (f *Feature) ownMeans() means {
 func (f *Feature) namesElement() bool { return len(f.Args) == 1 && f.Args[0].Unit == Element }
 
 // price sets Bits, Terms and Uses. A term is paid for once, however many literals use it, and
-// so is each of the means.
+// so is each construct.
 func (f *Feature) price() {
-	f.ownBits, f.Terms, f.Uses, f.means = f.constantBits, nil, 0, f.ownMeans()
+	f.ownBits, f.constructs = f.constantBits, f.ownConstructs()
+	f.Terms, f.Uses = nil, 0
 	for _, arg := range f.Args {
 		f.ownBits += arg.ownBits
 		f.Terms = f.Terms.Union(arg.Terms)
 		f.Uses |= arg.Uses
-		f.means |= arg.means
+		f.constructs |= arg.constructs
 	}
 	switch {
 	case f.Edge != nil:
@@ -63,7 +64,7 @@ func (f *Feature) price() {
 		f.use(f.Column)
 	}
 	f.ownBits += f.operatorBits()
-	f.Bits = f.ownBits + f.Terms.Bits() + tuning.MeansBits*float32(bits.OnesCount8(uint8(f.means)))
+	f.Bits = f.ownBits + f.Terms.Bits() + tuning.ConstructBits*float32(bits.OnesCount8(uint8(f.constructs)))
 }
 
 // leave pays for the edge, and for the terms of its far table, which end there.

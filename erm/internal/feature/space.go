@@ -68,7 +68,8 @@ func (s *Space) Open(edges []*ground.Edge, parallel func(jobs int, run func(job 
 	parallel(len(edges), func(i int) {
 		// The size of a closure is a guess, which may be far too low.
 		limit := min(int(s.Root.World.Reach)*(edges[i].Size+tuning.FirstSample/8), tuning.MostRows)
-		if tables[i], work[i] = edges[i].Build(limit); tables[i] != nil {
+		tables[i], work[i] = edges[i].Build(limit)
+		if tables[i] != nil {
 			stocks[i] = s.newStock(tables[i])
 		}
 	})
@@ -95,7 +96,8 @@ func (s *Space) transfer(f *Feature, t *ground.Table) *Feature {
 	}
 	form, inner := *f, t
 	if f.Edge != nil {
-		if form.Edge = s.openLike(f.Edge, t); form.Edge == nil {
+		form.Edge = s.openLike(f.Edge, t)
+		if form.Edge == nil {
 			return nil
 		}
 		inner = form.Edge.To
@@ -123,7 +125,7 @@ func (s *Space) openLike(other *ground.Edge, t *ground.Table) *ground.Edge {
 		return nil
 	}
 	e := t.Edges[at]
-	if e.To == nil && !e.Failed && s.Fits(e) {
+	if e.IsClosed() && s.Fits(e) {
 		e.Size = max(e.Size, other.Size*e.From.Rows/other.From.Rows)
 		s.Open([]*ground.Edge{e}, func(_ int, run func(int)) { run(0) })
 	}

@@ -57,11 +57,10 @@ func SplitKey(t *ground.Table, rows bitset.Set) uint64 {
 	return rows.Hash()
 }
 
-// Counts reports whether the problem's logic has counts, and Sums whether it has sums and
-// arithmetic on attributes.
+// Counts reports whether the problem's logic has counts.
 func Counts(p *learn.Problem) bool { return p.Logic != learn.FO && p.Logic != learn.MSO }
 
-// Sums is described at [Counts].
+// Sums reports whether the problem's logic has sums, and arithmetic on attributes.
 func Sums(p *learn.Problem) bool { return p.Logic == learn.Auto || p.Logic == learn.FOWA }
 
 // stocker fills the stock of a new table.
@@ -171,7 +170,7 @@ func (k *stocker) addValue(v *Feature) {
 	if v.Op != Attribute {
 		k.cheap = append(k.cheap, v)
 	} else if !v.summary.complete && v.Attribute != k.table.World.Sorts.Numeral() {
-		k.add(finish(&Feature{Op: Missing, Table: k.table, Args: []*Feature{v}}))
+		k.add(IsMissing(v))
 	}
 	if v.Spread() == 0 {
 		v.values = nil
@@ -333,8 +332,11 @@ func (k *stocker) isShared(f *Feature) bool {
 	isEquation := f.Op == Compare && f.Order == logic.Eq && len(f.Args) == 2 && f.Args[0].Op != Degree
 	isIdentity := isEquation && f.Args[0].Op == Variable && f.Terms == nil
 	isOfTerms := f.Op == Holds && f.Step.Free() == 0 && f.Terms != nil
-	return k.table.Depth > 0 && k.isLink(f) && (isEquation && !isIdentity || isOfTerms) &&
-		f.Rows.Count() >= k.table.Parent().Rows/2
+	if k.table.Depth == 0 || !k.isLink(f) {
+		return false
+	}
+	hasSameValue := isEquation && !isIdentity || isOfTerms
+	return hasSameValue && f.Rows.Count() >= k.table.Parent().Rows/2
 }
 
 // findOther returns the formula that a join has not led back to a variable in hand, or nil
@@ -361,7 +363,8 @@ func (k *stocker) bundle() {
 	var groups [2][]*Feature
 	for _, literal := range k.literals {
 		if key := SplitKey(t, literal.Rows); !seen[key] {
-			seen[key], k.Literals = true, append(k.Literals, literal)
+			seen[key] = true
+			k.Literals = append(k.Literals, literal)
 			if len(k.Shared) < tuning.SharedValues && k.isShared(literal) {
 				k.Shared = append(k.Shared, literal)
 			}

@@ -32,7 +32,8 @@ func (f *Feature) Term() (term logic.Term, atoms int) {
 		more, atom := w.bind(w.ready(f.Terms)[0])
 		vars, references = append(vars, more...), append(references, atom)
 	}
-	if term = w.term(f); references != nil {
+	term = w.term(f)
+	if references != nil {
 		term = logic.Aggregate{Op: logic.Max, Vars: vars, Value: term, Body: logic.Conjoin(references...)}
 	}
 	term = logic.MapChildren(term, func(child logic.Node) logic.Node {
@@ -59,7 +60,8 @@ func NewTally(t *ground.Table, id uint64, values []float64, bits float32) *Featu
 func (f *Feature) Dictionary() *ground.Dictionary[int64] {
 	codes := make([]int64, f.Table.Rows)
 	for row, code := range f.Values() {
-		if codes[row] = int64(code); math.IsNaN(code) {
+		codes[row] = int64(code)
+		if math.IsNaN(code) {
 			codes[row] = ground.NoCode
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"folearn/erm/internal/ground"
 	"folearn/erm/learn"
+	"folearn/internal/lists"
 	"folearn/logic"
 	"folearn/structure"
 )
@@ -109,9 +110,10 @@ func (w *writer) formula(f *Feature) logic.Formula {
 					rest = append(rest, arg)
 				}
 			}
-			if part = Join(f.Op, users...); len(users) == 1 {
+			if len(users) == 1 {
 				continue
 			}
+			part = Join(f.Op, users...)
 		}
 		undefined := f.Table.All.AndNot(f.Table.Spread(step.Table, step.Matched))
 		accepted := undefined.Common(part.Rows)
@@ -162,11 +164,7 @@ func (w *writer) plain(f *Feature) logic.Formula {
 	case Not:
 		return logic.Not{Body: w.formula(f.Args[0])}
 	case And, Or:
-		parts := make([]logic.Formula, len(f.Args))
-		for i, arg := range f.Args {
-			parts[i] = w.formula(arg)
-		}
-		return junction(f.Op, parts...)
+		return junction(f.Op, lists.Map(f.Args, w.formula)...)
 	case Iff:
 		return logic.Iff{Left: w.formula(f.Args[0]), Right: w.formula(f.Args[1])}
 	case Exists:

@@ -40,17 +40,24 @@ type Edge struct {
 // IsJoin reports whether the edge is a join, and not a lookup.
 func (e *Edge) IsJoin() bool { return e.Step != nil }
 
-// IsAnother reports whether the edge repeats the join that led to its table.
-func (e *Edge) IsAnother() bool {
-	return e.Sibling && e.Step.Relation == e.From.Entry.Step.Relation && slices.Equal(e.Step.Args, e.From.Entry.Step.Args)
+// IsClosed reports whether the edge has yet to be opened.
+func (e *Edge) IsClosed() bool { return e.To == nil && !e.Failed }
+
+// IsUnlikeSibling reports whether the edge is a sibling that does not repeat the join that led to its table.
+func (e *Edge) IsUnlikeSibling() bool {
+	if !e.Sibling {
+		return false
+	}
+	entry := e.From.Entry.Step
+	return e.Step.Relation != entry.Relation || !slices.Equal(e.Step.Args, entry.Args)
 }
 
-// IsAstray reports whether the edge is a join that is seldom meant.
-func (e *Edge) IsAstray() bool { return e.IsJoin() && e.Step.Astray }
+// LeadsToMembers reports whether the edge is a join from a class to its members, as [Step.Astray] describes.
+func (e *Edge) LeadsToMembers() bool { return e.IsJoin() && e.Step.Astray }
 
-// IsAimless reports whether the edge is a join that finds much the same for every example, and
+// IsSameForAll reports whether the edge is a join that finds much the same for every example, and
 // is more than a step to a few neighbours, as on a board.
-func (e *Edge) IsAimless() bool {
+func (e *Edge) IsSameForAll() bool {
 	if !e.IsJoin() || !e.Step.IsStatic() {
 		return false
 	}
@@ -82,7 +89,8 @@ func (t *Table) addClosure(s *Step, size int) {
 	p, ends := t.World.Problem, t.World.Sorts.At(s.Relation)
 	isAllowed := p.Logic == learn.Auto && p.Rank == learn.Unbounded && p.Partial == nil
 	isChain := len(ends) == 2 && s.Free() == 1 && ends[0].Distance(ends[1]) == 0
-	if !isAllowed || !isChain || s.Terms != nil || t.Depth > 1 || t.World.sees[s.Relation.Index()] != nil {
+	isNearRoot := s.Terms == nil && t.Depth <= 1
+	if !isAllowed || !isChain || !isNearRoot || t.World.isFiltered(s.Relation) {
 		return
 	}
 	closure := &Step{Table: t, Relation: s.Relation, Closure: true, Args: s.Args, anchor: s.anchor}
@@ -94,7 +102,7 @@ func (t *Table) addClosure(s *Step, size int) {
 // addHub offers to make a join once for each distinct value, if that saves much.
 func (x *explorer) addHub(in *incidence) {
 	isHub := in.total >= 4*in.distinct && in.distinct >= tuning.HubDegree/2*len(in.lists)
-	if !isHub || x.World.sees[in.at.Relation.Index()] != nil {
+	if !isHub || x.World.isFiltered(in.at.Relation) {
 		return
 	}
 	at := slices.IndexFunc(x.Edges, func(e *Edge) bool { return e.Hub == x.newest })
@@ -189,7 +197,8 @@ func (e *Edge) buildJoin(t *Table, m *matches, chosen bitset.Set) {
 			t.ancestors[depth] = Gather(rows, up, 0)
 		}
 	}
-	if t.ancestors[e.From.Depth] = up; e.From.Example != nil {
+	t.ancestors[e.From.Depth] = up
+	if e.From.Example != nil {
 		t.Example = t.ancestors[0]
 	}
 	e.Starts = make([]int32, e.From.Rows+1)

@@ -49,7 +49,7 @@ func (t *Table) explore() {
 	}
 	x.allowance = int64(x.reach * x.reach * float32(tuning.ExploreCells*(t.Rows+tuning.FirstSample/8)))
 	// No join makes up for an atom that is missing near the root, so those get much from the first round on.
-	isNear := t.Entry == nil || t.Depth == 1 && t.Entry.Terms() == nil && slices.Contains(t.Entry.Step.Args, t.World.first)
+	isNear := t.Entry == nil || t.isJoinedToFirst()
 	if t.Entry == nil {
 		x.allowance = max(16*x.allowance, 2*tuning.FirstWork)
 	} else if isNear {
@@ -67,6 +67,11 @@ func (t *Table) explore() {
 	}
 	t.IsIncomplete = t.IsIncomplete && isNear
 	t.addSiblings()
+}
+
+// isJoinedToFirst reports whether one join from the examples' first element leads to t.
+func (t *Table) isJoinedToFirst() bool {
+	return t.Depth == 1 && t.Entry.Terms() == nil && slices.Contains(t.Entry.Step.Args, t.World.first)
 }
 
 func (x *explorer) visitColumns() {
@@ -142,7 +147,7 @@ func (x *explorer) joinFrom(at *sorts.Sort) {
 		return
 	}
 	args := with(make([]*Column, at.Relation.Arity()), at.Index, x.newest)
-	isWhole := x.World.sees[at.Relation.Index()] == nil
+	isWhole := !x.World.isFiltered(at.Relation)
 	switch {
 	case len(args) == 1 && isWhole:
 		x.addDegrees(args, at, in)
@@ -173,17 +178,23 @@ func (x *explorer) joinPair(args []*Column, at, other *sorts.Sort) {
 		at, other = other, at
 	}
 	isPlain := args[at.Index].Terms == nil && args[other.Index].Terms == nil
-	switch degree := total(at) / x.Rows; {
-	case x.World.isBlocked(at) || x.Work > x.limit && (!isPlain || degree > tuning.HubDegree):
-	case degree > tuning.HubDegree && len(args) > 2 && (&Step{Table: x.Table, Args: args}).IsStatic() &&
-		x.shareOf(at.Relation) > x.allowance/16: // it would lead from classes to the facts of other examples
-	case at.Index+other.Index == 1 && degree > tuning.HubDegree:
+	isHub := total(at)/x.Rows > tuning.HubDegree
+	isOverLimit := x.Work > x.limit && (!isPlain || isHub)
+	switch {
+	case x.World.isBlocked(at) || isOverLimit:
+	case isHub && x.leavesExample(at.Relation, args):
+	case isHub && at.Index+other.Index == 1:
 		m := x.find(x.incidenceOf(args[0], x.World.Sorts.At(at.Relation)[0]), x.valuesOf(args[1]))
 		x.bind(args, at.Index, m, bitset.Full(len(m.rows)), 0)
-	case degree <= tuning.HubDegree || int64(total(at)) <= min(x.allowance/8, tuning.MostRows):
+	case !isHub || int64(total(at)) <= min(x.allowance/8, tuning.MostRows):
 		m := x.read(x.incidenceOf(args[at.Index], at))
 		x.bind(args, at.Index, m, x.having(m, other.Index, args[other.Index]), 0)
 	}
+}
+
+// leavesExample reports whether an atom would lead from classes alone to the facts of other examples.
+func (x *explorer) leavesExample(r *structure.Relation, args []*Column) bool {
+	return len(args) > 2 && (&Step{Table: x.Table, Args: args}).IsStatic() && x.shareOf(r) > x.allowance/16
 }
 
 // fits reports whether a column may stand at a position of an atom.
@@ -239,7 +250,8 @@ func (x *explorer) bind(args []*Column, anchor int, m *matches, chosen bitset.Se
 		for _, c := range x.visible {
 			isPlain := len(args) <= 3 && c.Terms == nil && step.Terms == nil
 			isRepeated := len(args) > 3 && slices.Contains(args, c)
-			if step.Args[index] == nil && !isRepeated && (isPlain || x.Work < x.limit) && x.fits(c, positions[index], args) {
+			isAffordable := isPlain || x.Work < x.limit
+			if step.Args[index] == nil && !isRepeated && isAffordable && x.fits(c, positions[index], args) {
 				x.Work += int64(len(chosen) + 20)
 				x.bind(with(args, index, c), anchor, m, chosen.And(x.having(m, index, c)), index+1)
 			}
@@ -263,7 +275,8 @@ func (x *explorer) newStep(r *structure.Relation, args []*Column, anchor int) *S
 	if s.Free() > 0 {
 		s.Bits++
 	}
-	if s.Astray = x.leadsAstray(s); s.Astray {
+	s.Astray = x.leadsToMembers(s)
+	if s.Astray {
 		s.Bits += 2 * tuning.RareBits
 	}
 	return s
@@ -284,9 +297,9 @@ func (x *explorer) argumentBits(c *Column, at *sorts.Sort) float32 {
 	return Log2(max(2, choices))
 }
 
-// leadsAstray reports whether a step goes from a few classes to their many members.
-func (x *explorer) leadsAstray(s *Step) bool {
-	if times, _ := x.World.Problem.View.AsOf(); times != nil && x.World.sees[s.Relation.Index()] != nil {
+// leadsToMembers reports whether a step goes from a few classes to their many members.
+func (x *explorer) leadsToMembers(s *Step) bool {
+	if times, _ := x.World.Problem.View.AsOf(); times != nil && x.World.isFiltered(s.Relation) {
 		return false // however few the stores are, each has its own history
 	}
 	things, classes := 0, 0

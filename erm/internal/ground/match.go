@@ -158,8 +158,11 @@ func (t *Table) reach(at *sorts.Sort, keys *Dictionary[structure.Element], limit
 
 // hides reports whether t may not read r: its rows serve many examples, whose views differ.
 func (t *Table) hides(r *structure.Relation) bool {
-	return t.Example == nil && t.World.sees[r.Index()] != nil
+	return t.Example == nil && t.World.isFiltered(r)
 }
+
+// isFiltered reports whether some facts of r are out of some example's view.
+func (w *World) isFiltered(r *structure.Relation) bool { return w.sees[r.Index()] != nil }
 
 // isBlocked reports whether the structure may lack some facts at the elements of a position.
 func (w *World) isBlocked(at *sorts.Sort) bool {

@@ -8,6 +8,7 @@
 package ground
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -150,7 +151,8 @@ func NewRoot(p *learn.Problem, reach float32) *Table {
 		c.Bits = t.variableBits()
 		t.Columns = append(t.Columns, c)
 	}
-	if w.first = t.Columns[0]; p.Literals == nil {
+	w.first = t.Columns[0]
+	if p.Literals == nil {
 		t.explore()
 	}
 	return t
@@ -250,15 +252,10 @@ const NoCode = math.MinInt64
 type Terms []*Step
 
 func compareSteps(a, b *Step) int {
-	switch {
-	case a.Relation != b.Relation:
+	if a.Relation != b.Relation {
 		return a.Relation.Index() - b.Relation.Index()
-	case a.ID < b.ID:
-		return -1
-	case a.ID > b.ID:
-		return 1
 	}
-	return 0
+	return cmp.Compare(a.ID, b.ID)
 }
 
 // Union returns the steps of both sets. It changes neither.

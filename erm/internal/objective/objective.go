@@ -102,7 +102,7 @@ func (o *Objective) Constant() Tally {
 	return none
 }
 
-// ErrorBits returns about what it would save to mend one more error.
+// ErrorBits returns about what it would save to fix one more error.
 func (o *Objective) ErrorBits(t Tally) float64 {
 	return math.Log2(max(1.5, float64(o.Positives+o.Negatives)/(o.Loss(t)+1)-1)) +
 		min(1, tuning.NoiseBits/float64(o.Positives+o.Negatives))

@@ -3,7 +3,7 @@
 // It pushes the labels down to that place. All that lies between the place and the root
 // becomes a circuit over the rows that can still change an example's label, so depth and
 // nesting cost nothing special. A word of 64 bits for each of those rows then runs
-// through the circuit, and yields how many errors each formula would mend and make.
+// through the circuit, and yields how many errors each formula would fix and make.
 package sieve
 
 import (
@@ -34,7 +34,7 @@ type Hole struct {
 	strata [4]int
 	// scales say for how many open examples of each kind one stands. They are 1 in an exact hole.
 	scales [2]float32
-	fixed  [2]int32 // the errors that are mended and made whatever fills the hole
+	always [2]int32 // the errors that are fixed and made whatever fills the hole
 }
 
 // signal says of each row of a table whether a formula's value there depends on the hole.
@@ -130,13 +130,14 @@ func (h *Hole) listExamples(s signal, base, wrong bitset.Set, most int) {
 	h.Open = s.free
 	differs := s.value.Xor(base)
 	changed := differs.AndNot(s.free)
-	h.fixed = [2]int32{int32(changed.Common(wrong)), int32(changed.Count() - changed.Common(wrong))}
+	h.always = [2]int32{int32(changed.Common(wrong)), int32(changed.Count() - changed.Common(wrong))}
 	h.Rows = make([]int32, 0, s.free.Count())
 	for i, examples := range [2]bitset.Set{s.free.And(wrong), s.free.AndNot(wrong)} {
 		stride, skip := (examples.Count()-1)/most+1, 0
 		for k, part := range [2]bitset.Set{examples.AndNot(differs), examples.And(differs)} {
 			for example := range part.All {
-				if skip--; skip < 0 {
+				skip--
+				if skip < 0 {
 					h.Rows, skip = append(h.Rows, int32(example)), stride-1
 					h.strata[2*i+k]++
 				}

@@ -22,7 +22,8 @@ func (g *gate) run(in, out []uint64, negate uint64) {
 		g.sums.run(in, out, negate)
 	case g.sources != nil:
 		for i, source := range g.sources {
-			if out[i] = 0; source >= 0 {
+			out[i] = 0
+			if source >= 0 {
 				out[i] = in[source] ^ negate
 			}
 		}
@@ -35,10 +36,10 @@ func (g *gate) run(in, out []uint64, negate uint64) {
 	}
 }
 
-// Outcome says, for each of 64 fillings, how many errors it mends and how many it makes.
+// Outcome says, for each of 64 fillings, how many errors it fixes and how many it makes.
 type Outcome struct {
-	Mended, Broken [64]int32
-	Negated        bool // it is the outcome of their negations
+	Fixed, Broken [64]int32
+	Negated       bool // it is the outcome of their negations
 }
 
 // Scratch is the memory of one worker.
@@ -75,7 +76,8 @@ const (
 func (h *Hole) SiftCuts(s *Scratch, values, cuts []float64, side Side, visit func(*Outcome)) {
 	var padded, words [64]uint64 // words are by the number of cuts that a value reaches
 	for i := range padded {
-		if padded[i] = math.MaxUint64; i < len(cuts) {
+		padded[i] = math.MaxUint64
+		if i < len(cuts) {
 			padded[i] = ordered(cuts[i])
 		}
 	}
@@ -95,7 +97,8 @@ func (h *Hole) SiftCuts(s *Scratch, values, cuts []float64, side Side, visit fun
 		reached += 4 & isAtMost(padded[(reached+3)&63], v)
 		reached += 2 & isAtMost(padded[(reached+1)&63], v)
 		reached += 1 & isAtMost(padded[reached&63], v)
-		if in[i] = words[reached&63]; math.IsNaN(values[row]) {
+		in[i] = words[reached&63]
+		if math.IsNaN(values[row]) {
 			in[i] = 0
 		}
 	}
@@ -123,9 +126,11 @@ func (h *Hole) sift(s *Scratch, in []uint64, visit func(*Outcome)) {
 	if len(h.gates) > 0 {
 		h.count(s, h.run(s, in, math.MaxUint64))
 	} else {
-		mended, broken := 2*h.fixed[0]+int32(h.strata[0]+h.strata[1]), 2*h.fixed[1]+int32(h.strata[2]+h.strata[3])
+		// With no gate between, a negation changes just the open examples that the formula leaves.
+		fixed := 2*h.always[0] + int32(h.strata[0]+h.strata[1])
+		broken := 2*h.always[1] + int32(h.strata[2]+h.strata[3])
 		for lane := range 64 {
-			o.Mended[lane], o.Broken[lane] = mended-o.Mended[lane], broken-o.Broken[lane]
+			o.Fixed[lane], o.Broken[lane] = fixed-o.Fixed[lane], broken-o.Broken[lane]
 		}
 	}
 	o.Negated = true
@@ -144,7 +149,7 @@ func (h *Hole) run(s *Scratch, in []uint64, negate uint64) []uint64 {
 
 // count sets the outcome from the circuit's output for each open example.
 func (h *Hole) count(s *Scratch, out []uint64) {
-	for kind, changed := range [2]*[64]int32{&s.outcome.Mended, &s.outcome.Broken} {
+	for kind, changed := range [2]*[64]int32{&s.outcome.Fixed, &s.outcome.Broken} {
 		ifTrue, ifFalse := h.strata[2*kind], h.strata[2*kind+1]
 		CountByBit(out[:ifTrue], changed)
 		if ifFalse > 0 {
@@ -153,9 +158,9 @@ func (h *Hole) count(s *Scratch, out []uint64) {
 				changed[lane] += int32(ifFalse) - n
 			}
 		}
-		if scale := h.scales[kind]; scale > 1 || h.fixed[kind] > 0 {
+		if scale := h.scales[kind]; scale > 1 || h.always[kind] > 0 {
 			for lane, n := range changed {
-				changed[lane] = h.fixed[kind] + int32(float32(scale*float32(n))+0.5)
+				changed[lane] = h.always[kind] + int32(float32(scale*float32(n))+0.5)
 			}
 		}
 		out = out[ifTrue+ifFalse:]

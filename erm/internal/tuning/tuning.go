@@ -14,8 +14,8 @@ const (
 	OperatorBits = 2
 	// RareBits is added for what rules seldom use: closures, equivalences, remainders.
 	RareBits = 3
-	// MeansBits is paid once by a formula with negations, and likewise with names, counts or arithmetic.
-	MeansBits = 2.5
+	// ConstructBits is paid once by a formula with negations, and likewise with names, counts or arithmetic.
+	ConstructBits = 2.5
 	// LoneNameBits is added for naming an element that serves one example. It is divided
 	// by the number of examples that the name serves.
 	LoneNameBits = 16
@@ -88,9 +88,9 @@ const (
 	FirstReach = 12
 	ReachStep  = 4
 	// PatienceWork is what the search spends without a gain, for each bit that
-	// is left to save, up to MostHope bits.
+	// is left to save, up to MostProspect bits.
 	PatienceWork = 1.2e6
-	MostHope     = 1400
+	MostProspect = 1400
 	// MostDivisor is the greatest number by which remainders are taken.
 	MostDivisor = 5
 	// FirstWidth is the number of drafts that the first round grows side by side.

@@ -9,12 +9,12 @@ import (
 	"folearn/erm/internal/sieve"
 )
 
-// lingering is how long a goroutine stays awake for more to do. The search hands out jobs
+// spinTime is how long a goroutine stays awake for more to do. The search hands out jobs
 // thousands of times a second, and waking a sleeping core takes as long as many of them do.
-const lingering = 500 * time.Microsecond
+const spinTime = 500 * time.Microsecond
 
-// crew runs batches of jobs on several cores. Its helpers end by themselves when they are left idle.
-type crew struct {
+// pool runs batches of jobs on several cores. Its helpers end by themselves when they are left idle.
+type pool struct {
 	workers []worker // the first is the caller's
 	latest  atomic.Pointer[batch]
 }
@@ -22,8 +22,8 @@ type crew struct {
 // worker is what one goroutine may change.
 type worker struct {
 	sieve.Scratch
-	work     int64
-	isManned atomic.Bool
+	work      int64
+	isRunning atomic.Bool
 }
 
 type batch struct {
@@ -36,17 +36,17 @@ type batch struct {
 
 // do runs the jobs and returns their work. Each writes only to its own place in the
 // results, so their order does not matter.
-func (c *crew) do(jobs int, run func(w *worker, job int)) (work int64) {
+func (c *pool) do(jobs int, run func(w *worker, job int)) (work int64) {
 	b := &batch{jobs: int64(jobs), run: run}
 	b.unfinished.Add(jobs)
 	c.latest.Store(b)
 	for i := 1; i < min(len(c.workers), jobs); i++ {
-		if w := &c.workers[i]; w.isManned.CompareAndSwap(false, true) {
+		if w := &c.workers[i]; w.isRunning.CompareAndSwap(false, true) {
 			go c.help(w)
 		}
 	}
 	b.workOff(&c.workers[0])
-	linger(func() bool { return b.finished.Load() == b.jobs })
+	spinUntil(func() bool { return b.finished.Load() == b.jobs })
 	b.unfinished.Wait()
 	for i := range c.workers {
 		work += c.workers[i].work
@@ -55,9 +55,9 @@ func (c *crew) do(jobs int, run func(w *worker, job int)) (work int64) {
 	return work
 }
 
-func (c *crew) help(w *worker) {
-	defer w.isManned.Store(false)
-	for done := (*batch)(nil); linger(func() bool { return c.latest.Load() != done }); {
+func (c *pool) help(w *worker) {
+	defer w.isRunning.Store(false)
+	for done := (*batch)(nil); spinUntil(func() bool { return c.latest.Load() != done }); {
 		done = c.latest.Load()
 		done.workOff(w)
 	}
@@ -71,12 +71,12 @@ func (b *batch) workOff(w *worker) {
 	}
 }
 
-// linger waits a short time for something to happen, and reports whether it did.
-func linger(hasHappened func() bool) bool {
+// spinUntil waits a short time for something to happen, and reports whether it did.
+func spinUntil(hasHappened func() bool) bool {
 	if hasHappened() {
 		return true
 	}
-	for start := time.Now(); time.Since(start) < lingering; runtime.Gosched() {
+	for start := time.Now(); time.Since(start) < spinTime; runtime.Gosched() {
 		if hasHappened() {
 			return true
 		}

@@ -15,13 +15,13 @@ type choice struct {
 	route   *route
 	literal *feature.Feature
 	negated bool // at the route's end
-	// onward is set if no join on the route may lead back to an element in hand. Otherwise
+	// neverBack is set if no join on the route may lead back to an element in hand. Otherwise
 	// every element has a neighbour that is like it: itself.
-	onward bool
+	neverBack bool
 	// link, if set, holds beside the literal. It joins by a value that two things share.
 	link *feature.Feature
-	// level marks a choice that may tell nothing by itself, and is meant to lead on to a second literal.
-	level bool
+	// isOpening marks a choice that may tell nothing by itself, and is meant to lead on to a second literal.
+	isOpening bool
 }
 
 func (c choice) formula(space *feature.Space) *feature.Feature {
@@ -30,7 +30,7 @@ func (c choice) formula(space *feature.Space) *feature.Feature {
 		f = feature.Join(feature.And, c.link, f)
 	}
 	for p := c.route; p != nil; p = p.before {
-		if other := space.Stock(p.edge.To).Other; c.onward && other != nil {
+		if other := space.Stock(p.edge.To).Other; c.neverBack && other != nil {
 			f = feature.Join(feature.And, other, f)
 		}
 		f = feature.Along(p.edge, f)
@@ -44,7 +44,7 @@ func (c choice) family() uint64 {
 	if f := c.literal; f.Op == feature.Compare && len(f.Args) == 1 && f.Args[0].IsNumeric() {
 		id = f.Args[0].ID
 	}
-	if c.onward {
+	if c.neverBack {
 		id++
 	}
 	if c.link != nil {
@@ -66,7 +66,7 @@ type bundle struct {
 // menu holds the choices at the sites of one table. Of those that hold at the same rows, or
 // at just the others, it takes none that is dearer than one it has.
 type menu struct {
-	*outlook
+	*frontier
 	table   *ground.Table
 	bundles []*bundle
 	last    []entry            // the choices of the last bundle, while it has room
@@ -83,7 +83,8 @@ type entry struct {
 
 // newMenu returns the menu of the literals in a table's stock.
 func (r *round) newMenu(t *ground.Table) *menu {
-	m, stock := &menu{outlook: r.newOutlook(t), table: t, seen: map[uint64]float32{}}, r.space.Stock(t)
+	m := &menu{frontier: r.newFrontier(t), table: t, seen: map[uint64]float32{}}
+	stock := r.space.Stock(t)
 	m.isNew(t.All, 0)
 	entries := make([]entry, len(stock.Literals))
 	for i, literal := range stock.Literals {
@@ -94,6 +95,7 @@ func (r *round) newMenu(t *ground.Table) *menu {
 	return m
 }
 
+// isNew notes a choice, and reports whether the menu has none that splits the rows alike for as few bits.
 func (m *menu) isNew(rows bitset.Set, bits float32) bool {
 	key := feature.SplitKey(m.table, rows)
 	if known, ok := m.seen[key]; ok && known <= bits {
@@ -118,7 +120,8 @@ func (m *menu) add(entries []entry) {
 			b.choices[i], b.bits[i], sets[i] = e.choice, e.bits, e.rows
 		}
 		b.words = bitset.Transpose(sets)
-		m.bundles, m.last = append(m.bundles, b), part[:len(part)%64]
+		m.bundles = append(m.bundles, b)
+		m.last = part[:len(part)%64]
 		m.work += int64(3 * m.table.Rows)
 	}
 	slices.SortStableFunc(m.bundles, func(a, b *bundle) int { return cmp.Compare(a.bits[0], b.bits[0]) })
@@ -135,7 +138,7 @@ func (m *menu) lift(space *feature.Space) {
 			if !p.edge.Sibling || source.Links {
 				entries = m.appendLifted(entries, space, choice{route: p}, source)
 				entries = m.appendLifted(entries, space, choice{route: p, negated: true}, source)
-				entries = m.appendLifted(entries, space, choice{route: p, onward: true}, source)
+				entries = m.appendLifted(entries, space, choice{route: p, neverBack: true}, source)
 			}
 		}
 		for i := 0; i < len(stock.Shared) && p.isDirect(); i++ {
@@ -160,12 +163,12 @@ func liftBits(p *route) float32 {
 func (m *menu) appendLifted(entries []entry, space *feature.Space, c choice, source *feature.Bundle) []entry {
 	p := c.route
 	// A name costs more the larger the structure is, which must not hide one that stands out.
-	isWanted := func(f *feature.Feature) bool { return f.Bits <= liftBits(p) || f.IsStriking && f.Terms == nil }
+	isWanted := func(f *feature.Feature) bool { return f.Bits <= liftBits(p) || f.StandsOut && f.Terms == nil }
 	n := len(source.Literals)
 	for n > 0 && !isWanted(source.Literals[n-1]) {
 		n--
 	}
-	if n == 0 || c.onward && !p.leadsBack(space) {
+	if n == 0 || c.neverBack && !p.leadsBack(space) {
 		return entries
 	}
 	words, bits := m.bring(space, c, source.Words)
@@ -173,7 +176,7 @@ func (m *menu) appendLifted(entries []entry, space *feature.Space, c choice, sou
 	for i, rows := range bitset.Untranspose(words, n) {
 		c.literal = source.Literals[i]
 		// Only a literal that looks back can tell whether the route has turned.
-		if isWanted(c.literal) && (!c.onward || c.literal.Uses != 1<<p.edge.To.Depth) {
+		if isWanted(c.literal) && (!c.neverBack || c.literal.Uses != 1<<p.edge.To.Depth) {
 			entries = append(entries, entry{c, bits + c.literal.Bits, rows})
 		}
 	}
@@ -193,7 +196,7 @@ func (m *menu) bring(space *feature.Space, c choice, words []uint64) ([]uint64, 
 	}
 	for p := c.route; p != nil; p = p.before {
 		var among bitset.Set
-		if other := space.Stock(p.edge.To).Other; c.onward && other != nil {
+		if other := space.Stock(p.edge.To).Other; c.neverBack && other != nil {
 			among, bits = other.Rows, bits+other.Bits
 		} else if c.link != nil && p == c.route {
 			among, bits = c.link.Rows, bits+c.link.Bits
@@ -204,20 +207,22 @@ func (m *menu) bring(space *feature.Space, c choice, words []uint64) ([]uint64, 
 	return words, bits
 }
 
-// stock brings the menus of some tables up to date.
-func (r *round) stock(tables []*ground.Table) {
+// updateMenus makes the menus of some tables, opens further joins from them, and looks ahead along those.
+func (r *round) updateMenus(tables []*ground.Table, isLeading bool) {
 	menus := make([]*menu, len(tables))
 	r.parallel(len(tables), func(_ *worker, i int) {
-		if menus[i] = r.menus[tables[i]]; menus[i] == nil {
+		menus[i] = r.menus[tables[i]]
+		if menus[i] == nil {
 			menus[i] = r.newMenu(tables[i])
 		}
 	})
 	for i, t := range tables {
 		r.menus[t] = menus[i]
 	}
-	r.widen(menus)
+	r.widen(menus, isLeading)
 	r.parallel(len(menus), func(w *worker, i int) {
 		menus[i].lift(r.space)
-		w.work, menus[i].work = w.work+menus[i].work, 0
+		w.work += menus[i].work
+		menus[i].work = 0
 	})
 }

@@ -10,9 +10,9 @@ import (
 	"folearn/structure"
 )
 
-// hope returns the bits that a better formula than f might save: those of its errors, and
+// prospect returns the bits that a better formula than f might save: those of its errors, and
 // those of its parts that the labels do not amply pay for.
-func (r *round) hope(f *feature.Feature) float64 {
+func (r *round) prospect(f *feature.Feature) float64 {
 	switch {
 	case r.errors(f) == 0:
 		// One weak part may be a rare case of the rule. Several are a sign of a patchwork.
@@ -20,13 +20,13 @@ func (r *round) hope(f *feature.Feature) float64 {
 		return min(2*weak*weak/tuning.CleanBits, 2*float64(f.Bits))
 	case r.problem.Unlisted:
 		// Most of the bits only say which tuples happen to be listed. What a formula saves is a better guide.
-		return 2*tuning.ShortBits + max(0, r.objective.Bits(r.objective.Constant())-r.score(f, plain))/2
+		return 2*tuning.ShortBits + max(0, r.objective.Bits(r.objective.Constant())-r.score(f, trueScore))/2
 	case f.Op == feature.Truth:
-		return tuning.MostHope / 2 // any rule is better than none
+		return tuning.MostProspect / 2 // any rule is better than none
 	case r.mayBeClean(f):
-		return r.score(f, plain) + tuning.ShortBits
+		return r.score(f, trueScore) + tuning.ShortBits
 	}
-	return r.score(f, plain)
+	return r.score(f, trueScore)
 }
 
 // weakBits returns the bits of the parts of f that the labels do not amply pay for.
@@ -38,19 +38,24 @@ func (r *round) weakBits(f *feature.Feature) float64 {
 			tests[part.Args[0].Attribute]++
 		}
 	})
-	isCase := func(test *feature.Feature) bool {
-		return test.Args[0].Unit == feature.Text && tests[test.Args[0].Attribute] > 2
+	// A list of names may stand for a property of what they name, and a staircase of
+	// thresholds or a list of cases for one comparison.
+	mayStandIn := func(part *feature.Feature) bool {
+		if part.Op != feature.Compare {
+			return false
+		}
+		term := part.Args[0]
+		isCase := term.Unit == feature.Text && tests[term.Attribute] > 2
+		return part.IsName() || term.IsNumeric() || isCase
 	}
 	for _, p := range replacements(f, everyPart) {
 		without := p.without()
 		bits := float64(f.Bits - max(without[0].Bits, without[1].Bits))
-		if p.at.IsName() || p.at.Op == feature.Compare && (p.at.Args[0].IsNumeric() || isCase(p.at)) {
-			// A list of names may stand for a property of what they name, and a staircase of
-			// thresholds or a list of cases for one comparison.
-			weak += max(bits/4, bits-r.told(f, without)/tuning.Ample)
-		} else {
-			weak += max(0, bits-r.told(f, without)/tuning.Ample)
+		least := 0.0
+		if mayStandIn(p.at) {
+			least = bits / 4
 		}
+		weak += max(least, bits-r.told(f, without)/tuning.Ample)
 	}
 	return weak
 }
@@ -63,32 +68,32 @@ func (r *round) mayBeClean(f *feature.Feature) bool {
 	return isOneSided || t.Errors() <= max(tuning.CleanBits, r.problem.Sample.Len()/tuning.CleanBits)
 }
 
-// noteErrors records what the last extension of the best formula has shown of its errors.
-func (r *round) noteErrors() {
+// noteErrors records what the drafts for extending the best formula show of its errors.
+func (r *round) noteErrors(drafts []*draft) {
 	t := r.objective.Tally(r.best.Rows)
 	lopsided := r.objective.ListBits(t) - r.objective.SideBits(t) // more errors on one side than on the other
-	r.hasLead = r.lead > tuning.CleanBits/2
-	r.isUneven = r.hasLead || lopsided > tuning.CleanBits/2
+	r.hasClue = slices.ContainsFunc(drafts, func(d *draft) bool { return d.merits[informative] > tuning.CleanBits/2 })
+	r.isUneven = r.hasClue || lopsided > tuning.CleanBits/2
 	r.extendedAt = r.space.Work
 }
 
-// hopeWhenStuck is the hope for a formula to which nothing can be added.
-func (r *round) hopeWhenStuck(f *feature.Feature) float64 {
-	hope := r.hope(f)
+// prospectWhenStuck is the prospect for a formula to which nothing can be added.
+func (r *round) prospectWhenStuck(f *feature.Feature) float64 {
+	prospect := r.prospect(f)
 	switch {
 	case r.errors(f) == 0 || r.limited && r.errors(f) <= tuning.CleanBits:
-		return hope
+		return prospect
 	case !r.limited:
-		return min(hope/32, tuning.ShortBits/2) + min(hope, tuning.CleanBits)/2 // there is little else to try
+		return min(prospect/32, tuning.ShortBits/2) + min(prospect, tuning.CleanBits)/2 // there is little else to try
 	case r.leavesNoise():
-		return min(hope, 2*tuning.ShortBits) / math.Pow(tuning.Growth, float64(r.effort))
+		return min(prospect, 2*tuning.ShortBits) / math.Pow(tuning.Growth, float64(r.effort))
 	}
-	if r.hasLead && f.Bits < 2*tuning.ShortBits && !r.explainsLittle(f) {
-		return 2 * hope // a rule has been found, and its errors show that a part of it is missing
+	if r.hasClue && f.Bits < 2*tuning.ShortBits && !r.explainsLittle(f) {
+		return 2 * prospect // a rule has been found, and its errors show that a part of it is missing
 	}
 	// A formula that is long already consists of many small effects, and lacks no great one.
 	length := max(1, float64(f.Bits)/(2*tuning.ShortBits))
-	return min(hope/(length*length), tuning.MostHope/2)
+	return min(prospect/(length*length), tuning.MostProspect/2)
 }
 
 // leavesNoise reports whether the errors of the best formula are of no use to a further round.
@@ -98,7 +103,7 @@ func (r *round) leavesNoise() bool {
 		return false
 	}
 	isUntried := func(e *ground.Edge) bool {
-		return e.To == nil && !e.Failed && e.IsJoin() && len(e.Terms()) <= 1 && !e.IsAstray() && !e.IsAimless()
+		return e.IsClosed() && e.IsJoin() && isPlainStep(e)
 	}
 	if r.effort == 0 && r.explainsLittle(r.best) && slices.ContainsFunc(r.space.Root.Edges, isUntried) {
 		return false
@@ -107,10 +112,13 @@ func (r *round) leavesNoise() bool {
 		return true
 	}
 	// Small gains on a long formula are patches, which may have covered the traces of a missing part.
-	isPatched := r.best.Bits > tuning.ShortBits && r.score(r.best, plain) < r.budget.score
-	return !r.hasLead && (r.effort > 0 || !r.isUneven && !isPatched)
+	isPatched := r.best.Bits > tuning.ShortBits && r.score(r.best, trueScore) < r.budget.score
+	if r.effort == 0 && (r.isUneven || isPatched) {
+		return false
+	}
+	return !r.hasClue
 }
 
 func (r *round) explainsLittle(f *feature.Feature) bool {
-	return r.labelBits(f, plain) >= 3*r.labelsAlone/4
+	return r.labelBits(f, trueScore) >= 3*r.labelsAlone/4
 }
