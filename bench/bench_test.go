@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"image/png"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -102,7 +103,7 @@ func TestPlantedLabels(t *testing.T) {
 
 func TestSummarise(t *testing.T) {
 	run := func(task, system, status string, wall float64) Run {
-		return Run{Task: task, System: system, Status: status, Usage: Usage{Wall: wall}}
+		return Run{Task: task, System: system, Measurement: Measurement{Status: status, Usage: Usage{Wall: wall}}}
 	}
 	var got []string
 	for _, s := range Summarise([]Run{
@@ -118,7 +119,8 @@ func TestSummarise(t *testing.T) {
 
 func TestPlot(t *testing.T) {
 	s := Sweep{Axis: SizeAxis, Values: []int{1000, 1_000_000}, Learners: []string{"search", Naive}}
-	for _, points := range [][]Point{nil, {{Value: 1000, Learner: Naive, Status: estimated, Usage: Usage{Wall: 10}}}} {
+	estimate := Measurement{Status: Estimated, Usage: Usage{Wall: 10}}
+	for _, points := range [][]Point{nil, {{Value: 1000, Learner: Naive, Measurement: estimate}}} {
 		var svg, picture bytes.Buffer
 		if err := s.Plot(&svg, "svg", points); err != nil || !strings.Contains(svg.String(), ">1M<") {
 			t.Errorf("the SVG lacks the axis: %v", err)
@@ -129,6 +131,18 @@ func TestPlot(t *testing.T) {
 		if _, err := png.DecodeConfig(&picture); err != nil {
 			t.Error(err)
 		}
+	}
+}
+
+func TestLearnersLookDifferent(t *testing.T) {
+	s, seen := Sweep{Learners: slices.Sorted(maps.Keys(learnerFlags))}, map[string]string{}
+	for _, learner := range s.Learners {
+		_, glyph := s.style(learner)
+		look := fmt.Sprintf("%v %T", glyph.Color, glyph.Shape)
+		if other, ok := seen[look]; ok {
+			t.Errorf("%s and %s are drawn alike", learner, other)
+		}
+		seen[look] = learner
 	}
 }
 

@@ -18,16 +18,16 @@ type Family struct {
 	// Degree is the default of Graph.Degree, or 0 if the family takes none.
 	Degree int
 
-	edges func(g sketch) error
-	// pairs bounds the number of edges, so that a hopeless size is refused at once.
+	edges func(g drawing) error
+	// pairs bounds the number of edges, so that a graph that is too large is refused at once.
 	pairs func(n, degree float64) float64
 }
 
 // StringFamily names the family whose members are strings, for learning in MSO.
 const StringFamily = "string"
 
-// sketch is a graph being drawn on the vertices 0 to n-1.
-type sketch struct {
+// drawing is a graph in the making, on the vertices 0 to n-1. A family adds its edges by calling edge.
+type drawing struct {
 	n, degree int
 	random    *rand.Rand
 	edge      func(a, b int)
@@ -37,19 +37,17 @@ type sketch struct {
 // built in linear time.
 func Families() []Family {
 	linear := func(n, degree float64) float64 { return n * max(3, degree/2) }
+	onePerVertex := func(n, _ float64) float64 { return n }
+	nLogN := func(n, _ float64) float64 { return n * math.Log2(n) / 2 }
 	return []Family{
 		{"path", "a path", 0, path, linear},
 		{"grid", "a square grid", 0, grid, linear},
 		{"regular", "random, every vertex of the given degree", 4, regular, linear},
 		{"loglog", "random regular of degree log log n", 0, regularOf(logLog), linear},
-		{"log", "random regular of degree log n", 0, regularOf(math.Log2), func(n, _ float64) float64 {
-			return n * math.Log2(n) / 2
-		}},
+		{"log", "random regular of degree log n", 0, regularOf(math.Log2), nLogN},
 		{"random", "each edge by chance, with the given mean degree", 4, sparseRandom, linear},
 		{"tree", "a uniformly random tree", 0, tree, linear},
-		{"stars", "a path of hubs, each with the given number of leaves", 1000, stars, func(n, _ float64) float64 {
-			return n
-		}},
+		{"stars", "a path of hubs, each with the given number of leaves", 1000, stars, onePerVertex},
 		{"planar", "a random stacked triangulation: planar, of unbounded degree", 0, planar, linear},
 		{"preferential", "preferential attachment, with the given mean degree", 4, preferential, linear},
 		{"dense", "each edge with probability 1/2", 0, dense, func(n, _ float64) float64 { return n * n / 4 }},
@@ -58,14 +56,14 @@ func Families() []Family {
 	}
 }
 
-func path(g sketch) error {
+func path(g drawing) error {
 	for v := 1; v < g.n; v++ {
 		g.edge(v-1, v)
 	}
 	return nil
 }
 
-func grid(g sketch) error {
+func grid(g drawing) error {
 	width := int(math.Ceil(math.Sqrt(float64(g.n))))
 	for v := range g.n {
 		if v%width > 0 {
@@ -80,8 +78,8 @@ func grid(g sketch) error {
 
 func logLog(n float64) float64 { return math.Log2(math.Log2(n)) }
 
-func regularOf(degree func(n float64) float64) func(sketch) error {
-	return func(g sketch) error {
+func regularOf(degree func(n float64) float64) func(drawing) error {
+	return func(g drawing) error {
 		g.degree = max(1, int(math.Round(degree(float64(g.n)))))
 		return regular(g)
 	}
@@ -90,7 +88,7 @@ func regularOf(degree func(n float64) float64) func(sketch) error {
 // regular pairs the ends of edges at random, and mends each loop or repeat by
 // switching it with another edge. If n times the degree is odd, one vertex
 // lacks an edge.
-func regular(g sketch) error {
+func regular(g drawing) error {
 	if g.degree > g.n/2 {
 		return errors.New("the degree of a regular graph can be at most half its size")
 	}
@@ -99,7 +97,7 @@ func regular(g sketch) error {
 		ends[i] = uint32(i / g.degree)
 	}
 	g.random.Shuffle(len(ends), func(i, j int) { ends[i], ends[j] = ends[j], ends[i] })
-	r := rows{g.degree, make([]uint32, len(ends)), make([]uint32, g.n)}
+	r := adjacency{g.degree, make([]uint32, len(ends)), make([]uint32, g.n)}
 	var clashes [][2]uint32
 	for i := 1; i < len(ends); i += 2 {
 		if a, b := ends[i-1], ends[i]; r.canJoin(a, b) {
@@ -123,32 +121,32 @@ func regular(g sketch) error {
 	return nil
 }
 
-// rows holds adjacency lists of bounded length.
-type rows struct {
-	width     int
-	cells     []uint32
-	occupancy []uint32
+// adjacency holds lists of neighbours, of bounded length.
+type adjacency struct {
+	width   int
+	cells   []uint32
+	lengths []uint32
 }
 
-func (r rows) of(v uint32) []uint32 { return r.cells[int(v)*r.width:][:r.occupancy[v]] }
+func (r adjacency) of(v uint32) []uint32 { return r.cells[int(v)*r.width:][:r.lengths[v]] }
 
-func (r rows) canJoin(a, b uint32) bool { return a != b && !slices.Contains(r.of(a), b) }
+func (r adjacency) canJoin(a, b uint32) bool { return a != b && !slices.Contains(r.of(a), b) }
 
-func (r rows) push(v, neighbour uint32) {
-	r.cells[int(v)*r.width+int(r.occupancy[v])] = neighbour
-	r.occupancy[v]++
+func (r adjacency) push(v, neighbour uint32) {
+	r.cells[int(v)*r.width+int(r.lengths[v])] = neighbour
+	r.lengths[v]++
 }
 
-func (r rows) join(a, b uint32) {
+func (r adjacency) join(a, b uint32) {
 	r.push(a, b)
 	r.push(b, a)
 }
 
 // switchIn replaces a random edge c-d by a-c and b-d.
-func (r rows) switchIn(a, b uint32, random *rand.Rand) bool {
+func (r adjacency) switchIn(a, b uint32, random *rand.Rand) bool {
 	for range 10_000 {
-		c := random.Uint32N(uint32(len(r.occupancy)))
-		if r.occupancy[c] == 0 {
+		c := random.Uint32N(uint32(len(r.lengths)))
+		if r.lengths[c] == 0 {
 			continue
 		}
 		at := random.IntN(len(r.of(c)))
@@ -163,7 +161,7 @@ func (r rows) switchIn(a, b uint32, random *rand.Rand) bool {
 }
 
 // tree decodes a random Prüfer sequence.
-func tree(g sketch) error {
+func tree(g drawing) error {
 	code, pending := make([]uint32, g.n-2), make([]uint32, g.n)
 	for i := range code {
 		code[i] = g.random.Uint32N(uint32(g.n))
@@ -185,7 +183,7 @@ func tree(g sketch) error {
 	return nil
 }
 
-func stars(g sketch) error {
+func stars(g drawing) error {
 	span := g.degree + 1
 	for v := 1; v < g.n; v++ {
 		g.edge((v-1)/span*span, v)
@@ -194,7 +192,7 @@ func stars(g sketch) error {
 }
 
 // planar puts each new vertex into a random face, and joins it to the corners.
-func planar(g sketch) error {
+func planar(g drawing) error {
 	g.edge(0, 1)
 	g.edge(1, 2)
 	g.edge(0, 2)
@@ -211,7 +209,7 @@ func planar(g sketch) error {
 }
 
 // preferential picks an old vertex in proportion to its degree by picking an end of an edge.
-func preferential(g sketch) error {
+func preferential(g drawing) error {
 	each := max(1, g.degree/2)
 	ends := make([]uint32, 0, 2*each*g.n)
 	for v := 1; v < g.n; v++ {
@@ -230,9 +228,9 @@ func preferential(g sketch) error {
 	return nil
 }
 
-func dense(g sketch) error { return gen.Gnp(&edgeSink{edge: g.edge}, g.n, 0.5, g.random) }
+func dense(g drawing) error { return gen.Gnp(&edgeSink{edge: g.edge}, g.n, 0.5, g.random) }
 
-func sparseRandom(g sketch) error {
+func sparseRandom(g drawing) error {
 	return gen.Gnp(&edgeSink{edge: g.edge}, g.n, min(1, float64(g.degree)/float64(g.n-1)), g.random)
 }
 
@@ -256,7 +254,7 @@ const (
 	haystackFormula = "exists z (E(x1, z) & red(z) & blue(z))"
 )
 
-func haystack(g sketch) error {
+func haystack(g drawing) error {
 	if g.n < 3*haystackHubs {
 		return errors.New("a haystack needs at least 60 vertices")
 	}

@@ -7,12 +7,14 @@ package bench
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
 
+	"folearn/internal/lists"
 	"folearn/internal/structure/document"
 	"folearn/structure"
 )
@@ -49,29 +51,28 @@ func (g Graph) Check() error {
 }
 
 func (g Graph) family() (Family, error) {
-	var names []string
-	for _, f := range Families() {
-		names = append(names, f.Name)
-		if f.Name != g.Family {
-			continue
-		}
-		switch {
-		case g.Size < 4 || g.Size > MaxSize:
-			return f, fmt.Errorf("the size must be from 4 to %d", MaxSize)
-		case g.Degree != 0 && f.Degree == 0:
-			return f, fmt.Errorf("a degree has no effect on the family %s", f.Name)
-		case g.Degree < 0 || g.Degree >= g.Size:
-			return f, fmt.Errorf("the degree must be positive and below the size")
-		case f.pairs(float64(g.Size), float64(cmp.Or(g.Degree, f.Degree))) > MaxEdges:
-			return f, fmt.Errorf("this graph would have more than %d edges", MaxEdges)
-		case g.Colours < 0 || g.Colours > MaxColours:
-			return f, fmt.Errorf("the number of colours must be from 0 to %d", MaxColours)
-		case f.Name == haystackName && g.Colours != 2:
-			return f, fmt.Errorf("a haystack has two colours")
-		}
-		return f, nil
+	all := Families()
+	i := slices.IndexFunc(all, func(f Family) bool { return f.Name == g.Family })
+	if i < 0 {
+		names := lists.Map(all, func(f Family) string { return f.Name })
+		return Family{}, fmt.Errorf("no family is named %q; there are %s", g.Family, strings.Join(names, ", "))
 	}
-	return Family{}, fmt.Errorf("no family is named %q; there are %s", g.Family, strings.Join(names, ", "))
+	f := all[i]
+	switch {
+	case g.Size < 4 || g.Size > MaxSize:
+		return f, fmt.Errorf("the size must be from 4 to %d", MaxSize)
+	case g.Degree != 0 && f.Degree == 0:
+		return f, fmt.Errorf("a degree has no effect on the family %s", f.Name)
+	case g.Degree < 0 || g.Degree >= g.Size:
+		return f, errors.New("the degree must be positive and below the size")
+	case f.pairs(float64(g.Size), float64(cmp.Or(g.Degree, f.Degree))) > MaxEdges:
+		return f, fmt.Errorf("this graph would have more than %d edges", MaxEdges)
+	case g.Colours < 0 || g.Colours > MaxColours:
+		return f, fmt.Errorf("the number of colours must be from 0 to %d", MaxColours)
+	case f.Name == haystackName && g.Colours != 2:
+		return f, errors.New("a haystack has two colours")
+	}
+	return f, nil
 }
 
 // Build returns the graph. The same description always gives the same graph.
@@ -86,7 +87,7 @@ func (g Graph) Build() (*structure.Structure, error) {
 	}
 	b := structure.NewBuilder()
 	g.addVertices(b)
-	if err := f.edges(sketch{g.Size, cmp.Or(g.Degree, f.Degree), random, g.edgeAdder(b)}); err != nil {
+	if err := f.edges(drawing{g.Size, cmp.Or(g.Degree, f.Degree), random, g.edgeAdder(b)}); err != nil {
 		return nil, err
 	}
 	if f.Name == haystackName {

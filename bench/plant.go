@@ -22,7 +22,7 @@ const MaxExamples = 20_000_000
 const (
 	nearParameter = 0.1 // the share of draws that start at a parameter, so that it matters
 	nearPair      = 0.8 // the share of longer tuples whose elements are close
-	drawRounds    = 20  // before balance is given up
+	drawRounds    = 20  // of drawing, after which the rarer label stays rarer
 )
 
 // DefaultFormula returns the formula that is planted in g if none is given. It
@@ -56,7 +56,7 @@ type Planting struct {
 	Seed  uint64
 }
 
-// Planting returns how to draw examples from g, all but their numbers and noise.
+// Planting returns how to draw examples from g. The caller sets their numbers and the noise.
 func (g Graph) Planting() Planting {
 	p := Planting{Formula: g.DefaultFormula(), Seed: g.Seed}
 	if g.Family == haystackName {
@@ -200,7 +200,7 @@ func (d *drawer) examples(ctx context.Context, n int, noise float64) (x *load.Ex
 			x.Names = append(x.Names, d.structure.Name(e))
 		}
 		flipped := d.random.Float64() < noise
-		x.Labels = append(x.Labels, strconv.FormatBool(i < positive != flipped))
+		x.Labels = append(x.Labels, strconv.FormatBool((i < positive) != flipped))
 	}
 	return x, positive, nil
 }

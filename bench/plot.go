@@ -24,7 +24,8 @@ type measure struct {
 func measures() []measure {
 	return []measure{
 		{"Wall time (seconds)", true, func(p Point) (float64, bool) {
-			return p.Wall, p.Wall > 0 && (p.Status == estimated || p.Size != nil || p.Errors != nil)
+			hasAnswer := p.Size != nil || p.Errors != nil
+			return p.Wall, p.Wall > 0 && (hasAnswer || p.Status == Estimated)
 		}},
 		{"Elements read", true, func(p Point) (float64, bool) {
 			if p.ElementsRead == nil {
@@ -80,16 +81,18 @@ func (s Sweep) Plot(w io.Writer, format string, points []Point) error {
 
 // style returns a learner's look, in colours that the colour-blind can tell apart.
 func (s Sweep) style(learner string) (draw.LineStyle, draw.GlyphStyle) {
-	colours := []color.RGBA{{0, 114, 178, 255}, {0, 158, 115, 255}, {204, 121, 167, 255}, {230, 159, 0, 255}}
-	shapes := []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.RingGlyph{}}
-	i := slices.Index(s.Learners, learner) % len(colours)
-	if learner == Naive {
-		red := color.RGBA{213, 94, 0, 255}
-		return draw.LineStyle{Color: red, Width: 1.5, Dashes: []vg.Length{5, 3}}, draw.GlyphStyle{
-			Color: red, Radius: 3, Shape: draw.SquareGlyph{},
-		}
+	colours := []color.RGBA{
+		{0, 114, 178, 255}, {0, 158, 115, 255}, {204, 121, 167, 255}, {230, 159, 0, 255},
+		{86, 180, 233, 255}, {0, 0, 0, 255}, {140, 140, 140, 255},
 	}
-	return draw.LineStyle{Color: colours[i], Width: 1.5}, draw.GlyphStyle{Color: colours[i], Radius: 3, Shape: shapes[i]}
+	shapes := []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.RingGlyph{}}
+	i := slices.Index(s.Learners, learner)
+	line := draw.LineStyle{Color: colours[i%len(colours)], Width: 1.5}
+	shape := shapes[i%len(shapes)]
+	if learner == Naive {
+		line.Color, line.Dashes, shape = color.RGBA{213, 94, 0, 255}, []vg.Length{5, 3}, draw.SquareGlyph{}
+	}
+	return line, draw.GlyphStyle{Color: line.Color, Radius: 3, Shape: shape}
 }
 
 // legend names the learners in one row at the top.
@@ -97,17 +100,19 @@ func (s Sweep) legend(page draw.Canvas, points []Point) {
 	const margin = 8 * vg.Millimeter
 	left := 2 * margin
 	for _, learner := range s.Learners {
+		ever := func(status string) bool {
+			return slices.ContainsFunc(points, func(p Point) bool { return p.Learner == learner && p.Status == status })
+		}
 		name := learner
-		if slices.ContainsFunc(points, func(p Point) bool { return p.Learner == learner && p.Status == estimated }) {
+		if ever(Estimated) {
 			name += " (scaled up from a sample)"
-		} else if slices.ContainsFunc(points, func(p Point) bool {
-			return p.Learner == learner && p.Status == errTimeout.Error()
-		}) {
+		} else if ever(TimedOut) {
 			name += " (timed out)"
 		}
 		line, glyph := s.style(learner)
 		legend := plot.NewLegend()
-		legend.Top, legend.Left, legend.XOffs, legend.YOffs = true, true, left, -margin/2
+		legend.Top, legend.Left = true, true
+		legend.XOffs, legend.YOffs = left, -margin/2
 		legend.TextStyle.Font.Variant = "Sans"
 		legend.Add(name, &plotter.Line{LineStyle: line}, &plotter.Scatter{GlyphStyle: glyph})
 		legend.Draw(page)
@@ -169,7 +174,8 @@ func scaleY(axis *plot.Axis, logarithmic bool) {
 	for power := low; power <= high; power += math.Ceil((high - low) / 10) {
 		ticks = append(ticks, plot.Tick{Value: math.Pow(10, power), Label: abbreviate(math.Pow(10, power))})
 	}
-	axis.Scale, axis.Tick.Marker, axis.Min, axis.Max = plot.LogScale{}, ticks, math.Pow(10, low), math.Pow(10, high)
+	axis.Scale, axis.Tick.Marker = plot.LogScale{}, ticks
+	axis.Min, axis.Max = math.Pow(10, low), math.Pow(10, high)
 }
 
 func abbreviate(n float64) string {

@@ -2,15 +2,48 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"folearn/internal/files"
 )
+
+// Measurement is how one run of a learner ended, what it took and what it found.
+type Measurement struct {
+	// Status is one of the constants below, or says what went wrong.
+	Status string `json:"status"`
+	Usage
+	Outcome
+}
+
+// The statuses of a run that has not failed.
+const (
+	OK        = "ok"
+	TimedOut  = "timeout"   // its time is a lower bound
+	Estimated = "estimated" // its time was scaled up from a part of the work
+)
+
+// Failed reports whether the run tells nothing about the learner's time.
+func (m Measurement) Failed() bool {
+	return m.Status != OK && m.Status != TimedOut && m.Status != Estimated
+}
+
+// statusOf returns the status of a run that ended with err, which may be nil.
+func statusOf(err error) string {
+	if err != nil {
+		return err.Error()
+	}
+	return OK
+}
 
 // Usage is what a whole process took, with the children that it waited for.
 type Usage struct {
@@ -42,7 +75,7 @@ type TestResult struct {
 func (t *TestResult) ErrorRate() float64 { return float64(t.Errors) / float64(max(1, t.Examples)) }
 
 // errTimeout is the failure of a process that was stopped for its time.
-var errTimeout = errors.New("timeout")
+var errTimeout = errors.New(TimedOut)
 
 // gracePeriod is how long an interrupted process has to print what it has.
 const gracePeriod = 5 * time.Second
@@ -64,7 +97,8 @@ func (p process) run(ctx context.Context) ([]byte, Usage, error) {
 	}
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(limited, p.args[0], p.args[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = bytes.NewReader(p.stdin), &stdout, &stderr, gracePeriod
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(p.stdin), &stdout, &stderr
+	cmd.WaitDelay = gracePeriod
 	endGroup := inOwnGroup(cmd)
 	start := time.Now()
 	err := cmd.Run()
@@ -81,13 +115,13 @@ func (p process) run(ctx context.Context) ([]byte, Usage, error) {
 	case limited.Err() != nil:
 		err = errTimeout
 	case err != nil:
-		err = fmt.Errorf("%w: %s", err, complaint(stderr.String()))
+		err = fmt.Errorf("%w: %s", err, causeIn(stderr.String()))
 	}
 	return stdout.Bytes(), usage, err
 }
 
-// complaint picks the line of a failed program's messages that names the cause.
-func complaint(stderr string) string {
+// causeIn picks the line of a failed program's messages that names the cause.
+func causeIn(stderr string) string {
 	lines := strings.Split(strings.TrimSpace(stderr), "\n")
 	if cause, ok := strings.CutPrefix(lines[0], "folearn: "); ok {
 		return cause
@@ -105,7 +139,7 @@ func (p process) median(ctx context.Context, times int) ([]byte, Usage, error) {
 		}
 		usages = append(usages, usage)
 		if len(usages) >= times {
-			slices.SortFunc(usages, func(a, b Usage) int { return int(1e9 * (a.Wall - b.Wall)) })
+			slices.SortFunc(usages, func(a, b Usage) int { return cmp.Compare(a.Wall, b.Wall) })
 			return output, usages[len(usages)/2], nil
 		}
 	}
@@ -120,10 +154,36 @@ func (p process) decode(ctx context.Context, value any) error {
 	return json.Unmarshal(output, value)
 }
 
-// testModel scores a saved model, in a process of its own so that it is not timed.
-func testModel(ctx context.Context, folearn, model, structure, examples string) (*TestResult, error) {
-	result := new(TestResult)
-	err := process{args: []string{folearn, "predict", "--score", "--json", "--", model, structure, examples}}.decode(ctx,
-		result)
-	return result, err
+// fitRun is one measured call of folearn fit.
+type fitRun struct {
+	folearn         string // the path of the program
+	structure, test string // the test examples need not exist
+	flags           []string
+	timeout         time.Duration
+	repeat          int
+}
+
+// measure times the fit, and then tests its model. A fit that times out is tested with what it had found.
+func (r fitRun) measure(ctx context.Context) (m Measurement) {
+	scratch, err := os.MkdirTemp("", "folearn-bench-")
+	if err != nil {
+		return Measurement{Status: err.Error()}
+	}
+	defer files.Temporary(scratch)()
+	model := filepath.Join(scratch, "model.json")
+	args := slices.Concat([]string{r.folearn, "fit", "--json", "-o", model}, r.flags, []string{"--", r.structure})
+	output, usage, err := process{args: args, timeout: r.timeout}.median(ctx, r.repeat)
+	m = Measurement{Status: statusOf(err), Usage: usage}
+	if m.Failed() || len(output) == 0 {
+		return m
+	}
+	err = json.Unmarshal(output, &m.Outcome)
+	if err == nil && m.Test == nil && files.Exists(r.test) { // in a process of its own, so that it is not timed
+		predict := process{args: []string{r.folearn, "predict", "--score", "--json", "--", model, r.structure, r.test}}
+		err = predict.decode(ctx, &m.Test)
+	}
+	if err != nil {
+		m.Status, m.Test = err.Error(), nil
+	}
+	return m
 }

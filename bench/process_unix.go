@@ -5,6 +5,7 @@ package bench
 import (
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
@@ -28,10 +29,7 @@ func peakMemory(state *os.ProcessState) float64 {
 
 // shellCommand returns the arguments that run a command line with path in place of each {}.
 func shellCommand(line, path string) []string {
-	isPlain := func(r rune) bool {
-		return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || strings.ContainsRune("_-./", r)
-	}
-	if strings.TrimFunc(path, isPlain) == "" {
+	if isPlain, _ := regexp.MatchString(`^[\w./-]*$`, path); isPlain { // then {} works between quotes too
 		return []string{"sh", "-c", strings.ReplaceAll(line, "{}", path)}
 	}
 	return []string{"sh", "-c", strings.ReplaceAll(line, "{}", `"$1"`), "sh", path}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"folearn/internal/files"
+	"folearn/internal/lists"
 )
 
 // Suite runs folearn and its peers on task folders, one process at a time.
@@ -43,30 +43,18 @@ const Ours = "folearn"
 type Run struct {
 	Task   string `json:"task"`
 	System string `json:"system"`
-	// Status is "ok", "timeout", or what went wrong.
-	Status string `json:"status"`
-	Usage
-	Outcome
+	Measurement
 }
-
-// Failed reports whether the run gave neither an answer nor a lower bound on its time.
-func (r Run) Failed() bool { return r.Status != "ok" && r.Status != errTimeout.Error() }
 
 // Tasks returns dir if it is a Popper or Aleph task, and else those of its folders that are.
 func Tasks(dir string) ([]string, error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
+	if _, err := os.ReadDir(dir); err != nil {
 		return nil, files.Plain(dir, err)
 	}
 	if isTask(dir) {
 		return []string{dir}, nil
 	}
-	var tasks []string
-	for _, entry := range entries {
-		if path := filepath.Join(dir, entry.Name()); isTask(path) {
-			tasks = append(tasks, path)
-		}
-	}
+	tasks := lists.Filter(files.List(dir), isTask)
 	if len(tasks) == 0 {
 		return nil, fmt.Errorf("%s: no folder here has exs.pl or an Aleph .f file", dir)
 	}
@@ -74,9 +62,8 @@ func Tasks(dir string) ([]string, error) {
 }
 
 func isTask(dir string) bool {
-	entries, _ := os.ReadDir(dir) // a file is no task
-	return slices.ContainsFunc(entries, func(e os.DirEntry) bool {
-		return e.Name() == "exs.pl" || filepath.Ext(e.Name()) == ".f"
+	return slices.ContainsFunc(files.List(dir), func(path string) bool {
+		return filepath.Base(path) == "exs.pl" || filepath.Ext(path) == ".f"
 	})
 }
 
@@ -86,95 +73,51 @@ func (s Suite) Run(ctx context.Context, tasks []string) ([]Run, error) {
 	var runs []Run
 	for _, task := range tasks {
 		finished, err := s.RunTask(ctx, task)
-		if ctx.Err() != nil {
-			break
-		}
 		if err != nil {
-			return nil, err
+			break
 		}
 		runs = append(runs, finished...)
 	}
 	return runs, nil
 }
 
-// RunTask is one shard of Run: all systems on one task, so that they meet on one machine.
-func (s Suite) RunTask(ctx context.Context, task string) ([]Run, error) {
-	var runs []Run
+// RunTask runs all systems on one task. A cluster gives that to one worker, so that the times can be compared.
+// It fails only if ctx is cancelled.
+func (s Suite) RunTask(ctx context.Context, task string) (runs []Run, err error) {
 	for i, system := range append([]Peer{{Name: Ours}}, s.Peers...) {
-		run := Run{Task: filepath.Base(task), System: system.Name, Status: "ok"}
+		run := Run{Task: filepath.Base(task), System: system.Name}
 		if s.Progress != nil {
 			s.Progress(run.Task, run.System)
 		}
-		var err error
 		if i == 0 {
-			err = fitAndTest(ctx, s.Folearn, fitRun{task, filepath.Join(task, "test.pl"), s.Flags, s.Timeout, s.Repeat},
-				&run.Usage, &run.Outcome)
+			fit := fitRun{s.Folearn, task, filepath.Join(task, "test.pl"), s.Flags, s.Timeout, s.Repeat}
+			run.Measurement = fit.measure(ctx)
 		} else {
-			err = s.runPeer(ctx, task, system, &run)
+			run.Measurement = s.measurePeer(ctx, task, system)
 		}
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
-		}
-		if err != nil {
-			run.Status = err.Error()
 		}
 		runs = append(runs, run)
 	}
 	return runs, nil
 }
 
-// fitRun is one measured call of folearn fit.
-type fitRun struct {
-	structure, test string
-	flags           []string
-	timeout         time.Duration
-	repeat          int
-}
-
-// fitAndTest returns errTimeout, with the outcome so far, if fit had to be interrupted.
-func fitAndTest(ctx context.Context, folearn string, r fitRun, usage *Usage, outcome *Outcome) error {
-	scratch, err := os.MkdirTemp("", "folearn-bench-")
-	if err != nil {
-		return err
-	}
-	defer files.Temporary(scratch)()
-	model := filepath.Join(scratch, "model.json")
-	args := slices.Concat([]string{folearn, "fit", "--json", "-o", model}, r.flags, []string{"--", r.structure})
-	output, used, ended := process{args: args, timeout: r.timeout}.median(ctx, r.repeat)
-	*usage = used
-	if ended != nil && (!errors.Is(ended, errTimeout) || len(output) == 0) {
-		return ended
-	}
-	err = json.Unmarshal(output, outcome)
-	if err == nil && outcome.Test == nil && files.Exists(r.test) {
-		outcome.Test, err = testModel(ctx, folearn, model, r.structure, r.test)
-	}
-	if err != nil {
-		outcome.Test = nil
-		return err
-	}
-	return ended
-}
-
-func (s Suite) runPeer(ctx context.Context, task string, peer Peer, run *Run) error {
-	output, usage, ended := process{args: shellCommand(peer.Command, task), timeout: s.Timeout}.median(ctx, s.Repeat)
-	run.Usage = usage
-	if ended != nil && !errors.Is(ended, errTimeout) {
-		return ended
-	}
-	if s.Scorer != "" {
+func (s Suite) measurePeer(ctx context.Context, task string, peer Peer) Measurement {
+	output, usage, err := process{args: shellCommand(peer.Command, task), timeout: s.Timeout}.median(ctx, s.Repeat)
+	m := Measurement{Status: statusOf(err), Usage: usage}
+	switch {
+	case m.Failed():
+	case s.Scorer != "":
 		scorer := process{args: shellCommand(s.Scorer, task), stdin: output, timeout: s.Timeout}
-		if err := scorer.decode(ctx, &run.Outcome); err != nil {
-			run.Outcome = Outcome{}
-			return fmt.Errorf("scoring: %w", err)
+		if err := scorer.decode(ctx, &m.Outcome); err != nil {
+			return Measurement{Status: "scoring: " + err.Error(), Usage: usage}
 		}
-		return ended
+	case json.Unmarshal(output, &m.Outcome) != nil:
+		output = bytes.TrimSpace(output)
+		_ = json.Unmarshal(output[bytes.LastIndexByte(output, '\n')+1:], &m.Outcome) // a peer need not report
 	}
-	output = bytes.TrimSpace(output)
-	if json.Unmarshal(output, &run.Outcome) != nil {
-		_ = json.Unmarshal(output[bytes.LastIndexByte(output, '\n')+1:], &run.Outcome) // a peer need not report
-	}
-	return ended
+	return m
 }
 
 // Fastest is the name under which [Summarise] takes, task by task, the quickest peer.
@@ -227,10 +170,9 @@ func Summarise(runs []Run) []Summary {
 }
 
 func summarise(system string, runs []Run, ours map[string]Run) Summary {
-	var wall, cpu, memory, ratios []float64
+	var ratios []float64
 	errorSum, tested := 0.0, 0
 	for _, run := range runs {
-		wall, cpu, memory = append(wall, run.Wall), append(cpu, run.CPU), append(memory, run.Memory)
 		if our, ok := ours[run.Task]; ok {
 			ratios = append(ratios, run.Wall/our.Wall)
 		}
@@ -238,9 +180,10 @@ func summarise(system string, runs []Run, ours map[string]Run) Summary {
 			errorSum, tested = errorSum+run.Test.ErrorRate(), tested+1
 		}
 	}
-	s := Summary{
-		System: system, Tasks: len(runs), Usage: Usage{geometricMean(wall), geometricMean(cpu), geometricMean(memory)},
-	}
+	s := Summary{System: system, Tasks: len(runs)}
+	s.Wall = geometricMean(lists.Map(runs, func(r Run) float64 { return r.Wall }))
+	s.CPU = geometricMean(lists.Map(runs, func(r Run) float64 { return r.CPU }))
+	s.Memory = geometricMean(lists.Map(runs, func(r Run) float64 { return r.Memory }))
 	if len(ratios) > 0 {
 		s.Slowdown, s.LeastSlowdown = geometricMean(ratios), slices.Min(ratios)
 	}

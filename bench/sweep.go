@@ -4,11 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"folearn/erm/exact"
 	"folearn/erm/learn"
+	"folearn/internal/files"
+	"folearn/internal/lists"
 	"folearn/structure/load"
 )
 
@@ -27,19 +34,16 @@ const (
 // Naive names the baseline: the learner that tries every parameter tuple in the whole structure.
 const Naive = "naive"
 
-// learnerFlags returns the flags of folearn fit that select a learner.
-func learnerFlags(learner string) (flags []string, ok bool) {
-	flags, ok = map[string][]string{
-		"search":      {},
-		"exact-focn":  {"--exact", "--logic=focn"},
-		"exact-local": {"--exact", "--local"},
-		"exact-fo":    {"--exact"},
-		"epsilon":     {"--epsilon=0.02"},
-		"exact-mso":   {"--exact", "--logic=mso"},
-		"exact-size":  {"--exact", "--max-size=4"},
-		Naive:         nil,
-	}[learner]
-	return flags, ok
+// learnerFlags has the flags of folearn fit that select each learner. The naive one is no part of fit.
+var learnerFlags = map[string][]string{
+	"search":      {},
+	"exact-focn":  {"--exact", "--logic=focn"},
+	"exact-local": {"--exact", "--local"},
+	"exact-fo":    {"--exact"},
+	"epsilon":     {"--epsilon=0.02"},
+	"exact-mso":   {"--exact", "--logic=mso"},
+	"exact-size":  {"--exact", "--max-size=4"},
+	Naive:         nil,
 }
 
 // Sweep measures learners on generated indexes while one quantity grows. Each
@@ -68,47 +72,39 @@ type Sweep struct {
 type Point struct {
 	Value   int    `json:"value"`
 	Learner string `json:"learner"`
-	// Status is "ok", "timeout", "estimated", or what went wrong.
-	Status string `json:"status"`
 	// Tried is the share of the parameter tuples behind an estimate.
 	Tried float64 `json:"share_tried,omitempty"`
-	Usage
-	Outcome
+	Measurement
 }
 
-const estimated = "estimated"
-
-// at returns the sweep with the value of its axis filled in.
-func (s Sweep) at(value int) Sweep {
-	if field := map[Axis]*int{
+// varied returns the field that the axis names, or nil if there is no such axis.
+func (s *Sweep) varied() *int {
+	return map[Axis]*int{
 		SizeAxis: &s.Graph.Size, DegreeAxis: &s.Graph.Degree, RankAxis: &s.Rank, ParamsAxis: &s.Params,
 		ExamplesAxis: &s.Planting.Train,
-	}[s.Axis]; field != nil {
-		*field = value
-	}
-	return s
+	}[s.Axis]
 }
 
 // Check returns an error if some point of the sweep could not be run.
 func (s Sweep) Check() error {
-	if !slices.Contains([]Axis{SizeAxis, DegreeAxis, RankAxis, ParamsAxis, ExamplesAxis}, s.Axis) {
+	if s.varied() == nil {
 		return fmt.Errorf("cannot vary %q", s.Axis)
 	}
 	if len(s.Values) == 0 || len(s.Learners) == 0 {
 		return errors.New("a sweep needs at least one value and one learner")
 	}
 	for _, learner := range s.Learners {
-		if _, ok := learnerFlags(learner); !ok {
-			return fmt.Errorf("no learner is named %q; there are search, exact-focn, exact-local, exact-fo, "+
-				"epsilon, exact-mso, exact-size and naive", learner)
+		if _, ok := learnerFlags[learner]; !ok {
+			known := strings.Join(slices.Sorted(maps.Keys(learnerFlags)), ", ")
+			return fmt.Errorf("no learner is named %q; there are %s", learner, known)
 		}
 	}
 	for _, value := range s.Values {
-		here := s.at(value)
-		if here.Rank < 0 || here.Params < 0 {
+		*s.varied() = value
+		if s.Rank < 0 || s.Params < 0 {
 			return errors.New("rank and parameters must not be negative")
 		}
-		if err := errors.Join(here.Graph.Check(), here.Planting.Check()); err != nil {
+		if err := errors.Join(s.Graph.Check(), s.Planting.Check()); err != nil {
 			return fmt.Errorf("at %s %d: %w", s.Axis, value, err)
 		}
 	}
@@ -137,7 +133,7 @@ func (s Sweep) Run(ctx context.Context) ([]Point, error) {
 	return points, nil
 }
 
-// Points returns the shards of Run: each learner at each value, not yet measured.
+// Points lists what Run measures: each learner at each value.
 func (s Sweep) Points() (points []Point) {
 	// The naive learner runs in this process, and so comes last: on Linux its
 	// memory would otherwise count towards that of every later child.
@@ -159,24 +155,20 @@ func (s Sweep) report(value int, step string) {
 	}
 }
 
-// Measure returns one of the sweep's Points with its figures.
+// Measure returns one of the sweep's Points with its figures. The sweep must have passed Check.
 func (s Sweep) Measure(ctx context.Context, p Point, indexes *Indexes) (Point, error) {
-	s, p.Status = s.at(p.Value), "ok"
+	*s.varied() = p.Value
 	s.report(p.Value, "generating")
 	index, err := indexes.get(ctx, s.Folearn, s.generatorFlags())
 	if err != nil {
 		return p, err
 	}
 	s.report(p.Value, p.Learner)
-	if p.Learner == Naive {
-		err = s.naive(ctx, index, &p)
-	} else {
-		flags, _ := learnerFlags(p.Learner)
-		flags = append(flags, fmt.Sprint("--rank=", s.Rank), fmt.Sprint("--params=", s.Params))
-		run := fitRun{index, Outputs(index)[2], flags, s.Timeout, s.Repeat}
-		err = fitAndTest(ctx, s.Folearn, run, &p.Usage, &p.Outcome)
-	}
-	if err != nil {
+	if p.Learner != Naive {
+		bounds := []string{fmt.Sprint("--rank=", s.Rank), fmt.Sprint("--params=", s.Params)}
+		flags := slices.Concat(learnerFlags[p.Learner], bounds)
+		p.Measurement = fitRun{s.Folearn, index, Outputs(index)[2], flags, s.Timeout, s.Repeat}.measure(ctx)
+	} else if err := s.naive(ctx, index, &p); err != nil {
 		p.Status = err.Error()
 	}
 	return p, ctx.Err()
@@ -204,6 +196,7 @@ func (s Sweep) generatorFlags() []string {
 	return flags
 }
 
+// naive runs the naive learner in this process, and puts its figures in p.
 func (s Sweep) naive(ctx context.Context, index string, p *Point) error {
 	d, err := load.Open(ctx, index, load.Options{})
 	if err != nil {
@@ -215,9 +208,7 @@ func (s Sweep) naive(ctx context.Context, index string, p *Point) error {
 		return err
 	}
 	sample := learn.Sample{Arity: d.Examples.Arity, Elements: elements}
-	for _, label := range d.Examples.Labels {
-		sample.Positive = append(sample.Positive, label == "true")
-	}
+	sample.Positive = lists.Map(d.Examples.Labels, func(label string) bool { return label == "true" })
 	problem := &learn.Problem{Structure: d.Structure, Sample: sample, Logic: learn.FOCN, Rank: s.Rank, Params: s.Params}
 	if s.NaiveTime > 0 {
 		// The first tuple pays for mapping the index in, which must not be scaled up.
@@ -237,13 +228,49 @@ func (s Sweep) naive(ctx context.Context, index string, p *Point) error {
 	case run.Tried == 0:
 		return errTimeout
 	case run.Tried < run.Total:
-		p.Status, p.Tried = estimated, run.Tried/run.Total
+		p.Status, p.Tried = Estimated, run.Tried/run.Total
 	default:
-		p.Errors = &run.Errors
+		p.Status, p.Errors = OK, &run.Errors
 	}
 	p.Wall = run.Elapsed.Seconds() * run.Total / run.Tried
 	if s.Params > 0 {
 		p.ElementsRead = new(d.Structure.Size()) // each is tried as a parameter
 	}
 	return nil
+}
+
+// Indexes keeps the generated tasks of a sweep in temporary files, so that all
+// learners share them. The zero value is ready. It is not safe for concurrent use.
+type Indexes struct {
+	folder string
+	remove func()
+	paths  map[string]string // by the flags of folearn gen
+}
+
+// get returns the index that folearn gen makes with these flags.
+func (x *Indexes) get(ctx context.Context, folearn string, flags []string) (path string, err error) {
+	key := strings.Join(flags, "\n")
+	if path, ok := x.paths[key]; ok {
+		return path, nil
+	}
+	if x.folder == "" {
+		if x.folder, err = os.MkdirTemp("", "folearn-bench-"); err != nil {
+			return "", err
+		}
+		x.paths, x.remove = map[string]string{}, files.Temporary(x.folder)
+	}
+	path = filepath.Join(x.folder, strconv.Itoa(len(x.paths))+".folx")
+	if _, _, err := (process{args: slices.Concat([]string{folearn, "gen", "-o", path}, flags)}).run(ctx); err != nil {
+		return "", err
+	}
+	x.paths[key] = path
+	return path, nil
+}
+
+// Close removes the files.
+func (x *Indexes) Close() {
+	if x.remove != nil {
+		x.remove()
+	}
+	*x = Indexes{}
 }

@@ -14,7 +14,6 @@ import (
 	"folearn/internal/logic/mso"
 	"folearn/logic"
 	"folearn/logic/eval"
-	"folearn/structure"
 )
 
 func init() {
@@ -25,7 +24,7 @@ func init() {
 type automatonCmd struct {
 	Model     string `arg:"" help:"A model saved by fit -o, a formula, or @FILE with a formula."`
 	Structure string `arg:"" help:"The string or tree, whose labels are the automaton's alphabet."`
-	Output    string `short:"o" placeholder:"FILE" help:"Write the picture here. For .svg, .png and .pdf this runs Graphviz's dot."`
+	Output    string `short:"o" overrides:"json" placeholder:"FILE" help:"Write the picture here. For .svg, .png and .pdf this runs Graphviz's dot."`
 	Label     string `help:"Of a model with more than two labels, the one whose rule to draw."`
 	jsonFlag
 	structureFlags
@@ -43,12 +42,6 @@ func (*automatonCmd) Help() string {
 const maxDrawn = 1000
 
 func (c *automatonCmd) Run(e *env) error {
-	if c.JSON && c.Output != "" {
-		return usagef("give either --json or -o")
-	}
-	if err := guardOutput(c.Output, c.Model, c.Structure); err != nil {
-		return err
-	}
 	m, err := readModel(c.Model)
 	if err != nil {
 		return err
@@ -62,17 +55,20 @@ func (c *automatonCmd) Run(e *env) error {
 		return err
 	}
 	defer d.Close()
-	a, err := automatonOf(e, d.Structure, m, f)
-	switch {
+	q, err := mso.Compile(d.Structure, f, m.Variables, eval.Labeller(d.Structure, eval.WithDefinitions(m.Definitions...)))
+	if err != nil {
+		return err
+	}
+	a, err := q.Automaton(e.ctx)
+	switch ext := files.Ext(c.Output); {
 	case err != nil:
 		return err
 	case c.JSON:
 		return e.json(a)
-	case c.Output == "":
-		e.printf("%s", a.DOT())
-		return nil
+	case ext == ".svg", ext == ".png", ext == ".pdf":
+		return files.WriteAtomic(c.Output, func(w io.Writer) error { return drawAutomaton(e, w, a, ext) })
 	}
-	return files.WriteAtomic(c.Output, func(w io.Writer) error { return drawAutomaton(e, w, a, files.Ext(c.Output)) })
+	return e.writeText(c.Output, a.DOT())
 }
 
 func (c *automatonCmd) formula(m *erm.Model) (logic.Formula, error) {
@@ -91,22 +87,11 @@ func (c *automatonCmd) formula(m *erm.Model) (logic.Formula, error) {
 	return nil, usagef("choose a rule with --label: %s", strings.Join(labels, ", "))
 }
 
-func automatonOf(e *env, s *structure.Structure, m *erm.Model, f logic.Formula) (*mso.Automaton, error) {
-	q, err := mso.Compile(s, f, m.Variables, eval.Labeller(s, eval.WithDefinitions(m.Definitions...)))
-	if err != nil {
-		return nil, err
-	}
-	return q.Automaton(e.ctx)
-}
-
+// drawAutomaton runs Graphviz.
 func drawAutomaton(e *env, w io.Writer, a *mso.Automaton, ext string) error {
-	if !slices.Contains([]string{".svg", ".png", ".pdf"}, ext) {
-		_, err := io.WriteString(w, a.DOT())
-		return err
-	}
 	if len(a.Transitions) > maxDrawn {
-		return fmt.Errorf("the automaton has %d transitions, and a picture takes at most %d; write a .dot file, or "+
-			"use --json", len(a.Transitions), maxDrawn)
+		return fmt.Errorf("the automaton has %d transitions, and a picture takes at most %d; "+
+			"write a .dot file, or use --json", len(a.Transitions), maxDrawn)
 	}
 	var complaints bytes.Buffer
 	dot := exec.CommandContext(e.ctx, "dot", "-T"+ext[1:])

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,9 +14,12 @@ import (
 
 	"folearn/bench"
 	"folearn/internal/files"
+	"folearn/internal/lists"
+	"folearn/internal/sheet"
 )
 
-type benchScaleCmd struct {
+// ScaleCmd is folearn bench scale.
+type ScaleCmd struct {
 	Vary     string   `default:"size" enum:"size,degree,rank,params,examples" help:"What grows: ${enum}."`
 	Values   []amount `placeholder:"N" help:"Its values, such as 100k,1M,10M."`
 	Learners []string `default:"search,exact-focn,exact-local,naive" help:"Any of search, exact-focn, exact-local, exact-fo, epsilon, exact-mso, exact-size and naive."`
@@ -26,27 +30,29 @@ type benchScaleCmd struct {
 	Params    int  `default:"1" help:"The learners' bound on parameters."`
 	Timeout   span `default:"1m" help:"Interrupt a run after this long."`
 	NaiveTime span `default:"2s" help:"Run the naive learner this long, and scale its time up to all parameter tuples."`
-	Repeat    int  `default:"3" help:"Take the median of this many runs."`
+	Repeat    int  `default:"3" min:"1" help:"Take the median of this many runs."`
 	jsonFlag
 }
 
-func (*benchScaleCmd) Help() string {
+// Help returns the text below the command's summary.
+func (*ScaleCmd) Help() string {
 	return "Generates an index for each value, and times whole processes of fit on it. " +
-		"The baseline is the naive learner, which tries every parameter tuple in the whole structure.\n\n" + familiesHelp() +
-		"\n" + examplesHelp(
+		"The baseline is the naive learner, which tries every parameter tuple in the whole structure.\n\n" +
+		FamiliesHelp() + "\n" + examplesHelp(
 		"folearn bench scale --values 100k,1M,10M -o scale.csv -o scale.svg",
 		"folearn bench scale --family stars --size 1M --vary degree --values 1k,10k,100k",
 		"folearn bench scale --family string --learners exact-mso --examples 300 --noise 0.1",
 		"folearn bench scale --family haystack --learners search --params 0")
 }
 
-func (c *benchScaleCmd) Run(e *env) error {
-	return c.measure(e, func(s bench.Sweep) ([]bench.Point, error) { return s.Run(e.ctx) })
+// Run runs the command.
+func (c *ScaleCmd) Run(e *env) error {
+	return c.Measure(e, func(s bench.Sweep) ([]bench.Point, error) { return s.Run(e.ctx) })
 }
 
-// measure shows what run returns, even beside an error.
-func (c *benchScaleCmd) measure(e *env, run func(bench.Sweep) ([]bench.Point, error)) error {
-	sweep, err := c.sweep(e)
+// Measure prints and saves what run returns. If run fails, it still shows the part that was done.
+func (c *ScaleCmd) Measure(e *env, run func(bench.Sweep) ([]bench.Point, error)) error {
+	sweep, err := c.Sweep(e)
 	if err != nil {
 		return err
 	}
@@ -59,22 +65,22 @@ func (c *benchScaleCmd) measure(e *env, run func(bench.Sweep) ([]bench.Point, er
 			if format := files.Ext(output); format != ".csv" {
 				return sweep.Plot(w, format[1:], points)
 			}
-			return writeRows(w, c.records(points))
+			return c.writePoints(w, points)
 		}))
 	}
 	return cmp.Or(errors.Join(err, c.print(e, points)), stopped, e.ctx.Err())
 }
 
-func (c *benchScaleCmd) sweep(e *env) (s bench.Sweep, err error) {
+// Sweep turns the flags into a sweep, and checks them.
+func (c *ScaleCmd) Sweep(e *env) (s bench.Sweep, err error) {
 	s = bench.Sweep{
 		Axis: bench.Axis(c.Vary), Learners: c.Learners, Rank: c.Rank, Params: c.Params,
 		Timeout: time.Duration(c.Timeout), NaiveTime: time.Duration(c.NaiveTime), Repeat: c.Repeat,
 		Progress: func(value int, step string) { e.progress.setf("%s %d: %s", c.Vary, value, step) },
 	}
-	for _, value := range c.Values {
-		s.Values = append(s.Values, int(value))
-	}
-	s.Values = slices.Compact(slices.Sorted(slices.Values(s.Values)))
+	s.Values = lists.Map(c.Values, func(value amount) int { return int(value) })
+	slices.Sort(s.Values)
+	s.Values = slices.Compact(s.Values)
 	if len(s.Values) == 0 {
 		s.Values = map[bench.Axis][]int{
 			bench.SizeAxis: {10_000, 100_000, 1_000_000}, bench.DegreeAxis: {2, 4, 8, 16},
@@ -88,7 +94,7 @@ func (c *benchScaleCmd) sweep(e *env) (s bench.Sweep, err error) {
 		return s, usageError{err}
 	}
 	for _, output := range c.Output {
-		if err := checkWritable(output, c.Formula); err != nil {
+		if err := checkWritable(output); err != nil {
 			return s, err
 		}
 	}
@@ -96,16 +102,11 @@ func (c *benchScaleCmd) sweep(e *env) (s bench.Sweep, err error) {
 	return s, err
 }
 
-func (c *benchScaleCmd) check(e *env) error {
+func (c *ScaleCmd) check(e *env) error {
 	for _, output := range c.Output {
-		if !slices.ContainsFunc([]string{".csv", ".svg", ".png"}, func(ext string) bool {
-			return strings.HasSuffix(strings.ToLower(output), ext)
-		}) {
+		if !slices.Contains([]string{".csv", ".svg", ".png"}, strings.ToLower(filepath.Ext(output))) {
 			return fmt.Errorf("-o %s: the name must end in .csv, .svg or .png", output)
 		}
-	}
-	if c.Repeat < 1 {
-		return errors.New("--repeat must be at least 1")
 	}
 	if !slices.Contains(c.Learners, bench.Naive) && e.given("naive-time") {
 		return errors.New("--naive-time has no effect without the naive learner")
@@ -113,34 +114,35 @@ func (c *benchScaleCmd) check(e *env) error {
 	return e.refuse("when it is what varies; give --values", c.Vary)
 }
 
-func (c *benchScaleCmd) records(points []bench.Point) [][]string {
-	records := [][]string{strings.Split(c.Vary+"_value,learner,"+measureColumns+",share_tried", ",")}
+func (c *ScaleCmd) writePoints(w io.Writer, points []bench.Point) error {
+	table := sheet.NewWriter(w, strings.Split(c.Vary+"_value,learner,"+measureColumns+",share_tried", ",")...)
 	for _, p := range points {
 		tried := ""
 		if p.Tried > 0 {
 			tried = strconv.FormatFloat(p.Tried, 'g', 3, 64)
 		}
-		records = append(records, slices.Concat([]string{strconv.Itoa(p.Value), p.Learner},
-			measureRecord(p.Status, p.Usage, p.Outcome), []string{tried}))
+		row := append([]string{strconv.Itoa(p.Value), p.Learner}, measureRecord(p.Measurement)...)
+		_ = table.Write(append(row, tried)...) // Flush repeats any error
 	}
-	return records
+	return table.Flush()
 }
 
-func (c *benchScaleCmd) print(e *env, points []bench.Point) error {
+func (c *ScaleCmd) print(e *env, points []bench.Point) error {
 	if c.JSON {
 		return e.json(map[string]any{"vary": c.Vary, "points": points})
 	}
-	rows := [][]string{{"learner", c.Vary, "wall s", "CPU s", "MB", "elements read", "atoms", "errors",
-		"test accuracy", ""}}
+	rows := [][]string{
+		{"learner", c.Vary, "wall s", "CPU s", "MB", "elements read", "atoms", "errors", "test accuracy", ""},
+	}
 	for _, p := range points {
-		status := statusCell(p.Status)
+		row := slices.Concat(cells(p.Learner, p.Value), usageCells(p.Usage), []string{known(p.ElementsRead)},
+			outcomeCells(p.Measurement))
 		if p.Tried > 0 {
-			status = fmt.Sprintf("from %.2g%% of the parameters", 100*p.Tried)
-		} else if status == "failed" {
+			row[len(row)-1] = fmt.Sprintf("from %.2g%% of the parameters", 100*p.Tried)
+		} else if p.Failed() {
 			e.notef("%s at %d: %s", p.Learner, p.Value, p.Status)
 		}
-		rows = append(rows, slices.Concat(cells(p.Learner, p.Value), usageCells(p.Usage), []string{known(p.ElementsRead)},
-			outcomeCells(p.Outcome), []string{status}))
+		rows = append(rows, row)
 	}
 	printTable(e.stdout, rows)
 	return nil

@@ -36,7 +36,7 @@ type booleanFitCmd struct {
 	Encoding string   `enum:"ordered,one-hot" default:"ordered" placeholder:"ordered|one-hot" help:"The bits of numbers and dates: at least each value (default), or equal to it."`
 	Falling  []string `placeholder:"COLUMN" sep:"none" help:"An ordered column whose low values speak for the positive label. Repeats."`
 	Folds    string   `placeholder:"N|FILE" help:"Cross-validate on N stratified folds, or on a file with one fold number per row."`
-	Seed     uint64   `placeholder:"S" help:"Seed the folds."`
+	Seed     uint64   `needs:"folds" placeholder:"S" help:"Seed the folds."`
 	Timeout  span     `placeholder:"D" help:"Search for this long, and then stop with the best so far and a bound."`
 	Output   string   `short:"o" placeholder:"MODEL.json" help:"Save the model, for predict, explain and export."`
 	jsonFlag
@@ -69,9 +69,6 @@ func (c *booleanFitCmd) options(e *env) (o postclass.Options, err error) {
 	if err := o.Check(); err != nil {
 		return o, usageError{err}
 	}
-	if c.Folds == "" {
-		return o, e.refuse("without --folds", "seed")
-	}
 	return o, nil
 }
 
@@ -80,10 +77,9 @@ func (c *booleanFitCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	shared := fitCmd{Folds: c.Folds, Output: c.Output}
 	run := erm.Options{Seed: c.Seed, Timeout: time.Duration(c.Timeout),
 		Input: load.Options{As: c.As, Ignore: c.Ignore, Schema: c.Schema, Target: c.Target}}
-	if err := shared.readFolds(&run); err != nil {
+	if err := readFolds(c.Folds, &run); err != nil {
 		return err
 	}
 	start := time.Now()
@@ -92,7 +88,7 @@ func (c *booleanFitCmd) Run(e *env) error {
 		return err
 	}
 	defer d.Close()
-	if err := shared.checkOutputs(); err != nil {
+	if err := checkWritable(c.Output); err != nil {
 		return err
 	}
 	loadTime := time.Since(start)
@@ -102,17 +98,25 @@ func (c *booleanFitCmd) Run(e *env) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", files.Name(c.Table), err)
 	}
-	var saved error
 	if r.Fit != nil {
 		r.Fit.LoadTime = loadTime
-		saved = shared.save(e, r.Fit)
-	} else if c.Output != "" {
-		saved = fmt.Errorf("%s was not written: no rule of the class fits; --best-fit finds the closest", c.Output)
 	}
 	if c.JSON {
-		return errors.Join(saved, printBooleanJSON(e, r, o, d.Examples))
+		return errors.Join(c.save(r), printBooleanJSON(e, r, o, d.Examples))
 	}
-	return errors.Join(saved, e.buffered(func(w io.Writer) error { return printBoolean(w, r, o) }))
+	var text strings.Builder
+	printBoolean(&text, r, o)
+	return errors.Join(c.save(r), e.writeText("", text.String()))
+}
+
+func (c *booleanFitCmd) save(r *postclass.Result) error {
+	switch {
+	case c.Output == "":
+		return nil
+	case r.Fit == nil:
+		return fmt.Errorf("%s was not written: no rule of the class fits; --best-fit finds the closest", c.Output)
+	}
+	return r.Fit.Save(c.Output)
 }
 
 func muJSON(mu int) any {
@@ -147,7 +151,7 @@ func printBooleanJSON(e *env, r *postclass.Result, o postclass.Options, examples
 	return e.json(j)
 }
 
-func printBoolean(w io.Writer, r *postclass.Result, o postclass.Options) error {
+func printBoolean(w io.Writer, r *postclass.Result, o postclass.Options) {
 	class := string(o.Class)
 	if o.Class != postclass.M {
 		class += fmt.Sprint(" with mu = ", muJSON(o.Mu))
@@ -157,24 +161,18 @@ func printBoolean(w io.Writer, r *postclass.Result, o postclass.Options) error {
 		cases, share = "negative", "lack the same bit"
 	}
 	if r.Fit != nil {
-		if err := printResult(w, r.Fit); err != nil {
-			return err
-		}
+		printResult(w, r.Fit)
 		fmt.Fprintf(w, "\nThe rule is in the class %s, on %s.\n", class, countOf(r.Bits, "bit", "bits"))
 	}
 	if r.Obstacle != nil {
-		fmt.Fprintln(w,
-			wrapped(fmt.Sprintf("No rule in the class %s fits every row: %s:", class, map[postclass.ObstacleKind]string{
-				postclass.Contradiction: "a positive and a negative row have the same bits",
-				postclass.Inversion:     "the first row is positive, and the second has all its bits but is negative",
-				postclass.Disagreement:  fmt.Sprintf("these %s rows do not %s", cases, share),
-			}[r.Obstacle.Kind])))
+		why := map[postclass.ObstacleKind]string{
+			postclass.Contradiction: "a positive and a negative row have the same bits",
+			postclass.Inversion:     "the first row is positive, and the second has all its bits but is negative",
+			postclass.Disagreement:  fmt.Sprintf("these %s rows do not %s", cases, share),
+		}[r.Obstacle.Kind]
+		fmt.Fprintln(w, wrapped(fmt.Sprintf("No rule in the class %s fits every row: %s:", class, why)))
 		for i, line := range r.Obstacle.Lines {
-			fmt.Fprint(w, "  ", r.Obstacle.Rows[i])
-			if line > 0 {
-				fmt.Fprintf(w, " (line %d)", line)
-			}
-			fmt.Fprintln(w)
+			fmt.Fprintf(w, "  %s%s\n", r.Obstacle.Rows[i], atLine(line))
 		}
 	}
 	switch {
@@ -188,10 +186,7 @@ func printBoolean(w io.Writer, r *postclass.Result, o postclass.Options) error {
 		fmt.Fprintf(w, "The largest mu for which the %s rows agree is between %d and %d.\n", cases, r.MuAtLeast, r.MuAtMost)
 	}
 	if r.Fit == nil {
-		for _, note := range r.Notes {
-			fmt.Fprintln(w, wrapped("Note: "+note))
-		}
+		printWrappedNotes(w, r.Notes)
 		fmt.Fprintln(w, "With --best-fit, the rule makes the fewest errors.")
 	}
-	return nil
 }

@@ -92,8 +92,8 @@ func cardSentences(m *erm.Model) []string {
 	case m.IsQuantity():
 		return []string{"The prediction is the sum of all that applies."}
 	case len(card.Sums) > 1:
-		return []string{fmt.Sprintf("The label with the most points wins. A lead of %s points makes one label "+
-			"twice as likely as another.", erm.FormatQuantity(card.Doubling))}
+		return []string{"The label with the most points wins. A lead of " + erm.FormatQuantity(card.Doubling) +
+			" points makes one label twice as likely as another."}
 	}
 	return []string{fmt.Sprintf("Add up all that applies. From %d points on, the label is %s.", card.Least,
 		card.Sums[0].Label)}
@@ -114,11 +114,13 @@ func printOdds(w io.Writer, card *scorecard.Card) {
 	printTable(w, [][]string{points, chances})
 }
 
-// suggestScores advises a scorecard where a rule leaves more than half of the errors of having none.
+// suggestScores advises a scorecard if the rule makes more than half as many errors as the baseline.
 func suggestScores(r *erm.Result, o erm.Options) {
 	const manyErrors = 30
-	isPlain := !o.Exact && o.Template == nil && o.Logic == "" && r.Logic != "mso" && r.Model.Card == nil && !r.Unlisted
-	if errors := r.Train.Errors(); isPlain && errors >= manyErrors && 2*errors > r.Train.BaselineErrors {
+	isDefaultSearch := !o.Exact && o.Template == nil && o.Logic == ""
+	couldBeCard := r.Logic != "mso" && r.Model.Card == nil && !r.Unlisted
+	explainsLittle := r.Train.Errors() >= manyErrors && 2*r.Train.Errors() > r.Train.BaselineErrors
+	if isDefaultSearch && couldBeCard && explainsLittle {
 		r.Notes = append(r.Notes, "One rule leaves much unexplained. If many small causes add up, "+
 			"--scores learns a scorecard, which also ranks the examples.")
 	}

@@ -48,7 +48,8 @@ func explainLine(c erm.Contribution) explainedLine {
 		reasons = append(reasons, signed(c.Line.Each)+" each")
 	}
 	if c.Range != nil {
-		line.Formula, reasons = c.Range.Of(c.Line.Term).String(), append(reasons, c.Range.String())
+		line.Formula = c.Range.Of(c.Line.Term).String()
+		reasons = append(reasons, c.Range.String())
 	}
 	line.Term, line.Value, line.text = c.Line.Term.String(), ifKnown(c.Value), line.Formula
 	switch {
@@ -71,7 +72,8 @@ func (x *explanation) explainCard(e *env, m *erm.Model, s *structure.Structure, 
 		sum := explainedSum{Label: m.Card.Sums[i].Label, Base: m.Card.Sums[i].Base, Lines: []explainedLine{}}
 		points[i] = sum.Base
 		for _, c := range contributions {
-			points[i], sum.Lines = points[i]+c.Points, append(sum.Lines, explainLine(c))
+			points[i] += c.Points
+			sum.Lines = append(sum.Lines, explainLine(c))
 		}
 		sum.Points = ifKnown(points[i])
 		x.Sums = append(x.Sums, sum)
@@ -81,16 +83,8 @@ func (x *explanation) explainCard(e *env, m *erm.Model, s *structure.Structure, 
 		return nil
 	}
 	winner := m.Card.Winner(points...)
-	x.Label, x.Probability = m.Labels()[winner], &m.Card.Probabilities(points...)[ofProbability(len(m.Labels()), winner)]
+	x.Label, x.Probability = m.Labels()[winner], shownProbability(m.Card.Probabilities(points...), winner)
 	return nil
-}
-
-// ofProbability returns which label the column probability is about: the positive of two, or else the given one.
-func ofProbability(labels, given int) int {
-	if labels == 2 {
-		return 1
-	}
-	return given
 }
 
 func (x *explanation) printSums(e *env) {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"folearn/erm"
-	"folearn/internal/files"
 	"folearn/internal/logic/fixpoint"
 	"folearn/logic"
 )
@@ -18,8 +17,8 @@ func init() {
 }
 
 type checkCmd struct {
-	Model  string   `arg:"" name:"formula" help:"A formula, @FILE with one, or a model saved by fit -o."`
-	Define []string `placeholder:"'NAME(x) := FORMULA'" sep:"none" help:"With a typed formula: a relation that it uses. Repeats."`
+	Model string `arg:"" name:"formula" help:"A formula, @FILE with one, or a model saved by fit -o."`
+	defineFlag
 	jsonFlag
 }
 
@@ -49,59 +48,19 @@ type checkReason struct {
 	Why      string         `json:"why"`
 }
 
-// withDefinitions gives a typed model the definitions of --define, which a saved one cannot take.
-func withDefinitions(e *env, m *erm.Model, texts []string) (err error) {
-	if !m.IsHandwritten() {
-		return e.refuse("with a saved model, which carries its own", "define")
-	}
-	if m.Definitions, err = parseDefinitions(texts); err != nil {
-		return err
-	}
-	used := m.UsedDefinitions()
-	for _, d := range m.Definitions {
-		if !slices.ContainsFunc(used, func(u logic.Definition) bool { return u.Name == d.Name }) {
-			return usagef("--define has no effect: the formula does not use %s", logic.QuoteName(d.Name))
-		}
-	}
-	return nil
-}
-
-// readModelOrSentence is readModel, but lets a typed formula have no free variable.
-func readModelOrSentence(arg string) (*erm.Model, error) {
-	if !files.Exists(arg) {
-		if f, err := readFormula(arg); err == nil && len(logic.FreeVars(f)) == 0 {
-			m := erm.NewModel(f)
-			m.Variables = nil
-			return m, nil
-		}
-	}
-	return readModel(arg)
-}
-
 func (c *checkCmd) Run(e *env) error {
-	m, err := readModelOrSentence(c.Model)
+	m, err := c.modelOrSentence(e, c.Model)
 	if err != nil {
-		return err
-	}
-	if err := withDefinitions(e, m, c.Define); err != nil {
 		return err
 	}
 	if err := fixpoint.Check(logic.NewScope(m.Definitions, nil)); err != nil {
 		return err
 	}
-	formulas := logic.Or(m.Formulas())
-	if len(m.Rules) == 1 {
-		formulas[0] = m.Rules[0].Formula
-	}
-	f := logic.Formula(formulas)
-	if len(formulas) == 1 {
-		f = formulas[0]
-	}
+	f := wholeFormula(m)
 	fragment, findings := logic.Classify(f, m.UsedDefinitions()...)
 	report := checkReport{
 		Formula: f.String(), English: m.InEnglish(f), Fragment: fragment, Reasons: []checkReason{},
-		Bound:     fragment.Bound(),
-		Variables: variableNames(m.Variables), Rank: m.Rank(), Size: m.Size(),
+		Bound: fragment.Bound(), Variables: variableNames(m.Variables), Rank: m.Rank(), Size: m.Size(),
 	}
 	for _, found := range findings {
 		report.Reasons = append(report.Reasons, checkReason{found.Part.String(), found.Fragment, found.Why})
@@ -111,6 +70,18 @@ func (c *checkCmd) Run(e *env) error {
 	}
 	report.print(e)
 	return nil
+}
+
+// wholeFormula returns one formula that holds all of the model's.
+func wholeFormula(m *erm.Model) logic.Formula {
+	formulas := m.Formulas()
+	switch {
+	case len(m.Rules) == 1:
+		return m.Rules[0].Formula
+	case len(formulas) == 1:
+		return formulas[0]
+	}
+	return logic.Or(formulas)
 }
 
 func (r checkReport) print(e *env) {
@@ -124,8 +95,9 @@ func (r checkReport) print(e *env) {
 			"and quantifiers over elements.\n")
 	}
 	const mostReasons = 10
+	deciding := slices.IndexFunc(r.Reasons, func(reason checkReason) bool { return reason.Fragment == r.Fragment })
 	for i, reason := range r.Reasons {
-		if i < mostReasons || reason.Fragment == r.Fragment && r.Reasons[i-1].Fragment != r.Fragment {
+		if i < mostReasons || i == deciding {
 			e.printf("%s\n  needs %s: it %s.\n", reason.Part, reason.Fragment, reason.Why)
 		}
 	}

@@ -77,11 +77,6 @@ func usagef(format string, args ...any) error {
 	return usageError{fmt.Errorf(format, args...)}
 }
 
-// isUsage reports whether err is a mistake in the command line. Some only show once the input is read.
-func isUsage(err error) bool {
-	return errors.As(err, new(usageError)) || errors.As(err, new(*load.OptionError))
-}
-
 const description = `Learn short logical formulas from a graph or database and labelled examples.
 
 Start with:
@@ -89,15 +84,14 @@ Start with:
 	folearn examples
 	folearn fit examples/grandparent`
 
-// program is folearn, or the [Program] that runs.
-var program = struct {
-	name, description string
-}{name: "folearn", description: description}
+// program is the one that runs: folearn, unless [Program.Main] has replaced it.
+var program = Program{Name: "folearn", Description: description}
 
 // version is set by release builds, with -ldflags "-X folearn/internal/cli.version=...".
 var version string
 
-func versionText() string {
+// Version returns the program's name and version, as --version prints them.
+func Version() string {
 	if version != "" {
 		return "folearn " + version
 	}
@@ -110,9 +104,9 @@ func versionText() string {
 // newParser builds the grammar of the given commands.
 func newParser(chosen []command) (*kong.Kong, error) {
 	options := []kong.Option{
-		kong.Name(program.name),
-		kong.Description(program.description),
-		kong.Vars{"version": versionText(), "formats": strings.Join(load.Formats(), ", ")},
+		kong.Name(program.Name),
+		kong.Description(program.Description),
+		kong.Vars{"version": Version(), "formats": strings.Join(load.Formats(), ", ")},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true, WrapUpperBound: 100}),
 		kong.WithHyphenPrefixedParameters(true),
 	}
@@ -153,41 +147,44 @@ func Main(args []string) int {
 	}
 	parser, err := newParser(needed(args))
 	if err != nil {
-		return report(err, "")
+		return exitCode(err, "")
 	}
 	parsed, err := parser.Parse(args)
 	if err != nil {
-		return report(usageError{err}, commandOf(err))
+		return exitCode(usageError{err}, commandOf(err))
 	}
 
 	e := newEnv(stoppable(), parsed)
-	err = parsed.Run(e)
+	err = e.checkTags()
+	if err == nil {
+		err = askForDate(parsed.Run(e))
+	}
 	e.progress.clear()
 	if cause := context.Cause(e.ctx); errors.As(cause, new(memory.Error)) {
 		err = cause
 	}
-	return report(cmp.Or(err, e.stdout.err), parsed.Selected().FullPath())
+	return exitCode(cmp.Or(err, e.stdout.err), parsed.Selected().FullPath())
 }
 
 // commandOf returns as much of the command's name as was understood before err.
 func commandOf(err error) string {
-	if failed, ok := errors.AsType[*kong.ParseError](err); ok && failed.Context != nil &&
-		failed.Context.Selected() != nil {
-		return failed.Context.Selected().FullPath()
+	failed, ok := errors.AsType[*kong.ParseError](err)
+	if !ok || failed.Context == nil || failed.Context.Selected() == nil {
+		return program.Name
 	}
-	return program.name
+	return failed.Context.Selected().FullPath()
 }
 
-// report prints err, if any, and returns the exit code that it calls for.
-func report(err error, command string) int {
+// exitCode prints err, if any, and returns the exit code for it.
+func exitCode(err error, command string) int {
 	if err == nil {
 		return exitOK
 	}
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
-	fmt.Fprintln(os.Stderr, program.name+":", escapeControls(withoutPasswords(err.Error(), os.Args)))
-	if isUsage(err) {
+	fmt.Fprintln(os.Stderr, program.Name+":", escapeControls(WithoutPasswords(err.Error(), os.Args)))
+	if errors.As(err, new(usageError)) || errors.As(err, new(*load.OptionError)) {
 		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", command)
 		return exitUsage
 	}

@@ -9,9 +9,7 @@ import (
 	"folearn/structure/load"
 )
 
-func init() {
-	register(completionCommand())
-}
+func init() { register(completionCommand()) }
 
 func completionCommand() command {
 	return command{name: "completion", help: "Print the script that makes a shell complete commands and flags.",
@@ -33,8 +31,8 @@ func (*completionCmd) Help() string {
 // forThisProgram rewrites a text about folearn for folearn-cluster, if that is what runs.
 // The names of shell functions take no hyphen.
 func forThisProgram(text string) string {
-	return strings.NewReplacer("_folearn", "_"+strings.ReplaceAll(program.name, "-", "_"), "folearn",
-		program.name).Replace(text)
+	function := "_" + strings.ReplaceAll(program.Name, "-", "_")
+	return strings.NewReplacer("_folearn", function, "folearn", program.Name).Replace(text)
 }
 
 // Where folearn offers nothing, each shell falls back on file names.
@@ -65,8 +63,8 @@ complete -c folearn -f -n '__folearn_offers >/dev/null' -a '(__folearn_offers)'
 
 func (c *completionCmd) Run(e *env) error {
 	if c.Line == nil {
-		e.printf("%s",
-			forThisProgram(map[string]string{"bash": bashCompletion, "zsh": zshCompletion, "fish": fishCompletion}[c.Shell]))
+		scripts := map[string]string{"bash": bashCompletion, "zsh": zshCompletion, "fish": fishCompletion}
+		e.printf("%s", forThisProgram(scripts[c.Shell]))
 		return nil
 	}
 	parser, err := newParser(commands)
@@ -138,15 +136,16 @@ func flagWithValue(node *kong.Node, word string) *kong.Flag {
 }
 
 // valuesOf returns the words that a flag takes. Those that the library checks,
-// and not the parser, stand in a placeholder such as fo|focn|fowa.
+// and not the parser, stand in a placeholder such as M|F3|F4.
 func valuesOf(flag *kong.Flag) []string {
 	choices := strings.Split(flag.PlaceHolder, "|")
+	areWords := flag.PlaceHolder == strings.ToLower(flag.PlaceHolder) // unlike N|FILE
 	switch {
 	case flag.Enum != "":
 		return flag.EnumSlice()
 	case flag.Name == "as":
 		return load.Formats()
-	case len(choices) > 2 || len(choices) == 2 && flag.PlaceHolder == strings.ToLower(flag.PlaceHolder):
+	case len(choices) > 2 || len(choices) == 2 && areWords:
 		return choices
 	}
 	return nil

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"io"
 	"path/filepath"
 	"slices"
@@ -32,8 +31,7 @@ func (*convertCmd) Help() string {
 }
 
 func (c *convertCmd) Run(e *env) error {
-	toStdout := c.Output == "" || c.Output == files.Stdin
-	if toStdout && c.JSON {
+	if isStdout(c.Output) && c.JSON {
 		return usagef("--json has no effect without -o")
 	}
 	write, err := c.writer()
@@ -46,14 +44,11 @@ func (c *convertCmd) Run(e *env) error {
 	}
 	defer d.Close()
 	e.printNotes(d.Structure.Notes())
-	if err := cmp.Or(guardOutput(c.Output), d.Structure.Verify()); err != nil {
+	if err := d.Structure.Verify(); err != nil {
 		return err
 	}
 	convert := func(w io.Writer) error { return write(files.Interruptible(e.ctx, w), d.Structure) }
-	if toStdout {
-		return e.buffered(convert)
-	}
-	if err := files.WriteAtomic(c.Output, convert); err != nil {
+	if err := e.writeTo(c.Output, convert); err != nil || isStdout(c.Output) {
 		return err
 	}
 	return reportWritten(e, d, c.Output, c.JSON)

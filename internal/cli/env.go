@@ -7,13 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/alecthomas/kong"
 	"golang.org/x/term"
 
+	"folearn/internal/files"
 	"folearn/internal/jsonfile"
 	"folearn/internal/sheet"
 )
@@ -88,28 +87,28 @@ func (e *env) buffered(write func(io.Writer) error) error {
 	return w.Flush()
 }
 
-// given reports whether the flag, named without dashes, is on the command line.
-func (e *env) given(flag string) bool {
-	return slices.ContainsFunc(e.parsed.Path, func(p *kong.Path) bool { return p.Flag != nil && p.Flag.Name == flag })
-}
+// isStdout reports whether the value of -o means standard output.
+func isStdout(path string) bool { return path == "" || path == files.Stdin }
 
-// refuse returns a usage error if one of the flags is given. The reason
-// completes "--flag has no effect ...".
-func (e *env) refuse(reason string, flags ...string) error {
-	for _, flag := range flags {
-		if e.given(flag) {
-			return usagef("--%s has no effect %s", flag, reason)
-		}
+// writeTo runs write on the file at path, or on standard output if the path means that.
+func (e *env) writeTo(path string, write func(io.Writer) error) error {
+	if isStdout(path) {
+		return e.buffered(write)
 	}
-	return nil
+	return files.WriteAtomic(path, write)
 }
 
-// jsonFlag is embedded in every command that reports.
-type jsonFlag struct {
-	JSON bool `local:"" name:"json" help:"Print the result as JSON."`
+// writeText is writeTo for a text.
+func (e *env) writeText(path, text string) error {
+	return e.writeTo(path, func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
 }
 
-// examplesHelp formats command lines for the end of a command's Help.
-func examplesHelp(lines ...string) string {
-	return "Examples:\n\n\t" + strings.Join(lines, "\n\t")
+// printNotes shows what a reader left out or assumed.
+func (e *env) printNotes(notes []string) {
+	for _, note := range notes {
+		e.notef("Note: %s", note)
+	}
 }

@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
-	"slices"
+	"strings"
 
 	"folearn/erm"
+	"folearn/erm/hardness"
 	"folearn/erm/remote"
 	"folearn/internal/jsonfile"
 	"folearn/logic"
@@ -26,10 +28,10 @@ type evalCmd struct {
 	Structure string `arg:"" help:"A file, folder, database, index, or a shape such as cycle:6."`
 	Formula   string `arg:"" help:"A formula, or @FILE with one."`
 
-	Count  bool     `help:"Print the number of tuples in place of the tuples."`
-	Limit  int      `placeholder:"N" help:"Print only the first N tuples."`
+	Count  bool     `overrides:"limit" help:"Print the number of tuples in place of the tuples."`
+	Limit  int      `min:"1" placeholder:"N" help:"Print only the first N tuples."`
 	Define []string `placeholder:"'NAME(x) := FORMULA'" sep:"none" help:"A relation that the formula uses. Repeats."`
-	Jobs   int      `placeholder:"N" help:"Use at most N cores. Default: all."`
+	Jobs   int      `min:"1" placeholder:"N" help:"Use at most N cores. Default: all."`
 
 	ViaLearning bool `help:"Decide a first-order sentence with the learner as an oracle, and show its calls."`
 	jsonFlag
@@ -45,36 +47,22 @@ func (*evalCmd) Help() string {
 			"folearn eval examples/grandparent 'ancestor(x, y)' --define 'ancestor(x, y) := closure(parent)' --count")
 }
 
-func (c *evalCmd) checkFlags(e *env, vars []logic.Var) error {
-	switch {
-	case e.given("limit") && c.Limit < 1:
-		return usagef("--limit must be at least 1")
-	case e.given("jobs") && c.Jobs < 1:
-		return usagef("--jobs must be at least 1")
-	case len(vars) == 0:
-		return e.refuse("on a sentence, which has no free variable", "count", "limit")
-	case c.ViaLearning:
-		return usagef("--via-learning takes a sentence, and %s is free", vars[0])
-	case c.Count:
-		return e.refuse("with --count", "limit")
-	}
-	return nil
-}
-
 func (c *evalCmd) Run(e *env) error {
 	f, err := readFormula(c.Formula)
 	if err != nil {
 		return err
 	}
 	vars := logic.FreeVars(f)
-	if err := c.checkFlags(e, vars); err != nil {
+	if err := e.refuse("on a sentence, which has no free variable", "count", "limit"); err != nil && len(vars) == 0 {
 		return err
+	}
+	if c.ViaLearning && len(vars) > 0 {
+		return usagef("--via-learning takes a sentence, and %s is free", vars[0])
 	}
 	m := erm.NewModel(f)
-	if err := withDefinitions(e, m, c.Define); err != nil {
+	if err := addDefinitions(m, c.Define); err != nil {
 		return err
 	}
-	definitions := m.Definitions
 	o := c.options()
 	o.Local = !c.ViaLearning // the learner compares all elements
 	d, err := shapeOr(e, c.Structure, func() (*load.Dataset, error) { return openWith(e, c.Structure, o) })
@@ -82,13 +70,11 @@ func (c *evalCmd) Run(e *env) error {
 		return err
 	}
 	defer d.Close()
-	if err := remote.ForFormula(e.ctx, d, f, definitions...); err != nil {
+	if err := remote.ForFormula(e.ctx, d, f, m.Definitions...); err != nil {
 		return err
 	}
 	e.printNotes(d.Structure.Notes())
-	definitions = slices.DeleteFunc(definitions, func(def logic.Definition) bool {
-		return slices.Contains(d.Definitions, def.String())
-	})
+	definitions := notStoredIn(d, m.Definitions)
 	if c.ViaLearning {
 		return c.viaLearning(e, d.Structure, f, definitions)
 	}
@@ -118,14 +104,6 @@ func (c *evalCmd) Run(e *env) error {
 	return table.Flush()
 }
 
-func variableNames(vars []logic.Var) []string {
-	names := make([]string, len(vars))
-	for i, v := range vars {
-		names[i] = string(v)
-	}
-	return names
-}
-
 func (c *evalCmd) printValue(e *env, key string, value any, err error) error {
 	switch {
 	case err != nil:
@@ -148,10 +126,7 @@ func (c *evalCmd) eachRow(e *env, s *structure.Structure, q *eval.Query, write f
 		writeErr = write(names...)
 		return writeErr == nil && rows != c.Limit
 	})
-	if err != nil {
-		return err
-	}
-	return writeErr
+	return cmp.Or(err, writeErr)
 }
 
 // printJSON streams the tuples, one to a line.
@@ -166,4 +141,48 @@ func (c *evalCmd) printJSON(e *env, w io.Writer, s *structure.Structure, q *eval
 		return err
 	}
 	return tuples.end("\n}\n")
+}
+
+type learnerCall struct {
+	Rank     int      `json:"rank"`
+	Positive []string `json:"positive"`
+	Negative []string `json:"negative"`
+	Formula  *string  `json:"formula"` // null if none fits
+}
+
+// viaLearning decides a sentence with the learner as an oracle. The calls go
+// to standard error, so that the result is the same as without.
+func (c *evalCmd) viaLearning(e *env, s *structure.Structure, f logic.Formula, definitions []logic.Definition) error {
+	calls, made := []learnerCall{}, 0
+	o := hardness.Options{Definitions: definitions, Jobs: c.Jobs}
+	o.OnCall = func(call hardness.Call) {
+		made++
+		shown := learnerCall{Rank: call.Rank, Positive: namesIn(s, call.Positive), Negative: namesIn(s, call.Negative)}
+		answer := "none, so the same type"
+		if call.Formula != nil {
+			answer = call.Formula.String()
+			shown.Formula = &answer
+		}
+		if c.JSON {
+			calls = append(calls, shown)
+			return
+		}
+		e.notef("%slearn +(%s) -(%s) at rank %d: %s", strings.Repeat("  ", len(call.Positive)-1),
+			strings.Join(shown.Positive, ", "), strings.Join(shown.Negative, ", "), call.Rank, answer)
+	}
+	if !c.JSON {
+		o.OnTry = func(v logic.Var, tuple []structure.Element) {
+			e.notef("%stry %s = %s", strings.Repeat("  ", len(tuple)-1), v, s.Name(tuple[len(tuple)-1]))
+		}
+	}
+	holds, err := hardness.Holds(e.ctx, s, f, o)
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return e.json(map[string]any{"holds": holds, "calls": calls})
+	}
+	e.notef("Calls to the learner: %d", made)
+	e.printf("%v\n", holds)
+	return nil
 }

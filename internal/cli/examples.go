@@ -3,11 +3,9 @@ package cli
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"folearn/examples"
@@ -30,7 +28,7 @@ func (*examplesCmd) Help() string {
 }
 
 func (c *examplesCmd) Run(e *env) error {
-	if err := writeExamples(c.Dir); err != nil {
+	if err := writeExamples(e, c.Dir); err != nil {
 		return err
 	}
 	type entry struct {
@@ -41,8 +39,8 @@ func (c *examplesCmd) Run(e *env) error {
 	var entries []entry
 	for _, task := range append(examples.Tasks(), examples.Others()...) {
 		folder := filepath.Join(c.Dir, task.Folder)
-		entries = append(entries,
-			entry{folder, task.About, "folearn " + strings.ReplaceAll(task.Command, "{}", shellWord(folder))})
+		command := "folearn " + strings.ReplaceAll(task.Command, "{}", ShellWord(folder))
+		entries = append(entries, entry{folder, task.About, command})
 	}
 	if c.JSON {
 		return e.json(entries)
@@ -53,19 +51,8 @@ func (c *examplesCmd) Run(e *env) error {
 	return nil
 }
 
-// shellWord quotes a path that a shell would otherwise split or expand.
-func shellWord(path string) string {
-	switch {
-	case !strings.ContainsAny(path, " \t\n'\"`$&|;<>()[]{}*?!#"):
-		return path
-	case runtime.GOOS == "windows":
-		return `"` + path + `"`
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
-}
-
 // writeExamples adds to dir the bundled files that it lacks. If one that is there differs, it writes nothing.
-func writeExamples(dir string) error {
+func writeExamples(e *env, dir string) error {
 	missing := map[string][]byte{}
 	err := fs.WalkDir(examples.Files, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
@@ -87,7 +74,7 @@ func writeExamples(dir string) error {
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return files.Plain(dir, err)
 		}
-		if err := files.WriteAtomic(path, func(w io.Writer) error { _, err := w.Write(data); return err }); err != nil {
+		if err := e.writeText(path, string(data)); err != nil {
 			return err
 		}
 	}

@@ -28,9 +28,9 @@ type explainCmd struct {
 	Structure string   `arg:"" help:"The structure. It is read as it was for fit."`
 	Names     []string `arg:"" optional:"" name:"name" sep:"none" help:"The tuple: one name for each variable. A row is named Table:key, and a node by its number or path."`
 
-	Picture string   `short:"o" placeholder:"FILE" help:"Also draw the tuple's neighbourhood, as FILE.svg or FILE.dot."`
-	Limit   int      `placeholder:"N" default:"5" help:"List at most N witnesses or summands in one place. Default: 5."`
-	Define  []string `placeholder:"'NAME(x) := FORMULA'" sep:"none" help:"With a typed formula: a relation that it uses. Repeats."`
+	Picture string `short:"o" placeholder:"FILE" help:"Also draw the tuple's neighbourhood, as FILE.svg or FILE.dot."`
+	Limit   int    `min:"1" placeholder:"N" default:"5" help:"List at most N witnesses or summands in one place. Default: 5."`
+	defineFlag
 	asOfFlag
 	jsonFlag
 	structureFlags
@@ -50,7 +50,7 @@ type explanation struct {
 	Label string   `json:"label"`
 	// Rules are those that were tried, up to the first that holds.
 	Rules []explainedRule `json:"rules,omitempty"`
-	// Sums take their place for a scorecard, and Probability is as that of predict.
+	// A scorecard has Sums in place of Rules, and the Probability that predict would print.
 	Sums        []explainedSum `json:"sums,omitempty"`
 	Probability *float64       `json:"probability,omitempty"`
 }
@@ -62,17 +62,11 @@ type explainedRule struct {
 
 func (c *explainCmd) Run(e *env) error {
 	e.stdout.forPeople = true
-	if c.Limit < 1 {
-		return usagef("--limit must be at least 1")
-	}
 	if c.Picture != "" && !slices.Contains([]string{".svg", ".dot", ".gv"}, files.Ext(c.Picture)) {
 		return usagef("the name of a --picture ends in .svg or .dot")
 	}
-	m, err := readModelOrSentence(c.Model)
+	m, err := c.modelOrSentence(e, c.Model)
 	if err != nil {
-		return err
-	}
-	if err := withDefinitions(e, m, c.Define); err != nil {
 		return err
 	}
 	if len(c.Names) != len(m.Variables) {
@@ -84,9 +78,6 @@ func (c *explainCmd) Run(e *env) error {
 		return err
 	}
 	defer d.Close()
-	if err := guardOutput(c.Picture); err != nil {
-		return err
-	}
 	named := &load.Examples{Arity: len(c.Names), Names: c.Names, Labels: []string{""}}
 	if err := remote.ForModel(e.ctx, d, m, named); err != nil {
 		return err
@@ -98,12 +89,12 @@ func (c *explainCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	if m, err = c.inTime(m, d, tuple); err != nil {
+	if m, err = c.withCutoff(m, d, tuple); err != nil {
 		return err
 	}
 	why, err := c.explain(e, m, d.Structure, tuple)
 	if err != nil {
-		return askForDate(err)
+		return err
 	}
 	if err := c.draw(d.Structure, tuple, why); err != nil {
 		return err
@@ -115,8 +106,8 @@ func (c *explainCmd) Run(e *env) error {
 	return nil
 }
 
-// inTime returns the model with its cut-off written in, so that the explanation shows what was too late.
-func (c *explainCmd) inTime(m *erm.Model, d *load.Dataset, tuple []structure.Element) (*erm.Model, error) {
+// withCutoff writes the model's as-of time into its formulas, so that the explanation shows which rows came too late.
+func (c *explainCmd) withCutoff(m *erm.Model, d *load.Dataset, tuple []structure.Element) (*erm.Model, error) {
 	if c.AsOf != "" {
 		if err := m.SetAsOf(d.Structure, tuple, c.AsOf); err != nil {
 			return nil, err
@@ -125,8 +116,7 @@ func (c *explainCmd) inTime(m *erm.Model, d *load.Dataset, tuple []structure.Ele
 	if m.Card != nil && c.Picture == "" { // its lines are shown as they were learned
 		return m, nil
 	}
-	m, err := m.WithGuards()
-	return m, askForDate(err)
+	return m.WithGuards()
 }
 
 // tuple looks the names up. Where the model labels the rows of one table, a bare key names a row too.
@@ -163,12 +153,10 @@ func (c *explainCmd) explain(
 	for i, d := range options.Definitions {
 		options.Definitions[i].Body = columns.Shorten(d.Body, m.Schema)
 	}
-	rules := m.Rules
 	if m.Card != nil {
 		if err := why.explainCard(e, m, s, tuple); err != nil || c.Picture == "" {
 			return why, err
 		}
-		rules = nil
 		for _, f := range m.Formulas() { // for the witnesses in the picture
 			reason, err := explain.Why(e.ctx, s, f, m.Variables, tuple, options)
 			if err != nil {
@@ -176,8 +164,9 @@ func (c *explainCmd) explain(
 			}
 			why.Rules = append(why.Rules, explainedRule{why.Label, reason})
 		}
+		return why, nil
 	}
-	for _, rule := range rules {
+	for _, rule := range m.Rules {
 		reason, err := explain.Why(e.ctx, s, columns.Shorten(rule.Formula, m.Schema), m.Variables, tuple, options)
 		if err != nil {
 			return nil, err

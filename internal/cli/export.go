@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"fmt"
-	"io"
+	"cmp"
 
 	"folearn/erm"
-	"folearn/internal/files"
 	"folearn/logic/eval"
 	"folearn/logic/export"
 )
@@ -21,13 +19,13 @@ type exportCmd struct {
 	Model     string `arg:"" help:"A model saved by fit -o, a formula, or @FILE with a formula."`
 	Structure string `arg:"" optional:"" help:"The structure to write for. A saved model needs none; a typed formula on tables does."`
 
-	To      string   `required:"" enum:"sql,prolog,latex,smtlib,tptp" placeholder:"LANGUAGE" help:"One of sql, prolog, latex, smtlib and tptp."`
-	Dialect string   `enum:",sqlite,postgresql" default:"" placeholder:"NAME" help:"For sql: sqlite or postgresql. Default: that of the model's database, or sqlite."`
-	View    string   `placeholder:"NAME" help:"For sql: create a view of this name."`
-	Name    string   `placeholder:"NAME" help:"For the other languages: the predicate's name. Default: that of the examples."`
-	Output  string   `short:"o" placeholder:"FILE" help:"Write to this file."`
-	Define  []string `placeholder:"'NAME(x) := FORMULA'" sep:"none" help:"With a typed formula: a relation that it uses. Repeats."`
-	AsOf    string   `placeholder:"DATE" help:"For a model with an as-of time: select as of this day."`
+	To      string `required:"" enum:"sql,prolog,latex,smtlib,tptp" placeholder:"LANGUAGE" help:"One of sql, prolog, latex, smtlib and tptp."`
+	Dialect string `enum:",sqlite,postgresql" default:"" placeholder:"NAME" help:"For sql: sqlite or postgresql. Default: that of the model's database, or sqlite."`
+	View    string `placeholder:"NAME" help:"For sql: create a view of this name."`
+	Name    string `placeholder:"NAME" help:"For the other languages: the predicate's name. Default: that of the examples."`
+	Output  string `short:"o" overrides:"json" placeholder:"FILE" help:"Write to this file."`
+	defineFlag
+	AsOf string `placeholder:"DATE" help:"For a model with an as-of time: select as of this day."`
 	jsonFlag
 	structureFlags
 }
@@ -43,13 +41,8 @@ func (*exportCmd) Help() string {
 }
 
 func (c *exportCmd) checkFlags(e *env) error {
-	if c.Structure == "" {
-		if err := e.refuseReading("without a STRUCTURE"); err != nil {
-			return err
-		}
-	}
-	if c.Output != "" && c.JSON {
-		return usagef("--json has no effect with --output")
+	if err := e.refuseReading("without a STRUCTURE"); err != nil && c.Structure == "" {
+		return err
 	}
 	if c.To == "sql" {
 		return e.refuse("with --to sql; --view names a query", "name")
@@ -61,22 +54,20 @@ func (c *exportCmd) Run(e *env) error {
 	if err := c.checkFlags(e); err != nil {
 		return err
 	}
-	m, err := readModelOrSentence(c.Model)
+	m, err := c.modelOrSentence(e, c.Model)
 	if err != nil {
-		return err
-	}
-	if err := withDefinitions(e, m, c.Define); err != nil {
 		return err
 	}
 	if c.AsOf != "" && m.IsHandwritten() {
 		return usagef("--as-of has no effect with a typed formula; write the dates into it")
-	} else if c.AsOf != "" {
+	}
+	if c.AsOf != "" {
 		if err := m.SetAsOf(nil, nil, c.AsOf); err != nil {
 			return err
 		}
 	}
 	if m, err = m.WithGuards(); err != nil {
-		return askForDate(err)
+		return err
 	}
 	concept, err := c.concept(e, m)
 	if err != nil {
@@ -88,25 +79,14 @@ func (c *exportCmd) Run(e *env) error {
 		return err
 	case c.JSON:
 		return e.json(map[string]string{"language": c.To, "text": text})
-	case c.Output == "":
-		e.printf("%s", text)
-		return nil
 	}
-	return files.WriteAtomic(c.Output, func(w io.Writer) error {
-		_, err := io.WriteString(w, text)
-		return err
-	})
+	return e.writeText(c.Output, text)
 }
 
-// concept checks the model against the structure, if one is given, and describes that one.
+// concept returns what is to be exported. With a STRUCTURE, it checks the model against that and uses its tables.
 func (c *exportCmd) concept(e *env, m *erm.Model) (export.Concept, error) {
 	concept, err := m.Concept()
-	if c.Name != "" {
-		concept.Name = c.Name
-	}
-	if err == nil {
-		err = guardOutput(c.Output)
-	}
+	concept.Name = cmp.Or(c.Name, concept.Name)
 	if err != nil || c.Structure == "" {
 		return concept, err
 	}
@@ -115,9 +95,6 @@ func (c *exportCmd) concept(e *env, m *erm.Model) (export.Concept, error) {
 		return concept, err
 	}
 	defer d.Close()
-	if err := guardOutput(c.Output); err != nil {
-		return concept, err
-	}
 	for _, f := range m.Formulas() {
 		_, err := eval.Compile(d.Structure, f, m.Variables, eval.WithDefinitions(concept.Definitions...))
 		if err != nil && d.Remote() == nil { // a server has sent no rows, so its elements are unknown
@@ -128,7 +105,8 @@ func (c *exportCmd) concept(e *env, m *erm.Model) (export.Concept, error) {
 }
 
 func (c *exportCmd) write(e *env, m *erm.Model, concept export.Concept) (string, error) {
-	if (m.Input.Undirected || c.Undirected) && (c.To == "sql" || c.To == "prolog") {
+	isUndirected := m.Input.Undirected || c.Undirected
+	if isUndirected && (c.To == "sql" || c.To == "prolog") {
 		e.notef("Note: the graph was read as undirected, " +
 			"so the export needs each edge in both directions, as folearn convert writes it.")
 	}
@@ -146,8 +124,6 @@ func (c *exportCmd) write(e *env, m *erm.Model, concept export.Concept) (string,
 		return export.LaTeX(concept)
 	case "smtlib":
 		return export.SMTLIB(concept)
-	case "tptp":
-		return export.TPTP(concept)
 	}
-	return "", fmt.Errorf("unknown language %q", c.To)
+	return export.TPTP(concept)
 }

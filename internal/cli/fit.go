@@ -2,13 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"folearn/erm"
@@ -16,17 +15,18 @@ import (
 	"folearn/erm/remote"
 	"folearn/internal/files"
 	"folearn/internal/memory"
+	"folearn/internal/report"
 	"folearn/structure/load"
 )
 
 func init() {
 	register(command{name: "fit", help: "Learn a formula from a structure and labelled examples.", group: groupMain,
-		order: 1, flags: &fitCmd{}})
+		order: 1, flags: &FitCmd{}})
 }
 
-// fitCmd also travels to the workers of a cluster, but for the flags that are tagged "local".
+// FitCmd is folearn fit. A cluster sends its flags to the workers, except those that are tagged "local".
 // Package clustercli must know each flag that names a file.
-type fitCmd struct {
+type FitCmd struct {
 	Structure string `arg:"" help:"Facts, a graph, tables, a database, an index, or a task folder."`
 	Examples  string `arg:"" optional:"" help:"Prolog pos/neg facts, or CSV with the label last. Not needed with --target or a task folder."`
 
@@ -34,7 +34,7 @@ type fitCmd struct {
 	Output  string `local:"" short:"o" placeholder:"MODEL.json" help:"Save the model."`
 	Report  string `local:"" placeholder:"FILE.html" help:"Write a page with the rule in English, each part's coverage and the errors."`
 	Timeout span   `placeholder:"D" help:"Stop after this long, such as 10s or 2m, with the best so far. Ctrl-C does the same."`
-	Jobs    int    `local:"" placeholder:"N" help:"Use at most N cores. The formula is the same for any N."`
+	Jobs    int    `local:"" min:"1" placeholder:"N" help:"Use at most N cores. The formula is the same for any N."`
 	Seed    uint64 `placeholder:"S" help:"Seed the folds, drawn negatives and samples."`
 	jsonFlag
 
@@ -42,17 +42,17 @@ type fitCmd struct {
 	Labels      string   `group:"What to look for:" placeholder:"KIND" help:"Whether labels that are numbers are classes or a quantity. By default a few whole numbers are classes."`
 	Rank        *int     `group:"What to look for:" placeholder:"Q" help:"Upper bound on quantifier rank."`
 	Params      *int     `group:"What to look for:" placeholder:"L" help:"Upper bound on the elements that the formula names."`
-	MaxSize     int      `group:"What to look for:" placeholder:"K" help:"Upper bound on the atoms of the formula. With --exact: prove the best such formula, and the shortest of those."`
+	MaxSize     int      `group:"What to look for:" min:"1" placeholder:"K" help:"Upper bound on the atoms of the formula. With --exact: prove the best such formula, and the shortest of those."`
 	Logic       string   `group:"What to look for:" placeholder:"LOGIC" help:"fo, focn, fowa or mso. By default counts and sums appear where they earn their length."`
 	Define      []string `group:"What to look for:" placeholder:"'NAME(x) := FORMULA'" sep:"none" help:"A further relation for the learner, at no cost in rank. Repeats."`
 	KnownLabels bool     `group:"What to look for:" help:"Let the formula use the training labels of other elements, never an element's own."`
 	Cost        costFlag `group:"What to look for:" placeholder:"FP:FN" help:"The weights of a false positive and a false negative."`
-	Top         int      `group:"What to look for:" placeholder:"N" help:"List up to N formulas, from short to accurate."`
+	Top         int      `group:"What to look for:" min:"1" placeholder:"N" help:"List up to N formulas, from short to accurate."`
 
-	Exact    bool    `group:"Guarantees:" help:"Make the fewest errors of any formula within the bounds (default: fo, rank 2, 1 parameter)."`
-	Epsilon  float64 `group:"Guarantees:" placeholder:"E" help:"As --exact, with an error rate at most E above the optimum."`
-	Local    bool    `group:"Guarantees:" help:"With --exact: read only the examples' surroundings."`
-	Template string  `group:"Guarantees:" placeholder:"FORMULA" help:"Find the best parameters y1, y2, ... of this formula in x1, x2, ..."`
+	Exact    bool     `group:"Guarantees:" help:"Make the fewest errors of any formula within the bounds (default: fo, rank 2, 1 parameter)."`
+	Epsilon  *float64 `group:"Guarantees:" placeholder:"E" help:"As --exact, with an error rate at most E above the optimum."`
+	Local    bool     `group:"Guarantees:" help:"With --exact: read only the examples' surroundings."`
+	Template string   `group:"Guarantees:" placeholder:"FORMULA" help:"Find the best parameters y1, y2, ... of this formula in x1, x2, ..."`
 
 	AsOf      string `group:"Time:" placeholder:"COLUMN|DATE|none" help:"When each label is to be predicted: an example sees only what is dated before. By default, the date in its row."`
 	Horizon   *int   `group:"Time:" placeholder:"DAYS" help:"How long after its example's time a label becomes known. Until then, nothing learns from it."`
@@ -64,9 +64,10 @@ type fitCmd struct {
 	structureFlags
 }
 
-func (*fitCmd) Help() string {
-	return "With no flags, fit returns the short formula that explains the examples best. It needs no bias, " +
-		"modes or types.\n\n" +
+// Help returns the text below the command's summary.
+func (*FitCmd) Help() string {
+	return "With no flags, fit returns the short formula that explains the examples best. " +
+		"It needs no bias, modes or types.\n\n" +
 		examplesHelp(
 			"folearn fit examples/grandparent",
 			"folearn fit friends.csv labels.csv --undirected -o model.json",
@@ -75,25 +76,25 @@ func (*fitCmd) Help() string {
 			"folearn fit examples/common-friend --exact --rank 1 --params 1")
 }
 
-var tuneHeap = sync.OnceFunc(memory.TuneHeap)
-
-func (c *fitCmd) Run(e *env) error {
-	tuneHeap()
-	o, err := c.learning(e)
+// Run runs the command.
+func (c *FitCmd) Run(e *env) error {
+	memory.TuneHeap()
+	o, err := c.Options(e)
 	if err != nil {
 		return err
 	}
-	return c.fit(e, o)
+	return c.Fit(e, o)
 }
 
-func (c *fitCmd) fit(e *env, o erm.Options) error {
+// Fit reads the input, learns with these options, and prints and saves the result.
+func (c *FitCmd) Fit(e *env, o erm.Options) error {
 	start := time.Now()
-	d, examples, err := c.read(e, &o)
+	d, examples, err := c.Read(e, &o)
 	if err != nil {
 		return err
 	}
 	defer d.Close()
-	if err := c.checkOutputs(); err != nil {
+	if err := cmp.Or(checkWritable(c.Output), checkWritable(c.Report)); err != nil {
 		return err
 	}
 	loadTime := time.Since(start)
@@ -118,27 +119,24 @@ func (c *fitCmd) fit(e *env, o erm.Options) error {
 	return errors.Join(c.save(e, r), c.print(e, r))
 }
 
-// learning turns the flags into options, and checks them before any input is read.
-func (c *fitCmd) learning(e *env) (o erm.Options, err error) {
+// Options turns the flags into options, and checks them before any input is read.
+func (c *FitCmd) Options(e *env) (o erm.Options, err error) {
 	o = erm.Options{
 		Rank: c.Rank, Params: c.Params, Logic: learn.Logic(strings.ToLower(c.Logic)),
-		Exact: c.Exact || e.given("epsilon"), Epsilon: c.Epsilon, Local: c.Local,
+		Exact: c.Exact, Local: c.Local,
 		Scores: c.Scores, Labels: erm.Kind(strings.ToLower(c.Labels)),
 		KnownLabels: c.KnownLabels, Cost: learn.Cost(c.Cost), Top: c.Top, MaxSize: c.MaxSize,
 		AsOf: c.AsOf, Horizon: c.Horizon, TestAfter: c.TestAfter,
 		Timeout: time.Duration(c.Timeout), Jobs: c.Jobs, Seed: c.Seed, Progress: e.showLearning, Input: c.options(),
 	}
 	o.Input.OtherFiles = []string{c.Examples, c.Test, c.Folds}
+	if c.Epsilon != nil {
+		o.Exact, o.Epsilon = true, *c.Epsilon
+	}
 	switch {
-	case e.given("top") && c.Top < 1:
-		return o, usagef("--top must be at least 1")
-	case e.given("max-size") && c.MaxSize < 1:
-		return o, usagef("--max-size must be at least 1")
-	case e.given("jobs") && c.Jobs < 1:
-		return o, usagef("--jobs must be at least 1")
 	case c.Test != "" && c.Folds != "":
 		return o, usagef("give either --test or --folds")
-	case c.Output != "" && filepath.Clean(c.Output) == filepath.Clean(c.Report):
+	case c.Output != "" && isSamePath(c.Output, c.Report):
 		return o, usagef("-o and --report name the same file")
 	}
 	if c.Template != "" {
@@ -149,7 +147,7 @@ func (c *fitCmd) learning(e *env) (o erm.Options, err error) {
 	if o.Definitions, err = parseDefinitions(c.Define); err != nil {
 		return o, err
 	}
-	if err := c.readFolds(&o); err != nil {
+	if err := readFolds(c.Folds, &o); err != nil {
 		return o, err
 	}
 	if err := o.Check(); err != nil {
@@ -158,87 +156,91 @@ func (c *fitCmd) learning(e *env) (o erm.Options, err error) {
 	return o, nil
 }
 
-func (c *fitCmd) readFolds(o *erm.Options) (err error) {
-	if c.Folds == "" {
-		return nil
-	}
-	if o.Folds, err = strconv.Atoi(c.Folds); err != nil {
-		o.Folds = 0
-		o.FoldOf, err = erm.ReadFolds(c.Folds)
-	} else if o.Folds < 2 {
+// readFolds puts the value of --folds in o. It is empty, a number or a file.
+func readFolds(value string, o *erm.Options) (err error) {
+	n, notNumber := strconv.Atoi(value)
+	switch {
+	case value == "":
+	case notNumber != nil:
+		o.FoldOf, err = erm.ReadFolds(value)
+	case n < 2:
 		err = usagef("--folds must be at least 2")
+	default:
+		o.Folds = n
 	}
 	return err
 }
 
-// read opens the structure and the training examples, and completes o. The caller must Close the dataset.
-func (c *fitCmd) read(e *env, o *erm.Options) (d *load.Dataset, examples *load.Examples, err error) {
-	given := *o
-	err = withTarget(c.Target, c.Structure, func(target string, condition erm.Condition) (err error) {
-		*o = given
-		o.Condition = condition
-		d, examples, err = c.readTarget(e, o, target)
-		return err
-	})
-	return d, examples, err
-}
-
-// withTarget opens the input with a --target that may be a comparison, unless a column has just that name.
-func withTarget(text, path string, open func(target string, condition erm.Condition) error) error {
-	column, condition := erm.SplitTarget(text)
-	if condition != "" && path != "-" && open(text, "") == nil { // standard input can be read only once
-		return nil
-	}
-	return open(column, condition)
-}
-
-func (c *fitCmd) readTarget(e *env, o *erm.Options, target string) (*load.Dataset, *load.Examples, error) {
-	if c.Examples == "" {
-		o.Input.Target = target
-	}
+// Read opens the structure and the training examples, and completes o. The caller must Close the dataset.
+func (c *FitCmd) Read(e *env, o *erm.Options) (d *load.Dataset, examples *load.Examples, err error) {
 	o.Input.Local = true
 	if o.Logic == learn.MSO && o.Input.As == "" {
 		o.Input.As = stringFormat(c.Structure)
 	}
-	d, err := openWith(e, c.Structure, o.Input)
+	if c.Examples != "" {
+		d, err = openWith(e, c.Structure, o.Input)
+	} else {
+		o.Condition, err = withTarget(c.Target, c.Structure, func(column string) (err error) {
+			o.Input.Target = column
+			d, err = openWith(e, c.Structure, o.Input)
+			return err
+		})
+	}
 	if err != nil {
 		return nil, nil, err
 	}
 	o.Input, o.Stored = d.Options(), d.Definitions // an index knows how its own input was read
-	if c.Examples != "" {
-		o.Input.Target = ""
+	examples, err = c.examples(e, d, o)
+	if err == nil && c.Test != "" {
+		o.TestStructure, o.Test, err = readTuples(e, d, c.Test, examples.Arity, examples.Columns)
 	}
-	examples, err := c.examples(e, d, o, target)
 	if err != nil {
 		return nil, nil, errors.Join(err, d.Close())
 	}
 	return d, examples, nil
 }
 
-// examples reads the training examples, and puts any test examples in o.
-func (c *fitCmd) examples(e *env, d *load.Dataset, o *erm.Options, target string) (examples *load.Examples, err error) {
-	examples = d.Examples
+// withTarget calls open with the column that --target names in the file at path. If the target is a comparison,
+// such as "tenure > 12", it returns the condition. A column whose name only looks like one is tried first.
+func withTarget(target, path string, open func(column string) error) (erm.Condition, error) {
+	column, condition := erm.SplitTarget(target)
+	if condition != "" && !IsStream(path) && open(target) == nil {
+		return "", nil
+	}
+	return condition, open(column)
+}
+
+// stringFormat returns how to read for MSO a file that would otherwise be a graph or a table, or "".
+func stringFormat(path string) string {
+	switch files.Ext(path) {
+	case ".csv", ".tsv", ".arff":
+		return "strings"
+	case ".txt", ".log", ".md":
+		return "string"
+	case ".json", ".jsonl", ".ndjson":
+		return "json"
+	}
+	return ""
+}
+
+// examples returns the training examples: those of EXAMPLES, or else the structure's own.
+func (c *FitCmd) examples(e *env, d *load.Dataset, o *erm.Options) (examples *load.Examples, err error) {
 	switch {
 	case c.Examples != "":
-		if examples, err = d.ReadExamples(e.ctx, c.Examples, load.WithLabel(target)); err != nil {
-			return nil, err
-		}
-	case examples == nil:
+		o.Input.Target = ""
+		o.Condition, err = withTarget(c.Target, c.Examples, func(column string) (err error) {
+			examples, err = d.ReadExamples(e.ctx, c.Examples, load.WithLabel(column))
+			return err
+		})
+		return examples, err
+	case d.Examples == nil:
 		return nil, usagef("the structure brings no examples: " +
 			"give a file of EXAMPLES, or name the column of labels with --target")
 	}
-	if c.Test != "" {
-		o.TestStructure, o.Test, err = readTuples(e, d, c.Test, examples.Arity, examples.Columns)
-	}
-	return examples, err
+	return d.Examples, nil
 }
 
-// checkOutputs fails, before any time goes into learning, if an output cannot or must not be written.
-func (c *fitCmd) checkOutputs() error {
-	return cmp.Or(checkWritable(c.Output), checkWritable(c.Report))
-}
-
-func (c *fitCmd) save(e *env, r *erm.Result) error {
+func (c *FitCmd) save(e *env, r *erm.Result) error {
 	if c.Output != "" {
 		if err := r.Save(c.Output); err != nil {
 			return err
@@ -247,28 +249,17 @@ func (c *fitCmd) save(e *env, r *erm.Result) error {
 	if c.Report == "" {
 		return nil
 	}
-	return files.WriteAtomic(c.Report, func(w io.Writer) error { return writeReport(e.ctx, w, r) })
+	ctx := context.WithoutCancel(e.ctx) // a run that was interrupted gets its report too
+	return files.WriteAtomic(c.Report, func(w io.Writer) error { return report.Write(ctx, w, r, summary(r)) })
 }
 
-func (c *fitCmd) print(e *env, r *erm.Result) error {
+func (c *FitCmd) print(e *env, r *erm.Result) error {
 	e.stdout.forPeople = true
 	if c.JSON {
 		return e.json(r)
 	}
-	return e.buffered(func(w io.Writer) error { return printResult(w, r) })
-}
-
-// showLearning puts a learner's progress on the terminal.
-func (e *env) showLearning(p learn.Progress) {
-	line := p.Stage
-	if p.Total > 0 {
-		line += fmt.Sprintf(", %d of %d", p.Done, p.Total)
-	}
-	if p.Errors >= 0 {
-		line += "; best so far: " + countOf(p.Errors, "error", "errors")
-	}
-	if p.Floor > 0 {
-		line += fmt.Sprintf(", floor %d", p.Floor)
-	}
-	e.progress.showf("%s", line)
+	return e.buffered(func(w io.Writer) error {
+		printResult(w, r)
+		return nil
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"folearn/erm"
+	"folearn/internal/lists"
 	"folearn/logic"
 )
 
@@ -17,11 +18,13 @@ const (
 )
 
 // printResult writes what fit found, for people. The formula comes first, alone.
-func printResult(w io.Writer, r *erm.Result) error {
+func printResult(w io.Writer, r *erm.Result) {
 	printRules(w, r.Model)
 	fmt.Fprintf(w, "\n%s\n\n", wrapped(summary(r)))
 	printScores(w, namedScores(r), r.Model.Card != nil)
-	printFolds(w, r)
+	if len(r.Folds) > 1 {
+		fmt.Fprintf(w, "\n%s\n", wrapped(foldSummary(r)))
+	}
 	if r.Simpler != nil {
 		fmt.Fprintf(w, "\nThe examples are too few to rule out this simpler rule, with %s:\n%s\n",
 			countOf(r.Simpler.Train.Errors(), "error", "errors"), indented(logic.Pretty(r.Simpler.Formula, formulaWidth)))
@@ -33,10 +36,13 @@ func printResult(w io.Writer, r *erm.Result) error {
 	if len(r.Notes) > 0 {
 		fmt.Fprintln(w)
 	}
-	for _, note := range r.Notes {
+	printWrappedNotes(w, r.Notes)
+}
+
+func printWrappedNotes(w io.Writer, notes []string) {
+	for _, note := range notes {
 		fmt.Fprintln(w, wrapped("Note: "+note))
 	}
-	return nil
 }
 
 func printRules(w io.Writer, m *erm.Model) {
@@ -47,11 +53,8 @@ func printRules(w io.Writer, m *erm.Model) {
 	if m.Card == nil && m.Size() > longestEnglish {
 		return
 	}
-	for i, sentence := range sentences(m) {
-		if i == 0 {
-			fmt.Fprintln(w)
-		}
-		fmt.Fprintln(w, wrapped(sentence))
+	if english := lists.Map(sentences(m), wrapped); english != nil {
+		fmt.Fprintf(w, "\n%s\n", strings.Join(english, "\n"))
 	}
 	if m.Card != nil {
 		printOdds(w, m.Card)
@@ -152,7 +155,7 @@ func summary(r *erm.Result) string {
 	return text + "." + proofSummary(r)
 }
 
-// proofSummary says up to which size the formulas have been gone through.
+// proofSummary says what --exact --max-size has proved about shorter formulas.
 func proofSummary(r *erm.Result) string {
 	if r.Proof == nil {
 		return ""
@@ -194,12 +197,6 @@ func foldSummary(r *erm.Result) string {
 		percent(mean), 100*deviation, percent(slices.Min(accuracies)), percent(slices.Max(accuracies)), size)
 }
 
-func printFolds(w io.Writer, r *erm.Result) {
-	if len(r.Folds) > 1 {
-		fmt.Fprintf(w, "\n%s\n", wrapped(foldSummary(r)))
-	}
-}
-
 func printTop(w io.Writer, r *erm.Result) {
 	if len(r.Top) > 0 {
 		fmt.Fprintln(w, "\nFrom short to accurate:")
@@ -229,16 +226,20 @@ func printMistakes(w io.Writer, r *erm.Result) {
 		fmt.Fprintln(w, "\nThe errors:")
 	}
 	for i, m := range shown {
-		where := ""
-		if m.Line > 0 {
-			where = fmt.Sprintf(" (line %d)", m.Line)
-		}
 		if r.Unlisted && m.Label == r.Model.Default {
 			m.Label = "not listed"
 		}
-		fmt.Fprintf(w, "  %s%s is %s, predicted %s\n", strings.Join(m.Tuple, ", "), where, m.Label, m.Predicted)
+		fmt.Fprintf(w, "  %s%s is %s, predicted %s\n", strings.Join(m.Tuple, ", "), atLine(m.Line), m.Label, m.Predicted)
 		if i+1 == len(shown) || shown[i+1].Why != m.Why {
 			fmt.Fprintf(w, "    because %s\n", m.Why)
 		}
 	}
+}
+
+// atLine says where an example stands in its file, unless the line is 0 for unknown.
+func atLine(line int) string {
+	if line == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (line %d)", line)
 }

@@ -22,17 +22,16 @@ type efCmd struct {
 	A         string `arg:"" help:"The first structure."`
 	B         string `arg:"" help:"The second structure."`
 	Rounds    int    `required:"" placeholder:"Q" help:"The number of rounds: the quantifier rank."`
-	Pebbles   int    `placeholder:"K" help:"Play with K pairs of pebbles: the logic with K variables."`
+	Pebbles   int    `min:"1" placeholder:"K" help:"Play with K pairs of pebbles: the logic with K variables."`
 	Bijective bool   `aliases:"counting" help:"Play the bijective game: the logic with counting."`
-	Play      string `enum:",spoiler,duplicator" default:"" placeholder:"SIDE" help:"Play as spoiler or duplicator against the computer."`
+	Play      string `enum:",spoiler,duplicator" default:"" overrides:"json" placeholder:"SIDE" help:"Play as spoiler or duplicator against the computer."`
 	jsonFlag
 	structureFlags
 }
 
 func (*efCmd) Help() string {
-	return "Spoiler wins just when a sentence of rank Q tells A from B. Such a sentence is printed: it holds in A " +
-		"and fails in B.\n\n" +
-		shapesHelp + examplesHelp(
+	return "Spoiler wins just when a sentence of rank Q tells A from B. " +
+		"Such a sentence is printed: it holds in A and fails in B.\n\n" + shapesHelp + examplesHelp(
 		"folearn game ef order:6 order:7 --rounds 3",
 		"folearn game ef cycle:6 cycle:3+cycle:3 --rounds 5 --pebbles 2 --bijective",
 		"folearn game ef a.graphml b.graphml --rounds 3 --play duplicator")
@@ -42,12 +41,6 @@ func (c *efCmd) Run(e *env) error {
 	rules := game.Rules{Rounds: c.Rounds, Pebbles: c.Pebbles, Bijective: c.Bijective}
 	if err := rules.Check(); err != nil {
 		return usageError{err}
-	}
-	if e.given("pebbles") && c.Pebbles == 0 {
-		return usagef("--pebbles must be at least 1")
-	}
-	if err := e.refuse("with --play", "json"); err != nil && c.Play != "" {
-		return err
 	}
 	return c.withStructures(e, []string{c.A, c.B}, func(s []*structure.Structure) error {
 		if c.Play != "" {
@@ -79,7 +72,7 @@ func (c *efCmd) print(e *env, r *game.Result) error {
 	default:
 		e.printf("Spoiler wins in %s.\n", countOf(r.Rounds, "round", "rounds"))
 		if r.Sentence != nil {
-			e.printf("This sentence holds in %s and fails in %s:\n\n%s\n", c.A, c.B, logic.Pretty(r.Sentence, 100))
+			e.printf("This sentence holds in %s and fails in %s:\n\n%s\n", c.A, c.B, logic.Pretty(r.Sentence, wideFormulaWidth))
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -42,29 +43,21 @@ func (o opponent) ask(prompt string, accept func(answer string) error) error {
 	}
 }
 
+// askElement prompts until the answer names an element of s.
+func (o opponent) askElement(prompt string, s *structure.Structure) (e structure.Element, err error) {
+	err = o.ask(prompt, func(answer string) (err error) {
+		e, err = elementNamed(s, answer)
+		return err
+	})
+	return e, err
+}
+
 func elementNamed(s *structure.Structure, name string) (structure.Element, error) {
 	e, ok := s.Lookup(name)
 	if !ok {
 		return 0, fmt.Errorf("there is no element %q", name)
 	}
 	return e, nil
-}
-
-func namesIn(s *structure.Structure, elements []structure.Element) []string {
-	names := make([]string, len(elements))
-	for i, e := range elements {
-		names[i] = s.Name(e)
-	}
-	return names
-}
-
-// firstNames lists at most so many elements.
-func firstNames(s *structure.Structure, elements []structure.Element, most int) string {
-	text := strings.Join(namesIn(s, elements[:min(most, len(elements))]), ", ")
-	if len(elements) > most {
-		text += fmt.Sprintf(" and %s more", commas(len(elements)-most))
-	}
-	return text
 }
 
 func universeOf(s *structure.Structure) (all []structure.Element) {
@@ -74,7 +67,8 @@ func universeOf(s *structure.Structure) (all []structure.Element) {
 	return all
 }
 
-type efTable struct {
+// efGame is an Ehrenfeucht-Fraïssé game between a person and the computer.
+type efGame struct {
 	opponent
 	s     [2]*structure.Structure
 	match *game.Match
@@ -85,7 +79,7 @@ func playEF(e *env, s [2]*structure.Structure, rules game.Rules, human game.Play
 	if err != nil {
 		return err
 	}
-	t := efTable{newOpponent(e), s, match}
+	t := efGame{newOpponent(e), s, match}
 	round := map[game.Player]func() (game.Pair, error){game.Spoiler: t.asSpoiler, game.Duplicator: t.asDuplicator}
 	if rules.Bijective {
 		round[game.Spoiler], round[game.Duplicator] = t.pickFromBijection, t.giveBijection
@@ -111,14 +105,14 @@ func playEF(e *env, s [2]*structure.Structure, rules game.Rules, human game.Play
 	}
 }
 
-func (t efTable) pebbles() (text string) {
+func (t efGame) pebbles() (text string) {
 	for i, p := range t.match.Pairs() {
 		text += fmt.Sprintf(" Pair %d: %s and %s.", t.match.Numbers()[i], t.s[0].Name(p[0]), t.s[1].Name(p[1]))
 	}
 	return text
 }
 
-func (t efTable) lift(human game.Player) error {
+func (t efGame) lift(human game.Player) error {
 	switch {
 	case !t.match.MustLift():
 		return nil
@@ -136,7 +130,7 @@ func (t efTable) lift(human game.Player) error {
 	return t.match.Lift(i)
 }
 
-func (t efTable) asSpoiler() (game.Pair, error) {
+func (t efGame) asSpoiler() (game.Pair, error) {
 	var move game.Move
 	err := t.ask("Your move? Type A or B, and an element.", func(answer string) (err error) {
 		side, name, _ := strings.Cut(answer, " ")
@@ -162,23 +156,19 @@ func (t efTable) asSpoiler() (game.Pair, error) {
 	return pair, nil
 }
 
-func (t efTable) asDuplicator() (pair game.Pair, err error) {
+func (t efGame) asDuplicator() (pair game.Pair, err error) {
 	move, err := t.match.BestMove()
 	if err != nil {
 		return pair, err
 	}
 	other := 1 - move.Side
-	pair[move.Side] = move.Element
 	prompt := fmt.Sprintf("Spoiler picks %s in %c. Your answer in %c?", t.s[move.Side].Name(move.Element),
 		'A'+move.Side, 'A'+other)
-	err = t.ask(prompt, func(answer string) (err error) {
-		pair[other], err = elementNamed(t.s[other], answer)
-		return err
-	})
-	return pair, err
+	answer, err := t.askElement(prompt, t.s[other])
+	return move.Pair(answer), err
 }
 
-func (t efTable) pickFromBijection() (pair game.Pair, err error) {
+func (t efGame) pickFromBijection() (pair game.Pair, err error) {
 	images, err := t.match.BestBijection()
 	if err != nil {
 		return pair, err
@@ -187,15 +177,11 @@ func (t efTable) pickFromBijection() (pair game.Pair, err error) {
 	for a := range arrows {
 		arrows[a] = t.s[0].Name(structure.Element(a)) + " -> " + arrows[a]
 	}
-	err = t.ask("Duplicator maps "+strings.Join(arrows, ", ")+". Your element of A?", func(answer string) (err error) {
-		pair[0], err = elementNamed(t.s[0], answer)
-		return err
-	})
-	pair[1] = images[pair[0]]
-	return pair, err
+	picked, err := t.askElement("Duplicator maps "+strings.Join(arrows, ", ")+". Your element of A?", t.s[0])
+	return game.Pair{picked, images[picked]}, err
 }
 
-func (t efTable) giveBijection() (pair game.Pair, err error) {
+func (t efGame) giveBijection() (pair game.Pair, err error) {
 	var failure error
 	prompt := "Your bijection? Type the images in B of " + firstNames(t.s[0], universeOf(t.s[0]), game.MaxElements) + "."
 	err = t.ask(prompt, func(answer string) error {
@@ -217,11 +203,9 @@ func (t efTable) giveBijection() (pair game.Pair, err error) {
 		}
 		return nil
 	})
-	if err != nil {
+	if err := cmp.Or(err, failure); err != nil {
 		return pair, err
 	}
-	if failure == nil {
-		t.printf("Spoiler picks %s and its image %s.\n", t.s[0].Name(pair[0]), t.s[1].Name(pair[1]))
-	}
-	return pair, failure
+	t.printf("Spoiler picks %s and its image %s.\n", t.s[0].Name(pair[0]), t.s[1].Name(pair[1]))
+	return pair, nil
 }

@@ -10,27 +10,21 @@ import (
 
 type splitterCmd struct {
 	Structure string `arg:"" help:"A file, folder, database, index or shape."`
-	Radius    int    `required:"" placeholder:"R" help:"The radius of the ball that Connector keeps."`
-	Play      string `enum:",splitter,connector" default:"" placeholder:"SIDE" help:"Play as splitter or connector against the computer."`
+	Radius    int    `required:"" min:"0" placeholder:"R" help:"The radius of the ball that Connector keeps."`
+	Play      string `enum:",splitter,connector" default:"" overrides:"json" placeholder:"SIDE" help:"Play as splitter or connector against the computer."`
 	jsonFlag
 	structureFlags
 }
 
 func (*splitterCmd) Help() string {
-	return "In each round Connector picks a vertex, and only the ball around it stays. Splitter deletes " +
-		"one vertex of it, " +
-		"and wins when none is left. The sparser the graph, the sooner he does.\n\n" + shapesHelp +
-		examplesHelp("folearn game splitter grid:5x5 --radius 2",
-			"folearn game splitter examples/common-friend --radius 1 --play splitter")
+	return "In each round Connector picks a vertex, and only the ball around it stays. " +
+		"Splitter deletes one vertex of it, and wins when none is left. The sparser the graph, the sooner he does.\n\n" +
+		shapesHelp + examplesHelp(
+		"folearn game splitter grid:5x5 --radius 2",
+		"folearn game splitter examples/common-friend --radius 1 --play splitter")
 }
 
 func (c *splitterCmd) Run(e *env) error {
-	if c.Radius < 0 {
-		return usagef("--radius must not be negative")
-	}
-	if err := e.refuse("with --play", "json"); err != nil && c.Play != "" {
-		return err
-	}
 	return c.withStructures(e, []string{c.Structure}, func(s []*structure.Structure) error {
 		stop := e.progress.during("solving")
 		strategy, err := splitter.Solve(e.ctx, s[0], c.Radius)
@@ -77,33 +71,16 @@ func (c *splitterCmd) print(e *env, s *structure.Structure, g *splitter.Strategy
 }
 
 func (c *splitterCmd) play(o opponent, s *structure.Structure, g *splitter.Strategy) error {
-	// choose lets the person or the computer pick from an arena.
-	choose := func(side, verb string, a splitter.Arena, best func(splitter.Arena) (structure.Element,
-		error)) (e structure.Element, err error) {
-		if side != c.Play {
-			if e, err = best(a); err == nil {
-				o.printf("The computer %ss %s.\n", verb, s.Name(e))
-			}
-			return e, err
-		}
-		err = o.ask(fmt.Sprintf("Which do you %s: %s?", verb, firstNames(s, a, 40)), func(answer string) (err error) {
-			if e, err = elementNamed(s, answer); err == nil && !slices.Contains(a, e) {
-				return fmt.Errorf("%s is no longer in play", answer)
-			}
-			return err
-		})
-		return e, err
-	}
 	o.printf("%s\n", c.verdict(g))
 	rounds := 0
 	for a := g.Start(); len(a) > 0; rounds++ {
 		o.printf("\nRound %d.\n", rounds+1)
-		centre, err := choose("connector", "pick", a, g.Connect)
+		centre, err := o.choose(s, a, "pick", c.Play == "connector", g.Connect)
 		if err != nil {
 			return err
 		}
 		ball := g.Ball(a, centre)
-		deleted, err := choose("splitter", "delete", ball, g.Delete)
+		deleted, err := o.choose(s, ball, "delete", c.Play == "splitter", g.Delete)
 		if err != nil {
 			return err
 		}
@@ -112,4 +89,24 @@ func (c *splitterCmd) play(o opponent, s *structure.Structure, g *splitter.Strat
 	o.printf("\nSplitter wins after %s of this play. Against Connector's best, the computer's strategy takes %d.\n",
 		countOf(rounds, "round", "rounds"), g.Rounds)
 	return nil
+}
+
+// choose asks the person for a vertex of the arena if it is their move, and otherwise takes the computer's best.
+func (o opponent) choose(
+	s *structure.Structure, arena splitter.Arena, verb string, isTheirMove bool,
+	best func(splitter.Arena) (structure.Element, error),
+) (e structure.Element, err error) {
+	if !isTheirMove {
+		if e, err = best(arena); err == nil {
+			o.printf("The computer %ss %s.\n", verb, s.Name(e))
+		}
+		return e, err
+	}
+	err = o.ask(fmt.Sprintf("Which do you %s: %s?", verb, firstNames(s, arena, 40)), func(answer string) (err error) {
+		if e, err = elementNamed(s, answer); err == nil && !slices.Contains(arena, e) {
+			return fmt.Errorf("%s is no longer in play", answer)
+		}
+		return err
+	})
+	return e, err
 }

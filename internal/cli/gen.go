@@ -2,9 +2,7 @@ package cli
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"folearn/bench"
@@ -18,21 +16,6 @@ func init() {
 	register(command{name: "gen", help: "Generate a graph with a planted formula and its examples.", group: groupBench,
 		order: 1, flags: &genCmd{}})
 }
-
-// amount is a whole number that may be written as 1000000, 1_000_000, 1e6, 1000k or 1M.
-type amount int
-
-func (a *amount) UnmarshalText(text []byte) error {
-	digits := strings.NewReplacer("_", "", "k", "e3", "K", "e3", "m", "e6", "M", "e6").Replace(string(text))
-	n, err := strconv.ParseFloat(digits, 64)
-	if err != nil || n < 0 || n > math.MaxInt32 || n != math.Trunc(n) {
-		return fmt.Errorf("expected a whole number such as 5000, 20k or 1M, not %q", text)
-	}
-	*a = amount(n)
-	return nil
-}
-
-func (a amount) MarshalText() ([]byte, error) { return strconv.AppendInt(nil, int64(a), 10), nil }
 
 // plantFlags describe a generated task, apart from its family.
 type plantFlags struct {
@@ -74,13 +57,14 @@ type genCmd struct {
 }
 
 func (*genCmd) Help() string {
-	return familiesHelp() + "\n" + examplesHelp(
+	return FamiliesHelp() + "\n" + examplesHelp(
 		"folearn gen regular --size 1M -o big.folx",
 		"folearn fit big.folx --test big.test.csv",
 		"folearn gen tree --formula 'exists>=2 z (E(x1, z) & !red(z))' --noise 0.05 -o task")
 }
 
-func familiesHelp() string {
+// FamiliesHelp lists the families of graphs.
+func FamiliesHelp() string {
 	text := "Families:\n\n"
 	for _, f := range bench.Families() {
 		text += fmt.Sprintf("\t%-13s %s\n", f.Name, f.About)
@@ -93,16 +77,17 @@ func (c *genCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	if !bench.IsIndex(c.Output) {
-		if c.Family == bench.StringFamily {
-			return usagef("a string needs an output that ends in .folx")
-		}
-		if c.Weights {
-			return usagef("--weights needs an output that ends in .folx: Prolog facts have no weights")
-		}
-		if err := e.refuse("unless the output ends in .folx", "census"); err != nil {
-			return err
-		}
+	switch {
+	case bench.IsIndex(c.Output):
+	case isStdout(c.Output):
+		return usagef("a task has several files; give -o the name of an index or a folder")
+	case c.Family == bench.StringFamily:
+		return usagef("a string needs an output that ends in .folx")
+	case c.Weights:
+		return usagef("--weights needs an output that ends in .folx: Prolog facts have no weights")
+	case c.Census:
+		return e.refuse("unless the output ends in .folx", "census")
+	default:
 		g.Prefix = "v" // Prolog would take bare numbers for quantities
 	}
 	defer e.progress.during("generating")()
@@ -113,7 +98,7 @@ func (c *genCmd) Run(e *env) error {
 	defer d.Close()
 	outputs := bench.Outputs(c.Output)
 	for _, output := range outputs {
-		if err := guardOutput(output, append(d.Inputs, c.Formula)...); err != nil {
+		if err := files.CheckOutput(output, d.Inputs...); err != nil {
 			return err
 		}
 	}
@@ -161,10 +146,7 @@ func (c *genCmd) graph(e *env, g bench.Graph) (d *load.Dataset, err error) {
 }
 
 func (c *genCmd) print(e *env, s *structure.Structure, planted *bench.Planted, outputs []string) error {
-	facts := 0
-	for _, r := range s.Relations() {
-		facts += r.Len()
-	}
+	facts := factsIn(s)
 	if planted.Positives == 0 || planted.Positives == planted.Train.Len() {
 		e.notef("Note: the formula gives all examples the same label on this graph.")
 	}

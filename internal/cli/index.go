@@ -9,7 +9,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"folearn/erm/exact"
 	"folearn/gaifman"
+	templates "folearn/internal/erm/mso"
 	"folearn/internal/files"
 	"folearn/internal/logic/mso"
 	"folearn/internal/structure/document"
@@ -45,7 +47,7 @@ func (c *indexCmd) Run(e *env) error {
 	if c.Output == files.Stdin {
 		return usagef("an index cannot go to standard output; give -o a file's name")
 	}
-	if err := guardOutput(c.Output, slices.Concat(c.Define, c.Template, []string{c.Structure})...); err != nil {
+	if err := checkWritable(c.Output, slices.Concat(c.Define, c.Template, []string{c.Structure})...); err != nil {
 		return err
 	}
 	definitions, err := parseDefinitions(c.Define)
@@ -62,7 +64,7 @@ func (c *indexCmd) Run(e *env) error {
 		return err
 	}
 	defer d.Close()
-	if err := guardOutput(c.Output); err != nil {
+	if err := checkWritable(c.Output); err != nil {
 		return err
 	}
 	debug.FreeOSMemory() // what reading has left behind
@@ -90,9 +92,7 @@ func (c *indexCmd) Run(e *env) error {
 
 // storeDefinitions computes the relations that d does not hold already.
 func storeDefinitions(e *env, d *load.Dataset, definitions []logic.Definition) (err error) {
-	definitions = slices.DeleteFunc(definitions, func(definition logic.Definition) bool {
-		return slices.Contains(d.Definitions, definition.String())
-	})
+	definitions = notStoredIn(d, definitions)
 	if len(definitions) == 0 {
 		return nil
 	}
@@ -106,6 +106,34 @@ func storeDefinitions(e *env, d *load.Dataset, definitions []logic.Definition) (
 	return nil
 }
 
+// storeWeightTests computes the tests of fit --exact --logic fowa, for an index to keep.
+func storeWeightTests(e *env, d *load.Dataset) error {
+	tests, err := exact.WeightTests(e.ctx, d.Structure)
+	if err != nil {
+		return err
+	}
+	if err := storeDefinitions(e, d, tests); err != nil {
+		return err
+	}
+	return setSection(d, exact.WeightTestsSection, []byte{1})
+}
+
+// storeTemplates adds to d the index of each --template.
+func storeTemplates(e *env, d *load.Dataset, texts []string) error {
+	defer e.progress.during("indexing")()
+	for _, text := range texts {
+		template, err := readFormula(text)
+		if err == nil {
+			d.Structure, err = templates.Index(e.ctx, d.Structure, template)
+		}
+		if err != nil {
+			return fmt.Errorf("--template: %w", err)
+		}
+	}
+	return nil
+}
+
+// storeCensus counts the types of the elements, for fit --exact.
 func (c *indexCmd) storeCensus(e *env, d *load.Dataset) (err error) {
 	var census []byte
 	defer e.progress.during("taking the census")()
@@ -119,8 +147,13 @@ func (c *indexCmd) storeCensus(e *env, d *load.Dataset) (err error) {
 	if err != nil {
 		return err
 	}
+	return setSection(d, gaifman.CensusSection, census)
+}
+
+// setSection stores data beside d's facts, or removes it if the data is nil.
+func setSection(d *load.Dataset, name string, data []byte) (err error) {
 	b := d.Structure.Extend()
-	b.SetSection(gaifman.CensusSection, census)
+	b.SetSection(name, data)
 	d.Structure, err = b.Build()
 	return err
 }
@@ -131,21 +164,13 @@ func reportWritten(e *env, d *load.Dataset, path string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	report := struct {
-		Output   string `json:"output"`
-		Bytes    int64  `json:"bytes"`
-		Elements int    `json:"elements"`
-		Facts    int    `json:"facts"`
-	}{Output: path, Bytes: info.Size(), Elements: d.Structure.Size()}
-	for _, r := range d.Structure.Relations() {
-		report.Facts += r.Len()
-	}
+	elements, facts := d.Structure.Size(), factsIn(d.Structure)
 	if asJSON {
-		return e.json(report)
+		return e.json(map[string]any{"output": path, "bytes": info.Size(), "elements": elements, "facts": facts})
 	}
 	if info.Mode().IsRegular() {
-		e.printf("Wrote %s: %s elements, %s facts, %s.\n", path, commas(report.Elements), commas(report.Facts),
-			humanize.Bytes(uint64(report.Bytes)))
+		size := humanize.Bytes(uint64(info.Size()))
+		e.printf("Wrote %s: %s elements, %s facts, %s.\n", path, commas(elements), commas(facts), size)
 	}
 	return nil
 }

@@ -1,6 +1,11 @@
 package cli
 
 import (
+	"errors"
+	"slices"
+	"strings"
+
+	"folearn/erm/asof"
 	"folearn/structure"
 	"folearn/structure/load"
 	"folearn/structure/schema"
@@ -87,10 +92,10 @@ func (c *infoCmd) Run(e *env) error {
 	if err := d.FetchSample(e.ctx); err != nil {
 		return err
 	}
+	if c.Verify && d.Format != "index" {
+		return usagef("--verify has no effect on input that is not an index")
+	}
 	if c.Verify {
-		if d.Format != "index" {
-			return usagef("--verify has no effect on input that is not an index")
-		}
 		if err := d.Structure.Verify(); err != nil {
 			return err
 		}
@@ -181,4 +186,48 @@ func describeExamples(d *load.Dataset) *examplesInfo {
 		info.Unlabelled = d.Unlabelled.Len()
 	}
 	return info
+}
+
+// timeInfo says where the rows of a table have their time from.
+type timeInfo struct {
+	Table   string   `json:"table"`
+	Columns []string `json:"columns,omitempty"` // of which the earliest counts
+	From    []string `json:"from,omitempty"`    // the tables that its rows belong to
+}
+
+// addTimes adds the tables' times, if any has one, and the as-of time that fit would choose.
+func (r *infoReport) addTimes(d *load.Dataset) error {
+	timeline, err := asof.TimelineOf(d.Structure)
+	if err != nil || !slices.ContainsFunc(timeline.Tables, (*asof.Table).IsTimed) {
+		return err
+	}
+	for _, t := range timeline.Tables {
+		info := timeInfo{Table: t.Name}
+		for _, name := range t.Time {
+			if _, column := r.Schema.Attribute(name); column != nil {
+				name = column.Name
+			}
+			info.Columns = append(info.Columns, name)
+		}
+		for _, reference := range t.References {
+			if reference.Belongs && !slices.Contains(info.From, reference.Table) {
+				info.From = append(info.From, reference.Table)
+			}
+		}
+		r.Times = append(r.Times, info)
+	}
+	if d.Examples == nil || d.Examples.Len() == 0 || r.Schema == nil {
+		return nil
+	}
+	s, tuples, err := d.Examples.Resolve(d.Structure)
+	if err != nil {
+		return err
+	}
+	cutoff, err := asof.Choose(s, asof.Examples{Arity: d.Examples.Arity, Tuples: tuples}, asof.Automatic)
+	if ambiguous, ok := errors.AsType[*asof.AmbiguousError](err); ok {
+		r.AsOf, err = strings.Join(ambiguous.Columns, " or "), nil
+	} else if cutoff != nil {
+		r.AsOf = cutoff.Title(r.Schema)
+	}
+	return err
 }

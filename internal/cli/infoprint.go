@@ -8,16 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
-
-	"folearn/internal/lists"
-
-	"github.com/dustin/go-humanize"
 )
-
-func commas(numbers ...int) string {
-	texts := lists.Map(numbers, func(n int) string { return humanize.Comma(int64(n)) })
-	return strings.Join(texts, " / ")
-}
 
 // tableCell shortens a user's text, and quotes it if it would upset the table or the terminal.
 func tableCell(text string, width int) string {
@@ -107,4 +98,25 @@ func (x *examplesInfo) String() string {
 		text += fmt.Sprintf("; %s more to predict", commas(x.Unlabelled))
 	}
 	return text
+}
+
+func (r *infoReport) writeTimes(w io.Writer) {
+	if len(r.Times) > 0 {
+		fmt.Fprintln(w, "\nTable\tTime of a row")
+	}
+	for _, t := range r.Times {
+		text := "none"
+		switch {
+		case len(t.Columns) > 1:
+			text = "the earliest of " + strings.Join(t.Columns, ", ")
+		case len(t.Columns) == 1:
+			text = t.Columns[0]
+		case len(t.From) > 0:
+			text = "that of its row in " + strings.Join(t.From, " or ")
+			if len(t.From) > 1 {
+				text += ", whichever is later"
+			}
+		}
+		fmt.Fprintf(w, "%s\t%s\n", tableCell(t.Table, 80), tableCell(text, 200))
+	}
 }

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"folearn/erm/remote"
+	"folearn/gaifman/shape"
 	"folearn/internal/files"
+	"folearn/internal/lists"
 	"folearn/internal/structure/delimited"
 	"folearn/logic"
 	"folearn/structure"
@@ -49,6 +51,20 @@ func openWith(e *env, path string, o load.Options) (*load.Dataset, error) {
 	return unlessStopped(e.ctx, func() (*load.Dataset, error) { return remote.Open(e.ctx, path, o) })
 }
 
+// IsStream reports whether path names input that can be read only once, such as a pipe.
+func IsStream(path string) bool {
+	info, err := os.Stat(path)
+	return path == files.Stdin || err == nil && info.Mode().Type()&^os.ModeDir != 0
+}
+
+// factsIn counts the facts of all relations.
+func factsIn(s *structure.Structure) (facts int) {
+	for _, r := range s.Relations() {
+		facts += r.Len()
+	}
+	return facts
+}
+
 // abortOnDamage stops at once, since nothing computed from a damaged index may be printed.
 func (e *env) abortOnDamage(err error) {
 	e.progress.clear()
@@ -71,13 +87,6 @@ func readTuples(
 	}
 	tuples, err := d.ReadExamples(e.ctx, path, load.WithArity(arity), load.WithColumns(columns))
 	return nil, tuples, err
-}
-
-// printNotes shows what a reader left out or assumed.
-func (e *env) printNotes(notes []string) {
-	for _, note := range notes {
-		e.notef("Note: %s", note)
-	}
 }
 
 // readFormula parses a formula, or for @FILE the formula in that file.
@@ -111,35 +120,73 @@ func parseArgument[T any](arg string, parse func(string) (T, error)) (value T, e
 	return value, err
 }
 
-// checkWritable is guardOutput for the result of a long run: it also fails at
-// once if the output's folder is missing.
+// checkWritable fails if an output cannot be written, so that a long run need not start. The output must not
+// be a file that has been read, nor one of the inputs that are yet to be read. Any of these may be empty or @FILE.
 func checkWritable(output string, inputs ...string) error {
-	if output == "" {
+	switch folder := filepath.Dir(output); {
+	case output == "":
 		return nil
-	}
-	if output == files.Stdin {
+	case output == files.Stdin:
 		return usagef("give the output a file's name, not -; --json prints the result")
-	}
-	if folder := filepath.Dir(output); !files.IsDir(folder) {
+	case !files.IsDir(folder):
 		return fmt.Errorf("%s: there is no folder %s", output, folder)
-	}
-	if files.IsDir(output) {
+	case files.IsDir(output):
 		return fmt.Errorf("%s is a folder", output)
 	}
-	return guardOutput(output, inputs...)
+	paths := lists.Map(inputs, func(input string) string { return strings.TrimPrefix(input, "@") })
+	return files.CheckOutput(output, append(paths, inputs...)...)
 }
 
-// guardOutput returns an error if output, unless empty, would overwrite a file that has been read, or one of
-// the inputs that are yet to be read. These may be empty, or @FILE.
-func guardOutput(output string, inputs ...string) error {
-	if output == "" {
-		return nil
+// isSamePath reports whether two paths lead to one file, which need not exist yet.
+func isSamePath(a, b string) bool {
+	sameName := filepath.Base(a) == filepath.Base(b) && files.SameFile(filepath.Dir(a), filepath.Dir(b))
+	return sameName || files.SameFile(a, b)
+}
+
+const shapesHelp = "In place of a file, a structure may be a shape: " + shape.Help + ".\n\n"
+
+func isShape(path string) bool { return shape.Is(path) && !files.Exists(path) }
+
+func buildShape(name string) (*load.Dataset, error) {
+	s, err := shape.Build(name)
+	return &load.Dataset{Structure: s}, err
+}
+
+// refuseReading refuses the flags that say how to read a structure, where none is read.
+func (e *env) refuseReading(reason string) error {
+	return e.refuse(reason, "as", "undirected", "ignore", "schema", "header", "attributes", "encoding")
+}
+
+// shapeOr builds the shape that path names, such as cycle:6, or else calls open.
+func shapeOr(e *env, path string, open func() (*load.Dataset, error)) (*load.Dataset, error) {
+	if !isShape(path) {
+		return open()
 	}
-	paths := slices.Clone(inputs)
-	for _, input := range inputs {
-		if path, isFile := strings.CutPrefix(input, "@"); isFile {
-			paths = append(paths, path)
+	if err := e.refuseReading("on a shape"); err != nil {
+		return nil, err
+	}
+	return buildShape(path)
+}
+
+// withStructures runs use on the files or shapes at paths.
+func (f *structureFlags) withStructures(e *env, paths []string, use func([]*structure.Structure) error) error {
+	areAllShapes := len(lists.Filter(paths, isShape)) == len(paths)
+	if err := e.refuseReading("on a shape"); err != nil && areAllShapes {
+		return err
+	}
+	var all []*structure.Structure
+	for _, path := range paths {
+		open := func(path string) (*load.Dataset, error) { return f.open(e, path) }
+		if isShape(path) {
+			open = buildShape
 		}
+		d, err := open(path)
+		if err != nil {
+			return err
+		}
+		defer d.Close()
+		e.printNotes(d.Structure.Notes())
+		all = append(all, d.Structure)
 	}
-	return files.CheckOutput(output, paths...)
+	return use(all)
 }

@@ -4,31 +4,73 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"folearn/erm"
 	"folearn/erm/asof"
 	"folearn/erm/remote"
 	"folearn/internal/files"
+	"folearn/internal/lists"
+	"folearn/logic"
 	"folearn/structure/load"
 )
 
 // readModel reads a MODEL argument: a saved model, a formula, or @FILE with a formula.
+// As a model, a typed sentence gives every element the same label.
 func readModel(arg string) (*erm.Model, error) {
-	if arg == "-" || files.Ext(arg) == ".json" || files.Exists(arg) {
+	if arg == files.Stdin || files.Ext(arg) == ".json" || files.Exists(arg) {
 		return erm.OpenModel(arg)
 	}
 	f, err := readFormula(arg)
-	if err != nil && !strings.ContainsAny(arg, "@()=<> ") {
-		return nil, fmt.Errorf("%s: no such file, nor is it a formula", arg)
-	} else if err != nil {
+	switch {
+	case err == nil:
+		return erm.NewModel(f), nil
+	case strings.ContainsAny(arg, "@()=<> "):
 		return nil, err
 	}
-	m := erm.NewModel(f)
-	if len(m.Variables) == 0 {
-		return nil, errors.New("the formula has no free variable")
+	return nil, fmt.Errorf("%s: no such file, nor is it a formula", arg)
+}
+
+// defineFlag is embedded in the commands that take a typed formula in place of a model.
+type defineFlag struct {
+	Define []string `placeholder:"'NAME(x) := FORMULA'" sep:"none" help:"With a typed formula: a relation that it uses. Repeats."`
+}
+
+// modelOrSentence is readModel with the definitions of the flag. A typed sentence gets no variable.
+func (f defineFlag) modelOrSentence(e *env, arg string) (*erm.Model, error) {
+	m, err := readModel(arg)
+	if err != nil {
+		return nil, err
 	}
-	return m, nil
+	if !m.IsHandwritten() {
+		return m, e.refuse("with a saved model, which carries its own", "define")
+	}
+	if len(logic.FreeVars(m.Rules[0].Formula)) == 0 {
+		m.Variables = nil
+	}
+	return m, addDefinitions(m, f.Define)
+}
+
+// addDefinitions gives a typed model the values of --define, all of which it must use.
+func addDefinitions(m *erm.Model, texts []string) (err error) {
+	if m.Definitions, err = parseDefinitions(texts); err != nil {
+		return err
+	}
+	used := m.UsedDefinitions()
+	for _, d := range m.Definitions {
+		if !slices.ContainsFunc(used, func(u logic.Definition) bool { return u.Name == d.Name }) {
+			return usagef("--define has no effect: the formula does not use %s", logic.QuoteName(d.Name))
+		}
+	}
+	return nil
+}
+
+// notStoredIn returns the definitions whose relations d does not hold already.
+func notStoredIn(d *load.Dataset, definitions []logic.Definition) []logic.Definition {
+	return lists.Filter(definitions, func(definition logic.Definition) bool {
+		return !slices.Contains(d.Definitions, definition.String())
+	})
 }
 
 // openFor is remote.OpenFor with the flags. The caller fetches with remote.ForModel, and must Close the dataset.
@@ -71,7 +113,7 @@ func (f asOfFlag) setTime(e *env, m *erm.Model, d *load.Dataset, sample *load.Ex
 	return m.SetAsOf(s, elements, f.AsOf)
 }
 
-// askForDate tells the user how to give the time that a model lacks.
+// askForDate adds a hint to the error of a model that lacks its as-of time.
 func askForDate(err error) error {
 	if errors.Is(err, asof.ErrNoDate) {
 		return usagef("%v; give one day for all with --as-of DATE", err)

@@ -18,7 +18,7 @@ type normalFormCmd struct {
 	To         string `required:"" enum:"nnf,prenex,gaifman,hanf,feferman-vaught" placeholder:"FORM" help:"One of nnf, prenex, gaifman, hanf and feferman-vaught."`
 	Degree     int    `placeholder:"D" help:"For hanf: the most neighbours that an element has."`
 	Spheres    bool   `help:"For hanf: list the isomorphism types of neighbourhoods in place of local formulas."`
-	Undirected bool   `help:"For --spheres: take binary relations to be symmetric and without loops."`
+	Undirected bool   `needs:"spheres" help:"For --spheres: take binary relations to be symmetric and without loops."`
 	Part       string `default:"left" placeholder:"NAME" help:"For feferman-vaught: the unary relation that marks one side of a disjoint union (default: left)."`
 	jsonFlag
 }
@@ -33,14 +33,11 @@ func (*normalFormCmd) Help() string {
 }
 
 func (c *normalFormCmd) checkFlags(e *env) error {
-	if c.To != "feferman-vaught" && e.given("part") {
-		return e.refuse("without --to feferman-vaught", "part")
-	}
 	switch {
+	case c.To != "feferman-vaught" && e.given("part"):
+		return e.refuse("without --to feferman-vaught", "part")
 	case c.To != "hanf":
-		return e.refuse("without --to hanf", "degree", "spheres", "undirected")
-	case c.Undirected && !c.Spheres:
-		return e.refuse("without --spheres", "undirected")
+		return e.refuse("without --to hanf", "degree", "spheres")
 	case !e.given("degree") || c.Degree < 0:
 		return usagef("--to hanf needs --degree D, the most neighbours that an element has: 0 or more")
 	}
@@ -78,7 +75,6 @@ func (c *normalFormCmd) Run(e *env) error {
 	if c.JSON {
 		return e.json(map[string]any{"form": c.To, "formula": f.String(), "size": logic.Size(f), "rank": logic.Rank(f)})
 	}
-	const width = 100
-	e.printf("%s\n", logic.Pretty(f, width))
+	e.printf("%s\n", logic.Pretty(f, wideFormulaWidth))
 	return nil
 }

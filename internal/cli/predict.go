@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 
 	"folearn/erm"
-	"folearn/erm/learn"
 	"folearn/erm/remote"
+	"folearn/internal/lists"
 	"folearn/structure"
 	"folearn/structure/load"
 )
@@ -24,12 +23,12 @@ type predictCmd struct {
 	Structure string `arg:"" help:"The structure. It is read as it was for fit."`
 	Tuples    string `arg:"" optional:"" help:"Prolog tuples or CSV, with or without labels."`
 
-	Probability bool     `help:"Add the probability of the positive label, or of more labels that of each, and a scorecard's points."`
-	Unlabelled  bool     `help:"Label only the rows whose target is empty."`
-	Context     bool     `help:"On a string or tree: show the text around each position, or the path of each node. Without TUPLES, print only the matches."`
-	Score       bool     `help:"Compare with the tuples' own labels, and print the scores in place of the table."`
-	Target      string   `placeholder:"[TABLE.]COLUMN" help:"With a typed formula: the column of labels."`
-	Define      []string `placeholder:"'NAME(x) := FORMULA'" sep:"none" help:"With a typed formula: a relation that it uses. Repeats."`
+	Probability bool   `overrides:"score,context" help:"Add the probability of the positive label, or of more labels that of each, and a scorecard's points."`
+	Unlabelled  bool   `help:"Label only the rows whose target is empty."`
+	Context     bool   `help:"On a string or tree: show the text around each position, or the path of each node. Without TUPLES, print only the matches."`
+	Score       bool   `overrides:"context,unlabelled" help:"Compare with the tuples' own labels, and print the scores in place of the table."`
+	Target      string `placeholder:"[TABLE.]COLUMN" help:"With a typed formula: the column of labels."`
+	defineFlag
 	asOfFlag
 	jsonFlag
 	structureFlags
@@ -44,24 +43,22 @@ func (*predictCmd) Help() string {
 			"folearn predict 'exists z (parent(x1, z) & parent(z, x2))' examples/grandparent --score")
 }
 
-func (c *predictCmd) Run(e *env) error { return askForDate(c.run(e)) }
-
-func (c *predictCmd) run(e *env) error {
+func (c *predictCmd) Run(e *env) error {
 	m, err := c.model(e)
 	if err != nil {
 		return err
 	}
 	m.Input.OtherFiles = []string{c.Tuples}
 	var d *load.Dataset
-	open := func(target string, condition erm.Condition) (err error) {
-		m.Input.Target, m.Condition = target, condition
+	open := func(target string) (err error) {
+		m.Input.Target = target
 		d, err = c.openFor(e, m, c.Structure)
 		return err
 	}
 	if m.IsHandwritten() {
-		err = withTarget(c.Target, c.Structure, open)
+		m.Condition, err = withTarget(c.Target, c.Structure, open)
 	} else {
-		err = open(m.Input.Target, m.Condition)
+		err = open(m.Input.Target)
 	}
 	if err != nil {
 		return err
@@ -83,49 +80,13 @@ func (c *predictCmd) run(e *env) error {
 	if err := checkData(e, m, d, tuples, areNewRows); err != nil {
 		return err
 	}
-	if c.Context {
-		return predictInContext(e, m, d.Structure, tuples, c.JSON)
-	}
-	if c.Probability {
-		return c.withProbabilities(e, m, d.Structure, tuples)
-	}
 	if c.Score {
 		return c.score(e, m, d.Structure, tuples)
 	}
-	return e.buffered(func(w io.Writer) error { return c.writeLabels(e, w, m, d.Structure, tuples) })
+	return e.buffered(func(w io.Writer) error { return c.print(e, w, m, d.Structure, tuples) })
 }
 
-// writeLabels labels the tuples, or if they are nil, those of the model's sorts.
-func (c *predictCmd) writeLabels(
-	e *env, w io.Writer, m *erm.Model, s *structure.Structure, tuples *load.Examples,
-) error {
-	if tuples == nil {
-		out := newLabelWriter(w, c.JSON, c.header(m, len(m.Variables)))
-		var names []string
-		err := m.PredictAll(e.ctx, s, func(tuple []structure.Element, label string) bool {
-			names = names[:0]
-			for _, element := range tuple {
-				names = append(names, s.Name(element))
-			}
-			return out.write(labelledTuple{Tuple: names, Label: label})
-		})
-		if err != nil {
-			return err
-		}
-		return out.end()
-	}
-	labels, err := m.Predict(e.ctx, s, tuples)
-	if err != nil {
-		return err
-	}
-	out := newLabelWriter(w, c.JSON, c.header(m, tuples.Arity))
-	for i, label := range labels {
-		out.write(labelledTuple{Tuple: tuples.Tuple(i), Label: label})
-	}
-	return out.end()
-}
-
-// checkData refuses data that the model would misread. Of a large database, the few rows at hand say too little.
+// checkData refuses data that the model would misread. It skips a remote database, of which too few rows are fetched.
 func checkData(e *env, m *erm.Model, d *load.Dataset, tuples *load.Examples, areNewRows bool) (err error) {
 	if d.Remote() != nil {
 		return nil
@@ -142,14 +103,8 @@ func checkData(e *env, m *erm.Model, d *load.Dataset, tuples *load.Examples, are
 }
 
 func (c *predictCmd) model(e *env) (*erm.Model, error) {
-	if c.Unlabelled && (c.Tuples != "" || c.Score) {
-		return nil, usagef("--unlabelled goes with neither TUPLES nor --score")
-	}
-	if c.Context && c.Score {
-		return nil, usagef("--context has no effect with --score")
-	}
-	if c.Probability && (c.Score || c.Context) {
-		return nil, usagef("--probability goes with neither --score nor --context")
+	if c.Unlabelled && c.Tuples != "" {
+		return nil, usagef("--unlabelled has no effect with TUPLES")
 	}
 	m, err := readModel(c.Model)
 	if err != nil {
@@ -188,19 +143,17 @@ func (c *predictCmd) tuples(e *env, d *load.Dataset, m *erm.Model) (*load.Exampl
 		return nil, usagef("--score needs TUPLES with labels, or a structure that brings its own")
 	case c.Score:
 		return d.Examples, nil
-	case c.Unlabelled && m.Input.Target == "":
+	case !c.Unlabelled:
+		return nil, nil
+	case m.Input.Target == "":
 		return nil, usagef("--unlabelled has no effect without a --target")
-	case c.Unlabelled && d.Unlabelled == nil && d.Examples == nil && d.Remote() == nil:
+	case d.Unlabelled == nil && d.Examples == nil && d.Remote() == nil:
 		return nil, fmt.Errorf("--unlabelled: the data has no %s that could be empty", m.Input.Target)
-	case c.Unlabelled && d.Unlabelled == nil:
-		return &load.Examples{Arity: len(m.Variables)}, nil
-	case c.Unlabelled:
-		return d.Unlabelled, nil
 	}
-	return nil, nil
+	return cmp.Or(d.Unlabelled, &load.Examples{Arity: len(m.Variables)}), nil
 }
 
-// layout returns the number of columns that a tuple has, and the header with the label's last.
+// layout returns how many columns a tuple has, and the header of the training examples, which ends with the label.
 func (c *predictCmd) layout(m *erm.Model) (arity int, columns []string) {
 	switch {
 	case m.DateColumn == "":
@@ -208,9 +161,7 @@ func (c *predictCmd) layout(m *erm.Model) (arity int, columns []string) {
 	case c.Tuples != "" && c.AsOf == "":
 		return len(m.Variables) + 1, m.Columns
 	}
-	return len(m.Variables), slices.DeleteFunc(slices.Clone(m.Columns), func(name string) bool {
-		return name == m.DateColumn
-	})
+	return len(m.Variables), lists.Filter(m.Columns, func(name string) bool { return name != m.DateColumn })
 }
 
 func (c *predictCmd) score(e *env, m *erm.Model, s *structure.Structure, examples *load.Examples) error {
@@ -223,20 +174,4 @@ func (c *predictCmd) score(e *env, m *erm.Model, s *structure.Structure, example
 	}
 	printScores(e.stdout, []namedScore{{countOf(score.Examples(), "example", "examples"), score}}, m.Card != nil)
 	return nil
-}
-
-// header names the columns of a tuple, and then that of its label.
-func (c *predictCmd) header(m *erm.Model, arity int) []string {
-	_, header := c.layout(m)
-	if len(header) != arity+1 {
-		vars := m.Variables
-		if len(vars) != arity {
-			vars = learn.Variables(arity)
-		}
-		header = append(variableNames(vars), "label")
-	}
-	if m.Condition != "" {
-		header = append(slices.Clone(header[:arity]), header[arity]+" "+string(m.Condition))
-	}
-	return header
 }

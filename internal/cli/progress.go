@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"golang.org/x/term"
+
+	"folearn/erm/learn"
 )
 
 const (
@@ -96,4 +98,19 @@ func (p *progress) during(text string) (done func()) {
 		close(stop)
 		<-stopped
 	}
+}
+
+// showLearning puts a learner's progress on the terminal.
+func (e *env) showLearning(p learn.Progress) {
+	line := p.Stage
+	if p.Total > 0 {
+		line += fmt.Sprintf(", %d of %d", p.Done, p.Total)
+	}
+	if p.Errors >= 0 {
+		line += "; best so far: " + countOf(p.Errors, "error", "errors")
+	}
+	if p.Floor > 0 {
+		line += fmt.Sprintf(", floor %d", p.Floor)
+	}
+	e.progress.showf("%s", line)
 }

@@ -1,9 +1,10 @@
 package cli
 
 import (
+	"github.com/dustin/go-humanize"
+
 	"folearn/erm/exact"
 	"folearn/erm/learn"
-	"github.com/dustin/go-humanize"
 )
 
 func init() {
@@ -13,11 +14,11 @@ func init() {
 
 type sampleSizeCmd struct {
 	Structure string   `arg:"" help:"A file, folder, database or index."`
-	Rank      int      `default:"2" help:"The most quantifier rank."`
-	Params    int      `default:"1" help:"The most parameters."`
+	Rank      int      `default:"2" min:"0" help:"The most quantifier rank."`
+	Params    int      `default:"1" min:"0" help:"The most parameters."`
 	Epsilon   float64  `default:"0.1" help:"How far the error may be above that of the best formula."`
 	Delta     float64  `default:"0.05" help:"The chance that it is further."`
-	Arity     int      `default:"1" help:"The length of an example."`
+	Arity     int      `default:"1" min:"1" help:"The length of an example."`
 	Logic     string   `default:"fo" enum:"fo,focn,fowa" help:"fo, focn or fowa."`
 	Define    []string `placeholder:"'NAME(x) := FORMULA'" sep:"none" help:"A further relation for the learner to use. Repeats."`
 	jsonFlag
@@ -31,12 +32,8 @@ func (*sampleSizeCmd) Help() string {
 }
 
 func (c *sampleSizeCmd) Run(e *env) error {
-	switch {
-	case c.Rank < 0 || c.Params < 0:
-		return usagef("--rank and --params must not be negative")
-	case c.Arity < 1:
-		return usagef("--arity must be at least 1")
-	case !(0 < c.Epsilon && c.Epsilon < 1 && 0 < c.Delta && c.Delta < 1):
+	isChance := func(p float64) bool { return 0 < p && p < 1 }
+	if !isChance(c.Epsilon) || !isChance(c.Delta) {
 		return usagef("--epsilon and --delta must lie between 0 and 1")
 	}
 	definitions, err := parseDefinitions(c.Define)

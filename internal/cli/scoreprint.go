@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"folearn/erm"
+	"folearn/internal/lists"
 )
 
 type namedScore struct {
@@ -18,7 +19,8 @@ func namedScores(r *erm.Result) []namedScore {
 	scores := []namedScore{{"training", r.Train}}
 	if len(r.Folds) > 0 {
 		return append(scores, namedScore{countOf(len(r.Folds), "fold", "folds"), *r.Test})
-	} else if r.Test != nil {
+	}
+	if r.Test != nil {
 		return append(scores, namedScore{"test", *r.Test})
 	}
 	return scores
@@ -26,16 +28,17 @@ func namedScores(r *erm.Result) []namedScore {
 
 // scoreTable returns the scores' counts and measures, under a header.
 func scoreTable(scores []namedScore) [][]string {
-	rows := [][]string{{"", "errors", "TP", "FP", "FN", "TN", "accuracy", "baseline", "balanced", "precision",
-		"recall", "F1"}}
+	rows := [][]string{
+		{"", "errors", "TP", "FP", "FN", "TN", "accuracy", "baseline", "balanced", "precision", "recall", "F1"},
+	}
 	for _, s := range scores {
 		c := s.Counts(1)
 		rows = append(rows, append(cells(s.Name, s.Errors(), c.TP, c.FP, c.FN, c.TN),
 			percent(s.Accuracy()), percent(s.Baseline()), percent(s.BalancedAccuracy()),
 			percent(s.Precision()), percent(s.Recall()), percent(s.F1())))
 	}
-	for i := 0; len(scores[0].Labels) > 2 && i < len(rows); i++ {
-		rows[i] = slices.Delete(rows[i], 2, 6)
+	if len(scores[0].Labels) > 2 { // TP, FP, FN and TN are for two labels
+		return lists.Map(rows, func(row []string) []string { return slices.Delete(row, 2, 6) })
 	}
 	return rows
 }
@@ -49,7 +52,7 @@ func confusionTable(s namedScore) [][]string {
 	return rows
 }
 
-// printScores adds the AUC for a model that ranks.
+// printScores writes the table of scores. For a model that ranks its examples, it includes the AUC.
 func printScores(w io.Writer, scores []namedScore, ranks bool) {
 	if scores[0].Residuals != nil {
 		printTable(w, residualTable(scores))
@@ -92,4 +95,5 @@ func significant(value, scale float64) string {
 	return fmt.Sprintf("%.*f", int(max(0, min(mostDecimals, 3-math.Floor(math.Log10(scale))))), value)
 }
 
+// thousandths writes three decimals. Adding 0 turns -0 into 0.
 func thousandths(value float64) string { return fmt.Sprintf("%.3f", math.Round(1000*value)/1000+0) }

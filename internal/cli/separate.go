@@ -64,10 +64,9 @@ func (c *separateCmd) Run(e *env) error {
 		}
 		e.printNotes(r.Notes)
 		switch {
+		case r.Winner == game.Duplicator && r.Isomorphic:
+			return fmt.Errorf("no sentence tells %s from %s: they are isomorphic", c.Positive[r.Alike[0]], c.From[r.Alike[1]])
 		case r.Winner == game.Duplicator:
-			if r.Isomorphic {
-				return fmt.Errorf("no sentence tells %s from %s: they are isomorphic", c.Positive[r.Alike[0]], c.From[r.Alike[1]])
-			}
 			return fmt.Errorf("no %s tells %s from %s", sentenceKind(rules.Rounds, c.Variables, c.Counting),
 				c.Positive[r.Alike[0]], c.From[r.Alike[1]])
 		case r.Sentence == nil:
@@ -75,7 +74,7 @@ func (c *separateCmd) Run(e *env) error {
 		case c.JSON:
 			return e.json(sentenceReport(r))
 		}
-		e.printf("%s\n\nRank %d, the least possible. %s.\n", logic.Pretty(r.Sentence, 100), r.Rounds,
+		e.printf("%s\n\nRank %d, the least possible. %s.\n", logic.Pretty(r.Sentence, wideFormulaWidth), r.Rounds,
 			countOf(logic.Size(r.Sentence), "atom", "atoms"))
 		return nil
 	})

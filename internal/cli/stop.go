@@ -11,40 +11,40 @@ import (
 	"folearn/internal/memory"
 )
 
-// echo is the time within which a second signal is taken for the first again.
-// The program timeout sends one to its child, and one to the child's group.
-const echo = 200 * time.Millisecond
+// repeatWindow is the time within which a second signal counts as a copy of the first. The Unix
+// command timeout sends two: one to its child, and one to the child's process group.
+const repeatWindow = 200 * time.Millisecond
 
 // stoppable returns a context that ends at a first Ctrl-C, or when memory gets
 // scarce, so that the command finishes with what it has. A second Ctrl-C, or the
 // end of memory, ends the program.
 func stoppable() context.Context {
 	ctx, finish := context.WithCancelCause(context.Background())
-	signals, heeded := make(chan os.Signal, 2), []os.Signal{os.Interrupt, syscall.SIGTERM}
+	signals, handled := make(chan os.Signal, 2), []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
-		heeded = append(heeded, syscall.SIGHUP)
+		handled = append(handled, syscall.SIGHUP)
 	}
-	signal.Notify(signals, heeded...)
+	signal.Notify(signals, handled...)
 	go func() {
 		<-signals
 		finish(nil)
-		for first := time.Now(); time.Since(first) < echo; {
+		for first := time.Now(); time.Since(first) < repeatWindow; {
 			<-signals
 		}
 		abort(context.Canceled)
 	}()
-	go memory.Watch(context.Background(), finish, abort)
+	go memory.Watch(finish, abort)
 	return ctx
 }
 
 // abort ends the program at once, and leaves no half-written file.
 func abort(err error) {
 	files.RemoveTemporaries()
-	os.Exit(report(err, ""))
+	os.Exit(exitCode(err, ""))
 }
 
-// unlessStopped does not wait for work that cannot heed ctx, as when it is
-// sorting or is blocked on a pipe. The program is about to end.
+// unlessStopped returns the result of work, or an error as soon as ctx ends. It is for work that cannot watch
+// ctx, such as sorting or waiting on a pipe. The work is then abandoned, since the program is about to end.
 func unlessStopped[T any](ctx context.Context, work func() (*T, error)) (*T, error) {
 	var result *T
 	done := make(chan error, 1)

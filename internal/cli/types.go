@@ -3,12 +3,14 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"html"
 	"io"
 	"strings"
 
 	"folearn/gaifman"
 	"folearn/gaifman/types"
 	"folearn/internal/files"
+	"folearn/logic/explain"
 	"folearn/structure"
 )
 
@@ -19,10 +21,10 @@ func init() {
 
 type typesCmd struct {
 	Structure string `arg:"" help:"A file, folder, database, index or shape."`
-	Rank      int    `default:"2" placeholder:"Q" help:"Sort by the formulas of this rank. Default: 2."`
-	Radius    int    `placeholder:"R" help:"Sort by the neighbourhoods of this radius instead."`
+	Rank      int    `default:"2" min:"0" placeholder:"Q" help:"Sort by the formulas of this rank. Default: 2."`
+	Radius    int    `min:"0" overrides:"rank,counting" placeholder:"R" help:"Sort by the neighbourhoods of this radius instead."`
 	Counting  bool   `help:"Let the formulas count."`
-	Limit     int    `default:"20" placeholder:"N" help:"Show the N most common types. Default: 20."`
+	Limit     int    `default:"20" min:"1" placeholder:"N" help:"Show the N most common types. Default: 20."`
 	Draw      string `short:"o" placeholder:"FILE.html" help:"Also write a page with a picture of each type shown."`
 	jsonFlag
 	structureFlags
@@ -51,68 +53,54 @@ func (t shownType) description() string {
 	return cmp.Or(t.Formula, "(its formula takes too long to write)")
 }
 
-func (c *typesCmd) check(e *env) error {
-	switch {
-	case c.Rank < 0 || c.Rank >= gaifman.MaxWidth || c.Radius < 0 || c.Limit < 1:
-		return usagef("--rank must lie between 0 and %d, --radius must not be negative, and --limit must be at least 1",
-			gaifman.MaxWidth-1)
-	case c.Draw != "" && !strings.HasSuffix(strings.ToLower(c.Draw), ".html"):
+func (c *typesCmd) Run(e *env) error {
+	if c.Rank >= gaifman.MaxWidth {
+		return usagef("--rank must lie between 0 and %d", gaifman.MaxWidth-1)
+	}
+	if c.Draw != "" && !strings.HasSuffix(strings.ToLower(c.Draw), ".html") {
 		return usagef("--draw writes a page, so end its name in .html")
-	case e.given("radius"):
-		return e.refuse("with --radius", "rank", "counting")
+	}
+	if err := checkWritable(c.Draw, c.Structure, c.Schema, c.Attributes); err != nil {
+		return err
+	}
+	return c.withStructures(e, []string{c.Structure}, func(s []*structure.Structure) error { return c.show(e, s[0]) })
+}
+
+func (c *typesCmd) show(e *env, s *structure.Structure) error {
+	e.printNotes(types.Notes(s))
+	shown, total, err := c.sort(e, s)
+	if err != nil {
+		return err
+	}
+	measure, bound, radius := "rank", c.Rank, min(c.Rank, 2) // a picture of a larger radius is not legible
+	if e.given("radius") {
+		measure, bound, radius = "radius", c.Radius, c.Radius
+	}
+	heading := fmt.Sprintf("%s of %s %d among %s.", countOf(total, "type", "types"), measure, bound,
+		countOf(s.Size(), "element", "elements"))
+	if c.Draw != "" {
+		draw := func(w io.Writer) error { return drawTypes(w, s, heading, shown, radius) }
+		if err := files.WriteAtomic(c.Draw, draw); err != nil {
+			return err
+		}
+	}
+	if c.JSON {
+		return e.json(map[string]any{measure: bound, "elements": s.Size(), "count": total, "types": shown})
+	}
+	e.printf("%s\n", heading)
+	for i, t := range shown {
+		e.printf("\n%d. %s: %s\n", i+1, countOf(t.Count, "element", "elements"), firstNames(s, t.class, 8))
+		e.printf("   %s\n", t.description())
+	}
+	if total > len(shown) {
+		e.printf("\nAnd %s more; --limit shows them.\n", commas(total-len(shown)))
 	}
 	return nil
 }
 
-func (c *typesCmd) Run(e *env) error {
-	if err := c.check(e); err != nil {
-		return err
-	}
-	if c.Draw != "" {
-		if err := checkWritable(c.Draw, c.Structure, c.Schema, c.Attributes); err != nil {
-			return err
-		}
-	}
-	return c.withStructures(e, []string{c.Structure}, func(all []*structure.Structure) error {
-		s := all[0]
-		e.printNotes(types.Notes(s))
-		stop := e.progress.during("sorting")
-		shown, total, err := c.sort(e, s)
-		stop()
-		if err != nil {
-			return err
-		}
-		// A rank sees further than a legible picture reaches.
-		measure, amount, radius := "rank", c.Rank, min(c.Rank, 2)
-		if e.given("radius") {
-			measure, amount, radius = "radius", c.Radius, c.Radius
-		}
-		heading := fmt.Sprintf("%s of %s %d among %s.", countOf(total, "type", "types"), measure, amount,
-			countOf(s.Size(), "element", "elements"))
-		if c.Draw != "" {
-			if err := files.WriteAtomic(c.Draw, func(w io.Writer) error {
-				return drawTypes(w, s, heading, shown, radius)
-			}); err != nil {
-				return err
-			}
-		}
-		if c.JSON {
-			return e.json(map[string]any{measure: amount, "elements": s.Size(), "count": total, "types": shown})
-		}
-		e.printf("%s\n", heading)
-		for i, t := range shown {
-			e.printf("\n%d. %s: %s\n   %s\n", i+1, countOf(t.Count, "element", "elements"), firstNames(s, t.class, 8),
-				t.description())
-		}
-		if total > len(shown) {
-			e.printf("\nAnd %s more; --limit shows them.\n", commas(total-len(shown)))
-		}
-		return nil
-	})
-}
-
 // sort returns the most common types, and the number of all.
 func (c *typesCmd) sort(e *env, s *structure.Structure) (shown []shownType, total int, err error) {
+	defer e.progress.during("sorting")()
 	ranked := &types.Ranked{}
 	if e.given("radius") {
 		ranked.Classes, err = types.ByRadius(e.ctx, s, c.Radius)
@@ -133,4 +121,25 @@ func (c *typesCmd) sort(e *env, s *structure.Structure) (shown []shownType, tota
 		shown = append(shown, t)
 	}
 	return shown, len(ranked.Classes), e.ctx.Err()
+}
+
+// drawTypes writes a page with the ball around one element of each type.
+func drawTypes(w io.Writer, s *structure.Structure, heading string, shown []shownType, radius int) error {
+	fmt.Fprintf(w, `<!doctype html><html lang="en"><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1"><title>%s</title>
+<style>body{font-family:sans-serif;margin:1em}
+figure{display:inline-block;vertical-align:top;width:min(34em,90%%);margin:.5em 0;padding:.5em;border:1px solid #ccc}
+svg{width:100%%;height:26em} code{display:block;margin-top:.5em}</style><h1>%[1]s</h1>
+`, html.EscapeString(heading))
+	for i, t := range shown {
+		title := fmt.Sprintf("Type %d: %s", i+1, countOf(t.Count, "element", "elements"))
+		fmt.Fprint(w, "<figure>")
+		if err := explain.DrawBall(s, title, types.Ball(s, t.class[0], radius)).WriteSVG(w); err != nil {
+			return err
+		}
+		fmt.Fprintf(w, "<figcaption>%s<code>%s</code></figcaption></figure>\n", html.EscapeString(firstNames(s, t.class, 8)),
+			html.EscapeString(t.description()))
+	}
+	_, err := fmt.Fprintln(w, "</html>")
+	return err
 }

@@ -23,8 +23,8 @@ type entry[V closer] struct {
 	idle  *time.Timer
 }
 
-// acquire returns the value of key, which create, a quick function, makes if there is
-// none. The caller must call release once; with drop, nobody else gets the value.
+// acquire returns the value of key. If there is none, it calls create, which must be quick since it runs
+// under the lock. The caller must call release once. After release(true), nobody else gets the value.
 func (c *cache[V]) acquire(key string, create func() V) (value V, release func(drop bool)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -49,7 +49,7 @@ func (j Job) ArgsSize() int {
 // Batch is the most parts that one history of the engine records.
 const Batch = 200
 
-// Name is the same for equal jobs, so that starting one twice joins it.
+// Name is the same for equal jobs, so a second start of a job joins the run that is under way.
 func (j Job) Name() string {
 	text, _ := json.Marshal(j) // no field can fail
 	sum := sha256.Sum256(text)
@@ -71,7 +71,7 @@ type Work interface {
 	// Do does one part, and leaves its searches to run. If ctx is cancelled, it
 	// returns the best answer so far, or nil.
 	Do(ctx context.Context, part int, run shard.Runner) (json.RawMessage, error)
-	// Err reports whether damaged data has voided what was computed.
+	// Err returns an error if the data turned out to be damaged. Nothing computed from it counts then.
 	Err() error
 	Close() error
 }
@@ -108,7 +108,7 @@ type Engine interface {
 // Connection names a task queue. What is empty is left to the engine's own conventions.
 type Connection struct {
 	Address, Namespace, Profile, Queue string
-	// Warnings gets a line for each trouble that the engine rides out.
+	// Warnings gets a line for each problem that the engine recovers from.
 	Warnings io.Writer
 }
 

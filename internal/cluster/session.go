@@ -13,9 +13,9 @@ import (
 	"folearn/erm/shard"
 )
 
-// session is a part's learner, held still at the start of a search. A learner's
-// course depends only on the outcomes of its searches, so any worker that is told
-// the earlier ones arrives at the same search, and can scan its ranges.
+// session is a part's learner, paused at the start of a search. What a learner does next
+// depends only on the outcomes of its searches. So any worker that is told the earlier
+// outcomes arrives at the same search, and can scan its ranges.
 type session struct {
 	mu      sync.Mutex
 	scans   sync.WaitGroup  // in the waiting search; they do not hold mu
@@ -38,7 +38,7 @@ type session struct {
 // waitingSearch is a search that waits for its outcome.
 type waitingSearch struct {
 	*shard.Search
-	ctx     context.Context // the learner's; if it is cancelled, scores are void
+	ctx     context.Context // the learner's; if it is cancelled, scores mean nothing
 	workers chan int        // those that are free
 }
 
@@ -46,7 +46,8 @@ func newSession(data *opened, release func(), part int) *session {
 	s := &session{release: release}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.resume, s.stop = iter.Pull(func(yield func(*waitingSearch) bool) {
-		if s.work, s.err = data.get(); s.err != nil {
+		s.work, s.err = data.get()
+		if s.err != nil {
 			return
 		}
 		s.answer, s.err = s.work.Do(s.ctx, part, func(ctx context.Context, search *shard.Search) shard.Outcome {
@@ -68,7 +69,7 @@ func (s *session) close() {
 	closed := make(chan struct{})
 	go func() {
 		defer close(closed)
-		s.stop() // ends this goroutine as the learner's ends
+		s.stop() // the learner calls Goexit, which iter.Pull passes on to this goroutine
 	}()
 	<-closed
 	s.release()
@@ -102,7 +103,7 @@ func (s *session) settle(outcome shard.Outcome) {
 
 func (s *session) proceed() {
 	defer func() {
-		if failure := recover(); failure != nil { // one run's fault must not take the others' sessions along
+		if failure := recover(); failure != nil { // a fault in one run must not end the worker
 			s.waiting, s.err = nil, fmt.Errorf("internal error: %v", failure)
 		}
 		s.ended = s.waiting == nil
@@ -114,7 +115,7 @@ func (s *session) proceed() {
 	s.waiting, _ = s.resume()
 }
 
-// label tells the waiting search from any that a learner on another course would reach.
+// label describes the search, so that workers can check that they have all reached the same one.
 func (h *waitingSearch) label() string { return fmt.Sprintf("%s, below %d", h.Stage, h.Limit) }
 
 // scan searches a range for about the given time, or until ctx is cancelled.
@@ -124,7 +125,7 @@ func (h *waitingSearch) scan(ctx context.Context, r shard.Range, budget time.Dur
 	start := time.Now()
 	return h.Scan(h.ctx, worker, r, func(int) float64 {
 		if ctx.Err() != nil {
-			return 1e9
+			return 1e9 // far over the budget, so the scan ends
 		}
 		return float64(time.Since(start)) / float64(budget)
 	})

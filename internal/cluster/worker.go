@@ -84,6 +84,9 @@ func (w *Worker) Advance(ctx context.Context, p Part) (Advanced, error) {
 	return Advanced{Answer: s.answer}, s.err
 }
 
+var errDiverged = errors.New("its learner took another course than the others'; " +
+	"is it the same build, on the same kind of processor?")
+
 // Scan does one shard of a search.
 func (w *Worker) Scan(ctx context.Context, x Shard) (Scanned, error) {
 	s, release := w.reach(ctx, x.Part)
@@ -96,8 +99,7 @@ func (w *Worker) Scan(ctx context.Context, x Shard) (Scanned, error) {
 	defer s.scans.Done()
 	s.mu.Unlock()
 	if h == nil || h.label() != x.Label {
-		return Scanned{}, cmp.Or(ctx.Err(), failure,
-			errors.New("its learner took another course than the others'; is it the same build, on the same kind of processor?"))
+		return Scanned{}, cmp.Or(ctx.Err(), failure, errDiverged)
 	}
 	found := h.scan(ctx, x.Range, x.Part.Job.Shard)
 	return Scanned{found, h.errors(found.Choice)}, cmp.Or(ctx.Err(), s.failure())

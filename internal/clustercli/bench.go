@@ -51,9 +51,7 @@ func (c *tasksRun) checkFlags() error {
 	return nil
 }
 
-func (c *tasksRun) outputArgs() []string {
-	return append(flagArgs("--csv", c.CSV), jsonArgs(c.JSON)...)
-}
+func (c *tasksRun) outputs() outputFlags { return outputFlags{CSV: c.CSV, JSON: c.JSON} }
 
 func (c *tasksRun) spread(e *cli.Env, follow follower) error {
 	return c.Measure(e, func(_ bench.Suite, tasks []string) ([]bench.Run, error) {
@@ -131,12 +129,7 @@ func (c *scaleRun) mapInputs(find func(string) (string, error)) error {
 	return mapPaths(find, "@", &c.Formula)
 }
 
-func (c *scaleRun) outputArgs() (args []string) {
-	for _, output := range c.Output {
-		args = append(args, "-o", output)
-	}
-	return append(args, jsonArgs(c.JSON)...)
-}
+func (c *scaleRun) outputs() outputFlags { return outputFlags{Output: c.Output, JSON: c.JSON} }
 
 func (c *scaleRun) spread(e *cli.Env, follow follower) error {
 	return c.Measure(e, func(sweep bench.Sweep) ([]bench.Point, error) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,22 +13,23 @@ import (
 	"folearn/internal/cli"
 	"folearn/internal/cluster"
 	"folearn/internal/files"
+	"folearn/internal/lists"
 	"folearn/internal/structure/postgres"
 )
 
-// spreadable is a command that workers can do. It is a kong struct, and travels as argsOf writes it.
+// spreadable is a command that workers can do. It is a kong struct, and is sent as the command line of argsOf.
 type spreadable interface {
 	// mapInputs replaces the path of each input by what find returns.
 	mapInputs(find func(path string) (string, error)) error
-	// outputArgs returns the flags that say where the result goes.
-	outputArgs() []string
+	// outputs returns the flags that say where the result goes.
+	outputs() outputFlags
 	// spread is Run, with the answers of the parts from follow.
 	spread(e *cli.Env, follow follower) error
 	// open prepares for the parts on a worker, and returns the data's fingerprint.
 	open(e *cli.Env, w *workerCmd, job cluster.Job) (work cluster.Work, fingerprint string, err error)
 }
 
-// A follower returns the answers of a job, of which it is given the fingerprint and the parts.
+// A follower starts or joins a job and waits for its answers. The caller sets the job's fingerprint and its parts.
 type follower func(cluster.Job) ([]cluster.Answer, error)
 
 // startFlags is embedded in the commands that start a run.
@@ -57,8 +57,8 @@ func (f *startFlags) start(e *cli.Env, kind string, c spreadable, shard time.Dur
 		if err := engine.Start(e.Context(), parts); err != nil {
 			return nil, err
 		}
-		e.Notef("The run goes on if you leave. To come back: %s",
-			commandLine("attach", parts.Name(), f.args(), c.outputArgs()))
+		attach := &attachCmd{parts.Name(), c.outputs(), f.engineFlags}
+		e.Notef("The run goes on if you leave. To come back: %s", commandLine("attach", attach))
 		if working, err := engine.HasWorkers(e.Context()); err == nil && !working {
 			e.Notef("It waits until a `folearn-cluster worker` joins the task queue %s. It must be this version: %s.",
 				f.TaskQueue, job.Version)
@@ -87,12 +87,12 @@ func newJob(kind string, c spreadable) (job cluster.Job, err error) {
 	if job.Args, err = argsOf(c); err != nil {
 		return job, err
 	}
-	sent, err := commandOfJob(job)
+	sent, err := commandOfJob(job) // a copy, so that c keeps its passwords
 	if err != nil {
 		return job, err
 	}
 	err = sent.mapInputs(func(path string) (string, error) {
-		if info, err := os.Stat(path); path == files.Stdin || err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+		if cli.IsStream(path) {
 			return "", cli.Usagef("workers cannot read %s: save it as a file under their root", files.Name(path))
 		}
 		return cluster.WithoutSecrets(path)
@@ -100,7 +100,8 @@ func newJob(kind string, c spreadable) (job cluster.Job, err error) {
 	if err != nil {
 		return job, err
 	}
-	if job.Args, err = argsOf(sent); job.ArgsSize() > cluster.MaxFlags {
+	job.Args, err = argsOf(sent)
+	if job.ArgsSize() > cluster.MaxFlags {
 		err = cli.Usagef("the flags take more than %d bytes; give long formulas as @FILE", cluster.MaxFlags)
 	}
 	return job, err
@@ -109,29 +110,30 @@ func newJob(kind string, c spreadable) (job cluster.Job, err error) {
 func (f *engineFlags) wait(e *cli.Env, engine cluster.Engine, run string) ([]cluster.Answer, error) {
 	answers, err := engine.Wait(e.Context(), run, e.Progress())
 	if e.Context().Err() != nil {
-		return nil, fmt.Errorf("left the run going. To end it: %s", commandLine("cancel", run, f.args()))
+		return nil, fmt.Errorf("left the run going. To end it: %s", commandLine("cancel", &cancelCmd{run, *f}))
 	}
 	return answers, err
 }
 
 // commandLine returns a command on a run, to be pasted into a shell.
-func commandLine(command, run string, flags ...[]string) string {
-	words := append([]string{programName, command, run}, slices.Concat(flags...)...)
-	for i, word := range words {
-		if strings.ContainsAny(word, " \t\"'$`&|;<>()*?[]#~") {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
+func commandLine(name string, command any) string {
+	args, _ := argsOf(command) // its grammar is the program's own, so it is valid
+	flags, run := args[:len(args)-2], args[len(args)-1]
+	return strings.Join(lists.Map(append([]string{programName, name, run}, flags...), cli.ShellWord), " ")
+}
+
+// outputFlags say where the result of any kind of run goes.
+type outputFlags struct {
+	Output []string `short:"o" placeholder:"FILE" sep:"none" help:"As for fit or bench scale."`
+	Report string   `placeholder:"FILE.html" help:"As for fit."`
+	CSV    string   `name:"csv" placeholder:"FILE" help:"As for bench tasks."`
+	JSON   bool     `name:"json" help:"Print the result as JSON."`
 }
 
 // attachCmd takes its own outputs, so that no run can choose what a client overwrites.
 type attachCmd struct {
-	Name   string   `arg:"" name:"run" help:"The name that the run printed when it started."`
-	Output []string `short:"o" placeholder:"FILE" sep:"none" help:"As for fit or bench scale."`
-	Report string   `placeholder:"FILE.html" help:"As for fit."`
-	CSV    string   `name:"csv" placeholder:"FILE" help:"As for bench tasks."`
-	cli.JSONFlag
+	Name string `arg:"" name:"run" help:"The name that the run printed when it started."`
+	outputFlags
 	engineFlags
 }
 
@@ -154,11 +156,11 @@ func (c *attachCmd) Run(e *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	if err := c.direct(e, command); err != nil {
+	if err := c.setOutputs(e, command); err != nil {
 		return err
 	}
 	if !files.SameFile(job.Folder, ".") && files.IsDir(job.Folder) {
-		_ = command.mapInputs(func(path string) (string, error) { // it fails only as this does
+		_ = command.mapInputs(func(path string) (string, error) { // this function never fails
 			if filepath.IsAbs(path) || postgres.IsAddress(path) {
 				return path, nil
 			}
@@ -173,28 +175,23 @@ func (c *attachCmd) Run(e *cli.Env) error {
 	})
 }
 
-// direct gives the run's command the outputs that were asked for here.
-func (c *attachCmd) direct(e *cli.Env, command spreadable) error {
-	var foreign []string
+// setOutputs gives the run's command the outputs that were asked for here.
+func (c *attachCmd) setOutputs(e *cli.Env, command spreadable) error {
+	reason := "on the run " + strconv.Quote(c.Name)
 	switch run := command.(type) {
 	case *fitRun:
 		if len(c.Output) > 1 {
 			return cli.Usagef("a fit has one model: give -o once")
 		}
-		run.Output, run.Report, run.JSON, foreign = strings.Join(c.Output, ""), c.Report, c.JSON, []string{"csv"}
+		run.Output, run.Report, run.JSON = strings.Join(c.Output, ""), c.Report, c.JSON
+		return e.Refuse(reason, "csv")
 	case *tasksRun:
-		run.CSV, run.JSON, foreign = c.CSV, c.JSON, []string{"output", "report"}
+		run.CSV, run.JSON = c.CSV, c.JSON
+		return e.Refuse(reason, "output", "report")
 	case *scaleRun:
-		run.Output, run.JSON, foreign = c.Output, c.JSON, []string{"csv", "report"}
+		run.Output, run.JSON = c.Output, c.JSON
 	}
-	return e.Refuse("on the run "+strconv.Quote(c.Name), foreign...)
-}
-
-func jsonArgs(asked bool) []string {
-	if asked {
-		return []string{"--json"}
-	}
-	return nil
+	return e.Refuse(reason, "csv", "report")
 }
 
 // mapPaths replaces each path that is not empty by what find returns. With the

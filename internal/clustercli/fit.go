@@ -15,6 +15,7 @@ import (
 	"folearn/internal/cli"
 	"folearn/internal/cluster"
 	"folearn/internal/files"
+	"folearn/internal/lists"
 	"folearn/structure/load"
 )
 
@@ -28,14 +29,13 @@ type clusterFitCmd struct {
 }
 
 func (*clusterFitCmd) Help() string {
-	return "The flags and the result are those of folearn fit. Ctrl-C leaves the run going; cancel ends " +
-		"it with the best so far.\n\n" + cli.ExamplesHelp(
+	return "The flags and the result are those of folearn fit. " +
+		"Ctrl-C leaves the run going; cancel ends it with the best so far.\n\n" + cli.ExamplesHelp(
 		"folearn-cluster fit graph.folx labels.csv --exact --params 3",
 		"folearn-cluster fit shop.folx --folds 10 --detach")
 }
 
 func (c *clusterFitCmd) Run(e *cli.Env) error {
-	c.Exact = c.Exact || e.Given("epsilon")
 	return c.start(e, fitJob, &c.fitRun, time.Duration(c.Shard))
 }
 
@@ -50,8 +50,12 @@ func (c *fitRun) mapInputs(find func(string) (string, error)) error {
 	return errors.Join(mapPaths(find, "", paths...), mapPaths(find, "@", formulas...))
 }
 
-func (c *fitRun) outputArgs() []string {
-	return append(flagArgs("-o", c.Output, "--report", c.Report), jsonArgs(c.JSON)...)
+func (c *fitRun) outputs() outputFlags {
+	o := outputFlags{Report: c.Report, JSON: c.JSON}
+	if c.Output != "" {
+		o.Output = []string{c.Output}
+	}
+	return o
 }
 
 // searchesAtOnce bounds the parts that search for parameters, since each worker holds the state of each.
@@ -63,12 +67,14 @@ func (c *fitRun) spread(e *cli.Env, follow follower) error {
 		return err
 	}
 	job := cluster.Job{Timeout: o.Timeout, AtOnce: cluster.Batch}
-	if o.Template != nil || o.Exact && (o.Params == nil || *o.Params > 0) {
+	hasParameters := o.Params == nil || *o.Params > 0
+	if o.Template != nil || o.Exact && hasParameters {
 		job.AtOnce = searchesAtOnce
 	}
-	o.Timeout, o.Delegate = 0, func(_ context.Context, plan *erm.Plan) (_ []*erm.Answer, err error) {
+	o.Timeout = 0 // the workers keep the time
+	o.Delegate = func(_ context.Context, plan *erm.Plan) (_ []*erm.Answer, err error) {
 		if job.Parts > 0 {
-			return nil, nil // a formula has reached beyond the rows of a database that the workers had
+			return nil, nil // Fit has fetched more rows of a database and starts again; it does that part here
 		}
 		job.Parts = plan.Parts()
 		if job.Fingerprint, err = c.fingerprint(plan); err != nil {
@@ -87,7 +93,7 @@ func (c *fitRun) spread(e *cli.Env, follow follower) error {
 	return c.Fit(e, o)
 }
 
-// fingerprint adds to the plan's the values of --attributes, which that of an index lacks.
+// fingerprint identifies the data. The plan's own fingerprint misses the table of --attributes beside an index.
 func (c *fitRun) fingerprint(plan *erm.Plan) (string, error) {
 	fingerprint, err := plan.Fingerprint()
 	if err != nil || c.Attributes == "" {
@@ -104,6 +110,7 @@ type fitWork struct {
 	answerSize int
 }
 
+// errPlanned stops Fit once it has made its plan.
 var errPlanned = errors.New("planned")
 
 func (c *fitRun) open(e *cli.Env, w *workerCmd, job cluster.Job) (_ cluster.Work, fingerprint string, err error) {
@@ -112,12 +119,13 @@ func (c *fitRun) open(e *cli.Env, w *workerCmd, job cluster.Job) (_ cluster.Work
 		return nil, "", privateError{err}
 	}
 	work := &fitWork{answerSize: job.AnswerSize()}
-	o.Timeout, o.Jobs, o.Input.OnDamage = 0, w.Jobs, func(error) {} // Err reports it
+	o.Timeout, o.Jobs = 0, w.Jobs
+	o.Input.OnDamage = func(error) {} // fitWork.Err reports it
 	o.Delegate = func(_ context.Context, plan *erm.Plan) ([]*erm.Answer, error) {
 		work.plan = plan
 		return nil, errPlanned
 	}
-	d, examples, inputs, err := c.Read(e, &o)
+	d, examples, err := c.Read(e, &o)
 	if err != nil {
 		return nil, "", privateError{err}
 	}
@@ -127,7 +135,11 @@ func (c *fitRun) open(e *cli.Env, w *workerCmd, job cluster.Job) (_ cluster.Work
 			work.Close()
 		}
 	}()
-	if !w.roots.Allow(inputs...) {
+	inputs := append([]string{examples.Path, examples.NegativesPath}, d.Inputs...)
+	if o.Test != nil {
+		inputs = append(inputs, o.Test.Path, o.Test.NegativesPath)
+	}
+	if !w.roots.Allow(lists.Filter(inputs, func(path string) bool { return path != "" })...) {
 		return nil, "", errors.New("the data loads a file that is not under its --root")
 	}
 	if _, err := remote.Fit(e.Context(), work.Dataset, examples, o); work.plan == nil {

@@ -23,8 +23,8 @@ Try it in three terminals:
 	folearn-cluster worker --root .
 	folearn-cluster fit examples/grandparent --folds 5`
 
-// asFolearn, set in the environment, makes folearn-cluster act as folearn. Its
-// workers measure processes of their own program, which so has the same version.
+// asFolearn, set in the environment, makes folearn-cluster act as folearn. A worker starts its own
+// program in that way for benchmarks, so what it measures has the same version.
 const asFolearn = "FOLEARN_CLUSTER_AS_FOLEARN"
 
 // dialer connects to the engine. It is passed to Main, so that this package's tests do not link Temporal.
@@ -82,21 +82,6 @@ func (f *engineFlags) dial(e *cli.Env, queue string, warnings io.Writer) (cluste
 	})
 }
 
-// args returns the flags as they were given.
-func (f *engineFlags) args() []string {
-	return flagArgs("--address", f.Address, "--namespace", f.Namespace, "--profile", f.Profile)
-}
-
-// flagArgs returns those pairs of a flag and a value in which the value is not empty.
-func flagArgs(pairs ...string) (args []string) {
-	for i := 0; i < len(pairs); i += 2 {
-		if pairs[i+1] != "" {
-			args = append(args, pairs[i], pairs[i+1])
-		}
-	}
-	return args
-}
-
 type runsCmd struct {
 	cli.JSONFlag
 	engineFlags
@@ -137,6 +122,6 @@ func (c *cancelCmd) Run(e *cli.Env) error {
 	if err := engine.Cancel(e.Context(), c.Name); err != nil {
 		return fmt.Errorf("cannot cancel: %w", err)
 	}
-	e.Notef("For the best so far: %s", commandLine("attach", c.Name, c.args()))
+	e.Notef("For the best so far: %s", commandLine("attach", &attachCmd{Name: c.Name, engineFlags: c.engineFlags}))
 	return nil
 }

@@ -26,7 +26,8 @@ const (
 	scaleJob = "scale"
 )
 
-// build names the code of this program. A version does so only if it was built from an unchanged commit.
+// build identifies the code of this program. The version does that if the program was built from an unchanged
+// commit. Otherwise a hash of the program's file is added.
 var build = sync.OnceValues(func() (string, error) {
 	version := cli.Version()
 	if !strings.HasSuffix(version, "(devel)") && !strings.HasSuffix(version, "+dirty") {
@@ -85,6 +86,10 @@ func argsOf(command any) (args []string, err error) {
 	}
 	for _, flag := range grammar.Model.Flags {
 		if flag.Tag.Has("local") || flag.Target.IsZero() && flag.Default == "" {
+			continue
+		}
+		if flag.IsBool() && flag.Target.Bool() {
+			args = append(args, "--"+flag.Name)
 			continue
 		}
 		for _, text := range textsOf(flag.Target) {

@@ -13,7 +13,7 @@ import (
 
 type workerCmd struct {
 	Root       []string `required:"" placeholder:"DIR|URL" sep:"none" help:"A folder, or the postgres:// address of a database, that runs may read. Repeats."`
-	Jobs       int      `placeholder:"N" help:"Use at most N cores. By default all."`
+	Jobs       int      `min:"1" placeholder:"N" help:"Use at most N cores. By default all."`
 	AllowPeers bool     `help:"Run the shell commands of bench tasks --peer and --scorer. Whoever can start a run can then run anything here."`
 	queueFlags
 
@@ -21,16 +21,13 @@ type workerCmd struct {
 }
 
 func (*workerCmd) Help() string {
-	return "A worker opens data only under its roots, and checks that it is what the client has. Ctrl-C hands its " +
-		"shards back.\n\n" + cli.ExamplesHelp(
+	return "A worker opens data only under its roots, and checks that it is what the client has. " +
+		"Ctrl-C hands its shards back.\n\n" + cli.ExamplesHelp(
 		"folearn-cluster worker --root /data",
 		"folearn-cluster worker --root /data --root postgres://reader@db/shop --profile production")
 }
 
 func (c *workerCmd) Run(e *cli.Env) (err error) {
-	if e.Given("jobs") && c.Jobs < 1 {
-		return cli.Usagef("--jobs must be at least 1")
-	}
 	c.Jobs = cmp.Or(c.Jobs, runtime.GOMAXPROCS(0))
 	runtime.GOMAXPROCS(c.Jobs)
 	if c.roots, err = cluster.NewRoots(c.Root); err != nil {
@@ -53,7 +50,7 @@ func (c *workerCmd) Run(e *cli.Env) (err error) {
 	return engine.Serve(e.Context(), w)
 }
 
-// privateError is one that may quote data, and so must not pass through the engine.
+// privateError marks an error that may quote data. It stays on the worker, since the server must see no data.
 type privateError struct{ error }
 
 func (c *workerCmd) openJob(e *cli.Env, job cluster.Job) (cluster.Work, error) {

@@ -3,7 +3,6 @@
 package memory
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"runtime/debug"
@@ -14,8 +13,8 @@ import (
 )
 
 const (
-	interval = 10 * time.Millisecond
-	harmless = 32 << 20 // bytes; a program that holds fewer never looks up its room
+	interval  = 10 * time.Millisecond
+	smallHeap = 32 << 20 // bytes; a program that holds fewer never looks up its limits
 
 	scarceShare    = 0.75 // of the room, in live objects
 	collectShare   = 0.85 // of the room, at which the collector works harder
@@ -33,18 +32,13 @@ func (e Error) Error() string {
 	return fmt.Sprintf("out of memory: this needs more than the %d MB that there is room for", e.Room>>20)
 }
 
-// Watch calls scarce once little memory is left, and exhausted when next to none
-// is. It returns then, or when ctx ends.
-func Watch(ctx context.Context, scarce, exhausted func(error)) {
+// Watch calls scarce once little memory is left. It calls exhausted when next to none is, and only then returns.
+func Watch(scarce, exhausted func(error)) {
 	var room, ceiling float64
-	for ticks, warned := time.Tick(interval), false; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticks:
-		}
+	warned := false
+	for range time.Tick(interval) {
 		u := measure()
-		if u.held < harmless {
+		if u.held < smallHeap {
 			continue
 		}
 		if room == 0 {
@@ -78,8 +72,9 @@ func measure() usage {
 	return usage{live: bytes(0), held: bytes(1) - bytes(2), mapped: bytes(1)}
 }
 
-// findRoom returns the memory to count on, and the least of the machine's, the container's
-// and the address space. A greater GOMEMLIMIT overrides both, for those who count on swap.
+// findRoom returns two limits. The ceiling is the least of the machine's memory, the container's and the
+// address space. The room is the part of that which can be counted on. A greater GOMEMLIMIT overrides
+// both, for those who count on swap.
 func findRoom() (room, ceiling float64) {
 	ceiling = math.MaxInt64 / 2
 	for _, limit := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {

@@ -50,8 +50,8 @@ func writeTar(w io.Writer, content fs.FS) error {
 		if err != nil {
 			return err
 		}
-		// tar would round it up, into the future
-		header := &tar.Header{Name: name, Size: int64(len(data)), Mode: 0o644, ModTime: info.ModTime().Truncate(time.Second)}
+		modified := info.ModTime().Truncate(time.Second) // tar would round it up, into the future
+		header := &tar.Header{Name: name, Size: int64(len(data)), Mode: 0o644, ModTime: modified}
 		if files.IsDir(filepath.Join("cmd", path.Base(name))) {
 			header.Mode = 0o755
 		}

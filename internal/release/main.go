@@ -20,6 +20,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"folearn/internal/files"
 )
 
 // A target is a system to build for, in the words of GOOS and GOARCH.
@@ -51,9 +53,12 @@ func main() {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	var err error
-	if *siteFolder != "" {
+	switch {
+	case !files.Exists("go.mod"):
+		err = errors.New("run this at the top of the clone")
+	case *siteFolder != "":
 		err = buildSite(ctx, *siteFolder)
-	} else {
+	default:
 		err = r.buildAll(ctx, targets)
 	}
 	stop()
@@ -64,9 +69,6 @@ func main() {
 }
 
 func (r release) buildAll(ctx context.Context, names []string) error {
-	if _, err := os.Stat("go.mod"); err != nil {
-		return errors.New("run this at the top of the clone")
-	}
 	if r.version == "" {
 		described, err := output(exec.CommandContext(ctx, "git", "describe", "--tags", "--always", "--dirty"))
 		if err != nil {

@@ -39,12 +39,12 @@ func (t target) notices(ctx context.Context) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(licences) == 0 && name == withoutLicence {
-			fmt.Fprintf(text,
-				"\n======== %s ========\n\nThis module is published without a licence text. Only folearn-cluster includes it.\n",
-				name)
-		} else if len(licences) == 0 {
+		if len(licences) == 0 && name != withoutLicence {
 			return nil, fmt.Errorf("found no licence of %s in %s", name, d.root)
+		}
+		if len(licences) == 0 {
+			fmt.Fprintf(text, "\n======== %s ========\n\n", name)
+			fmt.Fprintln(text, "This module is published without a licence text. Only folearn-cluster includes it.")
 		}
 		for _, licence := range licences {
 			terms, err := os.ReadFile(filepath.Join(d.root, licence))

@@ -7,15 +7,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"folearn/internal/files"
 	"folearn/internal/workbench/site"
 )
 
 // buildSite compiles the workbench to WebAssembly, and writes the site around it.
 func buildSite(ctx context.Context, folder string) error {
-	if !files.Exists("go.mod") {
-		return errors.New("run this at the top of the clone")
-	}
 	t, parts := target{"js", "wasm"}, site.Parts{Docs: os.DirFS("docs")}
 	stage, err := os.MkdirTemp("", "folearn-site")
 	if err != nil {

@@ -72,8 +72,8 @@ func listOf(m *erm.Model, all []erm.Mistake, total int) mistakes {
 	return list
 }
 
-// orderOf gives the attributes that a model mentions a higher number the earlier they come,
-// which in a scorecard is the weightier they are.
+// orderOf ranks the attributes that a model mentions: the earlier one comes, the higher its number.
+// In a scorecard, the earlier ones carry more points.
 func orderOf(m *erm.Model) map[string]int {
 	order := map[string]int{}
 	note := func(n logic.Node) bool {

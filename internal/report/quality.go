@@ -77,10 +77,9 @@ func qualityOf(r *erm.Result) quality {
 	s := *cmp.Or(r.Test, &r.Train)
 	q := quality{
 		IsHeldOut: r.Test != nil, Unlisted: r.Unlisted, Folds: len(r.Folds), Least: 1,
-		Right: rightOf(s), Training: rightOf(r.Train),
+		Right: rightOf(s), Training: rightOf(r.Train), Residuals: s.Residuals,
 		Baseline: share{s.Examples() - s.BaselineErrors, s.Examples()}, BaselineLabel: s.BaselineLabel,
 	}
-	q.Residuals = s.Residuals
 	if q.Residuals != nil {
 		return q
 	}

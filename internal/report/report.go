@@ -52,6 +52,9 @@ func Write(ctx context.Context, w io.Writer, r *erm.Result, summary string) erro
 		Target: cmp.Or(m.Relation, m.Input.Target), Subject: subjectOf(m), Default: m.Default, Summary: summary,
 		Definitions: m.DefinitionsInEnglish(), Quality: qualityOf(r), Wrong: mistakesOf(r), Choices: choicesOf(r),
 	}
+	if m.Condition != "" && p.Target != "" {
+		p.Target += " " + string(m.Condition)
+	}
 	if m.Card != nil {
 		p.addCard(r)
 	} else if err := p.addRules(ctx, r); err != nil {
@@ -78,7 +81,8 @@ var (
 	clauseEnd   = regexp.MustCompile("[.;] ")
 )
 
-// addNote gives the reader a note up to the clause that turns to the command line. Whoever ran it gets the whole.
+// addNote shows a note to the reader, up to the first clause that mentions a flag or a command.
+// The whole of such a note goes to the technical part of the page.
 func (p *page) addNote(note string) {
 	if hint := commandLine.FindStringIndex(note); hint != nil {
 		p.Advice = append(p.Advice, note)

@@ -65,10 +65,11 @@ func (p *page) addRules(ctx context.Context, r *erm.Result) error {
 	shown := *r.Model
 	shown.Rules = nil
 	for i, each := range r.Model.Rules {
-		if always, isConstant := each.Formula.(logic.Truth); isConstant && bool(always) {
+		if logic.Equal(each.Formula, logic.Truth(true)) {
 			p.Default = each.Label
 			break
-		} else if isConstant {
+		}
+		if logic.Equal(each.Formula, logic.Truth(false)) {
 			continue
 		}
 		parts, err := r.Parts(ctx, i)

@@ -50,12 +50,13 @@ func Hint(name string, known iter.Seq[string]) string {
 	return ""
 }
 
-// resembles reports whether one slip, or changes to fewer than half of the letters, turn one name into
-// the other, or whether one starts as the whole of the other.
+// resembles reports whether two names differ by one slip or in fewer than half of their letters,
+// or whether one is the start of the other.
 func resembles(a, b string) bool {
 	distance := levenshtein.ComputeDistance(a, b)
 	length := max(utf8.RuneCountInString(a), utf8.RuneCountInString(b))
-	return distance <= 1 || IsSlip(a, b) || 2*distance < length || strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
+	isClose := distance <= 1 || 2*distance < length || IsSlip(a, b)
+	return isClose || strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
 }
 
 func fold(name string) string { return strings.ToLower(name[:min(len(name), longest)]) }
@@ -66,7 +67,10 @@ func Slips(name string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for i := 0; i <= len(name) && len(name) <= longest; i++ {
 			before, rest, after := name[:i], name[i:], name[min(i+1, len(name)):]
-			if rest != "" && !yield(before+after) || after != "" && !yield(before+after[:1]+rest[:1]+after[1:]) {
+			if rest != "" && !yield(before+after) {
+				return
+			}
+			if after != "" && !yield(before+after[:1]+rest[:1]+after[1:]) {
 				return
 			}
 			for c := ' '; c <= '~'; c++ {
@@ -88,6 +92,6 @@ func IsSlip(a, b string) bool {
 	for a != "" && b != "" && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}
-	swapped := len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0] && a[2:] == b[2:]
+	swapped := len(a) > 1 && b == a[1:2]+a[:1]+a[2:]
 	return swapped || levenshtein.ComputeDistance(a, b) <= 1
 }

@@ -52,11 +52,11 @@ type move struct {
 }
 
 // A turn is one round. The page gives what the person did, and gets it back with the computer's
-// part. A whole turn is replayed as it stands, so that a change of the rounds does not rewrite it.
+// part. A finished turn is replayed as it stands, so changing the number of rounds keeps the moves so far.
 type turn struct {
-	Lift   *int                `json:"lift,omitempty"` // a place among the pairs on the board
-	Attack *move               `json:"attack,omitempty"`
-	Pick   *move               `json:"pick,omitempty"` // the person's
+	Lift   *int                `json:"lift,omitempty"`   // a place among the pairs on the board
+	Attack *move               `json:"attack,omitempty"` // Spoiler's
+	Pick   *move               `json:"pick,omitempty"`   // the person's
 	Images []structure.Element `json:"images,omitempty"`
 	Pair   *game.Pair          `json:"pair,omitempty"`
 }
@@ -171,12 +171,16 @@ func (m *match) playRound() (err error) {
 		return err
 	}
 	r.Number = m.Numbers()[len(m.Numbers())-1]
-	m.state.Turns[i], m.state.Log, m.state.Lifted = t, append(m.state.Log, r), 0
+	m.state.Turns[i], m.state.Lifted = t, 0
+	m.state.Log = append(m.state.Log, r)
 	return nil
 }
 
 func (m *match) isOnBoard(at *move) bool {
-	return at == nil || (at.Side == 0 || at.Side == 1) && int(at.Element) < m.sizes[at.Side]
+	if at == nil {
+		return true
+	}
+	return (at.Side == 0 || at.Side == 1) && int(at.Element) < m.sizes[at.Side]
 }
 
 // lift frees a pair of pebbles if all are in use.
@@ -200,12 +204,13 @@ func (m *match) lift(t *turn) (needs string, err error) {
 	return "", nil
 }
 
-// complete makes the computer's moves in t, up to the pair. It names the field that it lacks for that.
+// complete makes the computer's moves in t and sets its Pair. If the person must move first, it names that field.
 func (m *match) complete(t *turn) (needs string, err error) {
 	var pair game.Pair
 	switch {
 	case m.Side == game.Spoiler && m.Bijective:
-		if t.Images, err = m.BestBijection(); t.Pick == nil || t.Pick.Side != 0 {
+		t.Images, err = m.BestBijection()
+		if err != nil || t.Pick == nil || t.Pick.Side != 0 {
 			return "pick", err
 		}
 		pair = game.Pair{t.Pick.Element, t.Images[t.Pick.Element]}
@@ -221,7 +226,8 @@ func (m *match) complete(t *turn) (needs string, err error) {
 		}
 		pair, err = m.BestPick(t.Images)
 	default:
-		if err = m.moveAsSpoiler(t); t.Pick == nil || t.Pick.Side == t.Attack.Side {
+		err = m.moveAsSpoiler(t)
+		if err != nil || t.Pick == nil || t.Pick.Side == t.Attack.Side {
 			return "pick", err
 		}
 		pair = game.Move(*t.Attack).Pair(t.Pick.Element)
@@ -237,7 +243,9 @@ func (m *match) moveAsSpoiler(t *turn) error {
 		return nil
 	case t.Pick != nil: // a link of version 1 has only the answer, which was to the first of the best moves
 		moves, err := m.BestMoves()
-		t.Attack = new(move(moves[0]))
+		if err == nil {
+			t.Attack = new(move(moves[0]))
+		}
 		return err
 	}
 	best, err := m.BestMove()
@@ -252,14 +260,14 @@ func (m *match) ending(ctx context.Context) *ending {
 		end.Fact, end.Side = slices.Compact(d.Pairs), d.Side
 	}
 	if end.Winner != m.Side {
-		end.Slip = m.slip(ctx)
+		end.Slip = m.lastChance(ctx)
 	}
 	return end
 }
 
-// slip plays a lost game again, and returns the last round before which the person could have won.
+// lastChance plays a lost game again, and returns the last round before which the person could have won.
 // It returns 0 if there is none, or if the game is too large to tell.
-func (m *match) slip(ctx context.Context) (round int) {
+func (m *match) lastChance(ctx context.Context) (round int) {
 	q := m.efQuestion
 	q.Turns = m.state.Turns
 	again, err := newMatch(ctx, q)

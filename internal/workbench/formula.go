@@ -129,7 +129,7 @@ func evalFormula(ctx context.Context, q evalQuestion) (*evalAnswer, error) {
 		return nil, err
 	}
 	k := len(m.Variables)
-	tuple, err := elementsOf(s, q.Tuple[:min(len(q.Tuple), k)])
+	tuple, err := elementsOf(s.Lookup, q.Tuple[:min(len(q.Tuple), k)])
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"folearn/internal/lists"
 	"folearn/internal/structure/delimited"
 	"folearn/internal/structure/document"
 	"folearn/structure"
@@ -189,7 +190,7 @@ func (g graph) addRelation(b *structure.Builder, r relation) error {
 	}
 	rows := b.Relation(r.Name, r.Arity)
 	for _, f := range r.Facts {
-		tuple, err := elementsOf(b, f.Args)
+		tuple, err := elementsOf(b.Lookup, f.Args)
 		if err != nil {
 			return err
 		}
@@ -205,23 +206,19 @@ func (g graph) addRelation(b *structure.Builder, r relation) error {
 	return nil
 }
 
-func elementsOf(s interface {
-	Lookup(string) (structure.Element, bool)
-}, names []string) ([]structure.Element, error) {
+func elementsOf(lookup func(string) (structure.Element, bool), names []string) ([]structure.Element, error) {
 	elements := make([]structure.Element, len(names))
 	for i, name := range names {
-		var ok bool
-		if elements[i], ok = s.Lookup(name); !ok {
+		e, ok := lookup(name)
+		if !ok {
 			return nil, fmt.Errorf("there is no vertex %q", name)
 		}
+		elements[i] = e
 	}
 	return elements, nil
 }
 
+// namesOf never returns nil, which the page would get as null.
 func namesOf(s *structure.Structure, elements []structure.Element) []string {
-	names := make([]string, len(elements))
-	for i, e := range elements {
-		names[i] = s.Name(e)
-	}
-	return names
+	return append([]string{}, lists.Map(elements, s.Name)...)
 }

@@ -55,12 +55,13 @@ func newHandler(port int, start *Task) http.Handler {
 	return guard(port, mux)
 }
 
-// guard turns away other sites. They could reach a loopback port by a form or a
-// script, which Origin gives away, or by a name that resolves to it, which Host does.
+// guard turns away other sites. The header Origin shows a request from another site's form or script.
+// The header Host shows one to another site's name that resolves to this computer.
 func guard(port int, next http.Handler) http.Handler {
 	hosts := map[string]bool{}
 	for _, name := range []string{"127.0.0.1", "localhost"} {
-		hosts[name], hosts[name+":"+strconv.Itoa(port)] = port == 80, true
+		hosts[name+":"+strconv.Itoa(port)] = true
+		hosts[name] = port == 80 // browsers leave out the default port
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if origin := r.Header.Get("Origin"); !hosts[r.Host] || origin != "" && origin != "http://"+r.Host {

@@ -103,14 +103,15 @@ func openStructure(ctx context.Context, path string, o load.Options) (*Task, err
 	return NewTask(d.Structure, d.Examples)
 }
 
-// holdsLabels reports whether each row of a file ends in a word such as yes or no. Numbers may be
-// vertices or weights, and a pair with such a word may be an edge, unless the page has its vertices.
+// holdsLabels reports whether each row of a file ends in a word such as yes or no. Numbers do not count, since
+// they may be vertices or weights. Labelled pairs may be edges, so they count only if the page has their vertices.
 func (q source) holdsLabels(path string) bool {
 	x, err := load.ReadExamples(path, load.WithEncoding(q.Encoding))
-	if err != nil || slices.ContainsFunc(x.Labels, func(label string) bool {
+	isOtherText := func(label string) bool {
 		_, isTruth := delimited.Truth(label)
 		return !isTruth || structure.IsNumber(label)
-	}) {
+	}
+	if err != nil || slices.ContainsFunc(x.Labels, isOtherText) {
 		return false
 	}
 	_, err = q.openLabels(path)

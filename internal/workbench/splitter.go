@@ -37,10 +37,10 @@ func playSplitter(ctx context.Context, q splitterQuestion) (*splitterState, erro
 	for len(state.Arena) > 0 {
 		connects := len(state.Moves)%2 == 0
 		var e structure.Element
-		switch persons := connects == (q.Side == "connector"); {
-		case persons && len(q.Turns) == 0:
+		switch isPersonsMove := connects == (q.Side == "connector"); {
+		case isPersonsMove && len(q.Turns) == 0:
 			return state, nil
-		case persons:
+		case isPersonsMove:
 			e, q.Turns = q.Turns[0], q.Turns[1:]
 			if !slices.Contains(state.Arena, e) {
 				err = fmt.Errorf("move %d names no vertex in play", len(state.Moves)+1)

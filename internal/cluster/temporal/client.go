@@ -134,11 +134,15 @@ func (e *engine) result(ctx context.Context, id string, value any) error {
 			return nil
 		case errors.As(err, new(*temporal.WorkflowExecutionError)):
 			return causeOf(err)
-		case !errors.As(err, new(*serviceerror.Unavailable)) && !errors.As(err, new(*serviceerror.DeadlineExceeded)) &&
-			!errors.Is(err, context.DeadlineExceeded):
+		case !isServerAway(err):
 			return err
 		}
 	}
+}
+
+func isServerAway(err error) bool {
+	return errors.As(err, new(*serviceerror.Unavailable)) || errors.As(err, new(*serviceerror.DeadlineExceeded)) ||
+		errors.Is(err, context.DeadlineExceeded)
 }
 
 // causeOf returns why a workflow failed, without the engine's wrappings.
@@ -197,8 +201,8 @@ func (e *engine) Runs(ctx context.Context) ([]cluster.Run, error) {
 	return runs, err
 }
 
-// untilDone is the level of warnings until its context ends. The shards that a
-// worker then hands back are no errors.
+// untilDone is a level for the log. It shows warnings until its context ends, and nothing after that,
+// since Temporal would report each shard that a stopping worker hands back as an error.
 type untilDone struct{ ctx context.Context }
 
 func (u untilDone) Level() slog.Level {

@@ -21,7 +21,7 @@ const heartbeatInterval = time.Second
 func (e *engine) Serve(ctx context.Context, w *cluster.Worker) error {
 	host, _ := os.Hostname() // only for messages
 	a := &activities{Worker: w, name: fmt.Sprintf("%d@%s", os.Getpid(), host)}
-	defer a.running.Lock()
+	defer a.running.Lock() // waits for the activities
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	options := worker.Options{
@@ -92,7 +92,7 @@ func (a *activities) begin(ctx context.Context) (end func()) {
 	}
 }
 
-// final marks an error that a second attempt would meet again.
+// final tells Temporal not to retry after an error, since a second attempt would meet it again.
 func (a *activities) final(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err

@@ -14,6 +14,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"folearn/erm/learn"
+	"folearn/erm/shard"
 	"folearn/internal/cluster"
 )
 
@@ -68,8 +69,8 @@ func run(outer workflow.Context, s runState) error {
 	end := min(s.Job.Parts, s.Next+cluster.Batch)
 	for {
 		running := s.Next - progress.Done
-		if s.Next == end || ctx.Err() != nil || running >= min(s.Job.AtOnce, mostAtOnce(s.Job)) ||
-			info.GetContinueAsNewSuggested() {
+		startsNoMore := s.Next == end || ctx.Err() != nil || info.GetContinueAsNewSuggested()
+		if startsNoMore || running >= min(s.Job.AtOnce, mostAtOnce(s.Job)) {
 			if running == 0 {
 				break
 			}
@@ -81,13 +82,15 @@ func run(outer workflow.Context, s runState) error {
 			WorkflowID: partID(info.WorkflowExecution.ID, p.Run, p.Number), WaitForCancellation: true,
 		}
 		s.Next++
-		ended.AddFuture(workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, options), partWorkflow,
-			partState{Part: p}), func(f workflow.Future) {
+		child := workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, options), partWorkflow, partState{Part: p})
+		ended.AddFuture(child, func(f workflow.Future) {
 			if err := f.Get(ctx, nil); err != nil && !temporal.IsCanceledError(err) {
 				failure = cmp.Or(failure, err)
 				stop()
 			}
-			for progress.Done, done[p.Number] = progress.Done+1, true; done[progress.Current]; {
+			progress.Done++
+			done[p.Number] = true
+			for done[progress.Current] {
 				progress.Current++
 			}
 		})
@@ -153,28 +156,32 @@ type scanned struct {
 }
 
 // spread has ranges scanned until none is left, ctx is cancelled or the history is long.
-// A range gets the limit that holds when it is queued, so few wait in the queue.
+// It queues few ranges at a time, because each keeps the bound on errors that held when it was queued.
 func (s *partState) spread(ctx workflow.Context) (failure error) {
 	ctx = withOptions(ctx, s.Part.Job, false)
 	ended, seen, slots := workflow.NewSelector(ctx), map[string]bool{}, 0
+	queue := func(r shard.Range) {
+		scan := workflow.ExecuteActivity(ctx, scanActivity, cluster.Shard{Part: s.Part, Label: s.Search.Label, Range: r})
+		ended.AddFuture(scan, func(f workflow.Future) {
+			var found scanned
+			failure = f.Get(ctx, &found)
+			if failure != nil {
+				return
+			}
+			s.Search.Merge(r, found.Finding)
+			s.Search.Errors = min(s.Search.Errors, found.Errors)
+			if !seen[found.Worker] {
+				seen[found.Worker] = true
+				slots += found.Slots
+				s.Slots = max(s.Slots, slots)
+			}
+		})
+	}
 	for failure == nil && ctx.Err() == nil {
-		if len(s.Search.Busy) < min(4+2*s.Slots, mostAtOnce(s.Part.Job)) &&
-			!workflow.GetInfo(ctx).GetContinueAsNewSuggested() {
+		hasRoom := len(s.Search.Busy) < min(4+2*s.Slots, mostAtOnce(s.Part.Job))
+		if hasRoom && !workflow.GetInfo(ctx).GetContinueAsNewSuggested() {
 			if r, ok := s.Search.Take(); ok {
-				ended.AddFuture(workflow.ExecuteActivity(ctx, scanActivity,
-					cluster.Shard{Part: s.Part, Label: s.Search.Label, Range: r}), func(f workflow.Future) {
-					var found scanned
-					failure = f.Get(ctx, &found)
-					if failure != nil {
-						return
-					}
-					s.Search.Merge(r, found.Finding)
-					s.Search.Errors = min(s.Search.Errors, found.Errors)
-					if !seen[found.Worker] {
-						seen[found.Worker], slots = true, slots+found.Slots
-						s.Slots = max(s.Slots, slots)
-					}
-				})
+				queue(r)
 				continue
 			}
 		}
