@@ -95,10 +95,10 @@ func (s Sweep) style(learner string) (draw.LineStyle, draw.GlyphStyle) {
 	return line, draw.GlyphStyle{Color: line.Color, Radius: 3, Shape: shape}
 }
 
-// legend names the learners in one row at the top.
+// legend names the learners at the top, in a second row if one is too short.
 func (s Sweep) legend(page draw.Canvas, points []Point) {
 	const margin = 8 * vg.Millimeter
-	left := 2 * margin
+	left, down := 2*margin, margin/2
 	for _, learner := range s.Learners {
 		ever := func(status string) bool {
 			return slices.ContainsFunc(points, func(p Point) bool { return p.Learner == learner && p.Status == status })
@@ -112,11 +112,15 @@ func (s Sweep) legend(page draw.Canvas, points []Point) {
 		line, glyph := s.style(learner)
 		legend := plot.NewLegend()
 		legend.Top, legend.Left = true, true
-		legend.XOffs, legend.YOffs = left, -margin/2
 		legend.TextStyle.Font.Variant = "Sans"
 		legend.Add(name, &plotter.Line{LineStyle: line}, &plotter.Scatter{GlyphStyle: glyph})
+		width := legend.ThumbnailWidth + legend.TextStyle.Width(name)
+		if left+width > page.Max.X-margin/2 {
+			left, down = 2*margin, down+2*margin/3
+		}
+		legend.XOffs, legend.YOffs = left, -down
 		legend.Draw(page)
-		left += legend.ThumbnailWidth + legend.TextStyle.Width(name) + margin
+		left += width + margin
 	}
 }
 

@@ -107,7 +107,7 @@ func (c *FitCmd) Fit(e *env, o erm.Options) error {
 	}
 	r.Text, r.English = rulesText(r.Model), strings.Join(sentences(r.Model), " ")
 	if o.Input.Attributes != "" {
-		r.Model.Source = c.Structure
+		r.Model.Source = WithoutPasswords(c.Structure, []string{c.Structure})
 	}
 	r.LoadTime = loadTime
 	if d.Unlabelled != nil && c.Examples == "" {

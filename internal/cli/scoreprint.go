@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -92,6 +93,7 @@ func residualTable(scores []namedScore) [][]string {
 // significant writes a value with the decimals that show four digits of another.
 func significant(value, scale float64) string {
 	const mostDecimals = 12
+	scale = cmp.Or(scale, 1) // the quantity may be constant
 	return fmt.Sprintf("%.*f", int(max(0, min(mostDecimals, 3-math.Floor(math.Log10(scale))))), value)
 }
 

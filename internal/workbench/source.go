@@ -77,14 +77,16 @@ func (q source) openFile(ctx context.Context, folder string) (*Task, error) {
 	if err := os.WriteFile(path, q.Data, 0o600); err != nil {
 		return nil, err
 	}
-	switch q.Holds {
-	case "labels":
+	if q.Holds == "labels" {
 		return q.openLabels(path)
-	case "model":
-		return openModel(path)
 	}
-	if t, err := openModel(path); err == nil {
-		return t, nil
+	switch m, err := erm.OpenModel(path); {
+	case err == nil && len(m.Rules) == 1:
+		return &Task{Model: new(writtenOf(m))}, nil
+	case err == nil:
+		return nil, errors.New(path + ": the page takes a model of two labels, which has one formula")
+	case q.Holds == "model":
+		return nil, err
 	}
 	options := load.Options{Undirected: q.Undirected, Header: q.Header, Encoding: q.Encoding}
 	t, err := openStructure(ctx, path, options)
@@ -132,15 +134,4 @@ func (q source) openLabels(path string) (*Task, error) {
 	}
 	labels, err := labelsOf(s, x)
 	return &Task{Labels: labels}, err
-}
-
-func openModel(path string) (*Task, error) {
-	m, err := erm.OpenModel(path)
-	if err != nil {
-		return nil, err
-	}
-	if len(m.Rules) != 1 {
-		return nil, errors.New(path + ": the page takes a model of two labels, which has one formula")
-	}
-	return &Task{Model: new(writtenOf(m))}, nil
 }

@@ -12,6 +12,7 @@ import (
 	"folearn/erm"
 	"folearn/gaifman/game"
 	"folearn/gaifman/shape"
+	"folearn/logic"
 	"folearn/structure/load"
 )
 
@@ -30,6 +31,15 @@ func TestReadsOnlyWhatItIsGiven(t *testing.T) {
 	task := open(t, source{File: other, Data: []byte("edge(a, b).\n:- consult('" + filepath.ToSlash(other) + "').\n")})
 	if len(task.Graph.Vertices) != 2 || len(task.Graph.Relations) != 1 {
 		t.Errorf("got %+v", task.Graph)
+	}
+}
+
+func TestModelOfManyLabelsIsNotTakenForAGraph(t *testing.T) {
+	m := erm.NewModel(logic.MustParse("red(x1)"))
+	m.Rules, m.Default = []erm.Rule{{Formula: m.Rules[0].Formula, Label: "a"}, {Formula: logic.Truth(false), Label: "b"}}, "c"
+	_, err := Workbench{}.open(t.Context(), source{File: "model.json", Data: must(m.MarshalJSON())})
+	if err == nil || !strings.Contains(err.Error(), "two labels") {
+		t.Errorf("got %v", err)
 	}
 }
 
