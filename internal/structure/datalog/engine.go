@@ -5,8 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/cockroachdb/apd/v3"
-
 	"folearn/structure"
 )
 
@@ -14,8 +12,6 @@ import (
 const (
 	maxFacts = 20_000_000    // a wide one counts once more for each four arguments
 	maxSteps = 1_000_000_000 // rows looked at
-	// A comparison and an operation on decimals take about as long as so many rows.
-	stepsToCompare, stepsToCompute = 4, 20
 )
 
 // ErrTooLarge says that the rules pass a limit.
@@ -23,10 +19,7 @@ var ErrTooLarge = errors.New("the rules derive more than 20,000,000 facts, or ta
 
 // Engine runs the strata of one program.
 type Engine struct {
-	ctx     context.Context
-	valueOf func(structure.Element) *apd.Decimal
-	numbers map[structure.Element]*apd.Decimal
-
+	ctx       context.Context
 	values    []structure.Element // by variable
 	factsLeft int
 	steps     int64
@@ -34,11 +27,8 @@ type Engine struct {
 	err       error
 }
 
-// NewEngine returns an Engine that asks valueOf for the number that an element
-// stands for, or nil.
-func NewEngine(ctx context.Context, valueOf func(structure.Element) *apd.Decimal) *Engine {
-	return &Engine{ctx: ctx, valueOf: valueOf, numbers: map[structure.Element]*apd.Decimal{}, factsLeft: maxFacts}
-}
+// NewEngine returns an Engine that stops when ctx is done.
+func NewEngine(ctx context.Context) *Engine { return &Engine{ctx: ctx, factsLeft: maxFacts} }
 
 // step runs the rest of a plan under the current values, and reports whether
 // to stop: a negation has found its witness, or the run has failed.
@@ -48,10 +38,10 @@ type step func() (stop bool)
 type window uint8
 
 const (
-	allRows window = iota
-	knownRows
-	oldRows
-	lastRound
+	allRows   window = iota
+	knownRows        // those from before this round
+	oldRows          // those from before the last round
+	lastRound        // those that the last round added
 )
 
 // Run adds to the heads' tables all that rules derive. The rules must be
@@ -174,7 +164,7 @@ func (e *Engine) plan(goals []Goal, windows []window, bound bindings, then step)
 	return rest()
 }
 
-// urgency is 0 for a goal that cannot run yet.
+// urgency is higher for a goal that should run sooner, and 0 for one that cannot run yet.
 func urgency(g Goal, w window, bound, eventually bindings) int {
 	const test = 2 * structure.MaxArity
 	waits := slices.ContainsFunc(g.variables(nil), func(v int) bool { return eventually[v] && !bound[v] })
@@ -205,16 +195,17 @@ func (e *Engine) compile(g Goal, w window, bound bindings, next step) step {
 		if bound.has(g.Left) {
 			return func() bool { return *cells[0] == *cells[1] && next() }
 		}
-		return func() bool { *cells[0] = *cells[1]; return next() }
+		return func() bool {
+			*cells[0] = *cells[1]
+			return next()
+		}
 	case Differ:
 		cells := e.cells([]Arg{g.Left, g.Right})
 		return func() bool { return *cells[0] != *cells[1] && next() }
-	case Compare:
-		accepts := Outcomes(g.Operator)
+	case Test:
 		return func() bool {
-			e.steps += stepsToCompare
-			left, right := e.evaluate(&g.Left), e.evaluate(&g.Right)
-			return left != nil && right != nil && accepts[left.Cmp(right)+1] && next()
+			e.steps += int64(g.Steps)
+			return g.Holds(e.values) && next()
 		}
 	case Not:
 		holds := e.plan(g, make([]window, len(g)), bound, func() bool { return true })

@@ -34,7 +34,7 @@ func TestLimitIsExactAndClosuresAreNotStored(t *testing.T) {
 	} {
 		for seed := range uint64(30) {
 			run := func(limit int) (int, error) {
-				e := NewEngine(t.Context(), nil)
+				e := NewEngine(t.Context())
 				e.factsLeft = limit
 				path, rules := pathRules(seed, shape)
 				err := e.Run(rules)

@@ -1,4 +1,4 @@
-// Package datalog applies Datalog rules with comparisons and negation.
+// Package datalog applies Datalog rules with tests and negation.
 //
 // Evaluation is semi-naive: each round joins only with what the last round
 // found, along hash indexes, so no derivation is made twice. The caller sorts
@@ -21,7 +21,7 @@ type Rule struct {
 	Variables int // they count from 0
 }
 
-// Goal is an Atom, Equal, Differ, Compare or Not.
+// Goal is an Atom, Equal, Differ, Test or Not.
 type Goal interface {
 	// variables appends the variables that occur in the goal.
 	variables([]int) []int
@@ -45,11 +45,11 @@ type Equal struct{ Left, Right Arg }
 // Differ holds of two different elements.
 type Differ struct{ Left, Right Arg }
 
-// Compare compares numbers, with an operator spelled as in Prolog. It fails
-// where an element is no number.
-type Compare struct {
-	Operator    string
-	Left, Right Expression
+// Test is a condition that the caller decides, such as a comparison of numbers.
+type Test struct {
+	Variables []int // those that must have values first
+	Steps     int   // its cost, in rows looked at
+	Holds     func(byVariable []structure.Element) bool
 }
 
 // Not holds where its goals cannot all hold, for any values of the variables
@@ -65,10 +65,10 @@ func appendVariables(vars []int, args ...Arg) []int {
 	return vars
 }
 
-func (g Atom) variables(vars []int) []int    { return appendVariables(vars, g.Args...) }
-func (g Equal) variables(vars []int) []int   { return appendVariables(vars, g.Left, g.Right) }
-func (g Differ) variables(vars []int) []int  { return appendVariables(vars, g.Left, g.Right) }
-func (g Compare) variables(vars []int) []int { return g.Left.variables(g.Right.variables(vars)) }
+func (g Atom) variables(vars []int) []int   { return appendVariables(vars, g.Args...) }
+func (g Equal) variables(vars []int) []int  { return appendVariables(vars, g.Left, g.Right) }
+func (g Differ) variables(vars []int) []int { return appendVariables(vars, g.Left, g.Right) }
+func (g Test) variables(vars []int) []int   { return append(vars, g.Variables...) }
 
 func (g Not) variables(vars []int) []int {
 	for _, goal := range g {

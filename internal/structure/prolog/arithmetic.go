@@ -1,14 +1,11 @@
 package prolog
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
 
 	"github.com/cockroachdb/apd/v3"
-
-	"folearn/internal/structure/datalog"
 )
 
 // quantity is the value of an expression. Prolog's 1 and 1.0 are different terms.
@@ -20,140 +17,145 @@ type quantity struct {
 // floatDigits is how many digits of a float are kept when it becomes a term.
 const floatDigits = 15
 
-func checkExpressions(terms []*term) error {
-	for _, t := range terms {
-		if t.kind == number || t.kind == variable {
-			continue
-		}
-		if t.kind == list || !isFunction(t.signature()) {
-			return fmt.Errorf("it computes %.40s", t)
-		}
-		if err := checkExpressions(t.args); err != nil {
-			return err
-		}
-	}
-	return nil
+var decimals = apd.BaseContext.WithPrecision(100)
+
+// function is an arithmetic function. One with a single argument ignores b.
+type function func(a, b quantity) quantity
+
+var functions = map[signature]function{
+	{"+", 2}:   exact(decimals.Add),
+	{"-", 2}:   exact(decimals.Sub),
+	{"*", 2}:   exact(decimals.Mul),
+	{"//", 2}:  exact(decimals.QuoInteger),
+	{"rem", 2}: exact(decimals.Rem),
+	{"mod", 2}: exact(modulo),
+	{"/", 2}:   divide,
+	{"div", 2}: func(a, b quantity) quantity { return rounding(apd.RoundFloor)(divide(a, b), b) },
+	{"**", 2}:  power,
+	{"^", 2}:   power,
+	{"min", 2}: func(a, b quantity) quantity { return choose(a.Cmp(b.Decimal) < 0, a, b) },
+	{"max", 2}: func(a, b quantity) quantity { return choose(a.Cmp(b.Decimal) >= 0, a, b) },
+
+	{"+", 1}:     func(a, _ quantity) quantity { return a },
+	{"-", 1}:     func(a, _ quantity) quantity { return quantity{new(apd.Decimal).Neg(a.Decimal), a.isFloat} },
+	{"abs", 1}:   func(a, _ quantity) quantity { return quantity{new(apd.Decimal).Abs(a.Decimal), a.isFloat} },
+	{"sign", 1}:  func(a, _ quantity) quantity { return quantity{apd.New(int64(a.Sign()), 0), a.isFloat} },
+	{"float", 1}: func(a, _ quantity) quantity { return quantity{a.Decimal, true} },
+
+	{"floor", 1}:    rounding(apd.RoundFloor),
+	{"ceiling", 1}:  rounding(apd.RoundCeiling),
+	{"truncate", 1}: rounding(apd.RoundDown),
+	{"round", 1}:    rounding(apd.RoundHalfUp),
+	{"integer", 1}:  rounding(apd.RoundHalfUp),
+
+	{"sqrt", 1}: approximate(math.Sqrt),
+	{"exp", 1}:  approximate(math.Exp),
+	{"log", 1}:  approximate(math.Log),
+	{"sin", 1}:  approximate(math.Sin),
+	{"cos", 1}:  approximate(math.Cos),
 }
 
-func isFunction(s signature) bool {
-	switch s.name {
-	case "**", "^", "div":
-		return s.arity == 2
-	case "float", "sign":
-		return s.arity == 1
+// evaluate returns the value of an expression. It asks leaf for the values of the parts without arguments.
+func evaluate(c *cell, leaf func(*cell) quantity) quantity {
+	if len(c.args) == 0 {
+		return leaf(c)
 	}
-	if realFunction(s.name) != nil || rounding(s.name) != "" {
-		return s.arity == 1
-	}
-	return datalog.IsFunction(s.name, s.arity)
-}
-
-func realFunction(name string) func(float64) float64 {
-	switch name {
-	case "sqrt":
-		return math.Sqrt
-	case "exp":
-		return math.Exp
-	case "log":
-		return math.Log
-	case "sin":
-		return math.Sin
-	case "cos":
-		return math.Cos
-	}
-	return nil
-}
-
-func rounding(name string) apd.Rounder {
-	switch name {
-	case "floor":
-		return apd.RoundFloor
-	case "ceiling":
-		return apd.RoundCeiling
-	case "truncate":
-		return apd.RoundDown
-	case "round", "integer":
-		return apd.RoundHalfUp
-	}
-	return ""
-}
-
-// evaluate returns the value of a ground expression, whose variables are in frame.
-func (p *prover) evaluate(c *cell, frame []cell) quantity {
-	p.spend(1)
-	if c.kind == variable {
-		if frame != nil {
-			c = &frame[c.index]
-		}
-		c, frame = c.deref(), nil
-	}
-	if c.kind == number {
-		if c.value == nil {
-			c.value, _, _ = apd.NewFromString(c.name)
-		}
-		return quantity{c.value, strings.Contains(c.name, ".")}
-	}
-	if !isFunction(signature{c.name, len(c.args)}) {
+	f := functions[c.signature()]
+	if f == nil {
 		return quantity{}
 	}
-	a := p.evaluate(c.args[0], frame)
-	if a.Decimal == nil {
+	var operands [2]quantity
+	for i, arg := range c.args {
+		operands[i] = evaluate(arg, leaf)
+		if operands[i].Decimal == nil {
+			return quantity{}
+		}
+	}
+	return f(operands[0], operands[1])
+}
+
+// compare reports whether a comparison holds. It never does of something that is no number.
+func compare(operator string, a, b quantity) bool {
+	if a.Decimal == nil || b.Decimal == nil {
+		return false
+	}
+	order := a.Cmp(b.Decimal)
+	switch strings.TrimPrefix(operator, "#") {
+	case "<":
+		return order < 0
+	case "=<", "<=":
+		return order <= 0
+	case "=:=", "=":
+		return order == 0
+	case ">=":
+		return order >= 0
+	case ">":
+		return order > 0
+	}
+	return order != 0
+}
+
+func exact(operate func(result, a, b *apd.Decimal) (apd.Condition, error)) function {
+	return func(a, b quantity) quantity {
+		result := new(apd.Decimal)
+		if _, err := operate(result, a.Decimal, b.Decimal); err != nil {
+			return quantity{}
+		}
+		return quantity{result, a.isFloat || b.isFloat}
+	}
+}
+
+// modulo is the remainder with the sign of b.
+func modulo(result, a, b *apd.Decimal) (apd.Condition, error) {
+	condition, err := decimals.Rem(result, a, b)
+	if err == nil && result.Sign()*b.Sign() < 0 {
+		return decimals.Add(result, result, b)
+	}
+	return condition, err
+}
+
+func divide(a, b quantity) quantity {
+	q := exact(decimals.Quo)(a, b)
+	if q.Decimal != nil {
+		q.Reduce(q.Decimal)
+		q.isFloat = q.isFloat || q.Exponent < 0
+	}
+	return q
+}
+
+func power(a, b quantity) quantity {
+	switch {
+	case a.isFloat || b.isFloat || b.Sign() < 0:
+		return ofFloat(math.Pow(a.float(), b.float()))
+	case b.IsZero(): // apd leaves 0 ** 0 undefined
+		return quantity{Decimal: apd.New(1, 0)}
+	}
+	return exact(decimals.Pow)(a, b)
+}
+
+func choose(first bool, a, b quantity) quantity {
+	if first {
 		return a
 	}
-	if len(c.args) == 1 {
-		return applyToOne(c.name, a)
-	}
-	if b := p.evaluate(c.args[1], frame); b.Decimal != nil {
-		return applyToTwo(c.name, a, b)
-	}
-	return quantity{}
+	return b
 }
 
-func applyToOne(function string, a quantity) quantity {
-	switch function {
-	case "-":
-		return quantity{new(apd.Decimal).Neg(a.Decimal), a.isFloat}
-	case "abs":
-		return quantity{new(apd.Decimal).Abs(a.Decimal), a.isFloat}
-	case "sign":
-		return quantity{apd.New(int64(a.Sign()), 0), a.isFloat}
-	case "float":
-		return quantity{a.Decimal, true}
+func rounding(direction apd.Rounder) function {
+	return func(a, _ quantity) quantity {
+		if a.Decimal == nil {
+			return a
+		}
+		context, whole := apd.BaseContext, new(apd.Decimal)
+		context.Rounding = direction
+		if _, err := context.RoundToIntegralValue(whole, a.Decimal); err != nil {
+			return quantity{}
+		}
+		return quantity{Decimal: whole}
 	}
-	if f := realFunction(function); f != nil {
-		return ofFloat(f(a.float()))
-	}
-	context, whole := apd.BaseContext, new(apd.Decimal)
-	context.Rounding = rounding(function)
-	if _, err := context.RoundToIntegralValue(whole, a.Decimal); err != nil {
-		return quantity{}
-	}
-	return quantity{Decimal: whole}
 }
 
-func applyToTwo(function string, a, b quantity) quantity {
-	isFloat := a.isFloat || b.isFloat
-	switch function {
-	case "**", "^":
-		if isFloat || b.Negative {
-			return ofFloat(math.Pow(a.float(), b.float()))
-		}
-	case "div":
-		if q := applyToTwo("/", a, b); q.Decimal != nil {
-			return applyToOne("floor", q)
-		}
-		return quantity{}
-	}
-	result := datalog.Apply(function, a.Decimal, b.Decimal)
-	switch {
-	case result == nil:
-	case function == "min", function == "max":
-		isFloat = result == a.Decimal && a.isFloat || result == b.Decimal && b.isFloat
-	case function == "/":
-		result.Reduce(result)
-		isFloat = isFloat || result.Exponent < 0
-	}
-	return quantity{result, isFloat}
+func approximate(f func(float64) float64) function {
+	return func(a, _ quantity) quantity { return ofFloat(f(a.float())) }
 }
 
 func (q quantity) float() float64 {
@@ -165,8 +167,12 @@ func ofFloat(x float64) quantity {
 	if math.IsNaN(x) || math.IsInf(x, 0) {
 		return quantity{}
 	}
-	d, _, _ := apd.NewFromString(strconv.FormatFloat(x, 'e', floatDigits-1, 64))
-	return quantity{d, true}
+	return ofNumeral(strconv.FormatFloat(x, 'e', floatDigits-1, 64))
+}
+
+func ofNumeral(text string) quantity {
+	value, _, _ := apd.NewFromString(text)
+	return quantity{value, strings.Contains(text, ".")}
 }
 
 // numeral spells q as the lexer would, or reports that it is too long to be exact.

@@ -1,10 +1,12 @@
 package prolog
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cockroachdb/apd/v3"
 
+	"folearn/internal/lists"
 	"folearn/structure"
 )
 
@@ -23,8 +25,8 @@ type cell struct {
 	index int32        // of a variable of a clause
 	size  int32        // how many functors a ground term has; 0 for any other
 
-	element structure.Element // valid if place is inStructure
-	place   elementStatus
+	element structure.Element // valid if status is inStructure
+	status  elementStatus
 	kind    termKind // never list
 }
 
@@ -35,11 +37,21 @@ const (
 	notLookedUp elementStatus = iota
 	inStructure
 	admitted // it will be an element
-	outside
+	outside  // it is none
 )
 
 func (c *cell) isGround() bool { return c.size > 0 }
 func (c *cell) isPair() bool   { return len(c.args) == 2 && c.name == pairName }
+
+func (c *cell) signature() signature { return signature{c.name, len(c.args)} }
+
+// quantity returns the value of a number, and no value for any other term.
+func (c *cell) quantity() quantity {
+	if c.kind == number && c.value == nil {
+		c.value = ofNumeral(c.name).Decimal
+	}
+	return quantity{c.value, strings.Contains(c.name, ".")}
+}
 
 // deref follows the values of variables.
 func (c *cell) deref() *cell {
@@ -61,9 +73,7 @@ func (c *cell) term() *term {
 	case t.args != nil:
 		t.args = append(t.args, c.term())
 	default:
-		for _, arg := range c.args {
-			t.args = append(t.args, arg.term())
-		}
+		t.args = lists.Map(c.args, (*cell).term)
 	}
 	return t
 }
@@ -88,17 +98,23 @@ func newCells(s *structure.Structure) cells {
 	return cells{s, map[string]*cell{}, map[compoundKey]*cell{}, map[structure.Element]*cell{}}
 }
 
-// ofName returns the term that the name of an element spells.
+// ofName returns the term that the name of an element spells. The parts of a term are elements
+// too, so where they are not, the name is that of a quoted atom such as 'non-smoker'.
 func (cs *cells) ofName(name string) *cell {
-	c := cs.named[name]
-	if c == nil {
-		if t := parseName(name); len(t.args) > 0 {
-			c = cs.ofTerm(t, nil)
-		} else if c = (&cell{name: name, size: 1}); t.kind == number {
-			c.kind = number
-		}
-		cs.named[name] = c
+	if c := cs.named[name]; c != nil {
+		return c
 	}
+	isAbsent := func(part *term) bool {
+		_, ok := cs.s.Lookup(part.elementName())
+		return !ok
+	}
+	t, c := parseName(name), &cell{name: name, size: 1}
+	if t.kind == number {
+		c.kind = number
+	} else if len(t.args) > 0 && !slices.ContainsFunc(t.args, isAbsent) {
+		c = cs.ofTerm(t, nil)
+	}
+	cs.named[name] = c
 	return c
 }
 
@@ -106,7 +122,7 @@ func (cs *cells) ofElement(e structure.Element) *cell {
 	c := cs.elements[e]
 	if c == nil {
 		c = cs.ofName(cs.s.Name(e))
-		cs.elements[e], c.element, c.place = c, e, inStructure
+		cs.elements[e], c.element, c.status = c, e, inStructure
 	}
 	return c
 }
@@ -119,20 +135,21 @@ func (cs *cells) ofTerm(t *term, names *variables) *cell {
 	if len(t.args) == 0 {
 		return cs.ofName(t.elementName())
 	}
-	args := make([]*cell, len(t.args))
-	for i, arg := range t.args {
-		args[i] = cs.ofTerm(arg, names)
-	}
+	args := cs.ofTerms(t.args, names)
 	if t.kind == list {
 		args = append(args, cs.ofName(emptyName))
 	} else if t.name != pairName {
 		return cs.compound(t.name, args)
 	}
 	chain := args[len(args)-1]
-	for i := len(args) - 2; i >= 0; i-- {
-		chain = cs.compound(pairName, []*cell{args[i], chain})
+	for _, item := range slices.Backward(args[:len(args)-1]) {
+		chain = cs.compound(pairName, []*cell{item, chain})
 	}
 	return chain
+}
+
+func (cs *cells) ofTerms(terms []*term, names *variables) []*cell {
+	return lists.Map(terms, func(t *term) *cell { return cs.ofTerm(t, names) })
 }
 
 // compound returns the term with those arguments, and may keep them.
@@ -157,37 +174,13 @@ func (cs *cells) compound(name string, args []*cell) *cell {
 	return c
 }
 
-// parseName returns the term that an element's name stands for: a number, a
-// list or compound if the name is how one is written, and otherwise an atom.
-func parseName(name string) *term {
-	if isNumeral([]byte(name)) {
-		return &term{kind: number, name: name}
-	}
-	if strings.ContainsAny(name, "(["+infixes) {
-		if t := parseText(name); t != nil && t.isGround() && t.kind != number && t.elementName() == name {
-			return t
-		}
-	}
-	return &term{name: name}
-}
-
-// parseText reads back what term.String wrote. It returns nil for what is no term.
-func parseText(text string) *term {
-	p := parser{lexer: &lexer{text: []byte(text + " .")}, ops: fixedOperators()}
-	if t := p.clause(); p.err == nil {
-		return t
-	}
-	return nil
-}
-
 // variables are the names of a clause's variables, by number.
 type variables []string
 
+// index returns the number of a variable. Each _ gets a new one.
 func (names *variables) index(name string) int {
-	for i, known := range *names {
-		if known == name && name != "_" {
-			return i
-		}
+	if i := slices.Index(*names, name); i >= 0 && name != "_" {
+		return i
 	}
 	*names = append(*names, name)
 	return len(*names) - 1

@@ -8,6 +8,9 @@ import (
 	"folearn/internal/files"
 )
 
+// loaders are the directives whose first argument names files to read.
+var loaders = []string{"consult", "reconsult", "ensure_loaded", "include", "load_files", "use_module"}
+
 // directive follows the directives that change what the file means.
 func (r *reader) directive(goals *term, at place) error {
 	for _, goal := range goals.operands(",", nil) {
@@ -34,8 +37,7 @@ func (r *reader) directive(goals *term, at place) error {
 			r.leaveOutModed(goal.args[0], at)
 		case goal.name == "dynamic":
 			r.declare(goal.args[0])
-		case slices.Contains([]string{"consult", "reconsult", "ensure_loaded", "include", "load_files", "use_module"},
-			goal.name):
+		case slices.Contains(loaders, goal.name):
 			err = r.load(goal.args[0], at)
 		}
 		if err != nil {

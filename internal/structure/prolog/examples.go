@@ -33,24 +33,28 @@ func ReadExamples(text []byte, path string, add func(Example) error) error {
 		return err
 	}
 	for {
-		found := s.plainExample(&x, &arguments)
-		if !found {
+		if !s.plainExample(&x, &arguments) {
 			if more, err := s.more(); !more {
 				return err
 			}
-			var err error
-			if found, err = s.parsedExample(&x); err != nil {
+			t, line, err := s.clause()
+			switch {
+			case err != nil, t != nil && t.is("end_of_file", 0):
+				return err
+			case t == nil, t.is(":-", 1), t.is("?-", 1):
+				continue
+			}
+			if err := x.set(t, place{path, line}); err != nil {
 				return err
 			}
 		}
-		if found {
-			if err := add(x); err != nil {
-				return err
-			}
+		if err := add(x); err != nil {
+			return err
 		}
 	}
 }
 
+// plainExample reads the next example into x if it is a plain fact, and otherwise reads nothing.
 func (s *source) plainExample(x *Example, arguments *plainArguments) bool {
 	view := func(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 	name, i := scanFunctor(s.text, s.pos)
@@ -84,24 +88,12 @@ func (s *source) plainExample(x *Example, arguments *plainArguments) bool {
 	return true
 }
 
-func (s *source) parsedExample(x *Example) (found bool, err error) {
-	t, line, err := s.clause()
-	if err != nil || t == nil || t.is(":-", 1) || t.is("?-", 1) {
-		return false, err
-	}
-	if t.is("end_of_file", 0) {
-		s.pos = len(s.text)
-		return false, nil
-	}
-	return true, x.set(t, place{s.path, line})
-}
-
 func (x *Example) set(t *term, at place) error {
 	x.Label, x.Line = "", at.line
 	if len(t.args) == 1 && labelOf(t.name) != "" {
 		x.Label, t = labelOf(t.name), t.args[0]
 		if t.kind != compound || len(t.args) == 0 {
-			t = &term{name: "f", args: []*term{t}} // pos(a) can only mean pos(f(a))
+			t = apply("f", t) // pos(a) can only mean pos(f(a))
 		}
 	}
 	switch {

@@ -3,6 +3,7 @@ package prolog
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -47,8 +48,8 @@ func programOf(s *structure.Structure) (*program, error) {
 		return nil, nil
 	}
 	p := new(program)
-	if err := json.Unmarshal(data, p); err != nil || slices.Contains(p.Rules, nil) {
-		return nil, fmt.Errorf("the stored Prolog rules are malformed: %w", err)
+	if json.Unmarshal(data, p) != nil || slices.Contains(p.Rules, nil) {
+		return nil, errors.New("the stored Prolog rules are malformed")
 	}
 	return p, nil
 }
@@ -82,7 +83,10 @@ func SetValues(b *structure.Builder) error {
 // number, a list or a compound term, and has no variables.
 func NameOf(text string) (name string, ok bool) {
 	t := parseText(text)
-	if t == nil || !t.isGround() || t.kind == compound && !strings.Contains(text, "(") {
+	if t == nil || !t.isGround() {
+		return "", false
+	}
+	if t.kind == compound && !strings.Contains(text, "(") { // such as a-b, which is as likely a plain name
 		return "", false
 	}
 	return t.elementName(), true
@@ -105,15 +109,16 @@ func Extend(ctx context.Context, s *structure.Structure, names []string) (*struc
 		return nil, err
 	}
 	r := extender(s)
-	for _, name := range names {
-		if p == nil {
+	if p == nil {
+		for _, name := range names {
 			r.b.Element(name)
-		} else if _, known := r.b.Lookup(name); !known {
+		}
+		return r.b.Build()
+	}
+	for _, name := range names {
+		if _, known := r.b.Lookup(name); !known {
 			r.element(parseName(name))
 		}
-	}
-	if p == nil {
-		return r.b.Build()
 	}
 	if s, err = p.build(r); err != nil {
 		return nil, err
@@ -123,7 +128,7 @@ func Extend(ctx context.Context, s *structure.Structure, names []string) (*struc
 
 // extender returns a reader that adds terms to s.
 func extender(s *structure.Structure) *reader {
-	return &reader{base: s, b: s.Extend(), predicates: map[string][]*predicate{}}
+	return &reader{base: s, b: s.Extend(), predicates: map[signature]*predicate{}}
 }
 
 // build returns the structure that r has collected, with the program in it.
@@ -186,8 +191,8 @@ func (p *program) apply(ctx context.Context, s *structure.Structure) (*structure
 			}
 		}
 	}
-	if a.hand != nil {
-		a.hand.add(fresh)
+	if a.candidates != nil {
+		a.candidates.add(fresh)
 		if err := a.deriveOnNewElements(); err != nil {
 			return nil, err
 		}
@@ -205,7 +210,7 @@ func (a *application) compile() error {
 		proc := &procedure{signature: rules.signature()}
 		if rules.HasFacts {
 			proc.facts = a.s.Relation(rules.Name, rules.Arity)
-			proc.isLost = proc.facts == nil
+			proc.isHidden = proc.facts == nil
 		}
 		a.procedures[proc.signature] = proc
 		for _, text := range rules.Clauses {
@@ -238,7 +243,7 @@ func (a *application) define(proc *procedure, clauses []*term) {
 // procedure returns what a goal calls, or nil if that is built in.
 func (a *application) procedure(s signature) *procedure {
 	proc := a.procedures[s]
-	if _, isOwn := builtIn(s); proc == nil && !isOwn {
+	if _, isBuiltIn := builtIn(s); proc == nil && !isBuiltIn {
 		proc = &procedure{signature: s}
 		a.procedures[s] = proc
 		a.define(proc, library()[s])
@@ -252,7 +257,8 @@ func (a *application) derive(o *outcome) {
 	if o.IsUsed || !o.HasFacts && a.s.Relation(o.Name, o.Arity).Len() > 0 {
 		q.maxGuesses = manyGuesses
 	}
-	a.steps, a.nextCheck, o.tuples, o.count = 0, 0, nil, 0
+	a.steps, a.nextCheck = 0, 0
+	o.tuples, o.count = nil, 0
 	o.problem = a.ask(o.proc, q, func(tuple []*cell) {
 		isNew := slices.ContainsFunc(tuple, func(c *cell) bool { return a.locate(c) == outside })
 		o.isStep = o.isStep || isNew && a.guesses <= 1
@@ -297,7 +303,7 @@ func (a *application) deriveOnNewElements() error {
 			o.Place, o.signature())
 	}
 	for _, o := range a.outcomes {
-		if o.IsOpen && len(a.hand.all) > a.s.Size() {
+		if o.IsOpen && len(a.candidates.all) > a.s.Size() {
 			a.derive(o)
 		}
 	}
@@ -326,12 +332,12 @@ func (a *application) write() (*structure.Structure, error) {
 		relation, tuple := r.b.Relation(o.Name, o.Arity), make([]structure.Element, o.Arity)
 		for i := range o.count {
 			cells := o.tuples[i*o.Arity : (i+1)*o.Arity]
-			if slices.ContainsFunc(cells, func(c *cell) bool { return c.place == outside }) {
+			if slices.ContainsFunc(cells, func(c *cell) bool { return c.status == outside }) {
 				continue
 			}
 			for position, c := range cells {
-				if c.place == admitted {
-					c.element, c.place = r.element(c.term()), inStructure
+				if c.status == admitted {
+					c.element, c.status = r.element(c.term()), inStructure
 				}
 				tuple[position] = c.element
 			}

@@ -6,41 +6,42 @@ import (
 	"folearn/structure"
 )
 
-// hand lists elements in the ways in which guesses need them.
-type hand struct {
+// candidates lists elements in the ways in which guesses need them.
+type candidates struct {
 	all, numbers []*cell
 	compounds    map[signature][]*cell
 	size         int // the sum of their sizes
 	largest      int
 }
 
-func handOf(elements []*cell) *hand {
-	h := &hand{compounds: map[signature][]*cell{}}
-	h.add(elements)
-	return h
+func newCandidates(elements []*cell) *candidates {
+	cs := &candidates{compounds: map[signature][]*cell{}}
+	cs.add(elements)
+	return cs
 }
 
-func (h *hand) add(elements []*cell) {
+func (cs *candidates) add(elements []*cell) {
 	for _, c := range elements {
-		h.all, h.size, h.largest = append(h.all, c), h.size+int(c.size), max(h.largest, int(c.size))
-		if s := (signature{c.name, len(c.args)}); c.kind == number {
-			h.numbers = append(h.numbers, c)
+		cs.all = append(cs.all, c)
+		cs.size, cs.largest = cs.size+int(c.size), max(cs.largest, int(c.size))
+		if s := c.signature(); c.kind == number {
+			cs.numbers = append(cs.numbers, c)
 		} else if s.arity > 0 {
-			h.compounds[s] = append(h.compounds[s], c)
+			cs.compounds[s] = append(cs.compounds[s], c)
 		}
 	}
 }
 
 // atHand returns the elements of the structure, and those that have been admitted.
-func (p *prover) atHand() *hand {
-	if p.hand == nil {
+func (p *prover) atHand() *candidates {
+	if p.candidates == nil {
 		elements := make([]*cell, p.s.Size())
 		for e := range elements {
 			elements[e] = p.ofElement(structure.Element(e))
 		}
-		p.hand = handOf(elements)
+		p.candidates = newCandidates(elements)
 	}
-	return p.hand
+	return p.candidates
 }
 
 // guess is called when every goal waits for a value. It tries each element at hand for a pattern in the answer or,
@@ -62,9 +63,12 @@ func (p *prover) guess(goals *agenda, then func() bool) bool {
 	}
 	choices := from.all
 	if unknown != nil {
-		choices = from.compounds[signature{unknown.name, len(unknown.args)}]
-	} else if unknown = p.neededBy(goals); p.isNumber(unknown, goals) {
-		choices = from.numbers
+		choices = from.compounds[unknown.signature()]
+	} else {
+		unknown = p.neededBy(goals)
+		if p.isNumber(unknown, goals) {
+			choices = from.numbers
+		}
 	}
 	// One guess among all elements is always allowed, in each of a few clauses.
 	const fewClauses = 10
@@ -113,14 +117,19 @@ func (p *prover) isNumber(v *cell, goals *agenda) bool {
 		if g.op == opNot && len(g.branches[0]) == 1 && g.branches[0][0].op == opCompare {
 			g = g.branches[0][0]
 		}
-		isTest := g.op == opType && (g.name == "number" || g.name == "integer" || g.name == "float")
-		computes := g.op == opIs || g.op == opEquation || g.op == opCompare || g.op == opBetween
 		hasVariable := func(c *cell) bool { return p.occurs(v, p.instantiate(c, a.frame)) }
-		if (isTest || computes) && slices.ContainsFunc(g.args, hasVariable) {
+		if g.takesNumbers() && slices.ContainsFunc(g.args, hasVariable) {
 			return true
 		}
 	}
 	return false
+}
+
+func (g *goal) takesNumbers() bool {
+	if g.op == opType {
+		return g.name == "number" || g.name == "integer" || g.name == "float"
+	}
+	return slices.Contains([]operation{opIs, opEquation, opCompare, opBetween}, g.op)
 }
 
 // admit appends c and its parts to fresh, as far as they are not at hand yet.
@@ -128,7 +137,7 @@ func (p *prover) admit(c *cell, fresh []*cell) []*cell {
 	if p.locate(c) != outside {
 		return fresh
 	}
-	c.place, fresh = admitted, append(fresh, c)
+	c.status, fresh = admitted, append(fresh, c)
 	if !c.isPair() {
 		for _, arg := range c.args {
 			fresh = p.admit(arg, fresh)
@@ -175,12 +184,12 @@ func (p *prover) follow(procs []*procedure) (endless *procedure, err error) {
 			})
 			if err != nil {
 				for _, c := range found {
-					c.place = outside
+					c.status = outside
 				}
 				return proc, p.ctx.Err()
 			}
 		}
-		from = handOf(found[start:])
+		from = newCandidates(found[start:])
 	}
 	given.add(found)
 	return nil, nil

@@ -272,7 +272,8 @@ func digitValue(c byte) int {
 // number returns a number in the one spelling that names its element.
 func (l *lexer) number() (tokenKind, string) {
 	if l.at(0) == '0' {
-		if base := [...]int{0, 2, 8, 16}[strings.IndexByte("box", l.at(1))+1]; base > 0 && digitValue(l.at(2)) < base {
+		base := [...]int{0, 2, 8, 16}[strings.IndexByte("box", l.at(1))+1] // of 0b, 0o and 0x
+		if base > 0 && digitValue(l.at(2)) < base {
 			l.pos += 2
 			return integer(l.digits(base), base)
 		}
@@ -281,16 +282,18 @@ func (l *lexer) number() (tokenKind, string) {
 		}
 	}
 	text := l.digits(10)
-	if base, _ := strconv.Atoi(text); l.at(0) == '\'' && 2 <= base && base <= 36 && digitValue(l.at(1)) < base {
-		l.pos++
-		return integer(l.digits(base), base)
+	if l.at(0) == '\'' { // as in 16'FF
+		if base, _ := strconv.Atoi(text); 2 <= base && base <= 36 && digitValue(l.at(1)) < base {
+			l.pos++
+			return integer(l.digits(base), base)
+		}
 	}
 	start := l.pos
 	if l.at(0) == '.' && isDigit(l.at(1)) {
 		l.pos++
 		l.digits(10)
 	}
-	if l.at(0)|' ' == 'e' && (isDigit(l.at(1)) || (l.at(1) == '-' || l.at(1) == '+') && isDigit(l.at(2))) {
+	if l.atExponent() {
 		l.pos += 2
 		l.digits(10)
 	}
@@ -298,6 +301,14 @@ func (l *lexer) number() (tokenKind, string) {
 		return integer(text, 10)
 	}
 	return float(text + strings.ReplaceAll(string(l.text[start:l.pos]), "_", ""))
+}
+
+func (l *lexer) atExponent() bool {
+	if l.at(0) != 'e' && l.at(0) != 'E' {
+		return false
+	}
+	isSigned := l.at(1) == '-' || l.at(1) == '+'
+	return isDigit(l.at(1)) || isSigned && isDigit(l.at(2))
 }
 
 func (l *lexer) digits(base int) string {
@@ -316,7 +327,8 @@ func (l *lexer) characterCode() (tokenKind, string) {
 		return badToken, "a character must follow 0'"
 	case code == '\\':
 		var ok bool
-		if code, ok = l.escape(); !ok {
+		code, ok = l.escape()
+		if !ok {
 			return badToken, `unknown escape after 0'\`
 		}
 	case code == '\'' && l.at(1) == '\'':

@@ -137,18 +137,18 @@ func (p *parser) term(limit int, argument bool) *term {
 	depth := p.depth
 	p.deepen()
 	left, priority := p.operand(limit, argument)
-	for p.token.kind == atomToken || !argument && (p.token.is(",") || p.token.is("|")) {
+	applies := func(op operator) bool { return op.priority > 0 && op.priority <= limit && priority <= op.left }
+	for p.mayBeOperator(argument) {
 		name := p.token.text
-		if op := p.ops.infix[name]; op.priority > 0 && op.priority <= limit && priority <= op.left {
+		if op := p.ops.infix[name]; applies(op) {
 			p.advance()
 			if name == "|" {
 				name = ";"
 			}
-			left = &term{name: name, args: []*term{left, p.term(op.right, argument)}}
-			priority = op.priority
-		} else if op := p.ops.postfix[name]; op.priority > 0 && op.priority <= limit && priority <= op.left {
+			left, priority = apply(name, left, p.term(op.right, argument)), op.priority
+		} else if op := p.ops.postfix[name]; applies(op) {
 			p.advance()
-			left, priority = &term{name: name, args: []*term{left}}, op.priority
+			left, priority = apply(name, left), op.priority
 		} else {
 			break
 		}
@@ -156,6 +156,11 @@ func (p *parser) term(limit int, argument bool) *term {
 	}
 	p.depth = depth
 	return left
+}
+
+func (p *parser) mayBeOperator(argument bool) bool {
+	isSeparator := p.token.is(",") || p.token.is("|")
+	return p.token.kind == atomToken || isSeparator && !argument
 }
 
 func (p *parser) operand(limit int, argument bool) (t *term, priority int) {
@@ -193,11 +198,12 @@ func (p *parser) operand(limit int, argument bool) (t *term, priority int) {
 
 func (p *parser) atomOrOperator(limit int, argument bool) (t *term, priority int) {
 	first := p.advance()
+	isSign := first.text == "-" || first.text == "+"
 	switch next := p.token; {
 	case next.is("(") && !next.spaced:
 		return p.compound(first.text), 0
 	case first.kind == quotedToken:
-	case (first.text == "-" || first.text == "+") && next.kind == numberToken && !next.spaced:
+	case isSign && next.kind == numberToken && !next.spaced:
 		p.advance()
 		if first.text == "-" && next.text != "0" {
 			next.text = "-" + next.text
@@ -205,7 +211,7 @@ func (p *parser) atomOrOperator(limit int, argument bool) (t *term, priority int
 		return &term{kind: number, name: next.text}, 0
 	case p.ops.prefix[first.text].priority > 0 && p.startsTerm():
 		op := p.ops.prefix[first.text]
-		return &term{name: first.text, args: []*term{p.term(min(op.right, limit), argument)}}, min(op.priority, limit)
+		return apply(first.text, p.term(min(op.right, limit), argument)), min(op.priority, limit)
 	}
 	return &term{name: first.text}, 0
 }
@@ -252,10 +258,33 @@ func (p *parser) list() *term {
 			if tail := p.term(1200, true); tail.kind == list {
 				t.args = append(t.args, tail.args...)
 			} else {
-				t = &term{name: "[|]", args: append(t.args, tail)}
+				t = apply(pairName, append(t.args, tail)...)
 			}
 		}
 	}
 	p.expect("]", `"," or "]"`)
 	return t
+}
+
+// parseName returns the term that an element's name stands for: a number, a
+// list or compound if the name is how one is written, and otherwise an atom.
+func parseName(name string) *term {
+	if isNumeral([]byte(name)) {
+		return &term{kind: number, name: name}
+	}
+	if strings.ContainsAny(name, "(["+infixes) {
+		if t := parseText(name); t != nil && t.isGround() && t.kind != number && t.elementName() == name {
+			return t
+		}
+	}
+	return &term{name: name}
+}
+
+// parseText reads back what term.String wrote. It returns nil for what is no term.
+func parseText(text string) *term {
+	p := parser{lexer: &lexer{text: []byte(text + " .")}, ops: fixedOperators()}
+	if t := p.clause(); p.err == nil {
+		return t
+	}
+	return nil
 }

@@ -156,23 +156,23 @@ func (a *plainArguments) scanTerm(text []byte, i, depth int) int {
 func plainParts(name []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		start, depth := bytes.IndexAny(name, "([")+1, 0
-		for i, c := range name {
-			if depth == 1 && (c == ',' || c == ']' || c == ')') && i > start {
-				if !yield(name[start:i]) {
+		for i := start; i < len(name); i++ {
+			switch c := name[i]; {
+			case c == '(' || c == '[':
+				depth++
+			case depth > 0 && (c == ')' || c == ']'):
+				depth--
+			case depth == 0 && (c == ',' || i == len(name)-1):
+				if i > start && !yield(name[start:i]) {
 					return
 				}
 				start = i + 1
-			}
-			switch c {
-			case '(', '[':
-				depth++
-			case ')', ']':
-				depth--
 			}
 		}
 	}
 }
 
+// scanQuoted scans an atom in quotes that has no escapes.
 func scanQuoted(text []byte, start int) (name []byte, end int) {
 	for i := start + 1; i < len(text) && text[i] != '\\' && text[i] != '\n'; i++ {
 		if text[i] == text[start] {
@@ -186,6 +186,7 @@ func scanQuoted(text []byte, start int) (name []byte, end int) {
 	return nil, -1
 }
 
+// scanNumber scans a number that is spelled as its element is named, but for zeros at the end of a fraction.
 func scanNumber(text []byte, start int) (name []byte, end int) {
 	first := start
 	if text[start] == '-' {

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"folearn/internal/structure/datalog"
 	"folearn/structure"
 )
 
@@ -36,9 +35,9 @@ type giveUp struct{ error }
 
 type prover struct {
 	cells
-	ctx   context.Context
-	trail []*cell // the variables that have values, in order
-	hand  *hand   // nil until the first guess
+	ctx        context.Context
+	trail      []*cell     // the variables that have values, in order
+	candidates *candidates // the elements at hand; nil until the first guess
 
 	query
 	steps, nextCheck int
@@ -47,7 +46,7 @@ type prover struct {
 // query is the state of the search for the answers of one procedure.
 type query struct {
 	// from, if not nil, allows one guess only, among these elements.
-	from       *hand
+	from       *candidates
 	maxGuesses int
 
 	hasGuessed bool
@@ -162,8 +161,10 @@ func (p *prover) isReady(a *agenda) bool {
 	isGround := func(c *cell) bool { return p.unbound(c, a.frame) == nil }
 	switch {
 	case a.op == opEquation:
-		left, right := isGround(a.args[0]), isGround(a.args[1])
-		return left && (right || a.args[1].kind == variable) || right && a.args[0].kind == variable
+		if isGround(a.args[0]) {
+			return a.args[1].kind == variable || isGround(a.args[1])
+		}
+		return a.args[0].kind == variable && isGround(a.args[1])
 	case a.op != opCall:
 		return !slices.ContainsFunc(a.needs, func(c *cell) bool { return !isGround(c) })
 	case a.called.isTabled:
@@ -225,16 +226,19 @@ func hasType(c *cell, test string) bool {
 	return test != "var"
 }
 
+// evaluate returns the value of a ground expression, whose variables are in frame.
+func (p *prover) evaluate(c *cell, frame []cell) quantity {
+	return evaluate(c, func(leaf *cell) quantity {
+		p.spend(1)
+		if leaf.kind == variable {
+			return p.evaluate(p.instantiate(leaf, frame), nil)
+		}
+		return leaf.quantity()
+	})
+}
+
 func (p *prover) compare(a *agenda) bool {
-	left, right := p.evaluate(a.args[0], a.frame), p.evaluate(a.args[1], a.frame)
-	if left.Decimal == nil || right.Decimal == nil {
-		return false
-	}
-	operator := strings.TrimPrefix(a.name, "#")
-	if operator == "=" {
-		operator = "=:="
-	}
-	return datalog.Outcomes(operator)[left.Cmp(right.Decimal)+1]
+	return compare(a.name, p.evaluate(a.args[0], a.frame), p.evaluate(a.args[1], a.frame))
 }
 
 // compute runs is and #=.
@@ -263,25 +267,25 @@ func (p *prover) compute(a, rest *agenda, then func() bool) bool {
 }
 
 func (p *prover) between(a, rest *agenda, then func() bool) bool {
-	integer := func(c *cell) (int, bool) {
-		n, err := strconv.Atoi(c.name)
-		return n, err == nil
+	arg := func(i int) *cell { return p.instantiate(a.args[i], a.frame) }
+	low, errLow := strconv.Atoi(arg(0).name)
+	high, errHigh := strconv.Atoi(arg(1).name)
+	if arg(1).name == "inf" || arg(1).name == "infinite" {
+		high, errHigh = 1<<62, nil
 	}
-	args := []*cell{p.instantiate(a.args[2], a.frame)}
-	low, isLow := integer(p.instantiate(a.args[0], a.frame))
-	high, isHigh := integer(p.instantiate(a.args[1], a.frame))
-	if bound := p.instantiate(a.args[1], a.frame).name; bound == "inf" || bound == "infinite" {
-		high, isHigh = 1<<62, true
+	if errLow != nil || errHigh != nil {
+		return false
 	}
-	if args[0].kind != variable {
-		n, ok := integer(args[0])
-		return ok && isLow && isHigh && low <= n && n <= high && p.prove(rest, then)
+	if arg(2).kind != variable {
+		n, err := strconv.Atoi(arg(2).name)
+		isBetween := err == nil && low <= n && n <= high
+		return isBetween && p.prove(rest, then)
 	}
-	if isLow && isHigh && float64(high)-float64(low) > 10*maxMade {
+	if float64(high)-float64(low) > 10*maxMade {
 		panic(giveUp{errTooManyGuesses})
 	}
-	for i := 0; isLow && isHigh && low <= high && i <= high-low; i++ {
-		if p.match(args, []*cell{p.ofName(strconv.Itoa(low + i))}, rest, then) {
+	for i := 0; low <= high && i <= high-low; i++ {
+		if p.match([]*cell{arg(2)}, []*cell{p.ofName(strconv.Itoa(low + i))}, rest, then) {
 			return true
 		}
 	}
@@ -290,7 +294,7 @@ func (p *prover) between(a, rest *agenda, then func() bool) bool {
 
 // resolve goes on with each fact and each clause of proc that matches args.
 func (p *prover) resolve(proc *procedure, args []*cell, rest *agenda, then func() bool) bool {
-	if proc.isLost {
+	if proc.isHidden {
 		panic(giveUp{errors.New("it is built on " + proc.String() + ", which is hidden")})
 	}
 	if proc.facts != nil && p.lookUp(proc.facts, args, rest, then) {
@@ -339,16 +343,16 @@ func (p *prover) lookUp(r *structure.Relation, args []*cell, rest *agenda, then 
 
 // locate finds out whether a ground term is an element.
 func (p *prover) locate(c *cell) elementStatus {
-	if c.place == notLookedUp {
-		c.place = outside
+	if c.status == notLookedUp {
+		c.status = outside
 		if len(p.elements) < p.s.Size() { // or else each element has its cell
 			p.spend(int(c.size))
 			if e, ok := p.s.Lookup(c.term().elementName()); ok {
-				c.element, c.place = e, inStructure
+				c.element, c.status = e, inStructure
 			}
 		}
 	}
-	return c.place
+	return c.status
 }
 
 // match unifies two tuples, goes on with the rest, and takes the values back.

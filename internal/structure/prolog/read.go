@@ -55,7 +55,7 @@ type reader struct {
 	folder string          // directives load files within it only
 	loaded map[string]bool // by resolved path
 
-	predicates      map[string][]*predicate // by name
+	predicates      map[signature]*predicate
 	order           []*predicate
 	numbers, opened elementSet  // opened are the lists and terms whose parts have been added
 	expanded        int         // the facts that intervals have given
@@ -147,7 +147,7 @@ func (r *reader) readPlainFacts(s *source) bool {
 			break
 		}
 		if last == nil || last.arity != arity || last.name != string(name) {
-			last = r.predicateBytes(name, arity)
+			last = r.predicate(string(name), arity)
 		}
 		r.waiting = append(r.waiting, last)
 		s.pos = i
@@ -228,8 +228,7 @@ func (r *reader) addClause(clause *term, at place) error {
 	switch {
 	case head.kind != compound:
 		//nolint:staticcheck // the full stop is Prolog's
-		return fmt.Errorf("%s: %.40s is no fact or rule; a fact looks like edge(a, b).", at,
-			head)
+		return fmt.Errorf("%s: %.40s is no fact or rule; a fact looks like edge(a, b).", at, head)
 	case len(head.args) > structure.MaxArity:
 		return fmt.Errorf("%s: %s has %d arguments; the limit is %d", at, head.name, len(head.args), structure.MaxArity)
 	case head.hyphenated() != "":

@@ -55,15 +55,17 @@ func TestFacts(t *testing.T) {
 func TestRules(t *testing.T) {
 	const facts = "e(a,b). e(b,c). n(a,1). n(b,2.5). n(c,x).\n"
 	for rules, want := range map[string]string{
-		"r(X,Y) :- e(X,Y). r(X,Z) :- r(X,Y), r(Y,Z).": "r(a|b) r(a|c) r(b|c)",
-		`r(X) :- n(X,_), \+ e(X,_).`:                  "r(c)",
-		"r(X) :- not e(_,X), n(X,_).":                 "r(a)",
-		`r(X) :- n(X,_), \+ (e(X,Y), \+ e(Y,_)).`:     "r(a) r(c)",
-		"r(X) :- (e(X,c) ; e(b,X)), X \\= absent.":    "r(b) r(c)",
-		"r(X) :- n(X,V), V * 2 > 4.":                  "r(b)",
-		"r(X) :- n(X,V), -V mod 3 =:= 2, V =< 1.":     "r(a)",
-		"r(X,new) :- X = b. r(z,z).":                  "r(b|new) r(z|z)",
-		":- dynamic q/1.\nr(X) :- e(X,_), \\+ q(X).":  "r(a) r(b)",
+		"r(X,Y) :- e(X,Y). r(X,Z) :- r(X,Y), r(Y,Z).":   "r(a|b) r(a|c) r(b|c)",
+		`r(X) :- n(X,_), \+ e(X,_).`:                    "r(c)",
+		"r(X) :- not e(_,X), n(X,_).":                   "r(a)",
+		`r(X) :- n(X,_), \+ (e(X,Y), \+ e(Y,_)).`:       "r(a) r(c)",
+		"r(X) :- (e(X,c) ; e(b,X)), X \\= absent.":      "r(b) r(c)",
+		"r(X) :- n(X,V), V * 2 > 4.":                    "r(b)",
+		"r(X) :- n(X,V), -V mod 3 =:= 2, V =< 1.":       "r(a)",
+		"dif(a,c). r(X,Y) :- n(X,_), n(Y,_), dif(X,Y).": "r(a|c)",
+		`r(X) :- n(X,V), \+ (L = 2, V > L).`:            "r(a) r(c)",
+		"r(X,new) :- X = b. r(z,z).":                    "r(b|new) r(z|z)",
+		":- dynamic q/1.\nr(X) :- e(X,_), \\+ q(X).":    "r(a) r(b)",
 	} {
 		s := mustRead(t, facts+rules)
 		if got := listing.Of(s, "r"); got != want || len(s.Notes()) > 0 {

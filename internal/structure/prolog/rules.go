@@ -4,8 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-
-	"github.com/cockroachdb/apd/v3"
+	"strings"
 
 	"folearn/internal/option"
 	"folearn/internal/structure/datalog"
@@ -55,20 +54,13 @@ func (p *predicate) leaveOut(at place, problem string) {
 	}
 }
 
-func (r *reader) predicateBytes(name []byte, arity int) *predicate {
-	for _, p := range r.predicates[string(name)] {
-		if p.arity == arity {
-			return p
-		}
-	}
-	p := &predicate{signature: signature{string(name), arity}}
-	r.predicates[p.name] = append(r.predicates[p.name], p)
-	r.order = append(r.order, p)
-	return p
-}
-
 func (r *reader) predicate(name string, arity int) *predicate {
-	return r.predicateBytes([]byte(name), arity)
+	p := r.predicates[signature{name, arity}]
+	if p == nil {
+		p = &predicate{signature: signature{strings.Clone(name), arity}} // the copy lets name stay on the stack
+		r.predicates[p.signature], r.order = p, append(r.order, p)
+	}
+	return p
 }
 
 func (r *reader) relation(p *predicate) *structure.RelationBuilder {
@@ -81,13 +73,13 @@ func (r *reader) relation(p *predicate) *structure.RelationBuilder {
 // applyRules derives the facts of all relations that Datalog can define, and
 // takes back those that cannot be computed. It returns the rules of the others.
 func (r *reader) applyRules() (*program, error) {
-	t := translator{reader: r}
+	t := translator{reader: r, cells: newCells(r.base), values: map[structure.Element]quantity{}}
 	var roots []*predicate
 	for _, p := range r.order {
 		for _, clause := range p.clauses {
 			if err := r.check(p, clause); err != nil {
 				p.leaveOut(clause.at, err.Error())
-			} else if t.translate(p, clause) != nil {
+			} else if !t.translate(p, clause) {
 				p.needsProver = true
 			}
 		}
@@ -103,7 +95,7 @@ func (r *reader) applyRules() (*program, error) {
 	t.resolveConstants()
 	isNeedless := func(p *predicate) bool { return p.problem != "" || p.isAmong(r.Skip...) }
 	needed := slices.DeleteFunc(slices.Clone(roots), isNeedless)
-	engine := datalog.NewEngine(r.ctx, r.valueOf)
+	engine := datalog.NewEngine(r.ctx)
 	var proved []*predicate
 	for _, stratum := range stratify(needed) {
 		r.noteUndefined(stratum)
@@ -214,7 +206,7 @@ func (r *reader) noteUndefined(stratum []*predicate) {
 	}
 }
 
-// recordSources is for a target that is named only later, by the examples.
+// recordSources stores what each relation is built on, for a target that only the examples name.
 func (r *reader) recordSources() {
 	sources := map[string][]string{}
 	for _, p := range r.order {
@@ -229,27 +221,19 @@ func (r *reader) recordSources() {
 
 // leaveOutBuiltOnTarget runs after the rules, which the target itself may need.
 func (r *reader) leaveOutBuiltOnTarget(strata [][]*predicate) {
-	tainted := map[*predicate]bool{}
-	reveals := func(u use) bool { return tainted[u.of] || u.of.isAmong(r.Target) }
+	builtOnTarget := map[*predicate]bool{}
+	reveals := func(u use) bool { return builtOnTarget[u.of] || u.of.isAmong(r.Target) }
 	for _, stratum := range strata {
 		if !slices.ContainsFunc(stratum, func(p *predicate) bool { return slices.ContainsFunc(p.uses, reveals) }) {
 			continue
 		}
 		for _, p := range stratum {
-			tainted[p] = true
+			builtOnTarget[p] = true
 			if !p.isAmong(r.Target) && !p.isAmong(r.Skip...) {
 				p.leaveOut(p.clauses[0].at, "it is built on the target, and would give the labels away")
 			}
 		}
 	}
-}
-
-func (r *reader) valueOf(e structure.Element) *apd.Decimal {
-	if !r.numbers.has(e) {
-		return nil
-	}
-	value, _, _ := apd.NewFromString(r.b.Name(e))
-	return value
 }
 
 // derive runs the rules of predicates that depend on each other to their fixed point.

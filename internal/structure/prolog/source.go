@@ -138,8 +138,9 @@ func (s *source) clause() (t *term, line int, err error) {
 	return nil, 0, s.errorAt(p.err.offset, "%s", p.err.cause)
 }
 
+// isDirective reports whether the clause at start is a directive of Prolog or of an answer-set program.
 func (s *source) isDirective(start int) bool {
-	text := s.text[start:]
-	return bytes.HasPrefix(text, []byte(":-")) || bytes.HasPrefix(text, []byte("?-")) ||
-		len(text) > 1 && text[0] == '#' && isLower(text[1])
+	opening := string(s.text[start:min(start+2, len(s.text))])
+	isOfAnswerSets := len(opening) == 2 && opening[0] == '#' && isLower(opening[1])
+	return opening == ":-" || opening == "?-" || isOfAnswerSets
 }

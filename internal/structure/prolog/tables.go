@@ -91,3 +91,64 @@ func (p *prover) fill(t *table, proc *procedure, given []*cell) {
 	}
 	t.isRunning = false
 }
+
+// eachCall calls visit for the procedure calls among goals.
+func eachCall(goals []*goal, visit func(*goal)) {
+	for _, g := range goals {
+		if g.op == opCall {
+			visit(g)
+		}
+		for _, branch := range g.branches {
+			eachCall(branch, visit)
+		}
+	}
+}
+
+// chooseRecursion decides how the prover ends the recursion of p, if there is any.
+func (p *procedure) chooseRecursion() {
+	var direct, indirect bool
+	descends := make([]int, p.arity)
+	for i := range descends {
+		descends[i] = i
+	}
+	seen := map[*procedure]bool{}
+	for _, c := range p.clauses {
+		eachCall(c.body, func(g *goal) {
+			if g.called != p {
+				indirect = indirect || g.called.reaches(p, seen)
+				return
+			}
+			direct = true
+			descends = slices.DeleteFunc(descends, func(i int) bool { return !c.head[i].hasPart(g.args[i]) })
+		})
+	}
+	p.isTabled = indirect || direct && len(descends) == 0
+	if direct && !p.isTabled {
+		p.descends = descends
+	}
+}
+
+func (p *procedure) reaches(target *procedure, seen map[*procedure]bool) bool {
+	found := p == target
+	if !found && !seen[p] {
+		seen[p] = true
+		for _, c := range p.clauses {
+			eachCall(c.body, func(g *goal) { found = found || g.called.reaches(target, seen) })
+		}
+	}
+	return found
+}
+
+// hasPart reports whether a term of a clause is a proper part of another, c.
+func (c *cell) hasPart(part *cell) bool {
+	holdsPart := func(arg *cell) bool { return arg.equals(part) || arg.hasPart(part) }
+	return !c.isGround() && slices.ContainsFunc(c.args, holdsPart)
+}
+
+func (c *cell) equals(other *cell) bool {
+	if c.isGround() || other.isGround() {
+		return c == other
+	}
+	sameFunctor := c.kind == other.kind && c.name == other.name && c.index == other.index
+	return sameFunctor && slices.EqualFunc(c.args, other.args, (*cell).equals)
+}

@@ -25,12 +25,44 @@ type term struct {
 	args []*term
 }
 
+type signature struct {
+	name  string
+	arity int
+}
+
+func (s signature) String() string { return fmt.Sprintf("%s/%d", s.name, s.arity) }
+
+func (t *term) signature() signature { return signature{t.name, len(t.args)} }
+
+// apply returns the compound term with that name and those arguments.
+func apply(name string, args ...*term) *term { return &term{name: name, args: args} }
+
 func (t *term) is(name string, arity int) bool {
 	return t.kind == compound && t.name == name && len(t.args) == arity
 }
 
 func (t *term) isGround() bool {
 	return t.kind != variable && !slices.ContainsFunc(t.args, func(arg *term) bool { return !arg.isGround() })
+}
+
+func (t *term) headAndBody() (head, body *term) {
+	if t.is(":-", 2) {
+		return t.args[0], t.args[1]
+	}
+	return t, &term{name: "true"}
+}
+
+func (t *term) isNegation() bool { return t.is(`\+`, 1) || t.is("not", 1) || t.is("tnot", 1) }
+
+// variables appends the names of the variables in t, with repeats and without _.
+func (t *term) variables(names []string) []string {
+	if t.kind == variable && t.name != "_" {
+		return append(names, t.name)
+	}
+	for _, arg := range t.args {
+		names = arg.variables(names)
+	}
+	return names
 }
 
 // operands appends the leaves of a tree of one binary operator.
@@ -78,16 +110,12 @@ func (t *term) String() string {
 }
 
 func (t *term) write(text *strings.Builder) {
-	simple := func(t *term) bool {
-		return t.kind == list || t.kind == number && t.name[0] != '-' || t.kind != number && isPlainAtom(t.name)
-	}
 	switch {
 	case t.kind == list:
 		writeArguments(text, "[", t.args, "]")
 	case t.kind != compound:
 		text.WriteString(t.name)
-	case len(t.args) == 2 && len(t.name) == 1 && strings.Contains(infixes, t.name) && simple(t.args[0]) &&
-		simple(t.args[1]):
+	case t.isWrittenInfix():
 		writeArguments(text, "", t.args[:1], t.name)
 		t.args[1].write(text)
 	case t.is(",", 2):
@@ -97,6 +125,18 @@ func (t *term) write(text *strings.Builder) {
 	default:
 		writeArguments(text, Quote(t.name)+"(", t.args, ")")
 	}
+}
+
+// isWrittenInfix reports whether t is written as a-b, which it is where no brackets are needed.
+func (t *term) isWrittenInfix() bool {
+	needsBrackets := func(operand *term) bool {
+		if operand.kind == number {
+			return operand.name[0] == '-'
+		}
+		return operand.kind != list && !isPlainAtom(operand.name)
+	}
+	isInfix := len(t.args) == 2 && len(t.name) == 1 && strings.Contains(infixes, t.name)
+	return isInfix && !slices.ContainsFunc(t.args, needsBrackets)
 }
 
 func writeArguments(text *strings.Builder, before string, args []*term, after string) {
@@ -111,12 +151,7 @@ func writeArguments(text *strings.Builder, before string, args []*term, after st
 }
 
 func isPlainAtom(name string) bool {
-	for i := range len(name) {
-		if !isWord(name[i]) {
-			return false
-		}
-	}
-	return name != "" && isLower(name[0])
+	return name != "" && isLower(name[0]) && skipWord([]byte(name), 0) == len(name)
 }
 
 // Quote returns name as a Prolog atom, in quotes if it needs them.

@@ -1,11 +1,9 @@
 package prolog
 
 import (
-	"errors"
+	"cmp"
 	"math"
 	"slices"
-
-	"github.com/cockroachdb/apd/v3"
 
 	"folearn/internal/lists"
 	"folearn/internal/structure/datalog"
@@ -16,20 +14,27 @@ import (
 const (
 	maxBranches = 1024 // the conjunctions into which its disjunctions multiply
 	maxGoals    = 100  // in one of those
-	maxNegated  = 1000 // the goals in all cases of one negation
+	maxNested   = 2000 // in one of those, with the goals within its negations
 )
 
-// errNotDatalog says that a clause is one for the prover.
-var errNotDatalog = errors.New("the rule is not Datalog")
+// A comparison and an operation on decimals take about as long as looking at so many rows.
+const stepsToCompare, stepsToCompute = 4, 20
+
+// quickFunctions are those that a Datalog rule may use. The engine refuses a whole file that takes
+// too long, so slow functions go to the prover, which only leaves the relation out.
+var quickFunctions = []string{"+", "-", "*", "/", "//", "mod", "rem", "min", "max", "abs"}
 
 // translator turns clauses into Datalog rules, where it can.
 type translator struct {
 	*reader
+	cells     cells
 	constants []constant
+	values    map[structure.Element]quantity // of the elements that have been compared
 
-	// Of the clause in hand:
+	// Of the current clause:
 	head      *predicate
 	variables variables
+	failed    bool // it is not Datalog
 }
 
 // constant is a ground argument whose element is chosen once it is known
@@ -41,155 +46,127 @@ type constant struct {
 	creates bool // it can reach the head
 }
 
-func (t *translator) translate(p *predicate, clause rule) error {
-	t.head, t.variables = p, nil
+// translate adds the rules of a clause to p, and reports whether the clause is Datalog.
+func (t *translator) translate(p *predicate, clause rule) bool {
+	t.head, t.variables, t.failed = p, nil, false
 	branches := [][]datalog.Goal{nil}
 	if clause.body != nil {
-		var err error
-		if branches, err = t.branches(clause.body, false); err != nil {
-			return err
-		}
+		branches = t.branches(clause.body, false)
 	}
-	args, err := t.arguments(clause.head.args, true)
-	if err != nil {
-		return err
-	}
+	head := p.atom(t.arguments(clause.head.args, true))
 	for _, body := range branches {
-		r := datalog.Rule{Head: datalog.Atom{Table: t.table(t.head), Args: args}, Body: body, Variables: len(t.variables)}
-		if !r.IsSafe() {
-			return errNotDatalog
-		}
-		t.head.rules = append(t.head.rules, r)
+		r := datalog.Rule{Head: head, Body: body, Variables: len(t.variables)}
+		t.failed = t.failed || !r.IsSafe()
+		p.rules = append(p.rules, r)
 	}
-	return nil
+	return !t.failed
 }
 
-func (t *translator) table(p *predicate) *datalog.Table {
+func (p *predicate) atom(args []datalog.Arg) datalog.Atom {
 	if p.table == nil {
 		p.table = datalog.NewTable(p.arity)
 	}
-	return p.table
+	return datalog.Atom{Table: p.table, Args: args}
 }
 
 // branches returns a body as a disjunction of conjunctions.
-func (t *translator) branches(body *term, negated bool) ([][]datalog.Goal, error) {
+func (t *translator) branches(body *term, negated bool) (branches [][]datalog.Goal) {
 	switch {
 	case body.is("true", 0):
-		return [][]datalog.Goal{nil}, nil
+		branches = [][]datalog.Goal{nil}
 	case body.is("fail", 0), body.is("false", 0):
-		return nil, nil
 	case body.isNegation():
-		inner, err := t.branches(body.args[0], true)
-		goals := lists.Map(inner, func(branch []datalog.Goal) datalog.Goal { return datalog.Not(branch) })
-		if err == nil && spend(goals, maxNegated) < 0 {
-			err = errNotDatalog
-		}
-		return [][]datalog.Goal{goals}, err
-	case !body.is(",", 2) && !body.is(";", 2):
-		goal, err := t.goal(body, negated)
-		return [][]datalog.Goal{{goal}}, err
-	}
-	left, err := t.branches(body.args[0], negated)
-	if err != nil {
-		return nil, err
-	}
-	right, err := t.branches(body.args[1], negated)
-	switch {
-	case err != nil:
-		return nil, err
-	case body.name == ";" && len(left)+len(right) > maxBranches, body.name == "," && len(left)*len(right) > maxBranches:
-		return nil, errNotDatalog
-	case body.name == ";":
-		return append(left, right...), nil
-	}
-	var product [][]datalog.Goal
-	for _, first := range left {
-		for _, second := range right {
-			if len(first)+len(second) > maxGoals {
-				return nil, errNotDatalog
+		deny := func(branch []datalog.Goal) datalog.Goal { return datalog.Not(branch) }
+		branches = [][]datalog.Goal{lists.Map(t.branches(body.args[0], true), deny)}
+	case body.is(";", 2):
+		branches = append(t.branches(body.args[0], negated), t.branches(body.args[1], negated)...)
+	case body.is(",", 2):
+		left, right := t.branches(body.args[0], negated), t.branches(body.args[1], negated)
+		for i := 0; i < len(left) && len(branches) <= maxBranches; i++ {
+			for _, second := range right {
+				branches = append(branches, slices.Concat(left[i], second))
 			}
-			product = append(product, slices.Concat(first, second))
 		}
+	default:
+		branches = [][]datalog.Goal{{t.goal(body, negated)}}
 	}
-	return product, nil
+	isTooLong := func(goals []datalog.Goal) bool { return len(goals) > maxGoals || countGoals(goals) > maxNested }
+	t.failed = t.failed || len(branches) > maxBranches || slices.ContainsFunc(branches, isTooLong)
+	if t.failed {
+		return nil
+	}
+	return branches
 }
 
-// spend takes the number of goals, nested ones too, from room, until that is negative.
-func spend(goals []datalog.Goal, room int) int {
-	for i := 0; i < len(goals) && room >= 0; i++ {
-		room--
-		if inner, ok := goals[i].(datalog.Not); ok {
-			room = spend(inner, room)
+// countGoals counts the goals within negations too.
+func countGoals(goals []datalog.Goal) int {
+	n := len(goals)
+	for _, g := range goals {
+		if inner, ok := g.(datalog.Not); ok {
+			n += countGoals(inner)
 		}
 	}
-	return room
+	return n
 }
 
-func (t *translator) goal(g *term, negated bool) (datalog.Goal, error) {
-	if len(g.args) == 2 {
-		switch g.name {
-		case "=", "==", `\=`, `\==`, "!=", "dif":
-			equal := g.name[0] == '='
-			args, err := t.arguments(g.args, equal && !negated)
-			if err != nil {
-				return nil, err
-			}
-			if equal {
-				return datalog.Equal{Left: args[0], Right: args[1]}, nil
-			}
-			return datalog.Differ{Left: args[0], Right: args[1]}, nil
-		case "<", ">", "=<", "<=", ">=", "=:=", `=\=`:
-			operands, err := t.expressions(g.args)
-			if err != nil {
-				return nil, err
-			}
-			return datalog.Compare{Operator: g.name, Left: operands[0], Right: operands[1]}, nil
-		}
-	}
+func (t *translator) goal(g *term, negated bool) datalog.Goal {
 	p := t.predicate(g.name, len(g.args))
-	if !p.defined && isReserved(g.name) {
-		return nil, errNotDatalog
+	switch op, isBuiltIn := builtIn(p.signature); {
+	case p.defined, !isBuiltIn && !isReserved(g.name):
+		return p.atom(t.arguments(g.args, false))
+	case isBuiltIn && (op == opUnify || op == opIdentical):
+		args := t.arguments(g.args, !negated)
+		return datalog.Equal{Left: args[0], Right: args[1]}
+	case isBuiltIn && op == opDiffer:
+		args := t.arguments(g.args, false)
+		return datalog.Differ{Left: args[0], Right: args[1]}
+	case isBuiltIn && op == opCompare:
+		return t.comparison(g.name, t.cells.ofTerms(g.args, &t.variables))
 	}
-	args, err := t.arguments(g.args, false)
-	return datalog.Atom{Table: t.table(p), Args: args}, err
+	t.failed = true
+	return nil
 }
 
-func (t *translator) arguments(terms []*term, creates bool) ([]datalog.Arg, error) {
-	args := make([]datalog.Arg, len(terms))
-	for i, arg := range terms {
-		switch {
-		case arg.kind == variable:
-			args[i].Variable = t.variables.index(arg.name)
-		case arg.isGround():
-			args[i].Constant = new(structure.Element)
-			t.constants = append(t.constants, constant{arg, args[i].Constant, t.head, creates})
-		default:
-			return nil, errNotDatalog
+func (t *translator) arguments(terms []*term, creates bool) []datalog.Arg {
+	return lists.Map(terms, func(arg *term) datalog.Arg {
+		if arg.kind == variable {
+			return datalog.Arg{Variable: t.variables.index(arg.name)}
 		}
-	}
-	return args, nil
+		c := constant{arg, new(structure.Element), t.head, creates}
+		t.constants, t.failed = append(t.constants, c), t.failed || !arg.isGround()
+		return datalog.Arg{Constant: c.element}
+	})
 }
 
-func (t *translator) expressions(terms []*term) ([]datalog.Expression, error) {
-	expressions := make([]datalog.Expression, len(terms))
-	for i, x := range terms {
-		var err error
-		switch {
-		case x.kind == variable:
-			expressions[i].Variable = t.variables.index(x.name)
-		case x.kind == number:
-			expressions[i].Number, _, err = apd.NewFromString(x.name)
-		case x.kind == compound && datalog.IsFunction(x.name, len(x.args)):
-			expressions[i].Function = x.name
-			expressions[i].Args, err = t.expressions(x.args)
-		default:
-			err = errNotDatalog
-		}
-		if err != nil {
-			return nil, err
+func (t *translator) comparison(operator string, sides []*cell) datalog.Test {
+	test := datalog.Test{Steps: stepsToCompare}
+	for parts := slices.Clone(sides); len(parts) > 0; parts = append(parts[1:], parts[0].args...) {
+		if part := parts[0]; part.kind == variable {
+			test.Variables = append(test.Variables, int(part.index))
+		} else if part.kind != number {
+			test.Steps += stepsToCompute
+			t.failed = t.failed || !slices.Contains(quickFunctions, part.name)
 		}
 	}
-	return expressions, nil
+	test.Holds = func(byVariable []structure.Element) bool {
+		leaf := func(c *cell) quantity {
+			if c.kind == variable {
+				return t.valueOf(byVariable[c.index])
+			}
+			return c.quantity()
+		}
+		return compare(operator, evaluate(sides[0], leaf), evaluate(sides[1], leaf))
+	}
+	return test
+}
+
+func (t *translator) valueOf(e structure.Element) quantity {
+	value, ok := t.values[e]
+	if !ok && t.numbers.has(e) {
+		value = ofNumeral(t.b.Name(e))
+		t.values[e] = value
+	}
+	return value
 }
 
 // resolveConstants chooses the elements of the constants. One that can only
@@ -205,10 +182,11 @@ func (t *translator) resolveConstants() {
 		name := c.term.elementName()
 		e, ok := t.b.Lookup(name)
 		if !ok {
-			if e, ok = absent[name]; !ok {
-				e = structure.Element(math.MaxUint32 - uint32(len(absent)))
-				absent[name] = e
-			}
+			e = cmp.Or(absent[name], structure.Element(math.MaxUint32-uint32(len(absent))))
+			absent[name] = e
+		}
+		if c.term.kind == number {
+			t.values[e] = ofNumeral(name)
 		}
 		*c.element = e
 	}

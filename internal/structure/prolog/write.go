@@ -22,23 +22,20 @@ func Write(w io.Writer, s *structure.Structure) error {
 		return err
 	}
 	out := &writer{Writer: bufio.NewWriter(w), s: s, mentioned: make([]bool, s.Size())}
-	out.findLists()
 	out.findTerms()
 	for _, r := range s.Relations() {
 		if r.Len() == 0 {
 			fmt.Fprintf(out, ":- dynamic((%s)/%d).\n", Quote(r.Name()), r.Arity())
 		}
-		for f := range structure.Fact(r.Len()) {
-			if tuple := r.Tuple(f); r == out.items && out.lists.has(tuple[1]) {
-				out.mentioned[tuple[0]] = true
-			} else if err := out.fact(r.Name(), tuple); err != nil {
-				return err
+		for f := structure.Fact(0); int(f) < r.Len() && out.err == nil; f++ {
+			if tuple := r.Tuple(f); r != out.items || !out.lists.has(tuple[1]) {
+				out.fact(r.Name(), tuple)
 			}
 		}
 	}
 	for _, a := range s.Attributes() {
-		if err := out.attribute(a); err != nil {
-			return err
+		if !isNumeralValue(s, a) {
+			out.attribute(a)
 		}
 	}
 	filler := "element"
@@ -47,9 +44,7 @@ func Write(w io.Writer, s *structure.Structure) error {
 	}
 	for e, mentioned := range out.mentioned {
 		if !mentioned {
-			if err := out.fact(filler, []structure.Element{structure.Element(e)}); err != nil {
-				return err
-			}
+			out.fact(filler, []structure.Element{structure.Element(e)})
 		}
 	}
 	return out.Flush()
@@ -61,21 +56,22 @@ func checkNames(s *structure.Structure) error {
 	for _, r := range s.Relations() {
 		if slices.Contains(special, r.Name()) {
 			//nolint:staticcheck // a proper noun
-			return option.Errorf("Prolog would take facts of %q for code; leave the relation out with {Ignore}",
-				r.Name())
+			return option.Errorf("Prolog would take facts of %q for code; leave the relation out with {Ignore}", r.Name())
 		}
 	}
 	for _, a := range s.Attributes() {
 		r := s.Relation(a.Name(), a.Arity()+1)
-		if slices.Contains(special, a.Name()) || r != nil && r.Name() == a.Name() && !isOwnName(s, a) {
-			return option.Errorf("facts of the attribute %q would pass for something else; leave it out with {Ignore}", a.Name())
+		clashes := r != nil && r.Name() == a.Name() && !isNumeralValue(s, a)
+		if clashes || slices.Contains(special, a.Name()) {
+			return option.Errorf("facts of the attribute %q would pass for something else; leave it out with {Ignore}",
+				a.Name())
 		}
 	}
 	return nil
 }
 
-// isOwnName reports whether a is the attribute that reading gives to numbers.
-func isOwnName(s *structure.Structure, a *structure.Attribute) bool {
+// isNumeralValue reports whether a is the attribute that reading gives to numbers.
+func isNumeralValue(s *structure.Structure, a *structure.Attribute) bool {
 	if a.Name() != Value || a.Kind() != structure.Number || a.Relation() != nil {
 		return false
 	}
@@ -102,68 +98,60 @@ type writer struct {
 	s          *structure.Structure
 	mentioned  []bool
 	line, name []byte
-	declared   bool // the encoding
+	declared   bool  // the encoding
+	err        error // of the last write
 
 	items *structure.Relation
-	lists elementSet // are written as lists, which says their item_of facts
-	terms elementSet // are written as compound terms, which mentions their arguments
+	terms elementSet // are written without quotes, as lists or compound terms
+	lists elementSet // those of them that are lists, whose item_of facts go without saying
 }
 
-// findLists finds the elements whose names are lists of just their items. To
-// write such a name once for each item would take quadratic room.
-func (w *writer) findLists() {
-	w.items = w.s.Relation(ItemOf, 2)
-	if w.items == nil || !IsSource(w.s) {
+// findTerms finds the lists and compound terms that can be written as such. To write
+// the name of a list once for each item would take quadratic room.
+func (w *writer) findTerms() {
+	if !IsSource(w.s) {
 		return
 	}
-	for e := range w.items.Elements(1) {
-		t, items := parseName(w.s.Name(e)), map[structure.Element]bool{}
-		for _, arg := range t.args {
-			item, ok := w.s.Lookup(arg.elementName())
-			if ok && w.items.Holds([]structure.Element{item, e}) {
-				items[item] = true
-			} else {
-				t.kind = compound
-			}
-		}
-		if t.kind == list && len(items) == w.items.At(1, e).Len() {
-			w.lists.add(e)
-		}
-	}
-}
-
-// findTerms finds the compound terms whose parts are all elements, as they will be when read back.
-func (w *writer) findTerms() {
-	var partsOf func(t *term, parts []structure.Element) ([]structure.Element, bool)
-	partsOf = func(t *term, parts []structure.Element) ([]structure.Element, bool) {
-		e, ok := w.s.Lookup(t.elementName())
-		if t.kind == list {
-			return append(parts, e), ok && (len(t.args) == 0 || w.lists.has(e))
-		}
-		for i := 0; ok && i < len(t.args); i++ {
-			parts, ok = partsOf(t.args[i], parts)
-		}
-		return append(parts, e), ok
-	}
+	w.items = w.s.Relation(ItemOf, 2)
 	for e := range structure.Element(w.s.Size()) {
 		w.name = w.s.AppendName(w.name[:0], e)
-		if !bytes.ContainsAny(w.name, "("+infixes) || !IsSource(w.s) {
+		if !bytes.ContainsAny(w.name, "(["+infixes) {
 			continue
 		}
-		t := parseName(string(w.name))
-		if parts, ok := partsOf(t, nil); ok && t.kind == compound && len(t.args) > 0 {
-			w.terms.add(e)
-			for _, part := range parts[:len(parts)-1] {
-				w.mentioned[part] = true
-			}
+		if t := parseName(string(w.name)); len(t.args) > 0 {
+			w.addTerm(e, t)
 		}
 	}
 }
 
-func (w *writer) attribute(a *structure.Attribute) error {
-	if isOwnName(w.s, a) {
-		return nil
+// addTerm adds e, whose name is t, if reading t gives just what the structure has: its parts
+// as elements, and the item_of facts of its lists. It reports whether that is so.
+func (w *writer) addTerm(e structure.Element, t *term) bool {
+	parts := map[structure.Element]bool{}
+	for _, arg := range t.args {
+		part, ok := w.s.Lookup(arg.elementName())
+		if !ok || len(arg.args) > 0 && !w.addTerm(part, arg) {
+			return false
+		}
+		if t.kind == list && (w.items == nil || !w.items.Holds([]structure.Element{part, e})) {
+			return false
+		}
+		parts[part] = true
 	}
+	if t.kind == list {
+		if len(parts) != w.items.At(1, e).Len() {
+			return false
+		}
+		w.lists.add(e)
+	}
+	w.terms.add(e)
+	for part := range parts {
+		w.mentioned[part] = true
+	}
+	return true
+}
+
+func (w *writer) attribute(a *structure.Attribute) {
 	for key, code := range a.All() {
 		tuple, value := []structure.Element{key}, a.Format(code)
 		if r := a.Relation(); r != nil {
@@ -172,19 +160,19 @@ func (w *writer) attribute(a *structure.Attribute) error {
 		if a.Kind() != structure.Number {
 			value = Quote(value)
 		}
-		if err := w.fact(a.Name(), tuple, value); err != nil {
-			return err
+		w.fact(a.Name(), tuple, value)
+		if w.err != nil {
+			return
 		}
 	}
-	return nil
 }
 
-func (w *writer) fact(name string, tuple []structure.Element, values ...string) error {
+func (w *writer) fact(name string, tuple []structure.Element, values ...string) {
 	line, separator := append(w.line[:0], Quote(name)...), byte('(')
 	for _, e := range tuple {
 		w.mentioned[e], w.name = true, w.s.AppendName(w.name[:0], e)
 		line, separator = append(line, separator), ','
-		if isNumeral(w.name) || w.lists.has(e) || w.terms.has(e) {
+		if isNumeral(w.name) || w.terms.has(e) {
 			line = append(line, w.name...)
 		} else {
 			line = append(line, Quote(string(w.name))...)
@@ -201,6 +189,5 @@ func (w *writer) fact(name string, tuple []structure.Element, values ...string) 
 		w.declared = true
 		w.line = append([]byte(":- encoding(utf8).\n"), w.line...)
 	}
-	_, err := w.Write(w.line)
-	return err
+	_, w.err = w.Write(w.line)
 }
