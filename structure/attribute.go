@@ -140,8 +140,7 @@ func (a *Attribute) FactCode(f Fact) (int64, bool) {
 // first of each pair is the number of a Fact.
 func (a *Attribute) All() iter.Seq2[Element, int64] {
 	return func(yield func(Element, int64) bool) {
-		untracked := *a
-		untracked.reads = nil
+		untracked := a.untracked()
 		for p := range a.len() {
 			if a.keys != nil && !intact(a.guard, a.keys[p:p+1]) {
 				return
@@ -156,6 +155,12 @@ func (a *Attribute) All() iter.Seq2[Element, int64] {
 			}
 		}
 	}
+}
+
+func (a *Attribute) untracked() *Attribute {
+	view := *a
+	view.reads = nil
+	return &view
 }
 
 // Scale reports whether the codes of a Number are its values times 10^digits.

@@ -67,7 +67,7 @@ func (rb *RelationBuilder) Weight(name string, kind Kind) *AttributeBuilder {
 }
 
 func (b *Builder) attribute(name string, kind Kind, of *RelationBuilder) *AttributeBuilder {
-	clash := func() { b.fail(fmt.Errorf("two different attributes are named %q", name)) }
+	clash := func() { b.failf("two different attributes are named %q", name) }
 	if ab := b.attributes[name]; ab != nil {
 		if ab.kind != kind || ab.of != of {
 			clash()
@@ -92,9 +92,7 @@ func (b *Builder) attribute(name string, kind Kind, of *RelationBuilder) *Attrib
 		return ab
 	}
 	ab.aliases = slices.Clone(old.aliases)
-	untracked := *old
-	untracked.reads = nil
-	for key, code := range untracked.All() {
+	for key, code := range old.untracked().All() {
 		if kind == Number {
 			ab.add(uint32(key), ab.number(old.Decimal(code)))
 		} else {
@@ -122,7 +120,7 @@ func (ab *AttributeBuilder) SetRowInt(row Row, n int64) { ab.setInt(uint32(row),
 func (ab *AttributeBuilder) setInt(key uint32, n int64) {
 	switch {
 	case ab.kind != Number:
-		ab.builder.fail(fmt.Errorf("attribute %s is not a number", ab.name))
+		ab.builder.failf("attribute %s is not a number", ab.name)
 	case -maxScaled <= n && n <= maxScaled:
 		ab.add(key, Value{mantissa: n})
 	default:

@@ -2,11 +2,12 @@ package structure
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
+
+	"folearn/internal/lists"
 )
 
 // maxCount bounds the elements of a structure and the rows of a relation.
@@ -15,7 +16,7 @@ const maxCount = math.MaxInt32
 // Builder collects the parts of a Structure. Its methods keep their first
 // error for Build to return. It is not safe for concurrent use.
 type Builder struct {
-	base       *Structure
+	base       Structure // a copy, which shares its arrays with the original
 	names      *nameTable
 	relations  map[signature]*RelationBuilder
 	attributes map[string]*AttributeBuilder
@@ -37,7 +38,7 @@ func NewBuilder() *Builder { return new(Structure).Extend() }
 // of s that is asked of the Builder is copied, and may then be added to.
 func (s *Structure) Extend() *Builder {
 	b := &Builder{
-		base:       s,
+		base:       *s,
 		names:      new(nameTable),
 		relations:  map[signature]*RelationBuilder{},
 		attributes: map[string]*AttributeBuilder{},
@@ -96,7 +97,11 @@ func (b *Builder) Notef(format string, args ...any) { b.Note(fmt.Sprintf(format,
 // Build sorts and indexes what was added, in time linear in its size. The
 // Builder must not be used afterwards.
 func (b *Builder) Build() (*Structure, error) {
-	relations, attributes := b.inherited()
+	// What the Builder was not asked for stays as the base has it.
+	relations := lists.Filter(b.base.relations, func(r *Relation) bool {
+		return b.relations[signature{r.name, r.arity}] == nil
+	})
+	attributes := lists.Filter(b.base.attributes, func(a *Attribute) bool { return b.attributes[a.name] == nil })
 	// Attributes of elements shrink in building, so they go first. Those of
 	// facts need their relations.
 	attributes = b.buildAttributes(attributes, false)
@@ -115,7 +120,7 @@ func (b *Builder) Build() (*Structure, error) {
 	slices.SortFunc(relations, compareRelations)
 	slices.SortFunc(attributes, compareAttributes)
 
-	s := *b.base
+	s := b.base
 	s.size, s.sections, s.notes = b.Size(), b.sections, b.notes
 	if b.names.len() > 0 {
 		s.layers = append(slices.Clip(s.layers), b.names)
@@ -123,10 +128,7 @@ func (b *Builder) Build() (*Structure, error) {
 	// An extension makes no profiles, which would cost the size of its base.
 	if len(b.base.relations) == 0 && s.guard == nil && len(relations) > fewRelations {
 		s.profiles = &profiles{relations: relations, size: s.size}
-		s.profiled = make([]*Relation, len(relations))
-		for slot, r := range relations {
-			r.slot = slot
-		}
+		s.assignSlots(relations)
 	}
 	return s.link(relations, attributes), nil
 }
@@ -143,17 +145,6 @@ func (b *Builder) buildAttributes(built []*Attribute, ofFacts bool) []*Attribute
 	return built
 }
 
-// inherited returns the relations and attributes of the base that b leaves as they are.
-func (b *Builder) inherited() ([]*Relation, []*Attribute) {
-	relations := slices.DeleteFunc(slices.Clone(b.base.relations), func(r *Relation) bool {
-		return b.relations[signature{r.name, r.arity}] != nil
-	})
-	attributes := slices.DeleteFunc(slices.Clone(b.base.attributes), func(a *Attribute) bool {
-		return b.attributes[a.name] != nil
-	})
-	return relations, attributes
-}
-
 // Element returns the element with the given name, which it adds if it is
 // new. Elements are numbered in the order in which they are added.
 func (b *Builder) Element(name string) Element { return b.ElementBytes(bytesOf(name)) }
@@ -166,7 +157,7 @@ func (b *Builder) ElementBytes(name []byte) Element {
 		}
 	}
 	if b.names.full(name) || b.Size() == maxCount {
-		b.fail(errors.New("a structure holds at most 2,147,483,647 elements, with 4 GiB of names"))
+		b.failf("a structure holds at most 2,147,483,647 elements, with 4 GiB of names")
 		return 0
 	}
 	return Element(b.base.size + b.names.intern(name))

@@ -66,7 +66,8 @@ func (c *codec) relation(r *Relation) {
 		integer(c, &col.maxDegree)
 	})
 	if c.reading {
-		r.arity, r.slot, r.guard, r.plain = len(r.columns), noSlot, c.guard, c.guard == nil && !r.chain
+		r.arity, r.slot = len(r.columns), noSlot
+		r.guard, r.plain = c.guard, c.guard == nil && !r.chain
 	}
 }
 
@@ -134,7 +135,7 @@ func integer[T ~int | ~int64 | ~uint32 | ~uint8](c *codec, n *T) {
 // length codes the length of something that takes at least that many bytes of the contents.
 func (c *codec) length(n int) int {
 	integer(c, &n)
-	if c.reading && (c.failed || n < 0 || n > len(c.contents)) {
+	if c.reading && (c.failed || uint(n) > uint(len(c.contents))) {
 		c.failed = true
 		return 0
 	}

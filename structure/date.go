@@ -76,7 +76,8 @@ func (s *dateScanner) day(isBC bool) time.Time {
 	s.require(s.take('-'))
 	day := s.number(2, 2, 31)
 	t := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-	s.require(month > 0 && day > 0 && (day <= 28 || t.Day() == day))
+	s.require(month > 0 && day > 0)
+	s.require(day <= 28 || t.Day() == day) // or else the month has no such day
 	return t
 }
 

@@ -67,7 +67,8 @@ func (ab *AttributeBuilder) build() *Attribute {
 	if a.keys == nil {
 		release(ab.keys)
 	}
-	ab.keys, ab.values, ab.texts, ab.wide = nil, values{}, nameTable{}, nil
+	ab.keys, ab.values = nil, values{}
+	ab.texts, ab.wide = nameTable{}, nil
 	return a
 }
 

@@ -1,12 +1,10 @@
 package structure
 
-import "strconv"
-
 // Filter returns s with only those facts of r that keep accepts, and their
 // weights. The facts of r get new numbers, and those of other relations keep
 // theirs. It takes time linear in the length of r.
 func (s *Structure) Filter(r *Relation, keep func(Fact) bool) (*Structure, error) {
-	rest, err := s.Without(r.name + "/" + strconv.Itoa(r.arity))
+	rest, err := s.Without(r.nameAndArity())
 	if err != nil {
 		return nil, err
 	}

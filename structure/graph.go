@@ -2,12 +2,15 @@ package structure
 
 import (
 	"cmp"
-	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 
 	"gonum.org/v1/gonum/graph"
 	"gonum.org/v1/gonum/graph/encoding"
+	"gonum.org/v1/gonum/graph/iterator"
+
+	"folearn/internal/lists"
 )
 
 // ID makes an element a node of a gonum graph.
@@ -20,35 +23,11 @@ func (e edge) From() graph.Node         { return e.from }
 func (e edge) To() graph.Node           { return e.to }
 func (e edge) ReversedEdge() graph.Edge { return edge{e.to, e.from} }
 
-// nodes iterates over a list or, if that is nil, over the first n elements.
-type nodes struct {
-	list    []Element
-	n, next int
-}
-
 func listNodes(list []Element) graph.Nodes {
 	if len(list) == 0 {
 		return graph.Empty
 	}
-	return &nodes{list: list, n: len(list)}
-}
-
-func (it *nodes) Len() int { return max(it.n-it.next, 0) }
-func (it *nodes) Reset()   { it.next = 0 }
-
-func (it *nodes) Next() bool {
-	it.next = min(it.next, it.n) + 1
-	return it.next <= it.n
-}
-
-func (it *nodes) Node() graph.Node {
-	switch {
-	case it.next == 0 || it.next > it.n:
-		return nil
-	case it.list == nil:
-		return Element(it.next - 1)
-	}
-	return it.list[it.next-1]
+	return iterator.NewOrderedNodes(lists.Map(list, func(e Element) graph.Node { return e }))
 }
 
 // universe is the set of nodes of every view.
@@ -67,7 +46,7 @@ func (u universe) Nodes() graph.Nodes {
 	if u.s.size == 0 {
 		return graph.Empty
 	}
-	return &nodes{n: u.s.size}
+	return iterator.NewImplicitNodes(0, u.s.size, func(id int) graph.Node { return Element(id) })
 }
 
 func edgeIf(exists bool, from, to int64) graph.Edge {
@@ -175,7 +154,7 @@ func FromGraph(g graph.Graph) (*Structure, error) {
 			}
 			weight := weighted.WeightedEdge(from.ID(), to.Node().ID()).Weight()
 			if err := edges.Weight("weight", Number).SetRow(row, strconv.FormatFloat(weight, 'g', -1, 64)); err != nil {
-				return nil, errors.Join(errors.New("an edge has no finite weight"), err)
+				return nil, fmt.Errorf("an edge has no finite weight: %w", err)
 			}
 		}
 	}

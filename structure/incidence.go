@@ -30,6 +30,14 @@ type profiles struct {
 	guard *guard
 }
 
+// assignSlots records that the profiles of s are of these relations, in this order.
+func (s *Structure) assignSlots(relations []*Relation) {
+	s.profiled = make([]*Relation, len(relations))
+	for slot, r := range relations {
+		r.slot = slot
+	}
+}
+
 func (p *profiles) build() {
 	if p.relations == nil {
 		return

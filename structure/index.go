@@ -104,7 +104,7 @@ func readIndex(data []byte, name string, onDamage func(error), checkAll bool) (*
 	if checkAll {
 		c.guard = nil
 	}
-	s, b := &Structure{guard: c.guard, sections: map[string]section{}}, &bounder{data: data}
+	s, b := &Structure{guard: c.guard, sections: map[string]section{}}, &boundsCheck{data: data}
 	c.structure(s)
 	if !c.failed {
 		b.structure(s)
@@ -114,15 +114,13 @@ func readIndex(data []byte, name string, onDamage func(error), checkAll bool) (*
 	}
 	// The header and the contents share blocks with arrays, whose bounds are only now known.
 	g.bounds = b.bounds
-	if !g.checkBlock(0) || !g.checkBlock(int(h.Contents/blockSize)) || checkAll && !intact(g, g.data) {
+	isSound := g.checkBlock(0) && g.checkBlock(int(h.Contents/blockSize))
+	if !isSound || checkAll && !intact(g, g.data) {
 		return nil, *g.damage.Load()
 	}
 	g.onDamage = onDamage
 	if s.profiles != nil {
-		s.profiled = make([]*Relation, len(s.relations))
-		for slot, r := range s.relations {
-			r.slot = slot
-		}
+		s.assignSlots(s.relations)
 	}
 	return s.link(s.relations, s.attributes), nil
 }

@@ -58,7 +58,8 @@ type nameTable struct {
 // smallNumber reads up to nine digits with no leading zero. Any other name
 // gives a number above all those.
 func smallNumber(name []byte) (n int) {
-	if len(name) == 0 || len(name) > 9 || name[0] == '0' && len(name) > 1 {
+	hasLeadingZero := len(name) > 1 && name[0] == '0'
+	if len(name) == 0 || len(name) > 9 || hasLeadingZero {
 		return math.MaxInt32
 	}
 	for _, c := range name {
@@ -109,7 +110,7 @@ func (t *nameTable) intern(name []byte) int {
 		return int(t.direct[n] - 1)
 	}
 	if n >= len(t.direct) && n < min(16*t.len()+4096, maxNumbered) {
-		t.extendDirect(n)
+		t.direct = grow(t.direct, n+1-len(t.direct))[:n+1]
 	}
 	if 4*t.hashed >= 3*len(t.slots) {
 		t.resize(max(16, 2*len(t.slots)))
@@ -136,10 +137,6 @@ func (t *nameTable) reserve(n, size int) {
 	if slots := 1 << bits.Len(uint(4*(t.hashed+n)/3)); slots > max(16, len(t.slots)) {
 		t.resize(slots)
 	}
-}
-
-func (t *nameTable) extendDirect(n int) {
-	t.direct = grow(t.direct, n+1-len(t.direct))[:n+1]
 }
 
 // cachedNames is about how many names fit in the processor's caches.

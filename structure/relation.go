@@ -1,6 +1,9 @@
 package structure
 
-import "iter"
+import (
+	"iter"
+	"strconv"
+)
 
 // MaxArity is the greatest arity of a relation.
 const MaxArity = 4096
@@ -54,8 +57,20 @@ func (f Facts) Get(i int) Fact {
 	return f.order[i]
 }
 
+// Position is an argument position of a relation. It holds names, so it means the same in every structure.
+type Position struct {
+	Relation string `json:"relation"`
+	Arity    int    `json:"arity"`
+	Argument int    `json:"argument"` // counted from 1
+}
+
+// Position returns the position of r's argument with that index, which is counted from 0.
+func (r *Relation) Position(index int) Position { return Position{r.Name(), r.Arity(), index + 1} }
+
 // Name returns the relation's name.
 func (r *Relation) Name() string { return r.name }
+
+func (r *Relation) nameAndArity() string { return r.name + "/" + strconv.Itoa(r.arity) }
 
 // Aliases returns the other names under which the relation is found.
 func (r *Relation) Aliases() []string { return r.aliases }

@@ -1,8 +1,9 @@
 package structure
 
 import (
-	"fmt"
 	"slices"
+
+	"folearn/internal/bitset"
 )
 
 // chunkRows is the most rows in a chunk. Chunks let a relation grow without
@@ -22,6 +23,7 @@ type RelationBuilder struct {
 	chunk      []Element
 	rows       int
 	undirected bool
+	twoWay     bitset.Set // the rows that hold both ways though others do not; it may end early
 	weights    []*AttributeBuilder
 }
 
@@ -33,7 +35,7 @@ func (b *Builder) Relation(name string, arity int) *RelationBuilder {
 		return rb
 	}
 	if arity < 0 || arity > MaxArity {
-		b.fail(fmt.Errorf("relation %s has %d arguments; the limit is %d", name, arity, MaxArity))
+		b.failf("relation %s has %d arguments; the limit is %d", name, arity, MaxArity)
 	}
 	rb := &RelationBuilder{builder: b, signature: key}
 	b.relations[key] = rb
@@ -66,9 +68,24 @@ func (rb *RelationBuilder) Alias(name string) { rb.aliases = append(rb.aliases, 
 // with the same weights.
 func (rb *RelationBuilder) Undirected() {
 	if rb.arity != 2 {
-		rb.builder.fail(fmt.Errorf("relation %s/%d cannot be undirected", rb.name, rb.arity))
+		rb.builder.failf("relation %s/%d cannot be undirected", rb.name, rb.arity)
 	}
 	rb.undirected = true
+}
+
+// UndirectedRow is like Undirected, for one row, which may be added later.
+func (rb *RelationBuilder) UndirectedRow(row Row) {
+	if rb.arity != 2 {
+		rb.Undirected() // which fails
+	}
+	for int(row/64) >= len(rb.twoWay) {
+		rb.twoWay = append(rb.twoWay, 0)
+	}
+	rb.twoWay.Add(int(row))
+}
+
+func (rb *RelationBuilder) holdsBothWays(row int) bool {
+	return rb.undirected || row/64 < len(rb.twoWay) && rb.twoWay.Has(row)
 }
 
 // Len returns the number of rows so far, repeats included.
@@ -77,7 +94,7 @@ func (rb *RelationBuilder) Len() int { return rb.rows }
 // Add adds a tuple, which it copies, and returns the row to set its weights by.
 func (rb *RelationBuilder) Add(tuple ...Element) Row {
 	if len(tuple) != rb.arity {
-		rb.builder.fail(fmt.Errorf("relation %s/%d was given a tuple of length %d", rb.name, rb.arity, len(tuple)))
+		rb.builder.failf("relation %s/%d was given a tuple of length %d", rb.name, rb.arity, len(tuple))
 		return 0
 	}
 	if len(rb.chunk)+len(tuple) > cap(rb.chunk) {
@@ -93,10 +110,10 @@ func (rb *RelationBuilder) Add(tuple ...Element) Row {
 
 // Tuples yields the rows so far, in order. The caller must not change or keep them.
 func (rb *RelationBuilder) Tuples(yield func([]Element) bool) {
-	if rb.arity == 0 {
-		for i := 0; i < rb.rows && yield(nil); i++ {
+	for i := 0; rb.arity == 0 && i < rb.rows; i++ { // such rows take no room in the chunks
+		if !yield(nil) {
+			return
 		}
-		return
 	}
 	for _, chunk := range append(slices.Clip(rb.full), rb.chunk) {
 		for i := 0; i < len(chunk); i += rb.arity {
@@ -110,7 +127,7 @@ func (rb *RelationBuilder) Tuples(yield func([]Element) bool) {
 func (rb *RelationBuilder) build() *Relation {
 	r := &Relation{name: rb.name, arity: rb.arity, aliases: rb.aliases, slot: noSlot, plain: true}
 	if rb.rows > maxCount/2 {
-		rb.builder.fail(fmt.Errorf("relation %s has more than %d tuples", rb.name, maxCount/2))
+		rb.builder.failf("relation %s has more than %d tuples", rb.name, maxCount/2)
 		return r
 	}
 	width := rb.arity
@@ -132,7 +149,7 @@ func (rb *RelationBuilder) build() *Relation {
 	r.tuples, r.len = distinctTuples(rows, width, rb.arity)
 	for position := range r.arity {
 		if _, high := columnRange(r.tuples, r.arity, position); r.len > 0 && int(high) >= rb.builder.Size() {
-			rb.builder.fail(fmt.Errorf("relation %s holds element %d, which was never added", rb.name, high))
+			rb.builder.failf("relation %s holds element %d, which was never added", rb.name, high)
 			return r
 		}
 	}
@@ -140,8 +157,8 @@ func (rb *RelationBuilder) build() *Relation {
 	return r
 }
 
-// takeChunks gives up the rows to be sorted, with the reversed ones of an
-// undirected relation. If width leaves room, a row ends in its origin: twice
+// takeChunks gives up the rows to be sorted, with the reverses of those that
+// hold both ways. If width leaves room, a row ends in its origin: twice
 // its Row, plus 1 if it is reversed.
 func (rb *RelationBuilder) takeChunks(width int) [][]Element {
 	chunks := append(rb.full, rb.chunk)
@@ -155,18 +172,21 @@ func (rb *RelationBuilder) takeChunks(width int) [][]Element {
 		chunks = [][]Element{tagged}
 	}
 	rb.full, rb.chunk = nil, nil
-	if rb.undirected {
+	if rb.undirected || rb.twoWay != nil {
+		first := 0
 		for _, chunk := range chunks {
-			chunks = append(chunks, reversedRows(chunk, width))
+			chunks = append(chunks, rb.reversedRows(chunk, width, first))
+			first += len(chunk) / width
 		}
 	}
 	return chunks
 }
 
-func reversedRows(rows []Element, width int) []Element {
+// reversedRows returns the reverses for a chunk that starts with the row first.
+func (rb *RelationBuilder) reversedRows(rows []Element, width, first int) []Element {
 	reversed := makeArray[Element](len(rows))[:0]
-	for i := 0; i < len(rows); i += width {
-		if rows[i] == rows[i+1] {
+	for i, row := 0, first; i < len(rows); i, row = i+width, row+1 {
+		if rows[i] == rows[i+1] || !rb.holdsBothWays(row) {
 			continue
 		}
 		reversed = append(reversed, rows[i+1], rows[i])

@@ -1,6 +1,10 @@
 package structure
 
-import "slices"
+import (
+	"slices"
+
+	"folearn/internal/lists"
+)
 
 // This file has the parts that cost less than a name or a tuple per element.
 // Long strings, large trees and numbered graphs are built from them.
@@ -17,9 +21,7 @@ func (b *Builder) Numbered(n int) {
 	case n < 0 || n > maxNumbered:
 		b.failf("%d elements cannot be numbered; the limit is %d", n, maxNumbered)
 	default:
-		base := *b.base
-		base.size, base.numbered = n, n
-		b.base = &base
+		b.base.size, b.base.numbered = n, n
 	}
 }
 
@@ -36,10 +38,8 @@ func (b *Builder) Chain(name string) {
 		r.columns = append(r.columns,
 			column{keySet: keySet{low: position, span: uint32(n)}, distinct: n, maxDegree: min(n, 1)})
 	}
-	base := *b.base
-	base.relations = append(slices.Clone(base.relations), r)
-	slices.SortFunc(base.relations, compareRelations)
-	b.base = &base
+	b.base.relations = append(slices.Clip(b.base.relations), r)
+	slices.SortFunc(b.base.relations, compareRelations)
 }
 
 // TextColumn adds a Text attribute that gives element e the value
@@ -54,14 +54,14 @@ func (b *Builder) TextColumn(name string, values []string, codes []uint8) {
 
 // WideTextColumn is like TextColumn, for any number of values.
 func (b *Builder) WideTextColumn(name string, values []string, codes []uint32) {
-	a := b.textColumn(name, values, len(codes))
-	a.codes = make([]int64, len(codes))
-	for e, code := range codes {
-		a.codes[e] = int64(code)
-	}
+	b.textColumn(name, values, len(codes)).codes = lists.Map(codes, func(code uint32) int64 { return int64(code) })
 }
 
 func (b *Builder) textColumn(name string, values []string, n int) *Attribute {
+	exists := b.base.Attribute(name) != nil || b.attributes[name] != nil
+	if exists || !slices.IsSorted(values) || n > b.Size() {
+		b.failf("attribute %s must be new, have sorted values, and have no more codes than there are elements", name)
+	}
 	a := &Attribute{
 		keySet: keySet{span: uint32(n)}, name: name, kind: Text, ranked: true,
 		count: n, distinct: len(values), most: int64(max(len(values)-1, 0)),
@@ -69,12 +69,7 @@ func (b *Builder) textColumn(name string, values []string, n int) *Attribute {
 	for _, value := range values {
 		a.values.add(bytesOf(value))
 	}
-	if !slices.IsSorted(values) || n > b.Size() || b.base.Attribute(name) != nil || b.attributes[name] != nil {
-		b.failf("attribute %s must be new, have sorted values, and have no more codes than there are elements", name)
-	}
-	base := *b.base
-	base.attributes = append(slices.Clone(base.attributes), a)
-	slices.SortFunc(base.attributes, compareAttributes)
-	b.base = &base
+	b.base.attributes = append(slices.Clip(b.base.attributes), a)
+	slices.SortFunc(b.base.attributes, compareAttributes)
 	return a
 }

@@ -45,7 +45,7 @@ func (s *Structure) BuiltOn(name string) ([]string, error) {
 	}
 	var list []string
 	for _, r := range s.Relations() {
-		if key := fmt.Sprintf("%s/%d", r.Name(), r.Arity()); built[key] && r.Name() != name {
+		if key := r.nameAndArity(); built[key] && r.Name() != name {
 			list = append(list, key)
 		}
 	}

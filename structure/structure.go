@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strconv"
 
+	"folearn/internal/lists"
 	"folearn/internal/suggest"
 )
 
@@ -201,33 +202,18 @@ func (s *Structure) Without(names ...string) (*Structure, error) {
 		}
 		return named
 	}
-	relations := slices.DeleteFunc(slices.Clone(s.relations), func(r *Relation) bool {
-		return isNamed(r.aliases, r.name, r.name+"/"+strconv.Itoa(r.arity))
+	relations := lists.Filter(s.relations, func(r *Relation) bool {
+		return !isNamed(r.aliases, r.name, r.nameAndArity())
 	})
-	attributes := slices.DeleteFunc(slices.Clone(s.attributes), func(a *Attribute) bool {
-		return isNamed(a.aliases, a.name)
-	})
+	attributes := lists.Filter(s.attributes, func(a *Attribute) bool { return !isNamed(a.aliases, a.name) })
 	for _, name := range names {
 		if !found[name] {
-			return nil, fmt.Errorf("no relation or attribute is named %q%s", name, suggest.Hint(name, s.symbols))
+			known := append(lists.Map(s.relations, (*Relation).Name), lists.Map(s.attributes, (*Attribute).Name)...)
+			return nil, fmt.Errorf("no relation or attribute is named %q%s", name, suggest.Hint(name, slices.Values(known)))
 		}
 	}
 	view := *s
 	return view.link(relations, attributes), nil
-}
-
-// symbols yields the names of the relations and attributes.
-func (s *Structure) symbols(yield func(string) bool) {
-	for _, r := range s.relations {
-		if !yield(r.name) {
-			return
-		}
-	}
-	for _, a := range s.attributes {
-		if !yield(a.name) {
-			return
-		}
-	}
 }
 
 // link gives s its own headers for sorted relations and attributes, which

@@ -22,6 +22,9 @@ func IsNumber(text string) bool {
 	if _, _, ok := parseShort(text); ok {
 		return true
 	}
+	if !looksDecimal(text) { // spares the message of an error
+		return false
+	}
 	_, err := parseDecimal(text)
 	return err == nil
 }

@@ -70,7 +70,10 @@ func (f *factRows) withFew(keys []uint32, rows int) iter.Seq2[uint32, uint32] {
 	}
 	slices.Sort(pairs)
 	return func(yield func(uint32, uint32) bool) {
-		for i := 0; i < len(pairs) && yield(uint32(pairs[i]>>32), uint32(pairs[i])); i++ {
+		for _, pair := range pairs {
+			if !yield(uint32(pair>>32), uint32(pair)) {
+				return
+			}
 		}
 	}
 }
@@ -95,7 +98,8 @@ func (ab *AttributeBuilder) assignToFacts(rows *factRows, r *Relation) {
 		if len(ways[0])+len(ways[1]) > 0 {
 			v, changed := ab.merge(first, ways[0], ways[1])
 			ab.add(current, v)
-			merged, ways[0], ways[1] = merged || changed, ways[0][:0], ways[1][:0]
+			merged = merged || changed
+			ways[0], ways[1] = ways[0][:0], ways[1][:0]
 		}
 	}
 	for fact, i := range valued {
@@ -110,7 +114,7 @@ func (ab *AttributeBuilder) assignToFacts(rows *factRows, r *Relation) {
 	if merged && ab.kind == Number {
 		ab.builder.Notef("%s has repeated tuples; their values of %s are added up", r.name, ab.name)
 	} else if merged {
-		ab.builder.Notef("%s has repeated tuples; each keeps its first Value of %s", r.name, ab.name)
+		ab.builder.Notef("%s has repeated tuples; each keeps its first value of %s", r.name, ab.name)
 	}
 }
 
@@ -124,7 +128,7 @@ func (ab *AttributeBuilder) merge(first Value, forward, backward []Value) (Value
 		differs := func(v Value) bool { return v != first }
 		return first, slices.ContainsFunc(forward, differs) || slices.ContainsFunc(backward, differs)
 	}
-	if len(forward) == 1 && slices.Equal(forward, backward) {
+	if len(forward) == 1 && slices.Equal(forward, backward) { // the usual case, without decimals
 		return first, false
 	}
 	var there, back apd.Decimal

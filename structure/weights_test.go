@@ -40,3 +40,23 @@ func TestSparseWeightsAgreeWithDenseOnes(t *testing.T) {
 		}
 	}
 }
+
+func TestSomeRowsAreUndirected(t *testing.T) {
+	b := NewBuilder()
+	b.Numbered(200)
+	edges := b.Relation("E", 2)
+	for e := range Element(100) { // enough for several chunks
+		if row := edges.Add(e, e+100); e%3 == 0 {
+			edges.UndirectedRow(row)
+		}
+	}
+	s, err := b.Build()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for e := range Element(100) {
+		if got := s.Relation("E", 2).Holds([]Element{e + 100, e}); got != (e%3 == 0) {
+			t.Errorf("the reverse of row %d: %v", e, got)
+		}
+	}
+}

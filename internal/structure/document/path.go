@@ -8,7 +8,7 @@ import (
 	"folearn/structure"
 )
 
-// family names the children of one node.
+// family holds the steps of paths that lead from one node to its children.
 type family struct {
 	steps    map[int]string
 	children map[string]int
@@ -92,10 +92,11 @@ func (d *Document) Find(path string) (structure.Element, bool) {
 		if d.kind == XML {
 			step = f.fullStep(step)
 		}
-		var ok bool
-		if node, ok = f.children[step]; !ok {
+		child, ok := f.children[step]
+		if !ok {
 			return 0, false
 		}
+		node = child
 	}
 	return structure.Element(node), true
 }

@@ -72,7 +72,8 @@ func (m square) scan(ctx context.Context, rows *delimited.Reader, entry func(i, 
 		i, cells := found, rows.Cells()
 		if m.places != nil {
 			var ok bool
-			if i, ok = m.place(string(cells[0])); !ok || seen[i] {
+			i, ok = m.place(string(cells[0]))
+			if !ok || seen[i] {
 				return rows.Errorf("the row %.40q has no column of its own in the adjacency matrix", cells[0])
 			}
 			seen[i], cells = true, cells[1:]
@@ -102,10 +103,10 @@ func isOne(value string) bool {
 	return number == 1
 }
 
-// isPlain reports whether the first rows show a matrix even if it has a flaw,
+// isEvident reports whether the first rows show a matrix even if it has a flaw,
 // which the reader will then name: numbers in rows that are named as the columns
 // are, or a small square of 0 and 1 but for one cell.
-func (m square) isPlain(rows *delimited.Reader) bool {
+func (m square) isEvident(rows *delimited.Reader) bool {
 	sample, named, others := rows.Sample(), 0, 0
 	for _, row := range sample[1:] {
 		if _, ok := m.place(row[0]); ok && slices.ContainsFunc(row[1:], structure.IsNumber) {
@@ -115,7 +116,8 @@ func (m square) isPlain(rows *delimited.Reader) bool {
 	if m.places != nil {
 		mostAreNamed := named >= 2 && named >= len(sample)-2
 		hasEmptyCorner, hasAllRows := sample[0][0] == "", m.order > 2 && named >= m.order
-		return mostAreNamed && len(sample) <= m.order+2 && (hasEmptyCorner || hasAllRows)
+		isSquare := len(sample) <= m.order+2 && (hasEmptyCorner || hasAllRows)
+		return mostAreNamed && isSquare
 	}
 	for _, cell := range slices.Concat(sample[:min(len(sample), MaxEdgeColumns+1)]...) {
 		if cell != "0" && cell != "1" {
@@ -135,19 +137,21 @@ func ResemblesMatrix(ctx context.Context, rows *delimited.Reader) Likeness {
 	}
 	const corner = 32 // symmetry is judged by so many rows
 	var values [corner][corner]string
-	m, bits, loops, entries := findSquare(rows), true, false, 0
+	m := findSquare(rows)
 	if _, _, named := EdgeColumns(m.names); named {
 		return NoMatrix
-	} else if m.isPlain(rows) {
+	} else if m.isEvident(rows) {
 		return Matrix
 	}
-	if m.scan(ctx, rows, func(i, j int, value string) error {
-		bits, loops, entries = bits && isOne(value), loops || i == j, entries+1
+	onlyOnes, loops, entries := true, false, 0
+	err := m.scan(ctx, rows, func(i, j int, value string) error {
+		onlyOnes, loops, entries = onlyOnes && isOne(value), loops || i == j, entries+1
 		if i < corner && j < corner {
 			values[i][j] = value
 		}
 		return nil
-	}) != nil {
+	})
+	if err != nil {
 		return NoMatrix
 	}
 	symmetric := true
@@ -156,17 +160,18 @@ func ResemblesMatrix(ctx context.Context, rows *delimited.Reader) Likeness {
 			symmetric = symmetric && values[i][j] == values[j][i]
 		}
 	}
-	isOneEdge := !loops && entries == 2 // "0 1" and "1 0" are one graph either way
+	isOneEdge := !loops && entries == 2                    // "0 1" and "1 0" are one graph either way
+	isEdgeList := !onlyOnes || m.names != nil || isOneEdge // of two rows
 	switch narrow := m.order <= MaxEdgeColumns; {
 	case m.places != nil && narrow && rows.Sample()[0][0] != "" && structure.IsNumber(m.names[m.order-1]):
 		return MatrixOrEdges
 	case m.places != nil:
 		return Matrix
-	case m.order == 2 && (!bits || m.names != nil || isOneEdge):
+	case m.order == 2 && isEdgeList:
 		return NoMatrix
-	case bits && m.order > 2, !narrow && (symmetric || !loops):
+	case onlyOnes && m.order > 2, !narrow && (symmetric || !loops):
 		return Matrix
-	case bits, narrow && !loops:
+	case onlyOnes, narrow && !loops:
 		return MatrixOrEdges
 	}
 	return NoMatrix

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"folearn/internal/lists"
 	"folearn/internal/option"
 	"folearn/internal/structure/delimited"
 	"folearn/internal/structure/lines"
@@ -33,16 +34,10 @@ type counts struct {
 // takeCounts consumes the first row if it may be counts, and otherwise returns nil.
 func takeCounts(rows *delimited.Reader, first FirstRow) (*counts, error) {
 	sample := rows.Sample()
-	c := &counts{cells: sample[0], edges: -1}
-	c.cells = slices.DeleteFunc(slices.Clone(c.cells), func(cell string) bool { return cell == "" })
+	c := &counts{cells: lists.Filter(sample[0], func(cell string) bool { return cell != "" }), edges: -1}
 	differsInWidth := len(sample) > 1 && len(sample[0]) != len(sample[1]) && len(sample[0]) == len(c.cells)
 	c.certain = first == Counts || differsInWidth
-	var numbers []int
-	for _, cell := range c.cells {
-		if n, ok := lines.Natural([]byte(cell)); ok {
-			numbers = append(numbers, n)
-		}
-	}
+	numbers := naturals(c.cells)
 	fits := len(numbers) == len(c.cells) && mayBeCounts(numbers, c.certain) && numbers[0] <= maxNamed
 	if fits {
 		c.vertices = numbers[0]
@@ -63,7 +58,7 @@ func takeCounts(rows *delimited.Reader, first FirstRow) (*counts, error) {
 	return c, nil
 }
 
-func (c *counts) admits(name string) bool {
+func (c *counts) allowsVertex(name string) bool {
 	v, ok := lines.Natural([]byte(name))
 	return ok && v <= c.vertices
 }
@@ -85,23 +80,23 @@ func (c *counts) allows(rows [][]string) bool {
 		return false
 	}
 	return !slices.ContainsFunc(rows, func(row []string) bool {
-		return len(row) < 2 || !c.admits(row[0]) || !c.admits(row[1])
+		return len(row) < 2 || !c.allowsVertex(row[0]) || !c.allowsVertex(row[1])
 	})
 }
 
-// settle reports whether the row is counts, given the list that b now holds. If
+// confirm reports whether the row is counts, given the list that b now holds. If
 // so it adds the vertices that are in no edge.
-func (c *counts) settle(b *structure.Builder, found int, first FirstRow) (bool, error) {
-	stranger := ""
-	for e := structure.Element(0); int(e) < b.Size() && stranger == ""; e++ {
-		if name := b.Name(e); !c.admits(name) {
-			stranger = name
+func (c *counts) confirm(b *structure.Builder, found int, first FirstRow) (bool, error) {
+	unexpected := "" // a vertex that the counts do not allow
+	for e := structure.Element(0); int(e) < b.Size() && unexpected == ""; e++ {
+		if name := b.Name(e); !c.allowsVertex(name) {
+			unexpected = name
 		}
 	}
 	_, fromZero := b.Lookup("0")
 	_, hasLast := b.Lookup(strconv.Itoa(c.vertices))
 	if fromZero && hasLast {
-		stranger = strconv.Itoa(c.vertices)
+		unexpected = strconv.Itoa(c.vertices)
 	}
 	isListedBothWays := found == 2*c.edges && (c.certain || c.edges > c.vertices)
 	agrees := c.edges < 0 || found == c.edges || isListedBothWays
@@ -109,14 +104,14 @@ func (c *counts) settle(b *structure.Builder, found int, first FirstRow) (bool, 
 	beyond := len(c.cells) == 3 || c.edges > c.vertices
 	isAmbiguous := !c.certain && !beyond
 	switch {
-	case c.certain && stranger != "":
-		return false, c.fail("the row counts %d vertices, but there is also one named %.40q", c.vertices, stranger)
+	case c.certain && unexpected != "":
+		return false, c.fail("the row counts %d vertices, but there is also one named %.40q", c.vertices, unexpected)
 	case c.certain && !agrees:
 		return false, c.fail("the row counts %d edges, but %d follow", c.edges, found)
-	case stranger == "" && !agrees && beyond && found > 2:
+	case unexpected == "" && !agrees && beyond && found > 2:
 		b.Notef("the first row is read as an edge; it would count the edges if %d followed, but %d do", c.edges, found)
 		return false, nil
-	case stranger != "", !agrees, isAmbiguous && first == PreferEdge:
+	case unexpected != "", !agrees, isAmbiguous && first == PreferEdge:
 		return false, nil
 	case isAmbiguous:
 		return false, c.fail(option.Spell("the row may be an edge, or may count %d vertices and the %d edges below it; "+

@@ -1,6 +1,7 @@
 package graphfile
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -22,76 +23,70 @@ func ReadDIMACS(ctx context.Context, b *structure.Builder, text io.Reader, name 
 	if err != nil {
 		return err
 	}
-	g, arcs := newGraph(b), 0
+	g, hasArcs := newGraph(b), false
 	for in.Next() {
 		fields := in.Fields()
-		if len(fields) == 0 {
+		if len(fields) == 0 || isDIMACSComment(fields[0]) {
 			continue
 		}
 		switch kind := fields[0][0]; {
-		case kind == 'c' || kind == '%' || kind == '#':
 		case (kind == 'n' || kind == 'v') && len(fields) == 3:
-			v, err := vertex(in, fields[1], b.Size())
-			if err != nil {
-				return err
-			}
+			var v structure.Element
+			v, err = vertex(in, fields[1], b.Size())
 			g.ofVertices.get("label").add(uint32(v), string(fields[2]))
-		case kind == 'a':
-			arcs++
-			fallthrough
-		case kind == 'e':
-			fields = fields[1:]
-			fallthrough
+		case kind == 'a' || kind == 'e':
+			hasArcs = hasArcs || kind == 'a'
+			err = g.numberedEdge(in, fields[1:], kind == 'a')
 		default:
-			if err := g.numberedEdge(in, fields); err != nil {
-				return err
-			}
-			if arcs > 0 && arcs < g.edges.Len() {
-				return in.Errorf("the file mixes arcs and undirected edges")
-			}
+			err = g.numberedEdge(in, fields, false)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	if err := in.Err(); err != nil {
 		return err
 	}
 	// Some files count each undirected edge twice, and some list each twice.
-	if found := g.edges.Len(); found < announced && (arcs > 0 || 2*found != announced) {
+	if found := g.edges.Len(); found < announced && (hasArcs || 2*found != announced) {
 		return in.Errorf("the file ends after %d of its %d edges", found, announced)
-	}
-	if arcs == 0 {
-		g.edges.Undirected()
 	}
 	return g.finish(name)
 }
 
+// isDIMACSComment takes the start of a line.
+func isDIMACSComment(text []byte) bool { return text[0] == 'c' || text[0] == '%' || text[0] == '#' }
+
 // readProblemLine adds the vertices, and returns the number of edges to expect.
 func readProblemLine(in *lines.Reader, b *structure.Builder) (edges int, err error) {
-	for in.Next() {
-		if c := in.Text()[0]; c == 'c' || c == '%' || c == '#' {
-			continue
-		}
-		fields := in.Fields()
-		if len(fields) < 4 || string(fields[0]) != "p" || slices.Contains([]string{"cnf", "wcnf", "hs"}, string(fields[1])) {
-			break
-		}
-		first := 2
-		if string(fields[1]) == "ocr" && len(fields) > 4 { // two layers of vertices
-			first = 3
-		}
-		n, okVertices := lines.Natural(fields[first])
-		edges, okEdges := lines.Natural(fields[first+1])
-		if more, _ := lines.Natural(fields[2]); first == 3 {
-			n += more
-		}
-		if !okVertices || !okEdges {
-			break
-		}
-		return edges, numberVertices(in, b, n)
+	for in.Next() && isDIMACSComment(in.Text()) {
 	}
 	if err := in.Err(); err != nil {
 		return 0, err
 	}
+	fields := in.Fields()
+	if len(fields) >= 4 && string(fields[0]) == "p" {
+		problem, sizes := string(fields[1]), naturals(fields[2:])
+		if problem == "ocr" && len(sizes) > 2 { // two layers of vertices
+			sizes = []int{sizes[0] + sizes[1], sizes[2]}
+		}
+		if len(sizes) >= 2 && !slices.Contains([]string{"cnf", "wcnf", "hs"}, problem) {
+			return sizes[1], numberVertices(in, b, sizes[0])
+		}
+	}
 	return 0, in.Errorf(`expected a line such as "p edge 74 301", with the numbers of vertices and edges`)
+}
+
+// naturals reads fields up to the first that is no natural number.
+func naturals[T string | []byte](fields []T) (numbers []int) {
+	for _, field := range fields {
+		n, ok := lines.Natural([]byte(field))
+		if !ok {
+			break
+		}
+		numbers = append(numbers, n)
+	}
+	return numbers
 }
 
 func numberVertices(in *lines.Reader, b *structure.Builder, n int) error {
@@ -112,22 +107,19 @@ func vertex(in *lines.Reader, field []byte, n int) (structure.Element, error) {
 }
 
 // numberedEdge adds the edge between two numbered vertices, and its weights.
-func (g *graph) numberedEdge(in *lines.Reader, fields [][]byte) error {
+func (g *graph) numberedEdge(in *lines.Reader, fields [][]byte, directed bool) error {
 	if len(fields) < 2 || len(fields) > 5 {
 		return in.Errorf("expected an edge, but found %.40q", in.Text())
 	}
-	from, err := vertex(in, fields[0], g.Size())
-	if err != nil {
+	from, errFrom := vertex(in, fields[0], g.Size())
+	to, errTo := vertex(in, fields[1], g.Size())
+	if err := cmp.Or(errFrom, errTo); err != nil {
 		return err
 	}
-	to, err := vertex(in, fields[1], g.Size())
-	if err != nil {
-		return err
-	}
-	row := g.edges.Add(from, to)
+	row := addEdge(g.edges, from, to, directed)
 	for i, field := range fields[2:] {
-		if err := g.edges.Weight([...]string{Weight, Weight + "2", Weight + "3"}[i], structure.Number).SetRow(row,
-			string(field)); err != nil {
+		name := [...]string{Weight, Weight + "2", Weight + "3"}[i]
+		if err := g.edges.Weight(name, structure.Number).SetRow(row, string(field)); err != nil {
 			return in.Errorf("%v", err)
 		}
 	}

@@ -10,10 +10,6 @@ import (
 	"folearn/structure"
 )
 
-// maxDOTEdges limits the edges that statements between groups of vertices
-// multiply into, and the vertices that nested or repeated subgraphs list.
-const maxDOTEdges = 20_000_000
-
 // ReadDOT reads Graphviz's language, with the attributes of nodes and edges
 // and their defaults. In a file of several graphs, those are g1, g2, ..., and
 // the name of each vertex starts with that of its graph.
@@ -25,22 +21,10 @@ func ReadDOT(ctx context.Context, b *structure.Builder, text io.Reader, name str
 	if err != nil {
 		return err
 	}
-	r := &dotReader{dotLexer: dotLexer{Source: in}, graph: newGraph(b)}
-	graphs, anyDirected := r.countGraphs()
-	if !anyDirected {
-		r.edges.Undirected()
-	}
-	r.next()
-	for number := 1; r.kind != dotEnd || number == 1; number++ {
-		first := structure.Element(b.Size())
-		if graphs > 1 {
-			b.Element(graphName(number))
-			r.prefix = graphName(number) + "_"
-		}
-		r.readGraph(anyDirected)
-		for v := first + 1; graphs > 1 && int(v) < b.Size(); v++ {
-			b.Relation(PartOf, 2).Add(v, first)
-		}
+	r := &dotReader{dotLexer: dotLexer{Source: in}, graph: newGraph(b), named: map[dotName]*dotScope{}}
+	r.many = r.hasManyGraphs()
+	for r.next(); r.kind != dotEnd || r.graphs == 0; {
+		r.readGraph()
 	}
 	if err := cmp.Or(r.Err(name), ctx.Err()); err != nil {
 		return err
@@ -48,64 +32,56 @@ func ReadDOT(ctx context.Context, b *structure.Builder, text io.Reader, name str
 	return r.finish(name)
 }
 
-// countGraphs counts the graphs ahead, and reports whether any is directed.
-func (l dotLexer) countGraphs() (graphs int, anyDirected bool) {
+// hasManyGraphs reports whether anything follows the first graph. It reads ahead on a copy of the lexer.
+func (l dotLexer) hasManyGraphs() bool {
 	depth := 0
 	for l.next(); l.kind != dotEnd; l.next() {
-		switch {
-		case l.kind == '{':
+		if l.kind == '{' {
 			depth++
-		case l.kind == '}':
+		} else if l.kind == '}' && depth > 1 {
 			depth--
-		case depth == 0 && (l.is("graph") || l.is("digraph")):
-			graphs, anyDirected = graphs+1, anyDirected || l.is("digraph")
+		} else if l.take('}') {
+			return l.kind != dotEnd
 		}
 	}
-	return graphs, anyDirected
+	return false
 }
 
 type dotReader struct {
 	dotLexer
 	*graph
-	multiplied int // see maxDOTEdges
 
-	// Of the graph in hand:
-	prefix   string
+	// Of the current graph:
 	directed bool
-	both     bool                                   // its edges are undirected, but the relation is not
+	named    map[dotName]*dotScope
 	strict   map[[2]structure.Element]structure.Row // nil if edges may repeat
 }
+
+type vertices = []structure.Element
 
 // dotValue is an attribute. Of several with one name, the last counts.
 type dotValue struct{ name, value string }
 
+// dotDefaults are the attributes that new nodes and edges get.
 type dotDefaults struct{ node, edge []dotValue }
 
 // dotScope is a graph or subgraph. One with a name may be opened again within the same parent, and then still has
 // its members and the defaults that it set.
 type dotScope struct {
 	depth   int
-	named   map[string]*dotScope
 	own     dotDefaults
-	members []structure.Element
+	members vertices
 }
 
-// child returns the subgraph with this name. Each one without a name is new.
-func (s *dotScope) child(name string) *dotScope {
-	if known := s.named[name]; known != nil {
-		return known
-	}
-	child := &dotScope{depth: s.depth + 1}
-	if name != "" {
-		if s.named == nil {
-			s.named = map[string]*dotScope{}
-		}
-		s.named[name] = child
-	}
-	return child
+// dotName identifies a subgraph.
+type dotName struct {
+	parent *dotScope
+	name   string
 }
 
-func (r *dotReader) readGraph(anyDirected bool) {
+func (r *dotReader) readGraph() {
+	r.startGraph()
+	defer r.endGraph()
 	r.strict = nil
 	if r.is("strict") {
 		r.strict = map[[2]structure.Element]structure.Row{}
@@ -115,7 +91,6 @@ func (r *dotReader) readGraph(anyDirected bool) {
 	if !r.directed && !r.is("graph") {
 		r.expected("graph or digraph")
 	}
-	r.both = anyDirected && !r.directed
 	r.next()
 	if r.isName() {
 		r.next()
@@ -125,7 +100,7 @@ func (r *dotReader) readGraph(anyDirected bool) {
 
 // statements reads a list in braces, and returns the vertices that it mentions
 // unless it is a whole graph.
-func (r *dotReader) statements(defaults dotDefaults, scope *dotScope) (mentioned []structure.Element) {
+func (r *dotReader) statements(defaults dotDefaults, scope *dotScope) (mentioned vertices) {
 	if scope.depth > maxDepth {
 		r.Fail(r.start, "subgraphs are nested more than %d deep", maxDepth)
 	} else if !r.take('{') {
@@ -177,7 +152,7 @@ func (r *dotReader) override(older, newer []dotValue) (kept []dotValue) {
 	if len(newer) == 0 {
 		return older
 	}
-	r.multiply(len(older))
+	r.allow(len(older))
 	seen := map[string]bool{}
 	for _, v := range slices.Backward(slices.Concat(older, newer)) {
 		if !seen[v.name] {
@@ -201,9 +176,7 @@ func (cs *columns) addAll(key uint32, defaults, values []dotValue) {
 
 // statement reads groups of vertices with edges between them, or just one, and
 // appends them to mentioned.
-func (r *dotReader) statement(
-	mentioned []structure.Element, defaults dotDefaults, scope *dotScope,
-) []structure.Element {
+func (r *dotReader) statement(mentioned vertices, defaults dotDefaults, scope *dotScope) vertices {
 	isSubgraph := r.kind == '{' || r.is("subgraph")
 	bounds := append(make([]int, 0, 4), len(mentioned))
 	for {
@@ -218,23 +191,21 @@ func (r *dotReader) statement(
 		r.next()
 	}
 	values := r.values(make([]dotValue, 0, 8))
-	if len(bounds) == 2 && !isSubgraph {
-		vertices := mentioned[bounds[0]:]
-		r.multiply(max(len(vertices)-1, 0) * len(values))
-		for i := 0; i < len(vertices) && r.Fault == nil; i++ {
-			r.ofVertices.addAll(uint32(vertices[i]), nil, values)
+	if listed := mentioned[bounds[0]:]; len(bounds) == 2 && !isSubgraph && r.allow(len(listed)*len(values)) {
+		for _, v := range listed {
+			r.ofVertices.addAll(uint32(v), nil, values)
 		}
 	}
-	for i := 2; i < len(bounds) && r.Fault == nil; i++ {
+	for i := 2; i < len(bounds); i++ {
 		r.connect(mentioned[bounds[i-2]:bounds[i-1]], mentioned[bounds[i-1]:bounds[i]], defaults.edge, values)
 	}
 	return mentioned
 }
 
 // group appends the vertices of a subgraph, or of a list with commas.
-func (r *dotReader) group(vertices []structure.Element, defaults dotDefaults, scope *dotScope) []structure.Element {
+func (r *dotReader) group(mentioned vertices, defaults dotDefaults, scope *dotScope) vertices {
 	if r.kind == '{' || r.is("subgraph") {
-		return append(vertices, r.subgraph(defaults, scope)...)
+		return append(mentioned, r.subgraph(defaults, scope)...)
 	}
 	for more := true; more; more = r.take(',') {
 		name := r.takeName()
@@ -247,16 +218,15 @@ func (r *dotReader) group(vertices []structure.Element, defaults dotDefaults, sc
 		}
 		known := r.Size()
 		e := r.Element(r.prefix + name)
-		vertices = append(vertices, e)
-		if int(e) >= known {
+		mentioned = append(mentioned, e)
+		if int(e) >= known && r.allow(len(defaults.node)) {
 			r.ofVertices.addAll(uint32(e), defaults.node, nil)
-			r.countDefaults(len(defaults.node))
 		}
 	}
-	return vertices
+	return mentioned
 }
 
-func (r *dotReader) subgraph(defaults dotDefaults, scope *dotScope) []structure.Element {
+func (r *dotReader) subgraph(defaults dotDefaults, scope *dotScope) vertices {
 	name := ""
 	if r.is("subgraph") {
 		r.next()
@@ -264,32 +234,27 @@ func (r *dotReader) subgraph(defaults dotDefaults, scope *dotScope) []structure.
 			name = r.takeName()
 		}
 	}
-	inner := scope.child(name)
+	inner := cmp.Or(r.named[dotName{scope, name}], &dotScope{depth: scope.depth + 1})
+	if name != "" { // each one without a name is new
+		r.named[dotName{scope, name}] = inner
+	}
 	members := append(r.statements(defaults, inner), inner.members...)
-	r.multiply(len(members))
+	r.allow(len(members))
 	slices.Sort(members)
 	inner.members = slices.Compact(members)
 	return inner.members
 }
 
-func (r *dotReader) multiply(n int) {
-	r.multiplied += n
-	if r.multiplied > maxDOTEdges {
-		r.Fail(r.start, "groups of vertices stand for more than %d edges, members and values", maxDOTEdges)
-	}
-}
-
-func (r *dotReader) countDefaults(n int) {
-	if err := r.applyDefaults(n); err != nil {
+// allow accounts for n items that the file implies, and reports whether to go on.
+func (r *dotReader) allow(n int) bool {
+	if err := r.imply(n, len(r.Text)); err != nil {
 		r.Fail(r.start, "%v", err)
 	}
+	return r.Fault == nil
 }
 
-func (r *dotReader) connect(from, to []structure.Element, defaults, values []dotValue) {
-	pairs := len(from) * len(to)
-	r.multiply(max(pairs-1, 0) * (1 + len(values)))
-	r.countDefaults(pairs * len(defaults))
-	if r.Fault != nil {
+func (r *dotReader) connect(from, to vertices, defaults, values []dotValue) {
+	if !r.allow(len(from) * len(to) * (1 + len(defaults) + len(values))) {
 		return
 	}
 	for _, u := range from {
@@ -298,23 +263,15 @@ func (r *dotReader) connect(from, to []structure.Element, defaults, values []dot
 			if !r.directed {
 				pair = [2]structure.Element{min(u, v), max(u, v)}
 			}
-			r.addEdge(pair, defaults, values)
-			if r.both && u != v {
-				r.addEdge([2]structure.Element{pair[1], pair[0]}, defaults, values)
+			if row, repeated := r.strict[pair]; repeated {
+				r.ofEdges.addAll(uint32(row), nil, values)
+				continue
+			}
+			row := addEdge(r.edges, u, v, r.directed)
+			r.ofEdges.addAll(uint32(row), defaults, values)
+			if r.strict != nil {
+				r.strict[pair] = row
 			}
 		}
 	}
-}
-
-func (r *dotReader) addEdge(pair [2]structure.Element, defaults, values []dotValue) {
-	row, repeated := r.strict[pair]
-	if !repeated {
-		row = r.edges.Add(pair[:]...)
-		if r.strict != nil {
-			r.strict[pair] = row
-		}
-	} else {
-		defaults = nil
-	}
-	r.ofEdges.addAll(uint32(row), defaults, values)
 }

@@ -24,6 +24,14 @@ type dotLexer struct {
 	start int
 }
 
+// at returns the next byte, or 0 at the end.
+func (l *dotLexer) at() byte {
+	if l.Pos < len(l.Text) {
+		return l.Text[l.Pos]
+	}
+	return 0
+}
+
 func (l *dotLexer) skipLayout() {
 	for l.Pos < len(l.Text) {
 		switch rest := l.Text[l.Pos:]; {
@@ -45,6 +53,8 @@ func (l *dotLexer) skipLayout() {
 	}
 }
 
+func isDigit(c byte) bool { return c-'0' <= 9 }
+
 func isDOTLetter(c byte) bool { return c|0x20-'a' < 26 || c == '_' || c >= 0x80 }
 
 func (l *dotLexer) next() {
@@ -54,13 +64,13 @@ func (l *dotLexer) next() {
 	case rest == "":
 		l.kind, l.token = dotEnd, ""
 	case isDOTLetter(rest[0]):
-		for l.Pos < len(l.Text) && (isDOTLetter(l.Text[l.Pos]) || l.Text[l.Pos]-'0' <= 9) {
+		for isDOTLetter(l.at()) || isDigit(l.at()) {
 			l.Pos++
 		}
 		l.token = l.Since(l.start)
 	case strings.HasPrefix(rest, "--") || strings.HasPrefix(rest, "->"):
 		l.kind, l.token, l.Pos = dotEdge, rest[:2], l.Pos+2
-	case rest[0]-'0' <= 9 || rest[0] == '.' || rest[0] == '-':
+	case isDigit(rest[0]) || rest[0] == '.' || rest[0] == '-':
 		l.numeral()
 	case rest[0] == '"':
 		l.kind, l.token = dotString, l.quoted()
@@ -75,49 +85,48 @@ func (l *dotLexer) next() {
 }
 
 func (l *dotLexer) numeral() {
-	for l.Pos++; l.Pos < len(l.Text) && (l.Text[l.Pos]-'0' <= 9 || l.Text[l.Pos] == '.'); {
+	for l.Pos++; isDigit(l.at()) || l.at() == '.'; {
 		l.Pos++
 	}
 	l.token = l.Text[l.start:l.Pos]
-	letterFollows := l.Pos < len(l.Text) && isDOTLetter(l.Text[l.Pos]) // Graphviz would split the name in two
+	letterFollows := isDOTLetter(l.at()) // Graphviz would split the name in two
 	if letterFollows || strings.Count(l.token, ".") > 1 || strings.Trim(l.token, "-.") == "" {
 		l.Fail(l.start, "a name that starts like the number %.40q needs quotes", l.token)
 	}
 }
 
-// quoted reads strings that are joined by +, and undoes the only escapes that the language has.
+// quoted reads strings that are joined by +.
 func (l *dotLexer) quoted() string {
-	var parts []string
-	for {
-		start := l.Pos + 1
-		for l.Pos++; l.Pos < len(l.Text) && l.Text[l.Pos] != '"'; l.Pos++ {
-			if l.Text[l.Pos] == '\\' {
-				l.Pos++
-			}
-		}
-		if l.Pos >= len(l.Text) {
-			l.Fail(start, "this string is never closed")
-			return ""
-		}
-		part := l.Since(start)
-		if strings.Contains(part, `\`) {
-			part = dotEscapes.Replace(part)
-		}
-		l.Pos = min(l.Pos+1, len(l.Text))
+	parts := []string{l.quotedPart()}
+	for l.skipLayout(); l.at() == '+'; l.skipLayout() {
+		l.Pos++
 		l.skipLayout()
-		if !strings.HasPrefix(l.Text[l.Pos:], "+") {
-			if parts == nil {
-				return part
-			}
-			return strings.Join(append(parts, part), "")
-		}
-		parts, l.Pos = append(parts, part), l.Pos+1
-		l.skipLayout()
-		if !strings.HasPrefix(l.Text[l.Pos:], `"`) {
+		if l.at() != '"' {
 			l.Fail(l.Pos, "expected a string after +")
-			return ""
+		}
+		parts = append(parts, l.quotedPart())
+	}
+	return strings.Join(parts, "")
+}
+
+// quotedPart reads one string, and undoes the only escapes that the language has.
+func (l *dotLexer) quotedPart() string {
+	start, hasEscapes := l.Pos+1, false
+	for l.Pos++; l.Pos < len(l.Text); l.Pos++ {
+		switch l.Text[l.Pos] {
+		case '\\':
+			l.Pos, hasEscapes = l.Pos+1, true
+		case '"':
+			l.Pos++
+			text := strings.TrimSuffix(l.Since(start), `"`)
+			if hasEscapes {
+				return dotEscapes.Replace(text)
+			}
+			return text
 		}
 	}
+	l.Fail(start-1, "this string is never closed")
+	return ""
 }
 
 func (l *dotLexer) html() string {
@@ -128,9 +137,8 @@ func (l *dotLexer) html() string {
 		case '>':
 			depth--
 			if depth == 0 {
-				text := l.Since(l.start + 1)
-				l.Pos = min(l.Pos+1, len(l.Text))
-				return text
+				l.Pos++
+				return strings.TrimSuffix(l.Since(l.start+1), ">")
 			}
 		}
 	}

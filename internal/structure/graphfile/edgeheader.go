@@ -47,7 +47,8 @@ func findEdgeHeader(b *structure.Builder, sample [][]string, given delimited.Hea
 	named := -1
 	for i, row := range sample[:min(len(sample), maxHeaderRows)] {
 		from, to, ok := EdgeColumns(row)
-		if ok && (i == 0 || !h.isEdge(sample[i:]) && !h.isEdge(sample)) {
+		mayBeHeader := i == 0 || !h.isEdge(sample[i:]) && !h.isEdge(sample)
+		if ok && mayBeHeader {
 			named, h = i, edgeHeader{i + 1, row, from, to}
 			break
 		}
@@ -59,7 +60,7 @@ func findEdgeHeader(b *structure.Builder, sample [][]string, given delimited.Hea
 		}
 	}
 	for i, row := range sample[:h.height] {
-		if i != named && (h.height > 1 || !h.namesEnds(sample)) {
+		if i != named && (h.height > 1 || !h.isSurelyHeader(sample)) {
 			b.Notef("the row %.60q is taken for a header, not an edge", strings.Join(row, ", "))
 		}
 	}
@@ -80,17 +81,20 @@ func (h edgeHeader) startsWithNames(rows [][]string) bool {
 	aboveUnits := !isEdge && len(rows) > 2 && len(wordsAboveNumbers(rows[1:])) > 0 && !h.isEdge(rows[1:])
 	return delimited.Hints{
 		IsName: func(column int, _ string) bool {
-			return aboveUnits || column != h.from && column != h.to && slices.Contains(words, column)
+			isEnd := column == h.from || column == h.to
+			return aboveUnits || !isEnd && slices.Contains(words, column)
 		},
 		IsData: func(int, string) bool { return isEdge },
 	}.IsHeader(rows)
 }
 
-// namesEnds reports whether a first row that passes for a header leaves no room for doubt.
-func (h edgeHeader) namesEnds(rows [][]string) bool {
+// isSurelyHeader reports whether a first row that passes for a header leaves no room for doubt.
+func (h edgeHeader) isSurelyHeader(rows [][]string) bool {
 	words := wordsAboveNumbers(rows)
-	return len(words) > 0 && !h.isEdge(rows) &&
-		(words[0] <= max(h.from, h.to) || slices.ContainsFunc(rows[0], delimited.IsUsualName))
+	if len(words) == 0 || h.isEdge(rows) {
+		return false
+	}
+	return words[0] <= max(h.from, h.to) || slices.ContainsFunc(rows[0], delimited.IsUsualName)
 }
 
 // ends returns the names of a row's vertices.

@@ -54,7 +54,7 @@ func ReadEdgeList(
 	if err := list.read(ctx); err != nil || held == nil {
 		return err
 	}
-	if isCounts, err := held.settle(b, list.edges.Len(), first); isCounts || err != nil {
+	if isCounts, err := held.confirm(b, list.edges.Len(), first); isCounts || err != nil {
 		return err
 	}
 	cells := make([][]byte, rows.Width())
@@ -82,19 +82,10 @@ type edgeList struct {
 	elements []structure.Element
 }
 
-func (l *edgeList) read(ctx context.Context) (err error) {
-	keys := []int{l.from, l.to}
-	if l.names != nil && l.names[0] == "" { // R and pandas write row numbers there
-		keys = append(keys, 0)
-	}
-	l.weights, err = addWeights(l.b, l.rows, columnNames(l.names, l.rows.Width(), Weight, keys...),
-		l.rows.Sample()[l.height:])
-	if len(l.weights) > 0 && l.names == nil && l.weights[0].Kind == structure.Text &&
-		l.rows.Separator() == delimited.Blanks {
-		l.b.Note("the third word of each row is read as the edge's weight; if names hold blanks, separate the columns " +
-			"by commas or tabs")
-	}
-	l.columns = findEnds(l.b, l.edgeHeader, l.rows.Sample()[l.height:])
+func (l *edgeList) read(ctx context.Context) error {
+	sample := l.rows.Sample()[l.height:]
+	err := l.addWeights(sample)
+	l.columns = findEnds(l.b, l.edgeHeader, sample)
 	l.kind = slices.IndexFunc(l.names, func(name string) bool { return strings.EqualFold(name, "type") })
 	for err == nil && l.rows.Next() {
 		if err = l.add(l.rows.Cells()); err == nil && len(l.ends) >= 256 {
@@ -118,10 +109,20 @@ func (l *edgeList) add(cells [][]byte) error {
 	case from == nil || to == nil:
 		l.addIncomplete(cells, from, to)
 		return nil
-	case l.kind >= 0 && bytes.EqualFold(cells[l.kind], []byte("undirected")) && !bytes.Equal(from, to):
-		return cmp.Or(l.addEdge(cells, from, to), l.addEdge(cells, to, from))
 	}
-	return l.addEdge(cells, from, to)
+	row := structure.Row(l.edges.Len() + len(l.ends)/2)
+	if l.kind >= 0 && bytes.EqualFold(cells[l.kind], []byte("undirected")) {
+		l.edges.UndirectedRow(row)
+	}
+	for _, w := range l.weights {
+		if err := w.set(l.rows, string(cells[w.column]), row); err != nil {
+			return err
+		}
+	}
+	l.text = append(append(l.text, from...), to...)
+	both := l.text[len(l.text)-len(from)-len(to):]
+	l.ends = append(l.ends, both[:len(from)], both[len(from):])
+	return nil
 }
 
 // addIncomplete adds the one vertex of a row that lacks an end. If the end is empty
@@ -141,18 +142,6 @@ func (l *edgeList) addIncomplete(cells [][]byte, from, to []byte) {
 	if len(name) > 0 {
 		l.b.ElementBytes(name)
 	}
-}
-
-func (l *edgeList) addEdge(cells [][]byte, from, to []byte) error {
-	for _, w := range l.weights {
-		if err := w.set(l.rows, string(cells[w.column]), structure.Row(l.edges.Len()+len(l.ends)/2)); err != nil {
-			return err
-		}
-	}
-	l.text = append(append(l.text, from...), to...)
-	both := l.text[len(l.text)-len(from)-len(to):]
-	l.ends = append(l.ends, both[:len(from)], both[len(from):])
-	return nil
 }
 
 func (l *edgeList) flush() {
@@ -177,22 +166,37 @@ type weightColumn struct {
 	values *structure.AttributeBuilder
 }
 
-func addWeights(
-	b *structure.Builder, rows *delimited.Reader, names []string, sample [][]string,
-) ([]weightColumn, error) {
-	var weights []weightColumn
-	for i, name := range names {
-		if name == "" {
+// addWeights makes an attribute of each further column. It is named by the
+// header or else weight, with a number if that name is taken.
+func (l *edgeList) addWeights(sample [][]string) error {
+	taken := map[string]int{}
+	for i := range l.rows.Width() {
+		name := Weight
+		if i < len(l.names) {
+			name = l.names[i]
+		}
+		hasRowNumbers := i == 0 && name == "" // as R and pandas write them
+		if i == l.from || i == l.to || hasRowNumbers {
 			continue
 		}
-		spelling, err := table.InferSpelling(sampleColumn(sample, i), rows.Separator() == ';')
-		if err != nil {
-			return nil, rows.Errorf("%s: %v", name, err)
+		name = cmp.Or(name, Weight)
+		for base := name; taken[name] > 0; name = base + strconv.Itoa(taken[base]) {
+			taken[base]++
 		}
-		spelling.Note(b, name)
-		weights = append(weights, weightColumn{spelling, i, b.Relation(Edges, 2).Weight(name, spelling.Kind)})
+		taken[name] = 1
+		spelling, err := table.InferSpelling(sampleColumn(sample, i), l.rows.Separator() == ';')
+		if err != nil {
+			return l.rows.Errorf("%s: %v", name, err)
+		}
+		spelling.Note(l.b, name)
+		l.weights = append(l.weights, weightColumn{spelling, i, l.edges.Weight(name, spelling.Kind)})
 	}
-	return weights, nil
+	hasThirdWord := len(l.weights) > 0 && l.weights[0].Kind == structure.Text
+	if hasThirdWord && l.names == nil && l.rows.Separator() == delimited.Blanks {
+		l.b.Note("the third word of each row is read as the edge's weight; " +
+			"if names hold blanks, separate the columns by commas or tabs")
+	}
+	return nil
 }
 
 func (w weightColumn) set(rows *delimited.Reader, cell string, row structure.Row) error {
@@ -213,24 +217,4 @@ func sampleColumn(sample [][]string, i int) (cells []string) {
 		}
 	}
 	return cells
-}
-
-// columnNames returns distinct names for the columns: those of the header,
-// which may be nil, or else fallback, fallback2, ... The keys get "".
-func columnNames(header []string, width int, fallback string, keys ...int) []string {
-	names, taken := make([]string, width), map[string]int{}
-	for i := range names {
-		if slices.Contains(keys, i) {
-			continue
-		}
-		name := fallback
-		if i < len(header) && header[i] != "" {
-			name = header[i]
-		}
-		for base := name; taken[name] > 0; name = base + strconv.Itoa(taken[base]) {
-			taken[base]++
-		}
-		names[i], taken[name] = name, 1
-	}
-	return names
 }

@@ -25,7 +25,7 @@ func ReadGML(ctx context.Context, b *structure.Builder, text io.Reader, name str
 	if err != nil {
 		return err
 	}
-	r := &gmlReader{Source: in, graph: newGraph(b), nodes: map[string]structure.Element{}}
+	r := &gmlReader{Source: in, graph: newGraph(b), nodes: map[string]structure.Element{}, uses: map[string]int{}}
 	found := false
 	r.pairs(0, func(key, value string) {
 		switch {
@@ -57,13 +57,13 @@ type gmlReader struct {
 	ids, labels cells.List
 	ends        cells.List     // two ids for each edge
 	offsets     []int          // of each edge
-	uses        map[string]int // of each key, in the node or edge in hand
+	uses        map[string]int // of each key, in the current node or edge
 }
 
 func (r *gmlReader) readGraph() {
 	directed := false
 	r.pairs(1, func(key, value string) {
-		r.uses = map[string]int{}
+		clear(r.uses)
 		switch {
 		case key == "node" && value == "[":
 			r.readNode()
@@ -81,7 +81,8 @@ func (r *gmlReader) readGraph() {
 }
 
 func (r *gmlReader) readNode() {
-	start, e, id, label := r.Pos, structure.Element(r.ids.Len()), "", ""
+	start, e := r.Pos, structure.Element(r.ids.Len())
+	var id, label string
 	r.pairs(2, func(key, value string) {
 		if key == "id" && value != "[" {
 			id = cmp.Or(id, gmlText(value))
@@ -90,7 +91,7 @@ func (r *gmlReader) readNode() {
 		if key == "label" && value != "[" {
 			label = cmp.Or(label, gmlText(value))
 		}
-		r.addValue(&r.ofVertices, uint32(e), key, value, 2)
+		r.addValue(r.ofVertices, uint32(e), key, value, 2)
 	})
 	if _, taken := r.nodes[id]; id == "" || taken {
 		r.Fail(start, "the node needs an id of its own")
@@ -106,7 +107,7 @@ func (r *gmlReader) readEdge() {
 	r.pairs(2, func(key, value string) {
 		switch i := slices.Index([]string{"source", "target", "id", "key"}, key); {
 		case i < 0 || value == "[":
-			r.addValue(&r.ofEdges, row, key, value, 2)
+			r.addValue(r.ofEdges, row, key, value, 2)
 		case i < len(ends):
 			ends[i] = cmp.Or(ends[i], gmlText(value))
 		}
@@ -125,9 +126,7 @@ func (r *gmlReader) addValue(cs *columns, key uint32, name, value string, depth 
 		name += "_" + strconv.Itoa(r.uses[name])
 	}
 	c, text := cs.get(name), gmlText(value)
-	if isQuoted := value[0] == '"'; isQuoted && !c.category {
-		c.category = structure.IsNumber(text)
-	}
+	c.isText = c.isText || value[0] == '"' && structure.IsNumber(text) // a number in quotes is a code
 	c.add(key, text)
 }
 
@@ -150,11 +149,13 @@ func (r *gmlReader) addVertices() {
 func (r *gmlReader) addEdges() {
 	var ends [2]structure.Element
 	for i, id := range r.ends.All() {
-		var ok bool
-		if ends[i%2], ok = r.nodes[id]; !ok {
+		e, ok := r.nodes[id]
+		if !ok {
 			r.Fail(r.offsets[i/2], "the edge's %s %.40q is no node's id", [...]string{"source", "target"}[i%2], id)
 			return
-		} else if i%2 == 1 {
+		}
+		ends[i%2] = e
+		if i%2 == 1 {
 			r.edges.Add(ends[:]...)
 		}
 	}

@@ -18,47 +18,32 @@ import (
 // the vertices g1_0, g1_1, ...
 func ReadGraph6(ctx context.Context, b *structure.Builder, text io.Reader, name string) error {
 	in := lines.NewReader(ctx, text, name)
-	edges := b.Relation(Edges, 2)
-	var line []byte
-	for count, more := 1, in.Next(); more; count++ {
-		line = append(line[:0], in.Text()...)
+	g := newGraph(b)
+	var current []byte
+	for more := in.Next(); more; {
+		current = append(current[:0], in.Text()...)
 		at := in.Line()
 		more = in.Next()
-		g, err := parseGraph6(line)
-		if err == nil && b.Size()+g.order > maxNamed {
+		line, err := parseGraph6(current)
+		if err == nil && b.Size()+line.order > maxNamed {
 			err = fmt.Errorf("the graphs have more than %d vertices", maxNamed)
 		}
 		if err != nil {
 			return fmt.Errorf("%s:%d: %w", name, at, err)
 		}
-		first := addMember(b, count, count > 1 || more, g.order)
-		g.edges(func(from, to int) {
-			edges.Add(first+structure.Element(from), first+structure.Element(to))
-			if g.kind != '&' {
-				edges.Add(first+structure.Element(to), first+structure.Element(from))
-			}
+		g.many = g.many || more
+		g.startGraph()
+		first := structure.Element(b.Size())
+		for v := range line.order {
+			b.Element(g.prefix + strconv.Itoa(v))
+		}
+		line.edges(func(from, to int) {
+			addEdge(g.edges, first+structure.Element(from), first+structure.Element(to), line.kind == '&')
 		})
+		g.endGraph()
 	}
 	return in.Err()
 }
-
-// addMember adds the vertices of a graph, and returns the first.
-func addMember(b *structure.Builder, number int, ofMany bool, order int) structure.Element {
-	var prefix string
-	var whole structure.Element
-	if ofMany {
-		whole, prefix = b.Element(graphName(number)), graphName(number)+"_"
-	}
-	first := structure.Element(b.Size())
-	for v := range order {
-		if e := b.Element(prefix + strconv.Itoa(v)); ofMany {
-			b.Relation(PartOf, 2).Add(e, whole)
-		}
-	}
-	return first
-}
-
-func graphName(number int) string { return "g" + strconv.Itoa(number) }
 
 // graph6 is one line. Gonum's decoders would ask about every pair of vertices
 // through an interface, and lack sparse6.
@@ -97,8 +82,8 @@ func parseGraph6(line []byte) (g graph6, err error) {
 		cells = g.order * g.order
 	}
 	if g.kind != ':' && g.order <= maxNamed && len(g.data) != (cells+5)/6 {
-		return g, fmt.Errorf("a graph of %d vertices needs %d characters after its size, not %d", g.order,
-			(cells+5)/6, len(g.data))
+		return g, fmt.Errorf("a graph of %d vertices needs %d characters after its size, not %d",
+			g.order, (cells+5)/6, len(g.data))
 	}
 	return g, nil
 }

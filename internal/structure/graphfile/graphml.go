@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 
 	"folearn/internal/files"
@@ -19,7 +18,7 @@ import (
 // graphMLKey declares an attribute.
 type graphMLKey struct {
 	name, domain string
-	category     bool
+	isText       bool
 	boolean      bool
 	fallback     string
 	relation     string // set where the key stands for a relation; see namespace
@@ -28,33 +27,24 @@ type graphMLKey struct {
 // graphMLItem is an open node or edge, or one graph of many.
 type graphMLItem struct {
 	kind string
-	key  uint32 // its element or row
-	set  map[*graphMLKey]bool
+	key  uint32               // its element or row
+	set  map[*graphMLKey]bool // the keys with a default that it has given a value
 	into *columns
 }
 
 type graphMLReader struct {
 	*graph
 	in          *xmldoc.Reader
-	text, label []byte // of the value in hand
+	text, label []byte // of the current value
 	keys        map[string]*graphMLKey
 	defaults    []*graphMLKey
 
 	open       []graphMLItem
-	undirected []bool // the edgedefault of each open graph
-	graphs     int    // at the top, so far
-	many       bool   // there are several, so that each is an element
-	prefix     string // of the names of vertices
-	mixed      map[*edgeSet][]mixedEdge
-	sets       map[string]*edgeSet
+	directed   []bool // the edgedefault of each open graph
+	size       int    // of the file
+	byRelation map[string]*columns
 	declared   []bool            // by element
 	names      map[string]string // by id, of the nodes that are not named by theirs
-}
-
-// mixedEdge is kept until it is known whether all edges are undirected.
-type mixedEdge struct {
-	from, to   structure.Element
-	undirected bool
 }
 
 // ReadGraphML reads GraphML. Vertices are named by their ids. Nested graphs
@@ -66,10 +56,11 @@ func ReadGraphML(ctx context.Context, b *structure.Builder, text io.Reader, name
 	if err != nil {
 		return err
 	}
-	r := &graphMLReader{graph: newGraph(b), in: xmldoc.NewReader(data), keys: map[string]*graphMLKey{}}
-	r.mixed = map[*edgeSet][]mixedEdge{}
-	r.sets = map[string]*edgeSet{Edges: r.edgeSet}
-	r.many, r.names = hasManyGraphs(data), map[string]string{}
+	r := &graphMLReader{
+		graph: newGraph(b), in: xmldoc.NewReader(data), size: len(data),
+		keys: map[string]*graphMLKey{}, names: map[string]string{},
+	}
+	r.many, r.byRelation = hasManyGraphs(data), map[string]*columns{Edges: r.ofEdges}
 	for r.in.Next() {
 		switch r.in.Kind {
 		case xmldoc.Start:
@@ -84,10 +75,7 @@ func ReadGraphML(ctx context.Context, b *structure.Builder, text io.Reader, name
 	if err := r.in.Err(name); err != nil {
 		return err
 	}
-	for set, edges := range r.mixed {
-		set.settleDirections(edges)
-	}
-	if len(r.others) > 0 && r.edges.Len() == 0 {
+	if len(r.ofOthers) > 0 && r.edges.Len() == 0 {
 		b.RemoveRelation(Edges, 2)
 	}
 	return r.finish(name)
@@ -124,7 +112,7 @@ func (r *graphMLReader) start() error {
 	case "key":
 		r.key()
 	case "graph":
-		return r.startGraph()
+		return r.openGraph()
 	case "node":
 		return r.node(r.in.Attr("id"))
 	case "edge":
@@ -139,45 +127,44 @@ func (r *graphMLReader) start() error {
 	return nil
 }
 
-func (r *graphMLReader) startGraph() error {
-	if len(r.undirected) == maxDepth {
+func (r *graphMLReader) openGraph() error {
+	if len(r.directed) == maxDepth {
 		return fmt.Errorf("graphs are nested more than %d deep", maxDepth)
 	}
-	if len(r.undirected) == 0 {
-		r.graphs++
+	if len(r.directed) == 0 {
+		r.startGraph()
 		if r.many {
-			r.prefix = graphName(r.graphs) + "_"
-			e := r.Element(graphName(r.graphs))
-			r.open = append(r.open, graphMLItem{kind: "graph", key: uint32(e), into: &r.ofVertices})
+			r.open = append(r.open, graphMLItem{kind: "graph", key: uint32(r.whole), into: r.ofVertices})
 		}
 	}
-	r.undirected = append(r.undirected, r.in.Attr("edgedefault") != "directed")
+	r.directed = append(r.directed, r.in.Attr("edgedefault") == "directed")
 	return nil
 }
 
 func (r *graphMLReader) end() error {
 	switch r.in.Name.Local {
 	case "graph":
-		r.undirected = r.undirected[:len(r.undirected)-1]
-		if len(r.undirected) > 0 || !r.many {
-			break
+		r.directed = r.directed[:len(r.directed)-1]
+		if len(r.directed) == 0 && r.many {
+			r.endGraph()
+			return r.closeItem()
 		}
-		whole := structure.Element(r.open[len(r.open)-1].key)
-		for v := whole + 1; int(v) < r.Size(); v++ {
-			r.Relation(PartOf, 2).Add(v, whole)
-		}
-		fallthrough
 	case "node", "edge":
-		item := r.open[len(r.open)-1]
-		for _, key := range r.defaults {
-			if !item.set[key] && (key.domain == item.kind || key.domain == "all") {
-				r.set(key, key.fallback)
-			}
-		}
-		r.open = r.open[:len(r.open)-1]
-		return r.applyDefaults(len(r.defaults))
+		return r.closeItem()
 	}
 	return nil
+}
+
+// closeItem gives the innermost item the defaults of the keys that it has not set.
+func (r *graphMLReader) closeItem() error {
+	item := r.open[len(r.open)-1]
+	for _, key := range r.defaults {
+		if !item.set[key] && (key.domain == item.kind || key.domain == "all") {
+			r.set(key, key.fallback)
+		}
+	}
+	r.open = r.open[:len(r.open)-1]
+	return r.imply(len(r.defaults), r.size)
 }
 
 // isStart reports whether the current token starts an element of that name.
@@ -189,11 +176,11 @@ func (r *graphMLReader) key() {
 	id := r.in.Attr("id")
 	key := &graphMLKey{
 		name: cmp.Or(r.in.Attr("attr.name"), id), domain: cmp.Or(r.in.Attr("for"), "all"),
-		category: r.in.Attr("attr.type") == "string", boolean: r.in.Attr("attr.type") == "boolean",
+		isText: r.in.Attr("attr.type") == "string", boolean: r.in.Attr("attr.type") == "boolean",
 		relation: r.ours("relation"),
 	}
 	if r.in.Attr("yfiles.type") != "" {
-		key.name, key.category = "label", true
+		key.name, key.isText = "label", true
 	}
 	for depth := r.in.Depth(); r.in.Within(depth); {
 		if r.isStart("default") {
@@ -228,27 +215,27 @@ func (r *graphMLReader) node(id string) error {
 	if len(r.open) > 0 && r.open[len(r.open)-1].kind == "node" {
 		r.Relation(PartOf, 2).Add(e, structure.Element(r.open[len(r.open)-1].key))
 	}
-	r.open = append(r.open, graphMLItem{kind: "node", key: uint32(e), into: &r.ofVertices})
+	r.open = append(r.open, graphMLItem{kind: "node", key: uint32(e), into: r.ofVertices})
 	return nil
 }
 
 func (r *graphMLReader) edge() error {
 	source, target := r.in.Attr("source"), r.in.Attr("target")
-	if len(source) == 0 || len(target) == 0 || len(r.undirected) == 0 {
+	if source == "" || target == "" || len(r.directed) == 0 {
 		return errors.New("an edge needs a source and a target, and a graph around it")
 	}
-	edge := mixedEdge{r.vertex(source), r.vertex(target), r.undirected[len(r.undirected)-1]}
-	if directed := r.in.Attr("directed"); directed != "" {
-		edge.undirected = directed == "false" || directed == "0"
+	directed := r.directed[len(r.directed)-1]
+	if own := r.in.Attr("directed"); own != "" {
+		directed = own != "false" && own != "0"
 	}
 	name := cmp.Or(r.ours("relation"), Edges)
-	set := r.sets[name]
-	if set == nil {
-		set = &edgeSet{edges: r.Relation(name, 2)}
-		r.sets[name], r.others = set, append(r.others, set)
+	into := r.byRelation[name]
+	if into == nil {
+		into = &columns{of: r.Relation(name, 2)}
+		r.byRelation[name], r.ofOthers = into, append(r.ofOthers, into)
 	}
-	r.mixed[set] = append(r.mixed[set], edge)
-	r.open = append(r.open, graphMLItem{kind: "edge", key: uint32(set.edges.Add(edge.from, edge.to)), into: &set.ofEdges})
+	row := addEdge(into.of, r.vertex(source), r.vertex(target), directed)
+	r.open = append(r.open, graphMLItem{kind: "edge", key: uint32(row), into: into})
 	return nil
 }
 
@@ -310,30 +297,7 @@ func (r *graphMLReader) set(key *graphMLKey, value string) {
 	}
 	if value != "" {
 		c := item.into.get(key.name)
-		c.category = c.category || key.category
+		c.isText = c.isText || key.isText
 		c.add(item.key, value)
-	}
-}
-
-// settleDirections makes the relation undirected if all edges are, and
-// otherwise adds the reverse of those that are.
-func (set *edgeSet) settleDirections(edges []mixedEdge) {
-	if !slices.ContainsFunc(edges, func(edge mixedEdge) bool { return !edge.undirected }) {
-		set.edges.Undirected()
-		return
-	}
-	reverse := map[uint32]uint32{}
-	for row, edge := range edges {
-		if edge.undirected && edge.from != edge.to {
-			reverse[uint32(row)] = uint32(set.edges.Add(edge.to, edge.from))
-		}
-	}
-	for _, c := range set.ofEdges.all {
-		for i, row := range c.keys {
-			if other, ok := reverse[row]; ok {
-				value, _ := c.values.Cell(i)
-				c.add(other, value)
-			}
-		}
 	}
 }

@@ -1,11 +1,14 @@
 package graphfile
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"folearn/internal/structure/delimited"
 	"folearn/internal/structure/lines"
@@ -60,39 +63,41 @@ func ReadMatrixMarket(ctx context.Context, b *structure.Builder, text io.Reader,
 	return in.Err()
 }
 
+var matrixBanner = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^%*matrixmarket\s+matrix\s+(coordinate|array)\s+(pattern|real|double|integer|complex)\s+` +
+		`(general|symmetric|skew-symmetric|hermitian)$`)
+})
+
 func readMatrixHeader(in *lines.Reader) (m matrix, err error) {
 	in.Next()
-	banner := strings.Fields(strings.ToLower(string(in.Text())))
-	if len(banner) != 5 || strings.TrimLeft(banner[0], "%") != "matrixmarket" || banner[1] != "matrix" ||
-		!slices.Contains([]string{"coordinate", "array"}, banner[2]) ||
-		!slices.Contains([]string{"pattern", "real", "double", "integer", "complex"}, banner[3]) ||
-		!slices.Contains([]string{"general", "symmetric", "skew-symmetric", "hermitian"}, banner[4]) {
+	banner := matrixBanner().FindStringSubmatch(strings.ToLower(string(in.Text())))
+	if banner == nil {
 		return m, in.Errorf("expected a first line such as %q", "%%MatrixMarket matrix coordinate real general")
 	}
-	m.dense, m.symmetry = banner[2] == "array", banner[4]
-	if banner[3] == "complex" {
+	m.dense, m.symmetry = banner[1] == "array", banner[3]
+	if banner[2] == "complex" {
 		m.parts = []string{Weight, "imaginary"}
-	} else if banner[3] != "pattern" {
+	} else if banner[2] != "pattern" {
 		m.parts = []string{Weight}
 	}
 	for in.Next() && in.Text()[0] == '%' {
 	}
-	sizes := []*int{&m.rows, &m.columns, &m.entries}
+	sizes, wanted := naturals(in.Fields()), 3
 	if m.dense {
-		sizes = sizes[:2]
+		wanted = 2
 	}
-	fields := in.Fields()
-	ok := len(fields) == len(sizes)
-	for i := 0; ok && i < len(sizes); i++ {
-		*sizes[i], ok = lines.Natural(fields[i])
+	isComplete := len(sizes) == wanted && len(in.Fields()) == wanted
+	if !isComplete || m.symmetry != "general" && sizes[0] != sizes[1] {
+		return m, in.Errorf("expected the size of a %s matrix, in %d numbers", m.symmetry, wanted)
 	}
-	if !ok || m.symmetry != "general" && m.rows != m.columns {
-		return m, in.Errorf("expected the size of a %s matrix, in %d numbers", m.symmetry, len(sizes))
-	}
-	if side := m.rows - m.firstRow(0); m.dense && m.symmetry != "general" {
-		m.entries = side * (side + 1) / 2
-	} else if m.dense {
+	m.rows, m.columns = sizes[0], sizes[1]
+	switch side := m.rows - m.firstRow(0); {
+	case !m.dense:
+		m.entries = sizes[2]
+	case m.symmetry == "general":
 		m.entries = m.rows * m.columns
+	default:
+		m.entries = side * (side + 1) / 2
 	}
 	return m, nil
 }
@@ -107,9 +112,6 @@ func (m matrix) firstRow(j int) int {
 	}
 	return j
 }
-
-// maxNamed limits the vertices that need a name each, though the file need not list them.
-const maxNamed = 20_000_000
 
 func (m matrix) addVertices(in *lines.Reader, b *structure.Builder) error {
 	if m.rows == m.columns {
@@ -131,13 +133,12 @@ func (m matrix) addVertices(in *lines.Reader, b *structure.Builder) error {
 func (m matrix) addEntry(in *lines.Reader, edges *structure.RelationBuilder, i, j structure.Element) (err error) {
 	values := in.Fields()
 	if !m.dense && len(values) >= 2 {
-		if i, err = vertex(in, values[0], m.rows); err != nil {
+		row, errRow := vertex(in, values[0], m.rows)
+		column, errColumn := vertex(in, values[1], m.columns)
+		if err := cmp.Or(errRow, errColumn); err != nil {
 			return err
 		}
-		if j, err = vertex(in, values[1], m.columns); err != nil {
-			return err
-		}
-		values = values[2:]
+		i, j, values = row, column, values[2:]
 	} else if m.dense && len(values) > 0 && !slices.ContainsFunc(values, isNonZero) {
 		return nil
 	}
@@ -173,8 +174,8 @@ func (m matrix) setParts(edges *structure.RelationBuilder, row structure.Row, va
 		} else if part >= negatedFrom {
 			text = "-" + strings.TrimPrefix(text, "+")
 		}
-		if err := edges.Weight(m.parts[part], structure.Number).SetRow(row, text); err != nil &&
-			!delimited.MissingNumber(text) {
+		err := edges.Weight(m.parts[part], structure.Number).SetRow(row, text)
+		if err != nil && !delimited.MissingNumber(text) {
 			return err
 		}
 	}

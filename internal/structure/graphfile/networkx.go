@@ -155,7 +155,9 @@ func pythonText(literal []byte) string {
 	}
 	if text == "None" {
 		return ""
-	} else if len(text) < 2 || text[0] != text[len(text)-1] || text[0] != '\'' && text[0] != '"' {
+	}
+	hasEqualEnds := len(text) >= 2 && text[0] == text[len(text)-1]
+	if !hasEqualEnds || !strings.Contains(`'"`, text[:1]) {
 		return text
 	}
 	var value []rune

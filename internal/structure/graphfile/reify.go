@@ -1,7 +1,6 @@
 package graphfile
 
 import (
-	"slices"
 	"strconv"
 
 	"folearn/internal/lists"
@@ -10,9 +9,7 @@ import (
 
 // reify replaces the relations that are neither unary nor binary.
 func reify(s *structure.Structure) (*structure.Structure, error) {
-	wide := slices.DeleteFunc(slices.Clone(s.Relations()), func(r *structure.Relation) bool {
-		return r.Arity() == 1 || r.Arity() == 2
-	})
+	wide := lists.Filter(s.Relations(), func(r *structure.Relation) bool { return r.Arity() != 1 && r.Arity() != 2 })
 	names := lists.Map(wide, func(r *structure.Relation) string { return r.Name() + "/" + strconv.Itoa(r.Arity()) })
 	rest, err := s.Without(names...)
 	if err != nil {

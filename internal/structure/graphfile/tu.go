@@ -1,6 +1,7 @@
 package graphfile
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -42,7 +43,7 @@ func ReadTU(ctx context.Context, b *structure.Builder, stem string) (*Collection
 		if len(in.Fields()) != 2 {
 			return in.Errorf("expected two vertices, but found %.40q", in.Text())
 		}
-		return g.numberedEdge(in, in.Fields())
+		return g.numberedEdge(in, in.Fields(), true)
 	})
 	for number := 1; number <= graphs && t.err == nil; number++ {
 		t.Graphs = append(t.Graphs, graphName(number))
@@ -52,11 +53,11 @@ func ReadTU(ctx context.Context, b *structure.Builder, stem string) (*Collection
 	for v, owner := range owners {
 		partOf.Add(structure.Element(v), structure.Element(vertices+owner))
 	}
-	t.readColumns("node_labels", &g.ofVertices, "label", 0, vertices)
-	t.readColumns("node_attributes", &g.ofVertices, "attribute", 0, vertices)
-	t.readColumns("edge_labels", &g.ofEdges, "edge_label", 0, g.edges.Len())
-	t.readColumns("edge_attributes", &g.ofEdges, "edge_attribute", 0, g.edges.Len())
-	t.readColumns("graph_attributes", &g.ofVertices, "graph_attribute", vertices, graphs)
+	t.readColumns("node_labels", g.ofVertices, "label", 0, vertices)
+	t.readColumns("node_attributes", g.ofVertices, "attribute", 0, vertices)
+	t.readColumns("edge_labels", g.ofEdges, "edge_label", 0, g.edges.Len())
+	t.readColumns("edge_attributes", g.ofEdges, "edge_attribute", 0, g.edges.Len())
+	t.readColumns("graph_attributes", g.ofVertices, "graph_attribute", vertices, graphs)
 	t.LabelsPath = t.read("graph_labels", graphs, func(in *lines.Reader, _ int) error {
 		t.Labels = append(t.Labels, string(in.Text()))
 		return nil
@@ -90,7 +91,8 @@ func (t *tu) read(part string, count int, each func(in *lines.Reader, i int) err
 		return ""
 	}
 	file, err := files.Open(path)
-	if t.err = err; err != nil {
+	if err != nil {
+		t.err = err
 		return ""
 	}
 	defer file.Close()
@@ -99,9 +101,7 @@ func (t *tu) read(part string, count int, each func(in *lines.Reader, i int) err
 	for ; t.err == nil && in.Next(); found++ {
 		t.err = each(in, found)
 	}
-	if t.err == nil {
-		t.err = in.Err()
-	}
+	t.err = cmp.Or(t.err, in.Err())
 	if t.err == nil && count != required && found != count {
 		t.err = fmt.Errorf("%s: the file has %d lines, but should have %d", path, found, count)
 	}
@@ -120,7 +120,7 @@ func (t *tu) readColumns(part string, cs *columns, name string, first, count int
 					numbered = name
 				}
 				found = append(found, cs.get(numbered))
-				found[j].category = labels
+				found[j].isText = labels
 			}
 			found[j].add(uint32(first+i), string(field))
 		}

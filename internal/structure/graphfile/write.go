@@ -5,10 +5,12 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"folearn/internal/lists"
 	"folearn/structure"
 )
 
@@ -30,7 +32,7 @@ func WriteGraphML(w io.Writer, s *structure.Structure) error {
 		return err
 	}
 	out := &graphMLWriter{Writer: bufio.NewWriter(w), s: s, shortIDs: map[structure.Element]string{}}
-	binary := slices.DeleteFunc(slices.Clone(s.Relations()), func(r *structure.Relation) bool { return r.Arity() != 2 })
+	binary := lists.Filter(s.Relations(), func(r *structure.Relation) bool { return r.Arity() == 2 })
 	named := slices.ContainsFunc(binary, func(r *structure.Relation) bool { return r.Name() != Edges })
 	directed := slices.ContainsFunc(binary, isDirected)
 	out.printf("%s<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\" xmlns:folearn=%q>\n", xml.Header, namespace)
@@ -110,60 +112,45 @@ func (w *graphMLWriter) weight(a *structure.Attribute, f structure.Fact) {
 	}
 }
 
-// agenda merges ascending lists of keys, so that a node or an edge costs only its
-// own data, however many kinds there are.
-type agenda struct {
-	lists   []structure.Keys
-	taken   []int                       // from each list
-	waiting map[structure.Element][]int // the lists whose next key that is
-}
-
-func newAgenda(lists []structure.Keys) *agenda {
-	a := &agenda{lists, make([]int, len(lists)), map[structure.Element][]int{}}
-	for i := range lists {
-		a.advance(i)
+// byKey yields each key below n with the numbers of the lists that have it. So a node or
+// an edge costs only its own data, however many attributes there are.
+func byKey(keys []structure.Keys, n int) iter.Seq2[structure.Element, []int] {
+	taken := make([]int, len(keys))          // from each list
+	waiting := map[structure.Element][]int{} // the lists whose next key that is
+	advance := func(i int) {
+		if taken[i] < keys[i].Len() {
+			key := keys[i].Get(taken[i])
+			taken[i], waiting[key] = taken[i]+1, append(waiting[key], i)
+		}
 	}
-	return a
-}
-
-func (a *agenda) advance(i int) {
-	if a.taken[i] < a.lists[i].Len() {
-		key := a.lists[i].Get(a.taken[i])
-		a.taken[i], a.waiting[key] = a.taken[i]+1, append(a.waiting[key], i)
+	for i := range keys {
+		advance(i)
 	}
-}
-
-// due returns the lists that have key. It must be called for each key in turn.
-func (a *agenda) due(key structure.Element) []int {
-	due := a.waiting[key]
-	delete(a.waiting, key)
-	slices.Sort(due)
-	for _, i := range due {
-		a.advance(i)
+	return func(yield func(structure.Element, []int) bool) {
+		for key := range structure.Element(n) {
+			having := waiting[key]
+			delete(waiting, key)
+			slices.Sort(having)
+			for _, i := range having {
+				advance(i)
+			}
+			if !yield(key, having) {
+				return
+			}
+		}
 	}
-	return due
-}
-
-func keysOf(attributes []*structure.Attribute) (lists []structure.Keys) {
-	for _, a := range attributes {
-		lists = append(lists, a.Keys())
-	}
-	return lists
 }
 
 func (w *graphMLWriter) nodes() {
-	attributes := slices.DeleteFunc(slices.Clone(w.s.Attributes()), func(a *structure.Attribute) bool {
-		return a.Relation() != nil
-	})
-	unary := slices.DeleteFunc(slices.Clone(w.s.Relations()), func(r *structure.Relation) bool { return r.Arity() != 1 })
-	lists := keysOf(attributes)
+	attributes := lists.Filter(w.s.Attributes(), func(a *structure.Attribute) bool { return a.Relation() == nil })
+	unary := lists.Filter(w.s.Relations(), func(r *structure.Relation) bool { return r.Arity() == 1 })
+	keys := lists.Map(attributes, (*structure.Attribute).Keys)
 	for _, r := range unary {
-		lists = append(lists, r.Keys(0))
+		keys = append(keys, r.Keys(0))
 	}
-	data := newAgenda(lists)
-	for e := structure.Element(0); int(e) < w.s.Size() && w.err == nil; e++ {
+	for e, having := range byKey(keys, w.s.Size()) {
 		w.startNode(e)
-		for _, i := range data.due(e) {
+		for _, i := range having {
 			if i >= len(attributes) {
 				w.membership(unary[i-len(attributes)], e)
 			} else if code, ok := attributes[i].Code(e); ok {
@@ -171,6 +158,9 @@ func (w *graphMLWriter) nodes() {
 			}
 		}
 		w.printf("</node>\n")
+		if w.err != nil {
+			return
+		}
 	}
 }
 
@@ -202,9 +192,12 @@ func (w *graphMLWriter) membership(r *structure.Relation, e structure.Element) {
 }
 
 func (w *graphMLWriter) edges(r *structure.Relation, named, directed bool) {
-	data := newAgenda(keysOf(r.Weights()))
-	for f := structure.Fact(0); int(f) < r.Len() && w.err == nil; f++ {
-		ends, due := r.Tuple(f), data.due(structure.Element(f))
+	for key, having := range byKey(lists.Map(r.Weights(), (*structure.Attribute).Keys), r.Len()) {
+		if w.err != nil {
+			return
+		}
+		f := structure.Fact(key)
+		ends := r.Tuple(f)
 		if !directed && ends[0] > ends[1] {
 			continue
 		}
@@ -214,7 +207,7 @@ func (w *graphMLWriter) edges(r *structure.Relation, named, directed bool) {
 		} else {
 			w.printf(">")
 		}
-		for _, i := range due {
+		for _, i := range having {
 			w.weight(r.Weights()[i], f)
 		}
 		w.printf("</edge>\n")

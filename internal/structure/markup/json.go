@@ -50,7 +50,7 @@ func ReadJSON(data []byte, name, target string) (*Tree, error) {
 }
 
 type jsonReader struct {
-	growing
+	treeBuilder
 	in     *jsontext.Decoder
 	target string
 }

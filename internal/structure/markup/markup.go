@@ -5,6 +5,7 @@ package markup
 import (
 	"fmt"
 	"slices"
+	"unicode"
 
 	"folearn/internal/structure/cells"
 	"folearn/internal/structure/document"
@@ -27,8 +28,8 @@ type Tree struct {
 	Labels    []string
 }
 
-// growing is a tree that is being read.
-type growing struct {
+// treeBuilder is a tree that is being read.
+type treeBuilder struct {
 	Tree
 	parents []structure.Element
 	open    []structure.Element
@@ -45,26 +46,26 @@ type column struct {
 }
 
 // start adds a node below the innermost open one.
-func (g *growing) start() structure.Element {
-	node, parent := structure.Element(len(g.parents)), structure.Element(0)
-	if len(g.open) > 0 {
-		parent = g.open[len(g.open)-1]
+func (t *treeBuilder) start() structure.Element {
+	node, parent := structure.Element(len(t.parents)), structure.Element(0)
+	if len(t.open) > 0 {
+		parent = t.open[len(t.open)-1]
 	}
-	g.parents, g.open = append(g.parents, parent), append(g.open, node)
+	t.parents, t.open = append(t.parents, parent), append(t.open, node)
 	return node
 }
 
-func (g *growing) end() { g.open = g.open[:len(g.open)-1] }
+func (t *treeBuilder) end() { t.open = t.open[:len(t.open)-1] }
 
 // column returns the label with that name, which it adds if it is new.
-func (g *growing) column(name string) *column {
-	c := g.byName[name]
+func (t *treeBuilder) column(name string) *column {
+	c := t.byName[name]
 	if c == nil {
-		if g.byName == nil {
-			g.byName = map[string]*column{}
+		if t.byName == nil {
+			t.byName = map[string]*column{}
 		}
 		c = &column{name: name}
-		g.byName[name], g.columns = c, append(g.columns, c)
+		t.byName[name], t.columns = c, append(t.columns, c)
 	}
 	return c
 }
@@ -83,12 +84,13 @@ func (c *column) addText(node structure.Element, value string) {
 
 // isPlainNumber is false for a code such as 007, which a number would not keep.
 func isPlainNumber(text string) bool {
-	return structure.IsNumber(text) && (len(text) < 2 || text[0] != '0' || text[1] < '0' || text[1] > '9')
+	hasLeadingZero := len(text) > 1 && text[0] == '0' && unicode.IsDigit(rune(text[1]))
+	return structure.IsNumber(text) && !hasLeadingZero
 }
 
-func (g *growing) finish(kind document.Kind, name string, notes ...string) (*Tree, error) {
-	b := document.NewTree(kind, g.parents)
-	for _, c := range g.columns {
+func (t *treeBuilder) finish(kind document.Kind, name string, notes ...string) (*Tree, error) {
+	b := document.NewTree(kind, t.parents)
+	for _, c := range t.columns {
 		if err := c.addTo(b); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
@@ -97,10 +99,10 @@ func (g *growing) finish(kind document.Kind, name string, notes ...string) (*Tre
 		b.Note(note)
 	}
 	var err error
-	if g.Structure, err = b.Build(); err != nil {
+	if t.Structure, err = b.Build(); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return &Tree{g.Structure, slices.Clip(g.Labelled), g.Labels}, nil
+	return &Tree{t.Structure, slices.Clip(t.Labelled), t.Labels}, nil
 }
 
 func (c *column) addTo(b *structure.Builder) error {

@@ -36,7 +36,7 @@ func ReadXML(data []byte, name, target string) (*Tree, error) {
 }
 
 type xmlReader struct {
-	growing
+	treeBuilder
 	in       *xmldoc.Reader
 	target   string
 	text     []byte            // of the open elements, one after another

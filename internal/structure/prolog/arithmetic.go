@@ -60,18 +60,21 @@ func evaluate(c *cell, leaf func(*cell) quantity) quantity {
 	if len(c.args) == 0 {
 		return leaf(c)
 	}
-	f := functions[c.signature()]
-	if f == nil {
+	if c.function == nil {
+		c.function = functions[c.signature()]
+	}
+	if c.function == nil {
 		return quantity{}
 	}
-	var operands [2]quantity
-	for i, arg := range c.args {
-		operands[i] = evaluate(arg, leaf)
-		if operands[i].Decimal == nil {
-			return quantity{}
-		}
+	a := evaluate(c.args[0], leaf)
+	b := a
+	if len(c.args) == 2 {
+		b = evaluate(c.args[1], leaf)
 	}
-	return f(operands[0], operands[1])
+	if a.Decimal == nil || b.Decimal == nil {
+		return quantity{}
+	}
+	return c.function(a, b)
 }
 
 // compare reports whether a comparison holds. It never does of something that is no number.
@@ -80,16 +83,16 @@ func compare(operator string, a, b quantity) bool {
 		return false
 	}
 	order := a.Cmp(b.Decimal)
-	switch strings.TrimPrefix(operator, "#") {
-	case "<":
+	switch operator {
+	case "<", "#<":
 		return order < 0
-	case "=<", "<=":
+	case "=<", "<=", "#=<":
 		return order <= 0
-	case "=:=", "=":
+	case "=:=", "#=":
 		return order == 0
-	case ">=":
+	case ">=", "#>=":
 		return order >= 0
-	case ">":
+	case ">", "#>":
 		return order > 0
 	}
 	return order != 0

@@ -2,7 +2,6 @@ package prolog
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/cockroachdb/apd/v3"
 
@@ -18,16 +17,18 @@ const (
 
 // cell is a term as the prover holds it. Equal ground terms are one cell.
 type cell struct {
-	name  string
-	args  []*cell
-	bound *cell        // the value of a variable, if it has one
-	value *apd.Decimal // of a number, once it has been needed
-	index int32        // of a variable of a clause
-	size  int32        // how many functors a ground term has; 0 for any other
+	name     string
+	args     []*cell
+	bound    *cell        // the value of a variable, if it has one
+	value    *apd.Decimal // of a number, once it has been needed
+	function function     // of an arithmetic expression, likewise
+	index    int32        // of a variable of a clause
+	size     int32        // how many functors a ground term has; 0 for any other
 
 	element structure.Element // valid if status is inStructure
 	status  elementStatus
 	kind    termKind // never list
+	isFloat bool     // set with value
 }
 
 // elementStatus says whether a ground term is an element.
@@ -48,9 +49,10 @@ func (c *cell) signature() signature { return signature{c.name, len(c.args)} }
 // quantity returns the value of a number, and no value for any other term.
 func (c *cell) quantity() quantity {
 	if c.kind == number && c.value == nil {
-		c.value = ofNumeral(c.name).Decimal
+		q := ofNumeral(c.name)
+		c.value, c.isFloat = q.Decimal, q.isFloat
 	}
-	return quantity{c.value, strings.Contains(c.name, ".")}
+	return quantity{c.value, c.isFloat}
 }
 
 // deref follows the values of variables.

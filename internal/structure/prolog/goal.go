@@ -103,13 +103,18 @@ func (c *compiler) control(t *term, shared []string) *goal {
 		return &goal{op: opOr, branches: [][]*goal{c.goals(t.args[0], shared), c.goals(t.args[1], shared)}}
 	}
 	g := &goal{op: opNot, branches: [][]*goal{c.goals(t.args[0], shared)}}
-	if inner := g.branches[0]; len(inner) == 1 && inner[0].op == opType && len(inner[0].needs) == 0 {
-		return g // var and nonvar wait for nothing
-	}
-	for _, name := range t.variables(nil) {
-		if slices.Contains(shared, name) {
+	names := t.variables(nil)
+	for _, name := range names {
+		if name != "_" && slices.Contains(shared, name) {
 			g.needs = append(g.needs, c.ofTerm(&term{kind: variable, name: name}, &c.names))
 		}
+	}
+	switch inner := g.branches[0]; {
+	case len(inner) != 1:
+	case inner[0].op == opType && len(inner[0].needs) == 0: // var and nonvar wait for nothing
+		g.needs = nil
+	case inner[0].op == opUnify && len(g.needs) == len(names): // both sides will be ground
+		return &goal{op: opDiffer, args: inner[0].args, needs: g.needs}
 	}
 	return g
 }

@@ -54,9 +54,9 @@ func (t *term) headAndBody() (head, body *term) {
 
 func (t *term) isNegation() bool { return t.is(`\+`, 1) || t.is("not", 1) || t.is("tnot", 1) }
 
-// variables appends the names of the variables in t, with repeats and without _.
+// variables appends the names of the variables in t, with repeats.
 func (t *term) variables(names []string) []string {
-	if t.kind == variable && t.name != "_" {
+	if t.kind == variable {
 		return append(names, t.name)
 	}
 	for _, arg := range t.args {

@@ -37,7 +37,7 @@ func ReadFASTA(data []byte, name, target string) (*Set, error) {
 		default:
 			for _, c := range line {
 				switch {
-				case 'A' <= c && c <= 'Z' || c == '*' || c == '-' || c == '.':
+				case 'A' <= c && c <= 'Z', c == '*', c == '-', c == '.':
 					letters = append(letters, c)
 				case 'a' <= c && c <= 'z':
 					letters = append(letters, c-'a'+'A')
@@ -64,8 +64,8 @@ func ReadFASTA(data []byte, name, target string) (*Set, error) {
 func (set *Set) addHeader(header, target string, line int) {
 	words := append(strings.Fields(header), "")
 	label := ""
-	if i := slices.IndexFunc(words, func(word string) bool { return strings.HasPrefix(word, target+"=") }); i >= 0 &&
-		target != "" {
+	i := slices.IndexFunc(words, func(word string) bool { return strings.HasPrefix(word, target+"=") })
+	if i >= 0 && target != "" {
 		label = words[i][len(target)+1:]
 	}
 	set.Names = append(set.Names, words[0])

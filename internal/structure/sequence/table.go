@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"folearn/internal/lists"
 	"folearn/internal/option"
 	"folearn/internal/structure/delimited"
 	"folearn/internal/structure/table"
@@ -28,18 +29,18 @@ func ReadTable(data []byte, name, target string, ignore []string, given delimite
 		read = readARFF
 	}
 	hints := delimited.Hints{Given: given, IsName: func(_ int, cell string) bool {
-		return namesString(cell) || isOneOf(cell, "label", "class") || target != "" && isOneOf(cell, target)
+		isTarget := target != "" && isOneOf(cell, target)
+		return isTarget || namesString(cell) || isOneOf(cell, "label", "class")
 	}}
 	t, err := read(data, name, hints)
 	if err != nil {
 		return nil, err
 	}
-	header, rows := t.header, t.rows
 	set.Lines = t.lines
-	if len(rows) == 0 {
+	if len(t.rows) == 0 {
 		return set.many(nil, name, nil)
 	}
-	roles, err := assignRoles(header, rows, target, ignore)
+	roles, err := assignRoles(t.header, t.rows, target, ignore)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -50,7 +51,7 @@ func ReadTable(data []byte, name, target string, ignore []string, given delimite
 	if len(roles.unused) > 0 {
 		notes = append(notes, "these columns are left out: "+strings.Join(roles.unused, ", "))
 	}
-	return set.many(set.take(rows, roles), name, notes)
+	return set.many(set.take(t.rows, roles), name, notes)
 }
 
 // textTable is a table whose cells are taken as they are written.
@@ -109,56 +110,73 @@ type roles struct {
 	unused      []string
 }
 
+// openColumns are the columns that have no role yet.
+type openColumns []int
+
+// take removes and returns the first column that passes a test, or -1.
+func (open *openColumns) take(test func(column int) bool) int {
+	i := slices.IndexFunc(*open, test)
+	if i < 0 {
+		return -1
+	}
+	column := (*open)[i]
+	*open = slices.Delete(*open, i, i+1)
+	return column
+}
+
+// takeLetters removes and returns the columns of one letter each, if all or all but one are
+// such, and otherwise the last column.
+func (open *openColumns) takeLetters(rows [][]string) []int {
+	letters := lists.Filter(*open, func(c int) bool {
+		return !slices.ContainsFunc(rows, func(row []string) bool { return utf8.RuneCountInString(row[c]) > 1 })
+	})
+	if len(letters) < 2 || len(letters) < len(*open)-1 {
+		letters = (*open)[max(len(*open)-1, 0):]
+	}
+	*open = lists.Filter(*open, func(c int) bool { return !slices.Contains(letters, c) })
+	return letters
+}
+
+// assignRoles goes by the header where it can, and otherwise by the order of the columns.
 func assignRoles(header []string, rows [][]string, target string, ignore []string) (roles, error) {
-	r := roles{name: -1, label: -1}
-	open := make([]int, len(rows[0]))
-	for i := range open {
-		open[i] = i
+	var open openColumns
+	for i := range rows[0] {
+		open = append(open, i)
 		if i >= len(header) {
 			header = append(header, strconv.Itoa(i+1))
 		}
 	}
-	take := func(test func(column int) bool) int {
-		i := slices.IndexFunc(open, test)
-		if i < 0 {
-			return -1
-		}
-		column := open[i]
-		open = slices.Delete(open, i, i+1)
-		return column
-	}
-	called := func(name string) int { return take(func(c int) bool { return isOneOf(header[c], name) }) }
+	called := func(names ...string) int { return open.take(func(c int) bool { return isOneOf(header[c], names...) }) }
+	r := roles{name: -1}
 	for _, name := range ignore {
 		if called(name) < 0 {
 			return r, option.Errorf("{Ignore}: no column is named %q%s", name, suggest.Hint(name, slices.Values(header)))
 		}
 	}
-	text := take(func(c int) bool { return namesString(header[c]) && !isOneOf(header[c], target) })
-	r.name = take(func(c int) bool { return isOneOf(header[c], "id", "name") && len(open)+text > 0 })
+	text := open.take(func(c int) bool { return namesString(header[c]) && !isOneOf(header[c], target) })
+	// Unless the header has named the string, one column must be left for it.
+	hasSpare := func() bool { return len(open) > 1 || text >= 0 && len(open) > 0 }
+	if hasSpare() {
+		r.name = called("id", "name")
+	}
 	if target != "" {
 		r.label = called(target) // new data may come without labels
-	} else if r.label = take(func(c int) bool { return isOneOf(header[c], "label", "class") }); r.label < 0 &&
-		(len(open) > 1 || text >= 0 && len(open) > 0) {
-		r.label = take(func(c int) bool { return c == open[len(open)-1] })
+	} else {
+		r.label = called("label", "class")
 	}
-	isLetter := func(c int) bool {
-		return !slices.ContainsFunc(rows, func(row []string) bool { return utf8.RuneCountInString(row[c]) > 1 })
+	isLabelNamed := target != "" || r.label >= 0
+	if !isLabelNamed && hasSpare() {
+		r.label, open = open[len(open)-1], open[:len(open)-1]
 	}
 	r.letters = []int{text}
 	if text < 0 {
-		r.letters = slices.DeleteFunc(slices.Clone(open), func(c int) bool { return !isLetter(c) })
-		if len(r.letters) < 2 || len(r.letters) < len(open)-1 {
-			r.letters = slices.Clone(open[max(len(open)-1, 0):])
-		}
-		open = slices.DeleteFunc(open, func(c int) bool { return slices.Contains(r.letters, c) })
+		r.letters = open.takeLetters(rows)
 	}
-	if r.name < 0 {
-		r.name = take(func(int) bool { return true })
+	if r.name < 0 && len(open) > 0 {
+		r.name, open = open[0], open[1:]
 	}
-	if text >= 0 && (target != "" || r.label >= 0 && isOneOf(header[r.label], "label", "class")) { // nothing is guessed
-		for _, column := range open {
-			r.unused = append(r.unused, header[column])
-		}
+	if text >= 0 && isLabelNamed { // nothing is guessed
+		r.unused = lists.Map(open, func(c int) string { return header[c] })
 	}
 	if len(r.letters) == 0 || len(open) > len(r.unused) {
 		return r, option.Errorf("the table should have a string, a label and at most a name in each row; " +

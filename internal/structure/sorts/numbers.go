@@ -32,8 +32,7 @@ func (c *Catalog) Numeral() *structure.Attribute { return c.numeral }
 
 func repeatsNames(s *structure.Structure, a *structure.Attribute) bool {
 	keys, checked := a.Keys(), 0
-	for i := range min(keys.Len(), probeSize) {
-		e := keys.Get(i * keys.Len() / min(keys.Len(), probeSize))
+	for _, e := range spread(keys.Len(), probeSize, keys.Get) {
 		if code, ok := a.Code(e); ok {
 			named, err := strconv.ParseFloat(s.Name(e), 64)
 			if err != nil || named != Floats(a)(code) {
@@ -119,16 +118,16 @@ func numberDistance(a, b *Sort) float32 {
 // discountSampling corrects the distances from a given list of many things. It is only a
 // sample, so the position that holds the most of it stands for it.
 func (s *Sort) discountSampling() {
-	most, home := 0.0, s
+	most, best := 0.0, s
 	for _, partner := range s.partners {
 		share := s.ShareIn(partner)
-		if share > most || share == most && s.distances[partner.id] < s.distances[home.id] {
-			most, home = share, partner
+		if share > most || share == most && s.distances[partner.id] < s.distances[best.id] {
+			most, best = share, partner
 		}
 	}
 	for _, partner := range s.partners {
-		if home.numbers != nil && partner.numbers != nil && s.isTwin(home) {
-			s.distances[partner.id] = numberDistance(home, partner)
+		if best.numbers != nil && partner.numbers != nil && s.hasSameThings(best) {
+			s.distances[partner.id] = numberDistance(best, partner)
 		}
 	}
 }
@@ -146,7 +145,7 @@ func (s *Sort) isDescribed() bool {
 	}
 	var described, arithmetic, subject bool
 	for _, other := range s.catalog.all {
-		if other.Relation == nil || other.numbers == nil || other.Index > 0 || !s.isTwin(other) {
+		if other.Relation == nil || other.numbers == nil || other.Index > 0 || !s.hasSameThings(other) {
 			continue
 		}
 		places := s.catalog.At(other.Relation)
@@ -158,9 +157,9 @@ func (s *Sort) isDescribed() bool {
 	return described || subject && !arithmetic
 }
 
-// isTwin reports whether two sorts of numbers seem to be the same things: one lies in
+// hasSameThings reports whether two sorts of numbers seem to be the same things: one lies in
 // the other, and is spread all over it or is a sample.
-func (s *Sort) isTwin(other *Sort) bool {
+func (s *Sort) hasSameThings(other *Sort) bool {
 	const most = 0.85
 	spans := func(part, whole *Sort) bool {
 		covered := whole.shareUpTo(part.greatest()) - whole.shareUpTo(part.numbers[0]-1)
@@ -181,8 +180,8 @@ func (s *Sort) isArithmetic() bool {
 		return true
 	}
 	steps := map[float64]bool{}
-	for i := range min(r.Len(), probeSize) {
-		tuple := r.Tuple(structure.Fact(i * r.Len() / min(r.Len(), probeSize)))
+	for _, f := range spread(r.Len(), probeSize, func(i int) structure.Fact { return structure.Fact(i) }) {
+		tuple := r.Tuple(f)
 		from, _ := s.catalog.number(tuple[0])
 		to, _ := s.catalog.number(tuple[1])
 		steps[to-from] = true

@@ -112,11 +112,16 @@ func (s *Sort) sample() []structure.Element {
 	if len(s.probe) <= 2*probeSize {
 		return s.probe
 	}
-	part := make([]structure.Element, 2*probeSize)
-	for i := range part {
-		part[i] = s.probe[i*len(s.probe)/len(part)]
+	return spread(len(s.probe), 2*probeSize, func(i int) structure.Element { return s.probe[i] })
+}
+
+// spread returns at most limit of n items, at even distances.
+func spread[T any](n, limit int, item func(i int) T) []T {
+	items := make([]T, min(n, limit))
+	for i := range items {
+		items[i] = item(i * n / len(items))
 	}
-	return part
+	return items
 }
 
 // Contains reports whether e is of the sort.
@@ -161,10 +166,11 @@ func (s *Sort) Attributes() []*structure.Attribute {
 	return s.attributes
 }
 
+// survey finds the distances, partners and attributes of s.
 func (s *Sort) survey() {
 	s.distances = make([]float32, len(s.catalog.all))
 	for _, other := range s.catalog.all {
-		s.distances[other.id] = s.measure(other)
+		s.distances[other.id] = s.distanceTo(other)
 		if other.Relation != nil && s.distances[other.id] < Unrelated {
 			s.partners = append(s.partners, other)
 		}
@@ -174,22 +180,19 @@ func (s *Sort) survey() {
 	}
 	slices.SortStableFunc(s.partners, func(a, b *Sort) int { return int(s.distances[a.id]) - int(s.distances[b.id]) })
 	for _, a := range s.catalog.structure.Attributes() {
-		if a.Relation() == nil && a.Arity() == 1 && s.hasAttribute(a) {
+		if a.Relation() == nil && s.hasAttribute(a) {
 			s.attributes = append(s.attributes, a)
 		}
 	}
 }
 
-func (s *Sort) measure(other *Sort) float32 {
-	shared := func(from, to *Sort, accept func(structure.Element) bool) bool {
-		return slices.ContainsFunc(from.probe, func(e structure.Element) bool { return to.Contains(e) && accept(e) })
-	}
-	anyShared := func(accept func(structure.Element) bool) bool {
-		// A given list is tried whole, so the other direction could add nothing.
-		return shared(s, other, accept) || s.Relation != nil && other.Relation != nil && shared(other, s, accept)
+func (s *Sort) distanceTo(other *Sort) float32 {
+	shares := slices.ContainsFunc(s.probe, other.Contains)
+	if s.Relation != nil && other.Relation != nil { // a given list is tried whole, so that would add nothing
+		shares = shares || slices.ContainsFunc(other.probe, s.Contains)
 	}
 	switch {
-	case !anyShared(func(structure.Element) bool { return true }):
+	case !shares:
 		return Unrelated
 	case s.numbers == nil || other.numbers == nil:
 		return 0
@@ -210,10 +213,6 @@ func (s *Sort) hasAttribute(a *structure.Attribute) bool {
 	}
 	// A rare attribute is met from its own side.
 	keys := a.Keys()
-	for i := range min(keys.Len(), probeSize/4) {
-		if e := keys.Get(i * keys.Len() / min(keys.Len(), probeSize/4)); s.Contains(e) && described(e) {
-			return true
-		}
-	}
-	return false
+	isOwn := func(e structure.Element) bool { return s.Contains(e) && described(e) }
+	return slices.ContainsFunc(spread(keys.Len(), probeSize/4, keys.Get), isOwn)
 }

@@ -127,9 +127,14 @@ func isLetter(c byte) bool { return c|0x20-'a' < 26 }
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
 
+func isWordPart(c byte) bool { return isLetter(c) || isDigit(c) || c == '-' }
+
 // languageLength returns how much of the start of text is a language tag.
 func languageLength(text string) (n int) {
-	for n < len(text) && (isLetter(text[n]) || n > 0 && (text[n] == '-' || isDigit(text[n]))) {
+	if text == "" || !isLetter(text[0]) {
+		return 0
+	}
+	for n < len(text) && isWordPart(text[n]) {
 		n++
 	}
 	return n

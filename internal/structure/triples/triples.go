@@ -51,8 +51,11 @@ func Read(ctx context.Context, b *structure.Builder, rows *delimited.Reader, hea
 // IsHeader reports whether a row names the columns of triples.
 func IsHeader(row []string) bool {
 	is := func(cell string, names ...string) bool { return slices.Contains(names, strings.ToLower(cell)) }
-	return len(row) == 3 && (is(row[1], "relation", "predicate", "rel", "relationship", "property") ||
-		is(row[0], "subject", "head", "s", "h") && is(row[2], "object", "tail", "o", "t"))
+	if len(row) != 3 {
+		return false
+	}
+	namesEnds := is(row[0], "subject", "head", "s", "h") && is(row[2], "object", "tail", "o", "t")
+	return namesEnds || is(row[1], "relation", "predicate", "rel", "relationship", "property")
 }
 
 // Resemble tells triples from edges with a third column, given some rows:

@@ -43,7 +43,7 @@ func (p *turtle) name() string {
 	start, end := p.Pos, p.Pos
 	for ; ; p.Pos++ {
 		switch c := p.at(0); {
-		case isLetter(c) || isDigit(c) || c == ':' || c == '_' || c == '-' || c == '%' || c >= utf8.RuneSelf:
+		case isWordPart(c), c == ':', c == '_', c == '%', c >= utf8.RuneSelf:
 			end = p.Pos + 1
 		case c == '\\' && strings.IndexByte("_~.-!$&'()*+,;=/?#@%", p.at(1)) >= 0:
 			p.Pos++
@@ -60,7 +60,7 @@ func (p *turtle) bracketed() string {
 	p.need('<', "an IRI in angle brackets")
 	start := p.Pos
 	for ; p.at(0) != '>'; p.Pos++ {
-		if c := p.at(0); !mayBeInIRI(c) {
+		if !mayBeInIRI(p.at(0)) {
 			p.expected("the > that ends an IRI")
 			return ""
 		}

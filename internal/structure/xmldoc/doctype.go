@@ -2,11 +2,14 @@ package xmldoc
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Entities and default attributes may add this much to a document, and ten times its size.
@@ -14,87 +17,67 @@ const freeExpansion = 1 << 20
 
 const maxEntityDepth = 64
 
+var errExpansion = errors.New("entities or default attributes make the document more than ten times as large")
+
+const literalPattern = `"[^"]*"?|'[^']*'?`
+
+var (
+	// declarations also matches references to parameter entities, and literals so as to pass over them.
+	declarations = lazyRegexp(literalPattern + `|<(?:` + literalPattern + `|[^"'>])*|%[^\s<\]]*`)
+	// declarationWords matches names, literals and groups in round brackets.
+	declarationWords = lazyRegexp(literalPattern + `|\([^)]*\)?|[^\s"'(\[]+`)
+	references       = lazyRegexp(`&[^;]*;?`)
+)
+
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
 // doctype is what the internal subset of a DOCTYPE declares. Nothing external is ever read.
 type doctype struct {
-	declared map[string]string // entities, as written
+	declared map[string]string // entities, as written with their quotes
 	entities map[string]string // expanded
 	refused  map[string]error  // why an entity cannot be used
 	defaults map[string][]xml.Attr
-	room     int
+	room     int // the bytes that may still be added
 	notes    []string
 }
 
 // read takes a directive without its brackets and comments.
 func (d *doctype) read(directive string, data []byte) error {
-	d.declared, d.entities = map[string]string{}, map[string]string{}
-	d.refused, d.defaults = map[string]error{}, map[string][]xml.Attr{}
-	d.room = freeExpansion + 10*len(data)
-	words := declarationWords(directive)
-	if len(words) == 0 || words[0] != "DOCTYPE" {
+	*d = doctype{
+		declared: map[string]string{}, entities: map[string]string{}, refused: map[string]error{},
+		defaults: map[string][]xml.Attr{}, room: freeExpansion + 10*len(data),
+	}
+	switch words := append(declarationWords().FindAllString(directive, 3), "", "", ""); {
+	case words[0] != "DOCTYPE":
 		return errors.New("a declaration stands outside the DOCTYPE")
+	case words[2] == "SYSTEM" || words[2] == "PUBLIC":
+		d.notes = []string{"the external DTD is not read"}
 	}
-	if len(words) > 2 && (words[2] == "SYSTEM" || words[2] == "PUBLIC") {
-		d.notes = append(d.notes, "the external DTD is not read")
-	}
-	var lists [][]string
-	var order []string
-	for len(words) > 0 {
-		end := slices.Index(words, ">") + 1
-		if end == 0 {
-			end = len(words)
-		}
-		declaration := words[:end]
-		start := slices.IndexFunc(declaration, func(word string) bool { return word[0] == '<' || word[0] == '%' })
-		words, declaration = words[end:], declaration[max(start, 0):]
-		switch {
-		case declaration[0][0] == '%':
-			return fmt.Errorf("the DOCTYPE uses the parameter entity %.40s, which is not read; expand it first, as xmllint "+
-				"--noent --dropdtd does", declaration[0])
-		case declaration[0] == "<!ENTITY" && len(declaration) > 3 && declaration[1] != "%":
-			order = append(order, declaration[1])
-			d.declare(declaration[1], declaration[2])
-		case declaration[0] == "<!ATTLIST" && len(declaration) > 2:
-			lists = append(lists, declaration)
+	var names []string
+	var attributeLists [][]string
+	for _, declaration := range declarations().FindAllString(directive, -1) {
+		switch words := declarationWords().FindAllString(declaration, -1); {
+		case declaration[0] == '%':
+			return fmt.Errorf("the DOCTYPE uses the parameter entity %.40s, which is not read; "+
+				"expand it first, as xmllint --noent --dropdtd does", declaration)
+		case len(words) < 3:
+		case words[0] == "<!ENTITY" && words[1] != "%" && d.declared[words[1]] == "": // the first declaration counts
+			names, d.declared[words[1]] = append(names, words[1]), words[2]
+		case words[0] == "<!ATTLIST":
+			attributeLists = append(attributeLists, words)
 		}
 	}
-	for _, name := range order {
+	for _, name := range names {
 		_, _ = d.entity(name, 0) // a failure is kept in d.refused until the entity is used
 	}
-	for _, list := range lists {
-		if err := d.attributeList(list[1], list[2:]); err != nil {
+	for _, words := range attributeLists {
+		if err := d.attributeList(words[1], words[2:]); err != nil {
 			return err
 		}
 	}
 	return d.reserve(data)
-}
-
-// declarationWords splits a DOCTYPE into names, quoted literals, groups in round brackets and ">".
-func declarationWords(text string) (words []string) {
-	for {
-		text = strings.TrimLeft(text, " \t\r\n[]")
-		if text == "" {
-			return words
-		}
-		end := 1
-		switch text[0] {
-		case '"', '\'':
-			end += strings.IndexByte(text[1:], text[0]) + 1
-		case '(':
-			end = strings.IndexAny(text, ")>")
-			if end < 0 {
-				end = len(text)
-			} else if text[end] == ')' {
-				end++
-			}
-		case '>':
-		default:
-			end += strings.IndexAny(text[1:], " \t\r\n[]<>(\"'")
-			if end == 0 {
-				end = len(text)
-			}
-		}
-		words, text = append(words, text[:end]), text[end:]
-	}
 }
 
 func literal(word string) (string, bool) {
@@ -102,17 +85,6 @@ func literal(word string) (string, bool) {
 		return "", false
 	}
 	return word[1 : len(word)-1], true
-}
-
-func (d *doctype) declare(name, value string) {
-	if _, isKnown := d.declared[name]; isKnown {
-		return // the first declaration counts
-	}
-	text, isInternal := literal(value)
-	d.declared[name] = text
-	if !isInternal {
-		d.refused[name] = fmt.Errorf("the entity &%s; is external, and no external entity is ever read", name)
-	}
 }
 
 // entity returns the replacement text of a declared entity.
@@ -123,8 +95,13 @@ func (d *doctype) entity(name string, depth int) (string, error) {
 	if depth > maxEntityDepth {
 		return "", fmt.Errorf("the entity &%s; contains itself, or entities more than %d deep", name, maxEntityDepth)
 	}
+	text, isInternal := literal(d.declared[name])
+	if !isInternal {
+		d.refused[name] = fmt.Errorf("the entity &%s; is external, and no external entity is ever read", name)
+		return "", d.refused[name]
+	}
 	// XML replaces character references when an entity is declared, and reads the result again where it is used.
-	text, err := d.replace(d.declared[name], func(reference string) (string, error) {
+	text, err := d.replace(text, func(reference string) (string, error) {
 		if reference[1] != '#' {
 			return reference, nil
 		}
@@ -143,43 +120,38 @@ func (d *doctype) entity(name string, depth int) (string, error) {
 
 func (d *doctype) expand(text string, depth int) (string, error) {
 	if strings.Contains(text, "<") {
-		return "", fmt.Errorf("an entity holds the markup %.40q, which is not read; expand it first, as xmllint --noent does",
-			text)
+		return "", fmt.Errorf("an entity holds the markup %.40q, which is not read; "+
+			"expand it first, as xmllint --noent does", text)
 	}
 	return d.replace(text, func(reference string) (string, error) {
-		name := reference[1 : len(reference)-1]
-		if _, ok := d.declared[name]; ok {
+		if name := reference[1 : len(reference)-1]; d.declared[name] != "" {
 			return d.entity(name, depth)
 		}
 		return predefined(reference)
 	})
 }
 
-var errExpansion = errors.New("entities or default attributes make the document more than ten times as large")
-
 // replace changes each reference, such as &name;, in text.
-func (d *doctype) replace(text string, change func(reference string) (string, error)) (string, error) {
-	var out strings.Builder
-	for {
-		before, rest, found := strings.Cut(text, "&")
-		out.WriteString(before)
-		name, after, isClosed := strings.Cut(rest, ";")
-		if !found {
-			return out.String(), nil
-		} else if !isClosed {
-			return "", fmt.Errorf("the & in %.40q starts no entity", text)
+func (d *doctype) replace(text string, change func(reference string) (string, error)) (_ string, err error) {
+	replaced := references().ReplaceAllStringFunc(text, func(reference string) (value string) {
+		if !strings.HasSuffix(reference, ";") {
+			err = cmp.Or(err, fmt.Errorf("the & in %.40q starts no entity", text))
 		}
-		value, err := change("&" + name + ";")
-		d.room -= len(value)
-		if err == nil && d.room < 0 {
-			err = errExpansion
+		if err == nil {
+			value, err = change(reference)
+			err = cmp.Or(err, d.spend(len(value)))
 		}
-		if err != nil {
-			return "", err
-		}
-		out.WriteString(value)
-		text = after
+		return value
+	})
+	return replaced, err
+}
+
+func (d *doctype) spend(size int) error {
+	d.room -= size
+	if d.room < 0 {
+		return errExpansion
 	}
+	return nil
 }
 
 // predefined resolves a character reference, or an entity such as &lt;.
@@ -198,9 +170,8 @@ func (d *doctype) reserve(data []byte) error {
 	}
 	for part := range bytes.SplitSeq(data, []byte("&")) {
 		name, _, _ := bytes.Cut(part, []byte(";"))
-		d.room -= len(d.entities[string(name)])
-		if d.room < 0 {
-			return errExpansion
+		if err := d.spend(len(d.entities[string(name)])); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -215,11 +186,7 @@ func (d *doctype) attributeList(element string, words []string) error {
 			if err != nil {
 				return err
 			}
-			name := xml.Name{Local: words[0]}
-			if prefix, local, ok := strings.Cut(words[0], ":"); ok {
-				name = xml.Name{Space: prefix, Local: local}
-			}
-			d.defaults[element] = append(d.defaults[element], xml.Attr{Name: name, Value: value})
+			d.defaults[element] = append(d.defaults[element], xml.Attr{Name: splitName([]byte(words[0])), Value: value})
 		}
 	}
 	return nil
@@ -235,9 +202,8 @@ func (d *doctype) complete(element xml.Name, attributes []xml.Attr) ([]xml.Attr,
 		given[a.Name] = true
 	}
 	for _, a := range d.defaults[Written(element)] {
-		d.room -= 1 + len(a.Value)/8
-		if d.room < 0 {
-			return nil, errExpansion
+		if err := d.spend(1 + len(a.Value)/8); err != nil {
+			return nil, err
 		}
 		if !given[a.Name] {
 			given[a.Name], attributes = true, append(attributes, a)

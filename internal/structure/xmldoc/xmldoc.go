@@ -55,11 +55,15 @@ func NewReader(data []byte) *Reader {
 func (r *Reader) name(written xmlscan.Name) xml.Name {
 	name, ok := r.names[string(written)]
 	if !ok {
-		prefix, local := written.Split()
-		name = xml.Name{Space: string(prefix), Local: string(local)}
+		name = splitName(written)
 		r.names[string(written)] = name
 	}
 	return name
+}
+
+func splitName(written xmlscan.Name) xml.Name {
+	prefix, local := written.Split()
+	return xml.Name{Space: string(prefix), Local: string(local)}
 }
 
 // Written returns a name as it stands in the file.
@@ -107,11 +111,11 @@ func (r *Reader) Err(name string) error {
 	if r.err == nil {
 		return nil
 	}
-	line := r.scanner.Line()
-	if syntax, ok := errors.AsType[*xml.SyntaxError](r.err); ok {
-		return fmt.Errorf("%s:%d: %w", name, line, r.doctype.explain(syntax.Msg))
+	err := r.err
+	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
+		err = r.doctype.explain(syntax.Msg)
 	}
-	return fmt.Errorf("%s:%d: %w", name, line, r.err)
+	return fmt.Errorf("%s:%d: %w", name, r.scanner.Line(), err)
 }
 
 // Next moves to the next token, and reports whether there is one.

@@ -47,7 +47,7 @@ func (s *Scanner) plainStart(data []byte) (size int) {
 	}
 	s.Kind, s.Name, s.Attrs = Start, data[1:i], s.Attrs[:0]
 	for {
-		for i < len(data) && (data[i] == ' ' || data[i] == '\n' || data[i] == '\t' || data[i] == '\r') {
+		for i < len(data) && isBlank(data[i]) {
 			i++
 		}
 		switch {
@@ -60,7 +60,7 @@ func (s *Scanner) plainStart(data []byte) (size int) {
 			return i + 2
 		}
 		end := nameEnd(data, i)
-		if end == i || end+2 >= len(data) || data[end] != '=' || data[end+1] != '"' && data[end+1] != '\'' {
+		if end == i || !startsValue(data[end:]) {
 			return 0
 		}
 		length := bytes.IndexByte(data[end+2:], data[end+1])
@@ -70,6 +70,16 @@ func (s *Scanner) plainStart(data []byte) (size int) {
 		s.Attrs = append(s.Attrs, Attr{data[i:end], data[end+2:][:length]})
 		i = end + 3 + length
 	}
+}
+
+func isBlank(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' }
+
+// startsValue reports whether data starts with = and a quote.
+func startsValue(data []byte) bool {
+	if len(data) < 3 || data[0] != '=' {
+		return false
+	}
+	return data[1] == '"' || data[1] == '\''
 }
 
 // nameEnd returns where the name of ASCII characters that starts at i ends.
@@ -92,10 +102,15 @@ func nameEnd(data []byte, i int) int {
 func isPlain(text []byte) bool {
 	var all byte
 	for _, c := range text {
-		// 0xEF starts the two characters above U+FFFD, which XML forbids.
 		all |= c
-		if c < ' ' && c != '\n' && c != '\t' || c == '&' || c == '<' || c == '>' || c == 0xEF {
+		switch c {
+		case '\n', '\t':
+		case '&', '<', '>', 0xEF: // 0xEF starts the two characters above U+FFFD, which XML forbids
 			return false
+		default:
+			if c < ' ' {
+				return false
+			}
 		}
 	}
 	return all < utf8.RuneSelf || utf8.Valid(text)

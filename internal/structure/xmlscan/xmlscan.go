@@ -64,12 +64,12 @@ type Scanner struct {
 	Text  []byte // of a Text or Directive
 
 	window
-	decoder *xml.Decoder
-	primed  bool   // the decoder has begun the next token
-	empty   bool   // the last tag was its own end
-	names   []byte // of the open elements
-	starts  []int  // of each in names
-	err     error
+	decoder  *xml.Decoder
+	decoding bool   // the decoder has begun the next token
+	empty    bool   // the last tag was its own end
+	names    []byte // of the open elements
+	starts   []int  // of each in names
+	err      error
 }
 
 // New returns a Scanner of text, which is UTF-8 unless it declares another
@@ -113,7 +113,7 @@ func (s *Scanner) Next() bool {
 	}
 	if s.empty {
 		s.Kind, s.empty = End, false
-	} else if s.primed || !s.scanPlain() {
+	} else if s.decoding || !s.scanPlain() {
 		s.err = s.decodeToken()
 	}
 	if s.err == nil {
@@ -158,7 +158,7 @@ func (s *Scanner) decodeToken() error {
 	for {
 		s.taken = 0
 		token, err := s.decoder.RawToken()
-		s.primed = false
+		s.decoding = false
 		switch token := token.(type) {
 		case nil:
 			return err
@@ -167,11 +167,11 @@ func (s *Scanner) decodeToken() error {
 			for _, a := range token.Attr {
 				s.Attrs = append(s.Attrs, Attr{written(a.Name), []byte(a.Value)})
 			}
-			s.primed = s.last[0] == '/'
+			s.decoding = s.last[0] == '/'
 		case xml.EndElement:
 			s.Kind, s.Name = End, written(token.Name)
 		case xml.CharData:
-			s.Kind, s.Text, s.primed = Text, token, s.last[1] == '<'
+			s.Kind, s.Text, s.decoding = Text, token, s.last[1] == '<'
 		case xml.Directive:
 			s.Kind, s.Text = Directive, token
 		default:
