@@ -275,6 +275,8 @@ func (a *application) derive(o *outcome) {
 	o.IsOpen = a.hasGuessed
 	if o.problem != nil {
 		o.tuples, o.count, o.IsOpen = nil, 0, false
+	} else if !o.IsOpen && o.Arity > 0 {
+		*o.proc = procedure{signature: o.proc.signature, derived: &derivedTuples{cells: o.tuples}}
 	}
 }
 

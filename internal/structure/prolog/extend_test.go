@@ -43,6 +43,7 @@ func TestRulesOnElementsAtHand(t *testing.T) {
 		{"r(A, B) :- succ(B, A).", "2", "r(1|0) r(2|1)"},
 		{"succ(a, b). r(A, B) :- succ(A, B), atom(A).", "2", "r(a|b)"},
 		{"r(X, S) :- (X >= 0 -> S = up ; S = down).", "1 -1", "r(-1|down) r(1|up)"},
+		{"p([a]). r(X, S) :- p(X), (X = [H|_] -> S = H ; H = no, S = H).", "b", "r([a]|a)"},
 		{"r(w(X), w(Y)) :- X #< 3, Y #= X + 1.", "w(1)", "r(w(1)|w(2)) r(w(2)|w(3))"},
 		{"r(X) :- between(1, 3, X), X =\\= 2.", "7", "r(1) r(3)"},
 		{"f(0, 1). f(N, F) :- N > 0, M is N - 1, f(M, G), F is G * N. r(F) :- f(5, F).", "a", "r(120)"},
@@ -98,6 +99,17 @@ func TestLargeRelations(t *testing.T) {
 	// A learner may have used the small relation, so now it grows further.
 	if r := mustExtend(t, mustRead(t, rules), numbers...).Relation("geq", 2); r == nil || r.Len() != 400*401/2 {
 		t.Errorf("geq has not grown with the elements")
+	}
+}
+
+func TestComputedRelationsAreLookedUp(t *testing.T) {
+	const text = "n(1..20000). next(Y) :- n(X), Y is X + 1. both(X) :- n(X), next(X)."
+	s, err := read(t.Context(), text, "bk.lp")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r := s.Relation("both", 1); r == nil || r.Len() != 19_999 {
+		t.Errorf("both/1 is wrong, with the notes %q", s.Notes())
 	}
 }
 

@@ -3,6 +3,7 @@ package prolog
 import (
 	"slices"
 
+	"folearn/internal/lists"
 	"folearn/structure"
 )
 
@@ -27,6 +28,7 @@ type clause struct {
 type procedure struct {
 	signature
 	facts    *structure.Relation // or nil
+	derived  *derivedTuples      // if not nil, all that the facts and clauses give
 	clauses  []clause
 	isHidden bool // it has facts, but the structure hides them
 
@@ -38,21 +40,23 @@ type procedure struct {
 
 func negation(t *term) *term { return apply(`\+`, t) }
 
-// desugar rewrites forall, \= and if-then-else with and, or and not. The last
-// is exact only if the condition has at most one answer; see checkBody.
+// desugar rewrites forall and \= with not.
 func (t *term) desugar() *term {
 	switch {
 	case t.is("forall", 2):
 		return negation(apply(",", t.args[0], negation(t.args[1])))
 	case t.is(`\=`, 2):
 		return negation(apply("=", t.args...))
-	case t.is("->", 2):
-		return apply(",", t.args...)
-	case t.is(";", 2) && t.args[0].is("->", 2):
-		otherwise := apply(",", negation(t.args[0].args[0]), t.args[1])
-		return apply(";", t.args[0].desugar(), otherwise)
 	}
 	return t
+}
+
+// renamed returns t with new names for its variables, except for those to keep.
+func (t *term) renamed(keep []string) *term {
+	if t.kind == variable && t.name != "_" && !slices.Contains(keep, t.name) {
+		return &term{kind: variable, name: t.name + "'"}
+	}
+	return &term{t.kind, t.name, lists.Map(t.args, func(arg *term) *term { return arg.renamed(keep) })}
 }
 
 // compiler turns the clauses of one predicate into goals.
@@ -79,7 +83,7 @@ func (c *compiler) goals(body *term, outer []string) []*goal {
 		case t.is("true", 0):
 		case t.is("fail", 0), t.is("false", 0):
 			goals = append(goals, &goal{op: opOr}) // with no cases
-		case t.is(",", 2), t.is(";", 2), t.isNegation():
+		case t.is(",", 2), t.is(";", 2), t.is("->", 2), t.isNegation():
 			shared := slices.Clone(outer)
 			for j, other := range terms {
 				if j != i && !other.desugar().isNegation() {
@@ -94,13 +98,17 @@ func (c *compiler) goals(body *term, outer []string) []*goal {
 	return goals
 }
 
-// control compiles a negation, a disjunction or a conjunction in brackets.
+// control compiles a negation, a disjunction, an if-then-else or a conjunction in brackets.
 func (c *compiler) control(t *term, shared []string) *goal {
 	switch {
-	case t.is(",", 2):
-		return &goal{op: opOr, branches: [][]*goal{c.goals(t, shared)}}
+	case t.is(",", 2), t.is("->", 2):
+		return &goal{op: opOr, branches: [][]*goal{c.goals(apply(",", t.args...), shared)}}
 	case t.is(";", 2):
-		return &goal{op: opOr, branches: [][]*goal{c.goals(t.args[0], shared), c.goals(t.args[1], shared)}}
+		first, second := t.args[0], t.args[1]
+		if first.is("->", 2) { // this is exact, since checkBody allows only conditions with at most one answer
+			second = apply(",", negation(first.args[0].renamed(shared)), second)
+		}
+		return &goal{op: opOr, branches: [][]*goal{c.goals(first, shared), c.goals(second, shared)}}
 	}
 	g := &goal{op: opNot, branches: [][]*goal{c.goals(t.args[0], shared)}}
 	names := t.variables(nil)

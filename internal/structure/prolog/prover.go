@@ -297,6 +297,10 @@ func (p *prover) resolve(proc *procedure, args []*cell, rest *agenda, then func(
 	if proc.isHidden {
 		panic(giveUp{errors.New("it is built on " + proc.String() + ", which is hidden")})
 	}
+	if proc.derived != nil {
+		stops := func(tuple []*cell) bool { return p.match(args, tuple, rest, then) }
+		return slices.ContainsFunc(p.matching(proc, args), stops)
+	}
 	if proc.facts != nil && p.lookUp(proc.facts, args, rest, then) {
 		return true
 	}

@@ -189,9 +189,9 @@ func TestWrite(t *testing.T) {
 }
 
 func TestWriteLists(t *testing.T) {
-	s := mustRead(t, "p([a, ['B', 1]]). q([x]). item_of(y, [x]). r(f(g-1)).")
+	s := mustRead(t, "p([a, ['B', 1]]). q([x]). item_of(y, [x]). r(f(g-1)). r([]).")
 	var text bytes.Buffer
-	want := "item_of(y,'[x]').\nitem_of(x,'[x]').\np([a,['B',1]]).\nq('[x]').\nr(f(g-1)).\n"
+	want := "item_of(y,'[x]').\nitem_of(x,'[x]').\np([a,['B',1]]).\nq('[x]').\nr(f(g-1)).\nr([]).\n"
 	if err := Write(&text, s); err != nil || text.String() != want {
 		t.Errorf("got %v\n%s", err, &text)
 	}

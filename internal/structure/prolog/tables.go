@@ -92,6 +92,42 @@ func (p *prover) fill(t *table, proc *procedure, given []*cell) {
 	t.isRunning = false
 }
 
+// derivedTuples are all tuples of a procedure whose rules have run to their end without a guess. Later
+// calls look them up, since running a rule such as Y is X + 1 backwards would try every X each time.
+type derivedTuples struct {
+	cells []*cell // one tuple after another, with repeats
+
+	// Made at the first call, without repeats:
+	all        [][]*cell
+	byArgument []map[*cell][][]*cell
+}
+
+// matching returns tuples among which are all that match args.
+func (p *prover) matching(proc *procedure, args []*cell) [][]*cell {
+	d := proc.derived
+	if d.byArgument == nil {
+		for range args {
+			d.byArgument = append(d.byArgument, map[*cell][][]*cell{})
+		}
+		seen := map[*cell]bool{}
+		for tuple := range slices.Chunk(d.cells, len(args)) {
+			if key := p.key(proc, tuple); !seen[key] {
+				seen[key], d.all = true, append(d.all, tuple)
+				for i, c := range tuple {
+					d.byArgument[i][c] = append(d.byArgument[i][c], tuple)
+				}
+			}
+		}
+	}
+	tuples := d.all
+	for i, arg := range args {
+		if known := p.ground(arg); known != nil && len(d.byArgument[i][known]) < len(tuples) {
+			tuples = d.byArgument[i][known]
+		}
+	}
+	return tuples
+}
+
 // eachCall calls visit for the procedure calls among goals.
 func eachCall(goals []*goal, visit func(*goal)) {
 	for _, g := range goals {

@@ -118,7 +118,7 @@ func (w *writer) findTerms() {
 		if !bytes.ContainsAny(w.name, "(["+infixes) {
 			continue
 		}
-		if t := parseName(string(w.name)); len(t.args) > 0 {
+		if t := parseName(string(w.name)); t.kind == list || len(t.args) > 0 {
 			w.addTerm(e, t)
 		}
 	}
@@ -138,7 +138,7 @@ func (w *writer) addTerm(e structure.Element, t *term) bool {
 		}
 		parts[part] = true
 	}
-	if t.kind == list {
+	if t.kind == list && w.items != nil {
 		if len(parts) != w.items.At(1, e).Len() {
 			return false
 		}
