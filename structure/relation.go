@@ -161,7 +161,8 @@ func (r *Relation) Holds(tuple []Element) bool {
 		r.reads.mark(tuple[0])
 	}
 	bit := uint(uint32(tuple[0]) - r.columns[0].low)
-	return bit/64 < uint(len(r.members)) && intact(r.guard, r.members[bit/64:][:1]) && r.members[bit/64]>>(bit%64)&1 != 0
+	word := bit / 64
+	return word < uint(len(r.members)) && intact(r.guard, r.members[word:][:1]) && r.members[word]>>(bit%64)&1 != 0
 }
 
 // Find returns the fact that equals tuple, in time logarithmic in the number

@@ -209,7 +209,8 @@ func (s *Structure) Without(names ...string) (*Structure, error) {
 	for _, name := range names {
 		if !found[name] {
 			known := append(lists.Map(s.relations, (*Relation).Name), lists.Map(s.attributes, (*Attribute).Name)...)
-			return nil, fmt.Errorf("no relation or attribute is named %q%s", name, suggest.Hint(name, slices.Values(known)))
+			hint := suggest.Hint(name, slices.Values(known))
+			return nil, fmt.Errorf("no relation or attribute is named %q%s", name, hint)
 		}
 	}
 	view := *s

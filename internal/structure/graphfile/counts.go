@@ -114,8 +114,8 @@ func (c *counts) confirm(b *structure.Builder, found int, first FirstRow) (bool,
 	case unexpected != "", !agrees, isAmbiguous && first == PreferEdge:
 		return false, nil
 	case isAmbiguous:
-		return false, c.fail(option.Spell("the row may be an edge, or may count %d vertices and the %d edges below it; "+
-			"choose with {As edges} or {As counted}"), c.vertices, c.edges)
+		const doubt = "the row may be an edge, or may count %d vertices and the %d edges below it; "
+		return false, c.fail(option.Spell(doubt+"choose with {As edges} or {As counted}"), c.vertices, c.edges)
 	}
 	lowest := 1
 	if fromZero {

@@ -110,8 +110,8 @@ func (h edgeHeader) ends(row []string) (names []string) {
 // isEdge reports whether an end of the first row is a number or comes again.
 func (h edgeHeader) isEdge(rows [][]string) bool {
 	return slices.ContainsFunc(h.ends(rows[0]), func(name string) bool {
-		return structure.IsNumber(name) ||
-			slices.ContainsFunc(rows[1:], func(row []string) bool { return slices.Contains(h.ends(row), name) })
+		hasName := func(row []string) bool { return slices.Contains(h.ends(row), name) }
+		return structure.IsNumber(name) || slices.ContainsFunc(rows[1:], hasName)
 	})
 }
 

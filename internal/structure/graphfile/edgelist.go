@@ -155,7 +155,8 @@ func (l *edgeList) flush() {
 // endsInDictionary reports whether a dictionary such as {'weight': 3} was split into the row's cells.
 func endsInDictionary(row []string) bool {
 	last := row[len(row)-1]
-	return strings.HasSuffix(last, "}") && !strings.HasPrefix(last, "{") && strings.Contains(strings.Join(row, " "), " {'")
+	endsInPart := strings.HasSuffix(last, "}") && !strings.HasPrefix(last, "{")
+	return endsInPart && strings.Contains(strings.Join(row, " "), " {'")
 }
 
 // weightColumn is a further column of an edge list. The first rows decide its

@@ -64,8 +64,8 @@ func ReadMatrixMarket(ctx context.Context, b *structure.Builder, text io.Reader,
 }
 
 var matrixBanner = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^%*matrixmarket\s+matrix\s+(coordinate|array)\s+(pattern|real|double|integer|complex)\s+` +
-		`(general|symmetric|skew-symmetric|hermitian)$`)
+	return regexp.MustCompile(`^%*matrixmarket\s+matrix\s+(coordinate|array)\s+` +
+		`(pattern|real|double|integer|complex)\s+(general|symmetric|skew-symmetric|hermitian)$`)
 })
 
 func readMatrixHeader(in *lines.Reader) (m matrix, err error) {

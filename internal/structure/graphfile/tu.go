@@ -36,7 +36,8 @@ func ReadTU(ctx context.Context, b *structure.Builder, stem string) (*Collection
 	})
 	vertices := len(owners)
 	if t.err == nil && graphs > vertices {
-		t.err = fmt.Errorf("%s: a graph has the number %d, but there are only %d vertices", t.Files[0], graphs, vertices)
+		t.err = fmt.Errorf("%s: a graph has the number %d, but there are only %d vertices",
+			t.Files[0], graphs, vertices)
 	}
 	b.Numbered(vertices)
 	t.read("A", required, func(in *lines.Reader, _ int) error {

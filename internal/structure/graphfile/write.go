@@ -98,7 +98,8 @@ func (w *graphMLWriter) keys(named bool) {
 		}
 	}
 	if named {
-		w.printf("  <key id=\"relation\" for=\"edge\" attr.name=\"relation\" attr.type=\"string\" folearn:relation=\"*\"/>\n")
+		w.printf(`  <key id="relation" for="edge" attr.name="relation" attr.type="string" folearn:relation="*"/>` +
+			"\n")
 	}
 }
 

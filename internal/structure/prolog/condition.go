@@ -17,7 +17,7 @@ const (
 // condition is an :- if whose :- endif has not come yet.
 type condition struct {
 	at      place
-	current truth // whether the branch in hand is read, given the outer ones
+	current truth // whether the current branch is read, given the outer ones
 	left    truth // whether a later one can be
 }
 

@@ -77,6 +77,7 @@ func (r *reader) declare(predicates *term) {
 
 // leaveOutModed leaves out the predicates that are tabled with a mode, as in d(_, min).
 func (r *reader) leaveOutModed(predicates *term, at place) {
+	isMode := func(arg *term) bool { return arg.kind != variable && !arg.is("index", 0) }
 	for _, p := range predicates.items() {
 		switch {
 		case p.is("as", 2):
@@ -84,7 +85,7 @@ func (r *reader) leaveOutModed(predicates *term, at place) {
 		case p.is(":", 2):
 			r.leaveOutModed(p.args[1], at)
 		case p.kind != compound, p.is("/", 2), p.is("//", 2):
-		case slices.ContainsFunc(p.args, func(mode *term) bool { return mode.kind != variable && !mode.is("index", 0) }):
+		case slices.ContainsFunc(p.args, isMode):
 			r.predicate(p.name, len(p.args)).leaveOut(at, "its table keeps only some of its answers")
 		}
 	}

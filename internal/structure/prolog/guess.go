@@ -176,8 +176,9 @@ func (p *prover) follow(procs []*procedure) (endless *procedure, err error) {
 					size += int(c.size)
 					// A list has as many tails as items, so the bounds grow with the input.
 					tooMany := round > maxRounds+given.largest || len(found) > maxMade+given.size
-					tooLarge := size > maxFollowedCells+100*given.size || c.kind == number && len(c.name) > longestFollowed
-					if tooMany || tooLarge {
+					tooLarge := size > maxFollowedCells+100*given.size
+					tooLong := c.kind == number && len(c.name) > longestFollowed
+					if tooMany || tooLarge || tooLong {
 						panic(giveUp{errEndless})
 					}
 				}

@@ -56,7 +56,7 @@ func checkNames(s *structure.Structure) error {
 	for _, r := range s.Relations() {
 		if slices.Contains(special, r.Name()) {
 			//nolint:staticcheck // a proper noun
-			return option.Errorf("Prolog would take facts of %q for code; leave the relation out with {Ignore}", r.Name())
+			return option.Errorf("Prolog would take facts of %q for code; leave it out with {Ignore}", r.Name())
 		}
 	}
 	for _, a := range s.Attributes() {

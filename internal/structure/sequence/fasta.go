@@ -32,8 +32,8 @@ func ReadFASTA(data []byte, name, target string) (*Set, error) {
 			set.addHeader(string(line[1:]), target, number)
 			starts = append(starts, len(letters))
 		case starts == nil:
-			return nil, option.Errorf("%s:%d: a FASTA file starts with a line such as >name; for plain text use {As string}",
-				name, number)
+			return nil, option.Errorf("%s:%d: a FASTA file starts with a line such as >name; "+
+				"for plain text use {As string}", name, number)
 		default:
 			for _, c := range line {
 				switch {

@@ -61,8 +61,8 @@ func (set *Set) many(texts []string, name string, notes []string) (*Set, error) 
 	seen := map[string]bool{"": true}
 	for i, own := range set.Names {
 		if seen[own] {
-			notes = append(notes,
-				fmt.Sprintf("the strings are numbered, since the name %.80q on line %d is empty or repeated", own, set.Lines[i]))
+			const note = "the strings are numbered, since the name %.80q on line %d is empty or repeated"
+			notes = append(notes, fmt.Sprintf(note, own, set.Lines[i]))
 			set.Names = nil
 			break
 		}

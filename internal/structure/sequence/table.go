@@ -46,7 +46,7 @@ func ReadTable(data []byte, name, target string, ignore []string, given delimite
 	}
 	var notes []string
 	if skipped := t.preamble; len(skipped) > 0 {
-		notes = append(notes, fmt.Sprintf("%d lines above the table are skipped, from %.80q on", len(skipped), skipped[0]))
+		notes = []string{fmt.Sprintf("%d lines above the table are skipped, from %.80q on", len(skipped), skipped[0])}
 	}
 	if len(roles.unused) > 0 {
 		notes = append(notes, "these columns are left out: "+strings.Join(roles.unused, ", "))
@@ -150,7 +150,8 @@ func assignRoles(header []string, rows [][]string, target string, ignore []strin
 	r := roles{name: -1}
 	for _, name := range ignore {
 		if called(name) < 0 {
-			return r, option.Errorf("{Ignore}: no column is named %q%s", name, suggest.Hint(name, slices.Values(header)))
+			hint := suggest.Hint(name, slices.Values(header))
+			return r, option.Errorf("{Ignore}: no column is named %q%s", name, hint)
 		}
 	}
 	text := open.take(func(c int) bool { return namesString(header[c]) && !isOneOf(header[c], target) })

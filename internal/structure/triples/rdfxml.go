@@ -93,8 +93,8 @@ func (p *rdfXML) checkName(name, place string, forbidden ...string) {
 
 // xmlName matches a name of XML that has no colon.
 var xmlName = sync.OnceValue(func() *regexp.Regexp {
-	const first = `A-Z_a-z\xC0-\xD6\xD8-\xF6\xF8-\x{2FF}\x{370}-\x{37D}\x{37F}-\x{1FFF}\x{200C}\x{200D}\x{2070}-\x{218F}` +
-		`\x{2C00}-\x{2FEF}\x{3001}-\x{D7FF}\x{F900}-\x{FDCF}\x{FDF0}-\x{FFFD}\x{10000}-\x{EFFFF}`
+	const first = `A-Z_a-z\xC0-\xD6\xD8-\xF6\xF8-\x{2FF}\x{370}-\x{37D}\x{37F}-\x{1FFF}\x{200C}\x{200D}` +
+		`\x{2070}-\x{218F}\x{2C00}-\x{2FEF}\x{3001}-\x{D7FF}\x{F900}-\x{FDCF}\x{FDF0}-\x{FFFD}\x{10000}-\x{EFFFF}`
 	return regexp.MustCompile(`^[` + first + `][-.0-9\xB7\x{300}-\x{36F}\x{203F}\x{2040}` + first + `]*$`)
 })
 
@@ -157,7 +157,8 @@ func (p *rdfXML) named(t tag, attributes ...string) (node term) {
 		case node.kind != 0:
 			p.failf("only one of rdf:%s may name a node", strings.Join(attributes, ", rdf:"))
 		case (attribute == "nodeID" || attribute == "ID") && !xmlName().MatchString(value):
-			p.failf("rdf:%s must be a name that starts with a letter or _ and has no colon, not %.40q", attribute, value)
+			p.failf("rdf:%s must be a name that starts with a letter or _ and has no colon, not %.40q",
+				attribute, value)
 		case attribute == "nodeID":
 			node = term{kind: blank, text: "_:" + value}
 		case attribute == "ID":

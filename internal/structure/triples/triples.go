@@ -106,6 +106,6 @@ func ResembleQuadruples(rows [][]string) bool {
 		}
 		triples, subjects[row[0]] = append(triples, row[:3]), true
 	}
-	return Resemble(triples) &&
-		slices.ContainsFunc(rows, func(row []string) bool { return subjects[row[2]] && !structure.IsNumber(row[2]) })
+	leadsToSubject := func(row []string) bool { return subjects[row[2]] && !structure.IsNumber(row[2]) }
+	return Resemble(triples) && slices.ContainsFunc(rows, leadsToSubject)
 }
