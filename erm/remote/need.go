@@ -27,6 +27,13 @@ var errGlobal = errors.New("the formula is not local")
 // scope holds, for each variable, the rows that matter.
 type scope map[logic.Var]postgres.Rows
 
+func (s scope) union() (all postgres.Rows) {
+	for _, rows := range s {
+		all = all.Union(rows)
+	}
+	return all
+}
+
 func (s scope) without(vars []logic.Var) scope {
 	inner := scope{}
 	maps.Copy(inner, s)
@@ -183,9 +190,9 @@ func (n *fetcher) guard(f logic.Formula, v logic.Var, in scope) postgres.Rows {
 			return postgres.Rows{}
 		}
 	case logic.And:
-		return n.guardParts(f, true, v, in)
+		return n.guardAnd(f, v, in)
 	case logic.Or:
-		return n.guardParts(f, false, v, in)
+		return n.guardOr(f, v, in)
 	case logic.Exists:
 		if logic.Mentions(f, v) {
 			return n.guard(f.Body, v, n.bindLocally(f.Vars, f.Body, in))
@@ -207,23 +214,26 @@ func (n *fetcher) guard(f logic.Formula, v logic.Var, in scope) postgres.Rows {
 	return nil
 }
 
-// guardParts takes the cheapest guard if all parts must hold, and
-// otherwise one from each.
-func (n *fetcher) guardParts(parts []logic.Formula, all bool, v logic.Var, in scope) postgres.Rows {
-	if all {
-		parts = slices.Clone(parts)
-		slices.SortStableFunc(parts, func(a, b logic.Formula) int { return n.cost(a, v, in) - n.cost(b, v, in) })
+// guardAnd takes the cheapest guard among parts that must all hold.
+func (n *fetcher) guardAnd(parts []logic.Formula, v logic.Var, in scope) postgres.Rows {
+	byCost := func(a, b logic.Formula) int { return n.cost(a, v, in) - n.cost(b, v, in) }
+	for _, part := range slices.SortedStableFunc(slices.Values(parts), byCost) {
+		if rows := n.guard(part, v, in); rows != nil {
+			return rows
+		}
 	}
+	return nil
+}
+
+// guardOr needs a guard in each of the parts.
+func (n *fetcher) guardOr(parts []logic.Formula, v logic.Var, in scope) postgres.Rows {
 	union := postgres.Rows{}
 	for _, part := range parts {
 		rows := n.guard(part, v, in)
-		if (rows != nil) == all {
-			return rows
+		if rows == nil {
+			return nil
 		}
 		union = union.Union(rows)
-	}
-	if all {
-		return nil
 	}
 	return union
 }
@@ -302,9 +312,11 @@ func (n *fetcher) follow(atom logic.Atom, in scope) (ends []postgres.Rows) {
 	}
 	ends, n.err = n.source.Join(n.ctx, r, position, from, -1)
 	for frontier := ends; closure >= 0 && n.err == nil && frontier[1-position].Len() > 0; {
-		if frontier, n.err = n.source.Join(n.ctx, r, position, frontier[1-position], -1); n.err == nil {
-			frontier[1-position] = frontier[1-position].Minus(ends[1-position])
-			ends[1-position] = ends[1-position].Union(frontier[1-position])
+		far := 1 - position
+		frontier, n.err = n.source.Join(n.ctx, r, position, frontier[far], -1)
+		if n.err == nil {
+			frontier[far] = frontier[far].Minus(ends[far])
+			ends[far] = ends[far].Union(frontier[far])
 		}
 	}
 	return ends

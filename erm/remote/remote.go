@@ -83,7 +83,8 @@ func prepare(
 		return o, "", nil // erm.Fit says what is wrong
 	}
 	oneLabel := !slices.ContainsFunc(examples.Labels, func(label string) bool { return label != examples.Labels[0] })
-	if o.Exact || o.Epsilon > 0 || o.Template != nil || o.Logic == learn.MSO || oneLabel {
+	isOtherLearner := o.Exact || o.Epsilon > 0 || o.Template != nil || o.Logic == learn.MSO
+	if isOtherLearner || oneLabel {
 		return o, "", source.FetchAll(ctx)
 	}
 	if err := chooseTime(ctx, d, examples, &o); err != nil {
@@ -93,11 +94,7 @@ func prepare(
 	if err != nil {
 		return o, "", err
 	}
-	all := postgres.Rows{}
-	for _, rows := range given {
-		all = all.Union(rows)
-	}
-	around, err := source.Surround(ctx, all, min(max(rowsPerExample*examples.Len(), fewestRows), mostRows))
+	around, err := source.Surround(ctx, given.union(), min(max(rowsPerExample*examples.Len(), fewestRows), mostRows))
 	if err != nil {
 		return o, "", err
 	}
@@ -111,11 +108,10 @@ func prepare(
 		}
 	}
 	note := describe(source, around, o.Rank)
-	o.Partial = new(learn.Partial)
+	o.Partial = &learn.Partial{Blocked: around.Blocked}
 	if around.Radius >= 0 && (o.Rank == nil || *o.Rank > around.Radius) {
 		o.Rank = &around.Radius
 	}
-	o.Partial.Blocked = around.Blocked
 	o.CheckFormula = func(f logic.Formula, definitions []logic.Definition) error {
 		before, whole := source.Fetched(), source.Whole()
 		err := need(context.WithoutCancel(ctx), source, f, given, definitions)

@@ -17,7 +17,7 @@ import (
 )
 
 // The as-of time is chosen on so many examples, with so many rows around them.
-const pilotExamples, pilotRows = 200, 20_000
+const sampleExamples, sampleRows = 200, 20_000
 
 // chooseTime settles o.AsOf on a few examples with their past and future, and lets
 // the source leave out what no example can see.
@@ -30,18 +30,19 @@ func chooseTime(ctx context.Context, d *load.Dataset, examples *load.Examples, o
 	if err != nil {
 		return err
 	}
-	pilot := &load.Examples{Arity: undated.Arity, Columns: undated.Columns, Path: undated.Path}
-	for k, n := 0, min(undated.Len(), pilotExamples); k < n; k++ {
-		pilot.Names, pilot.Labels = append(pilot.Names, undated.Tuple(k*undated.Len()/n)...), append(pilot.Labels, "")
+	few := &load.Examples{Arity: undated.Arity, Columns: undated.Columns, Path: undated.Path}
+	few.Labels = make([]string, min(undated.Len(), sampleExamples))
+	for k := range few.Len() {
+		few.Names = append(few.Names, undated.Tuple(k*undated.Len()/few.Len())...)
 	}
-	rows, err := rowsOf(ctx, d, pilot)
+	given, err := scopeOf(ctx, d, learn.Variables(few.Arity), few)
 	if err == nil {
-		_, err = source.Surround(ctx, rows, pilotRows)
+		_, err = source.Surround(ctx, given.union(), sampleRows)
 	}
 	if err := errors.Join(err, d.Refresh()); err != nil {
 		return err
 	}
-	s, tuples, err := pilot.Resolve(d.Structure)
+	s, tuples, err := few.Resolve(d.Structure)
 	if err != nil {
 		return err
 	}
@@ -49,7 +50,7 @@ func chooseTime(ctx context.Context, d *load.Dataset, examples *load.Examples, o
 	if choice == dates.Column {
 		choice = asof.Automatic
 	}
-	sample := asof.Examples{Arity: pilot.Arity, Tuples: tuples, Dated: dates.Times != nil, Needed: o.TestAfter != ""}
+	sample := asof.Examples{Arity: few.Arity, Tuples: tuples, Dated: dates.Times != nil, Needed: o.TestAfter != ""}
 	cutoff, err := asof.Choose(s, sample, choice)
 	if err != nil || cutoff == nil {
 		return nil // erm.Fit looks again, on more rows, and says what is wrong
@@ -66,23 +67,13 @@ func hasDates(tables *schema.Schema) bool {
 	})
 }
 
-// rowsOf returns the rows that the tuples name.
-func rowsOf(ctx context.Context, d *load.Dataset, lists ...*load.Examples) (postgres.Rows, error) {
-	given, err := scopeOf(ctx, d, learn.Variables(lists[0].Arity), lists...)
-	all := postgres.Rows{}
-	for _, rows := range given {
-		all = all.Union(rows)
-	}
-	return all, err
-}
-
 // leaveOutFuture fetches the tuples' own rows, and makes further joins skip the rows that
 // are dated after the latest of their times.
 func leaveOutFuture(ctx context.Context, d *load.Dataset, cutoff *asof.Cutoff, tuples ...*load.Examples) error {
 	source := d.Remote()
-	own, err := rowsOf(ctx, d, tuples...)
+	own, err := scopeOf(ctx, d, learn.Variables(tuples[0].Arity), tuples...)
 	if err == nil {
-		err = fetchReferred(ctx, source, own)
+		err = fetchReferred(ctx, source, own.union())
 	}
 	if err := errors.Join(err, d.Refresh()); err != nil {
 		return err

@@ -62,8 +62,8 @@ func (x *Examples) Resolve(s *structure.Structure) (*structure.Structure, []stru
 		if i%x.Arity < len(x.Columns) {
 			column = x.Columns[i%x.Arity]
 		}
-		var ok bool
-		if elements[i], ok = in.Find(column, name); ok {
+		if e, ok := in.Find(column, name); ok {
+			elements[i] = e
 			continue
 		}
 		if err := s.Err(); err != nil {
@@ -92,7 +92,7 @@ func (x *Examples) unknownName(s *structure.Structure, i int) error {
 	if nearest := s.Nearest(x.Names[i]); nearest != "" {
 		message += fmt.Sprintf("; the nearest is %.80q", nearest)
 	}
-	if _, isTruth := delimited.Truth(x.Names[i]); isTruth && !structure.IsNumber(x.Names[i]) {
+	if delimited.IsTruth(x.Names[i]) && !structure.IsNumber(x.Names[i]) {
 		message += " (the label must be the last column, after the tuple)"
 	} else if structure.IsNumber(x.Names[i]) && isLoneFile(s) {
 		message += option.Spell(" (to name positions in a text, read it with {As string})")

@@ -13,16 +13,15 @@ import (
 
 type remoteSource any
 
-func readBinaryTables(_ *table.Database, formatName, path string, _ table.Options) error {
-	return notInBrowser(formatName, path)
+func readWithLibrary(_ context.Context, formatName, path string, _ table.Options) (*table.Database, error) {
+	if formatName == "mysql" {
+		path = "the address" // which may hold a password
+	}
+	return nil, notInBrowser(formatName, path)
 }
 
-func readSQLite(_ context.Context, path string, _ table.Options) (*table.Database, error) {
-	return nil, notInBrowser("sqlite", path)
-}
-
-func readMySQL(context.Context, string, table.Options) (*table.Database, string, error) {
-	return nil, "", notInBrowser("mysql", "the address")
+func openPostgres(context.Context, string, Options) (*Dataset, error) {
+	return nil, notInBrowser("postgresql", "the address")
 }
 
 func notInBrowser(formatName, path string) error {

@@ -32,15 +32,15 @@ func isHiddenFile(name string) bool {
 }
 
 // listFolder returns the paths in a folder, but for hidden files and those to pass over.
-func listFolder(folder string, besides []string) (paths []string, err error) {
+func listFolder(folder string, others []string) (paths []string, err error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return nil, files.Plain(folder, err)
 	}
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
-		isBeside := slices.ContainsFunc(besides, func(other string) bool { return files.SameFile(path, other) })
-		if !isHiddenFile(entry.Name()) && !isBeside {
+		isOther := slices.ContainsFunc(others, func(other string) bool { return files.SameFile(path, other) })
+		if !isHiddenFile(entry.Name()) && !isOther {
 			paths = append(paths, path)
 		}
 	}
@@ -50,8 +50,7 @@ func listFolder(folder string, besides []string) (paths []string, err error) {
 // folderReader adds the tables in a folder to db.
 type folderReader struct {
 	db      *table.Database
-	enc     files.Encoding
-	options table.Options
+	options Options
 	read    []string // the paths
 }
 
@@ -67,20 +66,19 @@ func (r *folderReader) readFolder(ctx context.Context, folder string) error {
 		return err
 	}
 	// Beside other tables, a .txt is more likely prose, and JSON something else.
-	plain := !slices.ContainsFunc(paths, isTableFile)
+	takesText := !slices.ContainsFunc(paths, isTableFile)
 	var leftOut []string
 	for _, path := range paths {
 		name, parts := tableName(path), r.findParts(path, part{})
 		isText := files.Ext(path) == ".txt" && !strings.HasPrefix(strings.ToLower(name), "readme")
-		isTable := parts != nil
-		if !isTable && !files.IsDir(path) {
-			isTable = isTableFile(path) || plain && (isText || holdsRecords(path))
-		}
+		isFallback := takesText && (isText || holdsRecords(path))
+		isFile := !files.IsDir(path) && (isTableFile(path) || isFallback)
+		isTable := parts != nil || isFile
 		switch {
 		case !isTable && (holdsRecords(path) || slices.ContainsFunc(append(files.List(path), path), mayHoldTables)):
 			leftOut = append(leftOut, filepath.Base(path))
 		case !isTable:
-		case r.options.Hides(name):
+		case tableOptions(r.options).Hides(name):
 			r.db.Tables = append(r.db.Tables, &table.Table{Name: name, File: path})
 			r.read = append(r.read, path)
 		case parts != nil:
@@ -101,12 +99,16 @@ func (r *folderReader) readFolder(ctx context.Context, folder string) error {
 }
 
 func mayHoldTables(path string) bool {
-	return isTableFile(path) || slices.Contains([]string{".xls", ".ods", ".sql", ".sqlite", ".db"}, files.Ext(path))
+	return isTableFile(path) || hasExtension(path, ".xls .ods .sql .sqlite .db")
 }
 
 func (r *folderReader) readFile(ctx context.Context, path string) error {
 	r.read = append(r.read, path)
-	return readTableFile(ctx, r.db, tableFormat(path), path, r.enc, r.options)
+	db, err := readTables(ctx, tableFormat(path), path, r.options, tableOptions(r.options))
+	if err == nil {
+		r.db.Tables, r.db.Notes = append(r.db.Tables, db.Tables...), append(r.db.Notes, db.Notes...)
+	}
+	return err
 }
 
 // part is a file with some rows of a table. The names of the folders above it,
@@ -172,14 +174,11 @@ func (r *folderReader) readParts(ctx context.Context, folder string, parts []par
 	return err
 }
 
-func isJSON(path string) bool { return slices.Contains(jsonExtensions(), files.Ext(path)) }
-
 // holdsRecords reports whether a file is JSON Lines, or JSON that starts as an array of objects.
 func holdsRecords(path string) bool {
 	if !isJSON(path) || !files.IsRegular(path) {
 		return false
 	}
-	head, _ := files.Peek(path, 64) // the reader will report any error
-	start := strings.Join(strings.Fields(string(decodeHead(head, ""))), "")
+	start := strings.Join(strings.Fields(string(peekText(path, Options{}))), "")
 	return files.Ext(path) != ".json" || strings.HasPrefix(start, "[{")
 }

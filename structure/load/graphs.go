@@ -3,66 +3,60 @@ package load
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
 
 	"folearn/internal/files"
+	"folearn/internal/lists"
 	"folearn/internal/structure/delimited"
 	"folearn/internal/structure/graphfile"
 	"folearn/internal/structure/triples"
 	"folearn/structure"
 )
 
-func init() {
-	register(
-		format{name: "edges", open: openEdges, undirected: true, header: true},
-		format{name: "counted", open: openEdges, undirected: true, header: true},
-		format{name: "matrix", open: rowsOpener(graphfile.ReadAdjacencyMatrix), undirected: true},
-		format{name: "triples", open: openTriples, header: true, claims: holdsTriples},
-		format{
-			name: "turtle", open: rdfOpener(triples.ReadTurtle),
-			extensions: []string{".ttl", ".n3"}, sniff: looksLikeTurtle, claims: isOWLInTurtle,
-		},
-		format{
-			name: "ntriples", open: rdfOpener(triples.ReadNTriples),
-			extensions: []string{".nt", ".nq"}, sniff: looksLikeNTriples,
-		},
-		format{
-			name: "rdfxml", open: asXML(rdfOpener(triples.ReadRDFXML)),
-			extensions: []string{".rdf", ".rdfs", ".owl"}, sniff: looksLikeRDFXML,
-		},
-		format{name: "tu", open: openTU, undirected: true, claims: func(path string, _ Options) bool {
-			return tuStem(path) != ""
-		}},
-		format{
-			name: "graphml", open: asXML(opener(graphfile.ReadGraphML)),
-			extensions: []string{".graphml"}, undirected: true,
-		},
-		graphFormat("gml", graphfile.ReadGML, looksLikeGML, ".gml"),
-		graphFormat("dot", graphfile.ReadDOT, looksLikeDOT, ".dot", ".gv"),
-		graphFormat("graph6", graphfile.ReadGraph6, looksLikeGraph6, ".g6", ".s6", ".d6", ".graph6", ".sparse6"),
-		graphFormat("dimacs", graphfile.ReadDIMACS, looksLikeDIMACS, ".gr", ".col", ".clq", ".dimacs"),
-		graphFormat("mtx", graphfile.ReadMatrixMarket, looksLikeMatrixMarket, ".mtx", ".mm"),
-		graphFormat("adjlist", graphfile.ReadAdjacencyList, nil, ".adjlist"),
-		graphFormat("networkx", graphfile.ReadNetworkX, func(head []byte) bool {
-			return graphfile.IsNetworkXRow(firstLine(head, "#"))
-		}),
-	)
+// withText passes the text of a file to read, until ctx is done.
+func withText(ctx context.Context, path string, o Options, read func(io.Reader) error) error {
+	file, err := encodingOf(o).Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return read(files.Cancellable(ctx, file))
 }
 
-func graphFormat(name string, read graphfile.ReadFunc, sniff func([]byte) bool, extensions ...string) format {
-	return format{name: name, open: opener(read), sniff: sniff, extensions: extensions, undirected: true}
-}
-
+// opener makes an opener of a function that adds a file's text to a structure.
 func opener(read graphfile.ReadFunc) openFunc {
 	return func(ctx context.Context, path string, o Options) (*Dataset, error) {
-		s, err := readFile(path, encodingOf(o), func(b *structure.Builder, text io.Reader) error {
-			defer orient(b, o)
-			return read(ctx, b, files.Cancellable(ctx, text), files.Name(path))
-		})
-		return &Dataset{Structure: s}, err
+		b := structure.NewBuilder()
+		err := withText(ctx, path, o, func(text io.Reader) error { return read(ctx, b, text, files.Name(path)) })
+		if err != nil {
+			return nil, err
+		}
+		return new(Dataset).build(b, path, o)
 	}
+}
+
+// build gives d the structure in b, and returns d. A structure with nothing in it is an error.
+func (d *Dataset) build(b *structure.Builder, path string, o Options) (_ *Dataset, err error) {
+	if o.Undirected {
+		b.Relation(graphfile.Edges, 2).Undirected()
+	}
+	if d.Structure, err = b.Build(); err != nil {
+		return nil, fmt.Errorf("%s: %w", files.Name(path), err)
+	}
+	return d, checkNotEmpty(d.Structure, path)
+}
+
+func checkNotEmpty(s *structure.Structure, path string) error {
+	switch {
+	case s.Size() > 0:
+		return nil
+	case len(s.Notes()) > 0:
+		return fmt.Errorf("%s: no facts remain\n%s", files.Name(path), strings.Join(s.Notes(), "\n"))
+	}
+	return fmt.Errorf("%s: the input is empty: it holds no facts about any element", files.Name(path))
 }
 
 func rdfOpener(read triples.ReadRDFFunc) openFunc {
@@ -78,12 +72,6 @@ func asXML(open openFunc) openFunc {
 	return func(ctx context.Context, path string, o Options) (*Dataset, error) {
 		o.Encoding = ""
 		return open(ctx, path, o)
-	}
-}
-
-func orient(b *structure.Builder, o Options) {
-	if o.Undirected {
-		b.Relation(graphfile.Edges, 2).Undirected()
 	}
 }
 
@@ -106,50 +94,35 @@ func rowsOpener(read func(context.Context, *structure.Builder, *delimited.Reader
 	})
 }
 
-func withRows(path string, enc files.Encoding, read func(*delimited.Reader) error) error {
-	file, err := enc.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	rows, err := delimited.NewReader(file, path)
-	if err != nil {
-		return err
-	}
-	return read(rows)
-}
-
 // tripleFiles returns the background and training triples in a folder of
 // facts.txt, train.txt, valid.txt and test.txt.
-func tripleFiles(folder string, enc files.Encoding) (paths []string) {
-	for _, name := range []string{"facts.txt", "train.txt"} {
-		head, err := files.Peek(filepath.Join(folder, name), headSize)
-		if err == nil && delimitedFormat(decodeHead(head, enc)) == "triples" {
-			paths = append(paths, filepath.Join(folder, name))
-		}
-	}
-	return paths
+func tripleFiles(folder string, o Options) []string {
+	paths := []string{filepath.Join(folder, "facts.txt"), filepath.Join(folder, "train.txt")}
+	return lists.Filter(paths, func(path string) bool {
+		return files.Exists(path) && areTriples(firstRows(peekText(path, o)))
+	})
 }
 
-func holdsTriples(path string, o Options) bool { return len(tripleFiles(path, encodingOf(o))) > 0 }
+func holdsTriples(path string, o Options) bool { return len(tripleFiles(path, o)) > 0 }
 
 func openTriples(ctx context.Context, path string, o Options) (*Dataset, error) {
-	b, d := structure.NewBuilder(), &Dataset{Inputs: tripleFiles(path, encodingOf(o))}
-	if len(d.Inputs) == 0 {
-		d.Inputs = []string{path}
-	} else {
+	b, d, paths := structure.NewBuilder(), new(Dataset), []string{path}
+	if inside := tripleFiles(path, o); len(inside) > 0 {
 		b.Notef("%s: only facts.txt and train.txt are read; valid.txt and test.txt are held out", path)
-		defer func() { d.Inputs = append(d.Inputs, filepath.Join(path, "valid.txt"), filepath.Join(path, "test.txt")) }()
+		paths, d.Inputs = inside, append(inside, filepath.Join(path, "valid.txt"), filepath.Join(path, "test.txt"))
 	}
-	read := func(rows *delimited.Reader) error { return triples.Read(ctx, b, rows, o.Header) }
-	for _, file := range d.Inputs {
-		if err := withRows(file, encodingOf(o), read); err != nil {
+	for _, file := range paths {
+		if err := withText(ctx, file, o, func(text io.Reader) error {
+			rows, err := delimited.NewReader(text, file)
+			if err != nil {
+				return err
+			}
+			return triples.Read(ctx, b, rows, o.Header)
+		}); err != nil {
 			return nil, err
 		}
 	}
-	var err error
-	d.Structure, err = build(b, path)
-	return d, err
+	return d.build(b, path, o)
 }
 
 // tuStem returns what the paths of a TU collection's files start with, or "".
@@ -165,13 +138,14 @@ func tuStem(folder string) string {
 	return ""
 }
 
+func isTU(path string, _ Options) bool { return tuStem(path) != "" }
+
 func openTU(ctx context.Context, path string, o Options) (*Dataset, error) {
 	b := structure.NewBuilder()
 	c, err := graphfile.ReadTU(ctx, b, cmp.Or(tuStem(path), path))
 	if err != nil {
 		return nil, err
 	}
-	orient(b, o)
 	d := &Dataset{Inputs: c.Files}
 	if c.Labels != nil {
 		d.Examples = &Examples{
@@ -181,6 +155,5 @@ func openTU(ctx context.Context, path string, o Options) (*Dataset, error) {
 			d.Examples.Lines = append(d.Examples.Lines, i+1)
 		}
 	}
-	d.Structure, err = build(b, path)
-	return d, err
+	return d.build(b, path, o)
 }

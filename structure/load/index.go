@@ -23,13 +23,6 @@ const (
 	unlabelledSection = "load.unlabelled"
 )
 
-func init() {
-	register(format{
-		name: "index", open: openIndex, extensions: []string{".folx"},
-		undirected: true, schema: true, // openIndex checks them
-	})
-}
-
 func isIndex(path string) bool {
 	head, err := files.Peek(path, len(structure.IndexMagic))
 	return err == nil && string(head) == structure.IndexMagic
@@ -41,14 +34,8 @@ func (d *Dataset) WriteIndex(ctx context.Context, path string) error {
 	if err := errors.Join(files.CheckOutput(path, d.Inputs...), d.Structure.Verify()); err != nil {
 		return err
 	}
-	options, err := json.Marshal(d.applied)
-	if err != nil {
-		return err
-	}
-	definitions, err := json.Marshal(d.Definitions)
-	if err != nil {
-		return err
-	}
+	options, _ := json.Marshal(d.applied) // texts and flags cannot fail
+	definitions, _ := json.Marshal(d.Definitions)
 	b := d.Structure.Extend()
 	b.SetSection(input.DefinitionsSection, definitions)
 	b.SetSection(optionsSection, options)
@@ -119,9 +106,9 @@ func (d *Dataset) readSections(path string) error {
 	if options := d.Structure.Section(optionsSection); options != nil {
 		errs[0] = json.Unmarshal(options, &d.applied)
 	}
-	d.Definitions, errs[3] = input.StoredDefinitions(d.Structure)
-	d.Examples, errs[1] = decodeExamples(d.Structure.Section(examplesSection))
-	d.Unlabelled, errs[2] = decodeExamples(d.Structure.Section(unlabelledSection))
+	d.Definitions, errs[1] = input.StoredDefinitions(d.Structure)
+	d.Examples, errs[2] = decodeExamples(d.Structure.Section(examplesSection))
+	d.Unlabelled, errs[3] = decodeExamples(d.Structure.Section(unlabelledSection))
 	if err := errors.Join(errs[:]...); err != nil {
 		return fmt.Errorf("%s: the index is malformed: %w", files.Name(path), err)
 	}

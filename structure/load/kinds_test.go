@@ -125,13 +125,26 @@ func TestCopiesOfTheTargetAreHidden(t *testing.T) {
 		"profile.csv", "person_id,Rich\n1,high\n2,low\n",
 		"visit.csv", "person_id,rich\n1,1\n1,1\n2,0\n3,1\n",
 		"friend.csv", "person_id,rich\n1,yes\n1,no\n")
-	o := load.Options{Target: "person.rich"}
+	o, index := load.Options{Target: "Person.RICH"}, filepath.Join(t.TempDir(), "index")
+	if err := openTables(t, folder, load.Options{}).WriteIndex(t.Context(), index); err != nil {
+		t.Fatal(err)
+	}
+	if s := openTables(t, index, o).Structure; len(s.Attributes()) != 1 || s.Attribute("friend_rich") == nil {
+		t.Errorf("an index gives %s", tableFacts(s))
+	}
 	for range 2 {
 		s := openTables(t, folder, o).Structure
 		if all := s.Attributes(); len(all) != 1 || s.Attribute("friend_rich") == nil {
 			t.Errorf("with the known tables %v: %s", o.Training, tableFacts(s))
 		}
 		o.Training, _ = schema.Of(s)
+	}
+}
+
+func TestIgnoreTakesAReferenceInAnyCase(t *testing.T) {
+	s := openTables(t, tableFolder(t, shopCSV...), load.Options{Ignore: []string{"Bags.Person_ID_No"}}).Structure
+	if s.Relation("person_id_no", 2) != nil || s.Relation("bags_person_id", 2) == nil {
+		t.Errorf("got %s", tableFacts(s))
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"folearn/internal/files"
 	"folearn/internal/option"
@@ -84,15 +83,8 @@ func Open(ctx context.Context, path string, o Options) (*Dataset, error) {
 	if o.Training != nil && (f.name == "prolog" || f.name == "graphml") {
 		return nil, fmt.Errorf("%s: the model was learned on tables; give it tables, or an index of them", files.Name(path))
 	}
-	// A model's word on headers was about the files that it was learned on.
-	if o.Header != delimited.GuessHeader && !f.header && o.Uses == nil {
-		return nil, input.OptionErrorf("{Header} has no effect on input in the format %s", f.name)
-	}
-	if o.Undirected && !f.undirected {
-		return nil, input.OptionErrorf("{Undirected} has no effect on input in the format %s", f.name)
-	}
-	if o.Schema != "" && !f.schema {
-		return nil, input.OptionErrorf("{Schema} has no effect on input in the format %s", f.name)
+	if err := f.checkOptions(o); err != nil {
+		return nil, err
 	}
 	d, err := f.open(ctx, path, o)
 	if err != nil {
@@ -114,13 +106,22 @@ func Open(ctx context.Context, path string, o Options) (*Dataset, error) {
 	return d, nil
 }
 
-// pending records o, and returns it without what an index has applied already.
-func (d *Dataset) pending(f format, o Options) Options {
-	if f.name != "index" {
-		d.applied = o
-		d.applied.Uses = nil
-		return o
+// checkOptions refuses an option that would have no effect.
+func (f format) checkOptions(o Options) error {
+	switch {
+	// A model's word on headers was about the files that it was learned on.
+	case o.Header != delimited.GuessHeader && !f.takes(header) && o.Uses == nil:
+		return input.OptionErrorf("{Header} has no effect on input in the format %s", f.name)
+	case o.Undirected && !f.takes(undirected):
+		return input.OptionErrorf("{Undirected} has no effect on input in the format %s", f.name)
+	case o.Schema != "" && !f.takes(schemaFile):
+		return input.OptionErrorf("{Schema} has no effect on input in the format %s", f.name)
 	}
+	return nil
+}
+
+// beyondIndex records o, and returns it without what an index has applied already.
+func (d *Dataset) beyondIndex(o Options) Options {
 	d.applied.Encoding = o.Encoding // of the examples
 	if o.Attributes == d.applied.Attributes {
 		o.Attributes = ""
@@ -138,26 +139,24 @@ func (d *Dataset) pending(f format, o Options) Options {
 
 // finish applies the options that the format left alone.
 func (d *Dataset) finish(ctx context.Context, f format, o Options) (err error) {
-	o = d.pending(f, o)
-	if f.name == "index" {
-		if err := checkTruths(d.Structure, o); err != nil {
-			return err
-		}
-		if o, err = forIndexedTables(d.Structure, o); err != nil {
-			return err
-		}
+	if f.name != "index" {
+		d.applied = o
+		d.applied.Uses = nil
+	} else if o, err = d.forIndexedTables(d.beyondIndex(o)); err != nil {
+		return err
 	}
 	if o.Attributes != "" {
-		if d.Structure, err = addAttributes(ctx, d.Structure, o.Attributes, encodingOf(o)); err != nil {
+		if d.Structure, err = addAttributes(ctx, d.Structure, o); err != nil {
 			return err
 		}
 	}
-	if o.Target != "" && (!f.target && !d.hasTarget || d.link != "") {
+	isTaken := (f.takes(target) || d.hasTarget) && d.link == ""
+	if o.Target != "" && !isTaken {
 		if err := d.takeTarget(cmp.Or(d.link, o.Target)); err != nil {
 			return err
 		}
 	}
-	if len(o.Ignore) > 0 && !f.ignore {
+	if len(o.Ignore) > 0 && !f.takes(ignore) {
 		if d.Structure, err = d.Structure.Without(o.Ignore...); err != nil {
 			return option.Errorf("{Ignore}: %w", err)
 		}
@@ -169,6 +168,6 @@ func (d *Dataset) finish(ctx context.Context, f format, o Options) (err error) {
 // isHidden reports whether the structure lacks the relation that a definition starts with.
 func (d *Dataset) isHidden(definition string) bool {
 	return !slices.ContainsFunc(d.Structure.Relations(), func(r *structure.Relation) bool {
-		return strings.HasPrefix(definition, r.Name()+"(") || strings.HasPrefix(definition, "`"+r.Name()+"`(")
+		return startsWithAny(definition, r.Name()+"(", "`"+r.Name()+"`(")
 	})
 }

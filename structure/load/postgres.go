@@ -3,28 +3,18 @@
 package load
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
-	"folearn/internal/files"
-	"folearn/internal/structure/delimited"
 	"folearn/internal/structure/postgres"
-	"folearn/internal/structure/table"
 )
 
 // smallDatabase is the size in bytes up to which reading all rows costs no more than choosing some.
 const smallDatabase = 2 << 20
 
 type remoteSource = *postgres.Source
-
-func init() {
-	register(format{
-		name: "postgresql", open: openPostgres, schema: true, target: true, ignore: true,
-		claims: func(path string, _ Options) bool { return postgres.IsAddress(path) },
-	})
-}
 
 func openPostgres(ctx context.Context, address string, o Options) (*Dataset, error) {
 	source, err := postgres.Open(ctx, address, tableOptions(o))
@@ -60,17 +50,7 @@ func (d *Dataset) Remote() *postgres.Source {
 // Refresh builds the Structure anew, with its Examples and Unlabelled, from the rows
 // fetched so far. Elements keep their names, but not their numbers.
 func (d *Dataset) Refresh() error {
-	db, description := d.remote.Database(), d.remote.Schema()
-	s, rows, err := table.Build(db, description)
-	if err != nil {
-		return err
-	}
-	d.Structure = s
-	if description.Target != nil {
-		d.tables = &tableSource{db, description}
-		d.takeRows(rows, d.remote.Name())
-	}
-	return nil
+	return d.buildTables(d.remote.Database(), d.remote.Schema(), d.remote.Name())
 }
 
 // FetchTarget completes the Examples of a Remote dataset, or else its Unlabelled.
@@ -98,13 +78,15 @@ func (d *Dataset) FetchSample(ctx context.Context) error {
 // ReadExamples is the function ReadExamples for names in d. Where d is Remote, it
 // fetches the rows that the examples name.
 func (d *Dataset) ReadExamples(ctx context.Context, path string, options ...ExampleOption) (*Examples, error) {
-	if d.Remote() != nil {
-		if err := d.fetchFirstRows(ctx, path); err != nil {
+	if d.Remote() != nil { // the rows that the start of the file names tell a header from an example
+		rows := firstRows(peekText(path, d.applied))
+		_, err := d.remote.Named(ctx, "", slices.Concat(rows[:min(len(rows), 30)]...))
+		if err := cmp.Or(err, d.Refresh()); err != nil {
 			return nil, err
 		}
 	}
-	x, err := ReadExamples(path, append(options, WithStructure(d.Structure), WithEncoding(d.applied.Encoding),
-		WithRelation(d.applied.Target))...)
+	options = append(options, WithStructure(d.Structure), WithEncoding(d.applied.Encoding), WithRelation(d.applied.Target))
+	x, err := ReadExamples(path, options...)
 	if err != nil || d.Remote() == nil {
 		return x, err
 	}
@@ -112,22 +94,6 @@ func (d *Dataset) ReadExamples(ctx context.Context, path string, options ...Exam
 		return nil, err
 	}
 	return x, d.Refresh()
-}
-
-// fetchFirstRows fetches what the start of a file names, which tells a header from an example.
-func (d *Dataset) fetchFirstRows(ctx context.Context, path string) error {
-	head, err := files.Peek(path, headSize)
-	if err != nil {
-		return nil // ReadExamples will report it, unless the path is a task's folder or stem
-	}
-	rows, err := delimited.NewReader(bytes.NewReader(decodeHead(head, encodingOf(d.applied))), path)
-	if err != nil {
-		return nil
-	}
-	if _, err := d.remote.Named(ctx, "", slices.Concat(rows.Sample()[:min(len(rows.Sample()), 30)]...)); err != nil {
-		return err
-	}
-	return d.Refresh()
 }
 
 // Fetch fetches the rows that x names from a Remote dataset, and returns them for

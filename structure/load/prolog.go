@@ -1,9 +1,8 @@
 package load
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,28 +12,14 @@ import (
 	"folearn/structure"
 )
 
-func init() {
-	register(format{
-		name: "prolog", open: openProlog, sniff: looksLikeProlog,
-		claims:     func(path string, _ Options) bool { return findTask(path).facts != path },
-		extensions: []string{".pl", ".b", ".lp", ".pro", ".prolog", ".dl"},
-	})
-}
-
-func looksLikeProlog(head []byte) bool {
-	line := firstLine(head, "%")
-	name, _, hasArguments := strings.Cut(line, "(")
-	startsWithHead := hasArguments && prolog.Quote(name) == name
-	isClause := startsWithHead && (strings.Contains(line, ").") || strings.Contains(line, ":-"))
-	return isClause || strings.HasPrefix(line, ":-") || strings.HasPrefix(line, "/*")
-}
-
 // task names the files of a Prolog input.
 type task struct {
 	facts    string
 	examples string   // "" if there are none
 	others   []string // no part of the structure
 }
+
+func isTask(path string, _ Options) bool { return findTask(path).facts != path }
 
 // findTask recognises Popper's folders and Aleph's stems. Any other path is a
 // file of facts.
@@ -90,16 +75,15 @@ func openProlog(ctx context.Context, path string, o Options) (*Dataset, error) {
 		Skip: o.Ignore, Target: o.Target, Leave: t.others, Encoding: o.Encoding, Uses: o.Uses, Example: listed.add,
 		Opened: func(path string) { d.Inputs = append(d.Inputs, path) },
 	})
-	if examplesErr := <-examples; err == nil {
-		err = examplesErr
-	}
+	err = cmp.Or(err, <-examples)
 	if err == nil && d.Examples == nil && listed.Len() > 0 {
 		d.Examples, err = listed.Examples, listed.choose(o.Target)
 	}
 	if err != nil {
 		return nil, err
 	}
-	d.Structure, d.hasTarget = s, d.isTargetOfExamples(s, o)
+	d.Structure = s
+	d.hasTarget = d.isTargetOfExamples(o)
 	switch isOpen := prolog.HasOpenRules(s); {
 	case d.Examples != nil && isOpen:
 		d.Structure, err = prolog.Extend(ctx, s, d.Examples.Names)
@@ -109,9 +93,9 @@ func openProlog(ctx context.Context, path string, o Options) (*Dataset, error) {
 	return d, err
 }
 
-// isTargetOfExamples reports whether o.Target names a predicate of examples, and nothing in s.
-func (d *Dataset) isTargetOfExamples(s *structure.Structure, o Options) bool {
-	if _, err := s.Without(o.Target); o.Target == "" || err == nil {
+// isTargetOfExamples reports whether o.Target names a predicate of examples, and nothing in the structure.
+func (d *Dataset) isTargetOfExamples(o Options) bool {
+	if _, err := d.Structure.Without(o.Target); o.Target == "" || err == nil {
 		return false
 	}
 	if d.Examples != nil && areExamplesOf(d.Examples, o.Target) {
@@ -119,7 +103,7 @@ func (d *Dataset) isTargetOfExamples(s *structure.Structure, o Options) bool {
 	}
 	return slices.ContainsFunc(o.OtherFiles, func(path string) bool {
 		x, err := ReadExamples(path, WithEncoding(o.Encoding), WithRelation(o.Target))
-		return err == nil && areExamplesOf(x, o.Target) // whoever reads the file in earnest reports its faults
+		return err == nil && areExamplesOf(x, o.Target) // the caller reports any error when it reads the file
 	})
 }
 
@@ -148,38 +132,4 @@ func (d *Dataset) AddTerms(ctx context.Context, texts []string) (names []string,
 		d.Structure, err = prolog.Extend(ctx, d.Structure, terms)
 	}
 	return names, err
-}
-
-// readFile builds a structure from the text at path. One with nothing in it is an error.
-func readFile(
-	path string, enc files.Encoding, read func(*structure.Builder, io.Reader) error,
-) (*structure.Structure, error) {
-	file, err := enc.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	b := structure.NewBuilder()
-	if err := read(b, file); err != nil {
-		return nil, err
-	}
-	return build(b, path)
-}
-
-func build(b *structure.Builder, path string) (*structure.Structure, error) {
-	s, err := b.Build()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", files.Name(path), err)
-	}
-	return s, checkNotEmpty(s, path)
-}
-
-func checkNotEmpty(s *structure.Structure, path string) error {
-	switch {
-	case s.Size() > 0:
-		return nil
-	case len(s.Notes()) > 0:
-		return fmt.Errorf("%s: no facts remain\n%s", files.Name(path), strings.Join(s.Notes(), "\n"))
-	}
-	return fmt.Errorf("%s: the input is empty: it holds no facts about any element", files.Name(path))
 }

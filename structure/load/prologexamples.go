@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"folearn/internal/files"
+	"folearn/internal/lists"
 	"folearn/internal/option"
 	"folearn/internal/structure/prolog"
 )
@@ -28,9 +29,7 @@ func (g *gatherer) read(text []byte, path, label string) error {
 		if g.Len() == 0 {
 			g.Names = slices.Grow(g.Names, min(room*len(example.Names), len(text)/2))
 		}
-		if example.Label == "" {
-			example.Label = label
-		}
+		example.Label = cmp.Or(example.Label, label)
 		return g.add(example, path)
 	})
 }
@@ -79,24 +78,18 @@ func (g *gatherer) choose(name string) error {
 	}
 	x, err := chooseExamples(append([]*Examples{g.Examples}, g.others...), name, g.otherAt)
 	if err == nil {
-		g.Relation, g.Arity, g.Names, g.Labels, g.Lines = x.Relation, x.Arity, x.Names, x.Labels, x.Lines
+		x.Path, x.NegativesPath, x.Prolog = g.Path, g.NegativesPath, true
+		*g.Examples = *x
 	}
 	return err
 }
 
 // chooseExamples returns the one set of examples whose predicate has the name. Errors start with where.
 func chooseExamples(all []*Examples, name, where string) (*Examples, error) {
-	var chosen []*Examples
-	var predicates []string
-	for _, x := range all {
-		predicates = append(predicates, predicateOf(x))
-		if areExamplesOf(x, name) {
-			chosen = append(chosen, x)
-		}
-	}
+	chosen := lists.Filter(all, func(x *Examples) bool { return areExamplesOf(x, name) })
 	if len(chosen) != 1 {
 		return nil, option.Errorf("%s: the examples are of several predicates (%.200s); choose one with {Target}",
-			where, strings.Join(predicates, ", "))
+			where, strings.Join(lists.Map(all, predicateOf), ", "))
 	}
 	return chosen[0], nil
 }

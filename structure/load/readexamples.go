@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"folearn/internal/files"
 	"folearn/internal/structure/delimited"
@@ -83,12 +82,12 @@ func readExampleFile(x *Examples, expect expectation) error {
 		return err
 	}
 	g := gatherer{Examples: x}
-	switch extension := files.Ext(x.Path); {
+	switch {
 	case filepath.Ext(x.Path) == ".n":
 		err = g.read(text, x.Path, "false")
 	case filepath.Ext(x.Path) == ".f":
 		err = g.readAleph(text, expect.encoding)
-	case extension == ".pl" || extension == ".lp" || looksLikeProlog(text):
+	case hasExtension(x.Path, ".pl .lp") || looksLikeProlog(text):
 		err = g.read(text, x.Path, "")
 	default:
 		return readExampleTable(x, text, expect)
@@ -117,23 +116,17 @@ func readExampleTable(x *Examples, text []byte, expect expectation) error {
 	x.Names = make([]string, 0, room*x.Arity)
 	x.Labels = make([]string, 0, room)
 	x.Lines = make([]int, 0, room)
-	// One string holds all cells, which spares an allocation for each.
-	var cells strings.Builder
-	cells.Grow(len(text))
-	keep := func(cell []byte) string {
-		cells.Write(cell)
-		return cells.String()[cells.Len()-len(cell):]
-	}
+	var texts textBlock
 	for rows.Next() {
 		row, label := rows.Cells(), ""
 		for _, column := range order[:x.Arity] {
 			if len(row[column]) == 0 {
 				return rows.Errorf("column %d is empty, but should name an element", column+1)
 			}
-			x.Names = append(x.Names, keep(row[column]))
+			x.Names = append(x.Names, texts.keep(row[column]))
 		}
 		if width > x.Arity {
-			label = keep(row[order[x.Arity]])
+			label = texts.keep(row[order[x.Arity]])
 			if delimited.Missing(label) {
 				label = ""
 			}

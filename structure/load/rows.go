@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"folearn/internal/files"
-	"folearn/internal/structure/delimited"
 	"folearn/internal/structure/table"
 	"folearn/structure"
 	"folearn/structure/schema"
@@ -28,11 +27,11 @@ func (d *Dataset) Rows(ctx context.Context, path string) (*Dataset, error) {
 		Target: known.Target.Column, Ignore: d.applied.Ignore, Training: &schema.Schema{Tables: []*schema.Table{target}},
 	}
 	f, err := chooseFormat(ctx, path, Options{Training: known, Encoding: d.applied.Encoding})
-	if err != nil || !f.schema || slices.Contains([]string{"sqlite", "sql", "mysql", "postgresql"}, f.name) {
+	if err != nil || !f.takes(schemaFile) || isDatabase(f.name) {
 		return nil, nil
 	}
-	if fits, err := mayBeRows(f.name, path, encodingOf(d.applied), target); !fits || err != nil {
-		return nil, err
+	if f.name == "table" && !isJSON(path) && !mayBeRows(firstRows(peekText(path, d.applied)), target) {
+		return nil, nil
 	}
 	if d.tables == nil {
 		return nil, fmt.Errorf("%s: new rows of %s need the source tables; "+
@@ -42,8 +41,8 @@ func (d *Dataset) Rows(ctx context.Context, path string) (*Dataset, error) {
 		return nil, fmt.Errorf("%s: new rows cannot be joined to a large PostgreSQL database; "+
 			"insert them there, and list their keys", files.Name(path))
 	}
-	db := new(table.Database)
-	if err := readTableFile(ctx, db, f.name, path, encodingOf(d.applied), o); err != nil {
+	db, err := readTables(ctx, f.name, path, d.applied, o)
+	if err != nil {
 		return nil, err
 	}
 	merged, from, err := d.tables.db.Merge(known, db.Tables[0], d.uses)
@@ -87,8 +86,7 @@ func withValues(known *schema.Schema, s *structure.Structure) *schema.Schema {
 	return &with
 }
 
-// targetSchema describes the tables that d or its index was read from, if one holds the target. Otherwise it returns
-// nil.
+// targetSchema describes the tables that d or its index was read from, if one holds the target, or is nil.
 func (d *Dataset) targetSchema() (*schema.Schema, error) {
 	if d.tables != nil {
 		return d.tables.schema, nil
@@ -100,38 +98,24 @@ func (d *Dataset) targetSchema() (*schema.Schema, error) {
 	if known == nil {
 		return nil, err
 	}
-	for _, t := range known.Tables {
-		for _, c := range t.Columns {
-			if namesColumn(d.applied.Target, t.Name, c.Name) { // it may have been chosen after indexing
-				known.Target, c.Full = &schema.Target{Table: t.Name, Column: c.Name}, ""
-				return known, nil
-			}
-		}
+	t, c := columnNamed(known, d.applied.Target) // it may have been chosen after indexing
+	if c == nil {
+		return nil, nil
 	}
-	return nil, nil
+	known.Target, c.Full = &schema.Target{Table: t.Name, Column: c.Name}, ""
+	return known, nil
 }
 
-// mayBeRows tells a list of examples from a table without consuming it, since it may be a pipe.
-func mayBeRows(formatName, path string, enc files.Encoding, target *schema.Table) (bool, error) {
-	if formatName != "table" || isJSON(path) {
-		return true, nil
+// mayBeRows tells the first rows of a table from those of a list of examples.
+func mayBeRows(rows [][]string, target *schema.Table) bool {
+	if len(rows) == 0 || strings.HasPrefix(rows[len(rows)/2][0], target.Name+":") {
+		return false
 	}
-	head, err := files.Peek(path, headSize)
-	if err != nil {
-		return false, err
-	}
-	r, err := delimited.NewReader(strings.NewReader(string(decodeHead(head, enc))), path)
-	if err != nil || len(r.Sample()) == 0 {
-		return false, nil // the reader of examples will say what is wrong
-	}
-	if strings.HasPrefix(r.Sample()[len(r.Sample())/2][0], target.Name+":") {
-		return false, nil
-	}
-	used := slices.DeleteFunc(slices.Clone(target.Columns), func(c *schema.Column) bool {
-		return c.Full == "" && !target.Refers(c.Name)
+	namesUsedColumn := slices.ContainsFunc(target.Columns, func(c *schema.Column) bool {
+		isNamed := func(name string) bool { return strings.EqualFold(name, c.Name) }
+		return (c.Full != "" || target.Refers(c.Name)) && slices.ContainsFunc(rows[0], isNamed)
 	})
-	named := slices.ContainsFunc(used, func(c *schema.Column) bool {
-		return slices.ContainsFunc(r.Sample()[0], func(name string) bool { return strings.EqualFold(name, c.Name) })
-	})
-	return named || r.Width() > 2 || len(target.Key) == 0 && r.Width() >= len(target.Columns)-1, nil
+	width := len(slices.MaxFunc(rows, func(a, b []string) int { return len(a) - len(b) }))
+	hasAllColumns := len(target.Key) == 0 && width >= len(target.Columns)-1
+	return namesUsedColumn || width > 2 || hasAllColumns
 }

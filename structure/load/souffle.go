@@ -14,20 +14,12 @@ import (
 	"folearn/structure"
 )
 
-func init() {
-	register(format{
-		name: "souffle", open: openSouffle,
-		claims: func(path string, _ Options) bool {
-			return files.Ext(path) == ".facts" || findTask(path).facts == path && len(souffleFiles(path, ".facts")) > 0
-		},
-	})
+func isSouffle(path string, _ Options) bool {
+	return files.Ext(path) == ".facts" || len(souffleFiles(path, ".facts")) > 0
 }
 
 // souffleFiles lists the files of a folder that have the extension.
 func souffleFiles(folder, extension string) []string {
-	if !files.IsDir(folder) {
-		return nil
-	}
 	return slices.DeleteFunc(files.List(folder), func(path string) bool {
 		return files.Ext(path) != extension || isHiddenFile(filepath.Base(path))
 	})
@@ -68,11 +60,10 @@ func openSouffle(ctx context.Context, path string, o Options) (*Dataset, error) 
 	if err := prolog.SetValues(b); err != nil {
 		return nil, err
 	}
-	s, err := build(b, path)
-	if err != nil {
+	if _, err := d.build(b, path, o); err != nil {
 		return nil, err
 	}
-	d.Structure, d.hasTarget = s, d.isTargetOfExamples(s, o)
+	d.hasTarget = d.isTargetOfExamples(o)
 	return d, nil
 }
 

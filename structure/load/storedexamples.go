@@ -71,9 +71,9 @@ func decodeExamples(data []byte) (*Examples, error) {
 		return nil, io.ErrUnexpectedEOF
 	}
 	x := &Examples{
-		Relation: stored.Relation, Columns: stored.Columns, Arity: stored.Arity, Path: stored.Path,
-		NegativesPath: stored.NegativesPath,
-		Prolog:        stored.Prolog, Names: texts(stored.Count * stored.Arity), Labels: texts(stored.Count),
+		Relation: stored.Relation, Columns: stored.Columns, Arity: stored.Arity,
+		Path: stored.Path, NegativesPath: stored.NegativesPath, Prolog: stored.Prolog,
+		Names: texts(stored.Count * stored.Arity), Labels: texts(stored.Count),
 	}
 	for i := 0; stored.HasLines && i < stored.Count; i++ {
 		x.Lines = append(x.Lines, number())

@@ -3,7 +3,6 @@ package load
 import (
 	"bytes"
 	"context"
-	"slices"
 
 	"folearn/internal/files"
 	"folearn/internal/option"
@@ -11,28 +10,8 @@ import (
 	"folearn/internal/structure/sequence"
 )
 
-func fastaExtensions() []string { return []string{".fasta", ".fa", ".fna", ".faa", ".ffn", ".fas"} }
-
-func jsonExtensions() []string { return []string{".json", ".jsonl", ".ndjson"} }
-
-func init() {
-	register(
-		format{name: "string", open: whole(openText), target: true, ignore: true, header: true},
-		format{name: "strings", open: whole(openStrings), target: true, ignore: true, header: true},
-		format{name: "fasta", open: whole(openFASTA), target: true, extensions: fastaExtensions(), sniff: isFASTA},
-		format{name: "xml", open: asXML(whole(openTree)), target: true, extensions: []string{".xml", ".xhtml", ".svg"}},
-		format{name: "json", open: whole(openTree), target: true, extensions: jsonExtensions()},
-		format{name: "tree", open: openXMLOrJSON, target: true},
-	)
-}
-
-// isFASTA tells a header from the >>graph6<< of graph files.
-func isFASTA(text []byte) bool {
-	return bytes.HasPrefix(text, []byte(">")) && !bytes.HasPrefix(text, []byte(">>"))
-}
-
-// whole makes an opener of a function that reads a file's text.
-func whole(read func(data []byte, path string, o Options) (*Dataset, error)) openFunc {
+// textOpener makes an opener of a function that reads a file's text.
+func textOpener(read func(data []byte, path string, o Options) (*Dataset, error)) openFunc {
 	return func(_ context.Context, path string, o Options) (*Dataset, error) {
 		data, err := encodingOf(o).ReadAll(path)
 		if err != nil {
@@ -44,10 +23,10 @@ func whole(read func(data []byte, path string, o Options) (*Dataset, error)) ope
 
 // openText also takes the files that can only mean strings of another kind.
 func openText(data []byte, path string, o Options) (d *Dataset, err error) {
-	switch ext := files.Ext(path); {
-	case slices.Contains(fastaExtensions(), ext):
+	switch {
+	case hasExtension(path, fastaExtensions):
 		d, err = openFASTA(data, path, o)
-	case o.Target != "" || ext == ".arff":
+	case o.Target != "" || files.Ext(path) == ".arff":
 		return openStrings(data, path, o)
 	default:
 		var set *sequence.Set
@@ -83,10 +62,10 @@ func stringsDataset(set *sequence.Set, err error, path string) (*Dataset, error)
 }
 
 func openXMLOrJSON(ctx context.Context, path string, o Options) (*Dataset, error) {
-	if head, _ := files.Peek(path, headSize); rootElement(head).Local != "" { // the reader will report any error
-		return asXML(whole(openTree))(ctx, path, o)
+	if rootElement(peekText(path, Options{})) != "" {
+		o.Encoding = "" // XML declares its own
 	}
-	return whole(openTree)(ctx, path, o)
+	return textOpener(openTree)(ctx, path, o)
 }
 
 func openTree(data []byte, path string, o Options) (*Dataset, error) {

@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,7 +10,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"folearn/internal/files"
-	"folearn/internal/structure/delimited"
 	"folearn/internal/structure/table"
 	"folearn/internal/structure/table/arff"
 	"folearn/internal/structure/table/dump"
@@ -18,26 +18,6 @@ import (
 	"folearn/structure/schema"
 )
 
-const sqliteMagic = "SQLite format 3\x00"
-
-func init() {
-	for _, f := range []format{
-		{name: "table", folder: true, header: true, claims: isTableOfRecords},
-		{name: "arff", extensions: []string{".arff"}, sniff: arff.Resembles},
-		{name: "xlsx", extensions: []string{".xlsx", ".xlsm", ".xls"}, magic: "PK\x03\x04", header: true},
-		{name: "parquet", extensions: []string{".parquet"}, magic: "PAR1"},
-		{name: "sql", extensions: []string{".sql"}, sniff: dump.Resembles},
-		{name: "mysql", claims: isMySQLAddress},
-		{name: "sqlite", extensions: []string{".sqlite", ".sqlite3"}, magic: sqliteMagic},
-	} {
-		f.schema, f.target, f.ignore = true, true, true
-		f.open = func(ctx context.Context, path string, o Options) (*Dataset, error) {
-			return openTables(ctx, f.name, path, o)
-		}
-		register(f)
-	}
-}
-
 // tableSource is what a Dataset with a target keeps of the tables that it was read from.
 type tableSource struct {
 	db     *table.Database
@@ -45,16 +25,10 @@ type tableSource struct {
 }
 
 func tableOptions(o Options) table.Options {
-	return table.Options{
-		Target: o.Target, Ignore: o.Ignore, Schema: o.Schema, Header: o.Header,
-		Training: o.Training, OtherFiles: o.OtherFiles,
-	}
+	return table.Options{Target: o.Target, Ignore: o.Ignore, Schema: o.Schema, Header: o.Header, Training: o.Training}
 }
 
-func isMySQLAddress(path string, _ Options) bool {
-	scheme, _, ok := strings.Cut(strings.ToLower(path), "://")
-	return ok && (scheme == "mysql" || scheme == "mariadb")
-}
+func isJSON(path string) bool { return hasExtension(path, jsonExtensions) }
 
 // isTableOfRecords reports whether to read a JSON file as a table and not as a tree. It is a table for a model
 // that was learned on tables, and also if its records are flat and hold the target.
@@ -62,57 +36,76 @@ func isTableOfRecords(path string, o Options) bool {
 	if !isJSON(path) || o.Training != nil || o.Uses != nil || o.Target == "" {
 		return isJSON(path) && o.Training != nil
 	}
-	head, _ := files.Peek(path, headSize) // the reader will report any error
-	return records.AreFlat(decodeHead(head, encodingOf(o)), o.Target[strings.LastIndexByte(o.Target, '.')+1:])
+	return records.AreFlat(peekText(path, o), withoutTable(o.Target))
 }
 
-func openTables(ctx context.Context, formatName, path string, o Options) (d *Dataset, err error) {
-	db, inputs := &table.Database{Source: formatName}, []string(nil)
-	switch {
-	case formatName == "sqlite":
-		db, err = readSQLite(ctx, path, tableOptions(o))
-	case formatName == "mysql":
-		db, path, err = readMySQL(ctx, path, tableOptions(o))
-	case formatName == "sql":
-		var text []byte
-		if text, err = encodingOf(o).ReadAll(path); err == nil {
-			db, err = dump.Read(text, files.Name(path), tableOptions(o))
+func tablesOpener(formatName string) openFunc {
+	return func(ctx context.Context, path string, o Options) (_ *Dataset, err error) {
+		d, db := &Dataset{name: path}, &table.Database{Source: strings.Replace(formatName, "table", "csv", 1)}
+		if files.IsDir(path) && !isDatabase(formatName) {
+			r := &folderReader{db: db, options: o}
+			err = r.readFolder(ctx, path)
+			d.Inputs = r.read
+		} else {
+			db, err = readTables(ctx, formatName, path, o, tableOptions(o))
 		}
-	case files.IsDir(path):
-		r := &folderReader{db: db, enc: encodingOf(o), options: tableOptions(o)}
-		err = r.readFolder(ctx, path)
-		inputs = r.read
-	default:
-		err = readTableFile(ctx, db, formatName, path, encodingOf(o), tableOptions(o))
+		if err != nil {
+			return nil, err
+		}
+		if formatName == "mysql" {
+			d.name = db.Tables[0].File // which lacks the password
+		}
+		description, err := table.Describe(db, tableOptions(o))
+		if err != nil {
+			return nil, err
+		}
+		db.Consume = description.Target == nil || description.IsLoneTable() // otherwise Rows needs the cells
+		d.link = linkTarget(description, o.Target)
+		return d, d.buildTables(db, description, d.name)
 	}
-	if err != nil {
-		return nil, err
-	}
-	if db.Source == "table" {
-		db.Source = "csv"
-	}
-	if d, err = describeAndBuild(db, tableOptions(o), path); err == nil {
-		d.Inputs, d.name = inputs, path
-	}
-	return d, err
 }
 
-func describeAndBuild(db *table.Database, o table.Options, path string) (*Dataset, error) {
-	description, err := table.Describe(db, o)
-	if err != nil {
-		return nil, err
+func isDatabase(formatName string) bool {
+	return slices.Contains([]string{"sqlite", "sql", "mysql", "postgresql"}, formatName)
+}
+
+// readTables reads the tables of one file or database. A lone table is named as its file.
+func readTables(ctx context.Context, formatName, path string, o Options, how table.Options) (*table.Database, error) {
+	db, name, file := &table.Database{Source: "csv"}, tableName(path), files.Name(path)
+	switch {
+	case slices.Contains([]string{"xlsx", "parquet", "sqlite", "mysql"}, formatName):
+		return readWithLibrary(ctx, formatName, path, how)
+	case formatName == "sql" || isJSON(path):
+		data, err := encodingOf(o).ReadAll(path)
+		if err != nil {
+			return nil, err
+		} else if formatName == "sql" {
+			return dump.Read(data, file, how)
+		}
+		return db, records.Read(db, data, name, file)
+	case formatName == "arff":
+		db.Source = formatName
+		return db, withText(ctx, path, o, func(text io.Reader) error { return arff.Read(db, text, name, file) })
 	}
-	db.Consume = description.Target == nil || description.IsLoneTable() // otherwise Rows needs the cells
+	return db, withText(ctx, path, o, func(text io.Reader) error { return db.ReadDelimited(text, name, file, how) })
+}
+
+// buildTables makes the structure, and sorts the rows of the target's table into examples and rows to predict.
+func (d *Dataset) buildTables(db *table.Database, description *schema.Schema, path string) error {
 	s, rows, err := table.Build(db, description)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	d := &Dataset{Structure: s, link: linkTarget(description, o.Target)}
-	if description.Target != nil {
-		d.tables = &tableSource{db, description}
-		d.takeRows(rows, path)
+	d.Structure, d.Unlabelled = s, nil
+	if description.Target == nil {
+		return nil
 	}
-	return d, nil
+	d.tables = &tableSource{db, description}
+	d.Examples = d.rowExamples(rows, path, func(row int) bool { return rows.Labels[row] != "" })
+	if d.Examples.Len() < len(rows.Labels) {
+		d.Unlabelled = d.rowExamples(rows, path, func(row int) bool { return rows.Labels[row] == "" })
+	}
+	return nil
 }
 
 // linkTarget returns the name of the table that is the target, if that is no column.
@@ -123,14 +116,6 @@ func linkTarget(s *schema.Schema, target string) string {
 		}
 	}
 	return ""
-}
-
-// takeRows sorts the rows of the target's table into examples and rows to predict.
-func (d *Dataset) takeRows(rows table.Target, path string) {
-	d.Examples, d.Unlabelled = d.rowExamples(rows, path, func(row int) bool { return rows.Labels[row] != "" }), nil
-	if d.Examples.Len() < len(rows.Labels) {
-		d.Unlabelled = d.rowExamples(rows, path, func(row int) bool { return rows.Labels[row] == "" })
-	}
 }
 
 func (d *Dataset) rowExamples(rows table.Target, path string, keep func(row int) bool) *Examples {
@@ -149,19 +134,14 @@ func (d *Dataset) rowExamples(rows table.Target, path string, keep func(row int)
 	if raw.Lines != nil {
 		x.Path, x.Lines = raw.File, slices.Grow(x.Lines, n)
 	}
-	var names strings.Builder // a block of them spares an allocation for each
+	var texts textBlock
 	var name []byte
 	for row, label := range rows.Labels {
 		if !keep(row) {
 			continue
 		}
 		name = d.Structure.AppendName(name[:0], rows.First+structure.Element(row))
-		if names.Len()+len(name) > names.Cap() {
-			names.Reset()
-			names.Grow(max(len(name), 8<<10))
-		}
-		names.Write(name)
-		x.Names = append(x.Names, names.String()[names.Len()-len(name):])
+		x.Names = append(x.Names, texts.keep(name))
 		if n < len(rows.Labels) {
 			x.Labels = append(x.Labels, label)
 		}
@@ -172,42 +152,21 @@ func (d *Dataset) rowExamples(rows table.Target, path string, keep func(row int)
 	return x
 }
 
-// readTableFile adds the tables of one file to db. A table is named as its file.
-func readTableFile(
-	ctx context.Context, db *table.Database, formatName, path string, enc files.Encoding, o table.Options,
-) error {
-	name, file := tableName(path), files.Name(path)
-	if formatName == "xlsx" || formatName == "parquet" {
-		return readBinaryTables(db, formatName, path, o)
+// textBlock copies short texts into shared strings, which spares an allocation for each.
+type textBlock struct{ strings.Builder }
+
+func (b *textBlock) keep(text []byte) string {
+	if b.Len()+len(text) > b.Cap() {
+		b.Reset()
+		b.Grow(max(len(text), 8<<10))
 	}
-	if isJSON(path) {
-		data, err := enc.ReadAll(path)
-		if err != nil {
-			return err
-		}
-		return records.Read(db, data, name, file)
-	}
-	opened, err := enc.Open(path)
-	if err != nil {
-		return err
-	}
-	defer opened.Close()
-	text := files.Cancellable(ctx, opened)
-	if formatName == "arff" {
-		return arff.Read(db, text, name, file)
-	}
-	rows, err := delimited.NewReader(text, file)
-	if err != nil {
-		return err
-	}
-	return db.ReadDelimited(rows, name, file, o)
+	b.Write(text)
+	return b.String()[b.Len()-len(text):]
 }
 
-func addAttributes(
-	ctx context.Context, s *structure.Structure, path string, enc files.Encoding,
-) (*structure.Structure, error) {
-	db := new(table.Database)
-	if err := readTableFile(ctx, db, tableFormat(path), path, enc, table.ForAttributes(s)); err != nil {
+func addAttributes(ctx context.Context, s *structure.Structure, o Options) (*structure.Structure, error) {
+	db, err := readTables(ctx, tableFormat(o.Attributes), o.Attributes, o, table.ForAttributes(s))
+	if err != nil {
 		return nil, err
 	}
 	return db.AddAttributes(s)

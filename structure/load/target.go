@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"folearn/internal/lists"
 	"folearn/internal/option"
 	"folearn/internal/suggest"
 	"folearn/structure"
@@ -20,15 +21,20 @@ func (d *Dataset) takeTarget(name string) (err error) {
 	s := d.Structure
 	labelled := Examples{Relation: name, Arity: 1, Path: d.Inputs[len(d.Inputs)-1]}
 	unlabelled := labelled
-	table, column, _ := strings.Cut(name, ".")
-	a := cmp.Or(s.Attribute(name), s.Attribute(table+"_"+column))
+	a := cmp.Or(s.Attribute(name), s.Attribute(strings.Replace(name, ".", "_", 1)))
+	tables, _ := schema.Of(s)
+	if tables != nil && a == nil {
+		if _, c := columnNamed(tables, name); c != nil {
+			a = s.Attribute(c.Full)
+		}
+	}
 	i := slices.IndexFunc(s.Relations(), func(r *structure.Relation) bool {
 		return r.Arity() > 0 && (s.Relation(name, r.Arity()) == r || name == r.Name()+"/"+strconv.Itoa(r.Arity()))
 	})
 	switch {
 	case a != nil:
 		labelled.Arity, unlabelled.Arity, name = a.Arity(), a.Arity(), a.Name()
-		for key, tuple := range domain(s, a) {
+		for key, tuple := range domain(s, tables, a) {
 			if code, ok := a.Code(key); ok {
 				addTuple(&labelled, s, a.Format(code), tuple...)
 			} else {
@@ -36,8 +42,10 @@ func (d *Dataset) takeTarget(name string) (err error) {
 			}
 		}
 	case i < 0:
-		return option.Errorf("{Target}: no attribute or relation is named %q%s", name,
-			suggest.Hint(name, slices.Values(targets(s))))
+		names := slices.Concat(
+			lists.Map(s.Attributes(), (*structure.Attribute).Name), lists.Map(s.Relations(), (*structure.Relation).Name))
+		hint := suggest.Hint(name, slices.Values(names))
+		return option.Errorf("{Target}: no attribute or relation is named %q%s", name, hint)
 	case s.Relations()[i].Arity() == 1:
 		name = s.Relations()[i].Name() + "/1"
 		for e := range structure.Element(s.Size()) {
@@ -61,7 +69,9 @@ func (d *Dataset) takeTarget(name string) (err error) {
 }
 
 // domain yields the tuples that could have a value of a, each after its key in a.
-func domain(s *structure.Structure, a *structure.Attribute) iter.Seq2[structure.Element, []structure.Element] {
+func domain(
+	s *structure.Structure, tables *schema.Schema, a *structure.Attribute,
+) iter.Seq2[structure.Element, []structure.Element] {
 	return func(yield func(structure.Element, []structure.Element) bool) {
 		if r := a.Relation(); r != nil {
 			for f := 0; f < r.Len() && yield(structure.Element(f), r.Tuple(structure.Fact(f))); f++ {
@@ -69,7 +79,6 @@ func domain(s *structure.Structure, a *structure.Attribute) iter.Seq2[structure.
 			return
 		}
 		var rows *structure.Relation // of the column's table, if a is a column
-		tables, _ := schema.Of(s)
 		if table, _ := tables.Attribute(a.Name()); table != nil {
 			rows = s.Relation(table.Name, 1)
 		}
@@ -86,14 +95,4 @@ func addTuple(x *Examples, s *structure.Structure, label string, tuple ...struct
 		x.Names = append(x.Names, s.Name(e))
 	}
 	x.Labels = append(x.Labels, label)
-}
-
-func targets(s *structure.Structure) (names []string) {
-	for _, a := range s.Attributes() {
-		names = append(names, a.Name())
-	}
-	for _, r := range s.Relations() {
-		names = append(names, r.Name())
-	}
-	return names
 }

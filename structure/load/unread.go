@@ -5,7 +5,6 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"folearn/internal/files"
@@ -27,15 +26,15 @@ func refuseUnread(path string, head []byte) error {
 		kind = "Metagol tasks"
 		advice = option.Spell("write the examples in a file as pos(f(a)). and neg(f(b))., " +
 			"and read the facts with {As prolog}")
-	case root.Local == "gexf" && ext != ".xml", hasLineWith([]byte(first), "*vertices ", "*network"):
+	case root == "gexf" && ext != ".xml", startsWithAny(first, "*vertices ", "*network"):
 		kind, advice = "GEXF and Pajek files", "save the graph as GraphML or GML"
-	case root.Local == "Ontology" && ext != ".xml":
+	case root == "Ontology" && ext != ".xml":
 		kind, advice = "ontologies in OWL/XML", asTurtle
 	case ext == ".ofn" || ext == ".owl" && strings.HasPrefix(first, "prefix("):
 		kind, advice = "ontologies in OWL's functional syntax", asTurtle
 	case ext == ".omn" || ext == ".owl" && strings.HasPrefix(first, "prefix:"):
 		kind, advice = "ontologies in Manchester syntax", asTurtle
-	case ext == ".obo" || ext == ".jsonld" || ext == ".trig":
+	case hasExtension(path, ".obo .jsonld .trig"):
 		kind, advice = "OBO, JSON-LD and TriG files", asTurtle
 	default:
 		return nil
@@ -46,18 +45,17 @@ func refuseUnread(path string, head []byte) error {
 // hasLineWith reports whether a line of head begins with one of the starts.
 func hasLineWith(head []byte, starts ...string) bool {
 	for line := range strings.Lines(string(head)) {
-		line = strings.TrimSpace(line)
-		if slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(line, start) }) {
+		if startsWithAny(strings.TrimSpace(line), starts...) {
 			return true
 		}
 	}
 	return false
 }
 
-// rootElement returns the name of the first element, if head is the start of XML.
-func rootElement(head []byte) xml.Name {
+// rootElement returns the local name of the first element, if head is the start of XML.
+func rootElement(head []byte) string {
 	if !bytes.HasPrefix(bytes.TrimSpace(head), []byte("<")) {
-		return xml.Name{}
+		return ""
 	}
 	decoder := xml.NewDecoder(bytes.NewReader(bytes.ToValidUTF8(head, nil)))
 	decoder.Strict = false // the entities are not known
@@ -65,9 +63,9 @@ func rootElement(head []byte) xml.Name {
 	for {
 		switch token, _ := decoder.RawToken(); token := token.(type) {
 		case nil:
-			return xml.Name{}
+			return ""
 		case xml.StartElement:
-			return token.Name
+			return token.Name.Local
 		}
 	}
 }

@@ -41,8 +41,7 @@ func (s *Schema) String() string {
 			}
 		}
 		for _, group := range t.kindGroups() {
-			line(false, "%s",
-				strings.TrimSpace(fmt.Sprint(group.kind, " ", List(t.Name, group.columns...), " ", group.spelling)))
+			line(false, "%s %s", group.kind, strings.TrimSpace(List(t.Name, group.columns...)+" "+group.spelling))
 		}
 	}
 	return text.String()
@@ -57,7 +56,8 @@ type kindGroup struct {
 // kindGroups groups the attributes, and the ids that are in no key, by how they are read.
 func (t *Table) kindGroups() (groups []kindGroup) {
 	for _, c := range t.Columns {
-		if c.Full == "" && (c.Kind != ID || slices.Contains(t.Key, c.Name) || t.Refers(c.Name)) {
+		isInKey := slices.Contains(t.Key, c.Name) || t.Refers(c.Name)
+		if c.Full == "" && (c.Kind != ID || isInKey) {
 			continue
 		}
 		i := slices.IndexFunc(groups, func(g kindGroup) bool { return g.kind == c.Kind && g.spelling == c.Spelling })

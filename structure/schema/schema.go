@@ -161,11 +161,12 @@ const (
 // With returns the class that has f's forms and that of a valid date.
 func (f DateForms) With(date string) DateForms {
 	const day, minute = len("2001-02-03"), len("2001-02-03 04:05")
-	switch {
-	case len(date) == day:
+	if len(date) == day {
 		return f
-	case f == RareDates || len(date) < minute || date[4] != '-' || date[minute-3] != ':' || date[day] == '+' ||
-		date[day] == '-' || strings.ContainsAny(date, ",B") || strings.Count(date, ":") > 3:
+	}
+	hasUsualClock := len(date) >= minute && date[minute-3] == ':' && date[day] != '+' && date[day] != '-'
+	hasRareParts := strings.IndexByte(date, '-') != len("2001") || strings.ContainsAny(date, ",B") || strings.Count(date, ":") > 3
+	if f == RareDates || !hasUsualClock || hasRareParts {
 		return RareDates
 	}
 	return ""
@@ -201,8 +202,8 @@ func (s *Schema) UnmarshalJSON(data []byte) error {
 	type fields Schema
 	err := json.Unmarshal(data, (*fields)(s))
 	if s.Version > Version {
-		return fmt.Errorf("the description of the tables has format version %d, and this release reads up to %d; use a "+
-			"newer folearn", s.Version, Version)
+		return fmt.Errorf("the description of the tables has format version %d, and this release reads up to %d; "+
+			"use a newer folearn", s.Version, Version)
 	}
 	if err != nil {
 		return fmt.Errorf("the description of the tables is damaged: %w", err)
@@ -322,7 +323,8 @@ func AppendKey(name []byte, key ...string) []byte {
 // Row is the inverse of [RowName]. It returns nils if name has no row's form.
 func (s *Schema) Row(name string) (table *Table, key []string) {
 	for _, t := range s.tables() {
-		if !t.Link && strings.HasPrefix(name, t.Name+":") && (table == nil || len(t.Name) > len(table.Name)) {
+		isLonger := table == nil || len(t.Name) > len(table.Name)
+		if !t.Link && strings.HasPrefix(name, t.Name+":") && isLonger {
 			table = t
 		}
 	}

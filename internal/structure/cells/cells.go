@@ -112,7 +112,7 @@ func (l *List) All() iter.Seq2[int, string] {
 
 // Map yields each row with what read makes of its cell, whose text is empty for a NULL.
 // Where a few texts recur in nearby rows, read sees only the first row of each.
-func Map[T any](l *List, read func(row int, cell string, typed bool) T) iter.Seq2[int, T] {
+func Map[T any](l *List, read func(cell string, typed bool) T) iter.Seq2[int, T] {
 	return func(yield func(int, T) bool) {
 		var known []T // by code, which count up in the order of their first rows
 		for row := range l.Len() {
@@ -128,7 +128,7 @@ func Map[T any](l *List, read func(row int, cell string, typed bool) T) iter.Seq
 				result = known[code]
 			} else {
 				cell, untyped := l.at(row)
-				result = read(row, cell, !untyped)
+				result = read(cell, !untyped)
 				if code >= 0 {
 					known = append(known, result)
 				}
@@ -203,7 +203,8 @@ func packDistinct(text string, ends []int) (b block, ok bool) {
 			if n == len(firsts) {
 				return b, false
 			}
-			firsts[n], slots[slot], n = row, uint16(n+1), n+1
+			firsts[n], slots[slot] = row, uint16(n+1)
+			n++
 		}
 		codes[row] = uint8(slots[slot] - 1)
 	}

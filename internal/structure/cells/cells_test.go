@@ -28,7 +28,7 @@ func TestListAgainstSlice(t *testing.T) {
 			}
 		}
 		reads := 0
-		read := func(_ int, cell string, typed bool) *string {
+		read := func(cell string, typed bool) *string {
 			reads++
 			if typed {
 				return nil

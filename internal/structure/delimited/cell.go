@@ -49,7 +49,8 @@ func DecimalMark(cell string) byte {
 	return 0
 }
 
-func isNumber(cell string) bool {
+// IsNumber reports whether a cell is a number with either decimal mark.
+func IsNumber(cell string) bool {
 	if _, ok := Number(cell, '.'); ok {
 		return true
 	}
@@ -64,15 +65,16 @@ func Number(cell string, mark byte) (plain string, ok bool) {
 	if isPlain(cell, mark) {
 		return cell, true
 	}
-	if cell == "" || cell[0] >= 'A' && cell[0] <= 'z' || !strings.ContainsAny(cell, "0123456789０１２３４５６７８９") {
+	startsAsWord := cell != "" && 'A' <= cell[0] && cell[0] <= 'z'
+	if startsAsWord || !strings.ContainsAny(cell, "0123456789０１２３４５６７８９") {
 		return "", false
 	}
 	sign, rest := cutSign(width.Narrow.String(cell))
 	exponent := ""
 	if i := strings.IndexAny(rest, "eE"); i >= 0 {
 		rest, exponent = rest[:i], "e"+rest[i+1:]
-		if digits := strings.TrimLeft(exponent[1:], "+-"); !IsDigits(digits) || len(digits) > 3 ||
-			len(exponent)-len(digits) > 2 {
+		digits := strings.TrimLeft(exponent[1:], "+-")
+		if !IsDigits(digits) || len(digits) > 3 || len(exponent)-len(digits) > len("e-") {
 			return "", false
 		}
 	}
@@ -80,7 +82,8 @@ func Number(cell string, mark byte) (plain string, ok bool) {
 	if whole == "" && fraction != "" {
 		whole = "0"
 	}
-	if whole, ok = ungroup(whole); !ok || fraction != "" && !IsDigits(fraction) {
+	whole, ok = ungroup(whole)
+	if !ok || fraction != "" && !IsDigits(fraction) {
 		return "", false
 	}
 	if fraction != "" {
@@ -92,7 +95,8 @@ func Number(cell string, mark byte) (plain string, ok bool) {
 // isPlain is the fast path of Number: it reports whether cell needs no rewriting.
 func isPlain(cell string, mark byte) bool {
 	whole, fraction, point := strings.Cut(strings.TrimPrefix(cell, "-"), ".")
-	return IsDigits(whole) && (!point || mark == '.' && IsDigits(fraction))
+	hasFraction := mark == '.' && IsDigits(fraction)
+	return IsDigits(whole) && (!point || hasFraction)
 }
 
 // IsDigits reports whether text is one or more of the digits 0 to 9.
@@ -123,12 +127,10 @@ func ungroup(whole string) (string, bool) {
 	_, size := utf8.DecodeRuneInString(whole[i:])
 	groups := strings.Split(whole, whole[i:i+size])
 	for k, group := range groups {
-		if !IsDigits(group) || len(group) > 3 {
-			return "", false
-		}
-		if k == 0 && group[0] == '0' || k > 0 && len(group) < 3 {
+		isShortFirst := k == 0 && len(group) < 3
+		if !IsDigits(group) || len(group) != 3 && !isShortFirst {
 			return "", false
 		}
 	}
-	return strings.Join(groups, ""), true
+	return strings.Join(groups, ""), whole[0] != '0'
 }

@@ -82,7 +82,7 @@ func headerVote(name string, below []string) int {
 		return -2
 	case IsWordAboveValues(name, below):
 		return 4
-	case most(below, isTruth):
+	case most(below, IsTruth):
 		return -2
 	case IsUsualName(name) && !most(below, IsUsualName): // node1 above node2 is no name
 		return 2
@@ -99,29 +99,19 @@ func IsWordAboveValues(cell string, below []string) bool {
 	if Missing(cell) || isValue(cell) {
 		return false
 	}
-	return most(below, isValue) || !isTruth(cell) && most(below, isTruth)
+	return most(below, isValue) || !IsTruth(cell) && most(below, IsTruth)
 }
 
 // most reports whether nine cells in ten pass the test.
 func most(cells []string, test func(string) bool) bool {
-	passed := 0
-	for _, cell := range cells {
-		if test(cell) {
-			passed++
-		}
-	}
+	passed := count(cells, test)
 	return passed > 0 && 10*passed >= 9*len(cells)
-}
-
-func isTruth(cell string) bool {
-	_, ok := Truth(cell)
-	return ok
 }
 
 // isValue reports whether a cell looks like a number, a date or a time.
 func isValue(cell string) bool {
 	isWordLetter := func(r rune) bool { return unicode.IsLetter(r) && r != 'T' && r != 'Z' }
-	return isNumber(cell) || IsDigits(cell[:1]) && !strings.ContainsFunc(cell, isWordLetter)
+	return IsNumber(cell) || IsDigits(cell[:1]) && !strings.ContainsFunc(cell, isWordLetter)
 }
 
 // IsUsualName reports whether a cell is a name that columns often have, such as id or label.

@@ -5,14 +5,16 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"folearn/internal/lists"
 )
 
 const (
 	sampleBytes = 64 << 10
 	sampleRows  = 300
 	maxTitles   = 20 // rows above the table, not counting comments
-	// maxIdleRows is how many comments and empty rows are sampled. Of each further run, only the last is.
-	maxIdleRows = 1000
+	// maxSkippedRows is how many comments and empty rows are sampled. Of each further run, only the last is.
+	maxSkippedRows = 1000
 )
 
 // layout is what the start of a file tells about the rest.
@@ -25,12 +27,6 @@ type layout struct {
 	startLine int
 	preamble  []string
 	sample    [][]string
-	strange   *lineError // set if the start of the file is no table of UTF-8 text
-}
-
-type lineError struct {
-	line  int
-	cause error
 }
 
 // sampled is a row from the start of the file.
@@ -46,7 +42,7 @@ func holdsSample(data []byte) bool {
 		return true
 	}
 	rows := 0
-	for line := range bytes.FieldsFuncSeq(data, func(r rune) bool { return r == '\n' || r == '\r' }) {
+	for line := range bytes.FieldsFuncSeq(data, isLineEnd) {
 		if !startsComment(line) {
 			rows++
 		}
@@ -57,10 +53,10 @@ func holdsSample(data []byte) bool {
 	return false
 }
 
-// findLayout tries each separator on data, unless one is given, and keeps the
-// one that gives the most rows one length.
-func findLayout(data []byte, whole bool, separator byte) layout {
-	l := layout{separator: separator, start: 0, startLine: 1}
+// find tries each separator on data, unless one is given, and keeps the
+// one that gives the most rows one length. After an error, startLine is the line at fault.
+func (l *layout) find(data []byte, whole bool) error {
+	l.startLine = 1
 	line, _, _ := bytes.Cut(data[:min(len(data), 16)], []byte{'\n'})
 	if bytes.HasPrefix(line, []byte("sep=")) && len(line) > 4 { // Excel's way to name the separator
 		if len(bytes.TrimSpace(line[5:])) == 0 || line[5] == '\r' {
@@ -73,12 +69,10 @@ func findLayout(data []byte, whole bool, separator byte) layout {
 	rows := splitSample(data, l.start, whole, l.separator)
 	l.width = tableWidth(rows)
 	if l.width > maxColumns {
-		l.strange = &lineError{1, errTooWide}
-		return l
+		return errTooWide
 	}
 	l.numbered = startWithNumbers(contentRows(rows))
-	l.skipPreamble(rows)
-	return l
+	return l.skipPreamble(rows)
 }
 
 func bestSeparator(data []byte, whole bool) byte {
@@ -110,30 +104,29 @@ func blanksSeparate(rows []sampled, other byte) bool {
 	return other == None && !slices.ContainsFunc(rows, func(row sampled) bool { return len(row.cells) == 1 })
 }
 
-func mostlyNumbers(rows []sampled) bool {
-	numbers := 0
-	for _, row := range rows {
-		if !slices.ContainsFunc(row.cells, func(cell []byte) bool { return !isNumber(string(cell)) }) {
-			numbers++
+func count[T any](items []T, test func(T) bool) (n int) {
+	for _, item := range items {
+		if test(item) {
+			n++
 		}
 	}
-	return 2*numbers > len(rows)
+	return n
+}
+
+func mostlyNumbers(rows []sampled) bool {
+	isWord := func(cell []byte) bool { return !IsNumber(string(cell)) }
+	return 2*count(rows, func(row sampled) bool { return !slices.ContainsFunc(row.cells, isWord) }) > len(rows)
 }
 
 func startWithNumbers(rows []sampled) bool {
-	numbers := 0
-	for _, row := range rows {
-		if isNumber(string(row.cells[0])) {
-			numbers++
-		}
-	}
+	numbers := count(rows, func(row sampled) bool { return IsNumber(string(row.cells[0])) })
 	return numbers > 0 && numbers >= len(rows)-1 // one may be the header
 }
 
 func splitSample(data []byte, offset int, whole bool, separator byte) []sampled {
 	var rows []sampled
 	var split splitter
-	var wasIdle bool
+	var followsContent bool
 	split.reset(separator)
 	for line, content := 1, 0; offset < len(data) && content < sampleRows; {
 		size, lines, _ := split.row(data[offset:], whole)
@@ -141,13 +134,13 @@ func splitSample(data []byte, offset int, whole bool, separator byte) []sampled 
 			break
 		}
 		row := sampled{slices.Clone(split.cells), data[offset : offset+size], offset, line}
-		if usedCells(row.cells) > 0 && !startsComment(row.raw) {
+		isContent := usedCells(row.cells) > 0 && !startsComment(row.raw)
+		if isContent {
 			content++
-		} else if len(rows)-content > maxIdleRows && wasIdle {
+		} else if len(rows)-content > maxSkippedRows && !followsContent {
 			rows = rows[:len(rows)-1]
 		}
-		wasIdle = usedCells(row.cells) == 0 || startsComment(row.raw)
-		rows = append(rows, row)
+		rows, followsContent = append(rows, row), isContent
 		offset, line = offset+size, line+lines
 	}
 	return rows
@@ -155,9 +148,8 @@ func splitSample(data []byte, offset int, whole bool, separator byte) []sampled 
 
 // contentRows drops empty rows and, unless nothing else is left, likely comments.
 func contentRows(rows []sampled) []sampled {
-	rows = slices.DeleteFunc(slices.Clone(rows), func(row sampled) bool { return usedCells(row.cells) == 0 })
-	plain := slices.DeleteFunc(slices.Clone(rows), func(row sampled) bool { return startsComment(row.raw) })
-	if len(plain) > 0 {
+	rows = lists.Filter(rows, func(row sampled) bool { return usedCells(row.cells) > 0 })
+	if plain := lists.Filter(rows, func(row sampled) bool { return !startsComment(row.raw) }); len(plain) > 0 {
 		return plain
 	}
 	return rows
@@ -192,7 +184,8 @@ func tableWidth(rows []sampled) int {
 }
 
 func startsComment(raw []byte) bool {
-	return len(raw) > 0 && (raw[0] == '#' || raw[0] == '%' || bytes.HasPrefix(raw, []byte("```")))
+	hasMark := len(raw) > 0 && (raw[0] == '#' || raw[0] == '%')
+	return hasMark || bytes.HasPrefix(raw, []byte("```")) // the fence of a block in Markdown
 }
 
 // isComment tells a comment from a row whose first cell starts like one, such as "#ff0000,red".
@@ -214,7 +207,7 @@ func (l *layout) isComment(raw []byte, cells int, aboveTable bool) bool {
 }
 
 // skipPreamble finds the table's first row, and samples the rows from there.
-func (l *layout) skipPreamble(rows []sampled) {
+func (l *layout) skipPreamble(rows []sampled) error {
 	var kept []sampled
 	var texts [][]string
 	for _, row := range rows {
@@ -222,15 +215,15 @@ func (l *layout) skipPreamble(rows []sampled) {
 			l.preamble = append(l.preamble, string(bytes.TrimSpace(row.raw)))
 		} else if !l.isComment(row.raw, len(row.cells), false) && (len(texts) > 0 || usedCells(row.cells) > 0) {
 			if err := normalise(row.cells); err != nil {
-				l.strange = &lineError{row.line, err}
-				return
+				l.startLine = row.line
+				return err
 			}
 			kept, texts = append(kept, row), append(texts, toStrings(row.cells))
 		}
 	}
 	if len(kept) == 0 {
 		l.width = 0 // nothing but comments
-		return
+		return nil
 	}
 	first := Titles(texts, l.width)
 	l.start, l.startLine = kept[first].offset, kept[first].line
@@ -242,6 +235,7 @@ func (l *layout) skipPreamble(rows []sampled) {
 			l.sample = append(l.sample, row[:min(len(row), max(used, l.width))])
 		}
 	}
+	return nil
 }
 
 // Titles returns how many of a sheet's first rows, empty ones included, stand
@@ -276,15 +270,7 @@ func Titles(rows [][]string, width int) int {
 	return first
 }
 
-func filledCells(row []string) int {
-	n := 0
-	for _, cell := range row {
-		if cell != "" {
-			n++
-		}
-	}
-	return n
-}
+func filledCells(row []string) int { return count(row, func(cell string) bool { return cell != "" }) }
 
 func separatorName(separator byte) string {
 	switch separator {

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"folearn/internal/files"
+	"folearn/internal/lists"
 	"folearn/internal/option"
 )
 
@@ -88,13 +89,11 @@ func NewReader(source io.Reader, name string, options ...Option) (*Reader, error
 		return nil, r.err
 	}
 	r.buf = bytes.TrimPrefix(r.buf, []byte("\uFEFF"))
-	r.layout = findLayout(r.buf, r.eof, r.separator)
+	if err := r.find(r.buf, r.eof); err != nil {
+		return nil, fmt.Errorf("%s:%d: %w", name, r.startLine, err)
+	}
 	r.split.reset(r.separator)
 	r.buf, r.next = r.buf[r.start:], r.startLine
-	if r.strange != nil {
-		r.line = r.strange.line
-		return nil, r.Errorf("%w", r.strange.cause)
-	}
 	return r, nil
 }
 
@@ -199,11 +198,7 @@ func (r *Reader) Cells() [][]byte { return r.split.cells }
 func (r *Reader) Strings() []string { return toStrings(r.split.cells) }
 
 func toStrings(cells [][]byte) []string {
-	row := make([]string, len(cells))
-	for i, cell := range cells {
-		row[i] = string(cell)
-	}
-	return row
+	return lists.Map(cells, func(cell []byte) string { return string(cell) })
 }
 
 // Line returns the line, from 1, on which the current row starts.

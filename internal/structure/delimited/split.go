@@ -26,12 +26,17 @@ func (s *splitter) reset(separator byte) {
 }
 
 func (s *splitter) endsCell(b byte) bool {
-	return b == s.separator || b == '\n' || b == '\r' || b == '\t' && s.separator == Blanks
+	separates := b == s.separator || b == '\t' && s.separator == Blanks
+	return separates || isLineEnd(rune(b))
 }
+
+func isLineEnd(r rune) bool { return r == '\n' || r == '\r' }
+
+func (s *splitter) isPadding(b byte) bool { return b == ' ' || b == '\t' && s.separator != '\t' }
 
 // skipPadding returns the first position from i that holds no padding.
 func (s *splitter) skipPadding(data []byte, i int) int {
-	for i < len(data) && (data[i] == ' ' || data[i] == '\t' && s.separator != '\t') {
+	for i < len(data) && s.isPadding(data[i]) {
 		i++
 	}
 	return i
@@ -46,7 +51,8 @@ func (s *splitter) row(data []byte, last bool) (size, lines int, err error) {
 		end := -1
 		if i < len(data) && data[i] == '"' {
 			var closed bool
-			if end, closed = s.quoted(data, i); !closed && last {
+			end, closed = s.quoted(data, i)
+			if !closed && last {
 				return 0, 0, errOpenQuote
 			} else if !closed {
 				return 0, 0, nil
@@ -71,7 +77,7 @@ func (s *splitter) row(data []byte, last bool) (size, lines int, err error) {
 			return s.finish(i, lines)
 		case data[i] == '\r' && i+1 < len(data) && data[i+1] == '\n':
 			return s.finish(i+2, lines)
-		case data[i] == '\n' || data[i] == '\r':
+		case isLineEnd(rune(data[i])):
 			return s.finish(i+1, lines)
 		}
 	}

@@ -25,6 +25,12 @@ func Truth(label string) (value, ok bool) {
 	return value, value || slices.Contains(falseWords, label)
 }
 
+// IsTruth reports whether a label means yes or no.
+func IsTruth(label string) bool {
+	_, ok := Truth(label)
+	return ok
+}
+
 // AreTruths reports whether the values of a column, taken together, say yes and no.
 // Letters and signs may as well be codes, so each truth value may have only one:
 // M and F are no truth values, nor are f, n and y, or -1, 0 and 1. Beside yes and

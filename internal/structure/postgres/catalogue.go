@@ -12,8 +12,8 @@ import (
 	"folearn/structure/schema"
 )
 
-// catalogue lists the tables and their like, one JSON object each. A table stands
-// for its partitions and heirs, as it does in a query. A domain stands for its base type.
+// catalogue lists the tables and their like, one JSON object each. A table stands for its partitions
+// and for the tables that inherit from it, as it does in a query. A domain stands for its base type.
 const catalogue = `
 WITH RECURSIVE base(oid, type) AS (
 	SELECT oid, oid FROM pg_type WHERE typtype <> 'd' AND oid IN (SELECT typbasetype FROM pg_type)
@@ -177,7 +177,7 @@ func (s *Source) newTable(e *entry, all []*entry) *source {
 	t := &source{
 		Table: &table.Table{Name: tableName(e, all), File: s.name}, sql: e.sql(),
 		bytes: e.Bytes, indexed: e.names(e.Indexed), types: map[string]string{"ctid": "tid", "tableoid": "oid"},
-		lookups: map[string]*lookup{}, rows: map[string]int32{},
+		lookups: map[string]*lookup{}, atHand: map[string]bool{},
 	}
 	if !e.Visible {
 		t.Path = []string{e.Namespace, e.Name}
@@ -187,25 +187,26 @@ func (s *Source) newTable(e *entry, all []*entry) *source {
 		t.Columns = append(t.Columns, &table.Column{Name: c.Name, Kind: kind, Storage: storage})
 		t.types[c.Name] = c.Type
 		if c.Category == "E" && s.options.Target == "" { // only a typed formula puts texts in order
-			s.leftOut = append(s.leftOut,
-				"the order of the enum "+schema.List(t.Name, c.Name)+" (its values compare as texts)")
+			enum := schema.List(t.Name, c.Name)
+			s.leftOut = append(s.leftOut, "the order of the enum "+enum+" (its values compare as texts)")
 		}
 		if c.Type == "smallint" || c.Type == "integer" {
 			t.types[c.Name] = "bigint" // a key from a wider column must not overflow
 		}
 	}
 	for _, k := range e.Constraints {
-		parent := slices.IndexFunc(all, func(other *entry) bool { return other.OID == k.Table })
-		if k.Type == "p" {
-			t.Key = e.names(k.Columns)
-		} else if parent >= 0 {
-			t.References = append(t.References,
-				&schema.Reference{Columns: e.names(k.Columns), Table: tableName(all[parent], all), To: all[parent].names(k.To)})
-		} else {
-			s.leftOut = append(s.leftOut,
-				"the reference "+schema.List(t.Name, e.names(k.Columns)...)+" (to a partition or an unread table)")
-			if len(k.Columns) == 1 {
-				t.Column(e.names(k.Columns)[0]).Kind = schema.ID
+		columns := e.names(k.Columns)
+		switch i := slices.IndexFunc(all, func(other *entry) bool { return other.OID == k.Table }); {
+		case k.Type == "p":
+			t.Key = columns
+		case i >= 0:
+			r := &schema.Reference{Columns: columns, Table: tableName(all[i], all), To: all[i].names(k.To)}
+			t.References = append(t.References, r)
+		default:
+			from := schema.List(t.Name, columns...)
+			s.leftOut = append(s.leftOut, "the reference "+from+" (to a partition or an unread table)")
+			if len(columns) == 1 {
+				t.Column(columns[0]).Kind = schema.ID
 			}
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"folearn/internal/lists"
 	"folearn/internal/structure/table"
 	"folearn/structure/schema"
 )
@@ -39,15 +40,15 @@ type source struct {
 	types     map[string]string // to which values are cast, for each column
 	indexed   []string          // the first columns of the indexes
 
-	rows     map[string]int32 // by RowID
-	lookups  map[string]*lookup
-	complete bool
-	joined   string // a further condition on the rows that a join fetches
+	atHand     map[string]bool // by RowID
+	lookups    map[string]*lookup
+	complete   bool
+	joinFilter string // a further condition on the rows that a join fetches
 }
 
 // lookup finds rows by the values of some columns.
 type lookup struct {
-	columns []string
+	columns []*table.Column
 	unique  bool
 	rows    map[string][]int32 // among the first `entered` rows
 	entered int
@@ -61,10 +62,10 @@ func (t *source) column(name string) *table.Column {
 	return t.Column(name)
 }
 
-// key joins a row's values in some columns by NUL, which no text in PostgreSQL holds.
-func (t *source) key(columns []string, row int32) (key string, ok bool) {
-	for i, name := range columns {
-		cell, ok := t.column(name).Cell(int(row))
+// keyOf joins a row's values in some columns by NUL, which no text in PostgreSQL holds.
+func keyOf(columns []*table.Column, row int32) (key string, ok bool) {
+	for i, c := range columns {
+		cell, ok := c.Cell(int(row))
 		if !ok {
 			return "", false
 		} else if i > 0 {
@@ -80,13 +81,12 @@ func (t *source) lookup(columns []string) *lookup {
 	name := strings.Join(columns, "\x00")
 	l := t.lookups[name]
 	if l == nil {
-		l = &lookup{
-			columns: columns, unique: slices.Equal(columns, t.Key), rows: map[string][]int32{}, asked: map[string]bool{},
-		}
+		l = &lookup{columns: lists.Map(columns, t.column), unique: slices.Equal(columns, t.Key)}
+		l.rows, l.asked = map[string][]int32{}, map[string]bool{}
 		t.lookups[name] = l
 	}
 	for ; l.entered < t.Len(); l.entered++ {
-		if key, ok := t.key(columns, int32(l.entered)); ok {
+		if key, ok := keyOf(l.columns, int32(l.entered)); ok {
 			l.rows[key] = append(l.rows[key], int32(l.entered))
 		}
 	}
@@ -104,15 +104,16 @@ func (t *source) lacking(columns, keys []string) []string {
 	})
 }
 
-// find returns the rows whose columns have one of the distinct keys. If more than
-// limit must be fetched for that, it keeps none of them and returns errTooMany.
-func (s *Source) find(ctx context.Context, t *source, columns, keys []string, limit int) ([]int32, error) {
-	return s.findWhere(ctx, t, columns, keys, "", limit)
+// find returns the rows whose columns have one of the distinct keys.
+func (s *Source) find(ctx context.Context, t *source, columns, keys []string) ([]int32, error) {
+	return s.findSome(ctx, t, columns, keys, "", noLimit)
 }
 
-// findWhere is find with a further condition, which starts with AND.
-func (s *Source) findWhere(ctx context.Context, t *source, columns, keys []string, also string,
-	limit int) ([]int32, error) {
+// findSome is find with a further condition, which starts with AND. If more than limit
+// rows must be fetched, it keeps none of them and returns errTooMany.
+func (s *Source) findSome(
+	ctx context.Context, t *source, columns, keys []string, also string, limit int,
+) ([]int32, error) {
 	lacking := t.lacking(columns, keys)
 	if len(lacking) > 0 {
 		s.noteScan(t, columns)
@@ -160,10 +161,8 @@ func (s *Source) probe(ctx context.Context, t *source, columns, keys []string, l
 	}
 	most, found := 2*limit*probeKeys/len(keys)+probeKeys, 0
 	condition, args := t.among(columns, few)
-	condition += t.joined
-	err := s.query(ctx, fmt.Sprintf("SELECT FROM %s WHERE %s LIMIT %d", t.sql, condition, most+1), args, func([][]byte) {
-		found++
-	})
+	query := fmt.Sprintf("SELECT FROM %s WHERE %s%s LIMIT %d", t.sql, condition, t.joinFilter, most+1)
+	err := s.query(ctx, query, args, func([][]byte) { found++ })
 	if err == nil && found > most {
 		return errTooMany
 	}
@@ -177,8 +176,7 @@ func (t *source) hasIndex(columns []string) bool {
 }
 
 func (s *Source) noteScan(t *source, columns []string) {
-	note := fmt.Sprintf("%s has no index, so each look-up reads the whole table on the server",
-		schema.List(t.Name, columns...))
+	note := schema.List(t.Name, columns...) + " has no index, so each look-up reads the whole table on the server"
 	if t.bytes >= scanBytes && !t.hasIndex(columns) && !slices.Contains(s.notes, note) {
 		s.notes = append(s.notes, note)
 	}
@@ -232,11 +230,12 @@ func (s *Source) needs(t *source, column string) bool {
 	c, target := t.described.Column(column), s.schema.Target
 	isKey := slices.Contains(t.described.Key, column) || slices.Contains(t.Key, column)
 	isTarget := target != nil && *target == (schema.Target{Table: t.Name, Column: column})
-	switch {
-	case c == nil, c.Full != "", isKey, isTarget, t.described.Refers(column):
+	if isVisible := c == nil || c.Full != ""; isVisible || isKey || isTarget || t.described.Refers(column) {
 		return true
-	case s.whole && c.Kind == schema.ID && (c.Storage != schema.AsOther || t.types[column] == "uuid"):
-		return true // in a database that declares no keys, the ids may yet turn out to be some
+	}
+	mayBeKey := c.Storage != schema.AsOther || t.types[column] == "uuid"
+	if s.whole && c.Kind == schema.ID && mayBeKey { // the database may declare no keys
+		return true
 	}
 	return slices.ContainsFunc(s.schema.Tables, func(child *schema.Table) bool {
 		return slices.ContainsFunc(child.References, func(r *schema.Reference) bool {
@@ -245,71 +244,72 @@ func (s *Source) needs(t *source, column string) bool {
 	})
 }
 
-func (s *Source) selectRows(
-	ctx context.Context, t *source, condition string, args [][]byte,
-) (records []record, err error) {
-	err = s.query(ctx, fmt.Sprintf("SELECT %s FROM %s WHERE %s", s.selection(t), t.sql, condition), args,
-		func(row [][]byte) {
-			size := 0
-			for _, cell := range row {
-				size += len(cell)
+func (s *Source) selectRows(ctx context.Context, t *source, condition string, args [][]byte) ([]record, error) {
+	var records []record
+	var text []byte // many cells share one array, since the driver reuses its own
+	query := fmt.Sprintf("SELECT %s FROM %s WHERE %s", s.selection(t), t.sql, condition)
+	err := s.query(ctx, query, args, func(row [][]byte) {
+		records = append(records, lists.Map(row, func(cell []byte) []byte {
+			if cell == nil {
+				return nil
 			}
-			copied, text := make(record, len(row)), make([]byte, 0, size)
-			for i, cell := range row {
-				text = append(text, cell...)
-				if cell != nil {
-					copied[i] = text[len(text)-len(cell):]
-				}
+			if len(text)+len(cell) >= cap(text) {
+				text = make([]byte, 0, len(cell)+16<<10)
 			}
-			records = append(records, copied)
-		})
+			text = append(text, cell...)
+			return text[len(text)-len(cell):]
+		}))
+	})
 	return records, err
 }
 
-// keep adds the records that are new, and returns the row of each. It sorts them
-// by key first, so that no result depends on the plan that the server chose.
-func (s *Source) keep(t *source, records []record) []int32 {
-	columns := slices.Concat(t.Columns, t.RowID)
-	var order []int
-	for _, name := range t.described.Identity() {
-		order = append(order, slices.Index(columns, t.column(name)))
+// fetchWhere fetches the rows of a table that meet a condition.
+func (s *Source) fetchWhere(ctx context.Context, t *source, condition string) error {
+	records, err := s.selectRows(ctx, t, condition, nil)
+	if err == nil {
+		s.keep(t, records)
 	}
+	return err
+}
+
+// keep adds the records that are new. It sorts them by key first, so that no
+// result depends on the plan that the server chose.
+func (s *Source) keep(t *source, records []record) {
+	columns := slices.Concat(t.Columns, t.RowID)
+	order := lists.Map(t.described.Identity(), func(name string) int { return slices.Index(columns, t.column(name)) })
 	slices.SortFunc(records, func(a, b record) (sign int) {
 		for _, i := range order {
 			sign = cmp.Or(sign, len(a[i])-len(b[i]), bytes.Compare(a[i], b[i]))
 		}
 		return sign
 	})
-	rows := make([]int32, len(records))
-	for i, r := range records {
+	for _, r := range records {
 		id := string(bytes.Join(r[len(t.Columns):], nil))
-		row, known := t.rows[id]
-		if !known {
-			row, t.rows[id] = int32(t.Len()), int32(t.Len())
-			s.fetched++
-			for k, c := range columns {
-				if r[k] == nil {
-					c.AddNull()
-				} else {
-					c.AddBytes(r[k])
-				}
+		if t.atHand[id] {
+			continue
+		}
+		t.atHand[id] = true
+		s.fetched++
+		for i, c := range columns {
+			if r[i] == nil {
+				c.AddNull()
+			} else {
+				c.AddBytes(r[i])
 			}
 		}
-		rows[i] = row
 	}
-	return rows
 }
 
-// findTyped is find for keys that people wrote, which may not even be values of
+// findWritten is find for keys that people wrote, which may not even be values of
 // the columns' types. Such a key has no row.
-func (s *Source) findTyped(ctx context.Context, t *source, columns, keys []string) ([]int32, error) {
+func (s *Source) findWritten(ctx context.Context, t *source, columns, keys []string) ([]int32, error) {
 	if len(t.lacking(columns, keys)) == 0 {
-		return s.find(ctx, t, columns, keys, noLimit)
+		return s.find(ctx, t, columns, keys)
 	}
 	if err := s.run(ctx, "SAVEPOINT typed"); err != nil {
 		return nil, err
 	}
-	rows, err := s.find(ctx, t, columns, keys, noLimit)
+	rows, err := s.find(ctx, t, columns, keys)
 	const dataException = "22"
 	if fault, ok := errors.AsType[*pgconn.PgError](err); !ok || !strings.HasPrefix(fault.Code, dataException) {
 		return rows, cmp.Or(err, s.run(ctx, "RELEASE typed"))
@@ -318,7 +318,7 @@ func (s *Source) findTyped(ctx context.Context, t *source, columns, keys []strin
 		return nil, err
 	}
 	for half := range slices.Chunk(keys, (len(keys)+1)/2) {
-		more, err := s.findTyped(ctx, t, columns, half)
+		more, err := s.findWritten(ctx, t, columns, half)
 		rows = append(rows, more...)
 		if err != nil {
 			return nil, err

@@ -2,13 +2,13 @@ package postgres
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"folearn/internal/lists"
 	"folearn/internal/structure/table"
 	"folearn/structure/schema"
 )
@@ -83,11 +83,9 @@ func (t *source) all() Rows {
 func (s *Source) Table(ctx context.Context, name string) (Rows, error) {
 	t := s.table(name)
 	if !t.complete {
-		records, err := s.selectRows(ctx, t, "true", nil)
-		if err != nil {
+		if err := s.fetchWhere(ctx, t, "true"); err != nil {
 			return nil, err
 		}
-		s.keep(t, records)
 		t.complete = true
 	}
 	return t.all(), nil
@@ -111,14 +109,12 @@ func (s *Source) FetchAll(ctx context.Context) error {
 
 // FetchSample fetches the first rows of each table, to show what the database is like.
 func (s *Source) FetchSample(ctx context.Context) error {
-	s.notes = append(s.notes,
-		fmt.Sprintf("the tables take %d MB, and these figures are of the first %d rows of each", s.Bytes()>>20, sampleRows))
+	const note = "the tables take %d MB, and these figures are of the first %d rows of each"
+	s.notes = append(s.notes, fmt.Sprintf(note, s.Bytes()>>20, sampleRows))
 	for _, t := range s.schema.Tables {
-		records, err := s.selectRows(ctx, s.table(t.Name), "true LIMIT "+strconv.Itoa(sampleRows), nil)
-		if err != nil {
+		if err := s.fetchWhere(ctx, s.table(t.Name), "true LIMIT "+strconv.Itoa(sampleRows)); err != nil {
 			return err
 		}
-		s.keep(s.table(t.Name), records)
 	}
 	return nil
 }
@@ -135,17 +131,13 @@ func (s *Source) FetchTarget(ctx context.Context, labelled bool) error {
 	default:
 		condition = "NOT (" + condition + ")"
 	}
-	records, err := s.selectRows(ctx, t, condition, nil)
-	s.keep(t, records)
-	return err
+	return s.fetchWhere(ctx, t, condition)
 }
 
 // Named fetches the rows with the given names, and passes over names that have none.
 // A bare key is looked up in the tables that column is named after, or else in all.
 func (s *Source) Named(ctx context.Context, column string, names []string) (Rows, error) {
-	bare := slices.DeleteFunc(slices.Clone(s.schema.Tables), func(t *schema.Table) bool {
-		return !table.NamesTable(column, t.Name)
-	})
+	bare := lists.Filter(s.schema.Tables, func(t *schema.Table) bool { return table.NamesTable(column, t.Name) })
 	if len(bare) == 0 {
 		bare = s.schema.Tables
 	}
@@ -167,7 +159,7 @@ func (s *Source) Named(ctx context.Context, column string, names []string) (Rows
 	found := Rows{}
 	for _, name := range slices.Sorted(maps.Keys(keys)) {
 		slices.Sort(keys[name])
-		rows, err := s.findTyped(ctx, s.table(name), s.schema.Table(name).Identity(), slices.Compact(keys[name]))
+		rows, err := s.findWritten(ctx, s.table(name), s.schema.Table(name).Identity(), slices.Compact(keys[name]))
 		if err != nil {
 			return nil, err
 		}
@@ -193,93 +185,4 @@ func (t *source) mayHave(columns, key []string) bool {
 		}
 	}
 	return true
-}
-
-// Relation is a foreign key or a link table, by which rows are joined.
-type Relation struct {
-	Name   string
-	Tables []string // of each argument
-
-	table     *source
-	reference *schema.Reference // nil for a link table
-}
-
-// Relations lists the foreign keys and link tables.
-func (s *Source) Relations() (all []Relation) {
-	for _, t := range s.schema.Tables {
-		link := Relation{Name: t.Name, table: s.table(t.Name)}
-		for _, r := range t.References {
-			link.Tables = append(link.Tables, r.Table)
-			if !t.Link {
-				all = append(all, Relation{r.Printed(), []string{t.Name, r.Table}, link.table, r})
-			}
-		}
-		if t.Link {
-			all = append(all, link)
-		}
-	}
-	return all
-}
-
-// IsFunction reports whether a row at this position is in at most one fact.
-func (r Relation) IsFunction(position int) bool { return r.reference != nil && position == 0 }
-
-// referenceAt returns the foreign key that leads from r's own table to a position that is no function.
-func (r Relation) referenceAt(position int) *schema.Reference {
-	if r.reference != nil {
-		return r.reference
-	}
-	return r.table.described.References[position]
-}
-
-func (t *source) keys(columns []string, rows []int32) (keys []string) {
-	seen := map[string]bool{}
-	for _, row := range rows {
-		if key, ok := t.key(columns, row); ok && !seen[key] {
-			keys, seen[key] = append(keys, key), true
-		}
-	}
-	return keys
-}
-
-// Lacks returns how many look-ups [Source.Join] would start with.
-func (s *Source) Lacks(r Relation, position int, from Rows) int {
-	rows, ref := from[r.Tables[position]], r.referenceAt(position)
-	if r.IsFunction(position) {
-		return len(s.table(ref.Table).lacking(ref.To, r.table.keys(ref.Columns, rows)))
-	}
-	return len(r.table.lacking(ref.Columns, s.table(ref.Table).keys(ref.To, rows)))
-}
-
-// Join fetches all facts of r that have one of the given rows at a position, and
-// returns the rows at each position of those facts, or a few more. If that would
-// fetch more than limit facts it returns nil. A negative limit is none.
-func (s *Source) Join(ctx context.Context, r Relation, position int, from Rows, limit int) ([]Rows, error) {
-	own := from[r.Tables[position]]
-	ends := make([]Rows, len(r.Tables))
-	ends[position] = rowsOf(r.Tables[position], slices.Clone(own))
-	if ref := r.referenceAt(position); !r.IsFunction(position) {
-		var err error
-		own, err = s.findWhere(ctx, r.table, ref.Columns, s.table(ref.Table).keys(ref.To, own), r.table.joined,
-			max(limit, noLimit))
-		if errors.Is(err, errTooMany) {
-			return nil, nil
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	for i := range ends {
-		if i == position {
-			continue
-		}
-		rows := own
-		if ref := r.referenceAt(i); !r.IsFunction(i) {
-			var err error
-			if rows, err = s.find(ctx, s.table(ref.Table), ref.To, r.table.keys(ref.Columns, own), noLimit); err != nil {
-				return nil, err
-			}
-		}
-		ends[i] = rowsOf(r.Tables[i], rows)
-	}
-	return ends, nil
 }

@@ -53,9 +53,8 @@ func (db *Database) AddAttributes(s *structure.Structure) (*structure.Structure,
 	}
 	key := keyColumn(s, t.Len(), len(t.Columns), func(row, column int) string { return t.Columns[column].text(row) })
 	if key < 0 || len(t.Columns) < 2 {
-		return nil,
-			fmt.Errorf("%s: a table of attributes needs a column that names elements, such as %.80q, and at least one more",
-				t.File, s.Name(0))
+		return nil, fmt.Errorf("%s: a table of attributes needs a column that names elements, "+
+			"such as %.80q, and at least one more", t.File, s.Name(0))
 	}
 	if key == 0 && t.Columns[0].unnamed && countsRows(t.Columns[0]) && namesVertices(s, t.Columns[1]) {
 		key = 1 // a data frame's row numbers name numbered vertices by chance
@@ -66,12 +65,12 @@ func (db *Database) AddAttributes(s *structure.Structure) (*structure.Structure,
 		return nil, err
 	}
 	if added := b.Size() - s.Size(); added > 0 {
-		b.Notef("isolated vertices that only the table of attributes names: %d, such as %.80q", added,
-			b.Name(structure.Element(s.Size())))
+		first := b.Name(structure.Element(s.Size()))
+		b.Notef("isolated vertices that only the table of attributes names: %d, such as %.80q", added, first)
 	}
 	unnamed := 0
 	for i, c := range t.Columns {
-		isFrameIndex := i == 0 && c.unnamed && !t.headless
+		isFrameIndex := i == 0 && c.unnamed && !t.noHeader
 		if i == key || isFrameIndex {
 			continue
 		}
@@ -119,7 +118,7 @@ func (t *Table) elements(b *structure.Builder, key int) ([]structure.Element, er
 }
 
 func (db *Database) addAttribute(b *structure.Builder, t *Table, c *Column, elements []structure.Element) error {
-	spelling, err := inferSpelling(c, t.mark == ',')
+	spelling, err := inferSpelling(c, t.decimalMark == ',')
 	if err != nil {
 		return err
 	}

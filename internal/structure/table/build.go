@@ -9,6 +9,7 @@ import (
 
 	"folearn/internal/structure/cells"
 	"folearn/internal/structure/delimited"
+	"folearn/internal/structure/lines"
 	"folearn/structure"
 	"folearn/structure/schema"
 )
@@ -25,39 +26,51 @@ type Target struct {
 	Labels []string          // empty where a row has none
 }
 
+// part is a table with its description. Their columns are in the same order.
+type part struct {
+	*schema.Table
+	data  *Table
+	first structure.Element // the other rows follow in order
+}
+
 type builder struct {
 	*structure.Builder
-	db     *Database
-	schema *schema.Schema
-	first  map[string]structure.Element // of each table, whose rows are numbered in order
-	later  map[schema.Target]bool       // see isNeededLater
+	db    *Database
+	parts map[string]part
+	kept  map[*Column]bool // to the end: the labels, and what foreign keys look up
 }
 
 // Build makes the structure that s describes, and returns the rows of the target's
 // table, if there is one. It records in s which marks for missing values it met.
 func Build(db *Database, s *schema.Schema) (*structure.Structure, Target, error) {
-	b := &builder{structure.NewBuilder(), db, s, map[string]structure.Element{}, neededLater(s)}
+	b := &builder{structure.NewBuilder(), db, map[string]part{}, map[*Column]bool{}}
 	for _, note := range db.Notes {
 		b.Note(note)
 	}
 	rows, size := 0, 0
 	for _, t := range s.Tables {
-		if raw := db.Table(t.Name); !t.Link {
-			b.first[t.Name] = structure.Element(rows)
-			rows, size = rows+raw.Len(), size+nameBytes(t, raw)
+		p := part{t, db.Table(t.Name), structure.Element(rows)}
+		b.parts[t.Name] = p
+		if !t.Link {
+			rows, size = rows+p.data.Len(), size+p.nameBytes()
 		}
 	}
+	b.keepColumns(s)
 	// Attributes go first, since their cells take more room than their codes, and names the reverse.
-	if err := b.eachTable(b.addAttributes); err != nil {
-		return nil, Target{}, err
+	for i, pass := range []func(part) error{b.addAttributes, b.addRows, b.addReferences} {
+		if i == 1 {
+			b.GrowNames(rows, size)
+		}
+		for _, t := range s.Tables {
+			if err := pass(b.parts[t.Name]); err != nil {
+				return nil, Target{}, err
+			}
+		}
 	}
-	b.GrowNames(rows, size)
-	if err := b.eachTable(b.addRows, b.addReferences); err != nil {
-		return nil, Target{}, err
-	}
-	labels := b.labels()
-	for _, raw := range db.Tables {
-		b.free(raw, slices.Concat(raw.Columns, raw.RowID)...)
+	labels := b.labels(s.Target)
+	clear(b.kept)
+	for _, t := range db.Tables {
+		b.free(t, slices.Concat(t.Columns, t.RowID)...)
 	}
 	description, err := json.Marshal(s)
 	if err != nil {
@@ -68,25 +81,47 @@ func Build(db *Database, s *schema.Schema) (*structure.Structure, Target, error)
 	return built, labels, err
 }
 
-// eachTable runs each pass over all tables before the next.
-func (b *builder) eachTable(passes ...func(*schema.Table, *Table) error) error {
-	for _, pass := range passes {
-		for _, t := range b.schema.Tables {
-			if err := pass(t, b.db.Table(t.Name)); err != nil {
-				return err
+func (b *builder) keepColumns(s *schema.Schema) {
+	if s.Target != nil {
+		b.kept[b.db.Table(s.Target.Table).Column(s.Target.Column)] = true
+	}
+	for _, t := range s.Tables {
+		for _, r := range t.References {
+			if parent := b.parts[r.Table]; !slices.Equal(r.To, parent.Key) { // keys are looked up by the rows' names
+				for _, c := range parent.data.columns(r.To) {
+					b.kept[c] = true
+				}
 			}
 		}
 	}
-	return nil
+}
+
+// free lets go of cells that are no longer needed, if the database allows it.
+func (b *builder) free(t *Table, columns ...*Column) {
+	for _, c := range columns {
+		if b.db.Consume && !b.kept[c] {
+			t.freedRows = t.Len()
+			c.Clear()
+		}
+	}
+}
+
+// identity returns the columns that name a table's rows, which may be none.
+func (t part) identity() []*Column {
+	if len(t.Key) > 0 {
+		return t.data.columns(t.Key)
+	}
+	return t.data.RowID
 }
 
 // nameBytes returns about the length of the names of all rows.
-func nameBytes(t *schema.Table, raw *Table) int {
-	size := raw.Len() * len(t.Name)
-	if len(identity(t, raw)) == 0 {
-		size += raw.Len() * (1 + len(strconv.Itoa(raw.Len())))
+func (t part) nameBytes() int {
+	rows := t.data.Len()
+	size := rows * len(t.Name)
+	if len(t.identity()) == 0 {
+		size += rows * (1 + len(strconv.Itoa(rows)))
 	}
-	for _, c := range identity(t, raw) {
+	for _, c := range t.identity() {
 		for _, cell := range c.All() {
 			size += 1 + len(cell)
 		}
@@ -94,75 +129,63 @@ func nameBytes(t *schema.Table, raw *Table) int {
 	return size
 }
 
-func (b *builder) addAttributes(t *schema.Table, raw *Table) error {
+func (b *builder) addAttributes(t part) error {
 	if t.Link {
 		return nil
 	}
-	first := b.first[t.Name]
-	return b.addValues(t, raw, b.Attribute, func(a *structure.AttributeBuilder, row int, v structure.Value) {
-		a.SetValue(first+structure.Element(row), v)
+	return b.addValues(t, b.Attribute, func(a *structure.AttributeBuilder, row int, v structure.Value) {
+		a.SetValue(t.first+structure.Element(row), v)
 	})
 }
 
-// identity returns the columns that name a table's rows, which may be none.
-func identity(t *schema.Table, raw *Table) []*Column {
-	if len(t.Key) > 0 {
-		return raw.columns(t.Key)
-	}
-	return raw.RowID
-}
-
-func (b *builder) addRows(t *schema.Table, raw *Table) error {
+func (b *builder) addRows(t part) error {
 	if t.Link {
 		return nil
 	}
-	members, keys := b.Relation(t.Name, 1), b.db.keyReader(identity(t, raw)...)
-	firstRow := b.first[t.Name]
-	names, elements := make([][]byte, min(nameBatch, raw.Len())), []structure.Element(nil)
-	for first := 0; first < raw.Len(); first += nameBatch {
-		names = names[:min(nameBatch, raw.Len()-first)]
+	members, keys, rows := b.Relation(t.Name, 1), b.db.keyReader(t.identity()...), t.data.Len()
+	names, elements := make([][]byte, min(nameBatch, rows)), []structure.Element(nil)
+	for start := 0; start < rows; start += nameBatch {
+		names = names[:min(nameBatch, rows-start)]
 		for i, name := range names {
 			name = append(append(name[:0], t.Name...), ':')
 			if len(keys.columns) == 0 {
-				names[i] = strconv.AppendInt(name, int64(first+i+1), 10)
+				names[i] = strconv.AppendInt(name, int64(start+i+1), 10)
 			} else {
-				names[i], _ = keys.appendTo(name, first+i)
+				names[i], _ = keys.appendTo(name, start+i)
 			}
 		}
 		elements = b.AppendElements(elements[:0], names)
 		for i, e := range elements {
-			if e != firstRow+structure.Element(first+i) {
-				return fmt.Errorf("%s: another row is also named %s", raw.at(first+i), names[i])
+			if e != t.first+structure.Element(start+i) {
+				return fmt.Errorf("%s: another row is also named %s", t.data.at(start+i), names[i])
 			}
 			members.Add(e)
 		}
 	}
-	for _, c := range t.Columns {
-		if c.Full == "" && !t.Refers(c.Name) && !b.isNeededLater(t, c.Name) {
-			b.free(raw, raw.Column(c.Name))
+	for i, c := range t.Columns {
+		if !t.Refers(c.Name) {
+			b.free(t.data, t.data.Columns[i])
 		}
 	}
 	return nil
 }
 
 // addReferences adds the foreign keys of a table, or all of a link table.
-func (b *builder) addReferences(t *schema.Table, raw *Table) error {
+func (b *builder) addReferences(t part) (err error) {
 	parents := make([][]structure.Element, len(t.References))
 	for i, r := range t.References {
-		var err error
-		if parents[i], err = b.parents(raw, r); err != nil {
+		if parents[i], err = b.parents(t.data, r); err != nil {
 			return err
 		}
 	}
-	for _, c := range t.Columns {
-		if c.Full == "" && !b.isNeededLater(t, c.Name) {
-			b.free(raw, raw.Column(c.Name))
+	for i, c := range t.Columns {
+		if c.Full == "" {
+			b.free(t.data, t.data.Columns[i])
 		}
 	}
 	if t.Link {
-		return b.addLinks(t, raw, parents)
+		return b.addLinks(t, parents)
 	}
-	first := b.first[t.Name]
 	for i, r := range t.References {
 		relation := b.Relation(r.Printed(), 2)
 		if r.Short != "" {
@@ -170,16 +193,16 @@ func (b *builder) addReferences(t *schema.Table, raw *Table) error {
 		}
 		for row, parent := range parents[i] {
 			if parent != none {
-				relation.Add(first+structure.Element(row), parent)
+				relation.Add(t.first+structure.Element(row), parent)
 			}
 		}
 	}
 	return nil
 }
 
-func (b *builder) addLinks(t *schema.Table, raw *Table, parents [][]structure.Element) error {
+func (b *builder) addLinks(t part, parents [][]structure.Element) error {
 	relation := b.Relation(t.Name, len(parents))
-	tuple, rows := make([]structure.Element, len(parents)), make([]int64, raw.Len())
+	tuple, rows := make([]structure.Element, len(parents)), make([]int64, t.data.Len())
 	for row := range rows {
 		for i := range tuple {
 			tuple[i] = parents[i][row]
@@ -189,7 +212,7 @@ func (b *builder) addLinks(t *schema.Table, raw *Table, parents [][]structure.El
 			rows[row] = int64(relation.Add(tuple...))
 		}
 	}
-	return b.addValues(t, raw, relation.Weight, func(a *structure.AttributeBuilder, row int, v structure.Value) {
+	return b.addValues(t, relation.Weight, func(a *structure.AttributeBuilder, row int, v structure.Value) {
 		if rows[row] >= 0 {
 			a.SetRowValue(structure.Row(rows[row]), v)
 		}
@@ -197,105 +220,95 @@ func (b *builder) addLinks(t *schema.Table, raw *Table, parents [][]structure.El
 }
 
 // parents returns the row that each row refers to.
-func (b *builder) parents(raw *Table, r *schema.Reference) ([]structure.Element, error) {
-	lookup, err := b.finder(r)
+func (b *builder) parents(t *Table, r *schema.Reference) ([]structure.Element, error) {
+	parent := b.parts[r.Table]
+	find, err := b.rowFinder(parent, r.To)
 	if err != nil {
 		return nil, err
 	}
-	keys := b.db.keyReader(raw.columns(r.Columns)...)
-	parents, dangling, firstDangling := make([]structure.Element, raw.Len()), 0, 0
-	name := []byte(r.Table + ":")
+	keys, parents := b.db.keyReader(t.columns(r.Columns)...), slices.Repeat([]structure.Element{none}, t.Len())
+	dangling, firstDangling := 0, len(parents)
 	for row := range parents {
-		var ok bool
-		parents[row] = none
-		if name, ok = keys.appendTo(name[:len(r.Table)+1], row); !ok {
+		key, hasKey := keys.at(row)
+		if !hasKey {
 			continue
 		}
-		if parent, ok := lookup(name); ok {
-			parents[row] = parent
-		} else if _, ok := keys.columns[0].value(row); ok {
-			dangling++
-			if dangling == 1 {
-				firstDangling = row
-			}
+		if at, ok := find(key); ok {
+			parents[row] = parent.first + structure.Element(at)
+		} else if keys.columns[0].hasValue(row) {
+			dangling, firstDangling = dangling+1, min(firstDangling, row)
 		}
 	}
 	if dangling > 0 && !b.db.Partial {
-		b.Notef("%s: %s matches no row of %s (in %d of %d rows)", raw.at(firstDangling), r.Name(), r.Table,
-			dangling, raw.Len())
+		b.Notef("%s: %s matches no row of %s (in %d of %d rows)", t.at(firstDangling), r.Name(), r.Table, dangling, t.Len())
 	}
 	return parents, nil
 }
 
-// finder returns a function from Table:values to the row that has them in r.To.
-func (b *builder) finder(r *schema.Reference) (func(name []byte) (structure.Element, bool), error) {
-	parent, raw, first := b.schema.Table(r.Table), b.db.Table(r.Table), b.first[r.Table]
-	if slices.Equal(r.To, parent.Key) {
-		// Keys mostly count up from 1. A list of those is far smaller than the table of all names.
-		numbered := slices.Repeat([]structure.Element{none}, 2*raw.Len())
-		return func(name []byte) (structure.Element, bool) {
-			n, isNumbered := numberBelow(name[len(r.Table)+1:], len(numbered))
-			if isNumbered && numbered[n] != none {
-				return numbered[n], true
-			}
-			e, ok := b.Lookup(string(name))
-			ok = ok && e >= first && int(e-first) < raw.Len()
-			if ok && isNumbered {
-				numbered[n] = e
-			}
-			return e, ok
-		}, nil
+// rowFinder returns the function that finds the row of t with some values in the given columns.
+func (b *builder) rowFinder(t part, columns []string) (func(key []byte) (row int, ok bool), error) {
+	if slices.Equal(columns, t.Key) {
+		return b.keyFinder(t), nil
 	}
-	index := b.db.index(raw.columns(r.To), true)
-	raw.forgetIndexes()
-	keys := b.db.keyReader(raw.columns(r.To)...)
-	for row := index.fault; 0 <= row && row < raw.Len(); row++ { // a row without a value does no harm
-		key, ok := keys.appendTo(nil, row)
+	index, keys := b.db.index(t.data.columns(columns)...), b.db.keyReader(t.data.columns(columns)...)
+	t.data.forgetIndexes()
+	for row := index.nonKeyRow; 0 <= row && row < t.data.Len(); row++ { // a row without a value does no harm
+		key, ok := keys.at(row)
 		if earliest, _ := index.find(key); ok && earliest != row {
-			return nil, fmt.Errorf("%s: a foreign key refers to %s, but the value %s comes again", raw.at(row),
-				schema.List(r.Table, r.To...), key)
+			return nil, fmt.Errorf("%s: a foreign key refers to %s, but the value %s comes again",
+				t.data.at(row), schema.List(t.Name, columns...), key)
 		}
 	}
-	return func(name []byte) (structure.Element, bool) {
-		row, ok := index.find(name[len(r.Table)+1:])
-		return first + structure.Element(row), ok
-	}, nil
+	return index.find, nil
 }
 
-// numberBelow reads digits with no leading zero, if their number is less than limit.
-func numberBelow(digits []byte, limit int) (n int, ok bool) {
-	for _, c := range digits {
-		n = 10*n + int(c-'0')
-		if c-'0' > 9 || n == 0 || n >= limit {
-			return 0, false
+// keyFinder finds rows by their names. Keys mostly count up from 1, and a list of
+// those that were found is far smaller than the table of all names.
+func (b *builder) keyFinder(t part) func(key []byte) (row int, ok bool) {
+	name, rows := []byte(t.Name+":"), t.data.Len()
+	found := make([]int32, 2*rows) // for each number, its row plus 1
+	return func(key []byte) (int, bool) {
+		n, isNumber := lines.Natural(key)
+		isListed := isNumber && key[0] != '0' && n < len(found)
+		if isListed && found[n] > 0 {
+			return int(found[n] - 1), true
 		}
+		name = append(name[:len(t.Name)+1], key...)
+		e, ok := b.Lookup(string(name))
+		row := int(e) - int(t.first)
+		ok = ok && 0 <= row && row < rows
+		if ok && isListed {
+			found[n] = int32(row + 1)
+		}
+		return row, ok
 	}
-	return n, n > 0
 }
 
 // addValues makes an attribute of each column that formulas may use. set gives a row its value.
-func (b *builder) addValues(t *schema.Table, raw *Table,
+func (b *builder) addValues(
+	t part,
 	attribute func(string, structure.Kind) *structure.AttributeBuilder,
-	set func(a *structure.AttributeBuilder, row int, v structure.Value)) error {
-	for _, c := range t.Columns {
+	set func(a *structure.AttributeBuilder, row int, v structure.Value),
+) error {
+	for i, c := range t.Columns {
 		if c.Full == "" {
 			continue
 		}
-		a, column := attribute(c.Printed(), c.Kind.Stored()), raw.Column(c.Name)
+		a, column := attribute(c.Printed(), c.Kind.Stored()), t.data.Columns[i]
 		a.Grow(column.Len())
 		if c.Short != "" {
 			a.Alias(c.Full)
 		}
 		for row, cell := range cells.Map(&column.List, b.cellParser(c, column, a)) {
-			switch {
-			case cell.isFaulty:
-				return fmt.Errorf("%s: %.40q in %s is no %s", raw.at(row), column.text(row), c.Name, c.Kind)
-			case !cell.isMissing:
+			if cell.isFaulty {
+				return fmt.Errorf("%s: %.40q in %s is no %s", t.data.at(row), column.text(row), c.Name, c.Kind)
+			}
+			if !cell.isMissing {
 				set(a, row, cell.value)
 			}
 		}
-		if !b.isNeededLater(t, c.Name) && !t.Refers(c.Name) && !slices.Contains(t.Key, c.Name) {
-			b.free(raw, column)
+		if !t.Refers(c.Name) && !slices.Contains(t.Key, c.Name) {
+			b.free(t.data, column)
 		}
 		if !t.Link {
 			a.Done()
@@ -311,14 +324,15 @@ type parsedCell struct {
 
 // cellParser returns the function that reads the cells of a column as values of a.
 // It records in c how they were written.
-func (b *builder) cellParser(c *schema.Column, column *Column,
-	a *structure.AttributeBuilder) func(row int, cell string, typed bool) parsedCell {
+func (b *builder) cellParser(
+	c *schema.Column, column *Column, a *structure.AttributeBuilder,
+) func(cell string, typed bool) parsedCell {
 	c.Loose = c.Kind == schema.Text && column.Loose && !b.db.Exact
 	if c.Kind == schema.Date {
 		c.Dates = schema.PlainDays
 	}
-	read := remembering(readerOf(c.Kind), c.Spelling)
-	return func(_ int, cell string, typed bool) parsedCell {
+	read := cached(func(cell string) (string, bool) { return readCell(c.Kind, c.Spelling, cell) })
+	return func(cell string, typed bool) parsedCell {
 		if typed && cell == "" {
 			return parsedCell{isMissing: true}
 		}
@@ -345,50 +359,16 @@ func (b *builder) cellParser(c *schema.Column, column *Column,
 	}
 }
 
-// isNeededLater reports whether a column holds the labels, or is looked up by a foreign key.
-func (b *builder) isNeededLater(t *schema.Table, column string) bool {
-	return b.later[schema.Target{Table: t.Name, Column: column}]
-}
-
-func neededLater(s *schema.Schema) map[schema.Target]bool {
-	later := map[schema.Target]bool{}
-	if s.Target != nil {
-		later[*s.Target] = true
-	}
-	for _, t := range s.Tables {
-		for _, r := range t.References {
-			for _, column := range r.To {
-				if !slices.Equal(r.To, s.Table(r.Table).Key) { // keys are looked up by the rows' names
-					later[schema.Target{Table: r.Table, Column: column}] = true
-				}
-			}
-		}
-	}
-	return later
-}
-
-// free lets go of cells that are no longer needed, if the database allows it.
-func (b *builder) free(raw *Table, columns ...*Column) {
-	if b.db.Consume {
-		raw.freed = raw.Len()
-		for _, c := range columns {
-			c.Clear()
-		}
-	}
-}
-
-func (b *builder) labels() Target {
-	target := b.schema.Target
+func (b *builder) labels(target *schema.Target) Target {
 	if target == nil {
 		return Target{}
 	}
-	raw := b.db.Table(target.Table)
-	labels := make([]string, raw.Len())
-	described := b.schema.Table(target.Table).Column(target.Column)
-	if column := raw.Column(target.Column); column != nil {
-		for row, label := range column.values() {
-			labels[row] = plainLabel(described, label)
+	t := b.parts[target.Table]
+	labels := make([]string, t.data.Len())
+	if i := slices.Index(t.data.Columns, t.data.Column(target.Column)); i >= 0 {
+		for row, label := range t.data.Columns[i].values() {
+			labels[row] = plainLabel(t.Columns[i], label)
 		}
 	}
-	return Target{b.first[target.Table], labels}
+	return Target{t.first, labels}
 }

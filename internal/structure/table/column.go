@@ -51,6 +51,11 @@ func (c *Column) value(row int) (string, bool) {
 	return cell, ok && !isMark
 }
 
+func (c *Column) hasValue(row int) bool {
+	_, ok := c.value(row)
+	return ok
+}
+
 // values yields the rows that have a value, with it.
 func (c *Column) values() iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
@@ -62,8 +67,8 @@ func (c *Column) values() iter.Seq2[int, string] {
 	}
 }
 
-// written is like values, but yields only the cells whose spelling is open.
-func (c *Column) written() iter.Seq2[int, string] {
+// untypedValues is like values, but yields only the cells whose spelling is open.
+func (c *Column) untypedValues() iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		for row, cell := range c.values() {
 			if !c.IsTyped(row) && !yield(row, cell) {
@@ -78,10 +83,17 @@ type keyReader struct {
 	columns []*Column
 	exact   bool
 	parts   []string
+	last    []byte
 }
 
 func (db *Database) keyReader(columns ...*Column) *keyReader {
-	return &keyReader{columns, db.Exact, make([]string, len(columns))}
+	return &keyReader{columns: columns, exact: db.Exact, parts: make([]string, len(columns))}
+}
+
+// at returns a row's key, which is valid until the next call.
+func (k *keyReader) at(row int) (key []byte, ok bool) {
+	k.last, ok = k.appendTo(k.last[:0], row)
+	return k.last, ok
 }
 
 // appendTo appends a row's key to name, or returns false if a part is missing.
@@ -102,17 +114,14 @@ func (k *keyReader) appendTo(name []byte, row int) ([]byte, bool) {
 
 // withoutZeroFraction undoes the 3.0 that data frames write for 3 in a column with gaps.
 func withoutZeroFraction(cell string) string {
-	if !strings.HasSuffix(cell, "0") {
-		return cell
-	}
-	if whole := strings.TrimRight(cell, "0"); strings.HasSuffix(whole, ".") || strings.HasSuffix(whole, ",") {
-		whole = whole[:len(whole)-1]
-		if isDigits(whole) && len(cell)-len(whole) <= 3 {
-			return whole
-		}
+	whole := strings.TrimSuffix(strings.TrimSuffix(cell, "0"), "0")
+	if n := len(whole) - 1; n > 0 && whole != cell && isDecimalMark(whole[n]) && isDigits(whole[:n]) {
+		return whole[:n]
 	}
 	return cell
 }
+
+func isDecimalMark(b byte) bool { return b == '.' || b == ',' }
 
 func isDigits(text string) bool { return delimited.IsDigits(text) }
 

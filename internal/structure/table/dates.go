@@ -1,11 +1,14 @@
 package table
 
 import (
+	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
 	"folearn/structure"
+	"folearn/structure/schema"
 )
 
 // The orders of a date's parts.
@@ -46,7 +49,7 @@ func splitDate(cell string) (d dateParts, ok bool) {
 	if !ok {
 		return d, false
 	}
-	if clock != "" && isDigits(day) && (len(day) == 6 || len(day) == 8) {
+	if isPacked := isDigits(day) && (len(day) == 6 || len(day) == 8); isPacked && clock != "" {
 		n, _ := strconv.Atoi(day)
 		return dateParts{[3]int{n / 10000, n / 100 % 100, n % 100}, yearFirst, clock}, true
 	}
@@ -150,11 +153,8 @@ func cutClock(cell string) (day, clock string, ok bool) {
 
 // iso writes the date, taking order where its own is open. It is false if there is no such day.
 func (d dateParts) iso(order string) (string, bool) {
-	if d.order != "" {
-		order = d.order
-	}
 	day, month, year := d.numbers[0], d.numbers[1], d.numbers[2]
-	switch order {
+	switch cmp.Or(d.order, order) {
 	case monthFirst:
 		day, month = month, day
 	case yearFirst:
@@ -183,4 +183,57 @@ func readDate(cell, order string) (string, bool) {
 		return "", false
 	}
 	return d.iso(order)
+}
+
+// asDates finds the orders under which the most cells are dates.
+func asDates(c *Column, declared bool) reading {
+	best := tryReading(c, schema.Date, "", func(cell string, _ bool) bool { return isISODate(cell) })
+	if best.complete() || !c.Loose && !declared {
+		return best
+	}
+	orderMatters, shownOrder := false, ""
+	for _, order := range []string{dayFirst, monthFirst} {
+		read := cached(func(cell string) (string, bool) {
+			d, isSplit := splitDate(cell)
+			if isSplit && d.order == "" && d.numbers[0] != d.numbers[1] {
+				orderMatters = true
+			}
+			shownOrder = cmp.Or(shownOrder, d.order)
+			_, ok := readDate(cell, order)
+			return "", ok && (isSplit || declared)
+		})
+		best = best.orElse(tryReading(c, schema.Date, order, func(cell string, _ bool) bool {
+			_, ok := read(cell)
+			return ok
+		}))
+		if !orderMatters && best.complete() {
+			break
+		}
+	}
+	if !orderMatters && best.spellings[0] != "" {
+		best.spellings[0] = cmp.Or(shownOrder, best.spellings[0])
+	}
+	return best
+}
+
+// ReadDates returns the codes of cells that are all dates, in any spelling that a
+// table may use, or else nil. It fails if day and month cannot be told apart.
+func ReadDates(cells []string) (codes []int64, err error) {
+	r := asDates(looseColumn(cells), false)
+	if r.read < len(cells) {
+		return nil, nil
+	}
+	if r.isAmbiguous() {
+		return nil, fmt.Errorf("in dates such as %q either the day or the month may come first; "+
+			"write them as 2024-01-31", cells[0])
+	}
+	read := cached(func(cell string) (string, bool) { return readDate(cell, r.spellings[0]) })
+	codes = make([]int64, len(cells))
+	for i, cell := range cells {
+		iso, _ := read(cell)
+		if codes[i], err = structure.ParseDate(iso); err != nil {
+			return nil, err
+		}
+	}
+	return codes, nil
 }

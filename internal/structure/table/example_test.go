@@ -5,7 +5,6 @@ import (
 	"log"
 	"strings"
 
-	"folearn/internal/structure/delimited"
 	"folearn/internal/structure/table"
 )
 
@@ -15,8 +14,7 @@ func Example() {
 		{"customers", "id,name\n7,Ann\n8,Bob\n"},
 		{"orders", "order_id,customer_id,day\n1,7,31/01/2024\n2,7,01/02/2024\n"},
 	} {
-		rows, _ := delimited.NewReader(strings.NewReader(file[1]), file[0])
-		if err := db.ReadDelimited(rows, file[0], file[0]+".csv", table.Options{}); err != nil {
+		if err := db.ReadDelimited(strings.NewReader(file[1]), file[0], file[0]+".csv", table.Options{}); err != nil {
 			log.Fatal(err)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"folearn/internal/lists"
 	"folearn/internal/structure/delimited"
 )
 
@@ -23,7 +24,7 @@ func (t *Table) truncate(rows int) {
 
 // filled returns the columns that have something in a row.
 func (t *Table) filled(row int) []*Column {
-	return slices.DeleteFunc(slices.Clone(t.Columns), func(c *Column) bool { return delimited.MissingNumber(c.text(row)) })
+	return lists.Filter(t.Columns, func(c *Column) bool { return !delimited.MissingNumber(c.text(row)) })
 }
 
 // firstFootnote returns the row from which only lone cells follow, the first of
@@ -72,14 +73,14 @@ func (t *Table) holdsTotals(row int) bool {
 		}
 		numbers = numbers[1:]
 	}
-	if slices.ContainsFunc(numbers, func(c *Column) bool { return !isNumberOrDate(c.text(row)) }) {
+	if !all(numbers, func(c *Column) bool { return isNumberOrDate(c.text(row)) }) {
 		return false
 	}
 	if meansTotal(word) {
 		return true
 	}
-	isNoSum := func(c *Column) bool { return !c.isSum(row, pointMark) && !c.isSum(row, commaMark) }
-	return 0 < len(numbers) && len(numbers) < len(t.Columns) && !slices.ContainsFunc(numbers, isNoSum)
+	isSum := func(c *Column) bool { return c.isSum(row, pointMark) || c.isSum(row, commaMark) }
+	return 0 < len(numbers) && len(numbers) < len(t.Columns) && all(numbers, isSum)
 }
 
 func meansTotal(word string) bool {

@@ -10,8 +10,8 @@ import (
 // keyIndex finds the first row that has a given value in some columns. It holds only
 // the numbers of rows, and reads their cells again to compare them.
 type keyIndex struct {
-	distinct int // the number of different values
-	fault    int // the first row that repeats a value or lacks one, or -1
+	distinct  int // the number of different values
+	nonKeyRow int // the first row that repeats a value or lacks one, or -1
 
 	keys   *keyReader
 	ascend bool // the values are whole numbers that rise, so there are no slots
@@ -19,29 +19,35 @@ type keyIndex struct {
 	// slots is a table with linear probing whose length is a power of two.
 	// A slot is 0, or a hash in the high half and a row plus 1 in the low.
 	slots []uint64
-	other []byte // room for the value that is being compared
 }
 
-// index looks at all rows if goOn is set, and otherwise stops at the first fault.
-func (db *Database) index(columns []*Column, goOn bool) *keyIndex {
+// index returns the index of all rows.
+func (db *Database) index(columns ...*Column) *keyIndex { return db.makeIndex(columns, true) }
+
+// firstNonKeyRow returns the first row that keeps the columns from being a key, or -1.
+func (db *Database) firstNonKeyRow(columns ...*Column) int {
+	return db.makeIndex(columns, false).nonKeyRow
+}
+
+func (db *Database) isKey(columns ...*Column) bool { return db.firstNonKeyRow(columns...) < 0 }
+
+// makeIndex stops at the first row that is no key's, unless whole is set.
+func (db *Database) makeIndex(columns []*Column, whole bool) *keyIndex {
 	first, isAlone := columns[0], len(columns) == 1
 	if isAlone && first.asKey != nil {
 		return first.asKey
 	}
-	x := &keyIndex{fault: -1, keys: db.keyReader(columns...), seed: maphash.MakeSeed()}
+	x := &keyIndex{nonKeyRow: -1, keys: db.keyReader(columns...), seed: maphash.MakeSeed()}
 	if isAlone && ascending(first) {
 		x.ascend, x.distinct = true, first.Len()
 	} else {
-		x.addRows(goOn)
+		x.addRows(db.keyReader(columns...), whole)
 	}
-	if isAlone && x.fault < 0 {
+	if isAlone && x.nonKeyRow < 0 {
 		first.asKey = x
 	}
 	return x
 }
-
-// fault returns the first row that keeps the columns from being a key, or -1.
-func (db *Database) fault(columns ...*Column) int { return db.index(columns, false).fault }
 
 // forgetIndexes frees the indexes that the columns have kept. It must be called when their rows change.
 func (t *Table) forgetIndexes() {
@@ -50,19 +56,12 @@ func (t *Table) forgetIndexes() {
 	}
 }
 
-func (x *keyIndex) addRows(goOn bool) {
+func (x *keyIndex) addRows(keys *keyReader, whole bool) {
 	x.grow()
-	var key []byte
-	for row := range x.keys.columns[0].Len() {
-		var ok bool
-		if key, ok = x.keys.appendTo(key[:0], row); ok && x.add(key, row) {
-			continue
-		}
-		if x.fault < 0 {
-			x.fault = row
-		}
-		if !goOn {
-			return
+	for row := 0; row < keys.columns[0].Len() && (whole || x.nonKeyRow < 0); row++ {
+		key, ok := keys.at(row)
+		if isNew := ok && x.add(key, row); !isNew && x.nonKeyRow < 0 {
+			x.nonKeyRow = row
 		}
 	}
 }
@@ -90,8 +89,7 @@ func (x *keyIndex) probe(key []byte) (slot *uint64, hash uint64) {
 			return slot, hash
 		}
 		if *slot>>32 == hash {
-			x.other, _ = x.keys.appendTo(x.other[:0], rowIn(*slot))
-			if bytes.Equal(x.other, key) {
+			if other, _ := x.keys.at(rowIn(*slot)); bytes.Equal(other, key) {
 				return slot, hash
 			}
 		}

@@ -25,10 +25,10 @@ func TestKeyIndexAgainstMap(t *testing.T) {
 			}
 		}
 		db := new(Database)
-		early, x := db.fault(c), db.index([]*Column{c}, true)
-		if early != fault || x.fault != fault || x.distinct != len(firsts) {
+		early, x := db.firstNonKeyRow(c), db.index(c)
+		if early != fault || x.nonKeyRow != fault || x.distinct != len(firsts) {
 			t.Errorf("%s: the faults are %d and %d among %d values, want %d among %d",
-				name, early, x.fault, x.distinct, fault, len(firsts))
+				name, early, x.nonKeyRow, x.distinct, fault, len(firsts))
 		}
 		for n := range 3000 {
 			want, isThere := firsts[strconv.Itoa(n)]

@@ -1,9 +1,11 @@
 package table
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
+	"folearn/internal/lists"
 	"folearn/internal/option"
 	"folearn/structure/schema"
 )
@@ -17,109 +19,150 @@ const (
 	maxKeyColumns = 4
 )
 
-// open returns the columns of t of which nothing is known yet.
-func (t *described) open() (columns []*Column) {
-	for _, c := range t.Columns {
-		if !t.fixed[c.Name] && !t.Refers(c.Name) {
-			columns = append(columns, t.raw.Column(c.Name))
+// inferKeys checks the given keys and guesses the others. It guesses foreign keys only if the source declares none.
+func (d *describer) inferKeys() error {
+	if d.Partial {
+		return nil
+	}
+	for _, t := range d.drafts {
+		d.checkKey(t)
+	}
+	for _, t := range d.drafts {
+		d.inferKey(t)
+	}
+	if slices.ContainsFunc(d.Tables, func(t *Table) bool { return len(t.References) > 0 }) {
+		return nil
+	}
+	for _, t := range d.drafts {
+		if err := d.checkBrokenKey(t); err != nil {
+			return err
 		}
 	}
-	return columns
+	d.inferReferences()
+	return nil
+}
+
+// checkKey gives up a key whose values do not name the rows. SQLite, for one, admits NULL in a primary key.
+func (d *describer) checkKey(t *draft) {
+	if len(t.Key) == 0 {
+		return
+	}
+	row, first := d.firstNonKeyRow(t.columns(t.Key)...), t.field(t.Key[0])
+	isOwnID := len(t.Key) == 1 && first.isNamedAsKey()
+	if row < 0 || isOwnID && d.dropCopiedRows(first) {
+		return
+	}
+	key := schema.List(t.Name, t.Key...)
+	d.Notef("%s: the key %s is missing or comes again, so the rows are numbered", t.data.at(row), key)
+	if len(t.Key) == 1 && !first.kindGiven {
+		first.Kind = schema.ID
+	}
+	t.Key, t.Inferred = nil, false
+}
+
+// undecided returns the columns of t that may yet become a key or a reference.
+func (t *draft) undecided() []*field {
+	return lists.Filter(t.fields, func(c *field) bool { return !c.kindGiven && !t.Refers(c.Name) })
 }
 
 // inferKey looks for one column that names the rows.
-func (d *describer) inferKey(t *described) {
-	open, leading := t.open(), 0
-	if len(open) > 1 && t.isFrameIndex(open[0]) && d.db.fault(open[0]) < 0 {
-		// It is never a feature, and names the rows only if no other column does.
-		index := open[0].Name
-		t.Column(index).Kind, t.fixed[index], open, leading = schema.ID, true, open[1:], 1
-		defer func() {
-			if !t.keyed && t.Key == nil {
-				t.Key, t.Inferred = []string{index}, true
-			}
-		}()
+func (d *describer) inferKey(t *draft) {
+	columns := t.undecided()
+	var frameIndex *field // it is never a feature, and names the rows only if no other column does
+	if len(columns) > 1 && columns[0].isFrameIndex() && d.isKey(columns[0].data) {
+		frameIndex, columns = columns[0], columns[1:]
+		frameIndex.Kind, frameIndex.kindGiven = schema.ID, true
 	}
-	if t.keyed || len(open) == 0 {
+	if t.keyGiven || len(columns) == 0 {
 		return
 	}
-	for _, c := range open {
-		if t.isOwnID(c) && d.db.fault(c) < 0 {
-			t.Key, t.Inferred = []string{c.Name}, true
-			return
+	key, first := d.keyByName(columns), columns[0]
+	followsIndex := frameIndex != nil && first.place == 1 && d.isInOtherTable(first)
+	leads := first.place == 0 || followsIndex
+	if key == nil && leads && d.takeFirstAsID(first) {
+		key = first
+	}
+	if key := cmp.Or(key, frameIndex); key != nil {
+		t.Key, t.Inferred = []string{key.Name}, true
+	}
+}
+
+// keyByName returns the column that is named as its table's id and has a key's values, or nil.
+func (d *describer) keyByName(columns []*field) *field {
+	if i := slices.IndexFunc(columns, func(c *field) bool { return c.isOwnID() && d.isKey(c.data) }); i >= 0 {
+		return columns[i]
+	}
+	if i := slices.IndexFunc(columns, (*field).isNamedAsKey); i >= 0 && !d.isKey(columns[i].data) {
+		if d.dropCopiedRows(columns[i]) {
+			return columns[i]
 		}
+		columns[i].table.brokenKey = columns[i]
 	}
-	if i := slices.IndexFunc(open, t.promisesKey); i >= 0 && d.db.fault(open[i]) >= 0 {
-		if d.dropRepeats(t, open[i]) {
-			t.Key, t.Inferred = []string{open[i].Name}, true
-			return
-		}
-		t.brokenKey = open[i]
+	return nil
+}
+
+// takeFirstAsID makes a first column an id if it only names the rows, and reports whether it is also a key.
+func (d *describer) takeFirstAsID(c *field) (isKey bool) {
+	if c.data.Kind == schema.Date || isEndpointName(c.Name) {
+		return false
 	}
-	first := open[0]
-	if first != t.raw.Columns[leading] || first.Kind == schema.Date || isEndpointName(first.Name) {
-		return
+	isKey = d.isKey(c.data) && (isIDName(c.Name) || d.namesRows(c))
+	if !isKey && (isIDName(c.Name) || !d.namesMostRows(c)) {
+		return false
 	}
-	if leading > 0 && !d.recursElsewhere(t, first) {
-		return
+	if !isKey {
+		c.Kind = schema.ID
 	}
-	if d.db.fault(first) < 0 && (isIDName(first.Name) || d.namesRows(t, first)) {
-		t.Key, t.Inferred = []string{first.Name}, true
-	} else if !isIDName(first.Name) && d.nearlyNamesRows(t, first) {
-		t.Column(first.Name).Kind = schema.ID
-	} else {
-		return
+	if !isCounterName(c.Name) && !NamesTable(c.Name, c.table.Name) || c.table.data.noHeader {
+		d.Notef("%s of %s looks like an id, so formulas do not use it; a file for {Schema} can say otherwise",
+			c.Name, c.table.Name)
 	}
-	if !isCounterName(first.Name) && !NamesTable(first.Name, t.Name) || t.raw.headless {
-		d.db.notef(option.Spell("%s of %s looks like an id, so formulas do not use it; "+
-			"a file for {Schema} can say otherwise"), first.Name, t.Name)
-	}
+	return isKey
 }
 
 // isFrameIndex reports whether c looks like the row labels that pandas and R write before the columns.
-func (t *described) isFrameIndex(c *Column) bool {
-	isNamedSo := c.unnamed || c.Name == "index" || c.Name == "Unnamed: 0"
-	return c == t.raw.Columns[0] && !t.raw.headless && isNamedSo && allCells(c, isDigits)
+func (c *field) isFrameIndex() bool {
+	isNamedSo := c.data.unnamed || c.Name == "index" || c.Name == "Unnamed: 0"
+	return c.place == 0 && !c.table.data.noHeader && isNamedSo && allCells(c.data, isDigits)
 }
 
-// recursElsewhere reports whether another table has a column of c's name.
-func (d *describer) recursElsewhere(t *described, c *Column) bool {
-	return !t.raw.headless &&
-		slices.ContainsFunc(d.tables, func(other *described) bool { return other != t && other.raw.Column(c.Name) != nil })
+// isInOtherTable reports whether another table has a column of c's name.
+func (d *describer) isInOtherTable(c *field) bool {
+	hasIt := func(other *draft) bool { return other != c.table && other.field(c.Name) != nil }
+	return !c.table.data.noHeader && slices.ContainsFunc(d.drafts, hasIt)
 }
 
 // namesRows reports whether a first column of distinct values is a key, and no measurement.
-func (d *describer) namesRows(t *described, c *Column) bool {
+func (d *describer) namesRows(c *field) bool {
+	t, hasOthers := c.table, len(d.drafts) > 1
+	hasCounterName := !t.data.noHeader && isCounterName(c.Name)
 	if len(t.Columns) == 1 || len(t.Columns) == 2 && t == d.targetTable {
-		isLookUp := len(d.tables) > 1 && t != d.targetTable
-		isNamedAsKey := !t.raw.headless && isCounterName(c.Name) && !hasWord(c.Name, "number", "num")
-		return isLookUp || isNamedAsKey
+		isLookUp := hasOthers && t != d.targetTable
+		return isLookUp || hasCounterName && !hasWord(c.Name, "number", "num")
 	}
-	if d.recursElsewhere(t, c) && allCells(c, func(cell string) bool { return isDigits(cell) || !isNumberOrDate(cell) }) {
+	isNoMeasurement := func(cell string) bool { return isDigits(cell) || !isNumberOrDate(cell) }
+	if d.isInOtherTable(c) && allCells(c.data, isNoMeasurement) {
 		return true
 	}
-	named := !t.raw.headless && (isCounterName(c.Name) || c.Name == positionName(0) || NamesTable(c.Name, t.Name))
-	if mostCells(c, isWord) {
-		return named || len(d.tables) > 1 || c.Len() >= manyRows
+	isNamedSo := !t.data.noHeader && (c.Name == positionName(0) || NamesTable(c.Name, t.Name))
+	isNamedSo = isNamedSo || hasCounterName
+	if mostCells(c.data, isWord) {
+		return isNamedSo || hasOthers || c.data.Len() >= manyRows
 	}
-	if !allCells(c, isWhole) {
-		return false
-	}
-	mayCount := c.Len() >= manyRows/2 || len(d.tables) > 1 // in a short lone table, 1, 2, 3 may be data
-	return named || mayCount && countsRows(c) || d.nearlyNamesRows(t, c)
+	mayCount := c.data.Len() >= manyRows/2 || hasOthers // in a short lone table, 1, 2, 3 may be data
+	isNumbering := isNamedSo || mayCount && countsRows(c.data)
+	return allCells(c.data, isWhole) && (isNumbering || d.namesMostRows(c))
 }
 
-// nearlyNamesRows reports whether a first column is an id although a few values
+// namesMostRows reports whether a first column is an id although a few values
 // repeat: it holds words, or long whole numbers under no name.
-func (d *describer) nearlyNamesRows(t *described, c *Column) bool {
-	if c.Len() < manyRows || len(t.Columns) < 3 {
+func (d *describer) namesMostRows(c *field) bool {
+	if c.data.Len() < manyRows || len(c.table.Columns) < 3 {
 		return false
 	}
-	long := func(cell string) bool { return len(cell) >= 5 && isDigits(cell) }
-	if !mostCells(c, isWord) && (!t.raw.headless || !allCells(c, long)) {
-		return false
-	}
-	return 10*d.db.index([]*Column{c}, true).distinct >= 9*c.Len()
+	isLong := func(cell string) bool { return len(cell) >= 5 && isDigits(cell) }
+	holdsNames := mostCells(c.data, isWord) || c.table.data.noHeader && allCells(c.data, isLong)
+	return holdsNames && 10*d.index(c.data).distinct >= 9*c.data.Len()
 }
 
 func isWord(cell string) bool  { return !isNumberOrDate(cell) || isCode(cell) }
@@ -163,55 +206,56 @@ func countsRows(c *Column) bool {
 // markIDs marks the columns that only name rows, and tells of those that are neither key nor reference.
 func (d *describer) markIDs() error {
 	byStem := map[string]string{}
-	for _, t := range d.tables {
+	for _, t := range d.drafts {
 		byStem[t.stem] = t.Name
 	}
-	var hidden []string
-	for _, t := range d.tables {
-		if t == d.targetTable && slices.Contains(t.Key, d.target) {
+	var unused []string
+	for _, t := range d.drafts {
+		if t.anyField(t.Key, isTarget) {
 			return option.Errorf("{Target}: %s is in the key of %s, which names the rows; "+
-				"a file for {Schema} can choose another key",
-				d.target, t.Name)
+				"a file for {Schema} can choose another key", d.target, t.Name)
 		}
-		for _, c := range t.Columns {
-			named := "" // the table whose id the column is named as
+		for _, c := range t.fields {
+			owner := "" // the table whose id the column is named as
 			for _, stem := range columnStems(c.Name) {
 				if name := byStem[stem]; name != "" && isIDOf(c.Name, name) {
-					named = name
+					owner = name
 				}
 			}
 			switch {
-			case t.fixed[c.Name] || c.Kind == schema.ID:
-			case slices.Equal(t.Key, []string{c.Name}) || named != "" && named != t.Name:
+			case c.kindGiven || c.Kind == schema.ID:
+			case c.isWholeKey() || owner != "" && owner != t.Name:
 				c.Kind = schema.ID
-			case isIDName(c.Name) || named != "":
-				c.Kind = d.kindOfID(t.raw.Column(c.Name))
-				if c.Kind == schema.ID && !d.isIgnored(t, c.Name) {
-					hidden = append(hidden, schema.List(t.Name, c.Name))
+			case isIDName(c.Name) || owner != "":
+				c.Kind = d.kindOfID(c.data)
+				if c.Kind == schema.ID && !c.isHidden {
+					unused = append(unused, schema.List(t.Name, c.Name))
 				}
 			}
 		}
-		if len(t.Key) == 0 && len(t.raw.RowID) > 0 {
-			t.RowID = namesOf(t.raw.RowID)
+		if len(t.Key) == 0 {
+			t.RowID = namesOf(t.data.RowID)
 		}
 	}
-	if hidden != nil && d.options.Target != "" && d.options.Training == nil {
-		d.db.notef(option.Spell("these look like ids, so formulas do not use them: %s; "+
-			"in a file for {Schema}, `text %s` says otherwise"), abridged(hidden), hidden[0])
+	if unused != nil && d.options.Target != "" && d.options.Training == nil {
+		d.Notef("these look like ids, so formulas do not use them: %s; in a file for {Schema}, `text %s` says otherwise",
+			abridged(unused), unused[0])
 	}
 	return nil
 }
 
+func (c *field) isWholeKey() bool { return slices.Equal(c.table.Key, []string{c.Name}) }
+
 // kindOfID tells by its values what a column is that is named as an id, but is no
 // key or reference. It may hold years, or a few categories that each have many rows.
 func (d *describer) kindOfID(c *Column) schema.Kind {
-	if d.db.Partial {
+	if d.Partial {
 		return schema.ID
 	}
 	isYear := func(cell string) bool {
 		return isWhole(cell) && len(withoutZeroFraction(cell)) == 4 && "18" < cell && cell < "21"
 	}
-	switch values := d.db.index([]*Column{c}, true).distinct; {
+	switch values := d.index(c).distinct; {
 	case values == 0 || 2*values > c.Len():
 		return schema.ID
 	case allCells(c, isYear):

@@ -54,34 +54,37 @@ func readNumber(cell, spelling string) (string, bool) {
 	return delimited.Number(cell, '.')
 }
 
-// asNumbers finds the spellings under which the most cells are numbers.
+// isCode reports whether a cell is digits with a leading zero, as postal codes are.
+func isCode(cell string) bool { return len(cell) > 1 && cell[0] == '0' && isDigits(cell) }
+
+// asNumbers finds the spellings under which the most cells are numbers. Codes count only if the kind is declared.
 func asNumbers(c *Column, declared bool) reading {
-	best := reading{schema.Number, []string{""}, surveyCells(c, structure.IsNumber, func(cell string) bool {
-		return structure.IsNumber(cell) && (declared || !isCode(cell))
-	})}
-	if !c.Loose || best.complete() && !mayBeGrouped(c) {
-		return best
-	}
-	for _, spelling := range []string{pointMark, commaMark} {
-		if spelling == pointMark && best.complete() {
-			continue
-		}
+	try := func(spelling string) reading {
 		units := map[string]bool{}
-		s := surveyCells(c, structure.IsNumber, func(cell string) bool {
+		return tryReading(c, schema.Number, spelling, func(cell string, typed bool) bool {
+			isCode := !declared && !typed && isCode(cell)
+			if typed || spelling == "" || isCode {
+				return !isCode && structure.IsNumber(cell)
+			}
 			if _, unit := cutUnit(cell); unit != "" {
 				units[unit] = true
 			}
 			plain, ok := readNumber(cell, spelling)
-			return ok && len(units) < 2 && structure.IsNumber(plain) && (declared || !isCode(cell))
+			return ok && len(units) < 2 && structure.IsNumber(plain)
 		})
-		if s.complete() && best.complete() {
-			best.spellings = append(best.spellings, spelling)
-		} else if s.read > best.read {
-			best = reading{schema.Number, []string{spelling}, s}
-		}
 	}
-	if len(best.spellings) == 2 && sameNumbers(c, best.spellings) {
-		best.spellings = best.spellings[:1]
+	best := try("")
+	if !c.Loose || best.complete() && !mayBeGrouped(c) {
+		return best
+	}
+	if !best.complete() {
+		best = best.orElse(try(pointMark))
+	}
+	best = best.orElse(try(commaMark))
+	if best.isAmbiguous() {
+		if row, _, _ := best.firstDifference(c); row < 0 {
+			best.spellings = best.spellings[:1]
+		}
 	}
 	return best
 }
@@ -89,20 +92,10 @@ func asNumbers(c *Column, declared bool) reading {
 // mayBeGrouped reports whether the points in a column of plain numbers may
 // separate thousands, as in 1.234.
 func mayBeGrouped(c *Column) bool {
-	for _, cell := range c.written() {
+	for _, cell := range c.untypedValues() {
 		if point := strings.IndexByte(cell, '.'); point >= 0 && !delimited.MissingNumber(cell) {
 			return len(cell)-point == 4
 		}
 	}
 	return false
-}
-
-func sameNumbers(c *Column, spellings []string) bool {
-	for _, cell := range c.written() {
-		one, _ := readNumber(cell, spellings[0])
-		if other, _ := readNumber(cell, spellings[1]); one != other && !delimited.MissingNumber(cell) {
-			return false
-		}
-	}
-	return true
 }

@@ -1,16 +1,15 @@
 package table
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-	"text/scanner"
 
 	"folearn/internal/files"
+	"folearn/internal/lists"
 	"folearn/internal/suggest"
 	"folearn/structure/schema"
 )
@@ -20,6 +19,12 @@ import (
 //	key Seat(flight, row)
 //	reference Ticket(flight, row) -> Seat(flight, row)
 //	date Ticket(sold) dmy
+
+// statement is a line of the schema file, with what it should bring about.
+type statement struct {
+	holds func() bool // or nil
+	needs string      // to hold
+}
 
 // readSchemaFile applies the statements of the schema file, if there is one. A
 // model has the file's effect in its schema, so it does not need the file again.
@@ -32,19 +37,18 @@ func (d *describer) readSchemaFile() error {
 	if err != nil {
 		return err
 	}
-	for i, line := range bytes.Split(text, []byte{'\n'}) {
+	for line := range strings.Lines(string(text)) {
 		d.statements = append(d.statements, statement{})
-		if err := d.apply(string(line), &d.statements[i]); err != nil {
-			return fmt.Errorf("%s:%d: %w", path, i+1, err)
+		if err := d.apply(line); err != nil {
+			return fmt.Errorf("%s:%d: %w", path, len(d.statements), err)
 		}
 	}
 	return nil
 }
 
-// statement is a line of the schema file, with what it should bring about.
-type statement struct {
-	holds func() bool // or nil
-	needs string      // to hold
+// expect records what the current line should bring about.
+func (d *describer) expect(needs string, holds func() bool) {
+	d.statements[len(d.statements)-1] = statement{holds, needs}
 }
 
 // checkStatements refuses a line that has come to nothing. What is hidden does not
@@ -58,69 +62,60 @@ func (d *describer) checkStatements() error {
 	return nil
 }
 
-// isHidden reports whether one of the columns is ignored or holds the target.
-func (d *describer) isHidden(t *described, columns []string) bool {
-	return d.options.Hides(t.Name) || slices.ContainsFunc(columns, func(name string) bool {
-		return d.isIgnored(t, name) || t == d.targetTable && name == d.target
-	})
-}
-
-// token is a name, or a sign with an empty name.
+// token is a name, or else a sign. The arrow is the sign >.
 type token struct {
-	sign rune
+	sign byte
 	name string
 }
 
 func scanLine(line string) (tokens []token, err error) {
-	var s scanner.Scanner
-	s.Init(strings.NewReader(strings.ReplaceAll(line, "->", " >")))
-	if strings.Contains(line, `"`) {
-		s.Init(strings.NewReader(line)) // an arrow may be part of a quoted name
-	}
-	s.Mode = scanner.ScanIdents | scanner.ScanStrings
-	s.IsIdentRune = func(r rune, _ int) bool { return schema.IsBare(r) }
-	s.Error = func(_ *scanner.Scanner, message string) { err = errors.New(message) }
-	for kind := s.Scan(); kind != scanner.EOF && kind != '#' && err == nil; kind = s.Scan() {
-		switch text := s.TokenText(); {
-		case kind == scanner.String:
-			text, err = strconv.Unquote(text)
-			tokens = append(tokens, token{name: text})
-		case text == "-" && s.Peek() == '>':
-		case kind == scanner.Ident:
-			tokens = append(tokens, token{name: text})
+	for {
+		line = strings.TrimSpace(line)
+		word := line[:len(line)-len(strings.TrimLeftFunc(line, schema.IsBare))]
+		if strings.HasPrefix(line[len(word):], ">") {
+			word = strings.TrimSuffix(word, "-")
+		}
+		switch {
+		case line == "" || line[0] == '#':
+			return tokens, nil
+		case line[0] == '"':
+			quoted, err := strconv.QuotedPrefix(line)
+			if err != nil {
+				return nil, errors.New("a quoted name is never closed, or has a faulty escape")
+			}
+			name, _ := strconv.Unquote(quoted)
+			tokens, line = append(tokens, token{name: name}), line[len(quoted):]
+		case word != "":
+			tokens, line = append(tokens, token{name: word}), line[len(word):]
 		default:
-			tokens = append(tokens, token{sign: kind})
+			line = strings.TrimPrefix(line, "-")
+			tokens, line = append(tokens, token{sign: line[0]}), line[1:]
 		}
 	}
-	return tokens, err
 }
 
 // list reads TABLE or TABLE(COLUMN, ...) from the front of tokens.
-func (d *describer) list(tokens []token) (t *described, columns []string, rest []token, err error) {
+func (d *describer) list(tokens []token) (t *draft, columns []string, rest []token, err error) {
 	if len(tokens) == 0 || tokens[0].sign != 0 {
 		return nil, nil, nil, errors.New("expected a table, as in Customer(CustomerId)")
 	}
-	t = d.table(tokens[0].name)
+	name, rest := tokens[0].name, tokens[1:]
+	t = d.draft(name)
 	if t == nil {
-		var names []string
-		for _, t := range d.tables {
-			names = append(names, t.Name)
-		}
-		return nil, nil, nil, fmt.Errorf("no table is named %q%s", tokens[0].name,
-			suggest.Hint(tokens[0].name, slices.Values(names)))
+		hint := suggest.Hint(name, slices.Values(lists.Map(d.drafts, draftName)))
+		return nil, nil, nil, fmt.Errorf("no table is named %q%s", name, hint)
 	}
-	rest = tokens[1:]
 	if len(rest) == 0 || rest[0].sign != '(' {
 		return t, nil, rest, nil
 	}
 	for i, item := range rest[1:] {
-		switch c := t.raw.Column(item.name); {
+		switch c := t.field(item.name); {
 		case item.sign == ')':
 			return t, columns, rest[i+2:], nil
 		case item.sign == ',' || d.options.Hides(t.Name):
 		case c == nil || item.sign != 0:
-			return nil, nil, nil, fmt.Errorf("%s has no column %q%s", t.Name, item.name,
-				suggest.Hint(item.name, slices.Values(t.raw.columnNames())))
+			hint := suggest.Hint(item.name, slices.Values(namesOf(t.data.Columns)))
+			return nil, nil, nil, fmt.Errorf("%s has no column %q%s", t.Name, item.name, hint)
 		default:
 			columns = append(columns, c.Name)
 		}
@@ -128,7 +123,7 @@ func (d *describer) list(tokens []token) (t *described, columns []string, rest [
 	return nil, nil, nil, errors.New("a bracket is never closed")
 }
 
-func (d *describer) apply(line string, s *statement) error {
+func (d *describer) apply(line string) error {
 	tokens, err := scanLine(line)
 	if err != nil || len(tokens) == 0 {
 		return err
@@ -139,71 +134,59 @@ func (d *describer) apply(line string, s *statement) error {
 		return errors.New("a line must start with one of " + strings.Join(verbs, ", "))
 	}
 	t, columns, rest, err := d.list(tokens[1:])
-	takesSpelling := verb == "number" || verb == "date"
+	fields := func() []*field { return lists.Map(columns, t.field) }
+	takesSpelling, takesTable := verb == "number" || verb == "date", verb == "link" || verb == "rows"
 	switch {
 	case err != nil || d.options.Hides(t.Name):
 		return err
 	case verb == "reference":
-		return d.setReference(t, columns, rest, s)
+		return d.setReference(t, columns, rest)
 	case len(rest) > 1 || len(rest) == 1 && !takesSpelling:
 		return fmt.Errorf("the line goes on after %s", schema.List(t.Name, columns...))
 	case verb == "key":
-		*s = statement{func() bool { return slices.Equal(t.Key, columns) }, "a later line gives the table another key"}
 		return d.setKey(t, columns)
 	case verb == "time":
 		t.HasTime, t.Time = true, columns
-		*s = statement{func() bool { return slices.Equal(t.Time, columns) && t.areDates(columns, true) },
-			"a table has one time, from dates or references that formulas may use"}
-		return nil
-	case (verb == "link" || verb == "rows") != (len(columns) == 0):
+		d.expect("a table has one time, from dates or references that formulas may use", func() bool {
+			tellsTime := func(c *field) bool { return c.isDateAttribute() || t.Refers(c.Name) }
+			return slices.Equal(t.Time, columns) && all(fields(), tellsTime)
+		})
+	case takesTable != (len(columns) == 0):
 		return errors.New("the line has no effect: link and rows take a table, " +
 			"and the kinds take columns, as in text Customer(zip)")
-	case verb == "link" || verb == "rows":
-		t.link = new(verb == "link")
-		*s = statement{
-			func() bool {
-				return t.Link == (verb == "link") || d.db.Partial || t == d.targetTable || len(d.options.Ignore) > 0
-			},
-			"a link table needs two references or more, and no other table may refer to it",
-		}
-		return nil
-	case verb == "planned":
-		for _, name := range columns {
-			t.Column(name).Planned = true
-		}
-		*s = statement{func() bool { return t.areDates(columns, false) || d.isHidden(t, columns) },
-			"only dates can be planned"}
-		return nil
-	}
-	kind := schema.Kind(verb)
-	*s = statement{func() bool {
-		return !slices.ContainsFunc(columns, func(name string) bool {
-			return t.Column(name).Kind != kind && !d.isHidden(t, []string{name})
+	case takesTable:
+		t.linkGiven = new(verb == "link")
+		d.expect("a link table needs two references or more, and no other table may refer to it", func() bool {
+			return t.Link == (verb == "link") || d.Partial || t == d.targetTable || len(d.options.Ignore) > 0
 		})
-	}, "a later line gives the column another kind, or makes it a reference"}
-	return t.setKind(kind, columns, append(rest, token{})[0].name)
-}
-
-// areDates reports whether each of the columns is an attribute with dates, or if allowed is in a reference.
-func (t *described) areDates(columns []string, orReferences bool) bool {
-	return !slices.ContainsFunc(columns, func(name string) bool {
-		c := t.Column(name)
-		isDate, isReference := c.Kind == schema.Date && c.Full != "", orReferences && t.Refers(name)
-		return !isDate && !isReference
-	})
-}
-
-func (d *describer) setKey(t *described, columns []string) error {
-	if len(columns) > 0 && !d.db.Partial {
-		if row := d.db.fault(t.raw.columns(columns)...); row >= 0 {
-			return fmt.Errorf("%s is no key: it is missing or comes again at %s", schema.List(t.Name, columns...), t.raw.at(row))
+	case verb == "planned":
+		for _, c := range fields() {
+			c.Planned = true
 		}
+		d.expect("only dates can be planned", func() bool {
+			return all(fields(), (*field).isDateAttribute) || t.anyField(columns, isHidden)
+		})
+	default:
+		return d.setKind(fields(), schema.Kind(verb), append(rest, token{})[0].name)
 	}
-	t.Key, t.keyed, t.Inferred = columns, true, false
 	return nil
 }
 
-func (d *describer) setReference(t *described, columns []string, rest []token, s *statement) error {
+func (c *field) isDateAttribute() bool { return c.Kind == schema.Date && c.Full != "" }
+
+func (d *describer) setKey(t *draft, columns []string) error {
+	if len(columns) > 0 && !d.Partial {
+		if row := d.firstNonKeyRow(t.columns(columns)...); row >= 0 {
+			key := schema.List(t.Name, columns...)
+			return fmt.Errorf("%s is no key: it is missing or comes again at %s", key, t.data.at(row))
+		}
+	}
+	t.Key, t.keyGiven, t.Inferred = columns, true, false
+	d.expect("a later line gives the table another key", func() bool { return slices.Equal(t.Key, columns) })
+	return nil
+}
+
+func (d *describer) setReference(t *draft, columns []string, rest []token) error {
 	if len(columns) == 0 || len(rest) == 0 || rest[0].sign != '>' {
 		return errors.New("expected a line such as: reference Invoice(CustomerId) -> Customer(CustomerId)")
 	}
@@ -216,30 +199,35 @@ func (d *describer) setReference(t *described, columns []string, rest []token, s
 	case len(to) > 0 && len(to) != len(columns):
 		return fmt.Errorf("%d columns cannot refer to %d", len(columns), len(to))
 	}
-	t.References = slices.DeleteFunc(t.References, madeOf(columns))
 	r := &schema.Reference{Columns: columns, Table: parent.Name, To: to}
-	t.References = append(t.References, r)
-	*s = statement{func() bool {
-		isHidden := d.isHidden(t, columns) || d.isHidden(parent, r.To) || slices.Contains(d.options.Ignore, r.Name())
-		isUnresolved := d.db.Partial && len(r.To) == 0
-		return slices.Contains(t.References, r) || isHidden || isUnresolved
-	}, fmt.Sprintf("%s has no key of that many columns, so name its columns too; "+
-		"or a later line undoes this one", parent.Name)}
+	t.References = append(slices.DeleteFunc(t.References, madeOf(columns)), r)
+	needs := parent.Name + " has no key of that many columns, so name its columns too; or a later line undoes this one"
+	d.expect(needs, func() bool {
+		isIgnored := slices.ContainsFunc(d.options.Ignore, func(name string) bool {
+			return strings.EqualFold(name, parent.Name) || NamesColumn(name, t.Name, r.Name())
+		})
+		hasHiddenEnd := t.anyField(columns, isHidden) || parent.anyField(r.To, isHidden)
+		isUnresolved := d.Partial && len(r.To) == 0
+		return slices.Contains(t.References, r) || isIgnored || hasHiddenEnd || isUnresolved
+	})
 	return nil
 }
 
 // setKind also takes the columns out of any reference of their own.
-func (t *described) setKind(kind schema.Kind, columns []string, spelling string) error {
-	allowed := map[schema.Kind][]string{
-		schema.Number: {pointMark, commaMark}, schema.Date: {dayFirst, monthFirst, yearFirst},
-	}[kind]
+func (d *describer) setKind(columns []*field, kind schema.Kind, spelling string) error {
+	allowed := []string{pointMark, commaMark}
+	if kind == schema.Date {
+		allowed = []string{dayFirst, monthFirst, yearFirst}
+	}
 	if spelling != "" && !slices.Contains(allowed, spelling) {
 		return fmt.Errorf("a %s is spelled %s, not %q", kind, strings.Join(allowed, " or "), spelling)
 	}
-	for _, name := range columns {
-		c := t.Column(name)
-		c.Kind, c.Spelling, t.fixed[name] = kind, cmp.Or(spelling, c.Spelling), true
-		t.References = slices.DeleteFunc(t.References, madeOf([]string{name}))
+	for _, c := range columns {
+		c.Kind, c.Spelling, c.kindGiven = kind, cmp.Or(spelling, c.Spelling), true
+		c.table.References = slices.DeleteFunc(c.table.References, madeOf([]string{c.Name}))
 	}
+	d.expect("a later line gives the column another kind, or makes it a reference", func() bool {
+		return all(columns, func(c *field) bool { return c.Kind == kind || c.isHidden })
+	})
 	return nil
 }

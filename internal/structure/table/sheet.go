@@ -3,9 +3,11 @@ package table
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
+	"folearn/internal/lists"
 	"folearn/internal/structure/delimited"
 	"folearn/structure/schema"
 )
@@ -24,25 +26,23 @@ type Sheet struct {
 // NewSheet adds a table to db whose first rows, below any title, are sample.
 // The caller then passes all rows to Add, those of sample included, and calls End.
 func (db *Database) NewSheet(name, file string, width int, sample [][]string, o Options) *Sheet {
-	t := &Table{Name: name, File: file, Lines: []int32{}, headless: !hasHeader(sample, o)}
+	t := &Table{Name: name, File: file, Lines: []int32{}, noHeader: !hasHeader(sample, o)}
 	db.Tables = append(db.Tables, t)
 	s := &Sheet{db: db, table: t}
 	for i := range width {
 		t.Columns = append(t.Columns, &Column{Storage: schema.AsText, Loose: true})
-		if !t.headless && i < len(sample[0]) {
+		if !t.noHeader && i < len(sample[0]) {
 			t.Columns[i].Name = sample[0][i]
 		}
-		if i == 0 { // numerical programs write the header as a comment
-			t.Columns[i].Name = strings.TrimPrefix(t.Columns[i].Name, "# ")
-		}
 	}
+	t.Columns[0].Name = strings.TrimPrefix(t.Columns[0].Name, "# ") // numerical programs write the header as a comment
 	t.NameColumns()
-	if !t.headless {
+	if !t.noHeader {
 		s.skip, s.names = 1, sample[0]
 	}
-	if !t.headless && len(sample) > 2 && holdsUnits(sample[1], sample[2:]) {
+	if !t.noHeader && len(sample) > 2 && holdsUnits(sample[1], sample[2:]) {
 		s.skip = 2
-		db.Notes = append(db.Notes, file+": the row below the header holds units, and is left out")
+		db.Notef("%s: the row below the header holds units, and is left out", file)
 	}
 	return s
 }
@@ -59,12 +59,9 @@ func hasHeader(sample [][]string, o Options) bool {
 		IsName: func(_ int, cell string) bool { return o.isTarget(cell) && (!byPosition || !isDigits(o.Target)) },
 		Usual:  !byPosition && !slices.ContainsFunc(sample[0], isNumberOrDate),
 	}
-	if known := o.knownTable(); known != nil {
-		hints.IsName = func(_ int, cell string) bool {
-			return slices.ContainsFunc(known.Columns, func(c *schema.Column) bool {
-				return strings.EqualFold(c.Name, cell)
-			})
-		}
+	if o.Training != nil && len(o.Training.Tables) == 1 {
+		trained := indexByName(o.Training.Tables[0].Columns, func(c *schema.Column) string { return c.Name })
+		hints.IsName = func(_ int, cell string) bool { return trained(cell) != nil }
 		hints.IsData = func(int, string) bool { return true }
 	}
 	if o.attributesOf != nil {
@@ -73,12 +70,17 @@ func hasHeader(sample [][]string, o Options) bool {
 	return hints.IsHeader(sample)
 }
 
+// isTarget reports whether a cell of a header is the target, with or without its table.
+func (o Options) isTarget(cell string) bool {
+	target, column := strings.ToLower(o.Target), strings.ToLower(cell)
+	followsTable := strings.HasSuffix(target, "."+column) && !isNumberOrDate(column)
+	return column != "" && (target == column || followsTable)
+}
+
 func isNumberOrDate(cell string) bool {
 	number, _ := cutUnit(cell)
-	_, point := delimited.Number(number, '.')
-	_, comma := delimited.Number(number, ',')
-	_, date := splitDate(cell)
-	return point || comma || date
+	_, isDate := splitDate(cell)
+	return isDate || delimited.IsNumber(number)
 }
 
 // holdsUnits reports whether row has words only, and only above numbers or in
@@ -139,21 +141,25 @@ func (s *Sheet) isHeader(cells [][]byte) bool {
 func (s *Sheet) End() *Table {
 	t := s.table
 	if len(s.again) > 0 {
-		s.db.notef("%s:%d: the header comes again, and is left out (%d in all)", t.File, s.again[0], len(s.again))
+		s.db.Notef("%s:%d: the header comes again, and is left out (%d in all)", t.File, s.again[0], len(s.again))
 	}
 	if row := t.firstFootnote(); row < t.Len() {
-		s.db.Notes = append(s.db.Notes, t.at(row)+": the text below the table is left out")
+		s.db.Notef("%s: the text below the table is left out", t.at(row))
 		t.truncate(row)
 	}
 	if row := t.Len() - 1; row >= 0 && t.holdsTotals(row) {
-		s.db.Notes = append(s.db.Notes, t.at(row)+": the row of totals is left out")
+		s.db.Notef("%s: the row of totals is left out", t.at(row))
 		t.truncate(row)
 	}
 	return t
 }
 
-// ReadDelimited adds the rows of r to db, as a table with that name.
-func (db *Database) ReadDelimited(r *delimited.Reader, name, file string, o Options) error {
+// ReadDelimited adds the rows of a text to db, as a table with that name.
+func (db *Database) ReadDelimited(text io.Reader, name, file string, o Options) error {
+	r, err := delimited.NewReader(text, file)
+	if err != nil {
+		return err
+	}
 	if r.Width() == 0 {
 		return fmt.Errorf("%s: the file holds no table", file)
 	}
@@ -171,9 +177,9 @@ func (db *Database) ReadDelimited(r *delimited.Reader, name, file string, o Opti
 	}
 	switch t := sheet.End(); r.Separator() {
 	case ';':
-		t.mark = ','
+		t.decimalMark = ','
 	case ',', delimited.Blanks:
-		t.mark = '.'
+		t.decimalMark = '.'
 	}
 	return r.Err()
 }
@@ -186,10 +192,7 @@ func commentedHeader(r *delimited.Reader, o Options) []string {
 		return nil
 	}
 	comment, ok := strings.CutPrefix(preamble[len(preamble)-1], "#")
-	names := strings.Split(strings.TrimSpace(comment), string(rune(r.Separator())))
-	for i := range names {
-		names[i] = strings.TrimSpace(names[i])
-	}
+	names := lists.Map(strings.Split(strings.TrimSpace(comment), string(rune(r.Separator()))), strings.TrimSpace)
 	if !ok || len(names) != r.Width() || !hasHeader(append([][]string{names}, r.Sample()...), o) {
 		return nil
 	}

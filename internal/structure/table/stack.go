@@ -22,19 +22,17 @@ func (t *Table) AddConstants(names, values []string) {
 
 // HaveSameColumns reports whether the tables' columns have the same names.
 func HaveSameColumns(tables []*Table) bool {
-	return !slices.ContainsFunc(tables, func(t *Table) bool {
-		return !slices.Equal(t.columnNames(), tables[0].columnNames())
-	})
+	return all(tables, func(t *Table) bool { return slices.Equal(namesOf(t.Columns), namesOf(tables[0].Columns)) })
 }
 
 // Stack returns one table with the rows of all parts, which it empties. A column
 // that a part lacks is missing in its rows.
 func Stack(name, file string, parts []*Table) (*Table, error) {
-	whole, rows := &Table{Name: name, File: file, headless: parts[0].headless, mark: parts[0].mark}, 0
+	whole, rows := &Table{Name: name, File: file, noHeader: parts[0].noHeader, decimalMark: parts[0].decimalMark}, 0
 	for _, part := range parts {
-		added := part.Len()
+		added, column := part.Len(), indexByName(whole.Columns, columnName)
 		for _, c := range part.Columns {
-			stacked := whole.Column(c.Name)
+			stacked := column(c.Name)
 			if stacked == nil {
 				stacked = &Column{Name: c.Name, unnamed: c.unnamed}
 				whole.Columns = append(whole.Columns, stacked)

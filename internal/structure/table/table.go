@@ -7,13 +7,19 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"folearn/internal/lists"
+	"folearn/internal/option"
 	"folearn/structure/schema"
 )
+
+// MaxOmitted bounds the cells that a file may leave out. They cost the file nothing, but take memory.
+const MaxOmitted = 100_000_000
 
 // Database is a set of tables as a reader found them.
 type Database struct {
@@ -29,18 +35,17 @@ type Database struct {
 	Consume bool
 	Tables  []*Table
 	Notes   []string
-
-	places places[Table]
 }
 
-func (db *Database) notef(format string, args ...any) {
-	db.Notes = append(db.Notes, fmt.Sprintf(format, args...))
+// Notef adds a note. The format may name an option in braces, as in {Schema}.
+func (db *Database) Notef(format string, args ...any) {
+	db.Notes = append(db.Notes, fmt.Sprintf(option.Spell(format), args...))
 }
 
 // LeaveOut notes the parts of a source that are not read, if there are any.
 func (db *Database) LeaveOut(file string, parts []string) {
 	if len(parts) > 0 {
-		db.notef("%s: left out: %s", file, abridged(parts))
+		db.Notef("%s: left out: %s", file, abridged(parts))
 	}
 }
 
@@ -65,55 +70,36 @@ type Table struct {
 	RowID      []*Column           // hidden columns that identify a row
 	References []*schema.Reference // as declared; an empty To means the key
 
-	freed    int // the number of rows, once Build has freed some cells
-	places   places[Column]
-	headless bool // the columns were named c1, c2, ...
-	mark     byte // the decimal mark that the file's separator suggests, or 0
+	freedRows   int  // the number of rows, once Build has freed some cells
+	noHeader    bool // the columns were named c1, c2, ...
+	decimalMark byte // the one that the file's separator suggests, or 0
 }
 
 // Len returns the number of rows.
 func (t *Table) Len() int {
-	if len(t.Columns) == 0 || t.freed > 0 {
-		return t.freed
+	if len(t.Columns) == 0 || t.freedRows > 0 {
+		return t.freedRows
 	}
 	return t.Columns[0].Len()
 }
 
 // Column returns the column with that name in any letter case, or nil.
-func (t *Table) Column(name string) *Column { return t.places.find(t.Columns, name, columnName) }
+func (t *Table) Column(name string) *Column { return findByName(t.Columns, name, columnName) }
 
-// place returns the index of the column with just that name, or -1.
-func (t *Table) place(name string) int { return t.places.index(t.Columns, name, columnName) }
+func (t *Table) columns(names []string) []*Column { return lists.Map(names, t.Column) }
 
 func columnName(c *Column) string { return c.Name }
 
+func namesOf(columns []*Column) []string { return lists.Map(columns, columnName) }
+
 // Table returns the table with that name in any letter case, or nil.
 func (db *Database) Table(name string) *Table {
-	return db.places.find(db.Tables, name, func(t *Table) string { return t.Name })
+	return findByName(db.Tables, name, func(t *Table) string { return t.Name })
 }
 
-// places remembers where the items of a list were, by name. Unless the list has
-// changed since the last call, it finds one in constant time.
-type places[T any] map[string]int
-
-// index returns the place of the item with just that name, or -1.
-func (p *places[T]) index(items []*T, name string, nameOf func(*T) string) int {
-	if i, ok := (*p)[name]; ok && i < len(items) && nameOf(items[i]) == name {
-		return i
-	}
+// findByName returns the item with that name, or else one that differs in letter case, or nil.
+func findByName[T any](items []*T, name string, nameOf func(*T) string) *T {
 	i := slices.IndexFunc(items, func(item *T) bool { return nameOf(item) == name })
-	if i >= 0 {
-		*p = make(places[T], len(items))
-		for j, item := range slices.Backward(items) {
-			(*p)[nameOf(item)] = j
-		}
-	}
-	return i
-}
-
-// find returns the item with that name, or else one that differs in letter case, or nil.
-func (p *places[T]) find(items []*T, name string, nameOf func(*T) string) *T {
-	i := p.index(items, name, nameOf)
 	if i < 0 {
 		i = slices.IndexFunc(items, func(item *T) bool { return strings.EqualFold(nameOf(item), name) })
 	}
@@ -123,22 +109,33 @@ func (p *places[T]) find(items []*T, name string, nameOf func(*T) string) *T {
 	return items[i]
 }
 
-func (t *Table) columns(names []string) []*Column {
-	columns := make([]*Column, len(names))
-	for i, name := range names {
-		columns[i] = t.Column(name)
+// indexByName is findByName for many look-ups.
+func indexByName[T any](items []*T, nameOf func(*T) string) func(name string) *T {
+	exact, lower := map[string]*T{}, map[string]*T{}
+	for _, item := range slices.Backward(items) {
+		exact[nameOf(item)], lower[strings.ToLower(nameOf(item))] = item, item
 	}
-	return columns
+	return func(name string) *T { return cmp.Or(exact[name], lower[strings.ToLower(name)]) }
 }
 
-func (t *Table) columnNames() []string { return namesOf(t.Columns) }
+func all[T any](items []T, test func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
+}
 
-func namesOf(columns []*Column) []string {
-	names := make([]string, len(columns))
-	for i, c := range columns {
-		names[i] = c.Name
+func (t *Table) allRows() []int {
+	rows := make([]int, t.Len())
+	for i := range rows {
+		rows[i] = i
 	}
-	return names
+	return rows
+}
+
+// line returns a row's line in its file, or else its number.
+func (t *Table) line(row int) int32 {
+	if t.Lines != nil {
+		return t.Lines[row]
+	}
+	return int32(row + 1)
 }
 
 // at says where a row is, for a message.

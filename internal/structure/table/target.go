@@ -1,112 +1,141 @@
 package table
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
 	"folearn/internal/option"
 	"folearn/internal/structure/delimited"
+	"folearn/structure/schema"
 )
 
 // findTarget finds the column with the labels. Tables for a fitted model may lack it.
 // The name of a table is left to checkLinkTarget.
 func (d *describer) findTarget() error {
 	name := d.options.Target
-	if known := d.options.Training; known != nil && known.Target != nil {
-		name = known.Target.Table + "." + known.Target.Column
-		if len(d.findColumns(name)) == 0 {
-			d.targetTable, d.target = d.table(known.Target.Table), known.Target.Column
+	if training := d.options.Training; training != nil && training.Target != nil {
+		name = training.Target.Table + "." + training.Target.Column
+		if d.findFields(name) == nil {
+			d.targetTable, d.target = d.draft(training.Target.Table), training.Target.Column
 			return nil
 		}
 	}
-	switch found := d.findColumns(name); {
-	case name == "" || len(found) == 0 && d.table(name) != nil:
+	found := d.findFields(name)
+	switch {
+	case name == "" || found == nil && d.draft(name) != nil:
 		return nil
-	case len(found) == 0:
+	case found == nil:
 		return option.Errorf("{Target}: no column is named %q%s", name, d.hint(name))
 	case len(found) > 1:
 		return option.Errorf("{Target}: both %s and %s have a column %q; write TABLE.COLUMN",
 			found[0].table.Name, found[1].table.Name, name)
-	default:
-		d.targetTable, d.target = found[0].table, found[0].column
-		d.targetTable.fixed[d.target] = true
-		return nil
 	}
+	c := found[0]
+	d.targetTable, d.target = c.table, c.Name
+	c.isTarget, c.isHidden, c.kindGiven = true, true, true
+	return nil
 }
 
 // checkLinkTarget makes sure that a target which is no column is a link table.
 func (d *describer) checkLinkTarget() error {
-	t := d.table(d.options.Target)
-	mayBeLink := t != nil && (t.Link || d.db.Partial)
+	t := d.draft(d.options.Target)
+	mayBeLink := t != nil && (t.Link || d.Partial)
 	if d.target != "" || d.options.Target == "" || mayBeLink {
 		return nil
 	}
 	return option.Errorf("{Target}: %s is hidden or is no link table; "+
-		"name a column, or put `link %[1]s` in a file for {Schema}",
-		d.options.Target)
+		"name a column, or put `link %[1]s` in a file for {Schema}", d.options.Target)
 }
 
-// copiesOfTarget returns the columns of other tables that repeat the labels under
+// hideCopiesOfTarget hides the columns of other tables that repeat the labels under
 // the target's name, which a formula would only have to look up.
-func (d *describer) copiesOfTarget() (copies []tableColumn) {
-	for _, t := range d.tables {
-		c := t.raw.Column(d.target)
-		if c == nil || d.targetTable == nil || t == d.targetTable {
-			continue
-		}
-		switch known := t.knownColumns[c.Name]; {
-		case known != nil && known.Full == "" && !t.known.Refers(c.Name):
-			copies = append(copies, tableColumn{t, c.Name})
-		case t.known != nil || t.fixed[c.Name] || d.isIgnored(t, c.Name):
-		case d.agreesAlong(t, d.targetTable) || d.agreesAlong(d.targetTable, t):
-			copies = append(copies, tableColumn{t, c.Name})
-			d.db.notef("%s.%s repeats the target, and was hidden", t.Name, c.Name)
+func (d *describer) hideCopiesOfTarget() {
+	for _, t := range d.drafts {
+		switch c := t.field(d.target); {
+		case c == nil || d.targetTable == nil || c.isHidden:
+		case t.trained != nil:
+			c.isHidden = c.trained != nil && c.trained.Full == "" && !t.trained.Refers(c.Name)
+		case !c.kindGiven && (d.copiesLabels(t, d.targetTable) || d.copiesLabels(d.targetTable, t)):
+			c.isHidden = true
+			d.Notef("%s.%s repeats the target, and was hidden", t.Name, c.Name)
 		}
 	}
-	return copies
 }
 
-// agreesAlong reports whether a reference joins the rows of two tables one to one,
+// copiesLabels reports whether a reference joins the rows of two tables one to one,
 // or only rows that have the same value in the column of the target's name.
-func (d *describer) agreesAlong(child, parent *described) bool {
-	for _, r := range child.References {
-		if r.Table != parent.Name {
-			continue
+func (d *describer) copiesLabels(child, parent *draft) bool {
+	return slices.ContainsFunc(child.References, func(r *schema.Reference) bool {
+		isKey := slices.Equal(r.Columns, child.Key)
+		if r.Table != parent.Name || isKey || d.Partial {
+			return r.Table == parent.Name && isKey
 		}
-		if slices.Equal(r.Columns, child.Key) {
-			return true
+		index, keys := d.index(parent.columns(r.To)...), d.keyReader(child.columns(r.Columns)...)
+		own, other := child.field(d.target), parent.field(d.target)
+		if own == nil || other == nil {
+			return false
 		}
-		if d.db.Partial {
-			continue
-		}
-		index, keys := d.db.index(parent.raw.columns(r.To), true), d.db.keyReader(child.raw.columns(r.Columns)...)
-		own, other := child.raw.Column(d.target), parent.raw.Column(d.target)
-		reached, joined, differs := map[int]bool{}, 0, false
-		var key []byte
-		for row := range child.raw.Len() {
-			key, _ = keys.appendTo(key[:0], row)
-			if at, ok := index.find(key); ok {
-				reached[at], joined = true, joined+1
-				differs = differs || !mayBeSame(own, row, other, at)
+		return IsCopy(func(yield func(int, bool) bool) {
+			for row := range child.data.Len() {
+				key, _ := keys.at(row)
+				at, found := index.find(key)
+				if found && !yield(at, MayBeSame(own.data.text(row), other.data.text(at))) {
+					return
+				}
 			}
-			if differs && len(reached) < joined {
-				break
-			}
-		}
-		if joined > 0 && (!differs || len(reached) == joined) {
-			return true
-		}
-	}
-	return false
+		})
+	})
 }
 
-// mayBeSame reports whether two cells say the same, or one says nothing.
-func mayBeSame(a *Column, rowOfA int, b *Column, rowOfB int) bool {
-	one, _ := a.value(rowOfA)
-	other, _ := b.value(rowOfB)
-	if delimited.Missing(one) || delimited.Missing(other) || strings.EqualFold(one, other) {
+// IsCopy reports whether one column gives another away. joined yields, for each row with
+// a reference, the row that it refers to and whether the two columns agree in those rows.
+func IsCopy(joined iter.Seq2[int, bool]) bool {
+	reached, allAgree, oneToOne := map[int]bool{}, true, true
+	for parent, agrees := range joined {
+		allAgree, oneToOne = allAgree && agrees, oneToOne && !reached[parent]
+		if !allAgree && !oneToOne {
+			return false
+		}
+		reached[parent] = true
+	}
+	return len(reached) > 0
+}
+
+// MayBeSame reports whether two cells say the same, or one says nothing.
+func MayBeSame(a, b string) bool {
+	if delimited.Missing(a) || delimited.Missing(b) || strings.EqualFold(a, b) {
 		return true
 	}
-	return delimited.AreTruths([]string{one}) && delimited.AreTruths([]string{other}) &&
-		truthIndex(one) == truthIndex(other)
+	return delimited.AreTruths([]string{a}) && delimited.AreTruths([]string{b}) && truthIndex(a) == truthIndex(b)
+}
+
+// manyNumbers is how many different values make labels such as "8,5" or "$1,200" numbers.
+// Fewer may be classes, which keep their text.
+const manyNumbers = 10
+
+// isSpelledQuantity reports whether c is the target, and holds numbers that are not plain.
+func (c *field) isSpelledQuantity() bool {
+	switch {
+	case !c.isTarget || c.Kind != "":
+		return false
+	case c.trained != nil:
+		return c.trained.Kind == schema.Number && c.trained.Spelling != ""
+	case len(countValues(c.data, manyNumbers)) <= manyNumbers:
+		return false
+	}
+	r := asNumbers(c.data, false)
+	return r.complete() && (r.isAmbiguous() || r.spellings[0] != "")
+}
+
+// plainLabel returns a label of the column c as a plain decimal, if the column holds
+// numbers in another spelling.
+func plainLabel(c *schema.Column, label string) string {
+	if c.Kind != schema.Number || c.Spelling == "" {
+		return label
+	}
+	if plain, ok := readNumber(label, c.Spelling); ok || delimited.MissingNumber(label) {
+		return plain
+	}
+	return label
 }

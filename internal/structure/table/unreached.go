@@ -1,11 +1,12 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
-	"folearn/internal/option"
+	"folearn/internal/lists"
 	"folearn/structure/schema"
 )
 
@@ -14,56 +15,50 @@ const maxProposals = 12
 
 // noteUnreached names the tables that no chain of references joins to the target's
 // table, or else to the most tables, since no formula can make use of them.
-func (d *describer) noteUnreached() error {
-	if len(d.tables) < 2 || d.options.Training != nil {
-		return nil
+func (d *describer) noteUnreached() {
+	if len(d.drafts) < 2 || d.options.Training != nil {
+		return
 	}
 	groups := d.joinedGroups()
-	main := slices.MaxFunc(groups, func(a, b []*described) int { return len(a) - len(b) })
-	if i := slices.IndexFunc(groups, func(g []*described) bool { return slices.Contains(g, d.targetTable) }); i >= 0 {
+	main := slices.MaxFunc(groups, func(a, b []*draft) int { return len(a) - len(b) })
+	if i := slices.IndexFunc(groups, func(g []*draft) bool { return slices.Contains(g, d.targetTable) }); i >= 0 {
 		main = groups[i]
 	}
-	groups = slices.DeleteFunc(groups, func(g []*described) bool { return g[0] == main[0] })
 	var unexplained []string
-	for i, group := range groups {
-		var names []string
-		for _, t := range group {
-			names = append(names, t.Name)
+	for i, group := range slices.DeleteFunc(groups, func(g []*draft) bool { return g[0] == main[0] }) {
+		names, line := lists.Map(group, draftName), ""
+		if i < maxProposals && len(group)*len(main) <= maxTablesByValues && !d.Partial {
+			line = d.propose(group, main)
 		}
-		if i < maxProposals && len(group)*len(main) <= maxTablesByValues {
-			if line := d.propose(group, main); line != "" {
-				d.db.notef(option.Spell("no join reaches %s; in a file for {Schema}, `%s` would make one"), abridged(names), line)
-				continue
-			}
+		if line == "" {
+			unexplained = append(unexplained, names...)
+		} else {
+			d.Notef("no join reaches %s; in a file for {Schema}, `%s` would make one", abridged(names), line)
 		}
-		unexplained = append(unexplained, names...)
 	}
 	if unexplained != nil {
-		from := main[0].Name
-		if slices.Contains(main, d.targetTable) {
-			from = d.targetTable.Name
-		}
-		d.db.notef(option.Spell("no join reaches %s; in a file for {Schema}, "+
-			"a line such as `reference %s(COLUMN) -> %s(COLUMN)` makes one"),
-			abridged(unexplained), schema.Quote(unexplained[0]), schema.Quote(from))
+		from, to := schema.Quote(unexplained[0]), schema.Quote(cmp.Or(d.targetTable, main[0]).Name)
+		d.Notef("no join reaches %s; in a file for {Schema}, a line such as `reference %s(COLUMN) -> %s(COLUMN)` makes one",
+			abridged(unexplained), from, to)
 	}
-	return nil
 }
 
 // joinedGroups divides the tables into those that references join.
-func (d *describer) joinedGroups() (groups [][]*described) {
-	neighbours, seen := map[*described][]*described{}, map[*described]bool{}
-	for _, t := range d.tables {
+func (d *describer) joinedGroups() (groups [][]*draft) {
+	neighbours, seen := map[*draft][]*draft{}, map[*draft]bool{}
+	for _, t := range d.drafts {
 		for _, r := range t.References {
-			parent := d.table(r.Table)
-			neighbours[t], neighbours[parent] = append(neighbours[t], parent), append(neighbours[parent], t)
+			parent := d.draft(r.Table)
+			neighbours[t] = append(neighbours[t], parent)
+			neighbours[parent] = append(neighbours[parent], t)
 		}
 	}
-	for _, first := range d.tables {
-		var group []*described
-		for queue := []*described{first}; len(queue) > 0; queue = queue[1:] {
+	for _, first := range d.drafts {
+		var group []*draft
+		for queue := []*draft{first}; len(queue) > 0; queue = queue[1:] {
 			if t := queue[0]; !seen[t] {
-				seen[t], group, queue = true, append(group, t), append(queue, neighbours[t]...)
+				seen[t] = true
+				group, queue = append(group, t), append(queue, neighbours[t]...)
 			}
 		}
 		if group != nil {
@@ -75,44 +70,31 @@ func (d *describer) joinedGroups() (groups [][]*described) {
 
 // propose returns the line for the likeliest reference between two groups of tables, or "".
 // That is the one whose values are found most often, and reach most of the other table.
-func (d *describer) propose(group, others []*described) string {
+func (d *describer) propose(group, others []*draft) string {
 	const leastScore = 20 * 100
-	scores := map[string]int{}
+	scores := map[string]int{"": leastScore}
 	for _, t := range group {
 		for _, other := range others {
 			d.scoreReferences(t, other, scores)
 			d.scoreReferences(other, t, scores)
 		}
 	}
-	best, bestScore := "", leastScore
-	for _, line := range slices.Sorted(maps.Keys(scores)) {
-		if scores[line] > bestScore {
-			best, bestScore = line, scores[line]
-		}
-	}
-	return best
+	return slices.MaxFunc(slices.Sorted(maps.Keys(scores)), func(a, b string) int { return scores[a] - scores[b] })
 }
 
 // scoreReferences tries the columns that both tables have, alone and together, and
 // each column of t against the parent's key or first column.
-func (d *describer) scoreReferences(t, parent *described, scores map[string]int) {
-	if d.db.Partial || len(parent.Columns) == 0 {
-		return
-	}
-	usable := func(t *described, name string) bool { return t != d.targetTable || name != d.target }
+func (d *describer) scoreReferences(t, parent *draft, scores map[string]int) {
 	try := func(to []string, candidates ...[]string) {
-		key := parent.raw.columns(to)
-		if !usable(parent, to[0]) {
+		key := parent.columns(to)
+		if parent.anyField(to, isTarget) || !d.isKey(key...) {
 			return
 		}
-		index := d.db.index(key, false)
-		if index.fault >= 0 {
-			return
-		}
+		index, holdsWords := d.index(key...), mostCells(key[0], isWord)
 		for _, from := range candidates {
-			o, reach := d.lookUp(t.raw.columns(from), parent, index, someValues), 100
-			if !slices.Equal(from, to) && !mostCells(key[0], isWord) { // small numbers lie in any key
-				reach = 100 * o.rows / max(1, min(parent.raw.Len(), sampleCells))
+			o, reach := d.overlap(t.columns(from), parent, index, someValues), 100
+			if !slices.Equal(from, to) && !holdsWords { // small numbers lie in any key
+				reach = 100 * o.rows / max(1, min(parent.data.Len(), sampleCells))
 			}
 			line := fmt.Sprintf("reference %s -> %s", schema.List(t.Name, from...), schema.List(parent.Name, to...))
 			scores[line] = o.percent*reach - len(from)
@@ -120,14 +102,14 @@ func (d *describer) scoreReferences(t, parent *described, scores map[string]int)
 	}
 	var shared []string
 	var singles [][]string
-	for _, c := range t.Columns {
-		if !usable(t, c.Name) || isBareID(c.Name) {
+	for _, c := range t.fields {
+		if c.isTarget || isBareID(c.Name) {
 			continue
 		}
 		if !t.Refers(c.Name) {
 			singles = append(singles, []string{c.Name})
 		}
-		if parent.Column(c.Name) != nil && usable(parent, c.Name) {
+		if same := parent.field(c.Name); same != nil && same.Name == c.Name && !same.isTarget {
 			shared = append(shared, c.Name)
 			try([]string{c.Name}, []string{c.Name})
 		}
@@ -137,7 +119,7 @@ func (d *describer) scoreReferences(t, parent *described, scores map[string]int)
 	}
 	if len(parent.Key) == 1 {
 		try(parent.Key, singles...)
-	} else {
+	} else if len(parent.Columns) > 0 {
 		try([]string{parent.Columns[0].Name}, singles...)
 	}
 }

@@ -48,6 +48,12 @@ func isIDName(name string) bool {
 	return ok
 }
 
+// isBareID reports whether a column is called id or the like, and nothing more.
+func isBareID(name string) bool {
+	stem, ok := idStem(name)
+	return ok && len(stem) == 0
+}
+
 // isCounterName reports whether a name is one that a key or part of a key often has.
 func isCounterName(name string) bool {
 	all := words(name)
@@ -102,8 +108,12 @@ func tableStem(table string) string { return singular(strings.Join(words(table),
 // columnStems returns the stems of the tables that a column's name ends in.
 func columnStems(column string) (stems []string) {
 	stem, _ := idStem(column)
-	if last := len(stem) - 1; last >= 0 && !slices.Contains([]string{"", stem[last]}, withoutNumberWord(stem[last])) {
-		stem[last] = withoutNumberWord(stem[last])
+	last := len(stem) - 1
+	if last < 0 {
+		return nil
+	}
+	if short := withoutNumberWord(stem[last]); short != "" && short != stem[last] {
+		stem[last] = short
 	} else if last > 0 && isCounterWord(stem[last]) && !isIDName(column) && !hasWord(column, "name") {
 		stem = stem[:len(stem)-1]
 	}
@@ -133,7 +143,8 @@ func folded(name string) string {
 	}, name)
 }
 
-// Names that say what part another row plays, but not which table it is in.
+// The next three accept names that say what part another row plays, but not which table it is in.
+
 func isHierarchyName(name string) bool {
 	return hasWord(name, "parent", "manager", "mgr", "boss", "supervisor", "mentor", "reports", "mother", "father",
 		"spouse", "referrer", "referred", "previous", "prev", "next", "reply")
@@ -147,6 +158,16 @@ func isEndpointName(name string) bool {
 
 func isStaffName(name string) bool {
 	return hasWord(name, "rep", "manager", "agent", "clerk", "salesperson", "assignee", "employee", "employees", "staff")
+}
+
+// namesFor returns the names by which an option may mean a column.
+func namesFor(table, column string) []string {
+	return []string{column, table + "." + column, table + "_" + column}
+}
+
+// NamesColumn reports whether name is COLUMN, TABLE.COLUMN or TABLE_COLUMN, in any letter case.
+func NamesColumn(name, table, column string) bool {
+	return slices.ContainsFunc(namesFor(table, column), func(other string) bool { return strings.EqualFold(name, other) })
 }
 
 // position reads a column name such as c3, or just 3, as the index 2.

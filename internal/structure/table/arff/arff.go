@@ -12,6 +12,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"folearn/internal/lists"
 	"folearn/internal/structure/delimited"
 	"folearn/internal/structure/lines"
 	"folearn/internal/structure/table"
@@ -19,14 +20,11 @@ import (
 	"folearn/structure/schema"
 )
 
-// maxOmitted bounds the cells that sparse rows leave out, which cost the file nothing.
-const maxOmitted = 100_000_000
-
 type reader struct {
+	db          *table.Database
 	table       *table.Table
 	defaults    []token // what a sparse row means by leaving a column out
 	dates       map[*table.Column]*dateFormat
-	notes       []string
 	inData      bool
 	weighted    bool
 	omitted     int
@@ -35,7 +33,8 @@ type reader struct {
 
 // Read adds the text of an ARFF file to db, as a table with the given name.
 func Read(db *table.Database, text io.Reader, name, file string) error {
-	r := &reader{table: &table.Table{Name: name, File: file, Lines: []int32{}}, dates: map[*table.Column]*dateFormat{}}
+	t := &table.Table{Name: name, File: file, Lines: []int32{}}
+	r := &reader{db: db, table: t, dates: map[*table.Column]*dateFormat{}}
 	in := lines.NewReader(context.Background(), text, file)
 	for in.Next() {
 		if err := r.readLine(string(in.Text()), in.Line()); err != nil {
@@ -49,9 +48,8 @@ func Read(db *table.Database, text io.Reader, name, file string) error {
 		return fmt.Errorf("%s: an ARFF file needs @attribute lines and then @data", file)
 	}
 	if r.weighted {
-		db.Notes = append(db.Notes, file+": the weights of rows are left out")
+		db.Notef("%s: the weights of rows are left out", file)
 	}
-	db.Notes = append(db.Notes, r.notes...)
 	r.table.NameColumns()
 	db.Tables = append(db.Tables, r.table)
 	return nil
@@ -96,27 +94,24 @@ func (r *reader) readAttribute(tokens []token) error {
 			r.declareFormat(c, tokens[2:])
 		}
 	case "{":
-		if c.Kind = schema.Text; len(tokens) > 2 {
+		c.Kind = schema.Text
+		if len(tokens) > 2 {
 			absent = tokens[2].text
 		}
 	default:
-		return fmt.Errorf("attribute %s has the type %.40q; the types are numeric, string, date and {a, b, ...}", c.Name,
-			kind)
+		return fmt.Errorf("attribute %s has the type %.40q; the types are numeric, string, date and {a, b, ...}",
+			c.Name, kind)
 	}
 	r.table.Columns, r.defaults = append(r.table.Columns, c), append(r.defaults, token{absent, true})
 	return nil
 }
 
 func (r *reader) declareFormat(c *table.Column, tokens []token) {
-	words := make([]string, len(tokens))
-	for i, t := range tokens {
-		words[i] = t.text
-	}
-	pattern := strings.Join(words, " ")
-	if r.dates[c] = newDateFormat(pattern); r.dates[c] == nil {
-		r.notes = append(r.notes,
-			fmt.Sprintf("%s: the date format %.40q of %s is not supported, so its values decide how they are read", r.table.File,
-				pattern, c.Name))
+	pattern := strings.Join(lists.Map(tokens, func(t token) string { return t.text }), " ")
+	r.dates[c] = newDateFormat(pattern)
+	if r.dates[c] == nil {
+		r.db.Notef("%s: the date format %.40q of %s is not supported, so its values decide how they are read",
+			r.table.File, pattern, c.Name)
 	}
 }
 
@@ -137,8 +132,7 @@ func (r *reader) readRow(tokens []token) (err error) {
 		switch value := tokens[i]; {
 		case value.is("?"):
 			c.AddNull()
-		case c.Kind == schema.Number && value.text != "0" && !structure.IsNumber(value.text) &&
-			!delimited.Missing(value.text):
+		case c.Kind == schema.Number && !isNumberOrMissing(value.text):
 			return fmt.Errorf("%.40q in %s is no number", value.text, c.Name)
 		case c.Loose && r.dates[c] != nil:
 			date, ok := r.dates[c].iso(value.text)
@@ -153,13 +147,19 @@ func (r *reader) readRow(tokens []token) (err error) {
 	return nil
 }
 
+// isNumberOrMissing is quick on the zeros that fill sparse rows.
+func isNumberOrMissing(text string) bool {
+	return text == "0" || structure.IsNumber(text) || delimited.Missing(text)
+}
+
 // expand turns a sparse row, such as {1 a, 4 b}, into a full one.
 func (r *reader) expand(tokens []token) ([]token, error) {
 	if len(tokens)%2 != 0 || !tokens[len(tokens)-1].is("}") {
 		return nil, errors.New("a sparse row must have the form {INDEX VALUE, ...}")
 	}
-	if r.omitted += len(r.defaults) - len(tokens)/2; r.omitted > maxOmitted {
-		return nil, fmt.Errorf("the sparse rows leave out more than %d cells", maxOmitted)
+	r.omitted += len(r.defaults) - len(tokens)/2
+	if r.omitted > table.MaxOmitted {
+		return nil, fmt.Errorf("the sparse rows leave out more than %d cells", table.MaxOmitted)
 	}
 	r.row = append(r.row[:0], r.defaults...)
 	row := r.row
@@ -214,8 +214,9 @@ func unquote(line string) (text, rest string, ok bool) {
 		}
 		if b == '\\' && i+1 < len(line) {
 			i++
-			if b = line[i]; strings.IndexByte("nrt", b) >= 0 {
-				b = "\n\r\t"[strings.IndexByte("nrt", b)]
+			b = line[i]
+			if k := strings.IndexByte("nrt", b); k >= 0 {
+				b = "\n\r\t"[k]
 			}
 		}
 		out = append(out, b)
@@ -226,7 +227,7 @@ func unquote(line string) (text, rest string, ok bool) {
 // Resembles reports whether a text starts as an ARFF file does.
 func Resembles(text []byte) bool {
 	for line := range bytes.Lines(text) {
-		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '%' {
+		if line := bytes.TrimSpace(line); len(line) > 0 && line[0] != '%' {
 			return bytes.EqualFold(line[:min(len(line), len("@relation"))], []byte("@relation"))
 		}
 	}

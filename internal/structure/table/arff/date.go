@@ -15,10 +15,9 @@ type dateFormat struct{ pattern, layout string }
 
 var layoutParts = map[string]string{
 	"y": "2006", "yy": "06", "yyy": "2006", "yyyy": "2006", "M": "1", "MM": "1", "MMM": "Jan", "MMMM": "January",
-	"d": "2", "dd": "2",
-	"E": "Mon", "EE": "Mon", "EEE": "Mon", "EEEE": "Monday", "H": "15", "HH": "15", "h": "3", "hh": "3",
-	"a": "PM", "aa": "PM",
-	"m": "4", "mm": "4", "s": "5", "ss": "5", "Z": "-0700", "X": "Z07", "XX": "Z0700", "XXX": "Z07:00",
+	"d": "2", "dd": "2", "E": "Mon", "EE": "Mon", "EEE": "Mon", "EEEE": "Monday",
+	"H": "15", "HH": "15", "h": "3", "hh": "3", "a": "PM", "aa": "PM", "m": "4", "mm": "4", "s": "5", "ss": "5",
+	"Z": "-0700", "X": "Z07", "XX": "Z0700", "XXX": "Z07:00",
 	".SSS": ".999", ",SSS": ",999", "''": "'",
 }
 

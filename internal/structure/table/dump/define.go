@@ -22,12 +22,12 @@ type source struct {
 	path    path
 	columns []*column
 	refers  []path  // for each of References
-	parent  *source // takes the rows of a partition or an heir, as a query of it would
+	parent  *source // takes the rows of a partition or a table that inherits, as a query of it would
 	dropped bool    // or no table of the user's
 }
 
-// home returns the table that takes t's rows.
-func (t *source) home() *source {
+// root returns the table that takes t's rows.
+func (t *source) root() *source {
 	for t.parent != nil {
 		t = t.parent
 	}
@@ -59,12 +59,7 @@ func (r *Reader) find(p path) *source {
 
 func (r *Reader) newTable(p path) *source {
 	t := &source{Table: &table.Table{Name: p.name, File: r.file}, path: p}
-	owner, suffix := "", ""
-	if i := strings.LastIndexByte(p.name, '_'); i > 0 {
-		owner, suffix = p.name[:i], p.name[i+1:]
-	}
-	t.dropped = r.dialect != MySQL && strings.HasPrefix(p.name, "sqlite_") || slices.Contains(r.virtual, owner) &&
-		slices.Contains(strings.Fields(shadowSuffixes), suffix)
+	t.dropped = r.isInternal(p.name)
 	if lower := (path{p.namespace, strings.ToLower(p.name)}); r.byPath[lower] == nil || r.byPath[lower].dropped {
 		r.byPath[lower] = t
 	}
@@ -72,9 +67,17 @@ func (r *Reader) newTable(p path) *source {
 	return t
 }
 
+// isInternal reports whether a table is SQLite's own, or lies behind a virtual one.
+func (r *Reader) isInternal(name string) bool {
+	i := strings.LastIndexByte(name, '_')
+	isShadow := i > 0 && slices.Contains(r.virtual, name[:i]) && slices.Contains(strings.Fields(shadowSuffixes), name[i+1:])
+	return isShadow || r.dialect != MySQL && strings.HasPrefix(name, "sqlite_")
+}
+
 func (r *Reader) takeIfExists() bool {
 	found := r.take("IF")
-	for found && r.take("NOT", "EXISTS") {
+	if found {
+		r.takeAll("NOT", "EXISTS")
 	}
 	return found
 }
@@ -112,8 +115,10 @@ func (r *Reader) addVirtual(name string) {
 
 // skipBody moves to the end of a definition that may hold statements of its own.
 func (r *Reader) skipBody() {
-	for depth := 0; r.kind != endOfFile && (r.kind != endOfStatement || depth > 0 && r.dialect != MySQL); r.next() {
+	for depth := 0; r.kind != endOfFile; r.next() {
 		switch {
+		case r.kind == endOfStatement && (depth <= 0 || r.dialect == MySQL): // which changes its delimiter for that
+			return
 		case r.kind == '.':
 			r.next() // past a column, whatever its name
 		case r.is("BEGIN", "CASE"):
@@ -137,7 +142,8 @@ func (r *Reader) defineTable(t *source) {
 	for more := r.kind != ')'; more; more = r.takeSign(',') {
 		r.defineItem(t)
 	}
-	if r.expect(')'); r.take("INHERITS") && r.takeSign('(') {
+	r.expect(')')
+	if r.take("INHERITS") && r.takeSign('(') {
 		r.adopt(r.find(r.path()), t)
 	}
 	r.finish()
@@ -153,11 +159,12 @@ func (r *Reader) finish() {
 }
 
 func (r *Reader) adopt(parent, t *source) {
-	if parent == nil || t == nil || parent.home() == t || t.Len() > 0 || parent.home().columns == nil {
+	isKnown := parent != nil && t != nil && parent.root().columns != nil
+	if !isKnown || parent.root() == t || t.Len() > 0 {
 		r.failf("a table is made part of another that does not exist, or after it has rows")
-	} else {
-		t.parent, r.last = parent.home(), insert{}
+		return
 	}
+	t.parent, r.last = parent.root(), insert{}
 }
 
 // defineItem reads a column or a constraint.
@@ -173,7 +180,7 @@ func (r *Reader) defineItem(t *source) {
 		if columns := r.keyColumns(); r.take("REFERENCES") {
 			r.defineReference(t, columns)
 		}
-	case named || r.is("UNIQUE", "CHECK") || r.dialect == MySQL && r.is("KEY", "INDEX", "FULLTEXT", "SPATIAL"):
+	case named, r.is("UNIQUE", "CHECK"), r.dialect == MySQL && r.is("KEY", "INDEX", "FULLTEXT", "SPATIAL"):
 	default:
 		r.defineColumn(t)
 	}
@@ -191,9 +198,9 @@ func (r *Reader) keyColumns() []string {
 }
 
 func (r *Reader) defineReference(t *source, columns []string) {
-	p, home := r.path(), t.home()
-	home.refers = append(home.refers, p)
-	home.References = append(home.References, &schema.Reference{Columns: columns, Table: p.name, To: r.names()})
+	p, root := r.path(), t.root()
+	root.refers = append(root.refers, p)
+	root.References = append(root.References, &schema.Reference{Columns: columns, Table: p.name, To: r.names()})
 }
 
 func (r *Reader) defineColumn(t *source) {
@@ -206,18 +213,19 @@ func (r *Reader) defineColumn(t *source) {
 		case r.take("REFERENCES"):
 			r.defineReference(t, []string{name})
 		case r.take("ON", "BY"): // whose DEFAULT is none of the column's
-			for r.take("DELETE", "UPDATE", "SET", "DEFAULT") {
-			}
+			r.takeAll("DELETE", "UPDATE", "SET", "DEFAULT")
 		case r.take("DEFAULT"):
 			var isPlain bool
 			c.fallback, isPlain = r.value(0)
 			c.computed = !isPlain
 		case r.take("AUTO_INCREMENT", "AUTOINCREMENT", "IDENTITY"):
-			c.counts = true
+			c.autoIncrements = true
 		case r.take("AS"):
 			c.generated = r.kind == '('
 		case r.take("WITH") && r.is("TIME") && c.Kind == schema.Date:
 			c.Storage = schema.AsInstant
+		case r.take("VARYING") && c.Kind == schema.Text: // which keeps the blanks at its end
+			c.Storage = schema.AsText
 		case r.kind == '[' || r.is("ARRAY"):
 			c.Kind, c.Storage = schema.ID, schema.AsOther
 			r.skip()
@@ -268,7 +276,7 @@ func (r *Reader) settle(t *source) error {
 	keys := [][]string{t.Key}
 	for i, reference := range t.References {
 		if parent := r.find(t.refers[i]); parent != nil {
-			reference.Table = parent.home().Name
+			reference.Table = parent.root().Name
 		}
 		keys = append(keys, reference.Columns)
 	}

@@ -54,8 +54,7 @@ func dialectOf(data []byte) string {
 // Read returns the tables of a dump. Messages call it file.
 func Read(data []byte, file string, o table.Options) (*table.Database, error) {
 	if bytes.HasPrefix(data, []byte(archiveMagic)) {
-		return nil, fmt.Errorf("%s: PostgreSQL's archives are not read; `pg_restore -f dump.sql` turns one into SQL",
-			file)
+		return nil, fmt.Errorf("%s: PostgreSQL's archives are not read; `pg_restore -f dump.sql` turns one into SQL", file)
 	}
 	r := NewReader(file, dialectOf(data), o)
 	if err := r.Read(data); err != nil {
@@ -73,7 +72,7 @@ type Reader struct {
 	byPath    map[path]*source
 	virtual   []string // SQLite's virtual tables
 	leftOut   []string
-	passed    int    // statements
+	skipped   int    // statements
 	omitted   int    // the cells that rows have left out
 	last      insert // which the next statement is likely to repeat
 }
@@ -124,14 +123,15 @@ func (r *Reader) statement() {
 		r.is("COMMENT", "GRANT", "REVOKE", "ANALYZE", "VACUUM"):
 	case r.is("SELECT") && r.at(" pg_catalog."): // it sets a sequence or an option
 	default:
-		r.passOver(r.text)
+		r.noteSkipped(r.text)
 	}
 }
 
-// passOver names a statement that may have had an effect.
-func (r *Reader) passOver(verb []byte) {
+// noteSkipped names a statement that may have had an effect.
+func (r *Reader) noteSkipped(verb []byte) {
 	const numbered = 20 // more than a note shows, since finding a line takes time
-	if r.passed++; r.passed <= numbered {
+	r.skipped++
+	if r.skipped <= numbered {
 		verb = fmt.Appendf(nil, "%.20s on line %d", verb, r.line())
 	}
 	r.LeaveOut(string(verb))
@@ -147,12 +147,12 @@ func (r *Reader) LeaveOut(what string) {
 // command reads a line that is meant for the database's shell.
 func (r *Reader) command() {
 	r.pos = r.start
-	line, _ := r.through("\n")
+	line, _ := r.readUpTo("\n")
 	switch fields := strings.Fields(string(line)); {
 	case len(fields) == 2 && strings.EqualFold(fields[0], "DELIMITER"):
 		r.delimiter = fields[1]
 	case !slices.Contains([]string{`\c`, `\connect`, `\restrict`, `\unrestrict`, `\set`, `\echo`}, fields[0]):
-		r.passOver([]byte(fields[0]))
+		r.noteSkipped([]byte(fields[0]))
 	}
 	r.kind = endOfStatement
 }
@@ -166,13 +166,16 @@ func (r *Reader) set() {
 	}
 }
 
-// change refuses a statement that changes rows, unless its table has none.
+// change refuses a statement that changes rows, unless its tables have none.
 func (r *Reader) change() {
 	verb := r.text
-	for r.next(); r.take("FROM", "TABLE", "ONLY", "INTO"); {
-	}
-	if t := r.find(r.path()); t != nil && t.home().Len() > 0 {
-		r.failf("%s is not run; load the dump into a database, and read that", verb)
+	r.next()
+	for more := true; more; more = r.takeSign(',') {
+		r.takeAll("OR", "REPLACE", "ABORT", "FAIL", "ROLLBACK", "IGNORE", "LOW_PRIORITY", "QUICK")
+		r.takeAll("FROM", "TABLE", "ONLY", "INTO")
+		if t := r.find(r.path()); t != nil && t.root().Len() > 0 {
+			r.failf("%s is not run; load the dump into a database, and read that", verb)
+		}
 	}
 }
 

@@ -73,6 +73,11 @@ var cases = map[string]string{
 		"[f: left out: the column c of u, whose rows are read as rows of t]",
 	two + "UPDATE t SET a = 2;": "f:3: UPDATE is not run; load the dump into a " +
 		"database, and read that",
+	two + "UPDATE OR IGNORE t SET a = 2;": "f:3: UPDATE is not run; load the dump into a database, and read that",
+	two + "DELETE LOW_PRIORITY FROM t;":   "f:3: DELETE is not run; load the dump into a database, and read that",
+	two + "TRUNCATE u, t;":                "f:3: TRUNCATE is not run; load the dump into a database, and read that",
+	"CREATE TABLE t (v character varying(3), c character(3)); INSERT INTO t VALUES ('a ', 'a ');": "t: v [a ]; " +
+		"c text [a] [] []",
 	two + "INSERT INTO t SELECT * FROM t;": "f:3: INSERT is read only with VALUES; load the dump " +
 		"into a database, and read that",
 	two + "INSERT INTO t VALUES (1 + 1, 'x');":                 `f:3: expected ')', not "+"`,

@@ -50,8 +50,8 @@ func (l *lexer) at(prefix string) bool {
 	return len(l.data)-l.pos >= len(prefix) && string(l.data[l.pos:l.pos+len(prefix)]) == prefix
 }
 
-// through returns the text up to a mark, or else up to the end, and moves past both.
-func (l *lexer) through(mark string) (text []byte, found bool) {
+// readUpTo returns the text up to a mark, or else up to the end, and moves past both.
+func (l *lexer) readUpTo(mark string) (text []byte, found bool) {
 	text, rest, found := bytes.Cut(l.data[l.pos:], []byte(mark))
 	l.pos = len(l.data) - len(rest)
 	return text, found
@@ -75,7 +75,7 @@ func (l *lexer) skipBlanks() {
 		case b > '/':
 			return
 		case l.at("--") || b == '#' && l.dialect != postgres:
-			l.through("\n")
+			l.readUpTo("\n")
 		case l.at("/*!") && l.dialect == MySQL:
 			l.pos, l.inVersioned = l.pos+len("/*!"), true
 			l.skipWhile(isDigit)
@@ -83,7 +83,7 @@ func (l *lexer) skipBlanks() {
 			l.pos, l.inVersioned = l.pos+len("*/"), false
 		case l.at("/*"):
 			l.start = l.pos
-			if _, closed := l.through("*/"); !closed {
+			if _, closed := l.readUpTo("*/"); !closed {
 				l.failf("a comment is never closed")
 			}
 		default:
@@ -94,7 +94,8 @@ func (l *lexer) skipBlanks() {
 
 func (l *lexer) next() {
 	l.skipBlanks()
-	if l.start = l.pos; l.pos == len(l.data) {
+	l.start = l.pos
+	if l.pos == len(l.data) {
 		l.token = token{}
 		return
 	}
@@ -106,8 +107,9 @@ func (l *lexer) next() {
 	case b == l.delimiter[0] && l.at(l.delimiter):
 		l.token, l.pos = token{kind: endOfStatement}, l.pos+len(l.delimiter)
 	case b == '\'' || b == '"' || b == '`':
-		l.readQuoted(b, l.backslashes && (b == '\'' || b == '"' && l.dialect == MySQL))
-	case b == '[' && isLetter(following) && (l.pos == 0 || !isInWord(l.data[l.pos-1])):
+		isText := b == '\'' || b == '"' && l.dialect == MySQL
+		l.readQuoted(b, l.backslashes && isText)
+	case b == '[' && isLetter(following) && !l.followsWord():
 		l.readQuoted(']', false)
 	case following == '\'' && strings.IndexByte("NnEeXxBb", b) >= 0:
 		l.pos++
@@ -124,11 +126,15 @@ func (l *lexer) next() {
 	}
 }
 
+func (l *lexer) followsWord() bool { return l.pos > 0 && isInWord(l.data[l.pos-1]) }
+
 func (l *lexer) readNumber() {
 	l.skipWhile(func(b byte) bool {
-		return isInWord(b) || b == '.' || (b == '-' || b == '+') && l.data[l.pos-1]|0x20 == 'e'
+		signsExponent := (b == '-' || b == '+') && l.data[l.pos-1]|0x20 == 'e'
+		return isInWord(b) || b == '.' || signsExponent
 	})
-	if l.token = (token{number, l.data[l.start:l.pos]}); len(l.text) > 2 && l.text[0] == '0' && l.text[1] == 'x' {
+	l.token = token{number, l.data[l.start:l.pos]}
+	if len(l.text) > 2 && string(l.text[:2]) == "0x" {
 		l.decode('x', l.text[2:])
 	}
 }
@@ -136,17 +142,15 @@ func (l *lexer) readNumber() {
 // decode reads the digits of X'1F' and B'101'.
 func (l *lexer) decode(base byte, digits []byte) {
 	var err error
-	switch base {
-	case 'x':
+	if base == 'x' {
 		l.kind = blob
 		l.text, err = hex.AppendDecode(nil, append([]byte("0")[:len(digits)%2], digits...))
-	case 'b':
+	} else if base == 'b' && l.dialect == MySQL {
 		var n uint64
-		if n, err = strconv.ParseUint(string(digits), 2, 64); l.dialect == MySQL {
-			l.token = token{number, strconv.AppendUint(nil, n, 10)}
-		}
+		n, err = strconv.ParseUint(string(digits), 2, 64)
+		l.token = token{number, strconv.AppendUint(nil, n, 10)}
 	}
-	if err != nil && (base == 'x' || l.dialect == MySQL) {
+	if err != nil {
 		l.failf("%.40q is no binary value", digits)
 	}
 }
@@ -197,13 +201,15 @@ func (l *lexer) unescape(text, data []byte, i int) ([]byte, int) {
 // readDollarQuoted reads PostgreSQL's $tag$text$tag$, if that is what comes.
 func (l *lexer) readDollarQuoted() bool {
 	l.pos++
-	if l.skipWhile(isInWord); !l.at("$") {
+	l.skipWhile(isInWord)
+	if !l.at("$") {
 		l.pos = l.start
 		return false
 	}
 	l.pos++
-	text, closed := l.through(string(l.data[l.start:l.pos]))
-	if l.token = (token{quoted, text}); !closed {
+	text, closed := l.readUpTo(string(l.data[l.start:l.pos]))
+	l.token = token{quoted, text}
+	if !closed {
 		l.failf("a quote is never closed")
 	}
 	return true
@@ -226,6 +232,13 @@ func (l *lexer) take(keywords ...string) bool {
 		l.next()
 	}
 	return found
+}
+
+// takeAll moves past any run of the keywords.
+func (l *lexer) takeAll(keywords ...string) {
+	for l.is(keywords...) {
+		l.next()
+	}
 }
 
 func (l *lexer) takeSign(sign byte) bool {
@@ -263,7 +276,8 @@ func (l *lexer) skip() {
 		case ')', ']':
 			depth--
 		}
-		if l.next(); depth <= 0 {
+		l.next()
+		if depth <= 0 {
 			return
 		}
 	}

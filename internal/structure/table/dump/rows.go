@@ -15,8 +15,6 @@ import (
 )
 
 const (
-	// maxOmitted bounds the cells that rows leave out, which cost the file nothing.
-	maxOmitted = 100_000_000
 	maxColumns = 4096 // as in MySQL, which allows the most
 	maxNesting = 20   // of brackets and functions around a value
 )
@@ -27,55 +25,56 @@ type column struct {
 	declared            string // the first word of its type
 	fallback            token  // for a row that leaves it out
 	computed, generated bool   // the fallback, or every value, is an expression
-	counts              bool   // the fallback is the next whole number
+	autoIncrements      bool   // the fallback is the next whole number
 	greatest            int64
-	binary, filled      bool
+	isBinary, hasValue  bool
 }
 
 func (r *Reader) addColumn(t *source, name, declared string) *column {
 	c := &column{Column: &table.Column{Name: name}, declared: declared, fallback: token{kind: null}}
 	c.Kind, c.Storage = table.SQLType(declared)
-	c.counts = strings.HasSuffix(declared, "serial")
-	c.binary = r.dialect == MySQL && (strings.HasSuffix(declared, "blob") || strings.HasSuffix(declared, "binary") ||
-		declared == "geometry" || strings.HasSuffix(declared, "point") || strings.HasSuffix(declared, "polygon"))
-	if len(t.columns) == maxColumns || t.Column(name) != nil && t.Column(name).Name == name {
+	c.autoIncrements = strings.HasSuffix(declared, "serial")
+	hasSuffix := func(suffix string) bool { return strings.HasSuffix(declared, suffix) }
+	binaryTypes := []string{"blob", "binary", "geometry", "point", "polygon"}
+	c.isBinary = r.dialect == MySQL && slices.ContainsFunc(binaryTypes, hasSuffix)
+	if len(t.columns) == maxColumns || slices.ContainsFunc(t.columns, func(c *column) bool { return c.Name == name }) {
 		r.failf("%s has the column %q twice, or more than %d", t.Name, name, maxColumns)
 	}
 	t.columns, t.Columns, r.last = append(t.columns, c), append(t.Columns, c.Column), insert{}
 	return c
 }
 
-// settle leaves it to the values to bear a kind out, since SQLite holds any value in any column.
+// settle lets the values decide the kind, since SQLite holds any value in any column.
 func (c *column) settle(dialect string, imported bool) {
 	c.Loose = imported || c.Kind == schema.Date || c.Storage == schema.AsMoney
 	isStrict := dialect == postgres || dialect == MySQL
 	if c.Storage == schema.AsBoolean && dialect != postgres {
 		c.Kind, c.Storage = "", schema.AsOther
 	}
-	if c.filled && (c.Kind == schema.Number || c.Kind == schema.Date || c.Storage == schema.AsText && !isStrict) {
+	isNumberOrDate := c.Kind == schema.Number || c.Kind == schema.Date
+	mayHoldOthers := isNumberOrDate || c.Storage == schema.AsText && !isStrict
+	if c.hasValue && mayHoldOthers {
 		c.Kind = ""
 	}
 }
 
 // add appends a value to c, as the database would return it.
 func (r *Reader) add(c *column, v token) {
-	if c.filled = c.filled || v.kind != null; v.kind == null {
-		if c.counts {
-			c.greatest++
-			c.Add(strconv.FormatInt(c.greatest, 10))
-		} else {
-			c.AddNull()
+	c.hasValue = c.hasValue || v.kind != null
+	if c.autoIncrements {
+		if v.kind == null {
+			v = token{number, strconv.AppendInt(nil, c.greatest+1, 10)}
 		}
-		return
-	}
-	if c.counts {
 		n, _ := strconv.ParseInt(string(v.text), 10, 64)
 		c.greatest = max(c.greatest, n)
 	}
+	isTextInHex := r.dialect == MySQL && c.Kind == schema.Text
 	switch {
+	case v.kind == null:
+		c.AddNull()
 	case v.kind != number && r.dialect == MySQL && c.declared == "bit":
 		c.Add(new(big.Int).SetBytes(v.text[:min(len(v.text), 8)]).String())
-	case c.binary || v.kind == blob && (r.dialect != MySQL || c.Kind != schema.Text):
+	case c.isBinary || v.kind == blob && !isTextInHex:
 		c.Kind, c.Storage = schema.ID, schema.AsOther
 		c.Add(hex.EncodeToString(v.text))
 	case v.kind == number && r.dialect == sqlite && bytes.ContainsAny(v.text, ".e"): // it writes 0.1 with 20 digits
@@ -96,10 +95,11 @@ func (r *Reader) add(c *column, v token) {
 
 // omit gives c the value of a row that leaves it out.
 func (r *Reader) omit(c *column) {
-	if r.omitted += 1 + len(c.fallback.text); r.omitted > maxOmitted {
-		r.failf("the rows leave out more than %d cells", maxOmitted)
+	r.omitted += 1 + len(c.fallback.text)
+	if r.omitted > table.MaxOmitted {
+		r.failf("the rows leave out more than %d cells", table.MaxOmitted)
 	}
-	if (c.computed || c.generated) && !c.counts {
+	if (c.computed || c.generated) && !c.autoIncrements {
 		r.LeaveOut("the computed values of " + c.Name)
 		c.computed, c.fallback = false, token{kind: null}
 	}
@@ -116,13 +116,15 @@ func (r *Reader) value(depth int) (v token, ok bool) {
 		r.next()
 	case r.takeSign('-') || r.takeSign('+'):
 		sign := v.kind
-		if v, ok = r.value(depth + 1); sign == '-' {
+		v, ok = r.value(depth + 1)
+		if sign == '-' {
 			v.text = append([]byte{'-'}, v.text...)
 		}
 	case r.take("NULL"):
 		v = token{kind: null}
 	case r.take("TRUE", "FALSE", "INF"):
-		if v.text = bytes.ToLower(v.text); r.dialect == MySQL || r.dialect == sqlite {
+		v.text = bytes.ToLower(v.text)
+		if r.dialect == MySQL || r.dialect == sqlite {
 			v.text = []byte(map[string]string{"true": "1", "false": "0", "inf": "inf"}[string(v.text)])
 		}
 	case v.kind == word && v.text[0] == '_' || r.is("DATE", "TIMESTAMP"): // as in _binary 'a' and DATE '2024-01-31'
@@ -156,7 +158,7 @@ func (r *Reader) call(depth int) (v token, ok bool) {
 		args, ok = append(args, arg), ok && isPlain && !r.inItem()
 		r.skipItem()
 	}
-	if ok = r.takeSign(')') && ok; !ok {
+	if !r.takeSign(')') || !ok {
 		return token{kind: null}, false
 	}
 	switch code, err := strconv.Atoi(string(args[0].text)); {
@@ -187,7 +189,7 @@ func (r *Reader) unescapeAll(escaped []byte) (text []byte) {
 type insert struct {
 	head   []byte // the statement up to its rows
 	table  *source
-	listed []*column // with nil for one that the table's home lacks; empty if the statement lists none
+	listed []*column // with nil for one that the table's root lacks; empty if the statement lists none
 	row    []token
 }
 
@@ -196,19 +198,21 @@ func (r *Reader) into() insert {
 	p := r.path()
 	t, names := r.find(p), r.names()
 	if t == nil {
-		if t = r.newTable(p); names == nil && !t.dropped {
+		t = r.newTable(p)
+		if names == nil && !t.dropped {
 			r.failf("the rows of %s come without its definition or the names of its columns", p.name)
 		}
 		for _, name := range names {
 			r.addColumn(t, name, "")
 		}
 	}
-	if names == nil && t.parent != nil { // an heir has its parent's columns first
-		if names = t.names(); len(names) == 0 || t.Column(t.home().Columns[0].Name) == nil {
-			names = slices.Concat(t.home().names(), names)
+	if names == nil && t.parent != nil { // a table that inherits has its parent's columns first
+		names = t.names()
+		if len(names) == 0 || t.Column(t.root().Columns[0].Name) == nil {
+			names = slices.Concat(t.root().names(), names)
 		}
 	}
-	to, seen := insert{table: t.home()}, map[*table.Column]bool{}
+	to, seen := insert{table: t.root()}, map[*table.Column]bool{}
 	for _, name := range names {
 		switch c := to.table.Column(name); {
 		case c != nil && !seen[c]:
@@ -222,7 +226,7 @@ func (r *Reader) into() insert {
 	}
 	if key := to.table.Key; len(key) == 1 && r.dialect != postgres { // SQLite numbers such a key by itself
 		for _, c := range to.table.columns {
-			c.counts = c.counts || c.Name == key[0] && c.declared == "integer"
+			c.autoIncrements = c.autoIncrements || c.Name == key[0] && c.declared == "integer"
 		}
 	}
 	return to
@@ -230,14 +234,16 @@ func (r *Reader) into() insert {
 
 func (r *Reader) addRow(to *insert) {
 	t, columns := to.table, to.listed
-	if t.dropped && (t.Name == "sqlite_schema" || t.Name == "sqlite_master") && len(to.row) > 1 {
+	isCatalogue := t.dropped && (t.Name == "sqlite_schema" || t.Name == "sqlite_master")
+	if isCatalogue && len(to.row) > 1 {
 		r.addVirtual(string(to.row[1].text))
 	}
 	if t.dropped || r.options.Hides(t.Name) {
 		return
 	}
 	if columns == nil {
-		if columns = t.columns; len(to.row) != len(columns) {
+		columns = t.columns
+		if len(to.row) != len(columns) {
 			columns = slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return c.generated })
 		}
 	}
@@ -270,9 +276,11 @@ func (r *Reader) Columns(name string) []string {
 func (r *Reader) AddRow(name string, cells [][]byte) error {
 	r.last = insert{table: r.find(path{name: name}), row: r.last.row[:0]}
 	for _, cell := range cells {
-		if r.last.row = append(r.last.row, token{quoted, cell}); cell == nil {
-			r.last.row[len(r.last.row)-1].kind = null
+		v := token{quoted, cell}
+		if cell == nil {
+			v.kind = null
 		}
+		r.last.row = append(r.last.row, v)
 	}
 	r.addRow(&r.last)
 	return r.err
@@ -282,10 +290,10 @@ func (r *Reader) insert() {
 	if start := r.start; r.last.head != nil && bytes.HasPrefix(r.data[start:], r.last.head) {
 		r.pos = start + len(r.last.head)
 	} else {
-		for r.next(); r.take("OR", "REPLACE", "IGNORE", "DELAYED", "LOW_PRIORITY", "INTO"); {
-		}
+		r.takeAll("INSERT", "OR", "REPLACE", "IGNORE", "DELAYED", "LOW_PRIORITY", "INTO")
 		to := r.into()
-		for r.take("OVERRIDING") && r.take("SYSTEM", "USER") && r.take("VALUE") {
+		if r.take("OVERRIDING") {
+			r.takeAll("SYSTEM", "USER", "VALUE")
 		}
 		if !r.is("VALUES", "VALUE") {
 			r.failf("INSERT is read only with VALUES; load the dump into a database, and read that")
@@ -301,7 +309,8 @@ func (r *Reader) insert() {
 			if !ok {
 				v, ok = r.value(0)
 			}
-			if to.row = append(to.row, v); !ok {
+			to.row = append(to.row, v)
+			if !ok {
 				r.unexpected("a constant")
 			}
 		}
@@ -316,7 +325,8 @@ func (r *Reader) insert() {
 // copy reads the rows that follow PostgreSQL's COPY, if they are in the file.
 func (r *Reader) copy() {
 	verb := r.lexer
-	if r.next(); r.kind != '(' {
+	r.next()
+	if r.kind != '(' {
 		if to := r.into(); r.take("FROM") && r.take("STDIN") {
 			r.copyRows(&to)
 			return
@@ -324,7 +334,7 @@ func (r *Reader) copy() {
 	}
 	if r.err == nil {
 		r.lexer = verb
-		r.passOver(r.text)
+		r.noteSkipped(r.text)
 	}
 }
 
@@ -332,10 +342,11 @@ func (r *Reader) copyRows(to *insert) {
 	if r.kind != endOfStatement {
 		r.failf("COPY is read only without options, as pg_dump writes it")
 	}
-	for r.through("\n"); r.err == nil; {
+	for r.readUpTo("\n"); r.err == nil; {
 		r.start = r.pos
-		line, whole := r.through("\n")
-		if line = bytes.TrimSuffix(line, []byte{'\r'}); string(line) == `\.` {
+		line, whole := r.readUpTo("\n")
+		line = bytes.TrimSuffix(line, []byte{'\r'})
+		if string(line) == `\.` {
 			return
 		} else if !whole {
 			r.failf(`the rows of %s do not end with \.; is the file cut off?`, to.table.Name)

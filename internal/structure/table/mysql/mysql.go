@@ -16,24 +16,25 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
+	"folearn/internal/lists"
 	"folearn/internal/structure/table"
 	"folearn/internal/structure/table/dump"
+	"folearn/internal/structure/table/internal/sqlrows"
 )
 
-// Read returns the tables of the database at a mysql:// address, and that address
-// without its user, password and options. No error holds the password.
-func Read(ctx context.Context, address string, o table.Options) (db *table.Database, name string, err error) {
+// Read returns the tables of the database at a mysql:// address. Their File is that
+// address without its user, password and options. No error holds the password.
+func Read(ctx context.Context, address string, o table.Options) (*table.Database, error) {
 	config, err := parse(address)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	name = "mysql://" + config.Addr + "/" + config.DBName
+	name := "mysql://" + config.Addr + "/" + config.DBName
 	r := dump.NewReader(name, dump.MySQL, o)
 	if err := read(ctx, config, r, o); err != nil {
-		return nil, "", fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	db, err = r.Database()
-	return db, name, err
+	return r.Database()
 }
 
 // parse takes only the options that it knows, since others let a server ask for the client's files.
@@ -55,7 +56,8 @@ func parse(address string) (*mysql.Config, error) {
 	config.TLSConfig = cmp.Or(options.Get("tls"), "preferred")
 	config.Timeout, config.Logger = 15*time.Second, new(mysql.NopLogger)
 	options.Del("socket")
-	if options.Del("tls"); len(options) > 0 {
+	options.Del("tls")
+	if len(options) > 0 {
 		return nil, errors.New("a MySQL address takes only the options tls and socket")
 	}
 	return config, nil
@@ -75,7 +77,7 @@ func read(ctx context.Context, config *mysql.Config, r *dump.Reader, o table.Opt
 	}
 	defer func() { _ = tx.Rollback() }() // nothing was written
 	var names []string
-	err = each(ctx, tx, "SHOW FULL TABLES", func(row [][]byte) error {
+	err = sqlrows.Each(ctx, tx, "SHOW FULL TABLES", nil, func(row [][]byte) error {
 		if kind := strings.ToLower(string(row[1])); kind == "view" || kind == "sequence" {
 			r.LeaveOut("the " + kind + " " + string(row[0]))
 		} else {
@@ -105,31 +107,8 @@ func readTable(ctx context.Context, tx *sql.Tx, r *dump.Reader, name string) err
 	if columns == nil {
 		return fmt.Errorf("the server gives no definition of %s", name)
 	}
-	for i, column := range columns {
-		columns[i] = quote(column)
-	}
-	query := "SELECT " + strings.Join(columns, ", ") + " FROM " + quote(name)
-	return each(ctx, tx, query, func(row [][]byte) error { return r.AddRow(name, row) })
-}
-
-// each passes the rows of a query to visit as text, with nil for NULL.
-func each(ctx context.Context, tx *sql.Tx, query string, visit func(row [][]byte) error) error {
-	rows, err := tx.QueryContext(ctx, query)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	names, err := rows.Columns()
-	row, pointers := make([][]byte, len(names)), make([]any, len(names))
-	for i := range row {
-		pointers[i] = &row[i]
-	}
-	for err == nil && rows.Next() {
-		if err = rows.Scan(pointers...); err == nil {
-			err = visit(row)
-		}
-	}
-	return cmp.Or(err, rows.Err())
+	query := "SELECT " + strings.Join(lists.Map(columns, quote), ", ") + " FROM " + quote(name)
+	return sqlrows.Each(ctx, tx, query, nil, func(row [][]byte) error { return r.AddRow(name, row) })
 }
 
 func quote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }

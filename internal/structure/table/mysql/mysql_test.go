@@ -56,13 +56,14 @@ func TestRead(t *testing.T) {
 		CREATE TABLE secret (text text); CREATE VIEW v AS SELECT 1;
 		INSERT INTO ´a b´ (´key´, flags, day) VALUES ('é\\', 65, '2024-01-31'), ('', NULL, '0000-00-00');
 		INSERT INTO sale VALUES (2, 1.5); INSERT INTO secret VALUES ('x')`, "´", "`"))
-	db, name, err := mysql.Read(t.Context(), "mysql://ann:horse@/shop?socket="+socket,
+	db, err := mysql.Read(t.Context(), "mysql://ann:horse@/shop?socket="+socket,
 		table.Options{Ignore: []string{"secret"}})
 	const want = "a b: id [1|2]; key text [é\\|]; flags [65|NULL]; day [2024-01-31|NULL]; twice [130|NULL]\n" +
 		"sale: buyer [2]; total [1.50]\nsecret: "
 	if got := tabletest.Show(db, err); got != want {
 		t.Fatalf(" got %s\nwant %s", got, want)
 	}
+	name := db.Tables[0].File
 	keys := fmt.Sprint(db.Tables[0].Key, db.Tables[1].References[0].Table, db.Notes)
 	if keys != "[id]a b["+name+": left out: the view v]" || strings.Contains(name, "horse") {
 		t.Errorf("got %s from %s", keys, name)
@@ -78,7 +79,7 @@ func TestFaultyAddressesKeepTheirPasswords(t *testing.T) {
 		"mysql://ann:horse@h/db" + socket + "&allowAllFiles=true": "only the options tls and socket",
 		"mysql://ann:horse@h/db" + socket:                         "dial unix",
 	} {
-		_, _, err := mysql.Read(t.Context(), address, table.Options{})
+		_, err := mysql.Read(t.Context(), address, table.Options{})
 		if message := fmt.Sprint(err); !strings.Contains(message, want) || strings.Contains(message, "horse") {
 			t.Errorf("%s: %v", address, err)
 		}

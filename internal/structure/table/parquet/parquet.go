@@ -44,8 +44,8 @@ func Read(db *table.Database, data []byte, name, file string) (err error) {
 			err = fmt.Errorf("%s: the Parquet file is damaged: %v", file, fault)
 		}
 	}()
-	f, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)), parquet.SkipPageIndex(true),
-		parquet.SkipBloomFilters(true))
+	f, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)),
+		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
 		return fmt.Errorf("%s: not a whole Parquet file: %w", file, err)
 	}
@@ -67,7 +67,8 @@ func Read(db *table.Database, data []byte, name, file string) (err error) {
 		if err := readColumn(c, leaf, &room); err != nil {
 			return fmt.Errorf("%s: column %s: %w", file, c.Name, err)
 		}
-		if t.Columns = append(t.Columns, c); c.Len() != t.Len() {
+		t.Columns = append(t.Columns, c)
+		if c.Len() != t.Len() {
 			return fmt.Errorf("%s: column %s has %d rows, and %s has %d", file, c.Name, c.Len(), t.Columns[0].Name, t.Len())
 		}
 	}
@@ -118,31 +119,29 @@ func readColumn(c *table.Column, leaf *parquet.Column, room *int64) error {
 	if strings.HasPrefix(c.Name, "__index_level_") { // a data frame's row labels
 		c.Kind = schema.ID
 	}
-	values := make([]parquet.Value, 1024)
+	write := parquet.ValueWriterFunc(func(values []parquet.Value) (int, error) {
+		for i, v := range values {
+			if v.IsNull() {
+				c.AddNull()
+			} else {
+				add(v)
+			}
+			cell, _ := c.Cell(c.Len() - 1)
+			*room -= int64(1 + len(cell))
+			if *room < 0 {
+				return i, files.ErrTooPacked
+			}
+		}
+		return len(values), nil
+	})
 	for {
 		page, err := pages.ReadPage()
 		if errors.Is(err, io.EOF) {
 			return nil
+		} else if err != nil {
+			return err
 		}
-		for reader := parquet.ValueReader(nil); err == nil; {
-			if reader == nil {
-				reader = page.Values()
-			}
-			var n int
-			n, err = reader.ReadValues(values)
-			for _, v := range values[:n] {
-				if v.IsNull() {
-					c.AddNull()
-				} else {
-					add(v)
-				}
-				cell, _ := c.Cell(c.Len() - 1)
-				if *room -= int64(1 + len(cell)); *room < 0 {
-					return files.ErrTooPacked
-				}
-			}
-		}
-		if !errors.Is(err, io.EOF) {
+		if _, err := parquet.CopyValues(write, page.Values()); err != nil {
 			return err
 		}
 		parquet.Release(page)

@@ -17,10 +17,7 @@ import (
 	"folearn/structure/schema"
 )
 
-// maxOmitted bounds the members that objects leave out, and the columns' names, which cost the file nothing.
-const maxOmitted = 100_000_000
-
-var errSparse = option.Errorf("the records leave out more than %d members; read the file {As tree}", maxOmitted)
+var errSparse = option.Errorf("the records leave out more than %d members; read the file {As tree}", table.MaxOmitted)
 
 // field is a key at one place in the records.
 type field struct {
@@ -44,15 +41,9 @@ type reader struct {
 func Read(db *table.Database, data []byte, name, file string) error {
 	r := &reader{in: jsontext.NewDecoder(bytes.NewBuffer(data)), file: file}
 	var err error
-	switch {
-	case r.in.PeekKind() == '[':
+	if isOneValue := r.in.PeekKind() == '[' || jsontext.Value(data).IsValid(); isOneValue && !isLoneRecord(data) {
 		err = r.readTables("")
-	case jsontext.Value(data).IsValid(): // just one value
-		if err = r.readTables(""); r.tables == nil && bytes.Count(data, []byte("{")) == 1 { // it is one record
-			r = &reader{in: jsontext.NewDecoder(bytes.NewBuffer(data)), file: file}
-			err = r.readRecords(name)
-		}
-	default:
+	} else {
 		err = r.readRecords(name)
 	}
 	if _, end := r.in.ReadToken(); err == nil && !errors.Is(end, io.EOF) {
@@ -76,6 +67,11 @@ func Read(db *table.Database, data []byte, name, file string) error {
 	return nil
 }
 
+// isLoneRecord reports whether data is an object that holds no other.
+func isLoneRecord(data []byte) bool {
+	return bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) && bytes.Count(data, []byte("{")) == 1
+}
+
 // readTables reads a value outside all records, and takes each array of objects in it for a table.
 func (r *reader) readTables(name string) error {
 	token, err := r.in.ReadToken()
@@ -88,7 +84,8 @@ func (r *reader) readTables(name string) error {
 	case kind == '{':
 		end = '}'
 	default:
-		if r.leftOut = append(r.leftOut, name); kind != '[' {
+		r.leftOut = append(r.leftOut, name)
+		if kind != '[' {
 			return nil
 		}
 	}
@@ -108,7 +105,8 @@ func (r *reader) readTables(name string) error {
 // readRecords reads objects up to the end of their array, or of the file.
 func (r *reader) readRecords(name string) error {
 	t, root := &table.Table{Name: name, File: r.file}, new(field)
-	for r.tables, r.rows = append(r.tables, t), 0; r.in.PeekKind() != ']' && r.in.PeekKind() != 0; r.rows++ {
+	r.tables = append(r.tables, t)
+	for r.rows = 0; r.in.PeekKind() != ']' && r.in.PeekKind() != 0; r.rows++ {
 		if r.in.PeekKind() != '{' {
 			return fmt.Errorf("record %d is no object", r.rows+1)
 		}
@@ -166,11 +164,13 @@ func (r *reader) addMembers(t *table.Table, object *field) error {
 		}
 		f := object.members[key.String()]
 		if f == nil {
-			if f = (&field{name: key.String()}); object.name != "" {
+			f = &field{name: key.String()}
+			object.members[f.name] = f
+			if object.name != "" {
 				f.name = object.name + "_" + f.name
 			}
-			if object.members[key.String()], r.omitted = f, r.omitted+len(object.name); r.omitted > maxOmitted {
-				return errSparse
+			if err := r.omit(len(object.name)); err != nil { // the file has that name once, and each column again
+				return err
 			}
 		}
 		if err := r.add(t, f); err != nil {
@@ -200,10 +200,17 @@ func (r *reader) addCell(t *table.Table, f *field, cell string, storage schema.S
 
 // pad gives c a NULL for each earlier record that lacks it.
 func (r *reader) pad(c *table.Column) error {
-	if r.omitted += r.rows - c.Len(); r.omitted > maxOmitted {
+	err := r.omit(r.rows - c.Len())
+	c.PadTo(r.rows)
+	return err
+}
+
+// omit counts what takes memory but costs the file nothing.
+func (r *reader) omit(size int) error {
+	r.omitted += size
+	if r.omitted > table.MaxOmitted {
 		return errSparse
 	}
-	c.PadTo(r.rows)
 	return nil
 }
 
@@ -211,7 +218,8 @@ func (r *reader) pad(c *table.Column) error {
 // member and hold no arrays, so that a table loses nothing of them.
 func AreFlat(head []byte, member string) bool {
 	in := jsontext.NewDecoder(bytes.NewBuffer(head))
-	arrays, deepest, found, values := 0, 0, -1, 0
+	var arrays, deepest, values int
+	found := -1 // within how many arrays
 	for token, err := in.ReadToken(); err == nil; token, err = in.ReadToken() {
 		_, length := in.StackIndex(in.StackDepth())
 		switch kind := token.Kind(); {
@@ -226,5 +234,6 @@ func AreFlat(head []byte, member string) bool {
 		}
 		deepest = max(deepest, arrays)
 	}
-	return found == deepest && (found == 1 || found == 0 && values > 1)
+	areLines := found == 0 && values > 1
+	return found == deepest && (found == 1 || areLines)
 }

@@ -18,9 +18,11 @@ import (
 	_ "modernc.org/sqlite" // registers the driver
 
 	"folearn/internal/files"
+	"folearn/internal/lists"
 	"folearn/internal/option"
 	"folearn/internal/structure/delimited"
 	"folearn/internal/structure/table"
+	"folearn/internal/structure/table/internal/sqlrows"
 	"folearn/structure"
 	"folearn/structure/schema"
 )
@@ -34,9 +36,9 @@ type reader struct {
 func Read(ctx context.Context, path, file string, o table.Options) (*table.Database, error) {
 	// Even a reader leaves files beside a database in WAL mode, and fails if it cannot.
 	// So one that nobody has open is read as immutable, and again if somebody came.
-	before := restingSince(path)
+	before := unchangedSince(path)
 	db, err := read(ctx, path, file, !before.IsZero(), o)
-	if !before.IsZero() && !restingSince(path).Equal(before) {
+	if !before.IsZero() && !unchangedSince(path).Equal(before) {
 		db, err = read(ctx, path, file, false, o)
 	}
 	if err != nil {
@@ -48,8 +50,8 @@ func Read(ctx context.Context, path, file string, o table.Options) (*table.Datab
 	return db, nil
 }
 
-// restingSince returns when a database in WAL mode was last changed, if it has no log. Otherwise it returns zero.
-func restingSince(path string) time.Time {
+// unchangedSince returns when a database in WAL mode was last changed, if it has no log. Otherwise it returns zero.
+func unchangedSince(path string) time.Time {
 	const versionAt, wal = 18, 2
 	path, _ = filepath.EvalSymlinks(path) // the log lies beside the real file
 	head, _ := files.Peek(path, versionAt+1)
@@ -94,7 +96,8 @@ func read(ctx context.Context, path, file string, immutable bool, o table.Option
 			leftOut = append(leftOut, "the "+kind+" "+t.Name)
 			continue
 		}
-		if db.Tables = append(db.Tables, t); o.Hides(t.Name) {
+		db.Tables = append(db.Tables, t)
+		if o.Hides(t.Name) {
 			continue
 		}
 		if err := r.readTable(t, row[1] == "0"); err != nil {
@@ -118,39 +121,11 @@ func (r reader) explain(table string, err error) error {
 
 // texts runs a query on the catalogue.
 func (r reader) texts(query string, args ...any) (all [][]string, err error) {
-	err = r.each(query, args, func(values []any) {
-		row := make([]string, len(values))
-		for i, value := range values {
-			if value != nil {
-				row[i] = fmt.Sprint(value)
-			}
-		}
-		all = append(all, row)
+	err = sqlrows.Each(r.ctx, r.tx, query, args, func(row []sql.NullString) error {
+		all = append(all, lists.Map(row, func(cell sql.NullString) string { return cell.String }))
+		return nil
 	})
 	return all, err
-}
-
-func (r reader) each(query string, args []any, visit func(values []any)) error {
-	rows, err := r.tx.QueryContext(r.ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	names, err := rows.Columns()
-	if err != nil {
-		return err
-	}
-	values, pointers := make([]any, len(names)), make([]any, len(names))
-	for i := range values {
-		pointers[i] = &values[i]
-	}
-	for rows.Next() {
-		if err := rows.Scan(pointers...); err != nil {
-			return err
-		}
-		visit(values)
-	}
-	return rows.Err()
 }
 
 func (r reader) readTable(t *table.Table, hasRowID bool) error {
@@ -177,14 +152,14 @@ func (r reader) readTable(t *table.Table, hasRowID bool) error {
 		t.RowID = []*table.Column{{Name: names[0]}}
 		columns = append(columns, &column{Column: t.RowID[0]})
 	}
-	var selected []string
-	for _, c := range columns {
-		selected = append(selected, "+"+quote(c.Name)) // the plus keeps the driver from rewriting dates
-	}
-	err = r.each("SELECT "+strings.Join(selected, ", ")+" FROM "+quote(t.Name)+" NOT INDEXED", nil, func(values []any) {
+	// The plus keeps the driver from rewriting dates.
+	selected := lists.Map(columns, func(c *column) string { return "+" + quote(c.Name) })
+	query := "SELECT " + strings.Join(selected, ", ") + " FROM " + quote(t.Name) + " NOT INDEXED"
+	err = sqlrows.Each(r.ctx, r.tx, query, nil, func(values []any) error {
 		for i, c := range columns {
 			c.add(values[i])
 		}
+		return nil
 	})
 	for _, c := range columns {
 		c.settle(imported)
@@ -199,17 +174,15 @@ func (r reader) readKeys(t *table.Table) error {
 	if err != nil {
 		return err
 	}
-	t.Key = slices.Concat(key...)
-	if len(key) == 0 {
-		t.Key = nil
-	}
+	t.Key = lists.Map(key, func(row []string) string { return row[0] })
 	parts, err := r.texts(`SELECT seq, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY id, seq`, t.Name)
 	for _, part := range parts {
 		if part[0] == "0" {
 			t.References = append(t.References, &schema.Reference{Table: part[1]})
 		}
 		last := t.References[len(t.References)-1]
-		if last.Columns = append(last.Columns, part[2]); part[3] != "" {
+		last.Columns = append(last.Columns, part[2])
+		if part[3] != "" {
 			last.To = append(last.To, part[3])
 		}
 	}

@@ -1,13 +1,13 @@
 package xlsx
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"time"
 
+	"folearn/internal/lists"
+	"folearn/internal/structure/cells"
 	"folearn/internal/structure/delimited"
 	"folearn/internal/structure/lines"
 	"folearn/internal/structure/table"
@@ -18,182 +18,186 @@ import (
 const (
 	maxColumns = 16384 // as in Excel
 	sampleRows = 300
-	// maxPadding bounds the empty cells within tables, which cost the file nothing.
-	maxPadding = 100_000_000
 )
 
-type row struct {
-	number int
-	cells  [][]byte // without empty ones at the end
-	typed  []bool   // which of them are numbers or dates
-}
+var errPadding = fmt.Errorf("the tables have more than %d empty cells; is there a stray cell far to the right?",
+	table.MaxOmitted)
 
-// sheetReader holds back the first rows until it knows where the table lies.
-type sheetReader struct {
+// sheet holds all cells before it looks for the table, since a sheet lists its merged cells last.
+type sheet struct {
 	*workbook
-	db          *table.Database
-	name, where string
-	options     table.Options
-	held        []row
-	sheet       *table.Sheet
+	cells      cells.List // row after row, each up to its last value
+	rows       []row      // that are not empty
+	merges     []merge
+	filled     map[place]int // the cells whose values are merged down into others
+	uncomputed int           // formulas without a value
+
 	left, right int // the table's columns
-	top         int // the number of its first row
-	merges      merges
-	uncomputed  int // formulas without a value
-
-	cells [][]byte // of the row in hand
-	typed []bool
-	text  []byte
+	text        []byte
 }
 
-// readSheet reads a sheet again if its table has merged cells, since a sheet lists those last.
+type row struct {
+	number       int
+	start, width int // among the sheet's cells
+	first        int // the first column with a value
+}
+
 func (w *workbook) readSheet(db *table.Database, part sheetPart, where string, o table.Options) error {
-	tables, notes := len(db.Tables), len(db.Notes)
-	s := &sheetReader{workbook: w, db: db, name: part.name, where: where, options: o}
-	again := *s
-	found, err := s.readRows(part.part)
-	if found = slices.DeleteFunc(found, func(m merge) bool { return m.top < s.top }); err == nil && len(found) > 0 {
-		db.Tables, db.Notes, again.merges = db.Tables[:tables], db.Notes[:notes], newMerges(found)
-		_, err = again.readRows(part.part)
-	}
-	return err
-}
-
-func (s *sheetReader) readRows(part string) (found []merge, err error) {
-	number := 0
-	err = s.each(part, []string{"row", "mergeCell"}, func(in *xmlscan.Scanner) error {
+	s, number := &sheet{workbook: w}, 0
+	err := w.each(part.part, []string{"row", "mergeCell"}, func(in *xmlscan.Scanner) error {
 		if string(in.Name.Local()) != "row" {
-			found = append(found, parseMerge(in.Attr("ref")))
+			s.merges = append(s.merges, parseMerge(in.Attr("ref")))
 			return nil
 		}
+		number++
 		if n, ok := lines.Natural(in.Attr("r")); ok {
 			number = n
-		} else {
-			number++
 		}
-		if err := s.readRow(in); err != nil || len(s.cells) == 0 {
-			return err
-		}
-		r, size := s.merges.fill(row{number, s.cells, s.typed})
-		return cmp.Or(s.spend(size), s.add(r))
+		return s.readRow(in, number)
 	})
-	if err == nil && s.sheet == nil && len(s.held) > 0 {
-		err = s.start()
+	if err == nil && len(s.rows) > 0 {
+		err = s.addTable(db, part.name, where, o)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s:%d: %w", s.where, number, err)
-	}
-	if s.sheet != nil {
-		s.sheet.End()
+		return fmt.Errorf("%s:%d: %w", where, number, err)
 	}
 	if s.uncomputed > 0 {
-		s.db.Notes = append(s.db.Notes,
-			fmt.Sprintf("%s: formulas without a stored value are read as empty: %d; save the workbook from a "+
-				"spreadsheet program", s.where, s.uncomputed))
-	}
-	return found, nil
-}
-
-func (s *sheetReader) add(r row) error {
-	if s.sheet == nil {
-		s.cells, s.typed, s.text = nil, nil, nil // r keeps them
-		if s.held = append(s.held, r); len(s.held) < sampleRows {
-			return nil
-		}
-		return s.start()
-	}
-	if len(r.cells) > s.right || firstFilled(r.cells) < s.left {
-		return fmt.Errorf("row %d has a cell outside the table's columns", r.number)
-	}
-	s.padding += s.right - s.left
-	for _, cell := range r.cells {
-		s.padding -= min(len(cell), 1)
-	}
-	if s.padding > maxPadding {
-		return fmt.Errorf("the tables have more than %d empty cells; is there a stray cell far to the right?", maxPadding)
-	}
-	s.sheet.Add(r.cells[s.left:], r.typed[min(s.left, len(r.typed)):], r.number)
-	return nil
-}
-
-func firstFilled(cells [][]byte) int {
-	return slices.IndexFunc(cells, func(cell []byte) bool { return len(cell) > 0 })
-}
-
-// start finds the table among the rows held back, and passes them on.
-func (s *sheetReader) start() error {
-	s.bound(s.held)
-	var texts [][]string
-	var held []int // for each of texts, how many held rows lie above it
-	for i, r := range s.held {
-		if i > 0 && r.number > s.held[i-1].number+1 {
-			texts, held = append(texts, nil), append(held, i)
-		}
-		texts, held = append(texts, s.texts(r)), append(held, i)
-	}
-	rows := s.held[held[delimited.Titles(texts, s.right-s.left)]:]
-	s.bound(rows)
-	s.top, rows = rows[0].number, s.merges.joinHeader(rows)
-	texts = nil
-	for _, r := range rows {
-		texts = append(texts, s.texts(r))
-	}
-	s.sheet = s.db.NewSheet(s.name, s.where, s.right-s.left, texts, s.options)
-	for _, r := range rows {
-		if err := s.add(r); err != nil {
-			return err
-		}
+		db.Notef("%s: formulas without a stored value are read as empty: %d; "+
+			"save the workbook from a spreadsheet program", where, s.uncomputed)
 	}
 	return nil
 }
 
-func (s *sheetReader) bound(rows []row) {
-	s.left, s.right = maxColumns, 0
-	for _, r := range rows {
-		s.left, s.right = min(s.left, firstFilled(r.cells)), max(s.right, len(r.cells))
-	}
-}
-
-func (s *sheetReader) texts(r row) []string {
-	texts := make([]string, s.right-s.left)
-	for i, cell := range r.cells[s.left:] {
-		texts[i] = string(cell)
-	}
-	return texts
-}
-
-func (s *sheetReader) readRow(in *xmlscan.Scanner) error {
-	s.cells, s.typed, s.text = s.cells[:0], s.typed[:0], s.text[:0]
+func (s *sheet) readRow(in *xmlscan.Scanner, number int) error {
+	r := row{number: number, start: s.cells.Len(), first: maxColumns}
 	for depth, column := in.Depth(), -1; in.Within(depth); {
 		if in.Kind != xmlscan.Start || string(in.Name.Local()) != "c" {
 			continue
 		}
-		if column = max(column+1, columnOf(in.Attr("r"))); column >= maxColumns {
+		column = max(column+1, columnOf(in.Attr("r")))
+		if column >= maxColumns {
 			return fmt.Errorf("the row has more than %d columns", maxColumns)
 		}
-		kind, start := string(in.Attr("t")), len(s.text)
-		style, _ := lines.Natural(in.Attr("s"))
-		var hasFormula bool
-		s.text, hasFormula = appendContent(s.text, in)
-		isNumber := kind == "" || kind == "n"
-		if hasFormula && s.stale && isNumber && string(s.text[start:]) == "0" { // as XlsxWriter leaves them
-			s.text = s.text[:start]
-		}
-		if len(s.text) == start {
-			if hasFormula && kind != "str" {
-				s.uncomputed++
-			}
-			continue
-		}
-		var err error
-		if s.text, err = s.appendValue(s.text[:start], s.text[start:], kind, style); err != nil {
+		typed, err := s.readCell(in)
+		if err != nil {
 			return err
 		}
-		if len(s.text) > start {
-			s.cells = append(append(s.cells, make([][]byte, column-len(s.cells))...), s.text[start:])
-			s.typed = append(append(s.typed, make([]bool, column-len(s.typed))...), isNumber)
+		if len(s.text) == 0 {
+			continue
 		}
+		for range column - r.width {
+			s.cells.Add("")
+		}
+		if typed {
+			s.cells.AddTyped(string(s.text))
+		} else {
+			s.cells.AddBytes(s.text)
+		}
+		r.first, r.width = min(r.first, column), column+1
+		s.values++
 	}
+	if r.width > 0 {
+		s.rows = append(s.rows, r)
+	}
+	return s.addRoom(r.width)
+}
+
+// addRoom counts cells, whether they have values or not.
+func (w *workbook) addRoom(cells int) error {
+	w.allCells += cells
+	if w.allCells-w.values > table.MaxOmitted {
+		return errPadding
+	}
+	return nil
+}
+
+// readCell sets s.text, and reports whether that is a number or a date.
+func (s *sheet) readCell(in *xmlscan.Scanner) (typed bool, err error) {
+	kind := string(in.Attr("t"))
+	style, _ := lines.Natural(in.Attr("s"))
+	stored, hasFormula := appendContent(s.text[:0], in)
+	typed, s.text = kind == "" || kind == "n", stored[:0]
+	isPlaceholder := hasFormula && s.isStale && typed && string(stored) == "0" // as XlsxWriter leaves them
+	if len(stored) > 0 && !isPlaceholder {
+		s.text, err = s.appendValue(s.text, stored, kind, style)
+	} else if hasFormula && kind != "str" {
+		s.uncomputed++
+	}
+	return typed, err
+}
+
+func (s *sheet) cell(r row, column int) (text string, typed bool) {
+	i, isFilled := s.filled[place{r.number, column}]
+	if !isFilled && column >= r.width {
+		return "", false
+	} else if !isFilled {
+		i = r.start + column
+	}
+	text, _ = s.cells.Cell(i)
+	return text, s.cells.IsTyped(i)
+}
+
+// texts returns the cells of a row that lie within the table's columns.
+func (s *sheet) texts(r row) []string {
+	texts := make([]string, s.right-s.left)
+	for i := range texts {
+		texts[i], _ = s.cell(r, s.left+i)
+	}
+	return texts
+}
+
+// fitColumns makes the table just wide enough for the rows.
+func (s *sheet) fitColumns(rows []row) {
+	s.left, s.right = maxColumns, 0
+	for _, r := range rows {
+		s.left, s.right = min(s.left, r.first), max(s.right, r.width)
+	}
+}
+
+// titles returns how many of the rows stand above the table.
+func (s *sheet) titles() int {
+	sample := s.rows[:min(len(s.rows), sampleRows)]
+	s.fitColumns(sample)
+	var texts [][]string
+	var above []int // for each of texts, how many of the rows lie above it
+	for i, r := range sample {
+		if i > 0 && r.number > sample[i-1].number+1 {
+			texts, above = append(texts, nil), append(above, i)
+		}
+		texts, above = append(texts, s.texts(r)), append(above, i)
+	}
+	n := above[delimited.Titles(texts, s.right-s.left)]
+	if n > 0 && sample[n-1].first < sample[n-1].width-1 && s.joinedHeader(sample[n-1:]) != nil {
+		n-- // the upper row of a header fills few cells too, but more than one
+	}
+	return n
+}
+
+func (s *sheet) addTable(db *table.Database, name, where string, o table.Options) error {
+	if err := s.fillDown(); err != nil {
+		return err
+	}
+	rows := s.rows[s.titles():]
+	s.fitColumns(rows)
+	width := s.right - s.left
+	if err := s.addRoom(len(rows)*width - s.cells.Len()); err != nil {
+		return err
+	}
+	sample := lists.Map(rows[:min(len(rows), sampleRows)], s.texts)
+	if header := s.joinedHeader(rows); header != nil && o.Header != delimited.NoHeader {
+		rows, sample = rows[1:], sample[1:]
+		sample[0], o.Header = header, delimited.WithHeader
+	}
+	out := db.NewSheet(name, where, width, sample, o)
+	texts, typed := make([][]byte, width), make([]bool, width)
+	for _, r := range rows {
+		for i := range width {
+			text, isTyped := s.cell(r, s.left+i)
+			texts[i], typed[i] = append(texts[i][:0], text...), isTyped
+		}
+		out.Add(texts, typed, r.number)
+	}
+	out.End()
 	return nil
 }
 
@@ -239,8 +243,9 @@ func (w *workbook) appendValue(text, stored []byte, kind string, style int) ([]b
 // date returns the date that a number stands for in a style, if it does.
 func (w *workbook) date(number float64, style int) (string, bool) {
 	const march1900, lastDay = 61, 2958465
-	if style >= len(w.shows) || w.shows[style] == aNumber || w.shows[style] == days && number < march1900 ||
-		math.Abs(number) >= lastDay+1 {
+	shows := w.shows[style]
+	showsDate := shows == aDate || shows == days && number >= march1900
+	if !showsDate || math.Abs(number) >= lastDay+1 {
 		return "", false
 	}
 	epoch := 25569.0 // the number of 1 January 1970

@@ -32,10 +32,11 @@ type workbook struct {
 	parts    map[string]*zip.File // by their names in lower case
 	room     int64                // how many more bytes may be unpacked
 	shared   cells.List           // the texts that cells refer to
-	shows    []shown              // by style
-	stale    bool                 // its formulas are yet to be computed
-	padding  int                  // the empty cells within tables so far
+	shows    map[int]shown        // by style
+	isStale  bool                 // its formulas are yet to be computed
 	from1904 bool                 // days count from then, and not from 1900
+
+	allCells, values int // in the tables so far
 }
 
 // Read adds the sheets of a workbook to db. A lone sheet that still has a name such
@@ -45,7 +46,8 @@ func Read(db *table.Database, data []byte, name, file string, o table.Options) e
 	if err != nil {
 		return fmt.Errorf("%s: not an xlsx workbook; if it is an old .xls or has a password, save it again without", file)
 	}
-	w, before := &workbook{parts: map[string]*zip.File{}, room: files.MaxUnpacked(int64(len(data)))}, len(db.Tables)
+	w := &workbook{parts: map[string]*zip.File{}, shows: map[int]shown{}, room: files.MaxUnpacked(int64(len(data)))}
+	before := len(db.Tables)
 	for _, part := range archive.File {
 		w.parts[strings.ToLower(strings.ReplaceAll(part.Name, `\`, "/"))] = part
 	}
@@ -70,12 +72,15 @@ func Read(db *table.Database, data []byte, name, file string, o table.Options) e
 	if len(added) == 0 {
 		return fmt.Errorf("%s: the workbook holds no table", file)
 	}
-	stem := strings.ToLower(strings.TrimRight(added[0].Name, " 0123456789"))
-	if len(added) == 1 && slices.Contains([]string{"sheet", "tabelle", "feuil", "hoja", "foglio", "blad"}, stem) &&
-		!strings.HasPrefix(o.Target, added[0].Name+".") {
+	if len(added) == 1 && isDefaultName(added[0].Name) && !strings.HasPrefix(o.Target, added[0].Name+".") {
 		added[0].Name = name
 	}
 	return nil
+}
+
+func isDefaultName(sheet string) bool {
+	stem := strings.ToLower(strings.TrimRight(sheet, " 0123456789"))
+	return slices.Contains([]string{"sheet", "tabelle", "feuil", "hoja", "foglio", "blad"}, stem)
 }
 
 // withoutProse drops the sheets that hold only lines of words beside real tables.
@@ -87,17 +92,15 @@ func withoutProse(db *table.Database, sheets []*table.Table) []*table.Table {
 		if len(t.Columns) != 1 {
 			return false
 		}
-		text := t.Columns[0].Name
-		for row := range t.Len() {
+		const sample = 21
+		rows, blanks := min(t.Len(), sample), strings.Count(t.Columns[0].Name, " ")
+		for row := range rows {
 			cell, _ := t.Columns[0].Cell(row)
-			text += cell[:min(len(cell), 1000)]
-			if row == 20 {
-				break
-			}
+			blanks += strings.Count(cell, " ")
 		}
-		prose := strings.Count(text, " ") > min(t.Len(), 21)+1
+		prose := blanks > rows+1
 		if prose {
-			db.Notes = append(db.Notes, t.File+" holds text and no table, and is left out")
+			db.Notef("%s holds text and no table, and is left out", t.File)
 		}
 		return prose
 	})
@@ -159,7 +162,7 @@ func (w *workbook) open() ([]sheetPart, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.from1904, w.stale = book.Properties.From1904, book.Calculation.OnLoad
+	w.from1904, w.isStale = book.Properties.From1904, book.Calculation.OnLoad
 	parts := map[string]string{}
 	for _, link := range links {
 		switch link.Type {
@@ -254,17 +257,15 @@ func (w *workbook) readStyles(part string) error {
 		Cells   []format `xml:"cellXfs>xf"`
 	}
 	err := w.decode(part, &styles)
-	custom := map[int]shown{}
-	for _, f := range styles.Formats {
-		custom[f.ID] = shownBy(f.Code)
+	byID := map[int]shown{}
+	for _, id := range []int{14, 15, 16, 17, 22, 27, 28, 29, 30, 31, 50, 51, 52, 53, 54, 55, 56, 57, 58} {
+		byID[id] = aDate // a built-in format, Western or East Asian
 	}
-	for _, cell := range styles.Cells {
-		shows, ok := custom[cell.ID]
-		id := cell.ID // the built-in formats that show a date, Western and East Asian
-		if !ok && (14 <= id && id <= 17 || id == 22 || 27 <= id && id <= 31 || 50 <= id && id <= 58) {
-			shows = aDate
-		}
-		w.shows = append(w.shows, shows)
+	for _, f := range styles.Formats {
+		byID[f.ID] = shownBy(f.Code)
+	}
+	for style, cell := range styles.Cells {
+		w.shows[style] = byID[cell.ID]
 	}
 	return err
 }
@@ -290,9 +291,10 @@ func shownBy(code string) shown {
 			i += 1 + strings.IndexByte(code[i+1:]+`"`, '"')
 		case '[':
 			inside, _, _ := strings.Cut(code[i+1:], "]")
-			if i += 1 + len(inside); strings.Trim(inside, "hms") == "" {
+			if strings.Trim(inside, "hms") == "" {
 				return aNumber // elapsed time
 			}
+			i += 1 + len(inside)
 		default:
 			letters = append(letters, code[i])
 		}
@@ -317,7 +319,8 @@ func appendContent(text []byte, in *xmlscan.Scanner) (_ []byte, hasFormula bool)
 		case xmlscan.Start:
 			name := in.Name.Local()
 			hasFormula = hasFormula || string(name) == "f"
-			if inText = string(name) == "t" || string(name) == "v"; string(name) == "rPh" {
+			inText = string(name) == "t" || string(name) == "v"
+			if string(name) == "rPh" {
 				in.Skip()
 			}
 		case xmlscan.Text:

@@ -19,9 +19,9 @@ func Show(db *table.Database, err error) string {
 		for _, c := range t.Columns {
 			cells := make([]string, c.Len())
 			for row := range cells {
-				var ok bool
-				if cells[row], ok = c.Cell(row); !ok {
-					cells[row] = "NULL"
+				cells[row] = "NULL"
+				if cell, ok := c.Cell(row); ok {
+					cells[row] = cell
 				}
 			}
 			columns = append(columns, strings.TrimSpace(c.Name+" "+string(c.Kind))+" ["+strings.Join(cells, "|")+"]")

@@ -17,16 +17,23 @@ import (
 	"folearn/internal/structure/table/xlsx"
 )
 
-// readBinaryTables adds the tables of a workbook or a Parquet file to db.
-func readBinaryTables(db *table.Database, formatName, path string, o table.Options) error {
+// readWithLibrary reads the formats of tables that a build for the browser leaves out.
+func readWithLibrary(ctx context.Context, formatName, path string, o table.Options) (*table.Database, error) {
+	switch formatName {
+	case "mysql":
+		return mysql.Read(ctx, path, o)
+	case "sqlite":
+		return readSQLite(ctx, path, o)
+	}
+	db := &table.Database{Source: formatName}
 	data, err := files.ReadBinary(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if formatName == "xlsx" {
-		return xlsx.Read(db, data, tableName(path), files.Name(path), o)
+		return db, xlsx.Read(db, data, tableName(path), files.Name(path), o)
 	}
-	return parquet.Read(db, data, tableName(path), files.Name(path))
+	return db, parquet.Read(db, data, tableName(path), files.Name(path))
 }
 
 // readSQLite first copies a database that is compressed or comes through a pipe to a file.
@@ -53,8 +60,4 @@ func readSQLite(ctx context.Context, path string, o table.Options) (*table.Datab
 		return nil, files.Plain(path, err)
 	}
 	return sqlite.Read(ctx, copied, files.Name(path), o)
-}
-
-func readMySQL(ctx context.Context, address string, o table.Options) (*table.Database, string, error) {
-	return mysql.Read(ctx, address, o)
 }

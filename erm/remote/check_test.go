@@ -11,7 +11,7 @@ import (
 )
 
 // On a long chain the surroundings end, and a formula that goes further must not be scored on them.
-func TestVouch(t *testing.T) {
+func TestFormulaBeyondTheFetchedRows(t *testing.T) {
 	server := pgtest.Start(t)
 	server.Exec(t,
 		`CREATE TABLE link (id numeric PRIMARY KEY, next numeric, label boolean, ballast text DEFAULT repeat('x', 1000));
