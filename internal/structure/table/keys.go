@@ -114,8 +114,8 @@ func (d *describer) takeFirstAsID(c *field) (isKey bool) {
 		c.Kind = schema.ID
 	}
 	if !isCounterName(c.Name) && !NamesTable(c.Name, c.table.Name) || c.table.data.noHeader {
-		d.Notef("%s of %s looks like an id, so formulas do not use it; a file for {Schema} can say otherwise",
-			c.Name, c.table.Name)
+		d.Notef(option.Spell("%s of %s looks like an id, so formulas do not use it; "+
+			"a file for {Schema} can say otherwise"), c.Name, c.table.Name)
 	}
 	return isKey
 }
@@ -238,8 +238,8 @@ func (d *describer) markIDs() error {
 		}
 	}
 	if unused != nil && d.options.Target != "" && d.options.Training == nil {
-		d.Notef("these look like ids, so formulas do not use them: %s; in a file for {Schema}, `text %s` says otherwise",
-			abridged(unused), unused[0])
+		d.Notef(option.Spell("these look like ids, so formulas do not use them: %s; "+
+			"in a file for {Schema}, `text %s` says otherwise"), abridged(unused), unused[0])
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"folearn/internal/lists"
+	"folearn/internal/option"
 	"folearn/structure/schema"
 )
 
@@ -182,7 +183,8 @@ func (d *describer) chooseParent(c *field, fits []*draft) *draft {
 		return unjoined[0]
 	case len(others) > 0:
 		names, from := lists.Map(others, draftName), schema.List(t.Name, c.Name)
-		d.Notef("%s of %s may refer to %s; if so, put a line such as `reference %s -> %s` in a file for {Schema}",
+		d.Notef(option.Spell("%s of %s may refer to %s; "+
+			"if so, put a line such as `reference %s -> %s` in a file for {Schema}"),
 			c.Name, t.Name, strings.Join(names, " or "), from, schema.Quote(names[0]))
 	}
 	return nil

@@ -80,7 +80,7 @@ func (d *describer) checkBrokenKey(t *draft) error {
 		return option.Errorf("%s, so %s of %s cannot refer to one row; correct the row, or {Ignore %s.%s}",
 			cause, c.Name, c.table.Name, c.table.Name, c.Name)
 	}
-	d.Notef("%s, so that column is no key; a file for {Schema} can name keys and references", cause)
+	d.Notef(option.Spell("%s, so that column is no key; a file for {Schema} can name keys and references"), cause)
 	return nil
 }
 

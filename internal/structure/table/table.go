@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"folearn/internal/lists"
-	"folearn/internal/option"
 	"folearn/structure/schema"
 )
 
@@ -37,9 +36,9 @@ type Database struct {
 	Notes   []string
 }
 
-// Notef adds a note. The format may name an option in braces, as in {Schema}.
+// Notef adds a note.
 func (db *Database) Notef(format string, args ...any) {
-	db.Notes = append(db.Notes, fmt.Sprintf(option.Spell(format), args...))
+	db.Notes = append(db.Notes, fmt.Sprintf(format, args...))
 }
 
 // LeaveOut notes the parts of a source that are not read, if there are any.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"folearn/internal/lists"
+	"folearn/internal/option"
 	"folearn/structure/schema"
 )
 
@@ -33,13 +34,13 @@ func (d *describer) noteUnreached() {
 		if line == "" {
 			unexplained = append(unexplained, names...)
 		} else {
-			d.Notef("no join reaches %s; in a file for {Schema}, `%s` would make one", abridged(names), line)
+			d.Notef(option.Spell("no join reaches %s; in a file for {Schema}, `%s` would make one"), abridged(names), line)
 		}
 	}
 	if unexplained != nil {
 		from, to := schema.Quote(unexplained[0]), schema.Quote(cmp.Or(d.targetTable, main[0]).Name)
-		d.Notef("no join reaches %s; in a file for {Schema}, a line such as `reference %s(COLUMN) -> %s(COLUMN)` makes one",
-			abridged(unexplained), from, to)
+		d.Notef(option.Spell("no join reaches %s; in a file for {Schema}, "+
+			"a line such as `reference %s(COLUMN) -> %s(COLUMN)` makes one"), abridged(unexplained), from, to)
 	}
 }
 
