@@ -165,8 +165,8 @@ func (f DateForms) With(date string) DateForms {
 		return f
 	}
 	hasUsualClock := len(date) >= minute && date[minute-3] == ':' && date[day] != '+' && date[day] != '-'
-	hasRareParts := strings.IndexByte(date, '-') != len("2001") || strings.ContainsAny(date, ",B") || strings.Count(date, ":") > 3
-	if f == RareDates || !hasUsualClock || hasRareParts {
+	hasRareParts := strings.ContainsAny(date, ",B") || strings.Count(date, ":") > 3
+	if f == RareDates || !hasUsualClock || date[4] != '-' || hasRareParts {
 		return RareDates
 	}
 	return ""

@@ -70,7 +70,8 @@ func (r *Reader) newTable(p path) *source {
 // isInternal reports whether a table is SQLite's own, or lies behind a virtual one.
 func (r *Reader) isInternal(name string) bool {
 	i := strings.LastIndexByte(name, '_')
-	isShadow := i > 0 && slices.Contains(r.virtual, name[:i]) && slices.Contains(strings.Fields(shadowSuffixes), name[i+1:])
+	hasSuffix := i > 0 && slices.Contains(strings.Fields(shadowSuffixes), name[i+1:])
+	isShadow := hasSuffix && slices.Contains(r.virtual, name[:i])
 	return isShadow || r.dialect != MySQL && strings.HasPrefix(name, "sqlite_")
 }
 
