@@ -3,13 +3,14 @@ package logic
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/alecthomas/participle/v2/lexer"
 )
 
-// unexpected words the grammar's refusal of the token at offset, from the tokens before it.
+// unexpected returns the error for a token that the grammar refuses, with advice drawn from the tokens before it.
 func unexpected(text string, offset int) *SyntaxError {
 	s := scanner{text: text}
 	var before []lexer.Token
@@ -28,7 +29,7 @@ func unexpected(text string, offset int) *SyntaxError {
 	return errorAt(text, offset, "%s: %s", found, advice)
 }
 
-// lookBack is how many tokens before a fault can show a habit.
+// lookBack is how many tokens before a fault the advice looks at.
 const lookBack = 16
 
 // lacksFormula matches the outline of an aggregate that ends after its value.
@@ -38,18 +39,22 @@ var lacksFormula = sync.OnceValue(func() *regexp.Regexp {
 
 // adviceOnNotation recognises the notation of other books and programs, and says what ours is. Else it returns "".
 func adviceOnNotation(before []lexer.Token, found lexer.Token) string {
-	// Each name is n, so that the tokens can be matched as text.
+	// Each name is n and each quantifier ∃, so that the tokens can be matched as text.
 	var outline strings.Builder
 	for _, token := range append(before, found) {
-		if token.Type == nameToken {
+		switch token.Type {
+		case nameToken:
 			outline.WriteByte('n')
-		} else {
-			outline.WriteString(strings.ReplaceAll(token.Value, "∀", "∃"))
+		case quantifierToken:
+			outline.WriteString("∃")
+		default:
+			outline.WriteString(token.Value)
 		}
 	}
 	text, last := outline.String(), before[len(before)-1]
-	// read as a relation, though it holds an atom
-	_, inside, hasSecondName := strings.Cut(text[max(strings.LastIndex(text, "∃"), 0):], "∃nn(")
+	// In "forall x y (E(x, y) -> ...", the grammar takes y for a relation whose argument is E(x, y).
+	_, argument, _ := strings.Cut(text[max(strings.LastIndex(text, "∃"), 0):], "∃nn(")
+	isArgumentAnAtom := strings.Contains(argument, "(") && strings.Count(argument, "(") == strings.Count(argument, ")")
 	switch {
 	case last.Type == nameToken && symbolFor(last.Value) != "":
 		return "write " + symbolFor(last.Value) + " in place of " + last.Value
@@ -65,8 +70,7 @@ func adviceOnNotation(before []lexer.Token, found lexer.Token) string {
 		return "put a space between the variable and the relation, as in ∃y E(x, y)"
 	case strings.HasSuffix(text, "∃n,∃"), strings.HasSuffix(text, "∃n,("), strings.HasSuffix(text, "∃n,n("):
 		return "no comma follows the last variable of a quantifier"
-	case strings.HasSuffix(text, "∃nnn"), hasSecondName && strings.Count(inside, "(") > 0 &&
-		strings.Count(inside, "(") == strings.Count(inside, ")"):
+	case strings.HasSuffix(text, "∃nnn"), isArgumentAnAtom:
 		return "put commas between the variables of a quantifier, as in forall x, y (...)"
 	case strings.HasSuffix(text, "n)=∃"):
 		return "give the formula alone, without a name and = before it"
@@ -80,7 +84,7 @@ func adviceOnNotation(before []lexer.Token, found lexer.Token) string {
 
 func expectation(earlier, last, found lexer.Token) string {
 	switch last.Value {
-	case "∃", "∀", "{}":
+	case "∃", "∀", "∄", "{}":
 		return "expected a variable"
 	case "#":
 		return "a count is written #(z).(formula)"
@@ -92,9 +96,9 @@ func expectation(earlier, last, found lexer.Token) string {
 	switch {
 	case last.Type == comparisonToken && earlier.Value == "∃":
 		return "expected a number, as in exists>=3 z"
-	case last.Type >= symbolToken && last.Value != ")" && last.Value != "⊤" && last.Value != "⊥":
+	case last.Type >= symbolToken && !slices.Contains([]string{")", "⊤", "⊥"}, last.Value):
 		return "expected a term"
-	case earlier.Value == "∃" || earlier.Value == "∀" || found.EOF():
+	case earlier.Type == quantifierToken || found.EOF():
 		return "expected a formula"
 	case found.Type == comparisonToken:
 		return "join comparisons with &"

@@ -125,16 +125,23 @@ func (b *builder) unary(r *run) Formula {
 	}
 	vars := b.bind(prefix.Vars, prefix.Pos.Offset)
 	defer b.unbind(vars)
+	body := b.unary
 	if prefix.Dot {
-		return b.quantifier(prefix, vars, b.iff(r))
+		body = b.iff
 	}
-	return b.quantifier(prefix, vars, b.unary(r))
+	f := b.quantifier(prefix, vars, body(r))
+	if prefix.Word == "∄" {
+		return Not{f}
+	}
+	return f
 }
 
 func (b *builder) quantifier(q *prefixSyntax, vars []Var, body Formula) Formula {
-	isExists := q.Word == "∃"
+	isExists := q.Word != "∀"
 	switch {
-	case q.Op != "":
+	case q.Unique && isExists:
+		return Threshold{Eq, 1, vars, body}
+	case q.Unique || q.Op != "":
 		n, err := strconv.Atoi(q.Bound)
 		if err != nil || !isExists {
 			b.fail(q.Pos.Offset, "a threshold is exists, a comparison and a whole number, as in exists>=3 z")
@@ -226,7 +233,7 @@ const (
 // isBuiltIn tells missing(a(x)) and year(born(x)) from the data's own missing(x)
 // and year(x): a relation or attribute takes elements, and these take a value.
 func isBuiltIn(name string, args []Term) bool {
-	if len(args) == 0 || isLiteral(args[0]) || IsElement(args[0]) {
+	if len(args) == 0 || !IsComputed(args[0]) {
 		return false
 	}
 	if name == containsWord {

@@ -18,12 +18,12 @@ func IsDistance(n Node) bool {
 
 // MentionsDistance reports whether n or a node below it is a [Distance].
 func MentionsDistance(n Node) bool {
-	found := false
-	Walk(n, func(n Node) bool {
-		found = found || IsDistance(n)
-		return !found
-	})
-	return found
+	for a := range All[Attr](n) {
+		if IsDistance(a) {
+			return true
+		}
+	}
+	return false
 }
 
 // ExpandDistance writes a comparison of a distance with a whole number as a
@@ -31,7 +31,7 @@ func MentionsDistance(n Node) bool {
 // at least 0. It reports false if c is no such comparison.
 func ExpandDistance(c Compare, within func(a, b Term, r int) Formula) (Formula, bool) {
 	if IsDistance(c.Right) {
-		c = Compare{c.Op.Swapped(), c.Right, c.Left}
+		c = c.Swapped()
 	}
 	bound, isNumber := c.Right.(Number)
 	n, isWhole := bound.Int64()
@@ -40,25 +40,13 @@ func ExpandDistance(c Compare, within func(a, b Term, r int) Formula) (Formula, 
 	}
 	const longest = 1<<31 - 1
 	ends, r := c.Left.(Attr).Args, int(min(max(n, -1), longest))
-	atMost := func(r int) Formula {
-		if r < 0 {
+	// An upper bound on the distance is a lower bound on its negative.
+	return c.Op.Swapped().byLowerBounds(-r, func(least int) Formula {
+		if least > 0 {
 			return Truth(false)
 		}
-		return within(ends[0], ends[1], r)
-	}
-	switch c.Op {
-	case Le:
-		return atMost(r), true
-	case Lt:
-		return atMost(r - 1), true
-	case Gt:
-		return Negate(atMost(r)), true
-	case Ge:
-		return Negate(atMost(r - 1)), true
-	case Eq:
-		return Conjoin(atMost(r), Negate(atMost(r-1))), true
-	}
-	return Disjoin(Negate(atMost(r)), atMost(r-1)), true
+		return within(ends[0], ends[1], -least)
+	}), true
 }
 
 // attributeName returns a's name as it is written.

@@ -1,6 +1,7 @@
 package logic
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -45,7 +46,7 @@ func (g Glossary) Introduce(f Formula, vars ...Var) (clause string, subjects []s
 	s := g.speaker(f, vars)
 	clause = s.clause(f).text
 	return clause, lists.Map(vars, func(v Var) string {
-		if r := s.referent(v); r.noun != "" && !r.isNamed && !s.hasNamesake(r) {
+		if r := s.referent(v); s.isNounEnough(r) {
 			return withArticle(r.noun)
 		}
 		return s.mention(v)
@@ -58,10 +59,10 @@ func (g Glossary) Term(t Term) string { return g.speaker(t, nil).term(t).text }
 // Definition says when a defined relation holds, as a clause.
 func (g Glossary) Definition(d Definition) string {
 	g.Nouns = nil
-	head := g.Clause(Atom{d.Name, Terms(d.Vars...)}) + " if "
+	head := g.Clause(d.Head()) + " if "
 	if d.Body == nil {
-		return head + "one or more steps of " + QuoteName(d.Closure) + " lead from " +
-			list(lists.Map(d.Vars, Var.String), "to")
+		ends := list(lists.Map(d.Vars, Var.String), "to")
+		return head + "one or more steps of " + QuoteName(d.Closure) + " lead from " + ends
 	}
 	return head + g.Clause(d.Body)
 }
@@ -83,13 +84,10 @@ type referent struct {
 
 func (g Glossary) speaker(n Node, vars []Var) *speaker {
 	s := &speaker{Glossary: g}
-	for v := range g.Nouns {
-		vars = append(slices.Clip(vars), v)
-	}
-	for _, v := range slices.Concat(vars, FreeVars(n)) {
-		if s.referent(v) == nil {
-			s.scope = append(s.scope, &referent{Var: v, noun: g.Nouns[v]})
-		}
+	vars = slices.Concat(vars, slices.Collect(maps.Keys(g.Nouns)), FreeVars(n))
+	slices.Sort(vars)
+	for _, v := range slices.Compact(vars) {
+		s.scope = append(s.scope, &referent{Var: v, noun: g.Nouns[v]})
 	}
 	s.free = len(s.scope)
 	if s.free == 1 && s.scope[0].noun != "" {
@@ -98,23 +96,26 @@ func (g Glossary) speaker(n Node, vars []Var) *speaker {
 	return s
 }
 
+// referent returns the innermost variable of that name. A set variable is in no scope, and has no noun.
 func (s *speaker) referent(v Var) *referent {
 	for _, r := range slices.Backward(s.scope) {
 		if r.Var == v {
 			return r
 		}
 	}
-	return nil
+	return &referent{Var: v}
 }
 
-func (s *speaker) hasNamesake(r *referent) bool {
-	return slices.ContainsFunc(s.scope, func(other *referent) bool { return other != r && other.noun == r.noun })
+// isNounEnough reports whether r's noun alone tells it from the other variables in scope.
+func (s *speaker) isNounEnough(r *referent) bool {
+	hasSameNoun := func(other *referent) bool { return other != r && other.noun == r.noun }
+	return r.noun != "" && !r.isNamed && !slices.ContainsFunc(s.scope, hasSameNoun)
 }
 
 // mention refers to a variable that has been introduced.
 func (s *speaker) mention(v Var) string {
 	r := s.referent(v)
-	if r.noun != "" && !r.isNamed && !s.hasNamesake(r) {
+	if s.isNounEnough(r) {
 		return "the " + r.noun
 	}
 	r.isNamed = true
@@ -227,8 +228,8 @@ func (s *speaker) comparison(c Compare) phrase {
 	if rest, ok := c.Left.(Arith); ok && rest.Op == Mod && c.Op == Eq {
 		switch isParity := Equal(rest.Right, Int(2)); {
 		case isParity && (Equal(c.Right, Int(0)) || Equal(c.Right, Int(1))):
-			return phrase{text: s.term(rest.Left).within(relative) + " is " +
-				either(Equal(c.Right, Int(0)), "even", "odd")}
+			parity := either(Equal(c.Right, Int(0)), "even", "odd")
+			return phrase{text: s.term(rest.Left).within(relative) + " is " + parity}
 		case Equal(c.Right, Int(0)):
 			return phrase{text: s.term(rest.Left).within(relative) + " is a multiple of " + s.operand(rest.Right)}
 		}
@@ -278,13 +279,9 @@ func plainestForm(f Formula) Formula {
 	case Exists:
 		return Threshold{Ge, 1, f.Vars, f.Body}
 	case Compare:
-		if isLiteral(f.Left) && !isLiteral(f.Right) {
-			f = Compare{f.Op.Swapped(), f.Right, f.Left}
-		}
-		count, isCount := f.Left.(Count)
-		bound, isNumber := f.Right.(Number)
-		if n, ok := bound.Int64(); isCount && isNumber && ok && len(count.Vars) > 0 && int64(int(n)) == n {
-			return Threshold{f.Op, int(n), count.Vars, count.Body}
+		f = f.LiteralLast()
+		if t, ok := thresholdOf(f); ok {
+			return t
 		}
 		return f
 	}

@@ -93,6 +93,8 @@ type amount struct {
 	isPlural bool
 }
 
+func (a amount) isSomeOrNo() bool { return a.words == "some" || a.words == "no" }
+
 func amountOf(op Op, n int) amount {
 	switch {
 	case op == Ge && n == 1, (op == Gt || op == Ne) && n == 0:
@@ -128,7 +130,7 @@ func (s *speaker) members(g group, a amount) phrase {
 
 func (r *referent) introduced(a amount) string {
 	name := either(r.isNamed, strings.TrimPrefix(r.String(), "$"), "")
-	isCompound := a.words == "some" || a.words == "no" || a.words == "every"
+	isCompound := a.isSomeOrNo() || a.words == "every"
 	switch {
 	case r.noun == "" && isCompound:
 		return a.words + either(r.isNamed, " "+name, "thing")
@@ -143,26 +145,19 @@ func (r *referent) introduced(a amount) string {
 // starting from a variable that is linked to one in scope.
 func oneByOne(t Threshold) Threshold {
 	const most = 8
-	if a := amountOf(t.Op, t.N).words; a != "some" && a != "no" || len(t.Vars) < 2 || len(t.Vars) > most {
+	if !amountOf(t.Op, t.N).isSomeOrNo() || len(t.Vars) < 2 || len(t.Vars) > most {
 		return t
 	}
 	first, parts := t.Vars[0], Conjuncts(t.Body)
 	for _, part := range slices.Backward(parts) {
 		free := FreeVars(part)
-		own := slices.DeleteFunc(slices.Clone(free), func(v Var) bool { return !slices.Contains(t.Vars, v) })
-		if _, isAtom := part.(Atom); isAtom && len(own) == 1 && len(free) > 1 {
+		own := lists.Filter(free, func(v Var) bool { return slices.Contains(t.Vars, v) })
+		if Is[Atom](part) && len(own) == 1 && len(free) > 1 {
 			first = own[0]
 		}
 	}
 	others := without(t.Vars, first)
-	var here, further []Formula
-	for _, part := range parts {
-		if Mentions(part, others...) {
-			further = append(further, part)
-		} else {
-			here = append(here, part)
-		}
-	}
+	further, here := splitByMention(parts, others)
 	return Threshold{t.Op, t.N, []Var{first}, And(append(here, Exists{others, Conjoin(further...)}))}
 }
 
@@ -175,7 +170,8 @@ func (s *speaker) aboutAmount(t Threshold, topic Term) (statement, bool) {
 	}
 	defer s.enter(g)()
 	a := amountOf(t.Op, t.N)
-	if a.words == "some" && link.role != "" && len(g.conditions) == 1 && isAboutAttribute(g.conditions[0]) {
+	isOneTest := len(g.conditions) == 1 && isAboutAttribute(g.conditions[0])
+	if a.words == "some" && link.role != "" && isOneTest {
 		if said, ok := s.about(plainestForm(g.conditions[0]), g.vars[0]); ok && said.part != "" {
 			said.part = link.role + "'s " + said.part
 			return said, true
@@ -187,7 +183,7 @@ func (s *speaker) aboutAmount(t Threshold, topic Term) (statement, bool) {
 // isAboutAttribute recognises a test of one attribute against constants.
 func isAboutAttribute(f Formula) bool {
 	c, isCompare := Disjuncts(f)[0].(Compare)
-	return isCompare && isLiteral(c.Right) && Rank(f) == 0
+	return isCompare && IsLiteral(c.Right) && Rank(f) == 0
 }
 
 // aboutAll says "has only tickets whose ...".
@@ -225,9 +221,9 @@ func (s *speaker) quantified(f Formula) phrase {
 		return phrase{words("for", s.members(g, amount{words: "every"}).text+",", claim.text), open}
 	}
 	sets := either(len(vars) == 1, "set ", "sets ") + list(lists.Map(vars, Var.String), "and")
-	if _, isExists := f.(ExistsSet); isExists {
-		return phrase{words("there", either(len(vars) == 1, "is a", "are"), sets, "such that", s.clause(body).text),
-			open}
+	if Is[ExistsSet](f) {
+		verb := either(len(vars) == 1, "is a", "are")
+		return phrase{words("there", verb, sets, "such that", s.clause(body).text), open}
 	}
 	return phrase{words("for", either(len(vars) == 1, "every", "all"), sets+",", s.clause(body).text), open}
 }
@@ -238,8 +234,10 @@ func (s *speaker) all(vars []Var, body Formula, inside func()) (p phrase, isOwne
 	g, a := s.group(vars, body), amount{isPlural: true}
 	for _, v := range FreeVars(Exists{vars, body}) {
 		rest, link, ok := s.from(v, g)
-		if ok && !isOwned && link.verb == "has" && link.lead == "" && s.referent(v).noun != "" {
+		isOwner := ok && link.verb == "has" && link.lead == ""
+		if isOwner && s.referent(v).noun != "" {
 			g, a.words, isOwned = rest, strings.TrimSpace(s.owned(v, "")), true
+			break
 		}
 	}
 	defer s.enter(g)()

@@ -43,13 +43,13 @@ func (s *speaker) relativeClause(f Formula, v Var, isPlural bool) phrase {
 	f = plainestForm(f)
 	inner := func(part Formula) phrase { return s.relativeClause(part, v, isPlural) }
 	said, ok := s.about(f, v)
-	a, isAtom := f.(Atom)
+	a, _ := f.(Atom)
 	switch {
 	case ok && said.part != "":
 		return said.rest.after("whose", said.part, said.verb)
 	case ok:
 		return said.rest.after("that", either(isPlural, pluralVerb(said.verb), said.verb))
-	case isAtom && len(a.Args) == 2 && Equal(a.Args[1], v) && !isComputed(a.Args[0]):
+	case len(a.Args) == 2 && Equal(a.Args[1], v) && !IsComputed(a.Args[0]):
 		link, _ := s.link(a, 0)
 		return phrase{text: words("that", s.element(a.Args[0]), link.verb, link.lead)}
 	case len(Disjuncts(f)) > 1:
@@ -60,8 +60,8 @@ func (s *speaker) relativeClause(f Formula, v Var, isPlural bool) phrase {
 	return phrase{"such that " + s.clause(f).within(open), open}
 }
 
-// about returns a speakable f as a statement about topic. If it has no such form, that is found
-// before any part is worded.
+// about returns f, which is in its plainest form, as a statement about topic. If it is none, about
+// says so before it words any part, since wording a part marks its variables as named.
 func (s *speaker) about(f Formula, topic Term) (statement, bool) {
 	switch f := f.(type) {
 	case Atom:
@@ -92,7 +92,8 @@ func (s *speaker) aboutDenial(f Formula, topic Term) (statement, bool) {
 		if said, ok := s.aboutTruth(f, topic, false); ok {
 			return said, true
 		}
-		if f.Op != Eq && MayBeMissing(f.Left) && !IsDistance(f.Left) && isLiteral(f.Right) {
+		mayBeMissing := MayBeMissing(f.Left) && !IsDistance(f.Left)
+		if f.Op != Eq && mayBeMissing && IsLiteral(f.Right) {
 			said, ok := s.aboutValue(Compare{f.Op.Negated(), f.Left, f.Right}, topic)
 			said.rest.text += " (or is missing)"
 			return said, ok
@@ -111,7 +112,8 @@ func (s *speaker) aboutChoice(f Or, topic Term) (statement, bool) {
 	var values []string
 	for _, choice := range f {
 		c, ok := choice.(Compare)
-		if !ok || c.Op != Eq || !isLiteral(c.Right) || !Equal(c.Left, first.Left) {
+		namesValue := ok && c.Op == Eq && IsLiteral(c.Right)
+		if !namesValue || !Equal(c.Left, first.Left) {
 			return statement{}, false
 		}
 		values = append(values, s.element(c.Right))
@@ -132,7 +134,7 @@ func (s *speaker) partOf(t, topic Term) (string, bool) {
 // aboutTruth says "counts as churned" of an attribute that is yes or no, if its name allows that.
 func (s *speaker) aboutTruth(c Compare, topic Term, holds bool) (statement, bool) {
 	name, ok := s.partOf(c.Left, topic)
-	if !ok || c.Op > Ne || !isLiteral(c.Right) {
+	if !ok || c.Op > Ne || !IsLiteral(c.Right) {
 		return statement{}, false
 	}
 	truth := slices.Index(s.Attributes[c.Left.(Attr).Name].Truth, strings.Trim(c.Right.String(), `"`))
@@ -152,7 +154,7 @@ func (s *speaker) aboutValue(c Compare, topic Term) (statement, bool) {
 	if said, ok := s.aboutTruth(c, topic, true); ok {
 		return said, true
 	}
-	for _, c := range []Compare{c, {c.Op.Swapped(), c.Right, c.Left}} {
+	for _, c := range []Compare{c, c.Swapped()} {
 		if part, ok := s.partOf(c.Left, topic); ok || IsElement(c.Left) && Equal(c.Left, topic) {
 			said := s.compared(c)
 			said.part = part
@@ -162,23 +164,18 @@ func (s *speaker) aboutValue(c Compare, topic Term) (statement, bool) {
 	return statement{}, false
 }
 
-func (s *speaker) referentOf(t Term) *referent {
-	v, _ := t.(Var)
-	return s.referent(v)
-}
-
 // compared says what c claims of its left side.
 func (s *speaker) compared(c Compare) statement {
 	amounts := [...]string{"", "not", "less than", "at most", "more than", "at least"}
 	switch {
 	case IsElement(c.Left) && s.IsTree:
 		amounts = [...]string{"", "not", "above", "at or above", "below", "at or below"}
-	case IsElement(c.Left) || isText(c.Right) || s.kind(c.Left) == DateKind:
+	case IsElement(c.Left) || Is[Text](c.Right) || s.kind(c.Left) == DateKind:
 		amounts = [...]string{"", "not", "before", "no later than", "after", "no earlier than"}
-	case !isLiteral(c.Right):
+	case !IsLiteral(c.Right):
 		amounts[Eq], amounts[Ne] = "equal to", "different from"
 	}
-	if !isLiteral(c.Right) && !IsElement(c.Right) && amounts[Eq] == "" {
+	if !IsLiteral(c.Right) && !IsElement(c.Right) && amounts[Eq] == "" {
 		amounts[Eq], amounts[Ne] = "the same as", "different from"
 	}
 	return statement{verb: "is", rest: s.term(c.Right).after(amounts[c.Op])}
@@ -187,7 +184,7 @@ func (s *speaker) compared(c Compare) statement {
 func (s *speaker) aboutAtom(a Atom, topic Term) (statement, bool) {
 	from := slices.IndexFunc(a.Args, func(t Term) bool { return Equal(t, topic) })
 	switch {
-	case from < 0 || len(a.Args) > 2 || slices.ContainsFunc(a.Args, isComputed):
+	case from < 0 || len(a.Args) > 2 || slices.ContainsFunc(a.Args, IsComputed):
 		return statement{}, false
 	case len(a.Args) == 1:
 		return s.property(a), true
@@ -200,13 +197,11 @@ func (s *speaker) aboutAtom(a Atom, topic Term) (statement, bool) {
 	if link.role != "" && link.verb == "has" {
 		return statement{link.role, "is", phrase{text: s.element(object)}}, true
 	}
-	if r := s.referentOf(object); r != nil && r.noun == link.noun {
+	if v, ok := object.(Var); ok && s.referent(v).noun == link.noun {
 		link.noun = ""
 	}
 	return says(link.verb, link.lead, link.noun, s.element(object)), true
 }
-
-func isComputed(t Term) bool { return !IsElement(t) && !isLiteral(t) }
 
 func (s *speaker) property(a Atom) statement {
 	if noun := s.sortOf(a); noun != "" {

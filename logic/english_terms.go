@@ -33,7 +33,8 @@ func ValueInWords(text string) string {
 	isOdd := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' }
 	isGrammar := slices.Contains([]string{"and", "or", "not", "is", "it", "missing", "something", "nothing"}, text)
 	isLikeVariable := len(strings.TrimRight(text, "0123456789")) == 1 && unicode.IsLower(rune(text[0]))
-	if text == "" || isGrammar || isLikeVariable || strings.ContainsFunc(text, isOdd) {
+	isOneWord := text != "" && !strings.ContainsFunc(text, isOdd)
+	if !isOneWord || isGrammar || isLikeVariable {
 		return Text(text).String()
 	}
 	return text
@@ -42,8 +43,8 @@ func ValueInWords(text string) string {
 func (s *speaker) attributeName(a Attr) string {
 	entry := s.Attributes[a.Name]
 	name := cmp.Or(entry.Name, InWords(a.Name))
-	if event := strings.TrimSuffix(strings.TrimSuffix(name, " at"), " on"); entry.Kind == DateKind &&
-		isParticiple(event) {
+	event := strings.TrimSuffix(strings.TrimSuffix(name, " at"), " on")
+	if entry.Kind == DateKind && isParticiple(event) {
 		return event + " date"
 	}
 	return name
@@ -83,7 +84,7 @@ func (s *speaker) term(t Term) phrase {
 }
 
 func (s *speaker) operand(t Term) string {
-	if _, ok := t.(Arith); ok {
+	if Is[Arith](t) {
 		return "(" + s.term(t).text + ")"
 	}
 	return s.term(t).within(closed)

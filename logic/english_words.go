@@ -17,7 +17,7 @@ func either(condition bool, yes, no string) string {
 
 // words joins the pieces that are not empty.
 func words(pieces ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(pieces), func(piece string) bool { return piece == "" }), " ")
+	return strings.Join(lists.Filter(pieces, func(piece string) bool { return piece != "" }), " ")
 }
 
 func list(items []string, word string) string {
@@ -56,8 +56,7 @@ func Singular(noun string) string {
 	switch {
 	case endsIn(noun, "people"):
 		return strings.TrimSuffix(noun, "people") + "person"
-	case !endsIn(noun, "s") || endsIn(noun, "ss", "us", "is", "series", "species", "news", "trans", "diabetes") ||
-		len(noun) < 4:
+	case len(noun) < 4 || endsIn(noun, "ss", "us", "is", "series", "species", "news", "trans", "diabetes"):
 		return noun
 	case endsIn(noun, "ies") && !endsIn(noun, "movies", "cookies") && len(noun) > 4:
 		return strings.TrimSuffix(noun, "ies") + "y"

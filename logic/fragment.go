@@ -62,32 +62,26 @@ type Finding struct {
 // a relation of the structure. Named elements count as parameters, not as free variables.
 func Classify(f Formula, definitions ...Definition) (Fragment, []Finding) {
 	var findings []Finding
-	formulas := []Formula{f}
-	for _, d := range definitions {
+	formulas, scope := And{f}, NewScope(definitions, nil)
+	for i, d := range definitions {
 		if d.Body != nil {
 			formulas = append(formulas, d.Body)
 		}
-	}
-	scope := NewScope(definitions, nil)
-	for i, d := range definitions {
 		if len(scope.Cycle(i)) > 0 {
-			findings = append(findings, Finding{Atom{d.Name, Terms(d.Vars...)}, LFP, "is defined by recursion"})
+			findings = append(findings, Finding{d.Head(), LFP, "is defined by recursion"})
 		}
 	}
-	Walk(And(formulas), func(n Node) bool {
+	for n := range All[Node](formulas) {
 		if fragment, why := classifyNode(n); fragment != FO {
 			findings = append(findings, Finding{n, fragment, why})
 		}
-		return true
-	})
+	}
 	needs := func(fragment Fragment) bool {
 		return slices.ContainsFunc(findings, func(found Finding) bool { return found.Fragment == fragment })
 	}
-	if needs(FOCN) && needs(FOWA1) && !needs(MSO) && !needs(LFP) {
-		return FOWA, findings
-	}
+	joinsFOCNAndFOWA1 := needs(FOCN) && needs(FOWA1) // only FOWA holds both
 	for _, fragment := range []Fragment{LFP, MSO, FOWA, FOWA1, FOCN, FOC1} {
-		if needs(fragment) {
+		if needs(fragment) || fragment == FOWA && joinsFOCNAndFOWA1 {
 			return fragment, findings
 		}
 	}
@@ -104,10 +98,10 @@ func classifyNode(n Node) (Fragment, string) {
 	case Threshold:
 		return FOC1, "counts up to a constant, which FO can do only at a higher rank"
 	case Compare:
-		if isOneValue(n.Left) && isLiteral(n.Right) || isOneValue(n.Right) && isLiteral(n.Left) {
+		switch c := n.LiteralLast(); {
+		case IsLiteral(c.Right) && isOneValue(c.Left):
 			return FO, ""
-		}
-		if isCount(n.Left) && isLiteral(n.Right) || isCount(n.Right) && isLiteral(n.Left) {
+		case IsLiteral(c.Right) && Is[Count](c.Left):
 			return classifyNode(Threshold{})
 		}
 		return classifyTest(n)
@@ -126,13 +120,7 @@ func isOneValue(t Term) bool {
 	if part, ok := t.(DatePart); ok {
 		t = part.Date
 	}
-	_, ok := t.(Attr)
-	return ok
-}
-
-func isCount(t Term) bool {
-	_, ok := t.(Count)
-	return ok
+	return Is[Attr](t)
 }
 
 // classifyTest looks at the terms of a comparison or predicate, but not into the formulas in them.
@@ -147,8 +135,7 @@ func classifyTest(test Formula) (Fragment, string) {
 				hasWeight = true
 			case Var, Text, Number, Arith: // as below
 			}
-			_, isArith := n.(Arith)
-			return isArith
+			return Is[Arith](n)
 		})
 	}
 	if !hasCount && !hasWeight {
@@ -165,6 +152,6 @@ func classifyTest(test Formula) (Fragment, string) {
 	case 1:
 		return narrow, fmt.Sprintf("tests %s and has one free variable, %s", what, free[0])
 	}
-	return wide, fmt.Sprintf("tests %s and has %d free variables (%s), where %s allows one", what, len(free),
-		varList(free), narrow)
+	return wide, fmt.Sprintf("tests %s and has %d free variables (%s), where %s allows one",
+		what, len(free), varList(free), narrow)
 }

@@ -11,7 +11,7 @@ import (
 // The grammar reads formulas and terms alike, because a bracket does not show
 // which of the two it opens. That makes it LL(1), so parsing takes linear
 // time. It recurses only at brackets: runs of operators are lists, which
-// parse.go folds by precedence. Each alternative that participle tries costs
+// build.go folds by precedence. Each alternative that participle tries costs
 // an allocation, so the operators of one kind are one kind of token.
 
 type statementSyntax struct {
@@ -39,14 +39,15 @@ type unarySyntax struct {
 }
 
 type prefixSyntax struct {
-	Pos   lexer.Position
-	Not   bool     `parser:"@'!'"`
-	Word  string   `parser:"| @Quantifier"`
-	Set   bool     `parser:"(@'{}'"`
-	Op    string   `parser:"| @Comparison"`
-	Bound string   `parser:"@('-'? Number))?"`
-	Vars  []string `parser:"@Name (',' @Name)*"`
-	Dot   bool     `parser:"@('.' | ':')?"`
+	Pos    lexer.Position
+	Not    bool     `parser:"@'!'"`
+	Word   string   `parser:"| @Quantifier"`
+	Set    bool     `parser:"(@'{}'"`
+	Unique bool     `parser:"| @'!'"`
+	Op     string   `parser:"| @Comparison"`
+	Bound  string   `parser:"@('-'? Number))?"`
+	Vars   []string `parser:"@Name (',' @Name)*"`
+	Dot    bool     `parser:"@('.' | ':')?"`
 }
 
 type arithmeticSyntax struct {

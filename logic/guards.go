@@ -12,6 +12,25 @@ import (
 // about elements, an equation of elements, and !missing(a) of an attribute a.
 func Guards(f Formula) Formula { return guards(f, true) }
 
+// MayHold reports whether f can hold, as far as its [Guards] tell. isPossible says which single guards can.
+func MayHold(f Formula, isPossible func(guard Formula) bool) bool {
+	var mayHold func(Formula) bool
+	mayHold = func(g Formula) bool {
+		switch g := g.(type) {
+		case Truth:
+			return bool(g)
+		case And:
+			return !slices.Contains(lists.Map(g, mayHold), false)
+		case Or:
+			return slices.ContainsFunc(g, mayHold)
+		case Exists:
+			return mayHold(g.Body)
+		}
+		return isPossible(g)
+	}
+	return mayHold(Guards(f))
+}
+
 // GuardedAttr returns the attribute of a guard !missing(a).
 func GuardedAttr(guard Formula) (Attr, bool) {
 	negation, _ := guard.(Not)
@@ -47,12 +66,15 @@ func guards(f Formula, holds bool) Formula {
 	case Threshold:
 		return guardsOfWitness(f.Vars, f.Body, f.Op.Holds(-f.N) != holds)
 	case Atom:
-		if holds && !slices.ContainsFunc(f.Args, isComputed) {
+		if holds && !slices.ContainsFunc(f.Args, IsComputed) {
 			return f
 		}
 	case Compare:
-		if IsElement(f.Left) && IsElement(f.Right) && f.Op <= Ne && holds == (f.Op == Eq) {
-			return Compare{Eq, f.Left, f.Right}
+		if !holds {
+			f.Op = f.Op.Negated()
+		}
+		if f.isEquationOfElements() {
+			return f
 		} else if holds {
 			return Conjoin(guardsOfValue(f.Left), guardsOfValue(f.Right))
 		}
@@ -72,7 +94,7 @@ func guardsOfWitness(vars []Var, body Formula, needsOne bool) Formula {
 		return Truth(true)
 	}
 	inner := Guards(body)
-	if _, isTruth := inner.(Truth); isTruth {
+	if Is[Truth](inner) {
 		return inner
 	}
 	return Exists{vars, inner}

@@ -32,7 +32,7 @@ func anyOf(parts ...Formula) Formula { return simplifyJunction[Or, And](false, p
 func simplifyJunction[J, D junction](neutral Truth, parts []Formula) Formula {
 	for _, rule := range []func(Truth, []Formula) []Formula{propagate, mergeBounds, mergeQuantifiers, factor[J, D]} {
 		f := join[J](neutral, parts)
-		if _, ok := f.(J); !ok {
+		if !Is[J](f) {
 			return f
 		}
 		parts = rule(neutral, partsOf[J](f))
@@ -66,8 +66,7 @@ func propagate(neutral Truth, parts []Formula) []Formula {
 // quantifiers, where a variable may mean something else.
 func assume(f Formula, known map[string]Truth) Formula {
 	inPart := func(part Formula) Formula {
-		switch part.(type) {
-		case And, Or:
+		if Is[And](part) || Is[Or](part) {
 			return assume(part, known)
 		}
 		if value, ok := known[part.String()]; ok {
@@ -98,7 +97,7 @@ func boundOf(f Formula) (b bound, ok bool) {
 			return bound{f.Left.String(), f.Op, limit}, f.Op >= Lt
 		}
 	case Threshold:
-		return bound{Count{f.Vars, f.Body}.String(), f.Op, Int(int64(f.N))}, f.Op >= Lt
+		return boundOf(f.Comparison())
 	case Exists:
 		return bound{Count(f).String(), Ge, Int(1)}, true
 	}
@@ -141,7 +140,8 @@ func mergeBounds(neutral Truth, parts []Formula) []Formula {
 	}
 	for i, upper := range bounds {
 		j, ok := places[side{upper.subject, false}]
-		if ok && bool(neutral) && upper.op == Le && bounds[j].op == Ge && upper.limit == bounds[j].limit {
+		meetsLower := ok && bounds[j] == bound{upper.subject, Ge, upper.limit}
+		if bool(neutral) && upper.op == Le && meetsLower {
 			kept[i], kept[j] = asEquation(kept[i]), neutral
 		}
 	}

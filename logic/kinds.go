@@ -23,8 +23,8 @@ func (k Kinds) Of(t Term) (Kind, error) {
 	switch t := t.(type) {
 	case Var:
 		if !t.IsNumber() {
-			return "", fmt.Errorf("%s is an element, where a value is expected; read one of its attributes, "+
-				"as in value(%[1]s)", t)
+			return "", fmt.Errorf(
+				"%s is an element, where a value is expected; read one of its attributes, as in value(%[1]s)", t)
 		}
 	case Text:
 		return DateKind, nil
@@ -56,7 +56,7 @@ func (k Kinds) expect(t Term, want Kind) error {
 }
 
 func wrongKind(t Term, kind, want Kind) error {
-	if _, isQuoted := t.(Text); isQuoted {
+	if Is[Text](t) {
 		kind = TextKind
 	}
 	return fmt.Errorf("%s is a %s, where a %s is expected", t, kind, want)
@@ -80,12 +80,13 @@ func (k Kinds) ofArith(a Arith) (Kind, error) {
 	isLeftDate, isRightDate := left == DateKind, right == DateKind
 	isScaling := a.Op != Add && a.Op != Sub
 	addsToDate, takesFromNumber := a.Op == Add && isLeftDate, a.Op == Sub && left == NumberKind
+	needsNumberOnRight := isScaling || addsToDate || takesFromNumber
 	switch {
 	case err != nil:
 		return "", err
 	case isScaling && isLeftDate:
 		return "", wrongKind(a.Left, left, NumberKind)
-	case isRightDate && (isScaling || addsToDate || takesFromNumber):
+	case isRightDate && needsNumberOnRight:
 		return "", wrongKind(a.Right, right, NumberKind)
 	case isScaling, takesFromNumber, a.Op == Sub && isRightDate:
 		return NumberKind, nil
@@ -100,8 +101,8 @@ func (k Kinds) ofArith(a Arith) (Kind, error) {
 // Compared returns the kind of the values that c compares, or says why they
 // cannot be compared. A literal beside an attribute takes that attribute's kind.
 func (k Kinds) Compared(c Compare) (Kind, error) {
-	if isLiteral(c.Left) {
-		c = Compare{c.Op.Swapped(), c.Right, c.Left}
+	if IsLiteral(c.Left) {
+		c = c.Swapped()
 	}
 	for _, side := range []Term{c.Left, c.Right} {
 		if v, ok := side.(Var); ok && !v.IsNumber() {
@@ -110,17 +111,16 @@ func (k Kinds) Compared(c Compare) (Kind, error) {
 		}
 	}
 	left, err := k.Of(c.Left)
-	if _, isAttr := c.Left.(Attr); err != nil || isAttr && isLiteral(c.Right) {
+	if err != nil || Is[Attr](c.Left) && IsLiteral(c.Right) {
 		return left, err
 	}
 	right, err := k.Of(c.Right)
-	_, isQuoted := c.Right.(Text)
 	switch {
 	case err != nil || left == UnknownKind:
 		return right, err
 	case right == left || right == UnknownKind:
 		return left, nil
-	case isQuoted:
+	case Is[Text](c.Right):
 		return "", wrongKind(c.Right, right, left)
 	}
 	return "", fmt.Errorf("%s compares a %s with a %s", c, left, right)
@@ -134,7 +134,7 @@ func (k Kinds) Check(test Formula) (err error) {
 	case Missing:
 		_, err = k.Of(test.Term)
 	case HasWord:
-		if _, isAttr := test.Text.(Attr); !isAttr || !isWord(test.Word) {
+		if !Is[Attr](test.Text) || !isWord(test.Word) {
 			return fmt.Errorf("%s: %s", test, containsUsage)
 		}
 		err = k.expect(test.Text, TextKind)

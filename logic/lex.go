@@ -30,7 +30,7 @@ func kindOf(symbol string) lexer.TokenType {
 		return comparisonToken
 	case "+", "-", "*", "%", "/":
 		return operationToken
-	case "∃", "∀":
+	case "∃", "∀", "∄":
 		return quantifierToken
 	}
 	if symbol == "∑" || slices.Contains(aggregateWords, symbol) {
@@ -40,7 +40,7 @@ func kindOf(symbol string) lexer.TokenType {
 }
 
 // tokenizer is the grammar's lexer. It decides which words are keywords where
-// they stand, and refuses deep nesting before the grammar recurses.
+// they stand, and refuses deep brackets, at which the grammar recurses.
 type tokenizer struct{}
 
 func (tokenizer) Symbols() map[string]lexer.TokenType {
@@ -67,32 +67,17 @@ type scanner struct {
 	text     string
 	at       int
 	previous string
-	pending  []lexer.Token // the rest of a symbol that stands for several
-	runs     runs
-	open     []openBracket // innermost last
+	open     []int // the offsets of the open brackets, innermost last
 
 	tokens, links int
 }
 
-type openBracket struct {
-	offset int
-	runs   runs
-}
-
-// runs counts the operators, within one pair of brackets, that each make the tree deeper.
-type runs struct{ prefixes, dots, implications, equivalences, steps int }
-
 func (s *scanner) Next() (lexer.Token, error) {
-	if len(s.pending) > 0 {
-		token := s.pending[0]
-		s.pending, s.previous = s.pending[1:], token.Value
-		return token, nil
-	}
 	s.at = len(s.text) - len(skipSpace(s.text[s.at:]))
 	token := lexer.Token{Type: lexer.EOF, Pos: lexer.Position{Offset: s.at}}
 	if s.at == len(s.text) {
 		if len(s.open) > 0 {
-			return token, errorAt(s.text, s.open[len(s.open)-1].offset, "this bracket is never closed")
+			return token, errorAt(s.text, s.open[len(s.open)-1], "this bracket is never closed")
 		}
 		return token, nil
 	}
@@ -101,8 +86,7 @@ func (s *scanner) Next() (lexer.Token, error) {
 	if length == 0 {
 		return token, errorAt(s.text, s.at, "%s", token.Value)
 	}
-	token = s.spellOut(token)
-	if err := s.nest(token.Value); err != nil {
+	if err := s.matchBracket(token.Value); err != nil {
 		return token, err
 	}
 	s.tokens++
@@ -118,57 +102,21 @@ func (s *scanner) Next() (lexer.Token, error) {
 	return token, nil
 }
 
-// spellOut reads ∄ as !∃, and ∃! as ∃=1. It returns the first token, and keeps the second.
-func (s *scanner) spellOut(token lexer.Token) lexer.Token {
-	second := token
+// matchBracket keeps track of the open brackets.
+func (s *scanner) matchBracket(symbol string) error {
 	switch {
-	case token.Value == "∄":
-		token.Value, second.Type, second.Value = "!", quantifierToken, "∃"
-	case token.Value == "!" && s.previous == "∃":
-		token.Type, token.Value, second.Type, second.Value = comparisonToken, "=", numberToken, "1"
-	default:
-		return token
-	}
-	s.pending = append(s.pending, second)
-	return token
-}
-
-// nest refuses what is sure to be too deep, before the grammar has spent time on it.
-func (s *scanner) nest(symbol string) error {
-	r := &s.runs
-	switch symbol {
-	case "!", "∃", "∀":
-		r.prefixes++
-	case ".", ":":
-		if s.previous != ")" {
-			r.dots++
-		}
-	case "+", "-", "*", "%", "/":
-		r.steps++
-	case ",":
-		r.steps = 0
-	case "&", "|":
-		r.prefixes, r.steps = 0, 0
-	case "->":
-		r.prefixes, r.steps, r.implications = 0, 0, r.implications+1
-	case "<->":
-		*r = runs{dots: r.dots, equivalences: r.equivalences + 1}
-	case "(":
-		s.open = append(s.open, openBracket{s.at, *r})
-		*r = runs{}
-	case ")":
-		if len(s.open) == 0 {
-			return errorAt(s.text, s.at, "this bracket closes nothing")
-		}
-		opening := s.open[len(s.open)-1]
-		if (s.text[opening.offset] == '[') != (s.text[s.at] == ']') {
-			return errorAt(s.text, s.at, "this bracket does not match the %c before it", s.text[opening.offset])
-		}
-		*r, s.open = opening.runs, s.open[:len(s.open)-1]
-	}
-	// The steps include signs, and both sides of a comparison.
-	if max(len(s.open), r.prefixes, r.dots, r.implications, r.equivalences, r.steps/5) > MaxNesting {
+	case symbol == "(" && len(s.open) == MaxNesting:
 		return tooDeep(s.text, s.at)
+	case symbol == "(":
+		s.open = append(s.open, s.at)
+	case symbol == ")" && len(s.open) == 0:
+		return errorAt(s.text, s.at, "this bracket closes nothing")
+	case symbol == ")":
+		opening := s.text[s.open[len(s.open)-1]]
+		if (opening == '[') != (s.text[s.at] == ']') {
+			return errorAt(s.text, s.at, "this bracket does not match the %c before it", opening)
+		}
+		s.open = s.open[:len(s.open)-1]
 	}
 	return nil
 }
@@ -209,6 +157,7 @@ func delimited(kind lexer.TokenType, rest string, length int, fault string) (lex
 // "" if it is a name there.
 func (s *scanner) keyword(word, after string) string {
 	isCalled := strings.HasPrefix(after, "(")
+	isBinder := func() bool { return isCalled && bindsVariables(after[1:]) }
 	switch {
 	case word == "not":
 		return "!"
@@ -216,9 +165,9 @@ func (s *scanner) keyword(word, after string) string {
 		return "&"
 	case word == "or":
 		return "|"
-	case (word == "sum" || word == "Σ") && isCalled && bindsVariables(after[1:]):
+	case (word == "sum" || word == "Σ") && isBinder():
 		return "∑"
-	case slices.Contains(aggregateWords, word) && isCalled && bindsVariables(after[1:]):
+	case slices.Contains(aggregateWords, word) && isBinder():
 		return word
 	case isCalled:
 		return ""
@@ -230,7 +179,7 @@ func (s *scanner) keyword(word, after string) string {
 		return "⊤"
 	case word == "false":
 		return "⊥"
-	case word == "set" && (s.previous == "∃" || s.previous == "∀"):
+	case word == "set" && kindOf(s.previous) == quantifierToken:
 		return "{}"
 	}
 	return ""

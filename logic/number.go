@@ -35,8 +35,8 @@ func ParseNumber(text string) (Number, error) {
 		return Number{}, errTooLong
 	}
 	d, _, err := apd.NewFromString(text)
-	if unsigned := strings.TrimPrefix(text, "-"); err != nil && isDigit(unsigned) &&
-		numberLen(unsigned) == len(unsigned) {
+	unsigned := strings.TrimPrefix(text, "-")
+	if err != nil && isDigit(unsigned) && numberLen(unsigned) == len(unsigned) {
 		return Number{}, errTooLong // the exponent is out of range
 	}
 	if err != nil || d.Form != apd.Finite {
@@ -101,4 +101,42 @@ func (n Number) Neg() Number {
 		return Number{"-" + n.text}
 	}
 	return n
+}
+
+// Of returns the exact result of op. It reports false if that is missing, too long, or no decimal.
+func (op ArithOp) Of(a, b Number) (Number, bool) {
+	d, ok := op.Apply(a.Decimal(), b.Decimal())
+	if !ok {
+		return Number{}, false
+	}
+	n, err := FromDecimal(d)
+	return n, err == nil
+}
+
+// Apply returns the exact result of op in a new decimal. It fails for a
+// divisor of 0, a quotient that is no decimal, and a result of more than 100,000 digits.
+func (op ArithOp) Apply(a, b *apd.Decimal) (*apd.Decimal, bool) {
+	var result apd.Decimal
+	var err error
+	switch op {
+	case Add:
+		_, err = apd.BaseContext.Add(&result, a, b)
+	case Sub:
+		_, err = apd.BaseContext.Sub(&result, a, b)
+	case Mul:
+		_, err = apd.BaseContext.Mul(&result, a, b)
+	case Div:
+		const digitsPerDigit = 4 // that dividing by a power of 2 can add
+		digits := a.NumDigits() + digitsPerDigit*b.NumDigits()
+		condition, err := apd.BaseContext.WithPrecision(uint32(digits)).Quo(&result, a, b)
+		result.Reduce(&result)
+		return &result, err == nil && !condition.Inexact()
+	case Mod:
+		digits := a.NumDigits() + b.NumDigits() + int64(max(a.Exponent, b.Exponent)-min(a.Exponent, b.Exponent))
+		_, err = apd.BaseContext.WithPrecision(uint32(digits)).Rem(&result, a, b)
+		if err == nil && result.Sign()*b.Sign() < 0 {
+			_, err = apd.BaseContext.Add(&result, &result, b)
+		}
+	}
+	return &result, err == nil
 }

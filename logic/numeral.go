@@ -2,7 +2,6 @@ package logic
 
 import (
 	"slices"
-	"unicode"
 
 	"folearn/internal/lists"
 )
@@ -13,7 +12,7 @@ import (
 // spelled returns t, or the text that was typed if t is a number that prints otherwise.
 func spelled(t Term, typed *arithmeticSyntax) Term {
 	text := typed.First.Number
-	if _, isNumber := t.(Number); !isNumber || text == "" {
+	if !Is[Number](t) || text == "" {
 		return t
 	}
 	if typed.First.Minus {
@@ -28,7 +27,7 @@ func spelled(t Term, typed *arithmeticSyntax) Term {
 // arguments builds those of a relation, attribute or numerical predicate.
 func (b *builder) arguments(typed []*arithmeticSyntax) []Term {
 	args := lists.Map(typed, b.term)
-	if slices.ContainsFunc(args, func(t Term) bool { _, isNumber := t.(Number); return !isNumber && !IsElement(t) }) {
+	if slices.ContainsFunc(args, IsComputed) {
 		return args
 	}
 	for i, arg := range args {
@@ -41,9 +40,8 @@ func (b *builder) arguments(typed []*arithmeticSyntax) []Term {
 // attribute, leading zeros mark a code such as 01234.
 func comparedWith(other, t Term, typed *arithmeticSyntax) Term {
 	digits := typed.First.Number
-	_, isAttr := other.(Attr)
-	hasLeadingZero := len(digits) > 1 && digits[0] == '0' && unicode.IsDigit(rune(digits[1]))
-	if IsElement(other) || isAttr && hasLeadingZero {
+	hasLeadingZero := len(digits) > 1 && digits[0] == '0' && isDigit(digits[1:])
+	if IsElement(other) || Is[Attr](other) && hasLeadingZero {
 		return spelled(t, typed)
 	}
 	return t

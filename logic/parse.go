@@ -1,8 +1,6 @@
 package logic
 
-import (
-	"slices"
-)
+import "slices"
 
 // Parse reads a formula, in time linear in its length. The error is a
 // [*SyntaxError]. Parse is safe for concurrent use.
@@ -64,13 +62,13 @@ func ParseDefinition(text string) (Definition, error) {
 
 func definitionHead(e *expressionSyntax) (d Definition, ok bool) {
 	head := e.call()
-	if head == nil || !head.HasArgs {
+	if head == nil || !head.HasArgs || len(head.Args) > MaxNesting {
 		return d, false
 	}
 	d.Name = unquoteName(head.Name)
 	for _, arg := range head.Args {
 		v := Var(arg.name())
-		if v == "" || v.IsNumber() || slices.Contains(d.Vars, v) || len(d.Vars) == MaxNesting {
+		if v == "" || v.IsNumber() || slices.Contains(d.Vars, v) {
 			return d, false
 		}
 		d.Vars = append(d.Vars, v)

@@ -2,6 +2,7 @@ package logic
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -109,7 +110,7 @@ func (t Text) String() string {
 }
 
 func (d Definition) String() string {
-	head := Atom{d.Name, Terms(d.Vars...)}.String() + " := "
+	head := d.Head().String() + " := "
 	if d.Body == nil {
 		return head + "closure(" + QuoteName(d.Closure) + ")"
 	}
@@ -122,12 +123,9 @@ func (d Definition) String() string {
 // QuoteName returns the name of a relation or attribute as formulas spell it:
 // in backquotes if it is a reserved word or not an identifier.
 func QuoteName(name string) string {
-	switch name {
-	case "exists", "forall", "true", "false", "not", "and", "or":
-	default:
-		if isIdentifier(name) {
-			return name
-		}
+	isReserved := slices.Contains([]string{"exists", "forall", "true", "false", "not", "and", "or"}, name)
+	if isIdentifier(name) && !isReserved {
+		return name
 	}
 	return "`" + strings.ReplaceAll(name, "`", "``") + "`"
 }
@@ -137,7 +135,8 @@ func isIdentifier(name string) bool { return name != "" && identifierLen(name) =
 // identifierLen returns the length of the identifier that text starts with, or 0.
 func identifierLen(text string) int {
 	for i, r := range text {
-		if r != '_' && !unicode.IsLetter(r) && (i == 0 || !unicode.IsDigit(r)) {
+		isLaterDigit := i > 0 && unicode.IsDigit(r)
+		if r != '_' && !unicode.IsLetter(r) && !isLaterDigit {
 			return i
 		}
 	}
@@ -279,8 +278,7 @@ func (p *printer) call(name string, args []Term) {
 
 func (p *printer) infix(left Term, leftLevel int, op string, right Term, rightLevel int) {
 	p.operand(left, leftLevel)
-	_, isFactor := left.(Number)
-	isScaled := isFactor && op == Mul.String()
+	isScaled := Is[Number](left) && op == Mul.String()
 	if isLong(right) && !isScaled && !p.fits(right, len(op)+2) {
 		p.indent++
 		p.newline()
@@ -294,10 +292,8 @@ func (p *printer) infix(left Term, leftLevel int, op string, right Term, rightLe
 
 // isLong reports whether a term has a formula of its own, or is a multiple of one that does.
 func isLong(t Term) bool {
-	if multiple, ok := t.(Arith); ok && multiple.Op == Mul {
-		if _, isFactor := multiple.Left.(Number); isFactor {
-			t = multiple.Right
-		}
+	if multiple, ok := t.(Arith); ok && multiple.Op == Mul && Is[Number](multiple.Left) {
+		t = multiple.Right
 	}
 	_, body := Binding(t)
 	return body != nil
@@ -307,6 +303,11 @@ func isLong(t Term) bool {
 func (p *printer) chain(whole Formula, parts []Formula, op, empty string) {
 	if len(parts) == 0 {
 		p.write(empty)
+	}
+	// Some brackets are not needed but easier to read: those round & within |, and round -> within <->.
+	least := levelCompare
+	if level(whole) < levelOr {
+		least = levelOr
 	}
 	isBroken := !p.fits(whole, 0)
 	for i, part := range parts {
@@ -321,11 +322,6 @@ func (p *printer) chain(whole Formula, parts []Formula, op, empty string) {
 			}
 			p.write(op, " ")
 		}
-		least := level(whole) + 1
-		if _, ok := whole.(Or); ok {
-			least = levelCompare // brackets round a conjunction are not needed, but easier to read
-		}
-		least = max(least, levelOr)
 		p.operand(part, least)
 	}
 }
@@ -349,7 +345,7 @@ func (p *printer) bracket(n Node) { p.enclose("(", n, ")") }
 
 func (p *printer) enclose(opening string, n Node, closing string) {
 	p.write(opening)
-	if _, isAtom := n.(Atom); isAtom || p.fits(n, 1) {
+	if Is[Atom](n) || p.fits(n, 1) {
 		p.node(n)
 	} else {
 		p.indent++

@@ -19,49 +19,47 @@ func NewScope(definitions []Definition, isStored func(name string, arity int) bo
 	return &Scope{definitions, isStored, make([][]int, len(definitions))}
 }
 
-// Outside is the user, for [Scope.Find], of a formula that is in no definition.
+// Outside stands in [Scope.Find] for the enclosing definition of a formula that has none.
 func (s *Scope) Outside() int { return len(s.Definitions) }
 
-// Find returns the number of the definition that a name means within definition number user, or -1.
-func (s *Scope) Find(name string, arity, user int) int {
+// Find returns the number of the definition that a name means within the enclosing one, or -1.
+func (s *Scope) Find(name string, arity, enclosing int) int {
 	isMeant := func(d Definition) bool { return d.Name == name && len(d.Vars) == arity }
-	for i, d := range slices.Backward(s.Definitions[:user]) {
+	for i, d := range slices.Backward(s.Definitions[:enclosing]) {
 		if isMeant(d) {
 			return i
 		}
 	}
-	i := slices.IndexFunc(s.Definitions[user:], isMeant)
-	isOwnClosure := i == 0 && s.Definitions[user].Closure == name
-	if i < 0 || isOwnClosure || s.isStored != nil && s.isStored(name, arity) {
+	i := slices.IndexFunc(s.Definitions[enclosing:], isMeant)
+	isOwnClosure := i == 0 && s.Definitions[enclosing].Closure == name
+	isStored := i >= 0 && s.isStored != nil && s.isStored(name, arity)
+	if i < 0 || isOwnClosure || isStored {
 		return -1
 	}
-	return user + i
+	return enclosing + i
 }
 
-// named returns the definitions that f names, within definition number user. It is never nil.
-func (s *Scope) named(f Formula, user int) []int {
+// named returns the definitions that f names within the enclosing one. It is never nil.
+func (s *Scope) named(f Formula, enclosing int) []int {
 	found := []int{}
-	Walk(f, func(n Node) bool {
-		if atom, ok := n.(Atom); ok {
-			if i := s.Find(atom.Relation, len(atom.Args), user); i >= 0 {
-				found = append(found, i)
-			}
+	for atom := range All[Atom](f) {
+		if i := s.Find(atom.Relation, len(atom.Args), enclosing); i >= 0 {
+			found = append(found, i)
 		}
-		return true
-	})
+	}
 	slices.Sort(found)
 	return slices.Compact(found)
 }
 
-func (s *Scope) usedBy(user int) []int {
-	if s.uses[user] == nil {
-		body := s.Definitions[user].Body
+func (s *Scope) usedBy(enclosing int) []int {
+	if s.uses[enclosing] == nil {
+		body := s.Definitions[enclosing].Body
 		if body == nil {
-			body = Atom{s.Definitions[user].Closure, Terms("x", "y")}
+			body = Atom{s.Definitions[enclosing].Closure, Terms("x", "y")}
 		}
-		s.uses[user] = s.named(body, user)
+		s.uses[enclosing] = s.named(body, enclosing)
 	}
-	return s.uses[user]
+	return s.uses[enclosing]
 }
 
 // reached marks the given definitions, and all on which they depend.

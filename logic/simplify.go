@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"folearn/internal/lists"
-
-	"github.com/cockroachdb/apd/v3"
 )
 
 // Simplify returns a formula that means the same as f on every structure with
@@ -22,7 +20,7 @@ func Simplify(f Formula) Formula {
 		}
 		f = simpler
 	}
-	return Rewrite(f, restyle)
+	return Rewrite(f, withForall)
 }
 
 // isDeeperThan guards the parser's limit, since factoring makes a formula deeper.
@@ -31,7 +29,7 @@ func isDeeperThan(n Node, limit int) bool {
 }
 
 // simplifyNode simplifies a node whose children are simple. Its results use
-// neither forall nor implication, which restyle brings back.
+// neither forall nor implication, which withForall brings back.
 func simplifyNode(n Node) Node {
 	switch n := n.(type) {
 	case Not:
@@ -89,12 +87,13 @@ func opposite(f Formula) Formula {
 	return Negate(f)
 }
 
+// isHalfNegated reports whether negating all parts takes away as many negations as it adds.
 func isHalfNegated(parts []Formula) bool {
 	gained := 0
 	for _, part := range parts {
-		if _, ok := part.(Not); ok {
+		if Is[Not](part) {
 			gained--
-		} else if _, ok := Negate(part).(Not); ok {
+		} else if Is[Not](Negate(part)) {
 			gained++
 		}
 	}
@@ -102,7 +101,7 @@ func isHalfNegated(parts []Formula) bool {
 }
 
 func simplifyIff(left, right Formula) Formula {
-	if _, ok := left.(Truth); ok {
+	if Is[Truth](left) {
 		left, right = right, left
 	}
 	switch {
@@ -119,8 +118,7 @@ func simplifyIff(left, right Formula) Formula {
 }
 
 func simplifyExists(vars []Var, body Formula) Formula {
-	if inner, ok := body.(Exists); ok &&
-		!slices.ContainsFunc(inner.Vars, func(v Var) bool { return slices.Contains(vars, v) }) {
+	if inner, ok := body.(Exists); ok && len(without(inner.Vars, vars...)) == len(inner.Vars) {
 		vars, body = slices.Concat(vars, inner.Vars), inner.Body
 	}
 	for _, part := range Conjuncts(body) {
@@ -129,31 +127,32 @@ func simplifyExists(vars []Var, body Formula) Formula {
 			return simplifyExists(without(vars, v), Rewrite(body, simplifyNode))
 		}
 	}
-	var inside, outside []Formula
-	for _, part := range Conjuncts(body) {
-		if Mentions(part, vars...) {
-			inside = append(inside, part)
-		} else {
-			outside = append(outside, part)
-		}
-	}
+	inside, outside := splitByMention(Conjuncts(body), vars)
 	if len(inside) == 0 {
 		return body
 	}
 	body = Conjoin(inside...)
 	free := FreeVars(body)
-	vars = slices.DeleteFunc(slices.Clone(vars), func(v Var) bool { return !slices.Contains(free, v) })
+	vars = lists.Filter(vars, func(v Var) bool { return slices.Contains(free, v) })
 	return Conjoin(append(outside, Exists{vars, body})...)
 }
 
-func without(vars []Var, v Var) []Var {
-	return slices.DeleteFunc(slices.Clone(vars), func(other Var) bool { return other == v })
+// splitByMention separates the parts that mention one of vars from the others.
+func splitByMention(parts []Formula, vars []Var) (mentioning, others []Formula) {
+	for _, part := range parts {
+		if Mentions(part, vars...) {
+			mentioning = append(mentioning, part)
+		} else {
+			others = append(others, part)
+		}
+	}
+	return mentioning, others
 }
 
 // namedBy returns one of vars and the element that f says it equals, if f is such an equation.
 func namedBy(f Formula, vars []Var) (Var, Term) {
 	c, ok := f.(Compare)
-	if !ok || c.Op != Eq || !IsElement(c.Left) || !IsElement(c.Right) || c.Left == c.Right {
+	if !ok || !c.isEquationOfElements() || c.Left == c.Right {
 		return "", nil
 	}
 	if v, ok := c.Left.(Var); ok && slices.Contains(vars, v) {
@@ -163,6 +162,10 @@ func namedBy(f Formula, vars []Var) (Var, Term) {
 		return v, c.Left
 	}
 	return "", nil
+}
+
+func (c Compare) isEquationOfElements() bool {
+	return c.Op == Eq && IsElement(c.Left) && IsElement(c.Right)
 }
 
 func simplifyThreshold(t Threshold) Formula {
@@ -186,13 +189,11 @@ func simplifyThreshold(t Threshold) Formula {
 }
 
 func simplifyCompare(c Compare) Formula {
-	if isLiteral(c.Left) && !isLiteral(c.Right) {
-		c = Compare{c.Op.Swapped(), c.Right, c.Left}
-	}
+	c = c.LiteralLast()
 	if Equal(c.Left, c.Right) && !MayBeMissing(c.Left) {
 		return Truth(c.Op.Holds(0))
 	}
-	if _, ok := c.Left.(Text); ok && IsElement(c.Right) && c.Op <= Ne {
+	if Is[Text](c.Left) && Is[Text](c.Right) && c.Op <= Ne {
 		return Truth(c.Op == Ne)
 	}
 	bound, ok := c.Right.(Number)
@@ -210,28 +211,15 @@ func simplifyCompare(c Compare) Formula {
 			}
 			return simplifyIff(left.Body, Truth(ifTrue))
 		}
-		if n, ok := bound.Int64(); ok && int64(int(n)) == n {
-			return simplifyThreshold(Threshold{c.Op, int(n), left.Vars, left.Body})
+		if t, ok := thresholdOf(c); ok {
+			return simplifyThreshold(t)
 		}
 	case Arith:
-		if left.Op == Sub && bound.Sign() <= 0 && !isText(left.Left) {
+		if left.Op == Sub && bound.Sign() <= 0 && !Is[Text](left.Left) {
 			return Compare{c.Op, simplifyArith(Arith{Add, left.Left, bound.Neg()}), left.Right}
 		}
 	}
 	return c
-}
-
-func isLiteral(t Term) bool {
-	switch t.(type) {
-	case Number, Text:
-		return true
-	}
-	return false
-}
-
-func isText(t Term) bool {
-	_, ok := t.(Text)
-	return ok
 }
 
 // isNeutral reports whether n, as the right operand of op, leaves the left one as it is.
@@ -245,17 +233,16 @@ func isNeutral(n Number, op ArithOp) bool {
 func simplifyArith(a Arith) Term {
 	left, isLeftNumber := a.Left.(Number)
 	right, isRightNumber := a.Right.(Number)
+	commutes := a.Op == Add || a.Op == Mul
 	switch {
-	case isText(a.Left) || isText(a.Right): // by itself, the date would name an element
+	case Is[Text](a.Left) || Is[Text](a.Right): // by itself, the date would name an element
 	case isLeftNumber && isRightNumber:
-		if d, ok := a.Op.Apply(left.Decimal(), right.Decimal()); ok {
-			if n, err := FromDecimal(d); err == nil {
-				return n
-			}
+		if n, ok := a.Op.Of(left, right); ok {
+			return n
 		}
 	case isRightNumber && isNeutral(right, a.Op):
 		return a.Left
-	case isLeftNumber && isNeutral(left, a.Op) && (a.Op == Add || a.Op == Mul):
+	case isLeftNumber && isNeutral(left, a.Op) && commutes:
 		return a.Right
 	case isRightNumber && right.Sign() < 0 && a.Op == Add:
 		return Arith{Sub, a.Left, right.Neg()}
@@ -265,40 +252,9 @@ func simplifyArith(a Arith) Term {
 	return a
 }
 
-// Apply returns the exact result of op in a new decimal. It fails for a
-// divisor of 0, a quotient that is no decimal, and a result of more than 100,000 digits.
-func (op ArithOp) Apply(a, b *apd.Decimal) (*apd.Decimal, bool) {
-	var result apd.Decimal
-	var err error
-	switch op {
-	case Add:
-		_, err = apd.BaseContext.Add(&result, a, b)
-	case Sub:
-		_, err = apd.BaseContext.Sub(&result, a, b)
-	case Mul:
-		_, err = apd.BaseContext.Mul(&result, a, b)
-	case Div:
-		const digitsPerDigit = 4 // that dividing by a power of 2 can add
-		digits := a.NumDigits() + digitsPerDigit*b.NumDigits()
-		condition, err := apd.BaseContext.WithPrecision(uint32(digits)).Quo(&result, a, b)
-		result.Reduce(&result)
-		return &result, err == nil && !condition.Inexact()
-	case Mod:
-		digits := a.NumDigits() + b.NumDigits() + int64(max(a.Exponent, b.Exponent)-min(a.Exponent, b.Exponent))
-		_, err = apd.BaseContext.WithPrecision(uint32(digits)).Rem(&result, a, b)
-		if err == nil && result.Sign()*b.Sign() < 0 {
-			_, err = apd.BaseContext.Add(&result, &result, b)
-		}
-	}
-	return &result, err == nil
-}
-
-// restyle writes "no z is A and not B" as "every z that is A is B".
-func restyle(n Node) Node {
-	negation, ok := n.(Not)
-	if !ok {
-		return n
-	}
+// withForall writes "no z is A and not B" as "every z that is A is B".
+func withForall(n Node) Node {
+	negation, _ := n.(Not)
 	exists, ok := negation.Body.(Exists)
 	if !ok {
 		return n
@@ -326,12 +282,11 @@ func whatIsDenied(f Formula) Formula {
 	case Not:
 		return f.Body
 	case Or:
-		isNegation := func(part Formula) bool { _, ok := part.(Not); return ok }
-		if isHalfNegated(f) && slices.ContainsFunc(f, isNegation) {
+		if isHalfNegated(f) && slices.ContainsFunc(f, func(part Formula) bool { return Is[Not](part) }) {
 			return Conjoin(lists.Map(f, Negate)...)
 		}
 	case Exists:
-		if every, ok := restyle(Not{f}).(Forall); ok {
+		if every, ok := withForall(Not{f}).(Forall); ok {
 			return every
 		}
 	}

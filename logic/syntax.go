@@ -1,11 +1,8 @@
 package logic
 
 import (
-	"slices"
 	"strings"
 	"time"
-
-	"folearn/internal/lists"
 )
 
 // Node is a [Formula] or a [Term]. String gives text that [Parse] reads back
@@ -142,6 +139,17 @@ type Atom struct {
 type Compare struct {
 	Op          Op
 	Left, Right Term
+}
+
+// Swapped says the same as c with its sides exchanged.
+func (c Compare) Swapped() Compare { return Compare{c.Op.Swapped(), c.Right, c.Left} }
+
+// LiteralLast says the same as c, with a literal on the right if it has one.
+func (c Compare) LiteralLast() Compare {
+	if IsLiteral(c.Left) && !IsLiteral(c.Right) {
+		return c.Swapped()
+	}
+	return c
 }
 
 // In says that an element belongs to a set.
@@ -303,135 +311,5 @@ type Definition struct {
 	Closure string
 }
 
-// Terms returns the variables as terms, for use as arguments.
-func Terms(vars ...Var) []Term {
-	terms := make([]Term, len(vars))
-	for i, v := range vars {
-		terms[i] = v
-	}
-	return terms
-}
-
-// Indicator returns the term [f], which is 1 where f holds and 0 elsewhere.
-func Indicator(f Formula) Count { return Count{Body: f} }
-
-// Total returns the sum of the terms, or 0 if there are none. It brackets a
-// long sum in groups, so that the result stays within [MaxNesting].
-func Total(terms ...Term) Term {
-	const group = MaxNesting / 10
-	if len(terms) == 0 {
-		return Number{}
-	}
-	if len(terms) > group {
-		groups := slices.Collect(slices.Chunk(terms, group))
-		return Total(lists.Map(groups, func(terms []Term) Term { return Total(terms...) })...)
-	}
-	total := terms[0]
-	for _, t := range terms[1:] {
-		total = Arith{Add, total, t}
-	}
-	return total
-}
-
-// Conjoin returns the conjunction of the parts, with nested conjunctions
-// flattened and truth values folded in. Of no parts it is true.
-func Conjoin(parts ...Formula) Formula { return join[And](true, parts) }
-
-// Disjoin returns the disjunction of the parts, with nested disjunctions
-// flattened and truth values folded in. Of no parts it is false.
-func Disjoin(parts ...Formula) Formula { return join[Or](false, parts) }
-
-type junction interface {
-	And | Or
-	Formula
-}
-
-func join[J junction](neutral Truth, parts []Formula) Formula {
-	flat := make(J, 0, len(parts))
-	for _, part := range parts {
-		switch part := part.(type) {
-		case Truth:
-			if part != neutral {
-				return part
-			}
-		case J:
-			flat = append(flat, part...)
-		default:
-			flat = append(flat, part)
-		}
-	}
-	switch len(flat) {
-	case 0:
-		return neutral
-	case 1:
-		return flat[0]
-	}
-	return flat
-}
-
-// Negate returns a formula that holds just when f does not. It removes a
-// double negation, and turns a comparison round unless a side may be missing.
-func Negate(f Formula) Formula {
-	switch f := f.(type) {
-	case Truth:
-		return !f
-	case Not:
-		return f.Body
-	case Compare:
-		if isReversible(f) {
-			return Compare{f.Op.Negated(), f.Left, f.Right}
-		}
-	case Threshold:
-		switch f.Op {
-		case Ge:
-			if f.N > 1 {
-				return Threshold{Le, f.N - 1, f.Vars, f.Body}
-			}
-		case Le:
-			if f.N+1 > 0 {
-				return Threshold{Ge, f.N + 1, f.Vars, f.Body}
-			}
-		}
-	}
-	return Not{f}
-}
-
-// isReversible reports whether the opposite comparison is c's negation.
-// Elements of a tree are only partly ordered, so their order is not reversible.
-func isReversible(c Compare) bool {
-	if MayBeMissing(c.Left) || MayBeMissing(c.Right) {
-		return false
-	}
-	return c.Op == Eq || c.Op == Ne || !IsElement(c.Left) && !IsElement(c.Right)
-}
-
-// MayBeMissing reports whether t can lack a value: outside any count or sum, it
-// reads an attribute, divides by something that can be 0, or has a min, max or mean.
-func MayBeMissing(t Term) bool {
-	switch t := t.(type) {
-	case Attr:
-		return true
-	case Aggregate:
-		return t.Op != Distinct
-	case DatePart:
-		return MayBeMissing(t.Date)
-	case Arith:
-		if divisor, ok := t.Right.(Number); t.Op >= Mod && (!ok || divisor.Sign() == 0) {
-			return true
-		}
-		return MayBeMissing(t.Left) || MayBeMissing(t.Right)
-	}
-	return false
-}
-
-// IsElement reports whether t can stand for an element: it is a variable over
-// elements, or a quoted name.
-func IsElement(t Term) bool {
-	switch t := t.(type) {
-	case Var:
-		return !t.IsNumber()
-	case Text:
-		return true
-	}
-	return false
-}
+// Head returns the defined relation as an atom of its variables.
+func (d Definition) Head() Atom { return Atom{d.Name, Terms(d.Vars...)} }

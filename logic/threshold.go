@@ -3,24 +3,42 @@ package logic
 import (
 	"fmt"
 	"slices"
+	"strconv"
 )
+
+// Comparison says the same as t with a [Count].
+func (t Threshold) Comparison() Compare { return Compare{t.Op, Count{t.Vars, t.Body}, Int(int64(t.N))} }
+
+// thresholdOf undoes [Threshold.Comparison]. It reports false if c is no such comparison.
+func thresholdOf(c Compare) (Threshold, bool) {
+	count, _ := c.Left.(Count)
+	bound, isNumber := c.Right.(Number)
+	if len(count.Vars) == 0 || !isNumber {
+		return Threshold{}, false
+	}
+	n, err := strconv.Atoi(bound.String())
+	return Threshold{c.Op, n, count.Vars, count.Body}, err == nil
+}
 
 // WrittenOut says the same as t with exists and inequalities. The result has
 // [Threshold.Copies] copies of the body, and about N² inequalities.
-func (t Threshold) WrittenOut() Formula {
-	switch t.Op {
+func (t Threshold) WrittenOut() Formula { return t.Op.byLowerBounds(t.N, t.atLeast) }
+
+// byLowerBounds compares a whole number with n, given formulas that say that it is at least some number.
+func (op Op) byLowerBounds(n int, atLeast func(int) Formula) Formula {
+	switch op {
 	case Ge:
-		return t.atLeast(t.N)
+		return atLeast(n)
 	case Gt:
-		return t.atLeast(t.N + 1)
+		return atLeast(n + 1)
 	case Lt:
-		return Negate(t.atLeast(t.N))
+		return Negate(atLeast(n))
 	case Le:
-		return Negate(t.atLeast(t.N + 1))
+		return Negate(atLeast(n + 1))
 	case Eq:
-		return Conjoin(t.atLeast(t.N), Negate(t.atLeast(t.N+1)))
+		return Conjoin(atLeast(n), Negate(atLeast(n+1)))
 	}
-	return Disjoin(Negate(t.atLeast(t.N)), t.atLeast(t.N+1))
+	return Disjoin(Negate(atLeast(n)), atLeast(n+1))
 }
 
 // Copies bounds how often [Threshold.WrittenOut] repeats the body.

@@ -1,6 +1,7 @@
 package logic
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -36,23 +37,29 @@ func FreeVars(n Node) []Var {
 }
 
 // Mentions reports whether one of vars is free in n.
-func Mentions(n Node, vars ...Var) bool {
-	found := false
-	Walk(n, func(n Node) bool {
-		if v, ok := n.(Var); ok && slices.Contains(vars, v) {
-			found = true
-		}
-		bound, _ := Binding(n)
-		isBound := func(v Var) bool { return slices.Contains(bound, v) }
-		if found || !slices.ContainsFunc(vars, isBound) {
-			return !found
-		}
-		if open := slices.DeleteFunc(slices.Clone(vars), isBound); len(open) > 0 {
-			eachChild(n, func(child Node) { found = found || Mentions(child, open...) })
-		}
-		return false
-	})
+func Mentions(n Node, vars ...Var) (found bool) {
+	if v, ok := n.(Var); ok {
+		return slices.Contains(vars, v)
+	}
+	if bound, _ := Binding(n); len(bound) > 0 {
+		vars = without(vars, bound...)
+	}
+	eachChild(n, func(child Node) { found = found || Mentions(child, vars...) })
 	return found
+}
+
+// without returns a copy of vars that lacks the others.
+func without(vars []Var, others ...Var) []Var {
+	return lists.Filter(vars, func(v Var) bool { return !slices.Contains(others, v) })
+}
+
+// BoundVars returns the variables that n and the nodes below it bind, once for each binding.
+func BoundVars(n Node) (bound []Var) {
+	for n := range All[Node](n) {
+		vars, _ := Binding(n)
+		bound = append(bound, vars...)
+	}
+	return bound
 }
 
 // names hands out variables that are not in use.
@@ -65,16 +72,9 @@ type names struct {
 func namesIn(nodes ...Node) *names {
 	used := map[Var]bool{}
 	for _, n := range nodes {
-		Walk(n, func(n Node) bool {
-			if v, ok := n.(Var); ok {
-				used[v] = true
-			}
-			vars, _ := Binding(n)
-			for _, v := range vars {
-				used[v] = true
-			}
-			return true
-		})
+		for _, v := range slices.AppendSeq(BoundVars(n), All[Var](n)) {
+			used[v] = true
+		}
 	}
 	return &names{used, map[string]int{}}
 }
@@ -95,6 +95,15 @@ func (ns *names) fresh(like Var) Var {
 // bound variables that share a name with a variable of those terms.
 func Substitute(f Formula, with map[Var]Term) Formula {
 	return substitute(f, with).(Formula)
+}
+
+// Assign gives each variable the term at its place, for [Substitute].
+func Assign(vars []Var, terms []Term) map[Var]Term {
+	with := make(map[Var]Term, len(vars))
+	for i, v := range vars {
+		with[v] = terms[i]
+	}
+	return with
 }
 
 // SubstituteTerm is [Substitute] for a term.
@@ -135,6 +144,27 @@ func RenameApart(f Formula, reserved ...Var) Formula {
 		taken[v] = true
 		return v
 	}).(Formula)
+}
+
+// Renumber names each bound variable over elements z1, z2, ... by how many such variables
+// are in scope where it is bound. No free variable of f may have such a name.
+func Renumber(f Formula) Formula {
+	f = RenameApart(f)
+	names := map[Var]Var{}
+	var visit func(n Node, depth int)
+	visit = func(n Node, depth int) {
+		vars, _ := Binding(n)
+		bindsSets := Is[ExistsSet](n) || Is[ForallSet](n)
+		for _, v := range vars {
+			if !bindsSets && !v.IsNumber() {
+				depth++
+				names[v] = Var("z" + strconv.Itoa(depth))
+			}
+		}
+		eachChild(n, func(child Node) { visit(child, depth) })
+	}
+	visit(f, 0)
+	return rename(f, nil, func(v Var) Var { return cmp.Or(names[v], v) }).(Formula)
 }
 
 // rename replaces free variables as with says, and each binding by what choose returns.

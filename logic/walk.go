@@ -1,6 +1,8 @@
 package logic
 
 import (
+	"iter"
+	"reflect"
 	"slices"
 
 	"folearn/internal/lists"
@@ -12,6 +14,25 @@ func Walk(n Node, visit func(Node) bool) {
 	if visit(n) {
 		eachChild(n, func(child Node) { Walk(child, visit) })
 	}
+}
+
+// All yields n and the nodes below it, as far as they have the type N, in the order of [Walk].
+func All[N Node](n Node) iter.Seq[N] {
+	return func(yield func(N) bool) {
+		more := true
+		Walk(n, func(n Node) bool {
+			if found, ok := n.(N); ok && more {
+				more = yield(found)
+			}
+			return more
+		})
+	}
+}
+
+// Is reports whether n has the type N.
+func Is[N Node](n Node) bool {
+	_, ok := n.(N)
+	return ok
 }
 
 // Rewrite rebuilds n from the leaves up, and passes each rebuilt node through
@@ -176,54 +197,43 @@ func Rank(n Node) int {
 }
 
 // Size returns the number of atoms and comparisons.
-func Size(n Node) int {
-	size := 0
-	Walk(n, func(n Node) bool {
+func Size(n Node) (size int) {
+	for n := range All[Node](n) {
 		switch n.(type) {
 		case Atom, Compare, In, Missing, HasWord:
 			size++
 		}
-		return true
-	})
+	}
 	return size
 }
 
 // Contains reports whether n or a node below it has the type N.
 func Contains[N Node](n Node) bool {
-	found := false
-	Walk(n, func(n Node) bool {
-		if _, ok := n.(N); ok {
-			found = true
-		}
-		return !found
-	})
-	return found
+	for range All[N](n) {
+		return true
+	}
+	return false
 }
 
 // Equal reports whether two trees are the same, names of variables included.
 func Equal(a, b Node) bool {
-	return sameLabel(a, b) && slices.EqualFunc(Children(a), Children(b), Equal)
-}
-
-func sameLabel(a, b Node) bool {
 	aVars, _ := Binding(a)
 	bVars, _ := Binding(b)
-	return label(a) == label(b) && slices.Equal(aVars, bVars)
+	isSameNode := reflect.TypeOf(a) == reflect.TypeOf(b) && label(a) == label(b) && slices.Equal(aVars, bVars)
+	return isSameNode && slices.EqualFunc(Children(a), Children(b), Equal)
 }
 
-// label returns a comparable value that stands for n without its children and bound variables.
+// label returns, as a comparable value, what n holds beside its children and bound variables.
 func label(n Node) any {
-	type tagged struct {
-		kind string
-		a, b any
-	}
 	switch n := n.(type) {
+	case Truth, Var, Text, Number:
+		return n
 	case Atom:
-		return tagged{"atom", n.Relation, nil}
+		return n.Relation
 	case Attr:
-		return tagged{"attribute", n.Name, nil}
+		return n.Name
 	case Threshold:
-		return tagged{"threshold", n.Op, n.N}
+		return [2]int{int(n.Op), n.N}
 	case Compare:
 		return n.Op
 	case Arith:
@@ -233,34 +243,8 @@ func label(n Node) any {
 	case DatePart:
 		return n.Part
 	case HasWord:
-		return HasWord{Word: n.Word}
-	case Missing:
-		return Missing{}
-	case In:
-		return In{}
-	case Not:
-		return Not{}
-	case Implies:
-		return Implies{}
-	case Iff:
-		return Iff{}
-	case And:
-		return "and"
-	case Or:
-		return "or"
-	case Exists:
-		return "exists"
-	case Forall:
-		return "forall"
-	case ExistsSet:
-		return "exists set"
-	case ForallSet:
-		return "forall set"
-	case Count:
-		return "count"
-	case Sum:
-		return "sum"
-	case Truth, Var, Text, Number: // as below
+		return n.Word
+	default:
+		return nil
 	}
-	return n
 }

@@ -12,13 +12,14 @@ import (
 	"folearn/internal/bitset"
 )
 
+// An agreement is a search for sets that share nothing, within a bound on its work.
 type agreement struct {
 	ctx  context.Context
 	work int
 }
 
-// cut reports whether the search ended early, so that nil proves nothing.
-func (a *agreement) cut() bool { return a.work <= 0 || a.ctx.Err() != nil }
+// gaveUp reports whether the search ended early, so that nil proves nothing.
+func (a *agreement) gaveUp() bool { return a.work <= 0 || a.ctx.Err() != nil }
 
 // disagreeing returns the places of one to limit sets that share nothing of shared,
 // none of them needless, or nil.
@@ -51,6 +52,7 @@ func (a *agreement) disagreeing(sets []bitset.Set, shared bitset.Set, limit int)
 	return chosen
 }
 
+// minimal drops from the chosen sets those without which the others still share nothing.
 func minimal(sets []bitset.Set, shared bitset.Set, chosen []int) []int {
 	for skip := len(chosen) - 1; skip >= 0; skip-- {
 		rest, left := slices.Concat(chosen[:skip], chosen[skip+1:]), shared
@@ -66,7 +68,7 @@ func minimal(sets []bitset.Set, shared bitset.Set, chosen []int) []int {
 
 func (a *agreement) search(sets []bitset.Set, places []int, shared bitset.Set, limit int) []int {
 	a.work -= 20 + len(places)*len(shared)
-	if a.cut() {
+	if a.gaveUp() {
 		return nil
 	}
 	size, most := shared.Count(), 0
@@ -113,7 +115,7 @@ func (a *agreement) search(sets []bitset.Set, places []int, shared bitset.Set, l
 			return append(rest, i)
 		}
 		failed = append(failed, left)
-		if a.cut() {
+		if a.gaveUp() {
 			break
 		}
 	}
@@ -132,7 +134,7 @@ func largestMu(ctx context.Context, sets []bitset.Set, features int) (atLeast, a
 		if a.disagreeing(sets, all, atLeast+1) != nil {
 			return atLeast, atLeast
 		}
-		if a.cut() {
+		if a.gaveUp() {
 			break
 		}
 	}

@@ -115,9 +115,9 @@ func (f *fitter) relax(allowed bitset.Set) relaxation {
 	return r
 }
 
-// among returns a disagreement of the chosen positive vectors and the promised
+// disagreement returns a disagreement of the chosen positive vectors and the promised
 // supports, as the vectors in it. Found is false if there is none.
-func (f *fitter) among(chosen bitset.Set, promised []bitset.Set) (members []int, found bool) {
+func (f *fitter) disagreement(chosen bitset.Set, promised []bitset.Set) (members []int, found bool) {
 	sets, places := slices.Clone(promised), slices.Collect(chosen.All)
 	for _, i := range places {
 		sets = append(sets, f.yes[i].support)
@@ -135,14 +135,14 @@ func (f *fitter) among(chosen bitset.Set, promised []bitset.Set) (members []int,
 // and agree with the promised supports. It returns a lower bound on the errors
 // of those that it has not ruled out.
 func (f *fitter) branch(allowed bitset.Set, promised []bitset.Set) int {
-	allowed = f.agreeing(allowed, promised)
+	allowed = f.keep(allowed, func(s bitset.Set) bool { return !s.Empty() && f.disagreeing(promised, s, f.mu-1) == nil })
 	r := f.relax(allowed)
 	if r.errors >= f.best.errors {
 		return math.MaxInt
 	}
-	members, found := f.among(r.accepted, promised)
+	members, found := f.disagreement(r.accepted, promised)
 	switch {
-	case !found && f.cut():
+	case !found && f.gaveUp():
 		return r.errors
 	case !found:
 		f.offer(r)
@@ -150,9 +150,9 @@ func (f *fitter) branch(allowed bitset.Set, promised []bitset.Set) int {
 	case members == nil:
 		return math.MaxInt // the promises disagree
 	}
-	bound := f.pack(r, promised)
+	bound := f.lowerBound(r, promised)
 	if promised == nil && bound < f.best.errors {
-		f.repair(allowed, r)
+		f.offerGreedy(allowed, r)
 	}
 	slices.SortStableFunc(members, func(i, j int) int { return f.yes[i].support.Count() - f.yes[j].support.Count() })
 	open := math.MaxInt
@@ -160,49 +160,34 @@ func (f *fitter) branch(allowed bitset.Set, promised []bitset.Set) int {
 		if bound >= f.best.errors {
 			return math.MaxInt
 		}
-		if f.cut() {
+		if f.gaveUp() {
 			return bound
 		}
 		// Either the rule does without this support, and so without all below it, or it agrees with it.
-		open = min(open, f.branch(f.without(allowed, f.yes[i].support), promised))
+		rest := f.keep(allowed, func(s bitset.Set) bool { return !s.Within(f.yes[i].support) })
+		open = min(open, f.branch(rest, promised))
 		promised = append(slices.Clip(promised), f.yes[i].support)
 	}
 	return max(bound, open)
 }
 
-func (f *fitter) without(allowed, support bitset.Set) bitset.Set {
-	rest := bitset.New(len(f.yes))
+// keep returns the allowed vectors whose supports pass a test.
+func (f *fitter) keep(allowed bitset.Set, test func(support bitset.Set) bool) bitset.Set {
+	kept := slices.Clone(allowed)
 	for i := range allowed.All {
-		if !f.yes[i].support.Within(support) {
-			rest.Add(i)
+		if !test(f.yes[i].support) {
+			kept.Delete(i)
 		}
 	}
-	return rest
+	return kept
 }
 
-// agreeing keeps the allowed vectors that agree with the promised supports.
-func (f *fitter) agreeing(allowed bitset.Set, promised []bitset.Set) bitset.Set {
-	rest := bitset.New(len(f.yes))
-	for i := range allowed.All {
-		if s := f.yes[i].support; s.Count() > 0 && f.disagreeing(promised, s, f.mu-1) == nil {
-			rest.Add(i)
-		}
-	}
-	return rest
-}
-
-// pack raises the bound of a relaxation: each disagreement costs the least spare
+// lowerBound raises the bound of a relaxation: each disagreement costs the least spare
 // weight of its members, which is then spent.
-func (f *fitter) pack(r relaxation, promised []bitset.Set) int {
+func (f *fitter) lowerBound(r relaxation, promised []bitset.Set) int {
 	bound, spare := r.errors, slices.Clone(r.spare)
 	for bound < f.best.errors {
-		left := bitset.New(len(f.yes))
-		for i, weight := range spare {
-			if weight > 0 {
-				left.Add(i)
-			}
-		}
-		members, _ := f.among(left, promised)
+		members, _ := f.disagreement(bitset.Where(spare, func(weight int) bool { return weight > 0 }), promised)
 		if members == nil {
 			break
 		}
@@ -215,15 +200,15 @@ func (f *fitter) pack(r relaxation, promised []bitset.Set) int {
 	return bound
 }
 
-// repair offers a greedy choice: the vectors with the most features first, each
+// offerGreedy offers a greedy choice: the vectors with the most features first, each
 // if it agrees with those before.
-func (f *fitter) repair(allowed bitset.Set, r relaxation) {
+func (f *fitter) offerGreedy(allowed bitset.Set, r relaxation) {
 	order := slices.Collect(r.accepted.And(allowed).All)
 	slices.SortStableFunc(order, func(i, j int) int { return f.yes[j].support.Count() - f.yes[i].support.Count() })
 	kept := bitset.New(len(f.yes))
 	var sets []bitset.Set
 	for _, i := range order {
-		if s := f.yes[i].support; f.disagreeing(sets, s, f.mu-1) == nil && !f.cut() {
+		if s := f.yes[i].support; f.disagreeing(sets, s, f.mu-1) == nil && !f.gaveUp() {
 			kept.Add(i)
 			sets = append(sets, s)
 		}

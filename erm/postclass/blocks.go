@@ -4,7 +4,6 @@ package postclass
 // by place share their blocks with similar ones, so a conjunction of a few literals leaves few blocks.
 
 import (
-	"cmp"
 	"iter"
 	"math/bits"
 	"math/rand/v2"
@@ -25,6 +24,9 @@ func newBlockSet(members bitset.Set) blockSet {
 	}
 	return s
 }
+
+// fullSet returns the set of the numbers below n.
+func fullSet(n int) blockSet { return newBlockSet(bitset.Full(n)) }
 
 // meet yields the places and the contents of the words in which all the sets have a member.
 func meet(first blockSet, others ...blockSet) iter.Seq2[int, uint64] {
@@ -47,6 +49,14 @@ func meet(first blockSet, others ...blockSet) iter.Seq2[int, uint64] {
 	}
 }
 
+// countCommon returns the number of members that all the sets have.
+func countCommon(first blockSet, others ...blockSet) (n int) {
+	for _, word := range meet(first, others...) {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
 // common yields the members that all the sets have.
 func common(first blockSet, others ...blockSet) iter.Seq[int] {
 	return func(yield func(int) bool) {
@@ -58,13 +68,6 @@ func common(first blockSet, others ...blockSet) iter.Seq[int] {
 			}
 		}
 	}
-}
-
-func countCommon(first blockSet, others ...blockSet) (count int) {
-	for _, word := range meet(first, others...) {
-		count += bits.OnesCount64(word)
-	}
-	return count
 }
 
 func (s blockSet) delete(member int) {
@@ -80,7 +83,7 @@ const sampleBlocks = 32
 // blockSamples returns sets of random whole blocks among so many vectors. Each
 // is about a quarter of the next, and the last has them all.
 func blockSamples(vectors int) []blockSet {
-	all := newBlockSet(bitset.Full(vectors))
+	all := fullSet(vectors)
 	samples, order := []blockSet{all}, rand.New(rand.NewPCG(1, 1)).Perm(len(all.bits))
 	for size := len(order) / 4; size >= 2*sampleBlocks; size /= 4 {
 		sample := blockSet{all.bits, bitset.New(len(order))}
@@ -150,27 +153,4 @@ func (l blockList) keep(s blockSet) blockList {
 		}
 	}
 	return kept
-}
-
-// byPlace returns the order that halves the vectors by one feature after another, as a k-d tree does.
-func byPlace(vectors []*vector) []int {
-	order := make([]int, len(vectors))
-	for i := range order {
-		order[i] = i
-	}
-	var halve func(part []int, depth int)
-	halve = func(part []int, depth int) {
-		if len(part) <= 64 || len(vectors[0].levels) == 0 {
-			return
-		}
-		feature := depth % len(vectors[0].levels)
-		slices.SortFunc(part, func(i, j int) int {
-			return cmp.Compare(vectors[i].levels[feature], vectors[j].levels[feature])
-		})
-		middle := (len(part) + 127) / 128 * 64
-		halve(part[:middle], depth+1)
-		halve(part[middle:], depth+1)
-	}
-	halve(order, 0)
-	return order
 }

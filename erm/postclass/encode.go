@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"folearn/erm/learn"
+	"folearn/internal/lists"
 	"folearn/internal/option"
 	"folearn/internal/suggest"
 	"folearn/logic"
@@ -71,10 +72,7 @@ func (c *encoding) bits() (n int) {
 
 // encode chooses the bits from the rows' values. It never looks at a label.
 func encode(s *structure.Structure, rows []structure.Element, o Options) (*encoding, error) {
-	var names []string
-	for _, a := range s.Attributes() {
-		names = append(names, a.Name())
-	}
+	names := lists.Map(s.Attributes(), (*structure.Attribute).Name)
 	falling := map[*structure.Attribute]bool{}
 	for _, name := range o.Falling {
 		a := s.Attribute(name)
@@ -115,9 +113,8 @@ func (c *encoding) add(a *structure.Attribute, codes []int64, oneHot, falling, k
 			c.features = append(c.features, feature{column: a, op: logic.Eq, codes: []int64{code}})
 		}
 	case (oneHot || a.Kind() == structure.Text) && len(codes) > maxValues:
-		c.notes = append(c.notes,
-			fmt.Sprintf("The column %s was left out: it has %d values, and one bit each is for at most %d.", a.Name(),
-				len(codes), maxValues))
+		const note = "The column %s was left out: it has %d values, and one bit each is for at most %d."
+		c.notes = append(c.notes, fmt.Sprintf(note, a.Name(), len(codes), maxValues))
 	case oneHot || a.Kind() == structure.Text:
 		for _, code := range codes {
 			c.features = append(c.features, feature{column: a, op: logic.Eq, codes: []int64{code}})
@@ -143,20 +140,17 @@ func (c *encoding) formula(terms []term, mirrored bool) logic.Formula {
 	if mirrored {
 		both, either = either, both
 	}
-	write := func(literals []literal) logic.Formula {
-		parts := make([]logic.Formula, len(literals))
-		for i, l := range literals {
-			f := c.features[l.feature]
-			if mirrored {
-				l.level = int32(len(f.codes)) + 1 - l.level
-			}
-			parts[i] = f.atLeast(l.level)
-			if l.negated {
-				parts[i] = logic.Negate(parts[i])
-			}
+	writeLiteral := func(l literal) logic.Formula {
+		f := c.features[l.feature]
+		if mirrored {
+			l.level = int32(len(f.codes)) + 1 - l.level
 		}
-		return both(parts...)
+		if l.negated {
+			return logic.Negate(f.atLeast(l.level))
+		}
+		return f.atLeast(l.level)
 	}
+	write := func(t term) logic.Formula { return both(lists.Map(t, writeLiteral)...) }
 	// Pulling out the commonest literal, again and again, shortens the formula.
 	var factor func(terms []term) logic.Formula
 	factor = func(terms []term) logic.Formula {
@@ -168,11 +162,7 @@ func (c *encoding) formula(terms []term, mirrored bool) logic.Formula {
 			}
 		}
 		if uses[commonest] < 2 {
-			parts := make([]logic.Formula, len(terms))
-			for i, t := range terms {
-				parts[i] = write(t)
-			}
-			return either(parts...)
+			return either(lists.Map(terms, write)...)
 		}
 		var with, rest []term
 		for _, t := range terms {
@@ -182,7 +172,7 @@ func (c *encoding) formula(terms []term, mirrored bool) logic.Formula {
 				rest = append(rest, t)
 			}
 		}
-		return either(both(write(term{commonest}), factor(with)), factor(rest))
+		return either(both(writeLiteral(commonest), factor(with)), factor(rest))
 	}
 	return factor(terms)
 }

@@ -19,7 +19,7 @@ const blendCount = 1000
 func (t *table) express(
 	ctx context.Context, code *encoding, accepted []*vector, consistent bool,
 ) (f, simpler logic.Formula) {
-	rejected := t.apart(t.no, accepted)
+	rejected := t.notAbove(t.no, accepted)
 	if t.mu != 0 {
 		return code.formula(t.shorten(ctx, accepted, rejected), t.dual), nil
 	}
@@ -29,8 +29,8 @@ func (t *table) express(
 	}
 	// The sum explains more than terms of its length do. On noisy rows it then predicts better, too.
 	if !consistent {
-		accepted = t.leaningTo(s).bestFit(ctx).accepted
-		rejected = t.apart(t.no, accepted)
+		accepted = t.favouring(s).bestFit(ctx).accepted
+		rejected = t.notAbove(t.no, accepted)
 	}
 	scored := t.withExceptions(ctx, code, s, accepted, rejected)
 	if consistent {
@@ -93,14 +93,15 @@ func (t *table) withExceptions(
 	// An exception should not spread, so it must also leave alone the blends of rows that it can.
 	blends := t.blends()
 	missed, caught := lists.Filter(accepted, s.fails), t.mirror(lists.Filter(rejected, s.holds))
-	adds := t.shorten(ctx, missed, append(rejected, t.apart(lists.Filter(blends, s.fails), missed)...))
-	takes := t.shorten(ctx, caught,
-		append(t.mirror(lists.Filter(accepted, s.holds)), t.apart(t.mirror(lists.Filter(blends, s.holds)), caught)...))
+	notToAdd := append(rejected, t.notAbove(lists.Filter(blends, s.fails), missed)...)
+	notToTake := t.mirror(lists.Filter(accepted, s.holds))
+	notToTake = append(notToTake, t.notAbove(t.mirror(lists.Filter(blends, s.holds)), caught)...)
+	adds, takes := t.shorten(ctx, missed, notToAdd), t.shorten(ctx, caught, notToTake)
 	return logic.Disjoin(logic.Conjoin(code.scoreFormula(s), code.formula(takes, true)), code.formula(adds, false))
 }
 
-// leaningTo returns the table with weights that break ties in favour of the sum.
-func (t *table) leaningTo(s score) *table {
+// favouring returns the table with weights that break ties in favour of the sum.
+func (t *table) favouring(s score) *table {
 	reweigh := func(vectors []*vector, agrees func(*vector) bool) []*vector {
 		heavier := make([]*vector, len(vectors))
 		for i, v := range vectors {

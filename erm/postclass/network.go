@@ -11,23 +11,21 @@ const maxKeptBlocks = 1 << 25
 
 // clashes lists the places of the negative vectors that each positive one clashes with.
 type clashes struct {
-	*dominance
-	negatives blockSet
-	known     []blockList // by positive vector; nil if not known
-	kept      int         // blocks
-	buffer    blockList
+	*index
+	known  []blockList // by positive vector; nil if not known
+	kept   int         // blocks
+	buffer blockList
 }
 
 func (t *table) newClashes() *clashes {
-	d := t.dominance(t.no)
-	return &clashes{dominance: d, negatives: d.all(), known: make([]blockList, len(t.yes))}
+	return &clashes{index: t.index(t.no), known: make([]blockList, len(t.yes))}
 }
 
 func (c *clashes) of(yes int) blockList {
 	if c.known[yes] != nil {
 		return c.known[yes]
 	}
-	c.buffer = c.appendAbove(c.buffer[:0], c.yes[yes], c.negatives)
+	c.buffer = c.appendAbove(c.buffer[:0], c.yes[yes], c.all)
 	list := append(blockList{}, c.buffer...)
 	if c.kept+len(list) <= maxKeptBlocks {
 		c.known[yes], c.kept = list, c.kept+len(list)

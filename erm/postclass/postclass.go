@@ -172,16 +172,15 @@ func (o *Obstacle) locate(examples *load.Examples) {
 	}
 }
 
+// checkLabels refuses a third label, unless all are spellings of yes and no.
 func checkLabels(examples *load.Examples) error {
 	var labels []string
 	for _, label := range examples.Labels {
-		_, isTruth := delimited.Truth(label)
-		isTruthWord := isTruth && len(label) > 2
-		if label == "" || isTruthWord || slices.Contains(labels, label) {
+		if label == "" || slices.Contains(labels, label) {
 			continue
 		}
 		labels = append(labels, label)
-		if len(labels) > 2 {
+		if len(labels) > 2 && !delimited.AreTruths(labels) {
 			return fmt.Errorf("a Boolean function has two values, and the labels include %q", labels)
 		}
 	}

@@ -287,6 +287,18 @@ func sampleFrom(s *structure.Structure, examples *load.Examples) learn.Sample {
 	return sample
 }
 
+func TestAThirdLabelIsRefused(t *testing.T) {
+	for labels, isRefused := range map[[3]string]bool{
+		{"yes", "no", "maybe"}: true, {"-1", "0", "1"}: true, {"yes", "no", "TRUE"}: false, {"a", "b", ""}: false,
+	} {
+		s, examples := randomTable(3, 2, 2, 0)
+		examples.Labels = labels[:]
+		if _, err := Fit(t.Context(), s, examples, Options{Class: M}, erm.Options{}); (err != nil) != isRefused {
+			t.Errorf("%q: %v", labels, err)
+		}
+	}
+}
+
 func BenchmarkBestFit(b *testing.B) {
 	for _, rows := range []int{1000, 20_000, 80_000, 240_000} {
 		s, examples := randomTable(rows, 10, 5, 0.05)

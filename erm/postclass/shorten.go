@@ -9,6 +9,7 @@ package postclass
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"iter"
 	"math"
 	"math/bits"
@@ -25,37 +26,33 @@ type literal struct {
 	negated bool
 }
 
-func (l literal) holds(v *vector) bool { return (v.levels[l.feature] >= l.level) != l.negated }
+func (l literal) holdsAt(level int32) bool { return (level >= l.level) != l.negated }
 
 // A term is a conjunction.
 type term []literal
 
 func (t term) holds(v *vector) bool {
-	return !slices.ContainsFunc(t, func(l literal) bool { return !l.holds(v) })
+	return !slices.ContainsFunc(t, func(l literal) bool { return !l.holdsAt(v.levels[l.feature]) })
 }
-
-// extent is where a literal holds.
-type extent struct{ yes, no blockSet }
 
 type shortener struct {
 	*table
-	ctx                      context.Context
-	accepted, rejected       []*vector // by place
-	extents                  map[literal]extent
-	allAccepted, allRejected blockSet
-	open                     blockSet     // the accepted vectors that no term covers
-	sets                     []blockSet   // scratch space of covering and admitted
-	samples                  []blockSet   // of the blocks; the last has all
-	yes, no                  blockList    // scratch space of grow
-	supports                 *tally       // of the terms and the open vectors
-	toAgree                  []bitset.Set // the distinct ones
-	terms                    []term
+	ctx                context.Context
+	accepted, rejected *index
+	open               blockSet   // the accepted vectors that no term covers
+	samples            []blockSet // of the blocks; the last has all
+	yes, no            blockList  // scratch space of grow
+	terms              []term
+
+	// The supports of the terms and the open vectors, unless the class is M. They repeat far more than vectors do.
+	supports     []bitset.Set // the distinct ones
+	uses         []int        // of each
+	supportIndex map[string]int
+	toAgree      []bitset.Set // those that are in use
 }
 
 const (
 	seedsPerTerm = 24
-	// maxCachedWords bounds the memory of the literals' extents.
-	maxCachedWords = 1 << 25
 	// agreementWork bounds the check of one term. Past it, the term keeps all its bits.
 	agreementWork = 2_000_000
 )
@@ -68,40 +65,43 @@ func (t *table) shorten(ctx context.Context, accepted, rejected []*vector) []ter
 
 // shortenWithin is shorten, but gives up with the first terms once it has so many.
 func (t *table) shortenWithin(ctx context.Context, accepted, rejected []*vector, most int) (_ []term, complete bool) {
-	order := byPlace(accepted)
 	s := shortener{
-		table: t, ctx: ctx, extents: map[literal]extent{},
-		accepted:    lists.Map(order, func(i int) *vector { return accepted[i] }),
-		rejected:    lists.Map(byPlace(rejected), func(i int) *vector { return rejected[i] }),
-		allAccepted: newBlockSet(bitset.Full(len(accepted))), allRejected: newBlockSet(bitset.Full(len(rejected))),
-		open: newBlockSet(bitset.Full(len(accepted))), samples: blockSamples(max(len(accepted), len(rejected))),
+		table: t, ctx: ctx, accepted: t.index(accepted), rejected: t.index(rejected), open: fullSet(len(accepted)),
+		samples: blockSamples(max(len(accepted), len(rejected))), supportIndex: map[string]int{},
 	}
-	s.supports = newTally(accepted, t.mu != 0)
-	openAsGiven := newBlockSet(bitset.Full(len(accepted)))
+	for _, v := range accepted {
+		s.countSupport(v.support, 1)
+	}
+	openAsGiven := fullSet(len(accepted))
 	for left := len(accepted); left > 0; {
 		if len(s.terms) == most {
 			return s.terms, false
 		}
-		s.toAgree = s.supports.appendLeft(s.toAgree[:0])
+		s.toAgree = s.toAgree[:0]
+		for i, support := range s.supports {
+			if s.uses[i] > 0 {
+				s.toAgree = append(s.toAgree, support)
+			}
+		}
 		var best term
 		covered := 0
-		for i, seed := range spread(accepted, openAsGiven, left, min(left, max(2, seedsPerTerm-len(s.terms)/4))) {
+		for i, seed := range evenlySpaced(accepted, openAsGiven, left, min(left, max(2, seedsPerTerm-len(s.terms)/4))) {
 			if i > 0 && ctx.Err() != nil {
 				break
 			}
 			grown := s.grow(seed)
-			n := countCommon(s.open, s.covering(grown)...)
+			n := countCommon(s.open, s.accepted.extentsOf(grown)...)
 			if cmp.Or(n-covered, len(best)-len(grown)) > 0 {
 				best, covered = grown, n
 			}
 		}
 		s.terms, left = append(s.terms, best), left-covered
-		for i := range common(s.open, s.covering(best)...) {
+		for i := range common(s.open, s.accepted.extentsOf(best)...) {
 			s.open.delete(i)
-			openAsGiven.delete(order[i])
-			s.supports.add(s.accepted[i].support, -1)
+			openAsGiven.delete(s.accepted.given[i])
+			s.countSupport(s.accepted.vectors[i].support, -1)
 		}
-		s.supports.add(s.support(best), 1)
+		s.countSupport(s.support(best), 1)
 	}
 	s.dropNeedlessTerms()
 	for i := range s.terms {
@@ -111,8 +111,8 @@ func (t *table) shortenWithin(ctx context.Context, accepted, rejected []*vector,
 	return s.terms, true
 }
 
-// spread returns count of the open vectors, of which there are left, at even distances.
-func spread(vectors []*vector, open blockSet, left, count int) (seeds []*vector) {
+// evenlySpaced returns count of the open vectors, of which there are left, at even distances.
+func evenlySpaced(vectors []*vector, open blockSet, left, count int) (seeds []*vector) {
 	passed := 0
 	for at, word := range meet(open) {
 		for end := passed + bits.OnesCount64(word); len(seeds) < count && len(seeds)*left/count < end; {
@@ -127,58 +127,21 @@ func spread(vectors []*vector, open blockSet, left, count int) (seeds []*vector)
 	return seeds
 }
 
-func (s *shortener) extentOf(l literal) extent {
-	r, ok := s.extents[l]
-	if ok {
-		return r
+func (s *shortener) countSupport(support bitset.Set, uses int) {
+	if s.mu == 0 {
+		return
 	}
-	where := func(vectors []*vector) blockSet {
-		set := bitset.New(len(vectors))
-		for i, v := range vectors {
-			if l.holds(v) {
-				set.Add(i)
-			}
-		}
-		return newBlockSet(set)
+	key, _ := binary.Append(nil, binary.LittleEndian, []uint64(support)) // words always encode
+	i, ok := s.supportIndex[string(key)]
+	if !ok {
+		i, s.supportIndex[string(key)] = len(s.supports), len(s.supports)
+		s.supports, s.uses = append(s.supports, support), append(s.uses, 0)
 	}
-	r = extent{where(s.accepted), where(s.rejected)}
-	if len(s.extents)*(len(r.yes.bits)+len(r.no.bits)) > maxCachedWords {
-		clear(s.extents)
-	}
-	s.extents[l] = r
-	return r
-}
-
-// covering returns where each literal holds among the accepted vectors.
-// The result is valid until the next call of covering or admitting.
-func (s *shortener) covering(t term) []blockSet {
-	s.sets = s.sets[:0]
-	for _, l := range t {
-		s.sets = append(s.sets, s.extentOf(l).yes)
-	}
-	return s.sets
-}
-
-// covered returns the accepted vectors of which the term holds.
-func (s *shortener) covered(t term) []int {
-	return slices.Collect(common(s.allAccepted, s.covering(t)...))
-}
-
-// admitting is covering for the rejected vectors, and without literal i.
-func (s *shortener) admitting(t term, i int) []blockSet {
-	s.sets = s.sets[:0]
-	for at, l := range t {
-		if at != i {
-			s.sets = append(s.sets, s.extentOf(l).no)
-		}
-	}
-	return s.sets
+	s.uses[i] += uses
 }
 
 // admitted yields the rejected vectors of which the term holds without its literal i.
-func (s *shortener) admitted(t term, i int) iter.Seq[int] {
-	return common(s.allRejected, s.admitting(t, i)...)
-}
+func (s *shortener) admitted(t term, i int) iter.Seq[int] { return s.rejected.where(t[:i], t[i+1:]) }
 
 func (s *shortener) isNeeded(t term, i int) bool {
 	for range s.admitted(t, i) {
@@ -199,21 +162,22 @@ func (s *shortener) grow(seed *vector) term {
 		}
 	}
 	var t term
-	extents := lists.Map(literals, s.extentOf)
+	onYes, onNo := lists.Map(literals, s.accepted.extent), lists.Map(literals, s.rejected.extent)
 	// While the term holds of very many vectors, a sample of them chooses its next literal as well.
 	for i, sample := range s.samples {
 		enough := sampleBlocks
 		if i == len(s.samples)-1 {
 			enough = 1
 		}
-		s.no = s.no[:0].appendMeet(s.allRejected, append(s.admitting(t, -1), sample)...)
+		s.no = s.no[:0].appendMeet(s.rejected.all, append(s.rejected.extentsOf(t), sample)...)
 		if len(s.no) < enough {
 			continue
 		}
-		s.yes = s.yes[:0].appendMeet(s.open, append(s.covering(t), sample)...)
+		s.yes = s.yes[:0].appendMeet(s.open, append(s.accepted.extentsOf(t), sample)...)
 		for len(s.no) >= enough {
-			best := s.bestLiteral(t, literals, extents)
-			t, s.yes, s.no = append(t, literals[best]), s.yes.keep(extents[best].yes), s.no.keep(extents[best].no)
+			best := s.bestLiteral(t, literals, onYes, onNo)
+			t = append(t, literals[best])
+			s.yes, s.no = s.yes.keep(onYes[best]), s.no.keep(onNo[best])
 		}
 	}
 	for i := len(t) - 1; i >= 0; i-- {
@@ -228,16 +192,16 @@ func (s *shortener) grow(seed *vector) term {
 }
 
 // bestLiteral returns the literal outside t that shuts out the most of s.no for each of s.yes that it loses.
-func (s *shortener) bestLiteral(t term, literals []literal, extents []extent) (best int) {
+func (s *shortener) bestLiteral(t term, literals []literal, onYes, onNo []blockSet) (best int) {
 	// A sample may lack the seed, of which every literal holds.
-	yes, no := max(1, s.yes.common(s.open)), s.no.common(s.allRejected)
+	yes, no := max(1, s.yes.common(s.open)), s.no.common(s.rejected.all)
 	highest := math.Inf(-1)
-	for i, r := range extents {
+	for i := range literals {
 		if slices.Contains(t, literals[i]) {
 			continue
 		}
-		if stay := s.no.common(r.no); stay < no {
-			kept := max(1, s.yes.common(r.yes))
+		if stay := s.no.common(onNo[i]); stay < no {
+			kept := max(1, s.yes.common(onYes[i]))
 			purity := float64(kept) / float64(kept+stay) * float64(yes+no) / float64(yes)
 			if gain := float64(kept) * math.Log(purity); gain > highest {
 				best, highest = i, gain
@@ -256,9 +220,9 @@ func (s *shortener) loosest(t term, i int) int32 {
 	}
 	for j := range s.admitted(t, i) {
 		if l.negated {
-			level = min(level, s.rejected[j].levels[l.feature])
+			level = min(level, s.rejected.levels[l.feature][j])
 		} else {
-			level = max(level, s.rejected[j].levels[l.feature]+1)
+			level = max(level, s.rejected.levels[l.feature][j]+1)
 		}
 		if level == l.level {
 			break // it cannot be looser than it is
@@ -288,7 +252,7 @@ func (s *shortener) agree(t term, seed *vector) term {
 		choices := slices.Clone(seed.support)
 		if own := s.support(t); own.Count() > 0 {
 			disagreeing := search.disagreeing(others, own, s.mu-1)
-			if disagreeing == nil && !search.cut() {
+			if disagreeing == nil && !search.gaveUp() {
 				break
 			}
 			choices.DeleteAll(own)
@@ -301,7 +265,7 @@ func (s *shortener) agree(t term, seed *vector) term {
 	// A later bit may have made an earlier one needless.
 	for i := len(t) - 2; i >= needed; i-- {
 		rest := slices.Concat(t[:i], t[i+1:])
-		if search.disagreeing(others, s.support(rest), s.mu-1) == nil && !search.cut() {
+		if search.disagreeing(others, s.support(rest), s.mu-1) == nil && !search.gaveUp() {
 			t = rest
 		}
 	}
@@ -313,9 +277,9 @@ func (s *shortener) commonest(choices bitset.Set) literal {
 	best, most := literal{level: 1}, -1
 	for feature := range choices.All {
 		n := 0
-		for at, set := range s.supports.sets {
+		for at, set := range s.supports {
 			if set.Has(feature) {
-				n += s.supports.counts[at]
+				n += s.uses[at]
 			}
 		}
 		if n > most {
@@ -326,14 +290,14 @@ func (s *shortener) commonest(choices bitset.Set) literal {
 }
 
 func (s *shortener) dropNeedlessTerms() {
-	covers := make([]int, len(s.accepted))
+	covers := make([]int, len(s.accepted.vectors))
 	for _, t := range s.terms {
-		for _, i := range s.covered(t) {
+		for i := range s.accepted.where(t) {
 			covers[i]++
 		}
 	}
 	for at, t := range slices.Backward(s.terms) {
-		own := s.covered(t)
+		own := slices.Collect(s.accepted.where(t))
 		if !slices.ContainsFunc(own, func(i int) bool { return covers[i] == 1 }) {
 			s.terms = slices.Delete(s.terms, at, at+1)
 			for _, i := range own {
@@ -345,11 +309,11 @@ func (s *shortener) dropNeedlessTerms() {
 
 // centre moves each threshold halfway towards the nearest vector that the term covers.
 func (s *shortener) centre(t term) {
-	covered := s.covered(t)
+	covered := slices.Collect(s.accepted.where(t))
 	for at, l := range t {
 		gap := s.top[l.feature]
 		for _, i := range covered {
-			if level := s.accepted[i].levels[l.feature]; l.negated {
+			if level := s.accepted.levels[l.feature][i]; l.negated {
 				gap = min(gap, l.level-1-level)
 			} else {
 				gap = min(gap, level-l.level)

@@ -10,6 +10,7 @@ import (
 
 	"folearn/erm/learn"
 	"folearn/internal/bitset"
+	"folearn/internal/lists"
 	"folearn/structure"
 )
 
@@ -34,11 +35,7 @@ func newVector(levels []int32) *vector {
 }
 
 func supports(vectors []*vector) []bitset.Set {
-	sets := make([]bitset.Set, len(vectors))
-	for i, v := range vectors {
-		sets[i] = v.support
-	}
-	return sets
+	return lists.Map(vectors, func(v *vector) bitset.Set { return v.support })
 }
 
 // A table is a task for M, F7 or F8. A dual class becomes one of these by
@@ -99,18 +96,15 @@ func (c *encoding) table(sample learn.Sample, o Options) (*table, error) {
 	return t, nil
 }
 
-// mirror returns the vectors with every bit turned round.
+// mirror returns the vectors with every bit turned round, and without their weights.
 func (t *table) mirror(vectors []*vector) []*vector {
-	mirrored := make([]*vector, len(vectors))
-	for i, v := range vectors {
+	return lists.Map(vectors, func(v *vector) *vector {
 		levels := slices.Clone(t.top)
 		for j := range levels {
 			levels[j] -= v.levels[j]
 		}
-		mirrored[i] = newVector(levels)
-		mirrored[i].weight = v.weight
-	}
-	return mirrored
+		return newVector(levels)
+	})
 }
 
 // clash reports whether a monotone function that is true on yes must be true on no.
@@ -145,7 +139,7 @@ func (t *table) obstacle(ctx context.Context) (ObstacleKind, []*vector, error) {
 	for _, i := range search.disagreeing(supports(t.yes), bitset.Full(t.features), t.mu) {
 		rows = append(rows, t.yes[i])
 	}
-	if rows == nil && search.cut() {
+	if rows == nil && search.gaveUp() {
 		return "", nil, ctx.Err()
 	}
 	return Disagreement, rows, nil
@@ -153,12 +147,11 @@ func (t *table) obstacle(ctx context.Context) (ObstacleKind, []*vector, error) {
 
 // inversion returns a positive vector and a negative one above it, or nil.
 func (t *table) inversion(ctx context.Context) ([]*vector, error) {
-	d := t.dominance(t.no)
-	all := d.all()
+	x := t.index(t.no)
 	for _, yes := range t.yes {
 		first := len(t.no)
-		for place := range d.appendAbove(nil, yes, all).members {
-			first = min(first, d.given[place])
+		for place := range x.appendAbove(nil, yes, x.all).members {
+			first = min(first, x.given[place])
 		}
 		if first < len(t.no) {
 			return []*vector{yes, t.no[first]}, nil

@@ -38,9 +38,8 @@ func (p *planner) hasValue(v *expr) *cond {
 	return p.withFacts(p.register(&cond{kind: condOpaque, left: v, free: v.free, effort: v.effort, test: holds}), v)
 }
 
-// overValues returns a term that reduce computes. Each of its calls of each goes
-// through the values that v has where body holds, in any order and with repeats.
-// If sign is not 0, it may leave out all but an extreme one.
+// overValues returns a term that reduce computes from the values that v has where body holds. The function
+// that reduce is given yields them in any order and with repeats. If sign is not 0, it may yield only an extreme one.
 func (p *planner) overValues(sign int, vars slots, body *cond, v *expr,
 	reduce func(each func(func(value))) value) *expr {
 	t := task{goal: listing, vars: vars, body: p.withFacts(body, v), out: v.free.within(vars)}

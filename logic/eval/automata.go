@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/internal/logic/mso"
 	"folearn/internal/structure/document"
 	"folearn/logic"
@@ -32,38 +33,31 @@ func (r *resolver) automaton(f logic.Formula, vars []logic.Var) *mso.Query {
 		return nil
 	}
 	inherited := *r.settings
-	inherited.user = r.user
+	inherited.enclosing = r.enclosing
 	inherit := func(s *settings) { *s = inherited }
 	for _, v := range logic.FreeVars(f) {
 		r.variable(v) // fails if it is not bound
 	}
 	for _, label := range labels { // a mistake in one is found now
-		if _, err := Compile(r.s, label, logic.FreeVars(label), inherit); err != nil {
-			panic(abort{err})
-		}
+		abort.Must(Compile(r.s, label, logic.FreeVars(label), inherit))
 	}
-	q, err := mso.Compile(r.s, f, vars, Labeller(r.s, inherit))
-	if err != nil {
-		panic(abort{err})
-	}
-	return q
+	return abort.Must(mso.Compile(r.s, f, vars, Labeller(r.s, inherit)))
 }
 
-// regular returns the test of a quantified formula that an automaton runs, or nil.
-func (r *resolver) regular(f logic.Formula) *cond {
+// asAutomaton returns the test of a quantified formula that an automaton runs, or nil.
+func (r *resolver) asAutomaton(f logic.Formula) *cond {
 	in, isIn := f.(logic.In)
 	if _, body := logic.Binding(f); body == nil && !isIn || document.Of(r.s) == nil {
 		return nil
 	} else if isIn {
-		failf("%s: bind %s with \"exists set\" or \"forall set\"", in, in.Set)
+		abort.Errorf("%s: bind %s with \"exists set\" or \"forall set\"", in, in.Set)
 	}
 	vars := logic.FreeVars(f)
 	if q := r.automaton(f, vars); q != nil {
 		return r.accepted(q, lists.Map(vars, r.variable))
 	}
-	switch f.(type) {
-	case logic.ExistsSet, logic.ForallSet:
-		failf("%.300s is not MSO: inside a set quantifier, a set stands only after \"in\" and outside counts, "+
+	if logic.Is[logic.ExistsSet](f) || logic.Is[logic.ForallSet](f) {
+		abort.Errorf("%.300s is not MSO: inside a set quantifier, a set stands only after \"in\" and outside counts, "+
 			"a threshold is at most 16, and only order, succ, child, next and equality relate two elements", f)
 	}
 	return nil
@@ -71,10 +65,6 @@ func (r *resolver) regular(f logic.Formula) *cond {
 
 func (r *resolver) accepted(q *mso.Query, args slots) *cond {
 	return r.register(&cond{kind: condOpaque, free: union(slices.Clone(args)), effort: 8, test: func(m *machine) bool {
-		holds, err := q.Holds(m.ctx, lists.Map(args, func(s slot) structure.Element { return m.env[s] }))
-		if err != nil {
-			panic(abort{err})
-		}
-		return holds
+		return abort.Must(q.Holds(m.ctx, lists.Map(args, func(s slot) structure.Element { return m.env[s] })))
 	}})
 }

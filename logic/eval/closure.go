@@ -82,8 +82,14 @@ func (s *search) add(linked []structure.Element) []structure.Element {
 	return s.found[known:]
 }
 
+// reaches searches from both ends in turn. So the search from an end that stays the same
+// finishes at some point, and answers all later tests.
 func (p *planner) reaches(closure *closure, args []slot) *cond {
-	c := &cond{kind: condClosure, closure: closure, args: args, free: union(args), effort: 4 * quantifierEffort}
+	c := &cond{kind: condClosure, closure: closure, args: args, free: union(args), effort: quantifierEffort}
+	isUnbounded := closure.graph == nil // so any two paths that meet make one
+	if isUnbounded {
+		c.effort *= 4
+	}
 	c.test = func(m *machine) bool {
 		one, other := m.search(c, 0), m.search(c, 1)
 		if one.isFound[other.source] || other.isFound[one.source] {
@@ -91,7 +97,7 @@ func (p *planner) reaches(closure *closure, args []slot) *cond {
 		}
 		for !one.isDone() && !other.isDone() {
 			for _, e := range one.expand(m) {
-				if e == other.source || other.isFound[e] {
+				if e == other.source || isUnbounded && other.isFound[e] {
 					return true
 				}
 			}
@@ -111,15 +117,15 @@ type closureGuard struct {
 
 // open searches a little way. If there is more, it guesses that the task will end before the search does.
 func (g *closureGuard) open(m *machine) candidates {
-	const glimpse = 16
+	const lookAhead = 16
 	s := m.search(g.cond, g.towards)
-	for !s.isDone() && s.expanded < glimpse {
+	for !s.isDone() && s.expanded < lookAhead {
 		s.expand(m)
 	}
 	if s.isDone() {
 		return candidates{size: len(s.found)}
 	}
-	return candidates{size: glimpse * glimpse}
+	return candidates{size: lookAhead * lookAhead}
 }
 
 func (g *closureGuard) follow(m *machine, _ candidates, limit int64) (total value) {

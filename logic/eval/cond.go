@@ -59,6 +59,9 @@ const quantifierEffort = 16
 
 func (c *cond) is(kind condKind) bool { return c.kind == kind && !c.negated }
 
+// isConnective reports whether c's parts have the same variables in scope as c.
+func (c *cond) isConnective() bool { return c.kind == condAnd || c.kind == condOr || c.kind == condIff }
+
 func (c *cond) isTruth(truth bool) bool {
 	return len(c.parts) == 0 && c.kind == junctionKind(truth)
 }
@@ -180,43 +183,52 @@ func (p *planner) exists(vars slots, body *cond) *cond {
 	})
 }
 
-type atomKey struct {
-	relation *structure.Relation
-	args     string
+// testKey identifies an atom, or a comparison of an attribute with a code.
+type testKey struct {
+	relation  *structure.Relation
+	attribute *structure.Attribute
+	args      string
+	code      int64
+	verdicts  [3]bool
 }
 
-// atom returns one cond for all equal atoms, so that a repeated one is tested once.
+// shared returns one cond for all equal tests, so that a repeated one runs once.
+func (p *planner) shared(key testKey, c *cond) *cond {
+	if p.tests[key] == nil {
+		p.tests[key] = p.register(c)
+	} else {
+		p.repeats++
+	}
+	return p.tests[key]
+}
+
 func (p *planner) atom(r *structure.Relation, args []slot) *cond {
 	if r.Symmetric() && args[0] > args[1] {
 		args = []slot{args[1], args[0]}
 	}
-	key := atomKey{r, string(appendKey(nil, args))}
-	if p.atoms[key] == nil {
-		p.atoms[key] = p.register(&cond{
-			kind: condAtom, relation: r, args: args, free: union(args), effort: 1 + len(args), test: atomTest(r, args),
-		})
-	}
-	return p.atoms[key]
+	return p.shared(testKey{relation: r, args: string(appendKey(nil, args))}, &cond{
+		kind: condAtom, relation: r, args: args, free: union(args), effort: 1 + len(args), test: atomTest(r, args),
+	})
 }
 
 func atomTest(r *structure.Relation, args []slot) test {
-	switch len(args) {
-	case 1:
+	if len(args) == 1 {
 		a := args[0]
 		return func(m *machine) bool { return r.Holds(m.env[a : a+1]) }
-	case 2:
-		a, b := args[0], args[1]
-		return func(m *machine) bool {
-			_, holds := findPair(r, m.env[a], m.env[b])
-			return holds
-		}
 	}
-	return func(m *machine) bool { return r.Holds(m.gather(args)) }
+	return func(m *machine) bool {
+		_, holds := m.findFact(r, args)
+		return holds
+	}
 }
 
-// findPair goes through a short list of facts, which is quicker than bisecting it.
-func findPair(r *structure.Relation, a, b structure.Element) (structure.Fact, bool) {
+// findFact looks up the tuple in args. It goes through a short list of pairs, which is quicker than bisecting it.
+func (m *machine) findFact(r *structure.Relation, args []slot) (structure.Fact, bool) {
 	const short = 8
+	if len(args) != 2 {
+		return r.Find(m.gather(args))
+	}
+	a, b := m.env[args[0]], m.env[args[1]]
 	facts := r.At(0, a)
 	if n := facts.Len(); n > short {
 		return r.Find([]structure.Element{a, b})
@@ -239,51 +251,4 @@ func (p *planner) equal(a, b slot) *cond {
 		kind: condEqual, args: []slot{a, b}, free: union(slots{a, b}), effort: 1,
 		test: func(m *machine) bool { return m.env[a] == m.env[b] },
 	})
-}
-
-// pins returns the free slots of c that must lie near one of from wherever c
-// holds, so that following facts finds all their values.
-func pins(c *cond, from slots) slots {
-	if c.negated || !c.free.meets(from) {
-		return nil
-	}
-	switch c.kind {
-	case condAtom, condClosure, condCall, condEqual:
-		return c.free.minus(from)
-	case condExists:
-		return pins(c.parts[0], from).within(c.free)
-	case condCompare:
-		if c.implied != nil {
-			return pins(c.implied, from)
-		}
-	case condOr:
-		pinned := c.free
-		for i := 0; i < len(c.parts) && len(pinned) > 0; i++ {
-			pinned = pins(c.parts[i], from).within(pinned)
-		}
-		return pinned
-	case condAnd:
-		return pinsTogether(c.parts, from.within(c.free)).minus(from)
-	}
-	return nil
-}
-
-// pinsTogether asks each part again only when more of its slots have been reached.
-func pinsTogether(parts []*cond, reached slots) slots {
-	asked := make([]int, len(parts))
-	for grew := true; grew; {
-		grew = false
-		for i, part := range parts {
-			known := part.free.within(reached)
-			if len(known) == asked[i] || len(known) == len(part.free) {
-				continue
-			}
-			more := pins(part, known)
-			asked[i] = len(known) + len(more)
-			if len(more) > 0 {
-				reached, grew = union(reached, more), true
-			}
-		}
-	}
-	return reached
 }

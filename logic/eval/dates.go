@@ -3,6 +3,7 @@ package eval
 import (
 	"time"
 
+	"folearn/internal/logic/abort"
 	"folearn/logic"
 	"folearn/structure"
 )
@@ -14,7 +15,7 @@ var day = value{n: (24 * time.Hour).Microseconds()}
 func (r *resolver) date(t logic.Text) *expr {
 	code, err := structure.ParseDate(string(t))
 	if err != nil {
-		failf("%s is a text, where a number or a date such as \"2001-02-03\" is expected", t)
+		abort.Errorf("%s is a text, where a number or a date such as \"2001-02-03\" is expected", t)
 	}
 	return r.constant(value{n: code})
 }

@@ -34,8 +34,7 @@ func define(ctx context.Context, s *structure.Structure, definitions []logic.Def
 	if s.Relation(d.Name, len(d.Vars)) != nil {
 		return nil, errors.New("the structure has a relation of that name already")
 	}
-	head := logic.Atom{Relation: d.Name, Args: logic.Terms(d.Vars...)}
-	q, err := Compile(s, head, d.Vars, WithDefinitions(definitions...), WithinDefinition(1))
+	q, err := Compile(s, d.Head(), d.Vars, WithDefinitions(definitions...), WithinDefinition(1))
 	if err != nil {
 		return nil, err
 	}

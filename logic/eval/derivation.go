@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/logic"
 	"folearn/structure"
 )
@@ -23,7 +24,7 @@ type Derivation struct {
 func Derive(
 	ctx context.Context, s *structure.Structure, atom logic.Atom, options ...Option,
 ) (d *Derivation, err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	r, _ := newResolver(s, nil, options)
 	c := r.formula(atom)
 	if !c.is(condCall) {
@@ -59,7 +60,7 @@ type trace struct {
 	conclusions []premises   // each fact with its premises, in the order in which they were found
 }
 
-func (t *trace) sofar() *premises {
+func (t *trace) currentPremises() *premises {
 	if t == nil {
 		return nil
 	}
@@ -82,7 +83,7 @@ func (t *trace) resume(w waiter, callee *subgoal, answer packed) {
 	if t == nil {
 		return
 	}
-	t.current = (&premises{fact{callee, answer}, t.paused[w.state]})
+	t.current = &premises{fact{callee, answer}, t.paused[w.state]}
 	if w.lacking != nil {
 		t.paused[w.state] = t.current // a quorum gathers its premises
 	}

@@ -98,9 +98,7 @@ func (p *planner) project(t task, c *cond, free slots) detour {
 		}
 		next := rest.plan()
 		for i := range found.Len() {
-			for k, e := range found.row(i) {
-				m.env[out[k]] = e
-			}
+			m.scatter(out, found.row(i))
 			if next.addTo(&total, m, limit) {
 				break
 			}
@@ -133,8 +131,8 @@ func (p *planner) splitByDistance(t task, from slots) detour {
 		variant := func(split slots, parts ...*cond) *lazyPlan {
 			return p.lazily(task{goal: counting, vars: t.vars, body: p.and(parts...), factors: t.factors, split: split})
 		}
-		done := union(t.split, slots{x})
-		return combine(variant(t.split, far), variant(done, near, far), variant(done, near, p.assumeTrue(t.body, near)))
+		done, body := union(t.split, slots{x}), p.assumeFalse(t.body, []*cond{p.not(near)})
+		return combine(variant(t.split, far), variant(done, near, far), variant(done, near, body))
 	}
 	return nil
 }
@@ -171,7 +169,7 @@ func (p *planner) links(t task, x slot) []*cond {
 	visit = func(c *cond) {
 		switch {
 		case !c.free.has(x) || !c.free.meets(t.vars):
-		case c.kind == condAnd || c.kind == condOr || c.kind == condIff:
+		case c.isConnective():
 			for _, part := range c.parts {
 				visit(part)
 			}
@@ -199,15 +197,11 @@ func (p *planner) assumeFalse(c *cond, literals []*cond) *cond {
 	return p.assume(c, known)
 }
 
-func (p *planner) assumeTrue(c, literal *cond) *cond {
-	return p.assumeFalse(c, []*cond{p.not(literal)})
-}
-
 func (p *planner) assume(c *cond, known map[*cond]bool) *cond {
 	if truth, ok := known[c]; ok {
 		return p.truth(truth)
 	}
-	if c.kind != condAnd && c.kind != condOr && c.kind != condIff {
+	if !c.isConnective() {
 		return c
 	}
 	parts := lists.Map(c.parts, func(part *cond) *cond { return p.assume(part, known) })
@@ -224,7 +218,8 @@ func (p *planner) assume(c *cond, known map[*cond]bool) *cond {
 
 // complement counts the tuples outside a relation as all tuples minus those inside.
 func (p *planner) complement(t task, free slots) detour {
-	if t.goal == listing || len(free) > 0 || t.body.kind != condAtom || !t.body.negated {
+	isNegatedAtom := t.body.kind == condAtom && t.body.negated
+	if t.goal == listing || len(free) > 0 || !isNegatedAtom {
 		return nil
 	}
 	variant := func(body *cond) *lazyPlan {

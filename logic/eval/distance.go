@@ -2,6 +2,7 @@ package eval
 
 import (
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/internal/option"
 	"folearn/logic"
 	"folearn/structure"
@@ -18,7 +19,7 @@ func (r *resolver) isDistance(t logic.Term) bool {
 	}
 	_, isWeight := r.settings.weights[signature{logic.DistanceWord, 2}]
 	if stored := r.s.Attribute(logic.DistanceWord); isWeight || stored != nil && stored.Arity() == 2 {
-		failf(option.Spell("%s may be the length of a shortest path or the weight of that name: "+
+		abort.Errorf(option.Spell("%s may be the length of a shortest path or the weight of that name: "+
 			"for the weight write `dist`(...) in backquotes, and for the length hide the weight with {Ignore dist}"), t)
 	}
 	return true
@@ -40,30 +41,11 @@ func (r *resolver) resolveDistance(c logic.Compare) *cond {
 	if radius == 0 || args[0] == args[1] {
 		return r.equal(args[0], args[1])
 	}
-	return r.within(int(radius), args)
+	return r.reaches(&closure{graph: r.s, radius: int(radius)}, args)
 }
 
 func failDistance(n logic.Node) {
-	failf("%s: a distance can only be compared with a whole number, as in dist(x, y) <= 2", n)
-}
-
-func (p *planner) within(radius int, args []slot) *cond {
-	c := &cond{
-		kind: condClosure, closure: &closure{graph: p.s, radius: radius}, args: args, free: union(args),
-		effort: quantifierEffort,
-	}
-	// Taking turns lets the search from an end that stays the same finish, and answer all later tests.
-	c.test = func(m *machine) bool {
-		for one, other := m.search(c, 0), m.search(c, 1); ; one, other = other, one {
-			if one.isFound[other.source] || other.isFound[one.source] {
-				return true
-			} else if one.isDone() || other.isDone() {
-				return false
-			}
-			one.expand(m)
-		}
-	}
-	return p.register(c)
+	abort.Errorf("%s: a distance can only be compared with a whole number, as in dist(x, y) <= 2", n)
 }
 
 // widen is expand in the Gaifman graph. Its first step finds the source itself.

@@ -10,7 +10,10 @@ import (
 func WithSmall(n int) Option { return func(s *settings) { s.small = n } }
 
 // WithRoom makes Tuples list about n cells at a time, so that tiny structures overflow a batch.
-func WithRoom(n int) Option { return func(s *settings) { s.room = n } }
+func WithRoom(n int) Option { return func(s *settings) { s.listedCells = n } }
+
+// WithManyRepeats sets how repetitive a formula must be for HoldsAll to work in batches. With 0 it always does.
+func WithManyRepeats(n int) Option { return func(s *settings) { s.manyRepeats = n } }
 
 // Steps returns the work of evaluating a formula with one free variable at every element.
 func (q *Query) Steps(ctx context.Context) (steps int64, err error) {

@@ -53,17 +53,10 @@ func codeReader(a *structure.Attribute, args []slot) func(*machine) (int64, bool
 		return func(m *machine) (int64, bool) { return a.Code(m.env[arg]) }
 	}
 	return func(m *machine) (int64, bool) {
-		var fact structure.Fact
-		var ok bool
-		if len(args) == 2 {
-			fact, ok = findPair(r, m.env[args[0]], m.env[args[1]])
-		} else {
-			fact, ok = r.Find(m.gather(args))
+		if fact, ok := m.findFact(r, args); ok {
+			return a.FactCode(fact)
 		}
-		if !ok {
-			return 0, false
-		}
-		return a.FactCode(fact)
+		return 0, false
 	}
 }
 
@@ -218,7 +211,7 @@ func (p *planner) comparisonTest(op logic.Op, left, right *expr) test {
 		enough = max(enough, 1)
 		return func(m *machine) bool { return op.Holds(compare(left.aggregate.plan().run(m, enough), *bound)) }
 	}
-	evalLeft, evalRight := p.steady(left, right), p.steady(right, left)
+	evalLeft, evalRight := p.cachedInLoops(left, right), p.cachedInLoops(right, left)
 	return func(m *machine) bool {
 		a := evalLeft(m)
 		if a.missing {
@@ -229,12 +222,8 @@ func (p *planner) comparisonTest(op logic.Op, left, right *expr) test {
 	}
 }
 
-// codeComparison compares an attribute with the value written as text, without decoding it.
-func (p *planner) codeComparison(op logic.Op, attribute *expr, text string) (*cond, error) {
-	ceiling, isExact, err := attribute.attribute.Ceiling(text)
-	if err != nil {
-		return nil, err
-	}
+// codeComparison compares an attribute with a value, without decoding it. See [structure.Attribute.Ceiling].
+func (p *planner) codeComparison(op logic.Op, attribute *expr, ceiling int64, isExact bool) *cond {
 	verdicts := [...]bool{op.Holds(-1), op.Holds(0), op.Holds(1)} // below, at and above the ceiling
 	if !isExact {
 		verdicts[1] = op.Holds(1)
@@ -244,9 +233,12 @@ func (p *planner) codeComparison(op logic.Op, attribute *expr, text string) (*co
 		code, ok := read(m)
 		return ok && verdicts[1+cmp.Compare(code, ceiling)]
 	}
-	return p.register(&cond{
+	key := testKey{
+		attribute: attribute.attribute, args: string(appendKey(nil, attribute.args)), code: ceiling, verdicts: verdicts,
+	}
+	return p.shared(key, &cond{
 		kind: condOpaque, left: attribute, free: attribute.free, effort: attribute.effort, test: holds,
-	}), nil
+	})
 }
 
 func (p *planner) hasWord(text *expr, word string) *cond {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 
+	"folearn/internal/logic/abort"
 	"folearn/logic"
 )
 
@@ -42,7 +43,7 @@ func (v value) rational() *big.Rat {
 
 func fromRational(r *big.Rat) value {
 	if r.Num().BitLen()+r.Denom().BitLen() > maxFractionBits {
-		panic(abort{errTooLong})
+		abort.If(errTooLong)
 	}
 	digits, isDecimal := r.FloatPrec()
 	if !isDecimal {
@@ -50,7 +51,7 @@ func fromRational(r *big.Rat) value {
 	}
 	d, _, err := apd.NewFromString(r.FloatString(digits))
 	if err != nil {
-		panic(abort{errTooLong})
+		abort.If(errTooLong)
 	}
 	return fromDecimal(d)
 }
@@ -77,7 +78,7 @@ func rounded(r *big.Rat) *apd.Decimal {
 	exact := func(n *big.Int) *apd.Decimal { return apd.NewWithBigInt(new(apd.BigInt).SetMathBigInt(n), 0) }
 	var d apd.Decimal
 	if _, err := apd.BaseContext.WithPrecision(fractionDigits).Quo(&d, exact(r.Num()), exact(r.Denom())); err != nil {
-		panic(abort{errTooLong})
+		abort.If(errTooLong)
 	}
 	return &d
 }

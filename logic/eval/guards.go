@@ -119,7 +119,7 @@ func (g *atomGuard) followWindow(m *machine, facts structure.Facts, limit int64)
 		return g.relation.Element(facts.Get(i), g.binds[0].position)
 	})
 	if g.next.plan().isTrivial() && len(g.checks) == 0 {
-		return integer(within.end - within.start)
+		return integer(within.len())
 	}
 	if sign := g.next.task.soughtEnd(m, g.window.date); sign != 0 {
 		return g.followToFirst(m, facts, within, sign, limit)
@@ -129,11 +129,11 @@ func (g *atomGuard) followWindow(m *machine, facts structure.Facts, limit int64)
 
 // followToFirst goes through some facts, from the last if sign is 1, until one has a solution.
 func (g *atomGuard) followToFirst(m *machine, facts structure.Facts, part span, sign int, limit int64) (total value) {
-	const glimpse = 8 // facts at a time
+	const atOnce = 8 // facts
 	for part.start < part.end && total.isZero() {
-		some := span{part.start, min(part.start+glimpse, part.end)}
+		some := span{part.start, min(part.start+atOnce, part.end)}
 		if sign > 0 {
-			some = span{max(part.end-glimpse, part.start), part.end}
+			some = span{max(part.end-atOnce, part.start), part.end}
 			part.end = some.start
 		} else {
 			part.start = some.end
@@ -151,9 +151,9 @@ func (g *atomGuard) followInBatches(m *machine, facts structure.Facts, part span
 	next, first := g.next.plan(), g.binds[0]
 	isPair := g.relation.Arity() == 2 // then the element is all that there is to a fact
 	var batch [batchSize]structure.Fact
-	var room [batchSize]structure.Element
+	var buffer [batchSize]structure.Element
 	for start := part.start; start < part.end; start += batchSize {
-		elements := room[:min(batchSize, part.end-start)]
+		elements := buffer[:min(batchSize, part.end-start)]
 		for i := range elements {
 			batch[i] = facts.Get(start + i)
 			elements[i] = g.relation.Element(batch[i], first.position)
@@ -198,19 +198,6 @@ func (g *atomGuard) bind(m *machine, tuple []structure.Element) bool {
 	return true
 }
 
-// equalGuard offers the one element that a variable must equal.
-type equalGuard struct {
-	slot, source slot
-	next         *lazyPlan
-}
-
-func (g *equalGuard) open(*machine) candidates { return candidates{size: 1} }
-
-func (g *equalGuard) follow(m *machine, _ candidates, limit int64) value {
-	m.env[g.slot] = m.env[g.source]
-	return g.next.plan().run(m, limit)
-}
-
 // domainGuard offers the elements at which an attribute may have a value.
 type domainGuard struct {
 	keys structure.Keys
@@ -231,33 +218,41 @@ func (g *domainGuard) follow(m *machine, c candidates, limit int64) (total value
 	return total
 }
 
-// rangeGuard offers the whole universe, or the numbers that satisfy a linear comparison.
+// rangeGuard offers consecutive elements or numbers.
 type rangeGuard struct {
-	slot  slot
-	size  int
-	bound *cond // may be nil
-	next  *lazyPlan
+	slot slot
+	find func(*machine) span
+	next *lazyPlan
 }
 
-// open bisects: the sign of the difference of two linear functions is monotone.
+// equalTo finds the one element that a variable must equal.
+func equalTo(source slot) func(*machine) span {
+	return func(m *machine) span { return span{int(m.env[source]), int(m.env[source]) + 1} }
+}
+
+// solutionsOf finds the numbers v below size that satisfy a linear comparison. It
+// bisects, since the sign of the difference of two linear functions is monotone.
+func solutionsOf(c *cond, v slot, size int) func(*machine) span {
+	return func(m *machine) span {
+		m.env[v] = 0
+		if c.left.eval(m).missing || c.right.eval(m).missing {
+			return span{}
+		}
+		sign := func(n int) int {
+			m.env[v] = structure.Element(n)
+			return compare(c.left.eval(m), c.right.eval(m))
+		}
+		op, direction := c.op, 1
+		if sign(0) > sign(size-1) {
+			op, direction = op.Swapped(), -1
+		}
+		return satisfying(op, size, func(n int) int { return direction * sign(n) })[0]
+	}
+}
+
 func (g *rangeGuard) open(m *machine) candidates {
-	if g.bound == nil {
-		return candidates{size: g.size}
-	}
-	m.env[g.slot] = 0
-	if g.bound.left.eval(m).missing || g.bound.right.eval(m).missing {
-		return candidates{}
-	}
-	sign := func(n int) int {
-		m.env[g.slot] = structure.Element(n)
-		return compare(g.bound.left.eval(m), g.bound.right.eval(m))
-	}
-	op, direction := g.bound.op, 1
-	if sign(0) > sign(g.size-1) {
-		op, direction = op.Swapped(), -1
-	}
-	spans := satisfying(op, g.size, func(n int) int { return direction * sign(n) })
-	return candidates{first: spans[0].start, size: spans[0].end - spans[0].start}
+	found := g.find(m)
+	return candidates{first: found.start, size: found.len()}
 }
 
 func (g *rangeGuard) follow(m *machine, c candidates, limit int64) (total value) {
@@ -274,7 +269,10 @@ func (g *rangeGuard) follow(m *machine, c candidates, limit int64) (total value)
 	return total
 }
 
+// span holds the numbers from start up to, but without, end.
 type span struct{ start, end int }
+
+func (s span) len() int { return max(s.end-s.start, 0) }
 
 // satisfying returns the indexes below size whose order satisfies op, where
 // order ascends. The second span is empty unless op is Ne.

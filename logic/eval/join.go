@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"folearn/internal/logic/abort"
 	"folearn/logic"
 	"folearn/structure"
 )
@@ -29,12 +30,12 @@ type join struct {
 	scan      guard   // the smallest of the others
 	scanSize  int
 	scanPrice int // what a local guard must exceed to lose against scan
-	small     int
+	small     int // see settings
 	isListing bool
-	shortcuts func() ([]detour, *pool) // planned when a large guard is first met
+	shortcuts func() ([]detour, *sortedScan) // planned when a large guard is first met
 }
 
-func (p *planner) join(t task) tally {
+func (p *planner) join(t task) solver {
 	key := t.key()
 	if p.joins[key] == nil {
 		p.joins[key] = p.newJoin(t)
@@ -42,20 +43,20 @@ func (p *planner) join(t task) tally {
 	return p.joins[key]
 }
 
-func (p *planner) newJoin(t task) tally {
+func (p *planner) newJoin(t task) solver {
 	if total, ok := storedTotal(t); ok {
 		return func(*machine, int64) value { return total }
 	}
-	p.room -= len(t.vars) + len(t.body.conjuncts())
-	if p.room < 0 {
-		failf("the formula joins too many variables at once to be planned in memory; " +
+	p.guardsLeft -= len(t.vars) + len(t.body.conjuncts())
+	if p.guardsLeft < 0 {
+		abort.Errorf("the formula joins too many variables at once to be planned in memory; " +
 			"split it with definitions or nested quantifiers")
 	}
 	j := &join{small: p.settings.small, isListing: t.goal == listing, scanSize: math.MaxInt}
-	j.shortcuts = sync.OnceValues(func() ([]detour, *pool) {
+	j.shortcuts = sync.OnceValues(func() ([]detour, *sortedScan) {
 		p.lock.Lock()
 		defer p.lock.Unlock()
-		return p.detours(t), p.newPool(t)
+		return p.detours(t), p.newSortedScan(t)
 	})
 	for _, c := range t.body.conjuncts() {
 		p.addGuards(j, t, c)
@@ -68,7 +69,7 @@ func (p *planner) newJoin(t task) tally {
 		if p.kinds[v] == numberSlot {
 			size++
 		}
-		j.offerScan(size, &rangeGuard{slot: v, size: size, next: p.lazilyAfter(t, slots{v})})
+		j.offerScan(size, &rangeGuard{v, func(*machine) span { return span{0, size} }, p.lazilyAfter(t, slots{v})})
 	}
 	j.scanPrice = j.scanSize
 	if len(t.vars) > 1 {
@@ -82,12 +83,12 @@ func (p *planner) newJoin(t task) tally {
 
 // storedTotal answers the sum of an attribute over all its values.
 func storedTotal(t task) (value, bool) {
-	if len(t.factors) != 1 || t.factors[0].attribute == nil || len(t.free()) > 0 ||
-		len(t.factors[0].args) != len(t.vars) {
+	if len(t.factors) != 1 || t.factors[0].attribute == nil || len(t.free()) > 0 {
 		return value{}, false
 	}
 	weight := t.factors[0]
-	if !slices.Equal(weight.free, t.vars) || weight.attribute.Kind() != structure.Number {
+	takesEachVarOnce := len(weight.args) == len(t.vars) && slices.Equal(weight.free, t.vars)
+	if !takesEachVarOnce || weight.attribute.Kind() != structure.Number {
 		return value{}, false
 	}
 	isOwnFact := t.body.is(condAtom) && t.body.relation == weight.attribute.Relation() &&
@@ -101,30 +102,30 @@ func (j *join) offerScan(size int, g guard) {
 	}
 }
 
+// addGuards gives j the guards that one conjunct of its task offers.
 func (p *planner) addGuards(j *join, t task, c *cond) {
-	unbound := c.free.within(t.vars)
+	unbound, bound := c.free.within(t.vars), c.free.minus(t.vars)
+	next := p.lazilyAfter(t, unbound, c)
+	hasOneEndBound := len(unbound) == 1 && len(bound) == 1
 	switch {
+	case c.is(condAtom) && len(bound) == 0:
+		j.offerScan(c.relation.Len(), p.newAtomGuard(t, c, -1, next))
 	case c.is(condAtom):
-		next := p.lazilyAfter(t, unbound, c)
 		for position, arg := range c.args {
-			if !unbound.has(arg) {
+			if bound.has(arg) {
 				j.local = append(j.local, p.newAtomGuard(t, c, position, next))
 			}
 		}
-		if len(unbound) == len(c.free) {
-			j.offerScan(c.relation.Len(), p.newAtomGuard(t, c, -1, next))
-		}
-	case c.is(condEqual) && len(unbound) == 1:
-		j.local = append(j.local, &equalGuard{unbound[0], c.free.minus(unbound)[0], p.lazilyAfter(t, unbound, c)})
-	case c.is(condClosure) && len(unbound) == 1 && len(c.free) == 2:
-		j.local = append(j.local, &closureGuard{c, slices.Index(c.args, unbound[0]), p.lazilyAfter(t, unbound, c)})
-	case c.is(condCall) && len(unbound) < len(c.free):
-		j.local = append(j.local, p.newAnswerGuard(c, unbound, p.lazilyAfter(t, unbound, c)))
-	case c.is(condOrder) && len(unbound) == 1 && len(c.free) == 2:
+	case c.is(condEqual) && hasOneEndBound:
+		j.local = append(j.local, &rangeGuard{unbound[0], equalTo(bound[0]), next})
+	case c.is(condClosure) && hasOneEndBound:
+		j.local = append(j.local, &closureGuard{c, slices.Index(c.args, unbound[0]), next})
+	case c.is(condCall) && len(bound) > 0:
+		j.local = append(j.local, p.newAnswerGuard(c, unbound, next))
+	case c.is(condOrder) && hasOneEndBound:
 		j.local = append(j.local, newOrderGuard(c, unbound[0], p.lazilyAfter(t, unbound)))
 	case c.is(condCompare) && len(unbound) == 1 && p.isLinear(c, unbound[0]):
-		j.local = append(j.local,
-			&rangeGuard{slot: unbound[0], size: p.s.Size() + 1, bound: c, next: p.lazilyAfter(t, unbound, c)})
+		j.local = append(j.local, &rangeGuard{unbound[0], solutionsOf(c, unbound[0], p.s.Size()+1), next})
 	default:
 		p.addDomains(j, t, c.reads())
 	}
@@ -164,7 +165,7 @@ func (j *join) run(m *machine, limit int64) value {
 }
 
 func (j *join) runLarge(m *machine, best guard, chosen candidates, limit int64) value {
-	detours, pool := j.shortcuts()
+	detours, sorted := j.shortcuts()
 	for _, try := range detours {
 		if total, ok := try(m, chosen.size, limit); ok {
 			return total
@@ -176,16 +177,16 @@ func (j *join) runLarge(m *machine, best guard, chosen candidates, limit int64) 
 	if j.isListing && best == j.scan && m.sink.deadline < unlimited {
 		return j.scanWithinBudget(m, limit)
 	}
-	if pool == nil {
+	if sorted == nil {
 		return best.follow(m, chosen, limit)
 	}
-	list := pool.list(m)
-	if total, ok := pool.try(m, list, chosen.size, limit); ok {
+	list := sorted.list(m)
+	if total, ok := sorted.try(m, list, chosen.size, limit); ok {
 		return total
 	}
 	start := m.steps
 	total := best.follow(m, chosen, limit)
-	if cost := m.steps - start; cost > int64(jumpSteps*j.small) { // a pool cannot improve on a loop that ends at once
+	if cost := m.steps - start; cost > int64(jumpSteps*j.small) { // sorting cannot improve on a loop that ends at once
 		list.spent.Add(cost)
 	}
 	return total

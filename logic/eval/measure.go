@@ -1,12 +1,14 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 
 	"github.com/cockroachdb/apd/v3"
 
+	"folearn/internal/logic/abort"
 	"folearn/internal/logic/columns"
 	"folearn/logic"
 	"folearn/structure"
@@ -21,7 +23,7 @@ type Measure struct {
 
 // CompileTerm is [Compile] for a term, such as a count, a mean or a date.
 func CompileTerm(s *structure.Structure, t logic.Term, vars []logic.Var, options ...Option) (m *Measure, err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	r, bound := newResolver(s, vars, options)
 	t = columns.ExpandTerm(t, r.tables)
 	kind, term := r.kind(t), r.term(t)
@@ -34,8 +36,8 @@ func CompileTerm(s *structure.Structure, t logic.Term, vars []logic.Var, options
 // Value returns the number that the term has at tuple, or nil if it is missing.
 // A quotient that is no decimal is rounded to 34 digits.
 func (m *Measure) Value(ctx context.Context, tuple []structure.Element) (number *apd.Decimal, err error) {
-	if m.kind == logic.TextKind || m.kind == logic.DateKind {
-		return nil, fmt.Errorf("the term is a %s, where a number is expected", m.kind)
+	if err := m.checkNumber(); err != nil {
+		return nil, err
 	}
 	err = m.query.at(ctx, tuple, func(machine *machine) {
 		if v := m.term.eval(machine); !v.missing {
@@ -43,6 +45,13 @@ func (m *Measure) Value(ctx context.Context, tuple []structure.Element) (number 
 		}
 	})
 	return number, err
+}
+
+func (m *Measure) checkNumber() error {
+	if m.kind == logic.TextKind || m.kind == logic.DateKind {
+		return fmt.Errorf("the term is a %s, where a number is expected", m.kind)
+	}
+	return nil
 }
 
 // Text returns the term's value at tuple, of any kind, as people write it, or
@@ -80,14 +89,12 @@ func format(v value, kind logic.Kind) string {
 // after another, or NaN where it is missing. It runs on all cores.
 func (m *Measure) Floats(ctx context.Context, tuples []structure.Element) ([]float64, error) {
 	q, width := m.query, len(m.query.vars)
-	switch {
-	case m.kind == logic.TextKind || m.kind == logic.DateKind:
-		return nil, fmt.Errorf("the term is a %s, where a number is expected", m.kind)
-	case width == 0 || len(tuples)%width != 0:
-		return nil, fmt.Errorf("%d elements do not make tuples of length %d", len(tuples), width)
+	n, err := q.countTuples(tuples)
+	if err := cmp.Or(m.checkNumber(), err); err != nil {
+		return nil, err
 	}
-	floats := make([]float64, len(tuples)/width)
-	err := q.inParallel(ctx, len(floats), func(machine *machine, s span) {
+	floats := make([]float64, n)
+	err = q.inParallel(ctx, n, func(machine *machine, s span) {
 		for i := s.start; i < s.end; i++ {
 			q.load(machine, tuples[i*width:][:width])
 			floats[i] = m.term.eval(machine).float()

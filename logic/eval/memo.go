@@ -8,7 +8,7 @@ import (
 	"folearn/structure"
 )
 
-// outcome is a tally's result, which is only a lower bound if it reached its limit.
+// outcome is a solver's result, which is only a lower bound if it reached its limit.
 type outcome struct {
 	total   value
 	isExact bool
@@ -19,7 +19,7 @@ func outcomeOf(total value, limit int64) outcome { return outcome{total, !total.
 func (o *outcome) answers(limit int64) bool { return o.isExact || o.total.reaches(limit) }
 
 // remember keeps the results of run, which depend only on the slots keys, where that is likely to pay.
-func (p *planner) remember(run tally, keys slots) tally {
+func (p *planner) remember(run solver, keys slots) solver {
 	switch len(keys) {
 	case 0:
 		return once(run)
@@ -31,7 +31,7 @@ func (p *planner) remember(run tally, keys slots) tally {
 }
 
 // once shares one result among all machines.
-func once(run tally) tally {
+func once(run solver) solver {
 	var lock sync.Mutex
 	var known atomic.Pointer[outcome]
 	compute := func(m *machine, limit int64) value {
@@ -55,7 +55,7 @@ func once(run tally) tally {
 }
 
 // memoized keeps the results that took more than cheap steps, in a table of the machine's own.
-func memoized(run tally, id int, first, second slot, cheap int64) tally {
+func memoized(run solver, id int, first, second slot, cheap int64) solver {
 	return func(m *machine, limit int64) value {
 		key := uint64(m.env[first])<<32 | uint64(m.env[second])
 		if id < len(m.memos) && m.memos[id].entries != nil {
@@ -135,11 +135,12 @@ type recentValue struct {
 	value
 }
 
-// steady returns e's evaluation. If e is computed from one variable, and other
-// has a further one, then e is likely to stay the same throughout a loop, as a cut-off does.
-func (p *planner) steady(e, other *expr) func(*machine) value {
+// cachedInLoops returns e's evaluation, for a comparison with other. If e is computed from one variable and other
+// has a further one, e is likely to stay the same throughout a loop, as a cut-off does. Its last value is then kept.
+func (p *planner) cachedInLoops(e, other *expr) func(*machine) value {
 	free := p.varying(e.free)
-	if e.attribute != nil || e.effort == 0 || len(free) != 1 || len(p.varying(other.free).minus(free)) == 0 {
+	isCheap := e.attribute != nil || e.effort == 0
+	if isCheap || len(free) != 1 || len(p.varying(other.free).minus(free)) == 0 {
 		return e.eval
 	}
 	id := p.recents

@@ -16,14 +16,14 @@ type Option func(*settings)
 
 type settings struct {
 	definitions []logic.Definition
-	user        int // the definition within which the formula stands
+	enclosing   int // the definition within which the formula stands
 	predicates  map[signature]predicate
 	weights     map[signature]ringWeight
 	jobs        int
 	stepLimit   int64
 	small       int // a guard with at most this many candidates is followed without looking for a detour
-	room        int // the cells that Tuples lists at a time
-	err         error
+	listedCells int // the cells that Tuples lists at a time
+	manyRepeats int // HoldsAll works in batches if the tests of the formula are repeated this often on average
 }
 
 type signature struct {
@@ -40,7 +40,7 @@ type predicate struct {
 func newSettings(options []Option) *settings {
 	s := &settings{
 		predicates: map[signature]predicate{}, weights: map[signature]ringWeight{},
-		user: math.MaxInt, stepLimit: unlimited, small: 24, room: 1 << 20,
+		enclosing: math.MaxInt, stepLimit: unlimited, small: 24, listedCells: 1 << 20, manyRepeats: 4,
 	}
 	for _, option := range options {
 		option(s)
@@ -57,7 +57,7 @@ func WithDefinitions(definitions ...logic.Definition) Option {
 
 // WithinDefinition gives the formula's names the meaning that they have in the
 // body of the ith definition. That matters only where a definition hides a relation.
-func WithinDefinition(i int) Option { return func(s *settings) { s.user = i } }
+func WithinDefinition(i int) Option { return func(s *settings) { s.enclosing = i } }
 
 // WithJobs limits the goroutines of one call. The default, 0, is one per core.
 func WithJobs(n int) Option { return func(s *settings) { s.jobs = n } }

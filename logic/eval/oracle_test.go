@@ -36,7 +36,7 @@ func checkAgainstOracle(
 	want, wantCount := tuplesOf(f)
 	for _, small := range []int{0, 2, 1000} {
 		q, err := eval.Compile(s, f, vars, eval.WithSmall(small), eval.WithRoom(1+5*small),
-			eval.WithDefinitions(definitions...))
+			eval.WithManyRepeats(small), eval.WithDefinitions(definitions...))
 		if err != nil {
 			t.Fatalf("%s: %v", f, err)
 		}
@@ -67,6 +67,26 @@ func TestRandomFormulasAgreeWithOracle(t *testing.T) {
 		vars := []logic.Var{"x", "y", "u"}[:r.IntN(7)/2]
 		f := logictest.Generator{Rand: r, Elements: w.Elements}.Formula(vars, 4-max(len(vars), 1))
 		checkAgainstOracle(t, w, f, vars)
+	}
+}
+
+func TestSeveralBatchesAgreeWithOracle(t *testing.T) {
+	w := logictest.NewWorld(rand.New(rand.NewPCG(1, 1)), logictest.Names(50), false)
+	f := logic.MustParse(`(a(x) > 0 & (a(y) > 0 | !(a(x) >= 2))) | (!(a(x) > 0) & !(a(y) > 0) & red(y)) | E(x, y)`)
+	s, vars := w.Structure(), []logic.Var{"x", "y"}
+	q, err := eval.Compile(s, f, vars, eval.WithManyRepeats(0), eval.WithJobs(1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var tuples []structure.Element
+	var want []bool
+	for _, env := range w.Solutions(vars, logic.Truth(true), nil) {
+		x, _ := s.Lookup(env["x"].(string))
+		y, _ := s.Lookup(env["y"].(string))
+		tuples, want = append(tuples, x, y), append(want, w.Holds(f, env))
+	}
+	if got, err := q.HoldsAll(t.Context(), tuples); err != nil || !slices.Equal(got, want) {
+		t.Errorf("HoldsAll differs from the oracle; error: %v", err)
 	}
 }
 

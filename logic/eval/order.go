@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"folearn/internal/logic/abort"
 	"folearn/internal/structure/document"
 	"folearn/logic"
 	"folearn/structure"
@@ -14,7 +15,7 @@ import (
 func (r *resolver) ordered(c logic.Compare, a, b slot) *cond {
 	d := document.Of(r.s)
 	if d == nil {
-		failf("%s: only the elements of a string or tree have an order; compare their attributes instead", c)
+		abort.Errorf("%s: only the elements of a string or tree have an order; compare their attributes instead", c)
 	}
 	if d.Kind() == document.String {
 		return r.comparison(c.Op, r.numberVariable(a), r.numberVariable(b))
@@ -34,29 +35,18 @@ func newOrderGuard(c *cond, unbound slot, next *lazyPlan) guard {
 	if c.document.IsTree() && unbound == c.args[0] {
 		return &ancestorGuard{c.document.Shape(), unbound, c.args[1], next}
 	}
-	return &stretchGuard{rangeGuard{slot: unbound, next: next}, c}
-}
-
-// stretchGuard offers a subtree, or the part of a string up to or from a position.
-type stretchGuard struct {
-	rangeGuard
-	order *cond
-}
-
-func (g *stretchGuard) open(m *machine) candidates {
-	d, earlier, later := g.order.document, m.env[g.order.args[0]], m.env[g.order.args[1]]
-	var start, end int
-	switch {
-	case d.IsTree():
-		start, end = int(earlier), d.Shape().End(int(earlier))
-	case g.slot == g.order.args[0]:
-		start, _ = d.Span(later)
-		end = int(later) + 1
-	default:
-		_, end = d.Span(earlier)
-		start = int(earlier)
-	}
-	return candidates{first: start, size: max(end-start, 0)}
+	return &rangeGuard{unbound, func(m *machine) span {
+		d, earlier, later := c.document, m.env[c.args[0]], m.env[c.args[1]]
+		switch {
+		case d.IsTree(): // the subtree
+			return span{int(earlier), d.Shape().End(int(earlier))}
+		case unbound == c.args[0]: // the string up to a position
+			start, _ := d.Span(later)
+			return span{start, int(later) + 1}
+		}
+		_, end := d.Span(earlier)
+		return span{int(earlier), end}
+	}, next}
 }
 
 // ancestorGuard offers a node and its ancestors.
@@ -68,9 +58,9 @@ type ancestorGuard struct {
 
 // open looks only a little way up, and guesses that a longer path is as long as it can be.
 func (g *ancestorGuard) open(m *machine) candidates {
-	const glimpse = 256
+	const lookAhead = 256
 	node := int(m.env[g.node])
-	for size, v := 1, node; size <= glimpse; size, v = size+1, g.shape.Parent(v) {
+	for size, v := 1, node; size <= lookAhead; size, v = size+1, g.shape.Parent(v) {
 		if v == 0 {
 			return candidates{size: size}
 		}

@@ -44,10 +44,11 @@ func (p *planner) after(t task, bound slots, satisfied ...*cond) task {
 // soughtEnd returns -1 if the running task needs only a row with the least value of key,
 // 1 if it needs only one with the greatest, and 0 otherwise. key may be nil.
 func (t *task) soughtEnd(m *machine, key *expr) int {
-	if t.goal != listing || key == nil || m.sink.sign == 0 || !key.isSameAttribute(m.sink.sought) {
-		return 0
+	seeksAnEnd := t.goal == listing && m.sink.sign != 0
+	if seeksAnEnd && key != nil && key.isSameAttribute(m.sink.sought) {
+		return m.sink.sign
 	}
-	return m.sink.sign
+	return 0
 }
 
 func (t task) key() string {
@@ -67,14 +68,14 @@ func appendKey[N slot | int](key []byte, numbers []N) []byte {
 	return key
 }
 
-// tally runs a task. If limit is positive it may stop early, with a lower
+// solver runs a task. If limit is positive it may stop early, with a lower
 // bound that is at least limit. Tasks with weights have no limit.
-type tally func(m *machine, limit int64) value
+type solver func(m *machine, limit int64) value
 
 // plan is a task ready to run.
 type plan struct {
-	filter test  // what needs no further variable; may be nil
-	rest   tally // nil if the result is then 1
+	filter test   // what needs no further variable; may be nil
+	rest   solver // nil if the result is then 1
 }
 
 func (p *plan) isTrivial() bool { return p.filter == nil && p.rest == nil }
@@ -113,15 +114,16 @@ type planner struct {
 	initial  []structure.Element // a new machine's slots
 	kinds    []slotKind
 	named    map[structure.Element]slot
-	atoms    map[atomKey]*cond
+	tests    map[testKey]*cond
 	reads    map[slot][]*structure.Attribute // those that the formula reads at each slot
 	nodes    int
+	repeats  int // how often one of tests has come again
 	expanded int
 
 	lock           sync.Mutex
-	joins          map[string]tally
+	joins          map[string]solver
 	memos, recents int
-	room           int // the guards that joins may still take
+	guardsLeft     int // how many more guards and steps may be planned, which bounds the plans' memory
 }
 
 type slotKind uint8
@@ -134,28 +136,22 @@ const (
 
 func newPlanner(s *structure.Structure, settings *settings) *planner {
 	return &planner{
-		s: s, settings: settings, room: 1 << 20,
-		named: map[structure.Element]slot{}, atoms: map[atomKey]*cond{}, joins: map[string]tally{},
+		s: s, settings: settings, guardsLeft: 1 << 20,
+		named: map[structure.Element]slot{}, tests: map[testKey]*cond{}, joins: map[string]solver{},
 		reads: map[slot][]*structure.Attribute{},
 	}
 }
 
-func (p *planner) newSlot(isNumber bool) slot {
-	kind := elementSlot
-	if isNumber {
-		kind = numberSlot
-	}
-	p.initial, p.kinds = append(p.initial, 0), append(p.kinds, kind)
+func (p *planner) newSlot(kind slotKind, initial structure.Element) slot {
+	p.kinds, p.initial = append(p.kinds, kind), append(p.initial, initial)
 	return slot(len(p.kinds) - 1)
 }
 
 func (p *planner) namedSlot(e structure.Element) slot {
-	s, ok := p.named[e]
-	if !ok {
-		s = p.newSlot(false)
-		p.named[e], p.initial[s], p.kinds[s] = s, e, namedSlot
+	if _, ok := p.named[e]; !ok {
+		p.named[e] = p.newSlot(namedSlot, e)
 	}
-	return s
+	return p.named[e]
 }
 
 func (p *planner) isNamed(s slot) bool { return p.kinds[s] == namedSlot }
@@ -211,28 +207,28 @@ func (p *planner) plan(t task) *plan {
 	if ready := lists.Filter(t.body.conjuncts(), func(c *cond) bool { return isReady(c.free) }); len(ready) > 0 {
 		result.filter = p.and(ready...).test
 	}
-	var tallies []tally
+	var solvers []solver
 	for _, factor := range t.factors {
 		if isReady(factor.free) {
-			tallies = append(tallies, weightOf(factor))
+			solvers = append(solvers, weightOf(factor))
 		}
 	}
-	var last tally // a listing writes rows, so it comes after everything that can fail
+	var last solver // a listing writes rows, so it comes after everything that can fail
 	if t.goal == listing {
 		last = writeRow(t.out)
 	}
 	for _, part := range p.components(t) {
 		switch {
 		case t.goal != listing:
-			tallies = append(tallies, p.join(part))
+			solvers = append(solvers, p.join(part))
 		case part.vars.meets(union(t.out)):
 			last = p.join(part)
 		default:
 			part.goal, part.out = finding, nil
-			tallies = append(tallies, p.join(part))
+			solvers = append(solvers, p.join(part))
 		}
 	}
-	result.rest = productOf(tallies)
+	result.rest = productOf(solvers)
 	if last != nil {
 		result.rest = onlyIf(result.rest, last)
 	}
@@ -269,13 +265,14 @@ func (p *planner) flatten(t task) task {
 func (p *planner) components(t task) []task {
 	find := t.leaders()
 	var parts []task
-	index := map[slot]int{}
+	index := map[slot]int{} // by leader
 	for _, v := range t.vars {
 		if _, ok := index[find(v)]; !ok {
 			index[find(v)] = len(parts)
 			parts = append(parts, task{goal: t.goal, out: t.out, split: t.split})
 		}
-		parts[index[find(v)]].vars = append(parts[index[find(v)]].vars, v)
+		part := &parts[index[find(v)]]
+		part.vars = append(part.vars, v)
 	}
 	conjuncts := make([][]*cond, len(parts))
 	for _, c := range t.body.conjuncts() {
@@ -286,8 +283,8 @@ func (p *planner) components(t task) []task {
 	}
 	for _, factor := range t.factors {
 		if vars := factor.free.within(t.vars); len(vars) > 0 {
-			i := index[find(vars[0])]
-			parts[i].factors = append(parts[i].factors, factor)
+			part := &parts[index[find(vars[0])]]
+			part.factors = append(part.factors, factor)
 		}
 	}
 	for i := range parts {
@@ -325,7 +322,7 @@ func (t task) leaders() func(slot) slot {
 	return find
 }
 
-func weightOf(factor *expr) tally {
+func weightOf(factor *expr) solver {
 	return func(m *machine, _ int64) value {
 		if v := factor.eval(m); !v.missing {
 			return v
@@ -334,16 +331,16 @@ func weightOf(factor *expr) tally {
 	}
 }
 
-func productOf(tallies []tally) tally {
-	switch len(tallies) {
+func productOf(solvers []solver) solver {
+	switch len(solvers) {
 	case 0:
 		return nil
 	case 1:
-		return tallies[0]
+		return solvers[0]
 	}
 	return func(m *machine, limit int64) value {
-		total := tallies[0](m, limit)
-		for _, next := range tallies[1:] {
+		total := solvers[0](m, limit)
+		for _, next := range solvers[1:] {
 			if total.isZero() {
 				break
 			}
@@ -353,7 +350,7 @@ func productOf(tallies []tally) tally {
 	}
 }
 
-func onlyIf(condition, then tally) tally {
+func onlyIf(condition, then solver) solver {
 	if condition == nil {
 		return then
 	}
@@ -365,7 +362,7 @@ func onlyIf(condition, then tally) tally {
 	}
 }
 
-func writeRow(out []slot) tally {
+func writeRow(out []slot) solver {
 	return func(m *machine, limit int64) value {
 		if m.isOverBudget(0) {
 			return value{n: limit}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/logic"
 )
 
@@ -26,7 +27,7 @@ var builtinPredicates = [...]struct {
 
 func isPrime(n []*big.Int) bool {
 	if n[0].BitLen() > 4*logic.MaxDigits { // the test takes cubic time, and cannot be interrupted
-		failf("prime takes numbers of up to %d digits", logic.MaxDigits)
+		abort.Errorf("prime takes numbers of up to %d digits", logic.MaxDigits)
 	}
 	return n[0].ProbablyPrime(0)
 }
@@ -44,14 +45,4 @@ func (s *settings) predicate(name signature) (predicate, bool) {
 		}
 	}
 	return predicate{}, false
-}
-
-func (v value) whole() *big.Int {
-	if v.isInteger() {
-		return big.NewInt(v.n)
-	}
-	if v.isFraction() {
-		return nil
-	}
-	return wholeNumber(v.decimal())
 }

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"folearn/internal/logic/columns"
+	"folearn/internal/logic/abort"
 	"folearn/internal/logic/mso"
 	"folearn/logic"
 	"folearn/structure"
@@ -19,12 +19,13 @@ import (
 
 // Query is a formula compiled for one structure. It is safe for concurrent use.
 type Query struct {
-	planner  *planner
-	vars     []logic.Var
-	slots    slots
-	formula  *cond
-	machines sync.Pool
-	regular  *mso.Query // if not nil, an automaton that runs the whole formula
+	planner   *planner
+	vars      []logic.Var
+	slots     slots
+	formula   *cond
+	machines  sync.Pool
+	regular   *mso.Query // if not nil, an automaton that runs the whole formula
+	inBatches bool       // see batch.go
 
 	// Tuples and Count go through the values of the first variable.
 	firsts, countRest *lazyPlan
@@ -35,33 +36,26 @@ type Query struct {
 // variables of f must be among vars, which gives the order of a tuple's
 // elements. An error names an unknown relation, attribute or element, and the nearest known one.
 func Compile(s *structure.Structure, f logic.Formula, vars []logic.Var, options ...Option) (q *Query, err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	r, bound := newResolver(s, vars, options)
 	if regular := r.automaton(f, vars); regular != nil {
 		q = newQuery(r.planner, vars, bound, r.accepted(regular, bound))
 		q.regular = regular
 		return q, nil
 	}
-	return newQuery(r.planner, vars, bound, r.formula(columns.Expand(f, r.tables))), nil
+	return newQuery(r.planner, vars, bound, r.overTables(f)), nil
 }
 
 func newResolver(s *structure.Structure, vars []logic.Var, options []Option) (*resolver, slots) {
 	settings := newSettings(options)
-	if settings.err != nil {
-		panic(abort{settings.err})
-	}
 	if len(vars) > logic.MaxNesting {
-		failf("the formula has %d free variables, and may have %d", len(vars), logic.MaxNesting)
-	}
-	tables, err := schema.Of(s)
-	if err != nil {
-		panic(abort{err})
+		abort.Errorf("the formula has %d free variables, and may have %d", len(vars), logic.MaxNesting)
 	}
 	isStored := func(name string, arity int) bool { return s.Relation(name, arity) != nil }
 	r := &resolver{
-		planner: newPlanner(s, settings), tables: tables, scope: map[logic.Var]slot{},
+		planner: newPlanner(s, settings), tables: abort.Must(schema.Of(s)), scope: map[logic.Var]slot{},
 		definitions: logic.NewScope(settings.definitions, isStored), recursives: map[int]*recursive{},
-		user: min(settings.user, len(settings.definitions)),
+		enclosing: min(settings.enclosing, len(settings.definitions)),
 	}
 	if i := slices.IndexFunc(vars, logic.Var.IsNumber); i >= 0 {
 		r.variable(vars[i]) // fails: a tuple holds no numbers
@@ -71,8 +65,9 @@ func newResolver(s *structure.Structure, vars []logic.Var, options []Option) (*r
 }
 
 func newQuery(p *planner, vars []logic.Var, bound slots, formula *cond) *Query {
-	p.room += 16 * p.nodes
+	p.guardsLeft += 16 * p.nodes
 	q := &Query{planner: p, vars: slices.Clone(vars), slots: bound, formula: formula}
+	q.inBatches = p.repeats >= p.settings.manyRepeats*max(len(p.tests), 1)
 	if len(vars) > 0 {
 		first, rest := bound[:1], bound[1:]
 		q.firsts = p.lazily(task{
@@ -100,7 +95,7 @@ func (p *planner) newMachine(ctx context.Context) *machine {
 
 // with runs work on a machine, and returns what ended it early or made its result void.
 func (q *Query) with(ctx context.Context, work func(*machine)) (err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	m, ok := q.machines.Get().(*machine)
 	if !ok {
 		m = q.planner.newMachine(ctx)
@@ -115,7 +110,7 @@ func (q *Query) with(ctx context.Context, work func(*machine)) (err error) {
 func (q *Query) load(m *machine, tuple []structure.Element) {
 	for i, e := range tuple {
 		if int(e) >= q.planner.s.Size() {
-			failf("the structure has no element number %d", e)
+			abort.Errorf("the structure has no element number %d", e)
 		}
 		m.env[q.slots[i]] = e
 	}
@@ -142,24 +137,30 @@ func (q *Query) Holds(ctx context.Context, tuple []structure.Element) (holds boo
 // HoldsAll is Holds for many tuples, given one after another, on all cores.
 // For a sentence the result is empty.
 func (q *Query) HoldsAll(ctx context.Context, tuples []structure.Element) ([]bool, error) {
-	width := max(len(q.vars), 1)
-	if len(tuples)%width != 0 || len(q.vars) == 0 && len(tuples) > 0 {
-		return nil, fmt.Errorf("%d elements do not make tuples of length %d", len(tuples), len(q.vars))
+	n, err := q.countTuples(tuples)
+	if err != nil {
+		return nil, err
 	}
 	if q.regular != nil {
 		return q.regular.HoldsAll(ctx, tuples)
 	}
-	results := make([]bool, len(tuples)/width)
-	err := q.inParallel(ctx, len(results), func(m *machine, s span) {
-		for i := s.start; i < s.end; i++ {
-			q.load(m, tuples[i*width:][:width])
-			results[i] = q.formula.test(m)
-		}
+	results := make([]bool, n)
+	err = q.inParallel(ctx, n, func(m *machine, s span) {
+		q.holdsEach(m, tuples[s.start*len(q.vars):], results[s.start:s.end])
 	})
 	if err != nil {
 		return nil, err
 	}
 	return results, nil
+}
+
+// countTuples returns how many tuples some elements make.
+func (q *Query) countTuples(elements []structure.Element) (int, error) {
+	n := len(elements) / max(len(q.vars), 1)
+	if n*len(q.vars) != len(elements) {
+		return 0, fmt.Errorf("%d elements do not make tuples of length %d", len(elements), len(q.vars))
+	}
+	return n, nil
 }
 
 func (q *Query) jobs() int {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"folearn/internal/lists"
-	"folearn/internal/logic/columns"
+	"folearn/internal/logic/abort"
 	"folearn/internal/logic/fixpoint"
 	"folearn/logic"
 )
@@ -39,6 +39,7 @@ type call struct {
 	args     []slot
 }
 
+// quorum is a [fixpoint.Quorum] with its names resolved.
 type quorum struct {
 	call
 	vars   slots
@@ -54,14 +55,11 @@ func (r *resolver) recursiveRelation(i int) *recursive {
 	if known, ok := r.recursives[i]; ok {
 		return known
 	}
-	predicates, err := fixpoint.Of(r.definitions, i)
-	if err != nil {
-		panic(abort{err})
-	}
+	predicates := abort.Must(fixpoint.Of(r.definitions, i))
 	c := &cycle{map[*fixpoint.Predicate]*recursive{}}
 	r.recursives[i] = nil
 	for _, p := range predicates {
-		c.relations[p] = (&recursive{Predicate: p, cycle: c, modes: map[string]*mode{}})
+		c.relations[p] = &recursive{Predicate: p, cycle: c, modes: map[string]*mode{}}
 		if !p.IsPart {
 			r.recursives[p.Definition] = c.relations[p]
 		}
@@ -77,7 +75,6 @@ func (r *resolver) recursiveRelation(i int) *recursive {
 func (r *resolver) rule(written fixpoint.Rule, c *cycle) rule {
 	_, unbind := r.bind(written.Vars)
 	defer unbind()
-	condition := func(f logic.Formula) *cond { return r.formula(columns.Expand(f, r.tables)) }
 	resolveCall := func(written fixpoint.Call) call {
 		return call{c.relations[written.Predicate], lists.Map(written.Args, func(t logic.Term) slot {
 			if v, ok := t.(logic.Var); ok && written.Predicate.IsPart {
@@ -87,12 +84,12 @@ func (r *resolver) rule(written fixpoint.Rule, c *cycle) rule {
 		})}
 	}
 	return rule{
-		conditions: condition(logic.Conjoin(written.Conditions...)).conjuncts(),
+		conditions: r.overTables(logic.Conjoin(written.Conditions...)).conjuncts(),
 		calls:      lists.Map(written.Calls, resolveCall),
 		quorums: lists.Map(written.Quorums, func(q fixpoint.Quorum) quorum {
 			vars, unbind := r.bind(q.Vars)
 			defer unbind()
-			return quorum{resolveCall(q.Call), vars, condition(q.Guard), q.N, q.AllBut}
+			return quorum{resolveCall(q.Call), vars, r.overTables(q.Guard), q.N, q.AllBut}
 		}),
 	}
 }
@@ -164,9 +161,9 @@ func (r rule) needs(m *mode) slots {
 }
 
 func (p *planner) firstStep(r rule, m *mode) *step {
-	p.room -= len(r.calls) + len(r.conditions)
-	if p.room < 0 {
-		failf("the recursion has too many arguments to be planned in memory")
+	p.guardsLeft -= len(r.calls) + len(r.conditions)
+	if p.guardsLeft < 0 {
+		abort.Errorf("the recursion has too many arguments to be planned in memory")
 	}
 	first := p.steps(r, m, p.varying(r.needs(m)).minus(union(m.given)))
 	for i, s := 1, first.next; s != nil; i, s = i+1, s.next {
@@ -198,15 +195,18 @@ func (p *planner) steps(r rule, m *mode, unbound slots) *step {
 		}
 		s.rows = p.lazily(t)
 	case len(r.calls) > 0:
-		best := easiest(r.calls, unbound)
+		best := cheapestCall(r.calls, unbound)
 		s.kind, s.request = callStep, p.request(r.calls[best], unbound)
 		r.calls, unbound = slices.Delete(slices.Clone(r.calls), best, best+1), unbound.minus(union(s.sought))
-		if len(r.calls)+len(r.conditions)+len(r.quorums) == 0 && len(m.sought) > 0 && slices.Equal(s.sought, m.sought) {
+		isLast := len(r.calls)+len(r.conditions)+len(r.quorums) == 0
+		if isLast && len(m.sought) > 0 && slices.Equal(s.sought, m.sought) {
 			s.kind = tailStep
 		}
 	case len(r.quorums) > 0:
 		q := r.quorums[0]
-		s.kind, s.quorum, s.request, s.out, r.quorums = quorumStep, q, p.request(q.call, nil), q.vars, r.quorums[1:]
+		r.quorums = r.quorums[1:]
+		s.kind, s.quorum = quorumStep, q
+		s.request, s.out = p.request(q.call, nil), q.vars
 		s.rows = p.lazily(task{goal: listing, vars: q.vars, body: q.guard, out: q.vars})
 	default:
 		s.kind, s.request = answerStep, request{mode: m, sought: m.sought}
@@ -232,8 +232,8 @@ func nearAndFar(conditions []*cond, unbound slots) (near, far []*cond) {
 	return append(near, further...), far
 }
 
-// easiest returns a call that has some argument given, if there is one, and the fewest to seek.
-func easiest(calls []call, unbound slots) int {
+// cheapestCall returns a call that has some argument given, if there is one, and the fewest to seek.
+func cheapestCall(calls []call, unbound slots) int {
 	costs := lists.Map(calls, func(c call) int {
 		sought := len(lists.Filter(c.args, unbound.has))
 		if sought > 0 && sought == len(c.args) {

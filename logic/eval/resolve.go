@@ -1,12 +1,10 @@
 package eval
 
 import (
-	"errors"
-	"fmt"
-	"iter"
 	"slices"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/internal/logic/columns"
 	"folearn/internal/option"
 	"folearn/internal/suggest"
@@ -19,28 +17,15 @@ import (
 const maxExpanded = 1_000_000
 
 // resolver checks a formula against a structure and turns it into conds. It
-// reports an error by panicking with an abort.
+// aborts at the first error.
 type resolver struct {
 	*planner
 	tables      *schema.Schema // nil unless the structure was read from tables
 	scope       map[logic.Var]slot
 	definitions *logic.Scope
-	user        int                // the definition that is being resolved, if any
+	enclosing   int                // the definition that is being resolved, if any
 	recursives  map[int]*recursive // by definition; nil for one that is known not to be recursive
 	isExpanding bool
-}
-
-func failf(format string, args ...any) { panic(abort{fmt.Errorf(format, args...)}) }
-
-// catch turns an abort into an error. It must be deferred.
-func catch(err *error) {
-	if caught := recover(); caught != nil {
-		stop, ok := caught.(abort)
-		if !ok {
-			panic(caught)
-		}
-		*err = stop.err
-	}
 }
 
 // bind gives new slots to vars until the returned function is called.
@@ -48,12 +33,16 @@ func (r *resolver) bind(vars []logic.Var) (bound slots, unbind func()) {
 	outer := map[logic.Var]slot{}
 	for i, v := range vars {
 		if slices.Contains(vars[:i], v) {
-			failf("the variable %s is listed twice", v)
+			abort.Errorf("the variable %s is listed twice", v)
 		}
 		if s, ok := r.scope[v]; ok {
 			outer[v] = s
 		}
-		r.scope[v] = r.newSlot(v.IsNumber())
+		kind := elementSlot
+		if v.IsNumber() {
+			kind = numberSlot
+		}
+		r.scope[v] = r.newSlot(kind, 0)
 		bound = append(bound, r.scope[v])
 	}
 	return bound, func() {
@@ -67,8 +56,11 @@ func (r *resolver) bind(vars []logic.Var) (bound slots, unbind func()) {
 	}
 }
 
+// overTables resolves a formula in which a name may stand for the columns of several tables.
+func (r *resolver) overTables(f logic.Formula) *cond { return r.formula(columns.Expand(f, r.tables)) }
+
 func (r *resolver) formula(f logic.Formula) *cond {
-	if c := r.regular(f); c != nil {
+	if c := r.asAutomaton(f); c != nil {
 		return c
 	}
 	switch f := f.(type) {
@@ -102,54 +94,41 @@ func (r *resolver) formula(f logic.Formula) *cond {
 	case logic.Forall:
 		return r.not(r.formula(logic.Exists{Vars: f.Vars, Body: logic.Not{Body: f.Body}}))
 	case logic.Threshold:
-		return r.comparison(f.Op, r.number(logic.Count{Vars: f.Vars, Body: f.Body}), r.constant(integer(f.N)))
-	case nil:
-		panic(abort{errors.New("there is no formula")})
-	case logic.In, logic.ExistsSet, logic.ForallSet: // as below
+		return r.resolveCompare(f.Comparison())
+	case logic.In, logic.ExistsSet, logic.ForallSet:
+		abort.If(option.Error("sets need a string or a tree: read the structure with {As string} or {As tree}"))
 	}
-	panic(abort{option.Error("sets need a string or a tree: read the structure with {As string} or {As tree}")})
-}
-
-func canBeElement(t logic.Term) bool {
-	_, isNumber := t.(logic.Number)
-	return isNumber || logic.IsElement(t)
+	abort.Errorf("there is no formula")
+	return nil
 }
 
 func (r *resolver) resolveAtom(a logic.Atom) *cond {
 	name := signature{a.Relation, len(a.Args)}
-	if !slices.ContainsFunc(a.Args, func(t logic.Term) bool { return !canBeElement(t) }) {
-		if build := r.relation(name); build != nil {
-			return build(lists.Map(a.Args, r.element))
-		}
+	defined, stored := r.definitions.Find(name.name, name.arity, r.enclosing), r.s.Relation(name.name, name.arity)
+	takesElements := !slices.ContainsFunc(a.Args, logic.IsComputed)
+	p, isPredicate := r.settings.predicate(name)
+	switch {
+	case takesElements && defined >= 0:
+		return r.expand(defined, lists.Map(a.Args, r.element))
+	case takesElements && stored != nil:
+		return r.atom(stored, lists.Map(a.Args, r.element))
+	case isPredicate && !slices.ContainsFunc(a.Args, logic.IsElement): // as below
+	case defined >= 0 || stored != nil:
+		abort.Errorf("%s: the arguments of a relation are variables or quoted names", a)
+	default:
+		abort.If(r.unknownRelation(name))
 	}
-	if p, ok := r.settings.predicate(name); ok && !slices.ContainsFunc(a.Args, logic.IsElement) {
-		args := lists.Map(a.Args, r.number)
-		if ring := commonRing(a, args...); ring != nil && ring != p.ring {
-			failf("%s: the predicate %s does not take values of that ring", a, a.Relation)
-		}
-		return r.withFacts(r.predicate(p.holds, args), args...)
+	args := lists.Map(a.Args, r.number)
+	if ring := commonRing(a, args...); ring != nil && ring != p.ring {
+		abort.Errorf("%s: the predicate %s does not take values of that ring", a, a.Relation)
 	}
-	if r.relation(name) != nil {
-		failf("%s: the arguments of a relation are variables or quoted names", a)
-	}
-	panic(abort{r.unknownRelation(name)})
-}
-
-// relation returns a function that applies the defined or stored relation to arguments, or nil.
-func (r *resolver) relation(name signature) func(args []slot) *cond {
-	if i := r.definitions.Find(name.name, name.arity, r.user); i >= 0 {
-		return func(args []slot) *cond { return r.expand(i, args) }
-	}
-	if stored := r.s.Relation(name.name, name.arity); stored != nil {
-		return func(args []slot) *cond { return r.atom(stored, args) }
-	}
-	return nil
+	return r.withFacts(r.predicate(p.holds, args), args...)
 }
 
 // inside returns a resolver for the body of definition i.
 func (r *resolver) inside(i int) *resolver {
 	inner := *r
-	inner.scope, inner.user, inner.isExpanding = map[logic.Var]slot{}, i, true
+	inner.scope, inner.enclosing, inner.isExpanding = map[logic.Var]slot{}, i, true
 	return &inner
 }
 
@@ -161,76 +140,72 @@ func (r *resolver) expand(i int, args []slot) *cond {
 	if r.isExpanding {
 		r.expanded += 1 + logic.Size(d.Body)
 		if r.expanded > maxExpanded {
-			failf("the definitions use each other so often that they have over %d atoms when written out", maxExpanded)
+			abort.Errorf("the definitions use each other so often that they have over %d atoms when written out", maxExpanded)
 		}
 	}
 	if d.Body == nil {
 		if len(args) != 2 {
-			failf("%s: a closure has two variables", d)
+			abort.Errorf("%s: a closure has two variables", d)
 		}
 		ends, _ := inner.bind([]logic.Var{"from", "to"})
-		link := inner.formula(columns.Expand(logic.Atom{Relation: d.Closure, Args: logic.Terms("from", "to")},
-			r.tables))
+		link := inner.overTables(logic.Atom{Relation: d.Closure, Args: logic.Terms("from", "to")})
 		return r.reaches(r.newClosure(link, ends), args)
 	}
 	for i, v := range d.Vars {
 		inner.scope[v] = args[i]
 	}
-	return inner.formula(columns.Expand(d.Body, r.tables))
+	return inner.overTables(d.Body)
 }
 
 // element resolves a term that must stand for an element. A number stands for the element of that name.
 func (r *resolver) element(t logic.Term) slot {
-	name := t.String()
-	switch t := t.(type) {
-	case logic.Var:
-		if !t.IsNumber() {
-			return r.variable(t)
-		}
-	case logic.Text:
-		name = string(t)
+	if logic.IsComputed(t) {
+		abort.Errorf("%s is a value, where an element is expected", t)
 	}
-	if !canBeElement(t) {
-		failf("%s is a value, where an element is expected", t)
+	if v, ok := t.(logic.Var); ok {
+		return r.variable(v)
 	}
+	name := spelling(t)
 	e, ok := r.s.Lookup(name)
 	if !ok {
-		failf("there is no element named %s%s", logic.Text(name), suggest.Hint(name, nonEmpty(r.s.Nearest(name))))
+		nearest := slices.DeleteFunc([]string{r.s.Nearest(name)}, func(s string) bool { return s == "" })
+		abort.Errorf("there is no element named %s%s", logic.Text(name), suggest.Hint(name, slices.Values(nearest)))
 	}
 	return r.namedSlot(e)
 }
 
-func nonEmpty(name string) iter.Seq[string] {
-	return slices.Values(lists.Filter([]string{name}, func(s string) bool { return s != "" }))
+// spelling returns a literal as the structure would have read it.
+func spelling(literal logic.Term) string {
+	if text, ok := literal.(logic.Text); ok {
+		return string(text)
+	}
+	return literal.String()
 }
 
 func (r *resolver) variable(v logic.Var) slot {
 	s, ok := r.scope[v]
 	if !ok && v.IsNumber() {
-		failf("the number variable %[1]s needs a quantifier, as in exists %[1]s (...)", v)
+		abort.Errorf("the number variable %[1]s needs a quantifier, as in exists %[1]s (...)", v)
 	} else if !ok {
-		failf("the variable %s has no value; if it is a name, put it in quotes: %s", v, logic.Text(v))
+		abort.Errorf("the variable %s has no value; if it is a name, put it in quotes: %s", v, logic.Text(v))
 	}
 	return s
 }
 
 func (r *resolver) resolveCompare(c logic.Compare) *cond {
-	isLiteral := func(t logic.Term) bool { _, isVar := t.(logic.Var); return !isVar && canBeElement(t) }
-	if isLiteral(c.Left) && !isLiteral(c.Right) {
-		c = logic.Compare{Op: c.Op.Swapped(), Left: c.Right, Right: c.Left}
-	}
+	c = c.LiteralLast()
 	if r.isDistance(c.Left) {
 		return r.resolveDistance(c)
 	}
 	hasElement := logic.IsElement(c.Left) || logic.IsElement(c.Right)
-	if hasElement && canBeElement(c.Left) && canBeElement(c.Right) {
+	if hasElement && !logic.IsComputed(c.Left) && !logic.IsComputed(c.Right) {
 		return r.compareElements(c, r.element(c.Left), r.element(c.Right))
 	}
 	r.check(c)
 	a, isAttr := c.Left.(logic.Attr)
 	b, isAlsoAttr := c.Right.(logic.Attr)
 	switch {
-	case isAttr && isLiteral(c.Right):
+	case isAttr && logic.IsLiteral(c.Right):
 		if left := r.resolveAttr(a); left.attribute != nil {
 			return r.withFacts(r.compareWithLiteral(c, left), left)
 		}
@@ -241,7 +216,7 @@ func (r *resolver) resolveCompare(c logic.Compare) *cond {
 	}
 	left, right := r.term(c.Left), r.term(c.Right)
 	if ring := commonRing(c, left, right); ring != nil && !ring.isOrdered && c.Op > logic.Ne {
-		failf("%s: the ring has no order", c)
+		abort.Errorf("%s: the ring has no order", c)
 	}
 	return r.withFacts(r.comparison(c.Op, left, right), left, right)
 }
@@ -256,19 +231,15 @@ func (r *resolver) compareElements(c logic.Compare, a, b slot) *cond {
 	return r.ordered(c, a, b)
 }
 
-func (r *resolver) compareWithLiteral(c logic.Compare, attribute *expr) *cond {
-	text, isText := c.Right.(logic.Text)
-	if !isText {
-		text = logic.Text(c.Right.String())
-		if attribute.attribute.Kind() == structure.Text && c.Op > logic.Ne {
-			failf("%s: %s holds text, not numbers", c, attribute.attribute.Name())
-		}
+func (r *resolver) compareWithLiteral(c logic.Compare, left *expr) *cond {
+	if left.attribute.Kind() == structure.Text && logic.Is[logic.Number](c.Right) && c.Op > logic.Ne {
+		abort.Errorf("%s: %s holds text, not numbers", c, left.attribute.Name())
 	}
-	comparison, err := r.codeComparison(c.Op, attribute, string(text))
+	ceiling, isExact, err := left.attribute.Ceiling(spelling(c.Right))
 	if err != nil {
-		failf("%s: %w", c, err)
+		abort.Errorf("%s: %w", c, err)
 	}
-	return comparison
+	return r.codeComparison(c.Op, left, ceiling, isExact)
 }
 
 func (r *resolver) compareAttributes(c logic.Compare, left, right *expr) *cond {

@@ -1,9 +1,8 @@
 package eval
 
 import (
-	"fmt"
-
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/logic"
 	"folearn/structure"
 )
@@ -44,7 +43,7 @@ type RingPredicate[T any] struct {
 func WithRing[T any](r Ring[T]) Option {
 	return func(s *settings) {
 		if r.Add == nil || r.Mul == nil || r.Neg == nil || r.Equal == nil {
-			s.err = fmt.Errorf("the ring of %T needs Add, Mul, Neg and Equal", r.Zero)
+			abort.Errorf("the ring of %T needs Add, Mul, Neg and Equal", r.Zero)
 		}
 		erased := r.erase()
 		for _, w := range r.Weights {
@@ -108,8 +107,7 @@ func (r *ring) item(v value) any {
 	}
 	n := v.whole()
 	if n == nil {
-		panic(abort{fmt.Errorf("%s is not a whole number, so it has no meaning in the ring of %T", v.decimal(),
-			r.zero)})
+		abort.Errorf("%s is not a whole number, so it has no meaning in the ring of %T", v.decimal(), r.zero)
 	}
 	op := logic.Add
 	if n.Sign() < 0 {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"folearn/internal/logic/abort"
 	"folearn/structure"
 )
 
@@ -57,11 +58,14 @@ type tables struct {
 	kept     int     // goals and answers
 	wasted   float64 // goals that were dropped unfinished
 	trace    *trace  // nil unless derivations are wanted
+	tableSearch
+}
 
-	// These serve the current request.
+// tableSearch is the work on the current request.
+type tableSearch struct {
 	opened   []*subgoal
 	entries  []entry
-	news     []*subgoal // each has an answer to announce
+	answered []*subgoal // each has an answer to announce
 	entered  map[entry]bool
 	visited  map[state]bool
 	inMemory int
@@ -110,7 +114,7 @@ func (m *machine) solve(r request) (*tables, *subgoal) {
 			return t, g
 		}
 	}
-	// There is room for a few facts about every element, so that these are never computed twice.
+	// Full tables are dropped. They may hold a few facts about every element, so those are computed only once.
 	if t == nil || t.kept+len(t.unpacked) > 1<<18+4*len(c.relations)*m.size {
 		t = newTables()
 		m.tables[c] = t
@@ -119,14 +123,14 @@ func (m *machine) solve(r request) (*tables, *subgoal) {
 }
 
 func (t *tables) solve(m *machine, r request) *subgoal {
-	t.entered, t.visited, t.inMemory = map[entry]bool{}, map[state]bool{}, 0
+	t.tableSearch = tableSearch{entered: map[entry]bool{}, visited: map[state]bool{}}
 	asked := t.open(m, r)
 	// Stopping at the answer wastes the open goals. That must not cost more than all possible goals do.
 	mayStop := t.wasted <= math.Pow(float64(m.size), float64(len(r.given)))
-	for len(t.news)+len(t.entries) > 0 && (!mayStop || !asked.isComplete) {
-		if len(t.news) > 0 {
-			g := t.news[0]
-			t.news = t.news[1:]
+	for len(t.answered)+len(t.entries) > 0 && (!mayStop || !asked.isComplete) {
+		if len(t.answered) > 0 {
+			g := t.answered[0]
+			t.answered = t.answered[1:]
 			t.announce(m, g)
 			continue
 		}
@@ -139,22 +143,24 @@ func (t *tables) solve(m *machine, r request) *subgoal {
 		}
 	}
 	for _, g := range t.opened {
-		if g.isComplete || len(t.news)+len(t.entries) == 0 {
-			g.isComplete, g.waiters, g.isAnswer, g.announced = true, nil, nil, len(g.answers)
+		if g.isComplete || len(t.answered)+len(t.entries) == 0 {
+			g.isComplete, g.announced = true, len(g.answers)
+			g.waiters, g.isAnswer = nil, nil
 			t.kept += 1 + len(g.answers)
 		} else {
 			delete(t.goals[g.mode], g.given)
 			t.wasted++
 		}
 	}
-	t.opened, t.entries, t.news, t.entered, t.visited = t.opened[:0], nil, nil, nil, nil
+	t.tableSearch = tableSearch{}
 	return asked
 }
 
-func (t *tables) grow() {
+// charge counts one more thing that the request keeps in memory.
+func (t *tables) charge() {
 	t.inMemory++
 	if t.inMemory > maxTabled {
-		failf("the recursion needs more than %d facts and steps in memory at once", maxTabled)
+		abort.Errorf("the recursion needs more than %d facts and steps in memory at once", maxTabled)
 	}
 }
 
@@ -166,9 +172,10 @@ func (t *tables) open(m *machine, r request) *subgoal {
 		if t.goals[r.mode] == nil {
 			t.goals[r.mode] = map[packed]*subgoal{}
 		}
-		t.grow()
+		t.charge()
 		g = &subgoal{mode: r.mode, given: given}
-		t.goals[r.mode][given], t.opened, t.entries = g, append(t.opened, g), append(t.entries, entry{r.mode, g, given})
+		t.goals[r.mode][given] = g
+		t.opened, t.entries = append(t.opened, g), append(t.entries, entry{r.mode, g, given})
 	}
 	return g
 }
@@ -184,12 +191,12 @@ func (t *tables) proceed(m *machine, s *step, g *subgoal) {
 		if t.visited[here] {
 			return
 		}
-		t.grow()
+		t.charge()
 		t.visited[here] = true
 	}
 	switch s.kind {
 	case listStep:
-		before := t.trace.sofar()
+		before := t.trace.currentPremises()
 		m.eachRow(s, func() {
 			t.trace.restart(before)
 			t.proceed(m, s.next, g)
@@ -199,7 +206,7 @@ func (t *tables) proceed(m *machine, s *step, g *subgoal) {
 	case tailStep:
 		t.tailCall(m, s, g)
 	case quorumStep:
-		t.convene(m, s, g)
+		t.awaitQuorum(m, s, g)
 	case answerStep:
 		t.answer(m, s, g)
 	}
@@ -216,9 +223,7 @@ func (m *machine) eachRow(s *step, do func()) {
 	found := m.list(s.rows.plan(), len(s.out), unlimited, unlimited)
 	defer m.release(found)
 	for row := range slices.Chunk(found.cells, len(s.out)) {
-		for i, e := range row {
-			m.env[s.out[i]] = e
-		}
+		m.scatter(s.out, row)
 		do()
 	}
 }
@@ -228,7 +233,7 @@ func (t *tables) call(m *machine, s *step, g *subgoal) {
 	w := waiter{state: state{s, g, t.pack(m, s.live)}}
 	t.trace.pause(w.state)
 	if !callee.isSettled() {
-		t.grow()
+		t.charge()
 		callee.waiters = append(callee.waiters, w)
 	}
 	for _, answer := range callee.answers[:callee.announced] {
@@ -246,13 +251,13 @@ func (t *tables) tailCall(m *machine, s *step, g *subgoal) {
 	if t.trace != nil || t.goals[e.mode][e.given] != nil {
 		t.call(m, s, g)
 	} else if !t.entered[e] {
-		t.grow()
+		t.charge()
 		t.entered[e], t.entries = true, append(t.entries, e)
 	}
 }
 
-// convene asks all members of a quorum.
-func (t *tables) convene(m *machine, s *step, g *subgoal) {
+// awaitQuorum opens a goal for each tuple of a quorum's guard, and goes on once enough of them hold.
+func (t *tables) awaitQuorum(m *machine, s *step, g *subgoal) {
 	var members []*subgoal
 	m.eachRow(s, func() { members = append(members, t.open(m, s.request)) })
 	w := waiter{state{s, g, t.pack(m, s.live)}, new(s.quorum.n)}
@@ -268,7 +273,7 @@ func (t *tables) convene(m *machine, s *step, g *subgoal) {
 		if member.announced > 0 {
 			t.resume(m, w, member, 0)
 		} else if !member.isSettled() {
-			t.grow()
+			t.charge()
 			member.waiters = append(member.waiters, w)
 		}
 	}
@@ -303,9 +308,10 @@ func (t *tables) answer(m *machine, s *step, g *subgoal) {
 	} else if g.isAnswer != nil {
 		g.isAnswer[answer] = true
 	}
-	t.grow()
+	t.charge()
 	t.trace.conclude(g, answer)
-	g.answers, g.isComplete, t.news = append(g.answers, answer), len(s.sought) == 0, append(t.news, g)
+	g.answers, g.isComplete = append(g.answers, answer), len(s.sought) == 0
+	t.answered = append(t.answered, g)
 }
 
 // announce gives g's next answer to those that wait. One that arrives meanwhile takes it by itself.

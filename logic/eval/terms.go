@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/internal/logic/columns"
 	"folearn/logic"
 )
@@ -21,25 +22,17 @@ func (r *resolver) attributeKind(a logic.Attr) logic.Kind {
 	}
 }
 
-func (r *resolver) check(test logic.Formula) {
-	if err := logic.Kinds(r.attributeKind).Check(test); err != nil {
-		panic(abort{err})
-	}
-}
+func (r *resolver) check(test logic.Formula) { abort.If(logic.Kinds(r.attributeKind).Check(test)) }
 
 func (r *resolver) kind(t logic.Term) logic.Kind {
-	kind, err := logic.Kinds(r.attributeKind).Of(t)
-	if err != nil {
-		panic(abort{err})
-	}
-	return kind
+	return abort.Must(logic.Kinds(r.attributeKind).Of(t))
 }
 
 // number resolves a term that must stand for a number or an item of a ring.
 func (r *resolver) number(t logic.Term) *expr {
 	kind, e := r.kind(t), r.term(t)
 	if kind != logic.NumberKind && kind != logic.UnknownKind {
-		failf("%s is a %s, where a number is expected", t, kind)
+		abort.Errorf("%s is a %s, where a number is expected", t, kind)
 	}
 	return e
 }
@@ -85,10 +78,10 @@ func (r *resolver) resolveAttr(a logic.Attr) *expr {
 	}
 	stored := r.s.Attribute(a.Name)
 	if stored == nil {
-		panic(abort{cmp.Or(columns.Ambiguity(a, r.tables), r.unknownAttribute(name))})
+		abort.If(cmp.Or(columns.Ambiguity(a, r.tables), r.unknownAttribute(name)))
 	}
 	if stored.Arity() != name.arity {
-		failf("the attribute %s has arity %d, not %d", logic.QuoteName(a.Name), stored.Arity(), name.arity)
+		abort.Errorf("the attribute %s has arity %d, not %d", logic.QuoteName(a.Name), stored.Arity(), name.arity)
 	}
 	return r.attribute(stored, lists.Map(a.Args, r.element), decoder(stored))
 }
@@ -97,9 +90,10 @@ func (r *resolver) resolveArith(t logic.Arith) *expr {
 	left, right := r.term(t.Left), r.term(t.Right)
 	ring := commonRing(t, left, right)
 	isLeftDate, isRightDate := r.kind(t.Left) == logic.DateKind, r.kind(t.Right) == logic.DateKind
+	needsDecimals := t.Op >= logic.Mod || isLeftDate || isRightDate
 	switch {
-	case ring != nil && (t.Op >= logic.Mod || isLeftDate || isRightDate):
-		failf("%s: a ring has no remainders, quotients or dates", t)
+	case ring != nil && needsDecimals:
+		abort.Errorf("%s: a ring has no remainders, quotients or dates", t)
 	case isLeftDate && isRightDate:
 		return r.inDays(r.arithmetic(logic.Sub, left, right, nil))
 	case isLeftDate:
@@ -113,7 +107,7 @@ func (r *resolver) resolveArith(t logic.Arith) *expr {
 func (r *resolver) resolveAggregate(t logic.Aggregate, vars slots) *expr {
 	body, v := r.formula(t.Body), r.term(t.Value)
 	if v.ring != nil {
-		failf("%s: the values of a ring can only be summed", t)
+		abort.Errorf("%s: the values of a ring can only be summed", t)
 	}
 	return r.summary(t.Op, vars, body, v)
 }
@@ -121,7 +115,7 @@ func (r *resolver) resolveAggregate(t logic.Aggregate, vars slots) *expr {
 func commonRing(whole logic.Node, terms ...*expr) (common *ring) {
 	for _, term := range terms {
 		if term.ring != nil && common != nil && term.ring != common {
-			failf("%s mixes two rings", whole)
+			abort.Errorf("%s mixes two rings", whole)
 		} else if term.ring != nil {
 			common = term.ring
 		}

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"folearn/internal/logic/abort"
 	"folearn/structure"
 )
 
@@ -31,7 +32,7 @@ func (q *Query) starts(ctx context.Context) (n int, at func(int) structure.Eleme
 		if list(int64(n/sample)) || n < sample*sample {
 			return
 		}
-		// a count of one start's tuples may never end, where their first few come at once
+		// With many variables, counting the tuples of one start may take far longer than listing the first few.
 		if len(q.vars) > mostCounted {
 			list(int64(n) * sample)
 			return
@@ -53,31 +54,6 @@ func (q *Query) candidates(i int) (n int, at func(int) structure.Element) {
 		return keys.Len(), keys.Get
 	}
 	return q.planner.s.Size(), func(i int) structure.Element { return structure.Element(i) }
-}
-
-// keysOf returns the shortest of the store's lists that has every value of v with which c can hold.
-func keysOf(c *cond, v slot) (shortest structure.Keys, found bool) {
-	offer := func(keys structure.Keys, ok bool) {
-		if ok && (!found || keys.Len() < shortest.Len()) {
-			shortest, found = keys, true
-		}
-	}
-	switch {
-	case c.negated || !c.free.has(v):
-	case c.kind == condAtom:
-		return c.relation.Keys(slices.Index(c.args, v)), true
-	case c.kind == condAnd || c.kind == condExists:
-		for _, part := range c.parts {
-			offer(keysOf(part, v))
-		}
-	case c.implied != nil:
-		return keysOf(c.implied, v)
-	default:
-		for _, read := range c.reads() {
-			offer(read.attribute.Keys(), read.attribute.Relation() == nil && read.args[0] == v)
-		}
-	}
-	return shortest, found
 }
 
 // Tuples calls yield on each tuple that satisfies the formula, in ascending
@@ -123,7 +99,7 @@ func (q *Query) stream(ctx context.Context, prefix []structure.Element, n int, a
 			var cells int
 			cells, more = yieldAll(pieces, len(q.vars), yield)
 			start += length
-			if cells < q.planner.settings.room/8 { // a batch grows while its tuples take little memory
+			if cells < q.planner.settings.listedCells/8 { // a batch grows while its tuples take little memory
 				length = min(2*length, 1<<16)
 			} else {
 				length = max(length/2, 1)
@@ -161,7 +137,7 @@ func (q *Query) listBatch(ctx context.Context, prefix []structure.Element, n int
 	var lock sync.Mutex
 	var pieces []piece
 	var held atomic.Int64
-	given, room := q.slots[:len(prefix)+1], int64(q.planner.settings.room)
+	given, room := q.slots[:len(prefix)+1], int64(q.planner.settings.listedCells)
 	err := q.inParallel(ctx, n, func(m *machine, s span) {
 		q.load(m, prefix)
 		var cells []structure.Element
@@ -170,7 +146,7 @@ func (q *Query) listBatch(ctx context.Context, prefix []structure.Element, n int
 			m.env[given[len(prefix)]] = at(i)
 			cells = q.appendTuples(cells, m, given)
 			if n > 1 && held.Load()+int64(len(cells)) > 4*room {
-				panic(abort{errNoRoom})
+				abort.If(errNoRoom)
 			}
 		}
 		held.Add(int64(len(cells)))
@@ -192,12 +168,12 @@ func (q *Query) appendTuples(cells []structure.Element, m *machine, given slots)
 		return cells
 	}
 	if shape.width > 1 { // else there are no more rows than elements
-		shape.room = max(q.planner.settings.room, q.planner.s.Size()) // so that a scan of the next variable pays
+		shape.maxCells = max(q.planner.settings.listedCells, q.planner.s.Size()) // so that a scan of the next variable pays
 	}
 	found := m.listInto(shape, q.listRest[len(given)-1].plan(), unlimited)
 	defer m.release(found)
 	if found.gaveUp {
-		panic(abort{errNoRoom})
+		abort.If(errNoRoom)
 	}
 	start := m.gather(given)
 	for k := range found.Len() {
@@ -212,24 +188,15 @@ func (q *Query) Count(ctx context.Context) (int64, error) {
 	if q.regular != nil {
 		return q.regular.Count(ctx)
 	}
-	if len(q.vars) == 0 {
-		holds, err := q.Holds(ctx, nil)
-		if holds {
-			return 1, nil
-		}
-		return 0, err
-	}
 	total, err := q.count(ctx)
 	if err == nil && total.box != nil {
-		err = fmt.Errorf("%w: there are %s", errTooMany, total.decimal().Text('f'))
+		err = fmt.Errorf("the number of tuples does not fit in 64 bits: there are %s", total.decimal().Text('f'))
 	}
 	return total.n, err
 }
 
-var errTooMany = errors.New("the number of tuples does not fit in 64 bits")
-
 func (q *Query) count(ctx context.Context) (total value, err error) {
-	if q.formula.kind == condAtom { // a stored total
+	if len(q.vars) == 0 || q.formula.kind == condAtom { // there is no loop to share out
 		all := q.planner.lazily(task{goal: counting, vars: q.slots, body: q.formula})
 		err = q.with(ctx, func(m *machine) { total = all.plan().run(m, 0) })
 		return total, err

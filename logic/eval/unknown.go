@@ -2,7 +2,6 @@ package eval
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,26 +20,22 @@ var builtInUsage = map[string]string{
 	"weekday": "weekday(born(x)) = 6", "hour": "hour(born(x)) < 12",
 }
 
-func (r *resolver) signatures() iter.Seq[signature] {
-	return func(yield func(signature) bool) {
-		for _, d := range r.definitions.Definitions {
-			if !yield(signature{d.Name, len(d.Vars)}) {
-				return
-			}
-		}
-		for _, stored := range r.s.Relations() {
-			for _, name := range append([]string{stored.Name()}, stored.Aliases()...) {
-				if !yield(signature{name, stored.Arity()}) {
-					return
-				}
-			}
+// signatures returns the defined and stored relations, under all their names.
+func (r *resolver) signatures() (all []signature) {
+	for _, d := range r.definitions.Definitions {
+		all = append(all, signature{d.Name, len(d.Vars)})
+	}
+	for _, stored := range r.s.Relations() {
+		for _, name := range append([]string{stored.Name()}, stored.Aliases()...) {
+			all = append(all, signature{name, stored.Arity()})
 		}
 	}
+	return all
 }
 
 func (r *resolver) unknownRelation(name signature) error {
 	var names, arities []string
-	for known := range r.signatures() {
+	for _, known := range r.signatures() {
 		names = append(names, known.name)
 		if known.name == name.name {
 			arities = append(arities, strconv.Itoa(known.arity))
@@ -76,11 +71,9 @@ func (r *resolver) unknownRelation(name signature) error {
 }
 
 func (r *resolver) unknownAttribute(name signature) error {
-	for known := range r.signatures() {
-		if known.name == name.name {
-			return fmt.Errorf("%s is a relation, not an attribute: it is true or false, and has no value to compare",
-				logic.QuoteName(name.name))
-		}
+	quoted := logic.QuoteName(name.name)
+	if slices.ContainsFunc(r.signatures(), func(known signature) bool { return known.name == name.name }) {
+		return fmt.Errorf("%s is a relation, not an attribute: it is true or false, and has no value to compare", quoted)
 	}
 	if name.name == document.Letter && document.Of(r.s) == nil {
 		return option.Error("unknown attribute letter; to read a text letter by letter, give {As string}")
@@ -94,11 +87,10 @@ func (r *resolver) unknownAttribute(name signature) error {
 	}
 	for known := range r.settings.weights {
 		if known.name == name.name {
-			return fmt.Errorf("the weight %s has arity %d, not %d", logic.QuoteName(name.name), known.arity, name.arity)
+			return fmt.Errorf("the weight %s has arity %d, not %d", quoted, known.arity, name.arity)
 		}
 		names = append(names, known.name)
 	}
 	slices.Sort(names)
-	return fmt.Errorf("unknown attribute %s%s", logic.QuoteName(name.name),
-		suggest.Hint(name.name, slices.Values(names)))
+	return fmt.Errorf("unknown attribute %s%s", quoted, suggest.Hint(name.name, slices.Values(names)))
 }

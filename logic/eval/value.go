@@ -10,6 +10,7 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 
+	"folearn/internal/logic/abort"
 	"folearn/logic"
 )
 
@@ -62,12 +63,15 @@ func (v value) decimal() *apd.Decimal {
 	return apd.New(v.n, -int32(v.scale))
 }
 
-// wholeNumber returns d as an integer, or nil if it has a fraction.
-func wholeNumber(d *apd.Decimal) *big.Int {
-	var reduced apd.Decimal
-	reduced.Reduce(d)
-	n, _ := new(big.Int).SetString(reduced.Text('f'), 10)
-	return n
+// whole returns a number as a new integer, or nil if it has a fraction.
+func (v value) whole() *big.Int {
+	if v.isInteger() {
+		return big.NewInt(v.n)
+	}
+	if r := v.rational(); r.IsInt() {
+		return new(big.Int).Set(r.Num())
+	}
+	return nil
 }
 
 func (v value) isZero() bool { return v.n == 0 && v.box == nil }
@@ -124,7 +128,8 @@ func subtract(a, b value) value {
 }
 
 func multiply(a, b value) value {
-	if n, ok := product(a.n, b.n); ok && a.box == nil && b.box == nil && a.scale+b.scale <= maxScale {
+	isUnboxed := a.box == nil && b.box == nil
+	if n, ok := product(a.n, b.n); ok && isUnboxed && a.scale+b.scale <= maxScale {
 		return value{n: n, scale: a.scale + b.scale}
 	}
 	return wide(logic.Mul, a, b)
@@ -157,7 +162,7 @@ func wide(op logic.ArithOp, a, b value) value {
 	}
 	d, ok := op.Apply(a.decimal(), b.decimal())
 	if !ok {
-		panic(abort{errTooLong})
+		abort.If(errTooLong)
 	}
 	return fromDecimal(d)
 }

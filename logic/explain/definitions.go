@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/internal/logic/columns"
 	"folearn/logic"
 	"folearn/logic/eval"
@@ -12,7 +13,7 @@ import (
 
 // atom explains a defined relation by its body, and a numerical predicate by its values.
 func (x *explainer) atom(r *Reason, a logic.Atom, holds bool) {
-	i := x.scope.Find(a.Relation, len(a.Args), x.user)
+	i := x.scope.Find(a.Relation, len(a.Args), x.enclosing)
 	if i < 0 {
 		x.values(r, a.Args...)
 		return
@@ -21,18 +22,14 @@ func (x *explainer) atom(r *Reason, a logic.Atom, holds bool) {
 	if d.Body == nil {
 		return
 	}
-	defer func(user int, step *eval.Derivation) { x.user, x.step = user, step }(x.user, x.step)
+	defer func(enclosing int, step *eval.Derivation) { x.enclosing, x.step = enclosing, step }(x.enclosing, x.step)
 	if cycle := x.scope.Cycle(i); len(cycle) == 0 {
 		x.step = nil
-	} else if !x.unfold(a, i, holds, slices.Contains(cycle, x.user)) {
+	} else if !x.unfold(a, i, holds, slices.Contains(cycle, x.enclosing)) {
 		return
 	}
-	args := map[logic.Var]logic.Term{}
-	for k, v := range d.Vars {
-		args[v] = a.Args[k]
-	}
-	x.user = i
-	body := x.reason(logic.Substitute(columns.Expand(d.Body, x.tables), args))
+	x.enclosing = i
+	body := x.reason(logic.Substitute(columns.Expand(d.Body, x.tables), logic.Assign(d.Vars, a.Args)))
 	r.Parts = []*Reason{body}
 	if x.step != nil && len(body.Parts) > 0 && len(logic.Disjuncts(d.Body)) > 1 {
 		r.Parts = body.Parts
@@ -43,7 +40,8 @@ func (x *explainer) atom(r *Reason, a logic.Atom, holds bool) {
 // sets the step that derives it. A true atom is explained only by its premises,
 // so that no explanation goes in a circle. A false one is unfolded once, and none twice.
 func (x *explainer) unfold(a logic.Atom, i int, holds, isWithinCycle bool) bool {
-	if x.unfolded[a.String()] || len(x.unfolded) >= x.Limit || !holds && isWithinCycle {
+	isFalseAgain := !holds && isWithinCycle
+	if x.unfolded[a.String()] || len(x.unfolded) >= x.Limit || isFalseAgain {
 		return false
 	}
 	var step *eval.Derivation
@@ -55,9 +53,7 @@ func (x *explainer) unfold(a logic.Atom, i int, holds, isWithinCycle bool) bool 
 			step = x.step.Premises[k]
 		}
 	} else if holds && !isWithinCycle {
-		var err error
-		step, err = eval.Derive(x.ctx, x.s, a, x.options()...)
-		x.ok(err)
+		step = abort.Must(eval.Derive(x.ctx, x.s, a, x.options()...))
 	}
 	if holds && step == nil {
 		return false
@@ -84,13 +80,13 @@ func (x *explainer) byPremises(f logic.Formula) logic.Formula {
 	if x.step == nil {
 		return nil
 	}
-	cycle := x.scope.Cycle(x.user)
+	cycle := x.scope.Cycle(x.enclosing)
 	return logic.Conjoin(f, logic.Rewrite(f, func(n logic.Node) logic.Node {
 		a, isAtom := n.(logic.Atom)
 		if !isAtom {
 			return n
 		}
-		i := x.scope.Find(a.Relation, len(a.Args), x.user)
+		i := x.scope.Find(a.Relation, len(a.Args), x.enclosing)
 		if !slices.Contains(cycle, i) {
 			return n
 		}

@@ -18,16 +18,16 @@ func (p *Picture) WriteDOT(w io.Writer) error {
 		if n.note != "" {
 			label += `\n` + escape(caption(n.note, 60))
 		}
-		fmt.Fprintf(&b, "  n%d [label=\"%s\", fillcolor=%q, color=%q];\n", i, label, n.standing.palette().fill,
-			n.standing.palette().stroke)
+		colours := n.kind.palette()
+		fmt.Fprintf(&b, "  n%d [label=\"%s\", fillcolor=%q, color=%q];\n", i, label, colours.fill, colours.stroke)
 	}
 	for _, e := range p.edges {
 		direction := "forward"
 		if e.isMutual {
 			direction = "none"
 		}
-		fmt.Fprintf(&b, "  n%d -> n%d [label=\"%s\", color=%q, dir=%s];\n", e.from, e.to, escape(caption(e.label, 60)),
-			e.colour(), direction)
+		label := escape(caption(e.label, 60))
+		fmt.Fprintf(&b, "  n%d -> n%d [label=\"%s\", color=%q, dir=%s];\n", e.from, e.to, label, e.colour(), direction)
 	}
 	_, err := io.WriteString(w, b.String()+"}\n")
 	return err

@@ -5,12 +5,12 @@ package explain
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sort"
 	"strconv"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/internal/logic/columns"
 	"folearn/logic"
 	"folearn/logic/eval"
@@ -34,34 +34,23 @@ func effort(f logic.Formula) int { return logic.Size(f) * (1 + logic.Rank(f)) }
 
 // Why explains the truth value of f where vars have the values in tuple.
 func Why(ctx context.Context, s *structure.Structure, f logic.Formula, vars []logic.Var, tuple []structure.Element,
-	o Options) (*Reason, error) {
-	q, err := eval.Compile(s, f, vars, eval.WithDefinitions(o.Definitions...))
-	if err != nil {
-		return nil, err
-	}
-	if _, err := q.Holds(ctx, tuple); err != nil {
-		return nil, err
-	}
-	x := &explainer{ctx: ctx, s: s, Options: o, budget: 1<<14 + 4*effort(f)}
+	o Options) (reason *Reason, err error) {
+	defer abort.Catch(&err)
+	q := abort.Must(eval.Compile(s, f, vars, eval.WithDefinitions(o.Definitions...)))
+	abort.Must(q.Holds(ctx, tuple)) // checks the tuple
+	x := &explainer{ctx: ctx, s: s, tables: abort.Must(schema.Of(s)), Options: o, budget: 1<<14 + 4*effort(f)}
 	x.scope = logic.NewScope(o.Definitions, func(name string, arity int) bool { return s.Relation(name, arity) != nil })
-	x.user, x.unfolded = x.scope.Outside(), map[string]bool{}
+	x.enclosing, x.unfolded = x.scope.Outside(), map[string]bool{}
 	for _, d := range o.Definitions {
 		x.budget += 4 * effort(d.Body)
 	}
 	if x.Limit <= 0 {
 		x.Limit = 5
 	}
-	if x.tables, err = schema.Of(s); err != nil {
-		return nil, err
-	}
-	reason := x.reason(logic.Substitute(columns.Expand(f, x.tables), x.naming(vars, tuple)))
-	if x.err != nil {
-		return nil, x.err
-	}
-	return reason, nil
+	return x.reason(logic.Substitute(columns.Expand(f, x.tables), logic.Assign(vars, x.names(tuple)))), nil
 }
 
-// explainer keeps its first error, and finds nothing from then on.
+// explainer builds one explanation. It aborts at the first error.
 type explainer struct {
 	Options
 	ctx     context.Context
@@ -69,62 +58,42 @@ type explainer struct {
 	tables  *schema.Schema
 	reasons int
 	budget  int // of effort
-	err     error
 
-	scope    *logic.Scope
-	user     int              // the definition whose body is being explained, if any
-	step     *eval.Derivation // if that body is a step of a recursion
-	unfolded map[string]bool  // the recursive atoms that have been explained
+	scope     *logic.Scope
+	enclosing int              // the definition whose body is being explained, if any
+	step      *eval.Derivation // if that body is a step of a recursion
+	unfolded  map[string]bool  // the recursive atoms that have been explained
 }
 
 func (x *explainer) options() []eval.Option {
-	return []eval.Option{eval.WithDefinitions(x.Definitions...), eval.WithinDefinition(x.user)}
-}
-
-func (x *explainer) ok(err error) bool {
-	if x.err == nil {
-		x.err = err
-	}
-	return x.err == nil
-}
-
-func (x *explainer) naming(vars []logic.Var, tuple []structure.Element) map[logic.Var]logic.Term {
-	names := make(map[logic.Var]logic.Term, len(vars))
-	for i, v := range vars {
-		names[v] = logic.Text(x.s.Name(tuple[i]))
-	}
-	return names
+	return []eval.Option{eval.WithDefinitions(x.Definitions...), eval.WithinDefinition(x.enclosing)}
 }
 
 func (x *explainer) holds(f logic.Formula) bool {
-	q, err := eval.Compile(x.s, f, nil, x.options()...)
-	if !x.ok(err) {
-		return false
-	}
-	holds, err := q.Holds(x.ctx, nil)
-	return x.ok(err) && holds
+	q := abort.Must(eval.Compile(x.s, f, nil, x.options()...))
+	return abort.Must(q.Holds(x.ctx, nil))
 }
 
 func (x *explainer) reason(f logic.Formula) *Reason {
 	r := &Reason{Formula: f.String(), Holds: x.holds(f)}
 	isAffordable := x.hasRoom()
 	x.reasons, x.budget = x.reasons+1, x.budget-effort(f)
-	if isAffordable && x.err == nil {
-		x.ground(r, f, r.Holds)
+	if isAffordable {
+		x.addGrounds(r, f, r.Holds)
 	}
 	return r
 }
 
 func (x *explainer) hasRoom() bool { return x.reasons < maxReasons && x.budget > 0 }
 
-// ground adds to r the grounds on which f has the truth value holds.
-func (x *explainer) ground(r *Reason, f logic.Formula, holds bool) {
+// addGrounds adds to r the grounds on which f has the truth value holds.
+func (x *explainer) addGrounds(r *Reason, f logic.Formula, holds bool) {
 	switch f := f.(type) {
 	case logic.Not:
-		if _, isCompound := f.Body.(logic.And); isCompound || len(logic.Disjuncts(f.Body)) > 1 {
+		if logic.Is[logic.And](f.Body) || len(logic.Disjuncts(f.Body)) > 1 {
 			r.Parts = []*Reason{x.reason(f.Body)}
 		} else {
-			x.ground(r, f.Body, !holds)
+			x.addGrounds(r, f.Body, !holds)
 		}
 	case logic.And:
 		x.parts(r, f, holds)
@@ -188,10 +157,7 @@ func (x *explainer) quantifier(role Role, vars []logic.Var, sought, body logic.F
 // of vars, if they are atoms and not the whole of f.
 func firstCondition(vars []logic.Var, f logic.Formula) logic.Formula {
 	parts := logic.Conjuncts(f)
-	for n := 1; n < len(parts); n++ {
-		if _, isAtom := parts[n-1].(logic.Atom); !isAtom {
-			break
-		}
+	for n := 1; n < len(parts) && logic.Is[logic.Atom](parts[n-1]); n++ {
 		guard := logic.Conjoin(parts[:n]...)
 		if !slices.ContainsFunc(vars, func(v logic.Var) bool { return !logic.Mentions(guard, v) }) {
 			return guard
@@ -207,7 +173,7 @@ func (x *explainer) leastNumber(role Role, vars []logic.Var, i int, f, body logi
 		return x.holds(logic.Exists{Vars: vars, Body: logic.Conjoin(bound, f)})
 	})
 	if others := slices.Delete(slices.Clone(vars), i, i+1); len(others) > 0 {
-		f = (logic.Exists{Vars: others, Body: f})
+		f = logic.Exists{Vars: others, Body: f}
 		if role == Witnesses {
 			body = f
 		} else {
@@ -224,13 +190,10 @@ func (x *explainer) leastNumber(role Role, vars []logic.Var, i int, f, body logi
 }
 
 func (x *explainer) count(vars []logic.Var, f logic.Formula) int64 {
-	total := x.value(logic.Count{Vars: vars, Body: f})
-	if total == nil {
-		return 0
-	}
-	n, err := strconv.ParseInt(*total, 10, 64)
+	total := *x.value(logic.Count{Vars: vars, Body: f}) // a count is never missing
+	n, err := strconv.ParseInt(total, 10, 64)
 	if err != nil {
-		x.ok(fmt.Errorf("%.200s has %s solutions, too many to explain", f, *total))
+		abort.Errorf("%.200s has %s solutions, too many to explain", f, total)
 	}
 	return n
 }
@@ -244,25 +207,16 @@ func (x *explainer) cases(role Role, vars []logic.Var, f logic.Formula,
 	if listed == nil || !x.holds(logic.Exists{Vars: vars, Body: listed}) {
 		listed = f
 	}
-	q, err := eval.Compile(x.s, listed, vars, x.options()...)
-	if !x.ok(err) {
-		return nil
-	}
-	cases := &Cases{Role: role, First: []Case{}}
-	for _, v := range vars {
-		cases.Variables = append(cases.Variables, string(v))
-	}
-	cases.Total = x.count(vars, f)
+	q := abort.Must(eval.Compile(x.s, listed, vars, x.options()...))
+	cases := &Cases{Role: role, Total: x.count(vars, f), First: []Case{}}
+	cases.Variables = lists.Map(vars, func(v logic.Var) string { return string(v) })
 	if cases.Total == 0 {
 		return cases
 	}
-	x.ok(q.Tuples(x.ctx, func(tuple []structure.Element) bool {
-		var c Case
-		for _, e := range tuple {
-			c.Values = append(c.Values, x.s.Name(e))
-		}
+	abort.If(q.Tuples(x.ctx, func(tuple []structure.Element) bool {
+		c := Case{Values: lists.Map(tuple, x.s.Name)}
 		if detail != nil && x.hasRoom() {
-			detail(x.naming(vars, tuple), &c)
+			detail(logic.Assign(vars, x.names(tuple)), &c)
 		}
 		cases.First = append(cases.First, c)
 		return int64(len(cases.First)) < min(int64(x.Limit), cases.Total)
@@ -274,24 +228,18 @@ func (x *explainer) cases(role Role, vars []logic.Var, f logic.Formula,
 func (x *explainer) values(r *Reason, terms ...logic.Term) {
 	for _, term := range terms {
 		logic.Walk(term, func(n logic.Node) bool {
-			if !isComputed(n) {
+			if !isOperation(n) {
 				x.leaf(r, n)
 			}
-			return isComputed(n)
+			return isOperation(n)
 		})
-		if isComputed(term) {
+		if isOperation(term) {
 			r.Values = append(r.Values, Value{Term: term.String(), Value: x.value(term)})
 		}
 	}
 }
 
-func isComputed(n logic.Node) bool {
-	switch n.(type) {
-	case logic.Arith, logic.DatePart:
-		return true
-	}
-	return false
-}
+func isOperation(n logic.Node) bool { return logic.Is[logic.Arith](n) || logic.Is[logic.DatePart](n) }
 
 func (x *explainer) leaf(r *Reason, n logic.Node) {
 	v := Value{Term: n.String()}
@@ -334,11 +282,6 @@ func (x *explainer) weighed(role Role, vars []logic.Var, body logic.Formula, wei
 
 // value returns the text of a term's value, or nil if it is missing.
 func (x *explainer) value(t logic.Term) *string {
-	m, err := eval.CompileTerm(x.s, t, nil, x.options()...)
-	if !x.ok(err) {
-		return nil
-	}
-	text, err := m.Text(x.ctx, nil)
-	x.ok(err)
-	return text
+	m := abort.Must(eval.CompileTerm(x.s, t, nil, x.options()...))
+	return abort.Must(m.Text(x.ctx, nil))
 }

@@ -17,22 +17,23 @@ type Picture struct {
 	nodes   []node
 	edges   []edge
 	leftOut int      // neighbours of the tuple that found no room
-	legend  []string // by standing
+	legend  []string // by nodeKind
 }
 
-type standing uint8
+// nodeKind is why a node is in the picture.
+type nodeKind uint8
 
 const (
-	inTuple standing = iota
+	inTuple nodeKind = iota
 	inReason
 	nearby
 	isFact // the centre of a fact with more than two arguments
 )
 
 type node struct {
-	name     string
-	note     string // its unary relations, and the attributes that the formulas read
-	standing standing
+	name string
+	note string // its unary relations, and the attributes that the formulas read
+	kind nodeKind
 }
 
 type edge struct {
@@ -49,6 +50,7 @@ const (
 	mostLongFacts  = 12
 )
 
+// sketch is a picture that is being put together.
 type sketch struct {
 	Picture
 	s         *structure.Structure
@@ -56,12 +58,21 @@ type sketch struct {
 	mentioned map[string]bool     // relations and attributes
 }
 
+func newSketch(s *structure.Structure, title string, legend ...string) *sketch {
+	return &sketch{Picture: Picture{title: title, legend: legend}, s: s, mentioned: map[string]bool{}}
+}
+
+// finish adds what holds of the chosen elements.
+func (k *sketch) finish() *Picture {
+	for i, e := range k.elements {
+		k.describe(i, e)
+	}
+	return &k.Picture
+}
+
 // Draw returns the picture of tuple, with the elements that the reasons name marked.
 func Draw(s *structure.Structure, title string, tuple []structure.Element, reasons ...*Reason) *Picture {
-	k := &sketch{
-		Picture: Picture{title: title, legend: []string{"the tuple", "explains the label", "nearby"}}, s: s,
-		mentioned: map[string]bool{},
-	}
+	k := newSketch(s, title, "the tuple", "explains the label", "nearby")
 	for _, e := range tuple {
 		k.add(e, inTuple, len(tuple))
 	}
@@ -75,21 +86,18 @@ func Draw(s *structure.Structure, title string, tuple []structure.Element, reaso
 			}
 		}
 	}
-	for i, e := range k.elements {
-		k.describe(i, e)
-	}
-	return &k.Picture
+	return k.finish()
 }
 
 // add reports whether e is in the picture, which it joins if that has fewer than room elements.
-func (k *sketch) add(e structure.Element, standing standing, room int) bool {
+func (k *sketch) add(e structure.Element, kind nodeKind, room int) bool {
 	if slices.Contains(k.elements, e) {
 		return true
 	}
 	if len(k.elements) >= room {
 		return false
 	}
-	k.elements, k.nodes = append(k.elements, e), append(k.nodes, node{name: k.s.Name(e), standing: standing})
+	k.elements, k.nodes = append(k.elements, e), append(k.nodes, node{name: k.s.Name(e), kind: kind})
 	return true
 }
 
@@ -105,14 +113,12 @@ func (k *sketch) addReason(r *Reason) {
 		for _, name := range names[:min(len(names), mostExplaining/3)] {
 			k.addNamed(name)
 		}
-		logic.Walk(f, func(n logic.Node) bool {
-			if atom, ok := n.(logic.Atom); ok {
-				k.mentioned[atom.Relation] = true
-			} else if attr, ok := n.(logic.Attr); ok {
-				k.mentioned[attr.Name] = true
-			}
-			return true
-		})
+		for atom := range logic.All[logic.Atom](f) {
+			k.mentioned[atom.Relation] = true
+		}
+		for attr := range logic.All[logic.Attr](f) {
+			k.mentioned[attr.Name] = true
+		}
 	}
 	k.addCases(r.Cases)
 	for _, v := range r.Values {
@@ -179,7 +185,7 @@ func (k *sketch) addFact(at structure.Incidence) {
 		if i < 0 {
 			return
 		}
-		ends, isUsed = append(ends, i), isUsed && k.nodes[i].standing != nearby
+		ends, isUsed = append(ends, i), isUsed && k.nodes[i].kind != nearby
 	}
 	for _, a := range r.Weights() {
 		if code, ok := a.FactCode(at.Fact); ok && k.isMentioned(a.Name(), a.Aliases()) {
@@ -193,7 +199,7 @@ func (k *sketch) addFact(at structure.Incidence) {
 			k.edges = append(k.edges,
 				edge{from: len(k.nodes), to: end, label: fmt.Sprint(position + 1), isMutual: true, isUsed: isUsed})
 		}
-		k.nodes = append(k.nodes, node{name: label, standing: isFact})
+		k.nodes = append(k.nodes, node{name: label, kind: isFact})
 	}
 }
 
@@ -208,9 +214,8 @@ func (k *sketch) addEdge(e edge) {
 
 type palette struct{ fill, stroke string }
 
-func (s standing) palette() palette {
-	return [...]palette{{"#ffd98a", "#9a6200"}, {"#cfe3fb", "#1f5fa8"}, {"#f4f4f4", "#a5a5a5"},
-		{"#ffffff", "#707070"}}[s]
+func (s nodeKind) palette() palette {
+	return [...]palette{{"#ffd98a", "#9a6200"}, {"#cfe3fb", "#1f5fa8"}, {"#f4f4f4", "#a5a5a5"}, {"#ffffff", "#707070"}}[s]
 }
 
 func (e edge) colour() string {
@@ -240,10 +245,7 @@ func (p *Picture) heading() string {
 // DrawBall returns the picture of a neighbourhood, whose centre is the first of
 // ball. It shows all that holds of the elements, and leaves out those that find no room.
 func DrawBall(s *structure.Structure, title string, ball []structure.Element) *Picture {
-	k := &sketch{
-		Picture: Picture{title: title, legend: []string{"the centre", "its neighbourhood"}}, s: s,
-		mentioned: map[string]bool{},
-	}
+	k := newSketch(s, title, "the centre", "its neighbourhood")
 	for _, a := range s.Attributes() {
 		k.mentioned[a.Name()] = true
 	}
@@ -253,8 +255,5 @@ func DrawBall(s *structure.Structure, title string, ball []structure.Element) *P
 			k.leftOut++
 		}
 	}
-	for i, e := range k.elements {
-		k.describe(i, e)
-	}
-	return &k.Picture
+	return k.finish()
 }

@@ -62,7 +62,7 @@ func (p *Picture) WriteSVG(w io.Writer) error {
 	}
 	for s, meaning := range p.legend {
 		at := r2.Vec{X: width/2 + 70*float64(2*s+1-len(p.legend)), Y: height - 20}
-		c.rect(box{at, r2.Vec{X: 62, Y: 10}}, standing(s))
+		c.rect(box{at, r2.Vec{X: 62, Y: 10}}, nodeKind(s))
 		c.text(r2.Add(at, r2.Vec{Y: 4}), meaning, `font-size="11"`)
 	}
 	_, err := io.WriteString(w, c.String()+"</svg>\n")
@@ -95,14 +95,14 @@ func (c *canvas) text(at r2.Vec, text, style string) {
 	c.printf(`<text x="%.1f" y="%.1f" %s>%s</text>`, at.X, at.Y, style, html.EscapeString(text))
 }
 
-func (c *canvas) rect(b box, s standing) {
+func (c *canvas) rect(b box, s nodeKind) {
 	c.printf(`<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" rx="7" fill="%s" stroke="%s"/>`,
 		b.centre.X-b.half.X, b.centre.Y-b.half.Y, 2*b.half.X, 2*b.half.Y, s.palette().fill, s.palette().stroke)
 }
 
 func (c *canvas) node(n node, b box) {
 	c.printf(`<g><title>%s</title>`, html.EscapeString(caption(strings.TrimSpace(n.name+" "+n.note), 500)))
-	c.rect(b, n.standing)
+	c.rect(b, n.kind)
 	c.text(r2.Vec{X: b.centre.X, Y: b.centre.Y - b.half.Y + 17.5}, caption(n.name, mostChars), `fill="#111"`)
 	if n.note != "" {
 		c.text(r2.Vec{X: b.centre.X, Y: b.centre.Y + 13}, caption(n.note, mostChars), `font-size="11" fill="#444"`)

@@ -63,8 +63,8 @@ func (o *outline) grounds(r *Reason, depth int) {
 
 // plain quotes a value only if it could not be told from the text around it.
 func plain(value string) string {
-	if value == "" || value == "missing" || strings.TrimSpace(value) != value ||
-		strings.ContainsFunc(value, unicode.IsControl) {
+	hasHiddenParts := strings.TrimSpace(value) != value || strings.ContainsFunc(value, unicode.IsControl)
+	if value == "" || value == "missing" || hasHiddenParts {
 		return logic.Text(value).String()
 	}
 	return value

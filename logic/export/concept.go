@@ -4,13 +4,14 @@
 package export
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/logic"
 	"folearn/structure"
 	"folearn/structure/schema"
@@ -70,47 +71,27 @@ func (e *UnsupportedError) Error() string {
 	return fmt.Sprintf("%s cannot express %s: %.200s", e.Language, e.What, e.Part)
 }
 
-// failure is the panic that ends an export. It never leaves the package.
-type failure struct{ err error }
-
-func failf(format string, args ...any) { panic(failure{fmt.Errorf(format, args...)}) }
-
-func catch(err *error) {
-	if caught := recover(); caught != nil {
-		f, ok := caught.(failure)
-		if !ok {
-			panic(caught)
-		}
-		*err = f.err
-	}
-}
-
 func (c Concept) check() {
 	if len(c.Rules) == 0 && c.Points != nil {
-		failf("a model of a quantity can be written only as SQL")
+		abort.Errorf("a model of a quantity can be written only as SQL")
 	}
 	if len(c.Rules) == 0 {
-		panic(failure{errors.New("there is no rule to export")})
+		abort.Errorf("there is no rule to export")
 	}
 	for _, rule := range c.Rules {
 		for _, v := range slices.Concat(logic.FreeVars(rule.Formula), c.Vars) {
 			if !slices.Contains(c.Vars, v) || v.IsNumber() {
-				failf("the variable %s needs a quantifier", v)
+				abort.Errorf("the variable %s needs a quantifier", v)
 			}
 		}
 	}
 }
 
-func (c Concept) name() string {
-	if c.Name == "" {
-		return "concept"
-	}
-	return c.Name
-}
+func (c Concept) name() string { return cmp.Or(c.Name, "concept") }
 
 // comment returns the concept as lines of text that start with marker.
 func (c Concept) comment(marker string) string {
-	lines := lists.Map(c.Definitions, func(d logic.Definition) string { return d.String() })
+	lines := lists.Map(c.Definitions, logic.Definition.String)
 	for _, rule := range c.Rules {
 		if len(c.Rules) > 1 {
 			lines = append(lines, logic.Text(rule.Label).String()+" if")

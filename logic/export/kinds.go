@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"unicode"
 
+	"folearn/internal/logic/abort"
 	"folearn/logic"
 	"folearn/structure"
 	"folearn/structure/schema"
@@ -22,13 +23,7 @@ func (s *source) kinds() logic.Kinds {
 }
 
 // kindOf returns the kind of a term, or "" if it is not known.
-func (s *source) kindOf(t logic.Term) schema.Kind {
-	kind, err := s.kinds().Of(t)
-	if err != nil {
-		panic(failure{err})
-	}
-	return schema.Kind(kind)
-}
+func (s *source) kindOf(t logic.Term) schema.Kind { return schema.Kind(abort.Must(s.kinds().Of(t))) }
 
 // operandKinds returns the kinds of the sides of a, given that of its result. What nothing shows
 // to be a date is a number.
@@ -43,59 +38,40 @@ func (s *source) operandKinds(a logic.Arith, result schema.Kind) (left, right sc
 	return cmp.Or(left, schema.Number), cmp.Or(right, schema.Number)
 }
 
-// valueKind returns the kind of the values that a goes over, given that of its result.
-func (s *source) valueKind(a logic.Aggregate, result schema.Kind) schema.Kind {
-	if a.Op == logic.Distinct {
-		return s.kindOf(a.Value)
-	}
-	return result
-}
-
 // compared returns the kind of the values that c compares, or "" if they are
 // attributes of which nothing is known, and its right side as that kind spells it.
 func (s *source) compared(c logic.Compare) (schema.Kind, logic.Term) {
-	found, err := s.kinds().Compared(c)
-	if err != nil {
-		panic(failure{err})
-	}
-	kind := schema.Kind(found)
-	_, isAttr := c.Left.(logic.Attr)
-	switch right := c.Right.(type) {
-	case logic.Attr:
-		if isAttr {
-			return kind, right
-		}
-	case logic.Text:
-		return literal(c, kind, string(right))
-	case logic.Number:
-		if kind != "" {
-			return literal(c, kind, right.String())
-		}
+	kind := schema.Kind(abort.Must(s.kinds().Compared(c)))
+	switch text, isText := c.Right.(logic.Text); {
+	case logic.Is[logic.Attr](c.Left) && logic.Is[logic.Attr](c.Right):
+		return kind, c.Right
+	case isText:
+		return literal(c, kind, string(text))
+	case logic.Is[logic.Number](c.Right) && kind != "":
+		return literal(c, kind, c.Right.String())
 	}
 	return cmp.Or(kind, schema.Number), c.Right
 }
 
+// literal reads a text of c as a value of the given kind, which is text if it is not known.
 func literal(c logic.Node, kind schema.Kind, text string) (schema.Kind, logic.Term) {
 	switch kind {
 	case schema.Number:
 		n, err := logic.ParseNumber(text)
 		if err != nil {
-			failf("%s: %w", c, err)
+			abort.Errorf("%s: %w", c, err)
 		}
 		return kind, n
 	case schema.Date:
-		return kind, logic.Text(structure.FormatDate(dateCode(logic.Text(text))))
+		return kind, logic.Text(plainDate(logic.Text(text)))
 	}
 	return schema.Text, logic.Text(text)
 }
 
-func dateCode(date logic.Text) int64 {
-	code, err := structure.ParseDate(string(date))
-	if err != nil {
-		panic(failure{err})
-	}
-	return code
-}
+func dateCode(date logic.Text) int64 { return abort.Must(structure.ParseDate(string(date))) }
+
+// plainDate spells a date as the structure does.
+func plainDate(date logic.Text) string { return structure.FormatDate(dateCode(date)) }
 
 const microsecondsPerDay = 86_400_000_000
 

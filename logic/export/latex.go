@@ -6,17 +6,18 @@ import (
 	"sync"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/internal/logic/columns"
 	"folearn/logic"
 )
 
 // LaTeX returns c and its definitions as an align* environment, which needs the package amsmath.
 func LaTeX(c Concept) (text string, err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	c.check()
 	var lines []string
 	for _, d := range c.Definitions {
-		head := latex(logic.Atom{Relation: d.Name, Args: logic.Terms(d.Vars...)})
+		head := latex(d.Head())
 		if d.Body == nil {
 			lines = append(lines, head+` &:= `+latexName(d.Closure)+`^{+}`+latexArgs(logic.Terms(d.Vars...)))
 		} else {
@@ -35,9 +36,8 @@ func LaTeX(c Concept) (text string, err error) {
 		if len(c.Rules) == 1 {
 			lines = append(lines, head+` &:= `+formula)
 		} else {
-			word := [...]string{"if", "else if"}[min(i, 1)]
-			lines = append(lines,
-				fmt.Sprintf(`%s = %s &\quad\text{%s } %s`, head, latex(logic.Text(rule.Label)), word, formula))
+			word, label := [...]string{"if", "else if"}[min(i, 1)], latex(logic.Text(rule.Label))
+			lines = append(lines, fmt.Sprintf(`%s = %s &\quad\text{%s } %s`, head, label, word, formula))
 		}
 	}
 	if len(c.Rules) > 1 {
@@ -164,26 +164,21 @@ func (w *latexWriter) chain(whole logic.Node, operator string) {
 
 // operand brackets every compound part, except a comparison under a connective and arithmetic under a comparison.
 func (w *latexWriter) operand(whole, part logic.Node) {
-	_, isUnderCompare := whole.(logic.Compare)
-	_, body := logic.Binding(whole)
-	_, isUnderNot := whole.(logic.Not)
+	var needsBrackets bool
 	switch part.(type) {
 	case logic.Compare, logic.In:
-		if body == nil && !isUnderNot {
-			w.node(part)
-			return
-		}
+		_, body := logic.Binding(whole)
+		needsBrackets = body != nil || logic.Is[logic.Not](whole)
 	case logic.Arith:
-		if isUnderCompare {
-			w.node(part)
-			return
-		}
+		needsBrackets = !logic.Is[logic.Compare](whole)
 	case logic.And, logic.Or, logic.Implies, logic.Iff:
-	default:
-		w.node(part)
-		return
+		needsBrackets = true
 	}
-	w.bracket(part)
+	if needsBrackets {
+		w.bracket(part)
+	} else {
+		w.node(part)
+	}
 }
 
 func (w *latexWriter) bracket(n logic.Node) {
@@ -225,8 +220,7 @@ func latexText(text string) string { return latexEscapes().Replace(printable(tex
 var latexEscapes = sync.OnceValue(func() *strings.Replacer {
 	return strings.NewReplacer(
 		`\`, `\textbackslash{}`, "{", `\{`, "}", `\}`, "$", `\$`, "&", `\&`, "#", `\#`, "%", `\%`, "_", `\_`,
-		"^", `\textasciicircum{}`, "~", `\textasciitilde{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|",
-		`\textbar{}`,
-		"-", "-{}", "`", "{}`{}", "'", "{}'{}", `"`, "{}''{}",
+		"^", `\textasciicircum{}`, "~", `\textasciitilde{}`, "<", `\textless{}`, ">", `\textgreater{}`,
+		"|", `\textbar{}`, "-", "-{}", "`", "{}`{}", "'", "{}'{}", `"`, "{}''{}",
 	)
 })

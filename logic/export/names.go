@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // namer hands out distinct identifiers that resemble the given names.
@@ -31,7 +32,8 @@ func (n namer) name(like string) string {
 func escaped(name, also string, mark byte) string {
 	var text []byte
 	for _, c := range []byte(name) {
-		if 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || strings.IndexByte(also, c) >= 0 {
+		isAlphanumeric := c <= unicode.MaxASCII && unicode.In(rune(c), unicode.Letter, unicode.Digit)
+		if isAlphanumeric || strings.IndexByte(also, c) >= 0 {
 			text = append(text, c)
 		} else {
 			text = fmt.Appendf(text, "%c%02X", mark, c)

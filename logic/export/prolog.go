@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/internal/structure/prolog"
 	"folearn/logic"
 )
@@ -15,7 +16,7 @@ import (
 type program struct {
 	*source
 	called  map[signature]bool // the user's predicates
-	helpers map[helper]bool
+	helpers map[string]bool
 	names   namer
 	vars    map[logic.Var]string
 	head    []logic.Var // of the clause that is being written
@@ -30,15 +31,11 @@ type bound map[logic.Var]bool
 //
 // A variable that no atom binds ranges over the elements of all facts, and that needs c's vocabulary.
 func Prolog(c Concept) (text string, err error) {
-	defer catch(&err)
-	p := &program{source: prepare(c, "Prolog"), called: map[signature]bool{}, helpers: map[helper]bool{}}
+	defer abort.Catch(&err)
+	p := &program{source: prepare(c, "Prolog"), called: map[signature]bool{}, helpers: map[string]bool{}}
 	var clauses []string
-	cases := p.cases()
-	if len(c.Rules) == 1 {
-		cases = cases[:1]
-	}
 	name := p.headName()
-	for _, rule := range cases {
+	for _, rule := range p.cases() {
 		for _, branch := range logic.Disjuncts(rule.Formula) {
 			clauses = append(clauses, p.ruleClause(name, branch, rule.Label))
 		}
@@ -59,16 +56,11 @@ func Prolog(c Concept) (text string, err error) {
 // headName avoids the names of the structure's relations, and those that Prolog gives a meaning.
 func (p *program) headName() string {
 	name, arity := p.name(), len(p.Vars)+min(len(p.Rules)-1, 1)
-	isUsed := func() (isUsed bool) {
-		logic.Walk(p.everything(), func(n logic.Node) bool {
-			atom, _ := n.(logic.Atom)
-			attr, _ := n.(logic.Attr)
-			isUsed = isUsed || atom.Relation == name || attr.Name == name
-			return !isUsed
-		})
-		return isUsed
+	isUsed := map[string]bool{}
+	for used := range p.mentioned() {
+		isUsed[used.name] = true
 	}
-	for isReserved(name, arity) || isHook(name) || isUsed() {
+	for isReserved(name, arity) || isHook(name) || isUsed[name] {
 		name = "learned_" + name
 	}
 	return name
@@ -94,16 +86,15 @@ func (p *program) ruleClause(name string, f logic.Formula, label string) string 
 func (p *program) recursiveGoals(r recursiveRule, b bound) []string {
 	goals := append(p.callsAndFacts(r, b), p.bindAll(p.head, b)...)
 	for _, q := range r.quorums {
-		goals = append(goals, p.bindAll(logic.FreeVars(logic.Exists{Vars: q.Vars, Body: logic.And{q.Guard, q.call}}),
-			b)...)
+		free := logic.FreeVars(logic.Exists{Vars: q.Vars, Body: logic.And{q.Guard, q.call}})
+		goals = append(goals, p.bindAll(free, b)...)
 		members := append(p.goals(q.Guard, b), p.bindAll(q.Vars, b)...)
-		quorum := p.tuple(q.Vars) + ", " + either(members) + ", " + either(p.test(q.call, b))
-		p.unbind(q.Vars, b)
+		enough := fmt.Sprintf("at_least(%d)", q.N)
 		if q.AllBut {
-			goals = append(goals, p.use(quorumHelper, fmt.Sprintf("all_but(%d)", q.N), quorum))
-		} else {
-			goals = append(goals, p.use(quorumHelper, fmt.Sprintf("at_least(%d)", q.N), quorum))
+			enough = fmt.Sprintf("all_but(%d)", q.N)
 		}
+		goals = append(goals, p.use("quorum", enough, p.tuple(q.Vars), either(members), either(p.test(q.call, b))))
+		p.unbind(q.Vars, b)
 	}
 	return goals
 }
@@ -178,18 +169,20 @@ func (p *program) variable(v logic.Var) string {
 
 func (p *program) fresh(like string) string { return strings.ToUpper(p.names.name(like)) }
 
+// bindAll returns goals that let those of vars that are not yet bound range over all their values.
 func (p *program) bindAll(vars []logic.Var, b bound) (goals []string) {
 	for _, v := range vars {
 		if !b[v] && v.IsNumber() {
-			goals = append(goals, p.use(numberHelper, p.variable(v)))
+			goals = append(goals, p.use("number", p.variable(v)))
 		} else if !b[v] {
-			goals = append(goals, p.use(elementHelper, p.variable(v)))
+			goals = append(goals, p.use("element", p.variable(v)))
 		}
 		b[v] = true
 	}
 	return goals
 }
 
+// goals returns goals that succeed where f holds, and adds the free variables of f to b.
 func (p *program) goals(f logic.Formula, b bound) []string {
 	p.grow(1)
 	free := logic.FreeVars(f)
@@ -197,9 +190,8 @@ func (p *program) goals(f logic.Formula, b bound) []string {
 	case logic.And:
 		return p.conjunction(f, b)
 	case logic.Or:
-		before := maps.Clone(b)
 		branches := lists.Map(f, func(part logic.Formula) []string {
-			inner := maps.Clone(before)
+			inner := maps.Clone(b)
 			return append(p.goals(part, inner), p.bindAll(free, inner)...)
 		})
 		b.add(free)
@@ -248,7 +240,7 @@ func (p *program) generates(f logic.Formula, b bound) bool {
 			return f.Op == logic.Eq && (b.hasAll(logic.FreeVars(f.Left)) || b.hasAll(logic.FreeVars(f.Right)))
 		}
 		attr, ok := f.Left.(logic.Attr)
-		return ok && !p.isOwnName(attr) && !isValue(f.Right)
+		return ok && !p.isOwnName(attr) && !logic.IsComputed(f.Right)
 	}
 	return false
 }
@@ -260,11 +252,10 @@ func (p *program) conjunction(parts logic.And, b bound) (goals []string) {
 		free []logic.Var
 	}
 	rank := func(f pending) int {
-		_, isExists := f.Formula.(logic.Exists)
-		_, isOr := f.Formula.(logic.Or)
+		mayGenerate := logic.Is[logic.Exists](f.Formula) || logic.Is[logic.Or](f.Formula)
 		isLinked := slices.ContainsFunc(f.free, func(v logic.Var) bool { return b[v] || slices.Contains(p.head, v) })
 		generates := p.generates(f.Formula, b)
-		return slices.Index([]bool{b.hasAll(f.free), generates && isLinked, generates, isExists || isOr, true}, true)
+		return slices.Index([]bool{b.hasAll(f.free), generates && isLinked, generates, mayGenerate, true}, true)
 	}
 	left := lists.Map(parts, func(f logic.Formula) pending { return pending{f, logic.FreeVars(f)} })
 	for len(left) > 0 {
@@ -299,7 +290,7 @@ func (p *program) test(f logic.Formula, b bound) []string {
 	case logic.HasWord:
 		goals, text := p.stored(f.Text)
 		letters := "[" + strings.Join(lists.Map(letterCases(f.Word), quoted), ", ") + "]"
-		return append(goals, p.use(wordHelper, text, letters))
+		return append(goals, p.use("has_word", text, letters))
 	case logic.Not:
 		if exists, ok := f.Body.(logic.Exists); ok {
 			defer p.unbind(exists.Vars, b)
@@ -318,16 +309,15 @@ func (p *program) test(f logic.Formula, b bound) []string {
 		return p.test(logic.Not{Body: logic.Exists{Vars: f.Vars, Body: counterexample(f.Body)}}, b)
 	case logic.In, logic.And, logic.Or, logic.Exists, logic.Threshold, logic.ExistsSet, logic.ForallSet: // as below
 	}
-	t := f.(logic.Threshold)
-	return p.compare(logic.Compare{Op: t.Op, Left: logic.Count{Vars: t.Vars, Body: t.Body},
-		Right: logic.Int(int64(t.N))}, b)
+	return p.compare(f.(logic.Threshold).Comparison(), b)
 }
 
 func (p *program) relation(name string, args []string) string {
 	switch {
 	case p.recursiveNamed(name) != nil:
 	case name == prolog.ItemOf && len(args) == 2:
-		return p.use(itemHelper, args...)
+		p.called[signature{name: name, arity: 2}] = true
+		return p.use("item_of", args...)
 	case isReserved(name, len(args)):
 		p.refuse(fmt.Sprintf("a relation named %s/%d, which it keeps for itself", prolog.Quote(name), len(args)), nil)
 	default:

@@ -11,95 +11,70 @@ import (
 	"unicode"
 
 	"folearn/internal/lists"
-	"folearn/internal/structure/prolog"
+	"folearn/internal/logic/abort"
 	"folearn/logic"
 )
 
-// helper is a predicate that a program defines if it calls it. Helpers use ISO
-// built-ins, or name their module, because a user's relation may take the place of any other.
-type helper string
+// helpers holds the predicates that a program defines if it calls them, by their names without "folearn_". They
+// use ISO built-ins, or name their module, because a user's relation may take the place of any other.
+var helpers = map[string]string{
+	"element": `folearn_element(X) :- nonvar(X), !.
+folearn_element(X) :- folearn_universe(Elements), folearn_member(X, Elements).`,
 
-const (
-	elementHelper helper = "folearn_element"
-	numberHelper  helper = "folearn_number"
-	itemHelper    helper = "folearn_item_of"
-	memberHelper  helper = "folearn_member"
-	countHelper   helper = "folearn_count"
-	sumHelper     helper = "folearn_sum"
-	exactHelper   helper = "folearn_exact"
-	modHelper     helper = "folearn_mod"
-	minHelper     helper = "folearn_min"
-	maxHelper     helper = "folearn_max"
-	meanHelper    helper = "folearn_mean"
-	dateHelper    helper = "folearn_date"
-	partHelper    helper = "folearn_part"
-	wordHelper    helper = "folearn_has_word"
-	quorumHelper  helper = "folearn_quorum"
-)
-
-func (h helper) clauses() string {
-	switch h {
-	case elementHelper:
-		return `folearn_element(X) :- nonvar(X), !.
-folearn_element(X) :- folearn_universe(Elements), folearn_member(X, Elements).
-folearn_universe(Elements) :- findall(X, (folearn_occurs(Y), folearn_within(X, Y)), All), sort(All, Elements).
+	"universe": `folearn_universe(Elements) :- findall(X, (folearn_occurs(Y), folearn_within(X, Y)), All), sort(All, Elements).
 folearn_within(X, X).
 folearn_within(X, Term) :-
     compound(Term), ( Term = [_|_] -> Parts = Term ; Term =.. [_|Parts] ),
-    folearn_member(Part, Parts), folearn_within(X, Part).`
-	case numberHelper:
-		return `folearn_number(N) :- folearn_universe(Elements), length(Elements, Size), folearn_down(Size, N).
+    folearn_member(Part, Parts), folearn_within(X, Part).`,
+
+	"number": `folearn_number(N) :- folearn_universe(Elements), length(Elements, Size), folearn_down(Size, N).
 folearn_down(N, N).
-folearn_down(Most, N) :- Most > 0, Less is Most - 1, folearn_down(Less, N).`
-	case itemHelper:
-		return `folearn_item_of(Item, List) :- item_of(Item, List).
-folearn_item_of(Item, List) :- folearn_element(List), folearn_member(Item, List).`
-	case memberHelper:
-		return `folearn_member(X, [X|_]).
-folearn_member(X, [_|Rest]) :- folearn_member(X, Rest).`
-	case countHelper:
-		return `folearn_count(Tuple, Goal, Count) :- findall(Tuple, Goal, All), sort(All, Set), length(Set, Count).`
-	case sumHelper:
-		return `folearn_sum(Tuple, Weight, Goal, Sum) :-
+folearn_down(Most, N) :- Most > 0, Less is Most - 1, folearn_down(Less, N).`,
+
+	"item_of": `folearn_item_of(Item, List) :- item_of(Item, List).
+folearn_item_of(Item, List) :- folearn_element(List), folearn_member(Item, List).`,
+
+	"member": `folearn_member(X, [X|_]).
+folearn_member(X, [_|Rest]) :- folearn_member(X, Rest).`,
+
+	"count": `folearn_count(Tuple, Goal, Count) :- findall(Tuple, Goal, All), sort(All, Set), length(Set, Count).`,
+
+	"sum": `folearn_sum(Tuple, Weight, Goal, Sum) :-
     findall(Tuple-W, (Goal, W is Weight), All), sort(All, Set), folearn_total(Set, 0, Sum).
 folearn_total([], Sum, Sum).
-folearn_total([_-W|Rest], Before, Sum) :- After is Before + W, folearn_total(Rest, After, Sum).`
-	case minHelper:
-		return `folearn_min(_, Value, Goal, Least) :- findall(V, (Goal, V is Value), All), sort(All, [Least|_]).`
-	case maxHelper:
-		return `folearn_max(_, Value, Goal, Most) :-
-    findall(V, (Goal, V is -Value), All), sort(All, [N|_]), Most is -N.`
-	case meanHelper:
-		return `folearn_mean(Tuple, Value, Goal, Mean) :-
-    folearn_count(Tuple, Goal, Count), Count > 0, folearn_sum(Tuple, Value, Goal, Sum), Mean is Sum rdiv Count.`
-	case dateHelper:
-		return `% A date is its number of days since 1970.
+folearn_total([_-W|Rest], Before, Sum) :- After is Before + W, folearn_total(Rest, After, Sum).`,
+
+	"min": `folearn_min(_, Value, Goal, Least) :- findall(V, (Goal, V is Value), All), sort(All, [Least|_]).`,
+
+	"max": `folearn_max(_, Value, Goal, Most) :-
+    findall(V, (Goal, V is -Value), All), sort(All, [N|_]), Most is -N.`,
+
+	"mean": `folearn_mean(Tuple, Value, Goal, Mean) :-
+    folearn_count(Tuple, Goal, Count), Count > 0, folearn_sum(Tuple, Value, Goal, Sum), Mean is Sum rdiv Count.`,
+
+	"date": `% A date is its number of days since 1970.
 folearn_date(Text, Days) :-
     system:split_string(Text, "- :", "", Parts),
     findall(N, (folearn_member(Part, Parts), system:number_string(N, Part)), [Year, Month, Day|Time]),
     ( Time = [Hour, Minute, Second] -> true ; Hour = 0, Minute = 0, Second = 0 ),
     ( Parts = [""|_] -> Signed is -Year ; Signed = Year ),
     system:date_time_stamp(date(Signed, Month, Day, Hour, Minute, 0, 0, -, -), Stamp),
-    Days is (round(Stamp) + round(Second * 10^6) rdiv 10^6) rdiv 86400.`
-	case partHelper:
-		return `folearn_part(Part, Days, N) :-
+    Days is (round(Stamp) + round(Second * 10^6) rdiv 10^6) rdiv 86400.`,
+
+	"part": `folearn_part(Part, Days, N) :-
     Stamp is floor(Days * 86400), Weekday is (floor(Days) + 3) mod 7 + 1,
     system:stamp_date_time(Stamp, date(Year, Month, _, Hour, _, _, _, _, _), 'UTC'),
-    folearn_member(Part-N, [year-Year, month-Month, weekday-Weekday, hour-Hour]).`
-	case wordHelper:
-		blocks := lists.Map(logic.WordCharacters.R16, func(r unicode.Range16) string {
-			return fmt.Sprint(r.Lo, "-", r.Hi)
-		})
-		return `% A word is a list of letters, each in all its cases.
+    folearn_member(Part-N, [year-Year, month-Month, weekday-Weekday, hour-Hour]).`,
+
+	"has_word": `% A word is a list of letters, each in all its cases.
 folearn_has_word(Text, Word) :- atom_codes(Text, Codes), once(folearn_word([32|Codes], Word)).
 folearn_word([Before|Codes], Word) :- \+ folearn_letter(Before), folearn_spells(Word, Codes).
 folearn_word([_|Codes], Word) :- folearn_word(Codes, Word).
 folearn_spells([], Codes) :- \+ (Codes = [After|_], folearn_letter(After)).
 folearn_spells([Letter|Word], [C|Codes]) :-
-    atom_codes(Letter, Cases), folearn_member(C, Cases), folearn_spells(Word, Codes).
-folearn_letter(C) :- folearn_member(Low-High, [` + strings.Join(blocks, ", ") + `]), Low =< C, C =< High.`
-	case quorumHelper:
-		return `% Goal holds for enough of the tuples that satisfy Guard.
+    atom_codes(Letter, Cases), folearn_member(C, Cases), folearn_spells(Word, Codes).`,
+
+	"quorum": `% Goal holds for enough of the tuples that satisfy Guard.
 folearn_quorum(Enough, Tuple, Guard, Goal) :-
     findall(Tuple-Goal, Guard, All), sort(All, Goals), length(Goals, Count),
     ( Enough = at_least(N) -> Spare is Count - N ; Enough = all_but(Spare) ),
@@ -107,49 +82,54 @@ folearn_quorum(Enough, Tuple, Guard, Goal) :-
 :- table folearn_all_but/2.
 folearn_all_but(_, []).
 folearn_all_but(Spare, [_-Goal|Goals]) :-
-    ( call(Goal), Left = Spare ; Spare > 0, Left is Spare - 1 ), folearn_all_but(Left, Goals).`
-	case exactHelper:
-		return `% A float stands for the shortest decimal that reads as it.
+    ( call(Goal), Left = Spare ; Spare > 0, Left is Spare - 1 ), folearn_all_but(Left, Goals).`,
+
+	"exact": `% A float stands for the shortest decimal that reads as it.
 folearn_exact(Number, Exact) :- ( float(Number) -> folearn_decimal(Number, 1, Exact) ; Exact = Number ).
 folearn_decimal(Float, Scale, Exact) :-
     Guess is round(rational(Float) * Scale) rdiv Scale,
-    ( float(Guess) =:= Float -> Exact = Guess ; Finer is Scale * 10, folearn_decimal(Float, Finer, Exact) ).`
-	}
-	return `folearn_mod(A, B, Rest) :- B =\= 0, Rest is A - B * floor(A rdiv B).`
+    ( float(Guess) =:= Float -> Exact = Guess ; Finer is Scale * 10, folearn_decimal(Float, Finer, Exact) ).`,
+
+	"mod": `folearn_mod(A, B, Rest) :- B =\= 0, Rest is A - B * floor(A rdiv B).`,
 }
 
-func (p *program) use(h helper, args ...string) string {
-	p.helpers[h] = true
-	switch h {
-	case itemHelper:
-		p.called[signature{name: prolog.ItemOf, arity: 2}] = true
-		p.use(elementHelper)
-	case numberHelper:
-		p.use(elementHelper)
-	case elementHelper, dateHelper, partHelper, wordHelper:
-		p.use(memberHelper)
-	case meanHelper:
-		p.use(countHelper)
-		p.use(sumHelper)
+// use returns a call of a helper, and notes that the program needs it and the helpers that it calls.
+func (p *program) use(helper string, args ...string) string {
+	if !p.helpers[helper] {
+		p.helpers[helper] = true
+		for other := range helpers {
+			if strings.Contains(helpers[helper], "folearn_"+other+"(") {
+				p.use(other)
+			}
+		}
 	}
-	return call(string(h), args)
+	return call("folearn_"+helper, args)
 }
 
 func (p *program) helperClauses() string {
 	var text strings.Builder
-	for _, h := range slices.Sorted(maps.Keys(p.helpers)) {
-		text.WriteString("\n" + h.clauses() + "\n")
-		if h == elementHelper {
+	for _, helper := range slices.Sorted(maps.Keys(p.helpers)) {
+		text.WriteString("\n" + helpers[helper] + "\n")
+		switch helper {
+		case "universe":
 			text.WriteString(p.occurrences())
+		case "has_word":
+			text.WriteString(letterClause())
 		}
 	}
 	return text.String()
 }
 
+// letterClause defines folearn_letter, which holds of the characters that words consist of.
+func letterClause() string {
+	blocks := lists.Map(logic.WordCharacters.R16, func(r unicode.Range16) string { return fmt.Sprint(r.Lo, "-", r.Hi) })
+	return "folearn_letter(C) :- folearn_member(Low-High, [" + strings.Join(blocks, ", ") + "]), Low =< C, C =< High.\n"
+}
+
 // occurrences defines folearn_occurs, which finds each element at least once.
 func (p *program) occurrences() string {
 	if p.Vocabulary == nil {
-		failf("the formula ranges over all elements, so Prolog needs to know all relations: give the structure too")
+		abort.Errorf("the formula ranges over all elements, so Prolog needs to know all relations: give the structure too")
 	}
 	filler := "element" // as package prolog writes an element that is in no fact
 	for p.symbols[signature{name: filler, arity: 1}].Name != "" {
@@ -157,7 +137,8 @@ func (p *program) occurrences() string {
 	}
 	var text strings.Builder
 	for _, symbol := range append(slices.Clone(p.Vocabulary), Symbol{Name: filler, Arity: 1}) {
-		if symbol.IsOwnName || symbol.Arity == 0 || symbol.Kind != "" && symbol.Arity > 1 {
+		isWeight := symbol.Kind != "" && symbol.Arity > 1 // its elements are those of a relation
+		if symbol.IsOwnName || symbol.Arity == 0 || isWeight {
 			continue
 		}
 		args := make([]string, symbol.Arity)
@@ -223,9 +204,8 @@ var isoArities = sync.OnceValue(func() map[string]string {
 
 // isHook reports whether SWI-Prolog would itself call clauses of that name.
 func isHook(name string) bool {
-	return strings.HasSuffix(name, "_expansion") || strings.HasSuffix(name, "_hook") ||
-		strings.HasPrefix(name, "prolog_") ||
-		strings.HasPrefix(name, "folearn_") ||
-		slices.Contains([]string{"end_of_file", "portray", "exception", "file_search_path", "library_directory",
-			"expand_query"}, name)
+	isCallback := strings.HasSuffix(name, "_expansion") || strings.HasSuffix(name, "_hook")
+	isInternal := strings.HasPrefix(name, "prolog_") || strings.HasPrefix(name, "folearn_")
+	others := []string{"end_of_file", "portray", "exception", "file_search_path", "library_directory", "expand_query"}
+	return isCallback || isInternal || slices.Contains(others, name)
 }

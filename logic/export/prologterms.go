@@ -17,18 +17,18 @@ import (
 // compound term or a quoted atom, so a goal tries both.
 func (p *program) arguments(elements []logic.Term) (goals, args []string) {
 	for _, element := range elements {
-		name, isName := element.(logic.Text)
+		text, isName := element.(logic.Text)
+		name := string(text)
 		switch {
 		case !isName:
 			args = append(args, p.variable(element.(logic.Var)))
-		case prolog.Quote(string(name)) == string(name) || !isGroundTerm(string(name)):
-			args = append(args, quoted(string(name)))
-		case structure.IsNumber(string(name)):
-			args = append(args, string(name))
+		case prolog.Quote(name) == name || !isGroundTerm(name):
+			args = append(args, quoted(name))
+		case structure.IsNumber(name):
+			args = append(args, name)
 		default:
 			v := p.fresh("c")
-			goals = append(goals, fmt.Sprintf("(%[1]s = %[2]s ; %[1]s = (%[3]s))", v, quoted(string(name)),
-				string(name)))
+			goals = append(goals, fmt.Sprintf("(%[1]s = %[2]s ; %[1]s = (%[3]s))", v, quoted(name), name))
 			args = append(args, v)
 		}
 	}
@@ -37,8 +37,8 @@ func (p *program) arguments(elements []logic.Term) (goals, args []string) {
 
 // isGroundTerm reports whether name, read as Prolog, is one term that has that name.
 func isGroundTerm(name string) bool {
-	if !structure.IsNumber(name) && !strings.ContainsAny(name[min(len(name), 1):], "()]+-*/:=^") ||
-		printable(name) != name {
+	mayBeTerm := structure.IsNumber(name) || strings.ContainsAny(name[min(len(name), 1):], "()]+-*/:=^")
+	if !mayBeTerm || printable(name) != name {
 		return false
 	}
 	var read []string
@@ -61,8 +61,8 @@ func (p *program) compare(c logic.Compare, b bound) []string {
 	numerical := " " + [...]string{"=:=", `=\=`, "<", "=<", ">", ">="}[c.Op] + " "
 	textual := " " + [...]string{"==", `\==`, "@<", "@=<", "@>", "@>="}[c.Op] + " "
 	kind, right := p.compared(c)
-	_, isAttr := c.Left.(logic.Attr)
-	if _, isAlsoAttr := right.(logic.Attr); !isAttr || isValue(right) && !isAlsoAttr || outgrowsFloats(right) {
+	isRightStored := logic.Is[logic.Attr](right) || !logic.IsComputed(right) && !outgrowsFloats(right)
+	if !logic.Is[logic.Attr](c.Left) || !isRightStored {
 		first, left := p.number(c.Left, cmp.Or(kind, schema.Number), b)
 		second, other := p.number(right, cmp.Or(kind, schema.Number), b)
 		return slices.Concat(first, second, []string{left + numerical + other})
@@ -113,7 +113,7 @@ func (p *program) stored(t logic.Term) (goals []string, value string) {
 // anyValue returns a term of any kind, such that equal values are equal terms once it is evaluated.
 func (p *program) anyValue(t logic.Term, b bound) (goals []string, value string) {
 	kind := p.kindOf(t)
-	if _, isAttr := t.(logic.Attr); isAttr && kind != schema.Number {
+	if logic.Is[logic.Attr](t) && kind != schema.Number {
 		return p.stored(t)
 	}
 	goals, expression := p.number(t, cmp.Or(kind, schema.Number), b)
@@ -124,9 +124,9 @@ func (p *program) anyValue(t logic.Term, b bound) (goals []string, value string)
 // number returns an arithmetic expression over integers and rationals, and the
 // goals that prepare it, which fail if it is missing. A date is its days since 1970.
 func (p *program) number(t logic.Term, kind schema.Kind, b bound) (goals []string, expression string) {
-	result := func(h helper, args ...string) ([]string, string) {
+	result := func(helper string, args ...string) ([]string, string) {
 		v := p.fresh("r")
-		return append(goals, p.use(h, append(args, v)...)), v
+		return append(goals, p.use(helper, append(args, v)...)), v
 	}
 	switch t := t.(type) {
 	case logic.Number:
@@ -137,16 +137,16 @@ func (p *program) number(t logic.Term, kind schema.Kind, b bound) (goals []strin
 	case logic.Var:
 		return nil, p.variable(t)
 	case logic.Text:
-		return result(dateHelper, quoted(structure.FormatDate(dateCode(t))))
+		return result("date", quoted(plainDate(t)))
 	case logic.Attr:
 		goals, expression = p.stored(t)
 		if kind == schema.Date {
-			return result(dateHelper, expression)
+			return result("date", expression)
 		}
-		return result(exactHelper, expression)
+		return result("exact", expression)
 	case logic.DatePart:
 		goals, expression = p.number(t.Date, schema.Date, b)
-		return result(partHelper, t.Part.String(), expression)
+		return result("part", t.Part.String(), expression)
 	case logic.Arith:
 		leftKind, rightKind := p.operandKinds(t, kind)
 		first, left := p.number(t.Left, leftKind, b)
@@ -154,7 +154,7 @@ func (p *program) number(t logic.Term, kind schema.Kind, b bound) (goals []strin
 		goals = slices.Concat(first, second)
 		switch t.Op {
 		case logic.Mod:
-			return result(modHelper, left, right)
+			return result("mod", left, right)
 		case logic.Div:
 			return append(goals, right+` =\= 0`), "(" + left + " rdiv " + right + ")"
 		}
@@ -174,19 +174,19 @@ func (p *program) aggregate(t logic.Term, kind schema.Kind, b bound) ([]string, 
 	defer p.unbind(vars, b)
 	goals := append(p.goals(body, b), p.bindAll(vars, b)...)
 	tuple, result := p.tuple(vars), p.fresh("n")
-	weigh := func(h helper, weight logic.Term) []string {
+	weigh := func(helper string, weight logic.Term) []string {
 		more, expression := p.number(weight, kind, b)
-		return []string{p.use(h, tuple, expression, either(append(goals, more...)), result)}
+		return []string{p.use(helper, tuple, expression, either(append(goals, more...)), result)}
 	}
 	switch t := t.(type) {
 	case logic.Sum:
-		return weigh(sumHelper, t.Weight), result
+		return weigh("sum", t.Weight), result
 	case logic.Aggregate:
 		if t.Op != logic.Distinct {
-			return weigh([...]helper{minHelper, maxHelper, meanHelper}[t.Op], t.Value), result
+			return weigh(t.Op.String(), t.Value), result
 		}
 		more, value := p.anyValue(t.Value, b)
 		goals, tuple = append(goals, more...), value
 	}
-	return []string{p.use(countHelper, tuple, either(goals), result)}, result
+	return []string{p.use("count", tuple, either(goals), result)}, result
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/logic"
 	"folearn/structure/schema"
 )
@@ -19,14 +20,14 @@ import (
 // texts strings. Counts that are compared with a small constant are written
 // out; other counts, sums and closures are refused.
 func SMTLIB(c Concept) (text string, err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	return writeTheory(prepare(c, "SMT-LIB"), smtlib{}), nil
 }
 
 // TPTP returns axioms that define c: in FOF, or in TFF if it reads attributes.
 // It refuses what [SMTLIB] does, and also the order of texts.
 func TPTP(c Concept) (text string, err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	return writeTheory(prepare(c, "TPTP"), tptp{}), nil
 }
 
@@ -60,17 +61,19 @@ type notation interface {
 	// symbol returns an identifier. Different roles and names give different ones.
 	symbol(role, name string) string
 	variable(name string) string
-	apply(symbol string, args []string) string
+	apply(symbol string, args ...string) string
 	truth(holds bool) string
 	// connect takes one of the operators ! & | -> <->.
 	connect(operator string, parts ...string) string
-	quantify(isExists bool, vars []string, body string) string
+	// quantify takes the quantifier "exists" or "forall".
+	quantify(quantifier string, vars []string, body string) string
 	// compare returns "" if the notation lacks that order. Elements have no kind.
 	compare(op logic.Op, kind schema.Kind, left, right string) string
 	arithmetic(op logic.ArithOp, left, right string) string
 	// indicator returns "" if the notation has no terms that depend on a formula.
 	indicator(formula string) string
-	number(unsigned string, isNegative bool) string
+	// number takes a decimal that has a point.
+	number(decimal string) string
 	text(value string) string
 	file(t *theory) string
 }
@@ -84,12 +87,8 @@ func writeTheory(s *source, n notation) string {
 		s.refuse("a transitive closure or another recursion", s.recursives[0].definition)
 	}
 	t.guessKinds()
-	cases := s.cases()
-	if len(s.Rules) == 1 {
-		cases = cases[:1]
-	}
 	byLabel := map[string]logic.Or{}
-	for _, rule := range cases {
+	for _, rule := range s.cases() {
 		byLabel[rule.Label] = append(byLabel[rule.Label], rule.Formula)
 	}
 	for _, label := range slices.Sorted(maps.Keys(byLabel)) {
@@ -99,8 +98,8 @@ func writeTheory(s *source, n notation) string {
 		}
 		t.names, t.vars = namer{}, map[logic.Var]string{}
 		vars := lists.Map(s.Vars, t.bound)
-		t.definitions = append(t.definitions,
-			definition{declaration{name: name, arity: len(vars)}, vars, t.formula(logic.Disjoin(byLabel[label]...))})
+		body := t.formula(logic.Disjoin(byLabel[label]...))
+		t.definitions = append(t.definitions, definition{declaration{name: name, arity: len(vars)}, vars, body})
 	}
 	return n.file(t)
 }
@@ -109,17 +108,15 @@ func writeTheory(s *source, n notation) string {
 func (t *theory) guessKinds() {
 	for known := -1; known < len(t.guessed); {
 		known = len(t.guessed)
-		logic.Walk(logic.And(t.formulas), func(n logic.Node) bool {
-			c, _ := n.(logic.Compare)
+		for c := range logic.All[logic.Compare](logic.And(t.formulas)) {
 			left, isAttr := c.Left.(logic.Attr)
 			right, isAlsoAttr := c.Right.(logic.Attr)
-			if _, isText := c.Right.(logic.Text); isAttr && isText {
+			if isAttr && logic.Is[logic.Text](c.Right) {
 				t.guessed[left.Name] = schema.Text
 			} else if isAttr && isAlsoAttr && t.guessed[left.Name]+t.guessed[right.Name] != "" {
 				t.guessed[left.Name], t.guessed[right.Name] = schema.Text, schema.Text
 			}
-			return true
-		})
+		}
 	}
 }
 
@@ -154,7 +151,7 @@ func (t *theory) call(role, name string, result schema.Kind, args []logic.Term) 
 		symbol = t.symbol(role+strconv.Itoa(len(args)), name)
 	}
 	t.declared[symbol] = declaration{symbol, len(args), result}
-	return t.apply(symbol, lists.Map(args, t.element))
+	return t.apply(symbol, lists.Map(args, t.element)...)
 }
 
 func (t *theory) formula(f logic.Formula) string {
@@ -186,9 +183,9 @@ func (t *theory) formula(f logic.Formula) string {
 	case logic.Iff:
 		return t.connect("<->", t.formula(f.Left), t.formula(f.Right))
 	case logic.Exists:
-		return t.quantify(true, lists.Map(f.Vars, t.bound), t.formula(f.Body))
+		return t.quantify("exists", lists.Map(f.Vars, t.bound), t.formula(f.Body))
 	case logic.Forall:
-		return t.quantify(false, lists.Map(f.Vars, t.bound), t.formula(f.Body))
+		return t.quantify("forall", lists.Map(f.Vars, t.bound), t.formula(f.Body))
 	case logic.In, logic.Threshold, logic.ExistsSet, logic.ForallSet: // as below
 	}
 	return t.formula(t.withoutThreshold(f.(logic.Threshold)))
@@ -229,7 +226,7 @@ func (t *theory) value(term logic.Term, kind schema.Kind, needs *[]string) strin
 	switch term := term.(type) {
 	case logic.Number:
 		t.hasNumbers = true
-		return t.number(strings.TrimPrefix(term.String(), "-"), term.Sign() < 0)
+		return t.constant(term)
 	case logic.Text:
 		if kind == schema.Date {
 			return t.value(logic.Int(dateCode(term)), kind, needs)
@@ -238,7 +235,7 @@ func (t *theory) value(term logic.Term, kind schema.Kind, needs *[]string) strin
 		return t.text(string(term))
 	case logic.Attr:
 		if known := cmp.Or(t.kind(term), t.guessed[term.Name], kind); known != kind {
-			failf("%s is a %s, where a %s is expected", term, known, kind)
+			abort.Errorf("%s is a %s, where a %s is expected", term, known, kind)
 		}
 		*needs = append(*needs, t.call("has", term.Name, "", term.Args))
 		return t.call("a", term.Name, kind, term.Args)
@@ -265,10 +262,10 @@ func (t *theory) value(term logic.Term, kind schema.Kind, needs *[]string) strin
 func (t *theory) computed(a logic.Arith, kind schema.Kind, needs *[]string) string {
 	leftKind, rightKind := t.operandKinds(a, kind)
 	left, right := t.value(a.Left, leftKind, needs), t.value(a.Right, rightKind, needs)
-	day := t.number(strconv.FormatInt(microsecondsPerDay, 10), false)
+	day := t.constant(logic.Int(microsecondsPerDay))
 	switch {
 	case a.Op >= logic.Mod:
-		*needs = append(*needs, t.compare(logic.Ne, schema.Number, right, t.number("0", false)))
+		*needs = append(*needs, t.compare(logic.Ne, schema.Number, right, t.constant(logic.Int(0))))
 	case leftKind == schema.Date && rightKind == schema.Date:
 		return t.arithmetic(logic.Div, t.arithmetic(a.Op, left, right), day)
 	case leftKind == schema.Date:
@@ -283,11 +280,11 @@ func (t *theory) sortedDeclarations() []declaration {
 	return slices.SortedFunc(maps.Values(t.declared), func(a, b declaration) int { return cmp.Compare(a.name, b.name) })
 }
 
-func decimalPoint(unsigned string) string {
-	if strings.Contains(unsigned, ".") {
-		return unsigned
+func (t *theory) constant(n logic.Number) string {
+	if strings.Contains(n.String(), ".") {
+		return t.number(n.String())
 	}
-	return unsigned + ".0"
+	return t.number(n.String() + ".0")
 }
 
 // ascii keeps a comment within the characters that provers accept.

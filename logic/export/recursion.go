@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/internal/logic/fixpoint"
 	"folearn/logic"
 )
@@ -44,10 +45,7 @@ func (s *source) recursive(i int) *recursive {
 	if known, ok := s.defined[i]; ok {
 		return known
 	}
-	predicates, err := fixpoint.Of(s.scope, i)
-	if err != nil {
-		panic(failure{err})
-	}
+	predicates := abort.Must(fixpoint.Of(s.scope, i))
 	if d := s.Definitions[i]; len(predicates) == 0 && d.Body == nil {
 		predicates = []*fixpoint.Predicate{closure(i, d)}
 	}
@@ -56,12 +54,12 @@ func (s *source) recursive(i int) *recursive {
 	written := map[*fixpoint.Predicate]*recursive{}
 	for k, p := range predicates {
 		d := s.Definitions[p.Definition]
-		name := "folearn_" + strings.ToLower(escaped(d.Name[:min(len(d.Name), 12)], "_", '_')) + "_" +
-			strconv.Itoa(p.Definition+1)
+		stem := strings.ToLower(escaped(d.Name[:min(len(d.Name), 12)], "_", '_'))
+		name := "folearn_" + stem + "_" + strconv.Itoa(p.Definition+1)
 		if p.IsPart {
 			name += "_part" + strconv.Itoa(k)
 		}
-		written[p] = (&recursive{name: name, vars: p.Vars, isPart: p.IsPart, definition: d})
+		written[p] = &recursive{name: name, vars: p.Vars, isPart: p.IsPart, definition: d}
 		if !p.IsPart {
 			s.defined[p.Definition] = written[p]
 		}
@@ -71,8 +69,8 @@ func (s *source) recursive(i int) *recursive {
 			return s.recursiveRule(p, r, written)
 		})
 	}
-	s.recursives = append(s.recursives,
-		lists.Map(predicates, func(p *fixpoint.Predicate) *recursive { return written[p] })...)
+	cycle := lists.Map(predicates, func(p *fixpoint.Predicate) *recursive { return written[p] })
+	s.recursives = append(s.recursives, cycle...)
 	return s.defined[i]
 }
 
@@ -81,8 +79,9 @@ func (s *source) checkBase(cycle []*fixpoint.Predicate) {
 	hasBase := slices.ContainsFunc(cycle, func(p *fixpoint.Predicate) bool {
 		return slices.ContainsFunc(p.Rules, func(r fixpoint.Rule) bool { return len(r.Calls) == 0 })
 	})
-	if len(cycle) > 0 && !hasBase && s.Vocabulary == nil && s.Schema == nil {
-		failf("%s: its name may mean a stored relation there, so give the structure too",
+	knowsRelations := s.Vocabulary != nil || s.Schema != nil
+	if len(cycle) > 0 && !hasBase && !knowsRelations {
+		abort.Errorf("%s: its name may mean a stored relation there, so give the structure too",
 			s.Definitions[cycle[0].Definition])
 	}
 }
@@ -92,11 +91,8 @@ func closure(i int, d logic.Definition) *fixpoint.Predicate {
 	link := func(from logic.Var) []logic.Formula {
 		return []logic.Formula{logic.Atom{Relation: d.Closure, Args: logic.Terms(from, "v")}}
 	}
-	p.Rules = []fixpoint.Rule{
-		{Conditions: link("u")},
-		{Vars: []logic.Var{"w"}, Conditions: link("w"),
-			Calls: []fixpoint.Call{{Predicate: p, Args: logic.Terms("u", "w")}}},
-	}
+	path := []fixpoint.Call{{Predicate: p, Args: logic.Terms("u", "w")}}
+	p.Rules = []fixpoint.Rule{{Conditions: link("u")}, {Vars: []logic.Var{"w"}, Conditions: link("w"), Calls: path}}
 	return p
 }
 
@@ -106,7 +102,7 @@ func (s *source) recursiveRule(p *fixpoint.Predicate, r fixpoint.Rule,
 	for _, q := range r.Quorums {
 		taken = append(taken, q.Vars...)
 	}
-	condition := func(f logic.Formula) logic.Formula { return s.tidy(s.inline(f, p.Definition), taken) }
+	condition := func(f logic.Formula) logic.Formula { return s.simplified(s.inline(f, p.Definition), taken) }
 	atom := func(c fixpoint.Call) logic.Atom {
 		a := logic.Atom{Relation: names[c.Predicate].name, Args: c.Args}
 		if !c.Predicate.IsPart { // a part may have number variables
@@ -128,9 +124,9 @@ func (r recursiveRule) body() logic.Formula {
 	return logic.Conjoin(append(lists.Map(r.calls, func(a logic.Atom) logic.Formula { return a }), r.condition)...)
 }
 
-// everything returns all formulas that the export writes.
-func (s *source) everything() logic.And {
-	all := slices.Clone(s.formulas)
+// mentioned returns the relations and attributes of all formulas that the export writes.
+func (s *source) mentioned() map[signature]bool {
+	all := logic.And(slices.Clone(s.formulas))
 	for _, r := range s.recursives {
 		for _, rule := range r.rules {
 			all = append(all, rule.condition)
@@ -139,5 +135,12 @@ func (s *source) everything() logic.And {
 			}
 		}
 	}
-	return all
+	names := map[signature]bool{}
+	for atom := range logic.All[logic.Atom](all) {
+		names[signature{atom.Relation, len(atom.Args), false}] = true
+	}
+	for attr := range logic.All[logic.Attr](all) {
+		names[signature{attr.Name, len(attr.Args), true}] = true
+	}
+	return names
 }

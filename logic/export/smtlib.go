@@ -17,7 +17,7 @@ func (smtlib) symbol(role, name string) string { return role + "." + escaped(nam
 
 func (smtlib) variable(name string) string { return name }
 
-func (smtlib) apply(symbol string, args []string) string {
+func (smtlib) apply(symbol string, args ...string) string {
 	if len(args) == 0 {
 		return symbol
 	}
@@ -28,7 +28,7 @@ func (smtlib) truth(holds bool) string { return logic.Truth(holds).String() }
 
 func (s smtlib) connect(operator string, parts ...string) string {
 	word := map[string]string{"!": "not", "&": "and", "|": "or", "->": "=>", "<->": "="}[operator]
-	if text := s.apply(word, parts); len(text) <= 80 || len(parts) == 1 {
+	if text := s.apply(word, parts...); len(text) <= 80 || len(parts) == 1 {
 		return text
 	}
 	return "(" + word + strings.ReplaceAll("\n"+strings.Join(parts, "\n"), "\n", "\n  ") + ")"
@@ -38,39 +38,36 @@ func (smtlib) parameters(vars []string) string {
 	return "(" + strings.Join(lists.Map(vars, func(v string) string { return "(" + v + " Element)" }), " ") + ")"
 }
 
-func (s smtlib) quantify(isExists bool, vars []string, body string) string {
-	if isExists {
-		return s.apply("exists", []string{s.parameters(vars), body})
-	}
-	return s.apply("forall", []string{s.parameters(vars), body})
+func (s smtlib) quantify(quantifier string, vars []string, body string) string {
+	return s.apply(quantifier, s.parameters(vars), body)
 }
 
 func (s smtlib) compare(op logic.Op, kind schema.Kind, left, right string) string {
 	switch {
 	case op == logic.Ne:
-		return s.apply("distinct", []string{left, right})
+		return s.apply("distinct", left, right)
 	case op == logic.Eq || kind != schema.Text:
-		return s.apply(op.String(), []string{left, right})
+		return s.apply(op.String(), left, right)
 	case op >= logic.Gt:
 		return s.compare(op.Swapped(), kind, right, left)
 	}
-	return s.apply("str."+op.String(), []string{left, right})
+	return s.apply("str."+op.String(), left, right)
 }
 
 func (s smtlib) arithmetic(op logic.ArithOp, left, right string) string {
 	if op == logic.Mod {
 		return fmt.Sprintf("(let ((m.a %s) (m.b %s)) (- m.a (* m.b (to_real (to_int (/ m.a m.b))))))", left, right)
 	}
-	return s.apply(op.String(), []string{left, right})
+	return s.apply(op.String(), left, right)
 }
 
 func (smtlib) indicator(formula string) string { return "(ite " + formula + " 1.0 0.0)" }
 
-func (smtlib) number(unsigned string, isNegative bool) string {
-	if isNegative {
-		return "(- " + decimalPoint(unsigned) + ")"
+func (smtlib) number(decimal string) string {
+	if unsigned, isNegative := strings.CutPrefix(decimal, "-"); isNegative {
+		return "(- " + unsigned + ")"
 	}
-	return decimalPoint(unsigned)
+	return decimal
 }
 
 func (smtlib) text(value string) string {
@@ -88,22 +85,21 @@ func (smtlib) text(value string) string {
 func (s smtlib) file(t *theory) string {
 	var b strings.Builder
 	b.WriteString(ascii(t.comment(";")) + "(set-logic ALL)\n(declare-sort Element 0)\n")
+	sorts := map[schema.Kind]string{"": "Bool", schema.Number: "Real", schema.Date: "Real", schema.Text: "String"}
 	for _, d := range t.sortedDeclarations() {
-		result := map[schema.Kind]string{"": "Bool", schema.Number: "Real", schema.Date: "Real",
-			schema.Text: "String"}[d.result]
-		fmt.Fprintf(&b, "(declare-fun %s (%s) %s)\n", d.name,
-			strings.Join(slices.Repeat([]string{"Element"}, d.arity), " "), result)
+		arguments := strings.Join(slices.Repeat([]string{"Element"}, d.arity), " ")
+		fmt.Fprintf(&b, "(declare-fun %s (%s) %s)\n", d.name, arguments, sorts[d.result])
 	}
 	elements := slices.Sorted(maps.Keys(t.elements))
 	for _, element := range elements {
 		fmt.Fprintf(&b, "(declare-const %s Element)\n", element)
 	}
 	if len(elements) > 1 {
-		fmt.Fprintf(&b, "(assert %s)\n", s.apply("distinct", elements))
+		fmt.Fprintf(&b, "(assert %s)\n", s.apply("distinct", elements...))
 	}
 	for _, d := range t.definitions {
-		fmt.Fprintf(&b, "(define-fun %s %s Bool\n  %s)\n", d.name, s.parameters(d.vars),
-			strings.ReplaceAll(d.body, "\n", "\n  "))
+		body := strings.ReplaceAll(d.body, "\n", "\n  ")
+		fmt.Fprintf(&b, "(define-fun %s %s Bool\n  %s)\n", d.name, s.parameters(d.vars), body)
 	}
 	return b.String() + "(check-sat)\n"
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/internal/logic/columns"
 	"folearn/logic"
 	"folearn/structure"
@@ -39,35 +40,36 @@ func prepare(c Concept, language string) *source {
 	}
 	s.scope = logic.NewScope(c.Definitions, s.isStored)
 	for _, rule := range c.Rules {
-		s.formulas = append(s.formulas, s.tidy(s.inline(rule.Formula, s.scope.Outside()), c.Vars))
+		s.formulas = append(s.formulas, s.simplified(s.inline(rule.Formula, s.scope.Outside()), c.Vars))
 	}
 	return s
 }
 
 func (s *source) isStored(name string, arity int) bool {
-	table, keyed := s.Schema.Table(name), s.isReference(name) && arity == 2
-	return keyed || table != nil && table.Arity() == arity || s.symbols[signature{name: name, arity: arity}].Name != ""
-}
-
-func (s *source) isReference(name string) bool {
-	_, reference := s.Schema.Reference(name)
-	return reference != nil
+	_, isListed := s.symbols[signature{name: name, arity: arity}]
+	if _, reference := s.Schema.Reference(name); isListed || reference != nil && arity == 2 {
+		return true
+	}
+	table := s.Schema.Table(name)
+	return table != nil && table.Arity() == arity
 }
 
 func (s *source) refuse(what string, part logic.Node) {
-	panic(failure{&UnsupportedError{s.language, what, part}})
+	abort.If(&UnsupportedError{s.language, what, part})
 }
 
+// grow counts parts of the output, and refuses too many.
 func (s *source) grow(atoms int) {
 	s.atoms += atoms
 	if s.atoms > maxAtoms {
-		failf("in %s the formula would have more than %d parts", s.language, maxAtoms)
+		abort.Errorf("in %s the formula would have more than %d parts", s.language, maxAtoms)
 	}
 }
 
-// tidy refuses what no language but LaTeX has, and puts literals on the right of comparisons.
-func (s *source) tidy(f logic.Formula, free []logic.Var) logic.Formula {
-	logic.Walk(f, func(n logic.Node) bool {
+// simplified refuses what no language but LaTeX has. It puts literals on the right of
+// comparisons, and gives each bound variable a name of its own.
+func (s *source) simplified(f logic.Formula, free []logic.Var) logic.Formula {
+	for n := range logic.All[logic.Node](f) {
 		switch n := n.(type) {
 		case logic.ExistsSet, logic.ForallSet, logic.In:
 			s.refuse("a set", n)
@@ -80,21 +82,20 @@ func (s *source) tidy(f logic.Formula, free []logic.Var) logic.Formula {
 				s.refuse("the order of elements", n)
 			}
 		}
-		return true
-	})
+	}
 	f = logic.Simplify(f)
-	logic.Walk(f, func(n logic.Node) bool { // a number here was computed, and so names no element
-		if c, ok := n.(logic.Compare); ok && comparesElements(c) && (isNumber(c.Left) || isNumber(c.Right)) {
-			failf("%s compares a text with a number", c)
+	for c := range logic.All[logic.Compare](f) {
+		hasNumber := logic.Is[logic.Number](c.Left) || logic.Is[logic.Number](c.Right)
+		if hasNumber && comparesElements(c) { // the number was computed, and so names no element
+			abort.Errorf("%s compares a text with a number", c)
 		}
-		return true
-	})
+	}
 	return logic.RenameApart(f, free...)
 }
 
 // inline writes out the definitions that are not recursive, and names the elements
-// that numbers stand for. The formula stands within definition number user.
-func (s *source) inline(f logic.Formula, user int) logic.Formula {
+// that numbers stand for. The formula stands within the enclosing definition.
+func (s *source) inline(f logic.Formula, enclosing int) logic.Formula {
 	f = columns.Shorten(columns.Expand(f, s.Schema), s.Schema)
 	return logic.Rewrite(f, func(n logic.Node) logic.Node {
 		switch n := n.(type) {
@@ -103,47 +104,36 @@ func (s *source) inline(f logic.Formula, user int) logic.Formula {
 		case logic.Arith, logic.Sum, logic.Aggregate, logic.DatePart:
 			s.kindOf(n.(logic.Term))
 		case logic.Missing, logic.HasWord:
-			if err := s.kinds().Check(n.(logic.Formula)); err != nil {
-				panic(failure{err})
-			}
+			abort.If(s.kinds().Check(n.(logic.Formula)))
 		case logic.Compare:
 			if comparesElements(n) {
 				sides := s.elements(n, n.Left, n.Right)
 				return logic.Compare{Op: n.Op, Left: sides[0], Right: sides[1]}
 			}
 			if isElementVariable(n.Left) || isElementVariable(n.Right) {
-				_, err := s.kinds().Compared(n) // it says what is wrong
-				panic(failure{err})
+				abort.If(s.kinds().Check(n)) // it says what is wrong
 			}
 		case logic.Atom:
 			s.grow(1)
 			if isPredicate(n) {
 				return n
 			}
-			return s.inlineAtom(logic.Atom{Relation: n.Relation, Args: s.elements(n, n.Args...)}, user)
+			return s.inlineAtom(logic.Atom{Relation: n.Relation, Args: s.elements(n, n.Args...)}, enclosing)
 		case logic.Var, logic.Text, logic.Number, logic.Count: // as below
 		}
 		return n
 	})
 }
 
-func (s *source) inlineAtom(a logic.Atom, user int) logic.Formula {
-	i := s.scope.Find(a.Relation, len(a.Args), user)
+func (s *source) inlineAtom(a logic.Atom, enclosing int) logic.Formula {
+	i := s.scope.Find(a.Relation, len(a.Args), enclosing)
 	if i < 0 {
 		return a
 	}
 	if r := s.recursive(i); r != nil {
 		return logic.Atom{Relation: r.name, Args: a.Args}
 	}
-	return logic.Substitute(s.inline(s.Definitions[i].Body, i), binding(s.Definitions[i].Vars, a.Args))
-}
-
-func binding(vars []logic.Var, args []logic.Term) map[logic.Var]logic.Term {
-	values := map[logic.Var]logic.Term{}
-	for k, v := range vars {
-		values[v] = args[k]
-	}
-	return values
+	return logic.Substitute(s.inline(s.Definitions[i].Body, i), logic.Assign(s.Definitions[i].Vars, a.Args))
 }
 
 func (s *source) elements(whole logic.Node, terms ...logic.Term) []logic.Term {
@@ -152,33 +142,23 @@ func (s *source) elements(whole logic.Node, terms ...logic.Term) []logic.Term {
 			return logic.Text(n.String())
 		}
 		if !logic.IsElement(t) {
-			failf("%s: %s is a value, where an element is expected", whole, t)
+			abort.Errorf("%s: %s is a value, where an element is expected", whole, t)
 		}
 		return t
 	})
 }
 
-func isElementVariable(t logic.Term) bool {
-	v, ok := t.(logic.Var)
-	return ok && !v.IsNumber()
-}
-
-func isNumber(t logic.Term) bool {
-	_, ok := t.(logic.Number)
-	return ok
-}
-
-func isValue(t logic.Term) bool { return !logic.IsElement(t) && !isNumber(t) }
+func isElementVariable(t logic.Term) bool { return logic.Is[logic.Var](t) && logic.IsElement(t) }
 
 func comparesElements(c logic.Compare) bool {
-	return !isValue(c.Left) && !isValue(c.Right) && (logic.IsElement(c.Left) || logic.IsElement(c.Right))
+	hasElement := logic.IsElement(c.Left) || logic.IsElement(c.Right)
+	return hasElement && !logic.IsComputed(c.Left) && !logic.IsComputed(c.Right)
 }
 
 // isPredicate tells a numerical predicate, such as even($n), from a relation.
 func isPredicate(a logic.Atom) bool {
-	isBuiltIn := len(a.Args) == 1 && slices.Contains([]string{"prime", "even", "odd", "square"}, a.Relation) ||
-		len(a.Args) == 2 && a.Relation == "divides"
-	return isBuiltIn && !slices.ContainsFunc(a.Args, logic.IsElement)
+	arity, isBuiltIn := map[string]int{"prime": 1, "even": 1, "odd": 1, "square": 1, "divides": 2}[a.Relation]
+	return isBuiltIn && arity == len(a.Args) && !slices.ContainsFunc(a.Args, logic.IsElement)
 }
 
 // asArithmetic writes a numerical predicate with remainders, or refuses it.
@@ -188,12 +168,12 @@ func (s *source) asArithmetic(a logic.Atom) logic.Formula {
 			Op: logic.Eq, Left: logic.Arith{Op: logic.Mod, Left: t, Right: divisor}, Right: logic.Int(rest),
 		}
 	}
-	switch (signature{name: a.Relation, arity: len(a.Args)}) {
-	case signature{name: "even", arity: 1}:
+	switch a.Relation {
+	case "even":
 		return leaves(a.Args[0], logic.Int(2), 0)
-	case signature{name: "odd", arity: 1}:
+	case "odd":
 		return leaves(a.Args[0], logic.Int(2), 1)
-	case signature{name: "divides", arity: 2}:
+	case "divides":
 		isZero := logic.Compare{Op: logic.Eq, Left: a.Args[1], Right: logic.Number{}}
 		return logic.And{leaves(a.Args[0], logic.Int(1), 0), logic.Or{isZero, leaves(a.Args[1], a.Args[0], 0)}}
 	}
@@ -203,7 +183,7 @@ func (s *source) asArithmetic(a logic.Atom) logic.Formula {
 
 // inSort returns a formula that says that variable i lies in its sort, or true if f implies that.
 func (s *source) inSort(i int, f logic.Formula) logic.Formula {
-	if i >= len(s.Sorts) || len(s.Sorts[i]) == 0 || standsAt(logic.Guards(f), s.Vars[i], s.Sorts[i]) {
+	if i >= len(s.Sorts) || len(s.Sorts[i]) == 0 || standsAt(f, s.Vars[i], s.Sorts[i]) {
 		return logic.Truth(true)
 	}
 	return logic.Disjoin(lists.Map(s.Sorts[i], func(p structure.Position) logic.Formula {
@@ -221,31 +201,27 @@ func (s *source) inSort(i int, f logic.Formula) logic.Formula {
 	})...)
 }
 
-// standsAt reports whether the guards f can only hold if v is at one of the positions.
+// standsAt reports whether f can only hold if v is at one of the positions. No quantifier in f binds v.
 func standsAt(f logic.Formula, v logic.Var, positions []structure.Position) bool {
-	inPart := func(part logic.Formula) bool { return standsAt(part, v, positions) }
-	switch f := f.(type) {
-	case logic.Atom:
-		return slices.ContainsFunc(positions, func(p structure.Position) bool {
-			return p.Relation == f.Relation && p.Arity == len(f.Args) && f.Args[p.Argument-1] == logic.Term(v)
+	return !logic.MayHold(f, func(guard logic.Formula) bool {
+		a, _ := guard.(logic.Atom)
+		return !slices.ContainsFunc(positions, func(p structure.Position) bool {
+			return p.Relation == a.Relation && p.Arity == len(a.Args) && a.Args[p.Argument-1] == logic.Term(v)
 		})
-	case logic.Exists:
-		return inPart(f.Body)
-	case logic.And:
-		return slices.ContainsFunc(f, inPart)
-	case logic.Or:
-		return !slices.Contains(lists.Map(f, inPart), false)
-	}
-	return false
+	})
 }
 
 // cases returns, for each rule and then for the default, the formula of the tuples that it labels.
+// A lone rule has no default.
 func (s *source) cases() []Rule {
 	var cases []Rule
 	var failed []logic.Formula
 	for i, f := range s.formulas {
 		cases = append(cases, Rule{logic.Conjoin(f, logic.Conjoin(failed...)), s.Rules[i].Label})
 		failed = append(failed, logic.Negate(f))
+	}
+	if len(cases) == 1 {
+		return cases
 	}
 	return append(cases, Rule{logic.Conjoin(failed...), s.Default})
 }

@@ -1,10 +1,12 @@
 package export
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/logic"
 	"folearn/structure/schema"
 )
@@ -37,7 +39,7 @@ type query struct {
 	with     []string
 	lateral  *schema.Table // the recursive table that is read through knownRow, if any
 
-	namesakes map[string][]signature // by their name in lower case, as SQL may ignore case
+	namesakes map[string][]signature // of the structure and the formula, by their name in lower case as SQL may see it
 
 	rows    map[logic.Var]row
 	joined  map[string]string // the alias of each link that an enclosing FROM holds
@@ -52,7 +54,7 @@ type query struct {
 // relation is a table of its name with the columns c1, c2, ...; an attribute
 // has the further column value; and the table element(c1) lists all elements.
 func SQL(c Concept, o SQLOptions) (text string, err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	if c.Points != nil {
 		c.Rules = []Rule{{Formula: logic.Truth(true)}}
 	}
@@ -62,10 +64,10 @@ func SQL(c Concept, o SQLOptions) (text string, err error) {
 	}
 	if q.dialect == "" && c.Schema != nil && c.Schema.Source == string(PostgreSQL) {
 		q.dialect = PostgreSQL
-	} else if q.dialect == "" {
-		q.dialect = SQLite
-	} else if q.dialect != SQLite && q.dialect != PostgreSQL {
-		failf("unknown dialect %q", q.dialect)
+	}
+	q.dialect = cmp.Or(q.dialect, SQLite)
+	if q.dialect != SQLite && q.dialect != PostgreSQL {
+		abort.Errorf("unknown dialect %q", q.dialect)
 	}
 	if c.Points != nil {
 		q.preparePoints()
@@ -78,7 +80,7 @@ func SQL(c Concept, o SQLOptions) (text string, err error) {
 	}
 	text = q.statement()
 	if c.Points != nil {
-		text = q.withVerdict(text)
+		text = q.withLabel(text)
 	}
 	if len(q.with) > 0 {
 		text = "WITH RECURSIVE " + strings.Join(q.with, ", ") + lineBreak + text
@@ -115,7 +117,7 @@ func (q *query) statement() string {
 		})
 	}
 	if len(variants) == 0 {
-		failf("no table holds rows of the model's sort")
+		abort.Errorf("no table holds rows of the model's sort")
 	}
 	isMixed := slices.ContainsFunc(variants, func(v variant) bool {
 		return !slices.Equal(v.tables, variants[0].tables)
@@ -140,25 +142,16 @@ func (q *query) branches() []logic.Formula {
 	if len(q.Vars) == 1 || len(branches) > mostBranches {
 		branches = []logic.Formula{whole}
 	}
+	taken := q.Vars
+	if len(q.formulas) > 1 { // the CASE of the labels needs its own variables
+		taken = slices.Concat(taken, logic.BoundVars(logic.And(q.formulas)))
+	}
 	return lists.Map(branches, func(f logic.Formula) logic.Formula {
 		for i := 0; i < len(q.Vars) && q.Schema == nil; i++ {
 			f = logic.Conjoin(f, q.inSort(i, f))
 		}
-		return logic.RenameApart(f, q.boundByRules()...)
+		return logic.RenameApart(f, taken...)
 	})
-}
-
-// boundByRules returns the variables that the CASE of the labels needs for itself.
-func (q *query) boundByRules() []logic.Var {
-	vars := slices.Clone(q.Vars)
-	if len(q.formulas) > 1 {
-		logic.Walk(logic.And(q.formulas), func(n logic.Node) bool {
-			bound, _ := logic.Binding(n)
-			vars = append(vars, bound...)
-			return true
-		})
-	}
-	return vars
 }
 
 func (q *query) variant(b *block) variant {
@@ -189,119 +182,9 @@ func (q *query) variant(b *block) variant {
 	return v
 }
 
-// blockPurpose is what a block is for.
-type blockPurpose uint8
-
-const (
-	outermost blockPurpose = iota
-	finding
-	counting
-)
-
-// eachBlock calls use for each choice of tables for vars under which body can
-// hold. During the call, vars stand for the block's rows.
-func (q *query) eachBlock(vars []logic.Var, body logic.Formula, why blockPurpose, use func(*block)) {
-	var choose func(rest []logic.Var)
-	choose = func(rest []logic.Var) {
-		if len(rest) == 0 {
-			q.buildBlock(vars, body, why, use)
-			return
-		}
-		for _, t := range q.tablesFor(rest[0], body) {
-			if why != outermost || q.isInSort(slices.Index(vars, rest[0]), t) {
-				q.rows[rest[0]] = row{table: t}
-				choose(rest[1:])
-				delete(q.rows, rest[0])
-			}
-		}
-	}
-	choose(vars)
-}
-
-// joiner gathers one block. It joins links, and the variables of nested
-// quantifiers, since databases plan a join far better than a subquery.
-type joiner struct {
-	*query
-	block
-	why    blockPurpose
-	vars   []logic.Var
-	links  []string
-	joins  []condition
-	others []logic.Formula
-}
-
-const mostJoined = 16
-
-func (q *query) buildBlock(vars []logic.Var, body logic.Formula, why blockPurpose, use func(*block)) {
-	q.grow(1)
-	j := &joiner{query: q, why: why}
-	if why == outermost {
-		clear(q.aliases)
-	}
-	for _, v := range vars {
-		j.addRow(v, q.rows[v].table)
-	}
-	j.add(body)
-	j.where = allOf(slices.Concat(j.joins, lists.Map(j.others, q.formula))...)
-	if j.where != sqlFalse {
-		use(&j.block)
-	}
-	for _, v := range j.vars[len(vars):] {
-		delete(q.rows, v)
-	}
-	for _, key := range j.links {
-		delete(q.joined, key)
-	}
-}
-
-func (j *joiner) addRow(v logic.Var, t *schema.Table) {
-	j.rows[v] = row{table: t, alias: j.aliases.name(string(v))}
-	j.vars, j.from = append(j.vars, v), append(j.from, j.tableName(t)+" AS "+j.rows[v].alias)
-}
-
-func (j *joiner) add(f logic.Formula) {
-	for _, part := range logic.Conjuncts(f) {
-		if len(j.from) >= mostJoined || !logic.Mentions(part, j.vars...) || !j.join(part) {
-			j.others = append(j.others, part)
-		}
-	}
-}
-
-// join reports whether f went into the FROM clause.
-func (j *joiner) join(f logic.Formula) bool {
-	switch f := f.(type) {
-	case logic.Atom:
-		t := j.link(f)
-		if t == nil || !j.fits(t, f.Args) {
-			return false
-		}
-		key, alias := j.linkKey(t, f.Args), j.aliases.name("l")
-		j.from, j.joins = append(j.from, j.tableName(t)+" AS "+alias), append(j.joins, j.matches(t, alias, f.Args))
-		if isSet(t) {
-			j.joined[key], j.links = alias, append(j.links, key)
-		}
-		j.mayRepeat = j.mayRepeat || !isSet(t)
-		return true
-	case logic.Exists:
-		tables := lists.Map(f.Vars, func(v logic.Var) []*schema.Table { return j.tablesFor(v, f.Body) })
-		isFilter := j.why != finding && len(logic.FreeVars(f)) == 1 // joining would only add repeats
-		if isFilter || len(j.from)+len(tables) > mostJoined ||
-			slices.ContainsFunc(tables, func(t []*schema.Table) bool { return len(t) != 1 }) {
-			return false
-		}
-		for i, v := range f.Vars {
-			j.addRow(v, tables[i][0])
-		}
-		j.mayRepeat = true
-		j.add(f.Body)
-		return true
-	}
-	return false
-}
-
 func (q *query) formula(f logic.Formula) condition {
-	if canHold, canFail := q.outcomes(f); !canHold || !canFail {
-		return truth(canHold)
+	if mayHold := q.mayHold(f); !mayHold || !q.mayHold(logic.Not{Body: f}) {
+		return truth(mayHold)
 	}
 	switch f := f.(type) {
 	case logic.Atom:
@@ -338,10 +221,7 @@ func (q *query) formula(f logic.Formula) condition {
 		return q.formula(logic.Exists{Vars: f.Vars, Body: counterexample(f.Body)}).not()
 	case logic.Truth, logic.In, logic.Threshold, logic.ExistsSet, logic.ForallSet: // as below
 	}
-	t := f.(logic.Threshold)
-	return q.compare(logic.Compare{
-		Op: t.Op, Left: logic.Count{Vars: t.Vars, Body: t.Body}, Right: logic.Int(int64(t.N)),
-	})
+	return q.compare(f.(logic.Threshold).Comparison())
 }
 
 // counterexample negates the body of a forall, so that its guard is a conjunct.
@@ -366,7 +246,10 @@ func (q *query) atom(a logic.Atom) condition {
 		b := block{from: []string{q.tableName(t) + " AS " + alias}, where: q.matches(t, alias, a.Args)}
 		return b.exists()
 	}
-	_, reference := q.Schema.Reference(a.Relation) // outcomes has decided the unary relations
+	if len(a.Args) == 1 { // a table, in which mayHold has found the row
+		return sqlTrue
+	}
+	_, reference := q.Schema.Reference(a.Relation)
 	return q.refers(q.row(a.Args[0]), reference, q.row(a.Args[1]))
 }
 
@@ -380,8 +263,8 @@ func (q *query) same(a, b row, operator string, join func(...condition) conditio
 func (q *query) refers(child row, r *schema.Reference, parent row) condition {
 	parts := make([]condition, len(r.Columns))
 	for i, column := range r.Columns {
-		parts[i] = q.sameKey(q.column(child, column), q.column(parent, r.To[i]), child.table.Column(column),
-			parent.table.Column(r.To[i]))
+		from, to := child.table.Column(column), parent.table.Column(r.To[i])
+		parts[i] = q.sameKey(q.column(child, column), q.column(parent, r.To[i]), from, to)
 	}
 	return allOf(parts...)
 }

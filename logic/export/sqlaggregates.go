@@ -36,12 +36,11 @@ func (q *query) total(vars []logic.Var, body logic.Formula, weight logic.Term) n
 				return
 			}
 			w := q.term(weight, schema.Number)
-			total.digits = max(total.digits, w.digits)
-			total.isInexact = total.isInexact || w.isInexact
+			total.include(w)
 			columns = append(columns, w.text+" AS weight")
 			result = "COALESCE(SUM(weight), 0)"
 			if !b.mayRepeat {
-				result = "COALESCE(SUM(" + q.anchored(w.text, b, vars[0]) + "), 0)"
+				result = "COALESCE(SUM(" + q.withOwnRow(w.text, b, vars[0]) + "), 0)"
 			}
 		}
 		if b.mayRepeat {
@@ -63,9 +62,9 @@ func (q *query) total(vars []logic.Var, body logic.Formula, weight logic.Term) n
 // beforeFirstColumn matches the brackets, keywords and names of functions with which an expression starts.
 var beforeFirstColumn = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\w*\(|CASE WHEN )*`) })
 
-// anchored makes a weight mention a row of its own block. SQL gives an
+// withOwnRow makes a weight mention a row of its own block. SQL gives an
 // aggregate of outer columns alone to the outer query.
-func (q *query) anchored(weight string, b *block, v logic.Var) string {
+func (q *query) withOwnRow(weight string, b *block, v logic.Var) string {
 	r := q.rows[v]
 	first := weight[len(beforeFirstColumn().FindString(weight)):]
 	for _, table := range b.from {
@@ -76,9 +75,12 @@ func (q *query) anchored(weight string, b *block, v logic.Var) string {
 	return "CASE WHEN " + q.column(r, q.identity(r.table)[0]) + " IS NOT NULL THEN " + weight + " END"
 }
 
-// aggregate reduces the values of the given kind. Where they come from several
+// aggregate returns a result of the given kind. Where its values come from several
 // choices of tables, they are first gathered in a column v.
 func (q *query) aggregate(t logic.Aggregate, kind schema.Kind) number {
+	if t.Op == logic.Distinct {
+		kind = q.kindOf(t.Value)
+	}
 	var selects []string
 	var all number
 	var from *block
@@ -87,11 +89,11 @@ func (q *query) aggregate(t logic.Aggregate, kind schema.Kind) number {
 			return
 		}
 		v := q.term(t.Value, kind)
-		all.digits = max(all.digits, v.digits)
-		all.isInexact = all.isInexact || v.isInexact
-		all.isComputed, all.text = all.isComputed || v.isComputed, q.anchored(v.text, b, t.Vars[0])
+		all.include(v)
+		all.text = q.withOwnRow(v.text, b, t.Vars[0])
 		if t.Op == logic.Mean && b.mayRepeat {
-			b, v.text, all.text = q.over(b.selectingDistinct(append(q.keys(t.Vars), v.text+" AS v")...)), "v", "v"
+			b = q.over(b.selectingDistinct(append(q.keys(t.Vars), v.text+" AS v")...))
+			v.text, all.text = "v", "v"
 		}
 		from, selects = b, append(selects, b.selecting(v.text+" AS v"))
 	})
@@ -117,7 +119,7 @@ func (q *query) reduced(op logic.AggregateOp, values number, kind schema.Kind) n
 	case op == logic.Distinct && kind == schema.Text:
 		return number{text: "COUNT(DISTINCT " + values.text + q.bytewise() + ")", isCount: true}
 	case op == logic.Distinct:
-		return number{text: "COUNT(DISTINCT " + q.settled(values, kind) + ")", isCount: true}
+		return number{text: "COUNT(DISTINCT " + q.withoutNoise(values, kind) + ")", isCount: true}
 	case op != logic.Mean:
 		values.text = strings.ToUpper(op.String()) + "(" + values.text + ")"
 	case q.dialect == SQLite:

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/logic"
 	"folearn/structure/schema"
 )
@@ -42,9 +43,9 @@ func (q *query) preparePoints() {
 			test := logic.Compare{Op: logic.Ge, Left: summand.Term, Right: logic.Int(0)}
 			inlined, ok := q.inline(test, q.scope.Outside()).(logic.Compare)
 			if !ok {
-				failf("%s may mean a column of several tables", summand.Term)
+				abort.Errorf("%s may mean a column of several tables", summand.Term)
 			}
-			q.formulas = append(q.formulas, q.tidy(logic.Atom{Args: []logic.Term{inlined.Left}}, q.Vars))
+			q.formulas = append(q.formulas, q.simplified(logic.Atom{Args: []logic.Term{inlined.Left}}, q.Vars))
 		}
 	}
 }
@@ -57,11 +58,10 @@ func (q *query) pointColumns() []string {
 		for _, summand := range sum.Summands {
 			part := q.summand(summand.Factor, terms[0].(logic.Atom).Args[0])
 			total.text += lineBreak + "+ " + part.text
-			total.digits = max(total.digits, part.digits)
-			total.isInexact = total.isInexact || part.isInexact
+			total.include(part)
 			terms, total.isComputed = terms[1:], true
 		}
-		return indented(q.settled(total, schema.Number)) + " AS " + q.pointsName(sum)
+		return indented(q.withoutNoise(total, schema.Number)) + " AS " + q.pointsName(sum)
 	})
 }
 
@@ -84,8 +84,8 @@ func (q *query) pointsName(sum Sum) string {
 	return q.identifier("points_" + sum.Label)
 }
 
-// withVerdict adds the probability and the label to a SELECT of points.
-func (q *query) withVerdict(points string) string {
+// withLabel adds the probability and the label to a SELECT of points.
+func (q *query) withLabel(points string) string {
 	sums, most := q.Points.Sums, "GREATEST"
 	if q.Points.Doubling == 0 {
 		return points
@@ -98,8 +98,8 @@ func (q *query) withVerdict(points string) string {
 		return fmt.Sprintf("POWER(2, (%s) * 1.0 / %s)", difference, strconv.FormatFloat(q.Points.Doubling, 'f', -1, 64))
 	}
 	probability := "1 / (1 + " + odds("-points") + ")"
-	label := fmt.Sprintf("CASE WHEN points >= %d THEN %s ELSE %s END", q.Points.Least, q.text(sums[0].Label),
-		q.text(q.Default))
+	positive, negative := q.text(sums[0].Label), q.text(q.Default)
+	label := fmt.Sprintf("CASE WHEN points >= %d THEN %s ELSE %s END", q.Points.Least, positive, negative)
 	if len(sums) > 1 {
 		most += "(" + strings.Join(lists.Map(sums, q.pointsName), ", ") + ")"
 		probability = "1 / (" + strings.Join(lists.Map(sums, func(sum Sum) string {

@@ -40,7 +40,7 @@ func (q *query) linearRules(r *recursive) (starts, steps []recursiveRule) {
 			q.refuse("several recursions within each other", r.definition)
 		}
 		for _, inner := range callee.rules {
-			values := binding(callee.vars, rule.calls[0].Args)
+			values := logic.Assign(callee.vars, rule.calls[0].Args)
 			merged := recursiveRule{vars: slices.Clone(rule.vars), quorums: inner.quorums}
 			for _, v := range inner.vars {
 				fresh++
@@ -83,8 +83,8 @@ func (q *query) defineRecursive(r *recursive) {
 			bracket(strings.Join(q.ruleSelects(r, t, steps), union)) + " AS step"}
 		q.lateral = nil
 	}
-	q.with = append(q.with, r.name+"("+strings.Join(t.Key,
-		", ")+") AS "+bracket(strings.Join(append(selects, further...), union)))
+	head := r.name + "(" + strings.Join(t.Key, ", ") + ")"
+	q.with = append(q.with, head+" AS "+bracket(strings.Join(append(selects, further...), union)))
 }
 
 // ruleSelects returns a SELECT for each rule and choice of tables. The first settles to which tables t refers.
@@ -99,8 +99,8 @@ func (q *query) ruleSelects(r *recursive, t *schema.Table, rules []recursiveRule
 			for i, v := range r.vars {
 				end, key := q.rows[v], q.identity(q.rows[v].table)
 				if i == len(t.References) {
-					t.References = append(t.References,
-						&schema.Reference{Columns: t.Key[i : i+1], Table: end.table.Name, To: key})
+					reference := &schema.Reference{Columns: t.Key[i : i+1], Table: end.table.Name, To: key}
+					t.References = append(t.References, reference)
 				}
 				if len(key) != 1 || t.References[i].Table != end.table.Name {
 					q.refuse("a recursion over several tables or a composite key", r.definition)

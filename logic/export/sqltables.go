@@ -1,13 +1,16 @@
 package export
 
 import (
+	"cmp"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/internal/logic/columns"
 	"folearn/logic"
 	"folearn/structure"
@@ -23,6 +26,7 @@ type row struct {
 
 func (q *query) findUniverse() {
 	if q.Schema == nil {
+		q.listNamesakes()
 		name := "element"
 		for q.isNameTaken(signature{name: name, arity: -1}) {
 			name += "_"
@@ -35,9 +39,6 @@ func (q *query) findUniverse() {
 
 // isNameTaken reports whether the structure or the formula has another symbol of that name.
 func (q *query) isNameTaken(name signature) bool {
-	if q.namesakes == nil {
-		q.listNamesakes()
-	}
 	return slices.ContainsFunc(q.namesakes[strings.ToLower(name.name)], func(other signature) bool {
 		return other != name
 	})
@@ -45,22 +46,10 @@ func (q *query) isNameTaken(name signature) bool {
 
 func (q *query) listNamesakes() {
 	q.namesakes = map[string][]signature{}
-	note := func(name signature) {
-		if key := strings.ToLower(name.name); !slices.Contains(q.namesakes[key], name) {
-			q.namesakes[key] = append(q.namesakes[key], name)
-		}
+	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(q.symbols)), maps.Keys(q.mentioned())) {
+		key := strings.ToLower(name.name)
+		q.namesakes[key] = append(q.namesakes[key], name)
 	}
-	for name := range q.symbols {
-		note(name)
-	}
-	logic.Walk(q.everything(), func(n logic.Node) bool {
-		if atom, ok := n.(logic.Atom); ok {
-			note(signature{atom.Relation, len(atom.Args), false})
-		} else if attr, ok := n.(logic.Attr); ok {
-			note(signature{attr.Name, len(attr.Args), true})
-		}
-		return true
-	})
 }
 
 // plainTable describes the table of a relation or attribute where there is no schema.
@@ -109,9 +98,7 @@ func (q *query) attribute(a logic.Attr) (*schema.Table, *schema.Column) {
 	}
 	t, column := q.Schema.Attribute(a.Name)
 	if t == nil || t.Arity() != len(a.Args) {
-		if err := columns.Ambiguity(a, q.Schema); err != nil {
-			panic(failure{err})
-		}
+		abort.If(columns.Ambiguity(a, q.Schema))
 		q.refuse("an attribute that is no column of the tables", a)
 	}
 	return t, column
@@ -142,8 +129,10 @@ func (q *query) row(t logic.Term) row {
 // mayBeIn reports whether t is a row of the table, or a variable whose table is not chosen yet.
 func (q *query) mayBeIn(t logic.Term, table string) bool {
 	r := q.row(t)
-	_, isVar := t.(logic.Var)
-	return r.table == nil && isVar || r.table != nil && r.table.Name == table
+	if r.table == nil {
+		return logic.Is[logic.Var](t)
+	}
+	return r.table.Name == table
 }
 
 // fits reports whether the arguments may be rows of the tables that t's relation and attributes take.
@@ -164,101 +153,63 @@ func (q *query) tablesFor(v logic.Var, body logic.Formula) []*schema.Table {
 	defer delete(q.rows, v)
 	return slices.DeleteFunc(slices.Clone(q.universe), func(t *schema.Table) bool {
 		q.rows[v] = row{table: t}
-		canHold, _ := q.outcomes(body)
-		return !canHold
+		return !q.mayHold(body)
 	})
 }
 
 func (q *query) isInSort(i int, t *schema.Table) bool {
-	return q.Schema == nil || i >= len(q.Sorts) || len(q.Sorts[i]) == 0 ||
-		slices.Contains(q.Sorts[i], structure.Position{Relation: t.Name, Arity: 1, Argument: 1})
+	isLimited := q.Schema != nil && i < len(q.Sorts) && len(q.Sorts[i]) > 0
+	return !isLimited || slices.Contains(q.Sorts[i], structure.Position{Relation: t.Name, Arity: 1, Argument: 1})
 }
 
-// outcomes tells, from the tables chosen so far, which truth values f may have.
-func (q *query) outcomes(f logic.Formula) (canHold, canFail bool) {
-	switch f := f.(type) {
-	case logic.Truth:
-		return bool(f), !bool(f)
-	case logic.Atom:
-		return q.atomOutcomes(f)
-	case logic.Compare:
-		if !comparesElements(f) {
-			return q.mayHaveValue(f.Left) && q.mayHaveValue(f.Right), true
+// mayHold reports whether f can hold, given the tables that have been chosen so far.
+func (q *query) mayHold(f logic.Formula) bool {
+	return logic.MayHold(f, func(guard logic.Formula) bool {
+		if a, ok := logic.GuardedAttr(guard); ok {
+			table, _ := q.attribute(a)
+			return q.fits(table, a.Args)
 		}
-		mayJoin := func(term, other logic.Term) bool {
-			table := q.row(term).table
-			return table != nil && q.mayBeIn(other, table.Name)
+		if c, ok := guard.(logic.Compare); ok {
+			return q.mayBeSame(c.Left, c.Right)
 		}
-		mayBeSame := mayJoin(f.Left, f.Right) || mayJoin(f.Right, f.Left) || q.mayBeIn(f.Left, "") && q.mayBeIn(f.Right, "")
-		return mayBeSame || f.Op == logic.Ne, mayBeSame || f.Op == logic.Eq
-	case logic.Missing:
-		return true, q.mayHaveValue(f.Term)
-	case logic.HasWord:
-		return q.mayHaveValue(f.Text), true
-	case logic.Not:
-		canFail, canHold = q.outcomes(f.Body)
-	case logic.And:
-		canHold = true
-		for _, part := range f {
-			holds, fails := q.outcomes(part)
-			canHold, canFail = canHold && holds, canFail || fails
-		}
-	case logic.Or:
-		canFail, canHold = q.outcomes(logic.And(lists.Map(f, func(part logic.Formula) logic.Formula {
-			return logic.Not{Body: part}
-		})))
-	case logic.Implies:
-		return q.outcomes(logic.Or{logic.Not{Body: f.If}, f.Then})
-	case logic.Exists:
-		canHold, _ = q.outcomes(f.Body)
-		return canHold, true
-	case logic.Forall:
-		_, canFail = q.outcomes(f.Body)
-		return true, canFail
-	case logic.Threshold:
-		canCount, _ := q.outcomes(f.Body)
-		return canCount || f.Op.Holds(-f.N), canCount || !f.Op.Holds(-f.N)
-	default:
-		return true, true
+		return q.mayBeFact(guard.(logic.Atom))
+	})
+}
+
+func (q *query) mayHaveValue(t logic.Term) bool {
+	return q.mayHold(logic.Not{Body: logic.Missing{Term: t}})
+}
+
+func (q *query) mayBeSame(a, b logic.Term) bool {
+	if table := cmp.Or(q.row(a).table, q.row(b).table); table != nil {
+		return q.mayBeIn(a, table.Name) && q.mayBeIn(b, table.Name)
 	}
-	return canHold, canFail
+	return logic.Is[logic.Var](a) && logic.Is[logic.Var](b)
 }
 
-func (q *query) atomOutcomes(a logic.Atom) (canHold, canFail bool) {
+func (q *query) mayBeFact(a logic.Atom) bool {
 	if isPredicate(a) {
-		return true, true
+		return true
 	}
 	if t := q.link(a); t != nil {
-		return q.fits(t, a.Args), true
+		return q.fits(t, a.Args)
 	}
 	if t := q.Schema.Table(a.Relation); t != nil && !t.Link && len(a.Args) == 1 {
-		return q.mayBeIn(a.Args[0], t.Name), q.row(a.Args[0]).table != t
+		return q.fits(t, a.Args)
 	}
 	t, reference := q.Schema.Reference(a.Relation)
 	if t == nil || len(a.Args) != 2 {
 		q.refuse("a relation that is no table or foreign key", a)
 	}
-	return q.mayBeIn(a.Args[0], t.Name) && q.mayBeIn(a.Args[1], reference.Table), true
-}
-
-func (q *query) mayHaveValue(t logic.Term) bool {
-	switch t := t.(type) {
-	case logic.Attr:
-		table, _ := q.attribute(t)
-		return q.fits(table, t.Args)
-	case logic.Arith:
-		return q.mayHaveValue(t.Left) && q.mayHaveValue(t.Right)
-	case logic.DatePart:
-		return q.mayHaveValue(t.Date)
-	}
-	return true
+	return q.mayBeIn(a.Args[0], t.Name) && q.mayBeIn(a.Args[1], reference.Table)
 }
 
 // rowNumber names the rows of a table that has neither a key nor the dialect's own row ids.
 const rowNumber = "rowid"
 
 func (q *query) isNumbered(t *schema.Table) bool {
-	return !t.Link && len(t.Key) == 0 && (len(t.RowID) == 0 || q.Schema.Source != string(q.dialect))
+	hasOwnRowIDs := len(t.RowID) > 0 && q.Schema.Source == string(q.dialect)
+	return !t.Link && len(t.Key) == 0 && !hasOwnRowIDs
 }
 
 func (q *query) identity(t *schema.Table) []string {
@@ -287,30 +238,32 @@ func (q *query) column(r row, name string) string {
 	if r.key == nil {
 		return r.alias + "." + q.identifier(name)
 	}
-	identity := q.identity(r.table)
-	if i := slices.Index(identity, name); i >= 0 {
-		column := r.table.Column(name)
-		if _, err := hex.DecodeString(r.key[i]); err == nil && q.mayBeBlob(column) {
-			stored := q.identifier(name)
-			return "(SELECT " + stored + " FROM " + q.tableName(r.table) + " WHERE " + stored + " IN ('" + r.key[i] +
-				"', x'" + r.key[i] + "'))"
-		}
-		isStoredAsNumber := q.Schema != nil &&
-			(column == nil || column.Storage == schema.AsDecimal || column.Storage == schema.AsFloat)
-		if isStoredAsNumber && structure.IsNumber(r.key[i]) {
-			return r.key[i]
-		}
-		return q.text(r.key[i])
+	if i := slices.Index(q.identity(r.table), name); i >= 0 {
+		return q.keyValue(r.table, name, r.key[i])
 	}
 	stored := row{table: r.table, alias: q.aliases.name("r")}
 	b := block{from: []string{q.tableName(r.table) + " AS " + stored.alias}, where: q.same(stored, r, " = ", allOf)}
 	return bracket(b.selecting(q.column(stored, name)))
 }
 
+// keyValue returns the stored value of a key column, given how it is written in a row's name.
+func (q *query) keyValue(t *schema.Table, name, written string) string {
+	column := t.Column(name)
+	if _, err := hex.DecodeString(written); err == nil && q.mayBeBlob(column) {
+		const either = "(SELECT %[1]s FROM %[2]s WHERE %[1]s IN ('%[3]s', x'%[3]s'))"
+		return fmt.Sprintf(either, q.identifier(name), q.tableName(t), written)
+	}
+	holdsNumbers := column == nil || column.Storage == schema.AsDecimal || column.Storage == schema.AsFloat
+	if q.Schema != nil && holdsNumbers && structure.IsNumber(written) {
+		return written
+	}
+	return q.text(written)
+}
+
 // mayBeBlob reports whether a column may hold SQLite's blobs, which name rows in hexadecimal.
 func (q *query) mayBeBlob(c *schema.Column) bool {
-	return c != nil && c.Kind == schema.ID && c.Storage == schema.AsOther && q.dialect == SQLite &&
-		q.Schema.Source == string(SQLite)
+	isUntypedKey := c != nil && c.Kind == schema.ID && c.Storage == schema.AsOther
+	return isUntypedKey && q.readsSQLiteFile()
 }
 
 // rowName returns the name that the row has as an element.

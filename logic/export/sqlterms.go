@@ -19,6 +19,12 @@ type number struct {
 	constant   *logic.Number
 }
 
+// include makes n as imprecise as a number that goes into it.
+func (n *number) include(part number) {
+	n.digits = max(n.digits, part.digits)
+	n.isComputed, n.isInexact = n.isComputed || part.isComputed, n.isInexact || part.isInexact
+}
+
 // SQLite computes with binary floats, so computed values are rounded to the
 // digits that the exact result has. The floor leaves room for rows with more
 // digits than those seen, and past the ceiling rounding cannot help.
@@ -40,7 +46,8 @@ func constant(n logic.Number) number {
 }
 
 func (q *query) rounded(n number) string {
-	if q.dialect != SQLite || !n.isComputed || n.digits == 0 || n.digits > mostRounded {
+	isFloat := q.dialect == SQLite && n.isComputed && n.digits > 0
+	if !isFloat || n.digits > mostRounded {
 		return n.text
 	}
 	return fmt.Sprintf("ROUND(%s, %d)", n.text, max(n.digits, leastRounded))
@@ -79,7 +86,7 @@ func (q *query) places(digits int, kind schema.Kind) int {
 // anyValue returns a term of any kind.
 func (q *query) anyValue(t logic.Term) number {
 	kind := q.kindOf(t)
-	if _, isAttr := t.(logic.Attr); !isAttr {
+	if !logic.Is[logic.Attr](t) {
 		kind = cmp.Or(kind, schema.Number)
 	}
 	return q.term(t, kind)
@@ -116,7 +123,7 @@ func (q *query) term(t logic.Term, kind schema.Kind) number {
 	case logic.Sum:
 		return q.total(t.Vars, t.Body, t.Weight)
 	case logic.Aggregate:
-		return q.aggregate(t, q.valueKind(t, kind))
+		return q.aggregate(t, kind)
 	case logic.Count: // as below
 	}
 	vars, body := logic.Binding(t)
@@ -169,10 +176,8 @@ func (q *query) digits(a logic.Attr) int {
 
 func (q *query) arithmetic(op logic.ArithOp, a, b number) number {
 	if a.constant != nil && b.constant != nil {
-		if d, ok := op.Apply(a.constant.Decimal(), b.constant.Decimal()); ok {
-			if n, err := logic.FromDecimal(d); err == nil {
-				return constant(n)
-			}
+		if n, ok := op.Of(*a.constant, *b.constant); ok {
+			return constant(n)
 		}
 	}
 	result := number{digits: max(a.digits, b.digits), isComputed: true, isInexact: a.isInexact || b.isInexact}
@@ -182,7 +187,7 @@ func (q *query) arithmetic(op logic.ArithOp, a, b number) number {
 	switch op {
 	case logic.Div:
 		if b.constant == nil || b.constant.Sign() == 0 {
-			b.text = "NULLIF(" + q.settled(b, schema.Number) + ", 0)"
+			b.text = "NULLIF(" + q.withoutNoise(b, schema.Number) + ", 0)"
 		}
 		a.text, result.isInexact = q.dividend(a), true
 	case logic.Mod:
@@ -206,8 +211,8 @@ func (q *query) dividend(n number) string {
 	return fmt.Sprintf("ROUND(CAST(%s AS NUMERIC), %d)", n.text, n.digits+quotientDigits)
 }
 
-// settled returns n without its noise, so that equal values are equal in SQL.
-func (q *query) settled(n number, kind schema.Kind) string {
+// withoutNoise returns n without its noise, so that equal values are equal in SQL.
+func (q *query) withoutNoise(n number, kind schema.Kind) string {
 	if n.isInexact {
 		return fmt.Sprintf("ROUND(%s, %d)", n.text, q.places(n.digits, kind))
 	}
@@ -216,7 +221,8 @@ func (q *query) settled(n number, kind schema.Kind) string {
 
 // remainder gives the result the sign of the divisor. SQLite's % takes integers only.
 func (q *query) remainder(a, b number, digits int) string {
-	if a.isCount && digits == 0 && b.constant != nil && b.constant.Sign() > 0 {
+	isDivisorPositive := b.constant != nil && b.constant.Sign() > 0
+	if a.isCount && digits == 0 && isDivisorPositive {
 		return "(" + a.text + " % " + b.text + ")"
 	}
 	scale := ""

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/logic"
 	"folearn/structure/schema"
 )
@@ -18,6 +19,15 @@ import (
 
 func (q *query) isFromFile() bool {
 	return q.Schema != nil && q.Schema.Source != string(SQLite) && q.Schema.Source != string(PostgreSQL)
+}
+
+// readsSQLiteFile reports whether the query is for the SQLite database that the schema came from.
+func (q *query) readsSQLiteFile() bool {
+	return q.dialect == SQLite && q.Schema != nil && q.Schema.Source == string(SQLite)
+}
+
+func isStoredAs(c *schema.Column, ways ...schema.Storage) bool {
+	return slices.Contains(ways, c.Storage)
 }
 
 // value returns an attribute or a quoted value, as an expression that compares as its kind does.
@@ -30,7 +40,7 @@ func (q *query) value(t logic.Term, kind schema.Kind) string {
 	isTyped := q.dialect == PostgreSQL && !q.isFromFile() && column.Storage != schema.AsText
 	if column.Spelling != "" || column.Dates == schema.RareDates && !isTyped {
 		what := fmt.Sprintf("the column %s, whose values are not plain numbers or ISO dates", column.Name)
-		failf("%w; load the table with values such as 1234.5 and 2024-01-31, and give that database after the model",
+		abort.Errorf("%w; load the table with values such as 1234.5 and 2024-01-31, and give that database after the model",
 			&UnsupportedError{q.language, what, a})
 	}
 	read := func(r row) string { return q.converted(q.column(r, column.Name), column, kind) }
@@ -52,8 +62,7 @@ func (q *query) literal(text logic.Text, kind schema.Kind) string {
 	if kind != schema.Date {
 		return q.text(string(text))
 	}
-	_, date := literal(text, kind, string(text))
-	quoted := q.text(string(date.(logic.Text)))
+	quoted := q.text(plainDate(text))
 	if q.dialect == SQLite {
 		return "julianday(" + quoted + ")"
 	}
@@ -62,9 +71,8 @@ func (q *query) literal(text logic.Text, kind schema.Kind) string {
 
 // converted reads a stored value: marks for no value become NULL, and texts become numbers and dates.
 func (q *query) converted(stored string, column *schema.Column, kind schema.Kind) string {
-	isText := q.isFromFile() ||
-		slices.Contains([]schema.Storage{schema.AsText, schema.AsOther, schema.AsBoolean}, column.Storage) ||
-		column.Storage == schema.AsInterval && kind == schema.Text
+	isIntervalAsText := column.Storage == schema.AsInterval && kind == schema.Text
+	isText := q.isFromFile() || isIntervalAsText || isStoredAs(column, schema.AsText, schema.AsOther, schema.AsBoolean)
 	mayHaveOtherType := column.Storage != schema.AsText || kind != schema.Text && q.dialect == PostgreSQL
 	if q.isFromFile() || isText && mayHaveOtherType {
 		stored = "CAST(" + stored + " AS TEXT)" // whatever type the column has been given
@@ -122,7 +130,7 @@ func inPostgreSQL(stored string, column *schema.Column, kind schema.Kind, isText
 		return "CASE WHEN isfinite(" + stored + ") THEN " + stored + " AT TIME ZONE 'UTC' END"
 	case column.Storage == schema.AsDate:
 		return "CASE WHEN isfinite(" + stored + ") THEN " + stored + " END"
-	case column.Storage == schema.AsFloat || column.Storage == schema.AsFloat32 || len(column.Missing) > 0:
+	case isStoredAs(column, schema.AsFloat, schema.AsFloat32) || len(column.Missing) > 0:
 		return "CAST(NULLIF(NULLIF(NULLIF(CAST(" + stored + " AS TEXT), 'NaN'), 'Infinity'), '-Infinity') AS NUMERIC)"
 	case column.Storage == "" || column.Storage == schema.AsMoney:
 		return "CAST(" + stored + " AS " + target + ")"
@@ -170,16 +178,17 @@ func (q *query) spellings(attr logic.Term, text string) []string {
 func (q *query) compareTexts(c logic.Compare, kind schema.Kind, operator string) condition {
 	left, right := q.value(c.Left, kind), q.value(c.Right, kind)
 	text, isLiteral := c.Right.(logic.Text)
-	if isLiteral && c.Op <= logic.Ne {
+	equatesLiteral := isLiteral && c.Op <= logic.Ne
+	if equatesLiteral {
 		if all := q.spellings(c.Left, string(text)); len(all) > 1 {
 			operator = [...]string{" IN ", " NOT IN "}[c.Op]
 			return condition{text: left + operator + "(" + strings.Join(lists.Map(all, q.text), ", ") + ")"}
 		}
 	}
 	switch {
-	case kind == "" || q.dialect == PostgreSQL && isLiteral && c.Op <= logic.Ne:
+	case kind == "" || q.dialect == PostgreSQL && equatesLiteral:
 		return condition{text: left + operator + right}
-	case c.Op > logic.Ne && q.dialect == SQLite && q.Schema != nil && q.Schema.Source == string(SQLite):
+	case c.Op > logic.Ne && q.readsSQLiteFile():
 		// In a database in UTF-16, BINARY orders its bytes. RTRIM orders those of UTF-8, and is given nothing to trim.
 		return condition{text: left + " || char(1)" + operator + right + " || char(1) COLLATE RTRIM"}
 	}
@@ -198,8 +207,7 @@ func (q *query) bytewise() string {
 func (q *query) sameKey(child, parent string, from, to *schema.Column) condition {
 	equal := condition{text: child + " = " + parent}
 	isNumeric := func(c *schema.Column) bool {
-		return slices.Contains([]schema.Storage{schema.AsDecimal, schema.AsFloat, schema.AsFloat32, schema.AsMoney},
-			c.Storage)
+		return isStoredAs(c, schema.AsDecimal, schema.AsFloat, schema.AsFloat32, schema.AsMoney)
 	}
 	switch {
 	case from == nil, to == nil, q.Schema == nil, q.isFromFile(), isNumeric(from) && isNumeric(to):

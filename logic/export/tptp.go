@@ -24,7 +24,7 @@ func (tptp) symbol(role, name string) string {
 
 func (tptp) variable(name string) string { return strings.ToUpper(name) }
 
-func (tptp) apply(symbol string, args []string) string {
+func (tptp) apply(symbol string, args ...string) string {
 	if len(args) == 0 {
 		return symbol
 	}
@@ -44,11 +44,8 @@ func (tptp) connect(operator string, parts ...string) string {
 	return "(" + strings.ReplaceAll(strings.Join(parts, "\n"+operator+" "), "\n", "\n  ") + ")"
 }
 
-func (tptp) quantify(isExists bool, vars []string, body string) string {
-	if isExists {
-		return "? [" + strings.Join(vars, ", ") + "] : " + body
-	}
-	return "! [" + strings.Join(vars, ", ") + "] : " + body
+func (tptp) quantify(quantifier string, vars []string, body string) string {
+	return map[string]string{"exists": "?", "forall": "!"}[quantifier] + " [" + strings.Join(vars, ", ") + "] : " + body
 }
 
 func (p tptp) compare(op logic.Op, kind schema.Kind, left, right string) string {
@@ -58,23 +55,16 @@ func (p tptp) compare(op logic.Op, kind schema.Kind, left, right string) string 
 	case kind == schema.Text:
 		return ""
 	}
-	return p.apply([...]string{logic.Lt: "$less", logic.Le: "$lesseq", logic.Gt: "$greater",
-		logic.Ge: "$greatereq"}[op], []string{left, right})
+	return p.apply([...]string{logic.Lt: "$less", "$lesseq", "$greater", "$greatereq"}[op], left, right)
 }
 
 func (p tptp) arithmetic(op logic.ArithOp, left, right string) string {
-	return p.apply([...]string{"$sum", "$difference", "$product", "$remainder_f", "$quotient"}[op],
-		[]string{left, right})
+	return p.apply([...]string{"$sum", "$difference", "$product", "$remainder_f", "$quotient"}[op], left, right)
 }
 
 func (tptp) indicator(string) string { return "" }
 
-func (tptp) number(unsigned string, isNegative bool) string {
-	if isNegative {
-		return "-" + decimalPoint(unsigned)
-	}
-	return decimalPoint(unsigned)
-}
+func (tptp) number(decimal string) string { return decimal }
 
 func (p tptp) text(value string) string { return p.symbol("t", value) }
 
@@ -94,8 +84,8 @@ func (p tptp) file(t *theory) string {
 	b.WriteString(ascii(t.comment("%")))
 	if language == "tff" {
 		write("type", "text: $tType")
-		for _, d := range slices.Concat(declarations,
-			lists.Map(t.definitions, func(d definition) declaration { return d.declaration })) {
+		defined := lists.Map(t.definitions, func(d definition) declaration { return d.declaration })
+		for _, d := range slices.Concat(declarations, defined) {
 			write("type", p.typing(d))
 		}
 		for _, element := range elements {
@@ -108,9 +98,9 @@ func (p tptp) file(t *theory) string {
 	p.distinguish(elements, "$i", language == "tff", write)
 	p.distinguish(texts, "text", language == "tff", write)
 	for _, d := range t.definitions {
-		text := p.connect("<->", p.apply(d.name, d.vars), d.body)
+		text := p.connect("<->", p.apply(d.name, d.vars...), d.body)
 		if len(d.vars) > 0 {
-			text = p.quantify(false, d.vars, text)
+			text = p.quantify("forall", d.vars, text)
 		}
 		write("axiom", text)
 	}
@@ -123,8 +113,8 @@ func (p tptp) distinguish(constants []string, sort string, isTyped bool, write f
 	const mostPaired = 32
 	if len(constants) <= mostPaired {
 		for i := 1; i < len(constants); i++ {
-			write("axiom", p.connect("&",
-				lists.Map(constants[:i], func(other string) string { return other + " != " + constants[i] })...))
+			pairs := lists.Map(constants[:i], func(other string) string { return other + " != " + constants[i] })
+			write("axiom", p.connect("&", pairs...))
 		}
 		return
 	}
@@ -135,7 +125,7 @@ func (p tptp) distinguish(constants []string, sort string, isTyped bool, write f
 		}
 		literals := make([]string, len(constants))
 		for i, constant := range constants {
-			literals[i] = p.apply(name, []string{constant})
+			literals[i] = p.apply(name, constant)
 			if i>>bit&1 == 0 {
 				literals[i] = p.connect("!", literals[i])
 			}
@@ -145,8 +135,8 @@ func (p tptp) distinguish(constants []string, sort string, isTyped bool, write f
 }
 
 func (tptp) typing(d declaration) string {
-	result := map[schema.Kind]string{"": "$o", schema.Number: "$real", schema.Date: "$real",
-		schema.Text: "text"}[d.result]
+	types := map[schema.Kind]string{"": "$o", schema.Number: "$real", schema.Date: "$real", schema.Text: "text"}
+	result := types[d.result]
 	switch d.arity {
 	case 0:
 		return d.name + ": " + result

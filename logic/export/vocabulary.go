@@ -92,7 +92,8 @@ func (s *Symbol) UnmarshalText(text []byte) error {
 		s.Digits, err = strconv.Atoi(fields[2])
 	}
 	isKnownKind := slices.Contains([]schema.Kind{"", schema.Number, schema.Text, schema.Date}, s.Kind)
-	if err != nil || slash < 0 || arity < 0 || arity > structure.MaxArity || !isKnownKind {
+	hasArity := slash >= 0 && 0 <= arity && arity <= structure.MaxArity
+	if err != nil || !hasArity || !isKnownKind {
 		return fmt.Errorf("%q describes no relation or attribute", text)
 	}
 	return nil

@@ -62,7 +62,7 @@ func ExpandTerm(t logic.Term, s *schema.Schema) logic.Term {
 
 // expand takes a node whose children are expanded.
 func expand(n logic.Node, s *schema.Schema) logic.Node {
-	isSound := func(test logic.Formula) bool { return Kinds(s).Check(test) == nil && !mixesKinds(s, test) }
+	makesSense := func(test logic.Formula) bool { return kinds(s).Check(test) == nil && !mixesKinds(s, test) }
 	switch n := n.(type) {
 	case logic.Atom:
 		if names := sharedReferences(s, n); len(names) > 0 {
@@ -70,22 +70,22 @@ func expand(n logic.Node, s *schema.Schema) logic.Node {
 				return logic.Atom{Relation: name, Args: n.Args}
 			})...)
 		}
-		return logic.Disjoin(readings(s, logic.Formula(n), isSound)...)
+		return logic.Disjoin(readings(s, logic.Formula(n), makesSense)...)
 	case logic.Compare, logic.HasWord:
-		return logic.Disjoin(readings(s, n.(logic.Formula), isSound)...)
+		return logic.Disjoin(readings(s, n.(logic.Formula), makesSense)...)
 	case logic.Missing:
-		return logic.Conjoin(readings(s, logic.Formula(n), isSound)...)
+		return logic.Conjoin(readings(s, logic.Formula(n), makesSense)...)
 	case logic.Sum:
 		weights := readings(s, n.Weight, func(t logic.Term) bool {
-			kind, err := Kinds(s).Of(t)
+			kind, err := kinds(s).Of(t)
 			return err == nil && (kind == logic.NumberKind || kind == logic.UnknownKind)
 		})
 		return logic.Total(lists.Map(weights, func(weight logic.Term) logic.Term {
 			return logic.Sum{Vars: n.Vars, Weight: weight, Body: n.Body}
 		})...)
 	case logic.Aggregate: // no operation joins two of these, so its body must tell the table
-		if values := readings(s, n.Value,
-			func(t logic.Term) bool { return canRead(s, logic.Guards(n.Body), t) }); len(values) == 1 {
+		values := readings(s, n.Value, func(t logic.Term) bool { return canRead(s, n.Body, t) })
+		if len(values) == 1 {
 			n.Value = values[0]
 		}
 		return n
@@ -105,8 +105,8 @@ func Ambiguity(a logic.Attr, s *schema.Schema) error {
 	return nil
 }
 
-// Kinds gives the kinds of the columns.
-func Kinds(s *schema.Schema) logic.Kinds {
+// kinds gives the kinds of the columns.
+func kinds(s *schema.Schema) logic.Kinds {
 	return func(a logic.Attr) logic.Kind {
 		if _, column := s.Attribute(a.Name); column != nil {
 			return logic.Kind(column.Kind)
@@ -115,7 +115,7 @@ func Kinds(s *schema.Schema) logic.Kinds {
 	}
 }
 
-// canRead reports whether the columns that t reads can have values where the guards f hold.
+// canRead reports whether the columns that t reads can have values where f holds.
 func canRead(s *schema.Schema, f logic.Formula, t logic.Term) bool {
 	can := true
 	logic.Walk(t, func(n logic.Node) bool {
@@ -131,22 +131,15 @@ func canRead(s *schema.Schema, f logic.Formula, t logic.Term) bool {
 
 // canBeRow reports whether f can hold where element is a row of the table.
 func canBeRow(s *schema.Schema, f logic.Formula, element logic.Term, table *schema.Table) bool {
-	can := func(part logic.Formula) bool { return canBeRow(s, part, element, table) }
-	switch f := f.(type) {
-	case logic.Atom:
-		for i, name := range tablesOf(s, f) {
-			if logic.Equal(f.Args[i], element) && name != table.Name {
+	return logic.MayHold(logic.RenameApart(f, logic.FreeVars(element)...), func(guard logic.Formula) bool {
+		atom, _ := guard.(logic.Atom)
+		for i, name := range tablesOf(s, atom) {
+			if logic.Equal(atom.Args[i], element) && name != table.Name {
 				return false
 			}
 		}
-	case logic.And:
-		return !slices.Contains(lists.Map(f, can), false)
-	case logic.Or:
-		return slices.ContainsFunc(f, can)
-	case logic.Exists:
-		return logic.Mentions(element, f.Vars...) || can(f.Body)
-	}
-	return true
+		return true
+	})
 }
 
 // tablesOf returns the table of each argument of an atom, or nil.
@@ -189,8 +182,8 @@ const (
 )
 
 // readings returns n once for each choice of a table for its shared
-// attributes. It leaves out those that are not sound, unless that leaves none.
-func readings[N logic.Node](s *schema.Schema, n N, isSound func(N) bool) []N {
+// attributes. It leaves out those that make no sense, unless that leaves none.
+func readings[N logic.Node](s *schema.Schema, n N, makesSense func(N) bool) []N {
 	all := []N{n}
 	for i := 0; i < len(all); {
 		attr, names := firstShared(s, all[i])
@@ -204,8 +197,8 @@ func readings[N logic.Node](s *schema.Schema, n N, isSound func(N) bool) []N {
 		chosen := lists.Map(names, func(name string) N { return renamed(all[i], attr, name).(N) })
 		all = slices.Replace(all, i, i+1, chosen...)
 	}
-	if len(all) > 1 && slices.ContainsFunc(all, isSound) {
-		return lists.Filter(all, isSound)
+	if len(all) > 1 && slices.ContainsFunc(all, makesSense) {
+		return lists.Filter(all, makesSense)
 	}
 	return all
 }
@@ -221,6 +214,7 @@ func renamed(n logic.Node, attr logic.Attr, name string) logic.Node {
 	return logic.MapChildren(n, func(child logic.Node) logic.Node { return renamed(child, attr, name) })
 }
 
+// firstShared returns the first attribute of n, outside its counts, that means columns of several tables, and those.
 func firstShared(s *schema.Schema, n logic.Node) (first logic.Attr, names []string) {
 	logic.Walk(n, func(n logic.Node) bool {
 		attr, ok := n.(logic.Attr)
@@ -242,13 +236,7 @@ func firstShared(s *schema.Schema, n logic.Node) (first logic.Attr, names []stri
 // mixesKinds reports whether f compares a column with a literal that is written as another kind.
 func mixesKinds(s *schema.Schema, f logic.Formula) bool {
 	c, _ := f.(logic.Compare)
+	c = c.LiteralLast()
 	attr, isAttr := c.Left.(logic.Attr)
-	literal := c.Right
-	if !isAttr {
-		attr, isAttr = c.Right.(logic.Attr)
-		literal = c.Left
-	}
-	_, isNumber := literal.(logic.Number)
-	_, isText := literal.(logic.Text)
-	return isAttr && (isNumber || isText) && isNumber != (Kinds(s)(attr) == logic.NumberKind)
+	return isAttr && logic.IsLiteral(c.Right) && logic.Is[logic.Number](c.Right) != (kinds(s)(attr) == logic.NumberKind)
 }

@@ -4,11 +4,11 @@
 package fixpoint
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/logic"
 )
 
@@ -47,18 +47,19 @@ type Quorum struct {
 
 // Of returns the predicates of the cycle of definition i: first one for each
 // of its definitions, and then their parts. It returns none if i is not recursive.
-func Of(scope *logic.Scope, i int) ([]*Predicate, error) {
+func Of(scope *logic.Scope, i int) (predicates []*Predicate, err error) {
+	defer abort.Catch(&err)
 	w := &writer{scope: scope, cycle: scope.Cycle(i)}
 	for _, member := range w.cycle {
 		w.predicates = append(w.predicates, &Predicate{Definition: member, Vars: scope.Definitions[member].Vars})
 	}
 	for k, member := range w.cycle {
 		d := scope.Definitions[member]
-		w.user = member
-		rules := w.rules(logic.RenameApart(Body(d), d.Vars...))
+		w.enclosing = member
+		rules := w.rules(logic.RenameApart(bodyOf(d), d.Vars...))
 		w.predicates[k].Rules = rules
 	}
-	return w.predicates, w.err
+	return w.predicates, nil
 }
 
 // Check says why one of the definitions has no least fixed point to rely on, or returns nil.
@@ -71,8 +72,8 @@ func Check(scope *logic.Scope) error {
 	return nil
 }
 
-// Body returns the body of a definition, and writes a closure as a recursion.
-func Body(d logic.Definition) logic.Formula {
+// bodyOf returns the body of a definition, and writes a closure as a recursion.
+func bodyOf(d logic.Definition) logic.Formula {
 	if d.Body != nil {
 		return d.Body
 	}
@@ -87,40 +88,37 @@ func Body(d logic.Definition) logic.Formula {
 	return logic.Or{atom(d.Closure, x, y), further}
 }
 
-// writer keeps its first error.
+// writer turns the definitions of one cycle into rules.
 type writer struct {
 	scope      *logic.Scope
 	cycle      []int
-	user       int // the definition that is being written
+	enclosing  int // the definition that is being written
 	predicates []*Predicate
-	err        error
 }
 
 // member returns the place in the cycle of the definition that an atom names, or -1.
 func (w *writer) member(a logic.Atom) int {
-	return slices.Index(w.cycle, w.scope.Find(a.Relation, len(a.Args), w.user))
+	return slices.Index(w.cycle, w.scope.Find(a.Relation, len(a.Args), w.enclosing))
 }
 
 // firstCall returns an atom of f that names a definition of the cycle, or nil.
-func (w *writer) firstCall(f logic.Formula) (found logic.Formula) {
-	logic.Walk(f, func(n logic.Node) bool {
-		if atom, ok := n.(logic.Atom); ok && found == nil && w.member(atom) >= 0 {
-			found = atom
+func (w *writer) firstCall(f logic.Formula) logic.Formula {
+	for atom := range logic.All[logic.Atom](f) {
+		if w.member(atom) >= 0 {
+			return atom
 		}
-		return found == nil
-	})
-	return found
+	}
+	return nil
 }
 
-func (w *writer) isPlain(f logic.Formula) bool { return w.firstCall(f) == nil }
+func (w *writer) hasNoCall(f logic.Formula) bool { return w.firstCall(f) == nil }
 
 func (w *writer) fail(f logic.Formula, fault string) {
-	if w.err == nil {
-		name := logic.QuoteName(w.scope.Definitions[w.user].Name)
-		w.err = fmt.Errorf("the definition of %s is recursive through %s, which %s", name, w.firstCall(f), fault)
-	}
+	name := logic.QuoteName(w.scope.Definitions[w.enclosing].Name)
+	abort.Errorf("the definition of %s is recursive through %s, which %s", name, w.firstCall(f), fault)
 }
 
+// rules returns one rule for each disjunct of f.
 func (w *writer) rules(f logic.Formula) []Rule {
 	return lists.Map(conjuncts(not(f)), func(denied logic.Formula) (r Rule) {
 		w.add(&r, not(denied))
@@ -156,7 +154,7 @@ func conjuncts(f logic.Formula) []logic.Formula {
 
 func (w *writer) add(r *Rule, f logic.Formula) {
 	for _, part := range conjuncts(f) {
-		if w.isPlain(part) {
+		if w.hasNoCall(part) {
 			r.Conditions = append(r.Conditions, part)
 		} else if negation, ok := part.(logic.Not); ok {
 			w.addLiteral(r, negation.Body, false)
@@ -174,9 +172,8 @@ func (w *writer) addLiteral(r *Rule, f logic.Formula, holds bool) {
 			w.fail(f, "stands under an odd number of negations, so there may be no least fixed point")
 		} else if w.member(f) < 0 {
 			w.fail(f, insideTerm)
-		} else {
-			r.Calls = append(r.Calls, Call{w.predicates[w.member(f)], f.Args})
 		}
+		r.Calls = append(r.Calls, w.call(f))
 	case logic.And:
 		r.Calls = append(r.Calls, w.call(not(f)))
 	case logic.Or, logic.Implies:
@@ -188,7 +185,6 @@ func (w *writer) addLiteral(r *Rule, f logic.Formula, holds bool) {
 	case logic.Threshold:
 		if f.Op <= logic.Ne {
 			w.fail(f, "stands under an exact count; only exists>=N and exists<=N keep a least fixed point")
-			return
 		}
 		if f.N < math.MaxInt && (f.Op == logic.Gt || f.Op == logic.Le) {
 			f.N++
@@ -213,8 +209,8 @@ func (w *writer) addCount(r *Rule, vars []logic.Var, body logic.Formula, n int, 
 		return
 	}
 	parts := conjuncts(body)
-	q := Quorum{Vars: vars, Guard: logic.Conjoin(lists.Filter(parts, w.isPlain)...), N: n, AllBut: !holds}
-	rest := logic.Conjoin(slices.DeleteFunc(parts, w.isPlain)...)
+	q := Quorum{Vars: vars, Guard: logic.Conjoin(lists.Filter(parts, w.hasNoCall)...), N: n, AllBut: !holds}
+	rest := logic.Conjoin(slices.DeleteFunc(parts, w.hasNoCall)...)
 	if q.AllBut {
 		q.N, rest = n-1, not(rest)
 	}
@@ -227,7 +223,7 @@ func (w *writer) call(f logic.Formula) Call {
 	if atom, ok := f.(logic.Atom); ok && w.member(atom) >= 0 {
 		return Call{w.predicates[w.member(atom)], atom.Args}
 	}
-	part := &Predicate{Definition: w.user, IsPart: true, Vars: logic.FreeVars(f)}
+	part := &Predicate{Definition: w.enclosing, IsPart: true, Vars: logic.FreeVars(f)}
 	w.predicates = append(w.predicates, part)
 	part.Rules = w.rules(f)
 	return Call{part, logic.Terms(part.Vars...)}

@@ -232,7 +232,9 @@ func arithmetic(op logic.ArithOp, left, right any) any {
 	b, isB := right.(*big.Rat)
 	result := new(big.Rat)
 	switch {
-	case !isA || !isB || op >= logic.Mod && b.Sign() == 0:
+	case !isA || !isB:
+		return nil
+	case op >= logic.Mod && b.Sign() == 0:
 		return nil
 	case op == logic.Add:
 		return result.Add(a, b)

@@ -10,7 +10,7 @@ import (
 	"folearn/structure"
 )
 
-// pool keeps a sorted list of the elements z that satisfy those conjuncts of a
+// sortedScan keeps a sorted list of the elements z that satisfy those conjuncts of a
 // task that mention nothing else. It answers comparisons such as age(z) > age(x)
 // by bisection, and a count or sum over them from running totals. If a fact links
 // z to a bound owner, as an event to its customer, each owner has a list of its
@@ -18,20 +18,20 @@ import (
 //
 // Building a list costs a scan and a sort, so it is built only once the task's
 // loops have cost as much. That is within a constant of the better choice.
-type pool struct {
+type sortedScan struct {
 	slot    slot
 	owner   slots // of one slot, or none
 	members *lazyPlan
 	key     *expr // of z; nil if there is no comparison
 	bounds  []bound
-	weight  tally // non-nil if nothing but weights of z remains to do
+	weight  solver // non-nil if nothing but weights of z remains to do
 	next    *lazyPlan
 
 	size  int64    // of the universe
 	lists sync.Map // from the owner to a *sortedList
 }
 
-// bound compares a pool's key with a term of the bound slots.
+// bound compares a sortedScan's key with a term of the bound slots.
 type bound struct {
 	op    logic.Op
 	probe *expr
@@ -45,19 +45,19 @@ type sortedList struct {
 	totals   []value // of the weights before each element, and of all
 }
 
-func (p *planner) newPool(t task) *pool {
+func (p *planner) newSortedScan(t task) *sortedScan {
 	if len(p.varying(t.free())) == 0 {
 		return nil
 	}
-	var unsorted *pool
+	var unsorted *sortedScan
 	for _, z := range t.vars[:min(len(t.vars), 8)] {
 		owner := p.ownerOf(t, z)
-		candidate := p.poolOf(t, z, owner)
+		candidate := p.sortedScanOf(t, z, owner)
 		if candidate != nil && candidate.key != nil {
 			return candidate
 		}
 		if owner != nil {
-			candidate = p.poolOf(t, z, nil)
+			candidate = p.sortedScanOf(t, z, nil)
 		}
 		if unsorted == nil && candidate != nil && candidate.key == nil {
 			unsorted = candidate
@@ -78,13 +78,14 @@ func (p *planner) ownerOf(t task, z slot) slots {
 	return nil
 }
 
-func (p *planner) poolOf(t task, z slot, owner slots) *pool {
+func (p *planner) sortedScanOf(t task, z slot, owner slots) *sortedScan {
 	isOwn := func(free slots) bool { return slices.Equal(p.varying(free).minus(owner), slots{z}) }
 	own := lists.Filter(t.body.conjuncts(), func(c *cond) bool { return isOwn(c.free) })
-	result := &pool{slot: z, owner: owner, size: int64(p.s.Size())}
+	result := &sortedScan{slot: z, owner: owner, size: int64(p.s.Size())}
 	members := p.and(own...)
 	for _, c := range t.body.conjuncts() {
-		if !c.is(condCompare) || isOwn(c.free) || c.left.ring != nil || c.right.ring != nil {
+		comparesDecimals := c.is(condCompare) && c.left.ring == nil && c.right.ring == nil
+		if !comparesDecimals || isOwn(c.free) {
 			continue
 		}
 		key, b := p.isolated(c, z)
@@ -128,11 +129,11 @@ func (p *planner) isolated(c *cond, z slot) (key *expr, b bound) {
 }
 
 // takes reports whether a further bound leaves the elements in at most two stretches of the list.
-func (p *pool) takes(key *expr, b bound) bool {
-	if p.key == nil {
+func (s *sortedScan) takes(key *expr, b bound) bool {
+	if s.key == nil {
 		return true
 	}
-	return key.isSameAttribute(p.key) && b.op != logic.Ne && p.bounds[0].op != logic.Ne
+	return key.isSameAttribute(s.key) && b.op != logic.Ne && s.bounds[0].op != logic.Ne
 }
 
 func (e *expr) isSameAttribute(other *expr) bool {
@@ -140,19 +141,19 @@ func (e *expr) isSameAttribute(other *expr) bool {
 }
 
 // list returns that of the owner at hand, which may not be built yet.
-func (p *pool) list(m *machine) *sortedList {
+func (s *sortedScan) list(m *machine) *sortedList {
 	var owner structure.Element
-	if p.owner != nil {
-		owner = m.env[p.owner[0]]
+	if s.owner != nil {
+		owner = m.env[s.owner[0]]
 	}
-	list, ok := p.lists.Load(owner)
+	list, ok := s.lists.Load(owner)
 	if !ok {
-		list, _ = p.lists.LoadOrStore(owner, new(sortedList))
+		list, _ = s.lists.LoadOrStore(owner, new(sortedList))
 	}
 	return list.(*sortedList)
 }
 
-func (p *pool) build(m *machine, list *sortedList) {
+func (s *sortedScan) build(m *machine, list *sortedList) {
 	list.lock.Lock()
 	defer list.lock.Unlock()
 	if list.isBuilt.Load() {
@@ -162,44 +163,44 @@ func (p *pool) build(m *machine, list *sortedList) {
 		element structure.Element
 		key     value
 	}
-	members := m.list(p.members.plan(), 1, unlimited, unlimited)
+	members := m.list(s.members.plan(), 1, unlimited, unlimited)
 	entries := make([]entry, 0, members.Len())
 	for _, e := range members.cells {
 		m.step()
-		if key := p.keyAt(m, e); !key.missing {
+		if key := s.keyAt(m, e); !key.missing {
 			entries = append(entries, entry{e, key})
 		}
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return compare(a.key, b.key) })
 	list.elements = lists.Map(entries, func(e entry) structure.Element { return e.element })
-	if p.weight != nil {
+	if s.weight != nil {
 		list.totals = make([]value, len(entries)+1)
 		for i, e := range list.elements {
-			m.env[p.slot] = e
-			list.totals[i+1] = add(list.totals[i], p.weight(m, 0))
+			m.env[s.slot] = e
+			list.totals[i+1] = add(list.totals[i], s.weight(m, 0))
 		}
 	}
 	list.isBuilt.Store(true)
 }
 
-func (p *pool) keyAt(m *machine, e structure.Element) value {
-	m.env[p.slot] = e
-	if p.key == nil {
+func (s *sortedScan) keyAt(m *machine, e structure.Element) value {
+	m.env[s.slot] = e
+	if s.key == nil {
 		return value{}
 	}
-	return p.key.eval(m)
+	return s.key.eval(m)
 }
 
 // spans returns the stretches of a list that satisfy the bounds.
-func (p *pool) spans(m *machine, list *sortedList) [2]span {
+func (s *sortedScan) spans(m *machine, list *sortedList) [2]span {
 	spans := [2]span{{0, len(list.elements)}}
-	for _, b := range p.bounds {
+	for _, b := range s.bounds {
 		probe, before := b.probe.eval(m), spans[0]
 		if probe.missing {
 			return [2]span{}
 		}
 		spans = satisfying(b.op, len(list.elements), func(i int) int {
-			return compare(p.keyAt(m, list.elements[i]), probe)
+			return compare(s.keyAt(m, list.elements[i]), probe)
 		})
 		spans[0].start = max(spans[0].start, before.start)
 		spans[0].end = max(min(spans[0].end, before.end), spans[0].start)
@@ -208,26 +209,30 @@ func (p *pool) spans(m *machine, list *sortedList) [2]span {
 }
 
 // try solves the task, unless the list is not yet worth building or offers more than size candidates.
-func (p *pool) try(m *machine, list *sortedList, size int, limit int64) (total value, ok bool) {
+func (s *sortedScan) try(m *machine, list *sortedList, size int, limit int64) (total value, ok bool) {
 	const stepsToSort = 3 // for each element; reading its key costs more than sorting it
 	if !list.isBuilt.Load() {
-		if spent := list.spent.Load(); spent < p.size && (p.owner == nil || spent < stepsToSort*int64(size)) {
+		price := s.size
+		if s.owner != nil {
+			price = min(price, stepsToSort*int64(size))
+		}
+		if list.spent.Load() < price {
 			return total, false
 		}
-		p.build(m, list)
+		s.build(m, list)
 	}
-	spans, next := p.spans(m, list), p.next.plan()
-	offered := spans[0].end - spans[0].start + spans[1].end - spans[1].start
+	spans, next := s.spans(m, list), s.next.plan()
+	offered := spans[0].len() + spans[1].len()
 	switch {
 	case next.isTrivial():
 		return integer(offered), true
-	case p.weight != nil:
+	case s.weight != nil:
 		return add(list.sum(spans[0]), list.sum(spans[1])), true
 	case offered > size:
 		return total, false
 	}
-	for _, s := range spans {
-		if p.follow(m, list.elements[s.start:s.end], &total, limit) {
+	for _, part := range spans {
+		if s.follow(m, list.elements[part.start:part.end], &total, limit) {
 			break
 		}
 	}
@@ -236,15 +241,15 @@ func (p *pool) try(m *machine, list *sortedList, size int, limit int64) (total v
 
 // follow adds up what remains of the task, and reports whether that has reached
 // limit. Where only the least or greatest key is wanted, the first success ends it.
-func (p *pool) follow(m *machine, elements []structure.Element, total *value, limit int64) bool {
-	next, inOrder := p.next.plan(), slices.All(elements)
-	sign := p.next.task.soughtEnd(m, p.key)
+func (s *sortedScan) follow(m *machine, elements []structure.Element, total *value, limit int64) bool {
+	next, inOrder := s.next.plan(), slices.All(elements)
+	sign := s.next.task.soughtEnd(m, s.key)
 	if sign > 0 {
 		inOrder = slices.Backward(elements)
 	}
 	before := total.n
 	for _, e := range inOrder {
-		m.env[p.slot] = e
+		m.env[s.slot] = e
 		if next.addTo(total, m, limit) {
 			return true
 		}

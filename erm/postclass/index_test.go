@@ -8,15 +8,15 @@ import (
 	"folearn/internal/lists"
 )
 
-func TestDominanceAgreesWithComparingEachPair(t *testing.T) {
+func TestIndexAgreesWithComparingEachPair(t *testing.T) {
 	for _, values := range []int{2, 5, 10 * steps} {
 		s, examples := randomTable(300, 3, values, 0.2)
 		o, sample := Options{Class: M}, sampleFrom(s, examples)
 		task := must(must(encode(s, sample.Elements, o)).table(sample, o))
-		d := task.dominance(task.no)
+		d := task.index(task.no)
 		for _, yes := range task.yes {
 			got := bitset.New(len(task.no))
-			for place := range d.appendAbove(nil, yes, d.all()).members {
+			for place := range d.appendAbove(nil, yes, d.all).members {
 				got.Add(d.given[place])
 			}
 			for i, no := range task.no {
@@ -29,7 +29,7 @@ func TestDominanceAgreesWithComparingEachPair(t *testing.T) {
 		want := lists.Filter(task.no, func(no *vector) bool {
 			return !slices.ContainsFunc(accepted, func(yes *vector) bool { return clash(yes, no) })
 		})
-		if got := task.apart(task.no, accepted); !slices.Equal(got, want) {
+		if got := task.notAbove(task.no, accepted); !slices.Equal(got, want) {
 			t.Errorf("%d values: %d vectors are apart, want %d", values, len(got), len(want))
 		}
 	}
