@@ -7,6 +7,7 @@ import (
 	"folearn/erm/learn"
 	"folearn/erm/scorecard"
 	"folearn/erm/shard"
+	"folearn/internal/lists"
 	"folearn/logic"
 )
 
@@ -42,16 +43,13 @@ type WrittenRule struct {
 	Proof *learn.Proof `json:"proof,omitempty"`
 }
 
-func writtenOf(h *learn.Hypothesis) WrittenRule {
+func writeRule(h *learn.Hypothesis) WrittenRule {
 	w := WrittenRule{
-		Formula: h.Formula.String(), Equivalent: h.Equivalent, Notes: h.Notes,
+		Formula:      h.Formula.String(),
+		Definitions:  lists.Map(h.Definitions, logic.Definition.String),
+		Alternatives: lists.Map(h.Alternatives, logic.Formula.String),
+		Equivalent:   h.Equivalent, Notes: h.Notes,
 		Complete: h.Complete, Floor: h.Floor, Optimal: h.Optimal, Proof: h.Proof,
-	}
-	for _, d := range h.Definitions {
-		w.Definitions = append(w.Definitions, d.String())
-	}
-	for _, f := range h.Alternatives {
-		w.Alternatives = append(w.Alternatives, f.String())
 	}
 	if h.Simpler != nil {
 		w.Simpler = h.Simpler.String()

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"folearn/erm/learn"
+	"folearn/internal/lists"
 	"folearn/logic"
 )
 
@@ -18,28 +19,28 @@ type Candidate struct {
 	Test *Score
 }
 
-// compare scores the other formulas that the learner offers on the training examples.
-func (fit round) compare(ctx context.Context, r *Result, answer *learn.Hypothesis) error {
+// addCandidates scores the other formulas that the learner offers on the training examples.
+func (fit round) addCandidates(ctx context.Context, r *Result, answer *learn.Hypothesis) (err error) {
+	candidate := func(f logic.Formula) Candidate {
+		score, failure := r.Model.with(f).score(ctx, fit.structure, fit.train, fit.labels)
+		err = cmp.Or(err, failure)
+		return Candidate{Formula: f, Train: score}
+	}
 	if answer.Simpler != nil {
-		score, err := r.Model.with(answer.Simpler).score(ctx, fit.structure, fit.train, fit.labels)
-		if err != nil {
-			return err
-		}
-		r.Simpler = &Candidate{Formula: answer.Simpler, Train: score}
+		r.Simpler = new(candidate(answer.Simpler))
 	}
-	if fit.Top == 0 {
-		return nil
+	if fit.Top > 0 {
+		r.Top = lists.Map(offeredBy(answer), candidate)
 	}
-	var all []Candidate
-	for _, f := range append([]logic.Formula{answer.Formula}, answer.Alternatives...) {
-		score, err := r.Model.with(f).score(ctx, fit.structure, fit.train, fit.labels)
-		if err != nil {
-			return err
-		}
-		all = append(all, Candidate{Formula: f, Train: score})
+	if fit.Top > 0 && err == nil {
+		r.Top = fit.shortToAccurate(r.Top)
 	}
-	r.Top = fit.shortToAccurate(all)
-	return nil
+	return err
+}
+
+// offeredBy returns the answer's formula, and then its alternatives.
+func offeredBy(answer *learn.Hypothesis) []logic.Formula {
+	return append([]logic.Formula{answer.Formula}, answer.Alternatives...)
 }
 
 // with returns a copy of m, which has two labels, with another formula.
@@ -49,44 +50,19 @@ func (m *Model) with(f logic.Formula) *Model {
 	return &other
 }
 
-// testCandidates scores r's alternative formulas on the round's held-out examples. These formulas were learned
-// from all examples, so in a fold the fold's own alternatives are scored in their place.
-func (fit round) testCandidates(ctx context.Context, r *Result, m *Model, answer *learn.Hypothesis) error {
-	test := func(c *Candidate, f logic.Formula) error {
-		score, err := m.with(f).score(ctx, fit.structure, fit.test, fit.labels)
-		if c.Test == nil {
-			c.Test = &score
-		} else {
-			c.Test.add(score)
-		}
-		return err
+// counterpart returns the formula that is tested for one of Result.Top. Those were learned from all examples, so
+// a fold tests the longest of its own formulas that is no longer.
+func (r *Result) counterpart(f logic.Formula, m *Model, answer *learn.Hypothesis) logic.Formula {
+	switch {
+	case m == r.Model:
+		return f
+	case logic.Equal(f, r.Model.Rules[0].Formula):
+		return answer.Formula
 	}
-	if r.Simpler != nil && m == r.Model {
-		if err := test(r.Simpler, r.Simpler.Formula); err != nil {
-			return err
-		}
-	}
-	for i, c := range r.Top {
-		f := c.Formula
-		switch {
-		case logic.Equal(f, r.Model.Rules[0].Formula):
-			f = answer.Formula
-		case m != r.Model:
-			f = longestWithin(answer, logic.Size(f), logic.Truth(m.Baseline != m.Default))
-		}
-		if err := test(&r.Top[i], f); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// longestWithin returns the answer's longest formula with at most size atoms, or else the constant.
-func longestWithin(answer *learn.Hypothesis, size int, constant logic.Formula) logic.Formula {
-	longest := constant
-	for _, f := range append([]logic.Formula{answer.Formula}, answer.Alternatives...) {
-		if n := logic.Size(f); n <= size && n > logic.Size(longest) {
-			longest = f
+	var longest logic.Formula = logic.Truth(m.Baseline != m.Default)
+	for _, own := range offeredBy(answer) {
+		if n := logic.Size(own); n <= logic.Size(f) && n > logic.Size(longest) {
+			longest = own
 		}
 	}
 	return longest
@@ -100,7 +76,8 @@ func (t *task) shortToAccurate(all []Candidate) []Candidate {
 		if t.unlisted { // an accepted tuple that is not listed need not be wrong
 			return -c.Train.BalancedAccuracy()
 		}
-		return t.cost(c.Train)
+		counts := c.Train.Counts(int(positive))
+		return t.Cost.Of(counts.FP, counts.FN)
 	}
 	slices.SortStableFunc(all, func(a, b Candidate) int {
 		return cmp.Or(logic.Size(a.Formula)-logic.Size(b.Formula), cmp.Compare(cost(a), cost(b)))
@@ -118,16 +95,6 @@ func (t *task) shortToAccurate(all []Candidate) []Candidate {
 	}
 	end := min(len(front), max(at+1+(t.Top-1)/2, t.Top))
 	return front[max(0, end-t.Top):end]
-}
-
-// cost returns the weighted errors, in units of the mean weight.
-func (t *task) cost(s Score) float64 {
-	if len(s.Labels) > 2 {
-		return float64(s.Errors())
-	}
-	fp, fn := t.Cost.Weights()
-	counts := s.Counts(int(positive))
-	return 2 * (fp*float64(counts.FP) + fn*float64(counts.FN)) / (fp + fn)
 }
 
 // Part is a piece of a rule, and the training examples of which it holds.
@@ -173,7 +140,8 @@ func (r *Result) Parts(ctx context.Context, rule int) ([]Part, error) {
 				parts[p].Decides++
 			}
 		}
-		parts[p].Formula, parts[p].Counts = formulas[p], r.Model.newScore(r.task.labels, r.train, predicted).Counts(int(c))
+		parts[p].Formula = formulas[p]
+		parts[p].Counts = newScore(r.task.labels, r.train, predicted, "").Counts(int(c))
 	}
 	return parts, nil
 }

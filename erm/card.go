@@ -24,23 +24,18 @@ func (t *task) learnCard(ctx context.Context, train labelled, stage string) (*Mo
 	}
 	ctx, cancel := t.shareOfTime(ctx)
 	defer cancel()
-	card := t.card
-	if card == nil {
-		t.addAllLabels(p, train)
-		p.Progress = t.reporter(stage)
-		card = t.finishCard(scorecard.Learn(ctx, p, t.targetOf(train)), p)
+	if t.given != nil && t.given.Card != nil {
+		return t.cardModel(ctx, m, t.given.Card)
 	}
-	m.SetCard(card)
-	answer := &learn.Hypothesis{Formula: m.formulas(), Complete: ctx.Err() == nil}
-	return m, answer, t.checkFormulas(answer, m)
+	p.Progress = t.reporter(stage)
+	card := scorecard.Learn(ctx, p, t.cardTarget(p, train))
+	return t.cardModel(ctx, m, t.finishCard(card))
 }
 
-// addAllLabels gives a problem all the examples, for a card of all labels.
-func (t *task) addAllLabels(p *learn.Problem, train labelled) {
-	p.Sample, p.View, p.Unlisted, p.MaxSize = train.sample(positive), train.view, train.weights != nil, t.MaxSize
-}
-
-func (t *task) targetOf(train labelled) scorecard.Target {
+// cardTarget gives a problem all the examples, and returns what a card is to predict of them.
+func (t *task) cardTarget(p *learn.Problem, train labelled) scorecard.Target {
+	train.putInto(p, positive)
+	p.MaxSize = t.MaxSize
 	if len(t.labels) <= 2 {
 		return scorecard.Target{Quantities: train.quantities}
 	}
@@ -49,18 +44,25 @@ func (t *task) targetOf(train labelled) scorecard.Target {
 }
 
 // finishCard gives the sums their labels, and names the rows of look-up tables by their text.
-func (t *task) finishCard(card *scorecard.Card, p *learn.Problem) *scorecard.Card {
+func (t *task) finishCard(card *scorecard.Card) *scorecard.Card {
 	for i := range card.Sums {
 		card.Sums[i].Label = t.labels[len(t.labels)-len(card.Sums)+i]
 	}
 	byText := rewriteCard(card, t.withTexts)
-	if p.Rank != learn.Unbounded || p.MaxSize > 0 && byText.Size() > p.MaxSize {
+	if t.Rank != nil || t.MaxSize > 0 && byText.Size() > t.MaxSize {
 		return card
 	}
 	return byText
 }
 
-// asFormula wraps a term, for the functions that take formulas, and asTerm unwraps it.
+// cardModel makes m a scorecard, and returns it as learnModel does.
+func (t *task) cardModel(ctx context.Context, m *Model, card *scorecard.Card) (*Model, *learn.Hypothesis, error) {
+	m.SetCard(card)
+	answer := &learn.Hypothesis{Formula: m.formulas(), Complete: ctx.Err() == nil}
+	return m, answer, t.checkFormulas(answer, m)
+}
+
+// asFormula wraps a term, for the functions that take formulas. asTerm unwraps it.
 func asFormula(t logic.Term) logic.Formula {
 	return logic.Compare{Op: logic.Ge, Left: t, Right: logic.Int(0)}
 }

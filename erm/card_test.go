@@ -124,3 +124,11 @@ func TestDamagedScorecards(t *testing.T) {
 		}
 	}
 }
+
+func TestScorecardKeepsToTheRank(t *testing.T) {
+	family := must(load.Open(t.Context(), "../examples/grandparent/bk.pl", load.Options{Target: "mother"}))
+	r := must(erm.Fit(t.Context(), family.Structure, family.Examples, erm.Options{Scores: true, Rank: new(0)}))
+	if r.Model.Rank() > 0 {
+		t.Errorf("%v has the rank %d", r.Model, r.Model.Rank())
+	}
+}

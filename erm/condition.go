@@ -35,14 +35,16 @@ func (c Condition) test() (func(value string) (bool, error), error) {
 		return nil, fmt.Errorf("%q is no condition such as \"> 12\"", c)
 	}
 	op := map[string]logic.Op{"!=": logic.Ne, "<": logic.Lt, "<=": logic.Le, ">": logic.Gt, ">=": logic.Ge}[parts[2]]
-	bound := strings.Trim(parts[3], `"'`)
+	bound, needsOrder := strings.Trim(parts[3], `"'`), op != logic.Eq && op != logic.Ne
 	if number, ok := parseQuantity(bound); ok {
 		return func(value string) (bool, error) {
-			n, ok := parseQuantity(value)
-			if !ok && op > logic.Ne {
+			if n, ok := parseQuantity(value); ok {
+				return op.Holds(cmp.Compare(n, number)), nil
+			}
+			if needsOrder {
 				return false, fmt.Errorf("%q is no number", value)
 			}
-			return ok && op.Holds(cmp.Compare(n, number)) || !ok && op == logic.Ne, nil
+			return op == logic.Ne, nil
 		}, nil
 	}
 	if date, err := structure.ParseDate(bound); err == nil {
@@ -51,7 +53,7 @@ func (c Condition) test() (func(value string) (bool, error), error) {
 			return op.Holds(cmp.Compare(d, date)), err
 		}, nil
 	}
-	if op > logic.Ne {
+	if needsOrder {
 		return nil, fmt.Errorf("%s needs a number or a date, not %q", op, bound)
 	}
 	return func(value string) (bool, error) { return op.Holds(strings.Compare(value, bound)), nil }, nil

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"folearn/erm/asof"
-	"folearn/logic"
 	"folearn/structure"
 	"folearn/structure/schema"
 )
@@ -30,16 +29,16 @@ func (m *Model) forDates(s *structure.Structure, tuples labelled) (_ *Model, err
 	case m.Cutoff != nil:
 		dated.Cutoff = new(*m.Cutoff)
 		dated.Cutoff.Column, dated.Cutoff.Through, dated.Cutoff.Date = "", "", ""
-	case m.typed:
-		err = dated.chooseCutoff(s, asof.Examples{Arity: len(m.Variables), Tuples: tuples.elements, Dated: true},
-			asof.Automatic)
+	case m.handwritten:
+		examples := asof.Examples{Arity: len(m.Variables), Tuples: tuples.elements, Dated: true}
+		err = dated.chooseCutoff(s, examples, asof.Automatic)
 	default:
-		err = errTimeless
+		err = errNoCutoff
 	}
 	return &dated, err
 }
 
-var errTimeless = errors.New("the model was learned with no as-of time, and sees all rows; fit it again with one")
+var errNoCutoff = errors.New("the model was learned with no as-of time, and sees all rows; fit it again with one")
 
 func (m *Model) chooseCutoff(s *structure.Structure, examples asof.Examples, choice string) (err error) {
 	if m.Schema, err = schema.Of(s); err != nil {
@@ -73,8 +72,8 @@ func (m *Model) asOfTheirTimes(s *structure.Structure, tuples labelled) (labelle
 		for tuple := range slices.Chunk(tuples.elements, len(m.Variables)) {
 			date, ok := timeOf(tuple[0])
 			if !ok {
-				return tuples, fmt.Errorf("%s has no date in %s, as of which the model predicts", s.Name(tuple[0]),
-					m.AsOf())
+				name := s.Name(tuple[0])
+				return tuples, fmt.Errorf("%s has no date in %s, as of which the model predicts", name, m.AsOf())
 			}
 			tuples.dates = append(tuples.dates, date)
 		}
@@ -98,13 +97,13 @@ func (m *Model) AsOf() string {
 // date, and only if it has a cut-off. A typed one also takes a column, as [Options.AsOf]
 // does, and finds its tables by the sample, which is one tuple of elements of s.
 func (m *Model) SetAsOf(s *structure.Structure, sample []structure.Element, choice string) error {
-	if m.typed {
+	if m.handwritten {
 		return m.chooseCutoff(s, asof.Examples{Arity: len(m.Variables), Tuples: sample}, choice)
 	}
 	date, err := structure.ParseDate(choice)
 	switch {
 	case m.Cutoff == nil:
-		return errTimeless
+		return errNoCutoff
 	case err != nil:
 		return fmt.Errorf("a saved model takes a date such as 2024-01-31 as its as-of time, not %q", choice)
 	}
@@ -123,7 +122,7 @@ func (m *Model) WithGuards() (*Model, error) {
 		return m.guardCard()
 	}
 	guarded := *m
-	formulas, definitions, err := m.Cutoff.Write(m.Schema, m.Variables, m.Definitions, m.formulas().(logic.And)...)
+	formulas, definitions, err := m.Cutoff.Write(m.Schema, m.Variables, m.Definitions, m.formulas()...)
 	if err != nil {
 		return nil, err
 	}

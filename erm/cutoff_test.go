@@ -46,3 +46,20 @@ func TestRowsThatMostlyLackTheirDateGiveNothingAway(t *testing.T) {
 		t.Errorf("the notes should name refund alone:\n%s", notes)
 	}
 }
+
+func TestOneElementAtTwoTimesIsNoContradiction(t *testing.T) {
+	gym := must(load.Open(t.Context(), "../examples/gym", load.Options{}))
+	path := filepath.Join(t.TempDir(), "labels.csv")
+	rows := "Member,date,label\n1,2024-01-01,no\n1,2024-06-01,yes\n2,2024-01-01,no\n2,2024-01-01,yes\n"
+	must(0, os.WriteFile(path, []byte(rows), 0o600))
+	o := erm.Options{Learner: answering("false", nil)}
+	r := must(erm.Fit(t.Context(), gym.Structure, must(gym.ReadExamples(t.Context(), path)), o))
+	if r.Train.Errors() != 2 || r.Floor != 1 || r.Optimal {
+		t.Errorf("%d errors have the floor %d, and are optimal: %v", r.Train.Errors(), r.Floor, r.Optimal)
+	}
+	for i, want := range []bool{false, true} {
+		if why := r.Mistakes[i].Why; strings.Contains(why, "same tuple") != want {
+			t.Errorf("%v is wrong because %s", r.Mistakes[i].Tuple, why)
+		}
+	}
+}

@@ -1,8 +1,7 @@
 package erm
 
 import (
-	"slices"
-
+	"folearn/erm/internal/syntax"
 	"folearn/internal/option"
 	"folearn/logic"
 	"folearn/structure"
@@ -22,8 +21,8 @@ func (t *task) noteDecisiveColumn(r *Result) {
 	if r.Train.Errors() == 0 {
 		decisive = onlyAttribute(r.Model.formulas())
 	}
-	for _, a := range t.structure.Attributes() {
-		if decisive == "" && a.Relation() == nil && decides(a, r.train) {
+	for _, a := range elementAttributes(t.structure) {
+		if decisive == "" && decides(a, r.train) {
 			decisive = a.Name()
 		}
 	}
@@ -35,13 +34,7 @@ func (t *task) noteDecisiveColumn(r *Result) {
 
 // onlyAttribute returns the attribute that f reads, if it reads nothing else.
 func onlyAttribute(f logic.Formula) string {
-	var read []string
-	logic.Walk(f, func(n logic.Node) bool {
-		if a, ok := n.(logic.Attr); ok && !slices.Contains(read, a.Name) {
-			read = append(read, a.Name)
-		}
-		return true
-	})
+	read := syntax.Attributes(f)
 	if len(read) != 1 || logic.Rank(f) > 0 || logic.Contains[logic.Atom](f) {
 		return ""
 	}
@@ -50,10 +43,10 @@ func onlyAttribute(f logic.Formula) string {
 
 // decides reports whether examples with one value of a always have one label.
 func decides(a *structure.Attribute, examples labelled) bool {
-	classOfValue := map[optional]class{}
+	classOfValue := map[int64]class{}
 	varies := false
 	for i, c := range examples.classes {
-		value := optionalOf(a.Code(examples.elements[i]))
+		value := orNoValue(a.Code(examples.elements[i]))
 		earlier, seen := classOfValue[value]
 		hasTooManyValues := len(classOfValue)*examplesPerValue > examples.len()
 		if seen && earlier != c || hasTooManyValues {

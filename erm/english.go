@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"folearn/erm/internal/syntax"
 	"folearn/internal/lists"
 	"folearn/internal/logic/columns"
 	"folearn/internal/structure/delimited"
@@ -23,7 +24,7 @@ func (m *Model) Glossary() logic.Glossary {
 	g.Nouns = map[logic.Var]string{}
 	for i, v := range m.Variables {
 		var nouns []string
-		for _, p := range m.sortAt(i) {
+		for _, p := range m.sorts()[i] {
 			if entry := g.Relations[p.Relation]; len(entry.Nouns) == p.Arity {
 				nouns = append(nouns, entry.Nouns[p.Argument-1])
 			}
@@ -39,13 +40,6 @@ func (m *Model) Glossary() logic.Glossary {
 	return g
 }
 
-func (m *Model) sortAt(i int) Sort {
-	if i < len(m.Sorts) {
-		return m.Sorts[i]
-	}
-	return nil
-}
-
 // InEnglish says a formula over the model's variables as a clause, such as "their plan is monthly".
 func (m *Model) InEnglish(f logic.Formula) string { return m.Glossary().Clause(f) }
 
@@ -55,10 +49,11 @@ func (m *Model) RuleInEnglish(i int) string {
 	rule := m.unfolded().Rules[i]
 	clause, subjects := m.Glossary().Introduce(rule.Formula, m.Variables...)
 	claim := m.claim(subjects, rule.Label)
+	firstWord, _, _ := strings.Cut(claim, " ")
+	startsWithSymbol := strings.Contains(firstWord, "(") || slices.Contains(m.Variables, logic.Var(firstWord))
 	if i > 0 {
 		claim = "Otherwise " + claim
-	} else if word, _, _ := strings.Cut(claim, " "); !strings.Contains(word, "(") &&
-		!slices.Contains(m.Variables, logic.Var(word)) {
+	} else if !startsWithSymbol {
 		first, size := utf8.DecodeRuneInString(claim)
 		claim = string(unicode.ToUpper(first)) + claim[size:]
 	}
@@ -93,22 +88,15 @@ func (m *Model) unfolded() *Model {
 		return m
 	}
 	whole, shown := m.Definitions[i], *m
-	renamed := func(n logic.Node) logic.Node {
-		if a, ok := n.(logic.Atom); ok && a.Relation == whole.Name {
-			return logic.Atom{Relation: m.Relation, Args: a.Args}
-		}
-		return n
-	}
 	args := map[logic.Var]logic.Term{}
 	for k, v := range whole.Vars {
 		args[v] = m.Variables[k]
 	}
-	shown.Rules = []Rule{{logic.Rewrite(logic.Substitute(whole.Body, args), renamed), m.Rules[0].Label}}
+	body := syntax.RenameRelation(logic.Substitute(whole.Body, args), whole.Name, m.Relation)
+	shown.Rules = []Rule{{body, m.Rules[0].Label}}
 	shown.Definitions = slices.Delete(slices.Clone(m.Definitions), i, i+1)
 	for k, d := range shown.Definitions {
-		if d.Body != nil {
-			shown.Definitions[k].Body = logic.Rewrite(d.Body, renamed)
-		}
+		shown.Definitions[k].Body = syntax.RenameRelation(d.Body, whole.Name, m.Relation)
 	}
 	return &shown
 }
@@ -127,15 +115,16 @@ func (m *Model) claim(subjects []string, label string) string {
 		target = cmp.Or(m.Schema.Target.Column, target)
 	}
 	isYes, _ := delimited.Truth(label)
+	isColumnOfOne := target != "" && len(subjects) == 1
 	switch name := logic.InWords(target); {
-	case target != "" && len(subjects) == 1 && isYes && len(m.Rules) == 1 && isQuality(name):
+	case isColumnOfOne && isYes && len(m.Rules) == 1 && isQuality(name):
 		if strings.HasPrefix(name, "is ") || strings.HasPrefix(name, "has ") {
 			return subject + " " + name
 		}
 		return subject + " counts as " + name
-	case target != "" && len(subjects) == 1 && !areVariables:
+	case isColumnOfOne && !areVariables:
 		return fmt.Sprintf("%s's %s is %s", subject, name, value)
-	case target != "" && (len(subjects) == 1 || label != "true"):
+	case isColumnOfOne || target != "" && label != "true":
 		return fmt.Sprintf("the %s of %s is %s", name, subject, value)
 	case label != "true":
 		return fmt.Sprintf("%s %s %s", subject, is, value)

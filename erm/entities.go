@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"folearn/internal/lists"
 	"folearn/structure"
 )
 
@@ -18,8 +19,6 @@ const (
 	fewestEntities = 20
 	// entitySteps is the most references that are followed from an example to its entity.
 	entitySteps = 2
-	// noValue is the key of an example that has no value in a column.
-	noValue = math.MinInt64
 )
 
 // entityColumn is a column or reference that may tell which entity each example is about.
@@ -37,32 +36,18 @@ func (t *task) findEntity(examples labelled) (best entityColumn, found bool) {
 			best, mostSettled = column, settled
 		}
 	}
-	for _, a := range t.structure.Attributes() {
-		if a.Relation() == nil && a.Distinct() >= fewestEntities {
+	for _, a := range elementAttributes(t.structure) {
+		if a.Distinct() >= fewestEntities {
 			consider(entityColumn{a.Name(), codesAt(a, examples.elements), a.Kind() != structure.Text})
 		}
 	}
-	own := make([]int64, examples.len())
-	for i, e := range examples.elements {
-		own[i] = int64(e)
-	}
+	own := lists.Map(examples.elements, func(e structure.Element) int64 { return int64(e) })
 	followReferences(t.structure, own, entitySteps, consider)
 	return best, mostSettled > 0
 }
 
-func codesAt(a *structure.Attribute, elements []structure.Element) []int64 {
-	codes := make([]int64, len(elements))
-	for i, e := range elements {
-		code, ok := a.Code(e)
-		if !ok {
-			code = noValue
-		}
-		codes[i] = code
-	}
-	return codes
-}
-
-// followReferences visits each column of elements that so many functions lead to from the given ones.
+// followReferences visits the elements that up to so many references lead to from the given ones. A reference is
+// a binary relation that gives each element at most one other.
 func followReferences(s *structure.Structure, from []int64, steps int, visit func(entityColumn)) {
 	for _, r := range s.Relations() {
 		for position := range r.Arity() {
@@ -122,9 +107,9 @@ func (l *labelSpread) meanStep(examples []int) (mean float64) {
 	return mean
 }
 
-// settledBy returns about how many labels follow from that of another example with the same key.
-// It returns 0 unless the column has many values, and those with one value differ at most half
-// as much as any two examples do, which must be beyond doubt.
+// settledBy estimates how many labels follow from that of another example with the same key. It returns 0 unless
+// the column has many values, two examples with one value differ at most half as much as two random ones do, and
+// that cannot be chance.
 func (l *labelSpread) settledBy(column entityColumn) float64 {
 	latest, pairs, within := map[int64]int{}, 0.0, 0.0
 	for _, i := range l.order {
@@ -150,15 +135,9 @@ func (l *labelSpread) settledBy(column entityColumn) float64 {
 	if settled < pairs/2 || settled < deviations*math.Sqrt(pairs*variance) {
 		return 0
 	}
-	if column.isOrdered && l.meanStep(inKeyOrder(latest)) < l.chance/2 {
+	inKeyOrder := lists.Map(slices.Sorted(maps.Keys(latest)), func(key int64) int { return latest[key] })
+	if column.isOrdered && l.meanStep(inKeyOrder) < l.chance/2 {
 		return 0 // near values have like labels too, so this is a measurement, such as an age
 	}
 	return settled
-}
-
-func inKeyOrder(byKey map[int64]int) (examples []int) {
-	for _, key := range slices.Sorted(maps.Keys(byKey)) {
-		examples = append(examples, byKey[key])
-	}
-	return examples
 }

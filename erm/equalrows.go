@@ -1,6 +1,8 @@
 package erm
 
 import (
+	"slices"
+
 	"folearn/internal/lists"
 	"folearn/structure"
 )
@@ -15,7 +17,7 @@ const commonRow = 0.01
 func (t *task) groups(examples labelled) []uint64 {
 	groups := make([]uint64, examples.len())
 	for i := range groups {
-		groups[i] = t.dealer.group(examples.tuple(i))
+		groups[i] = t.grouping.group(examples.tuple(i))
 	}
 	if examples.arity != 1 {
 		return groups
@@ -50,10 +52,7 @@ func (t *task) groups(examples labelled) []uint64 {
 // describeRows returns a hash of each element's values and facts, and the product of
 // the shares of the elements that have each of its values.
 func describeRows(s *structure.Structure, elements []structure.Element) (hashes []uint64, chances []float64) {
-	hashes, chances = make([]uint64, len(elements)), make([]float64, len(elements))
-	for i := range chances {
-		chances[i] = 1
-	}
+	hashes, chances = make([]uint64, len(elements)), slices.Repeat([]float64{1}, len(elements))
 	add := func(column []int64) {
 		counts := map[int64]int{}
 		for _, v := range column {
@@ -64,10 +63,8 @@ func describeRows(s *structure.Structure, elements []structure.Element) (hashes 
 			chances[i] *= ratio(counts[v], len(elements))
 		}
 	}
-	for _, a := range s.Attributes() {
-		if a.Relation() == nil {
-			add(codesAt(a, elements))
-		}
+	for _, a := range elementAttributes(s) {
+		add(codesAt(a, elements))
 	}
 	for _, r := range s.Relations() {
 		for position := range r.Arity() {

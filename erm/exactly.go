@@ -9,6 +9,7 @@ import (
 
 	"folearn/erm/exact"
 	"folearn/erm/internal/shortest"
+	"folearn/erm/internal/syntax"
 	"folearn/erm/learn"
 	"folearn/erm/search"
 	"folearn/gaifman"
@@ -19,10 +20,9 @@ import (
 	"folearn/structure"
 )
 
-// learnExactly runs the exact learner. Its atoms leave out attributes with many values,
-// which would memorise any labels, and what not all examples see. Where there are such,
-// the default search runs first: its tests become atoms, and its answer stands if no
-// formula over the atoms beats it.
+// learnExactly runs the exact learner. That learner cannot use attributes with many values, which would memorise
+// any labels, nor facts that only some examples see. If the structure has either, the default search runs first.
+// Its tests then become atoms, and its answer stands if no formula over the atoms beats it.
 func (t *task) learnExactly(ctx context.Context, p *learn.Problem) (*learn.Hypothesis, error) {
 	if t.isBySize() {
 		return t.learnBySize(ctx, p)
@@ -51,11 +51,11 @@ func (t *task) learnExactly(ctx context.Context, p *learn.Problem) (*learn.Hypot
 	}
 	h.Formula = inline(h.Formula, tests)
 	rest := wideAttributes(shared.Structure)
-	if t.template.Cutoff != nil {
+	if t.base.Cutoff != nil {
 		rest = append(rest, "all that is dated")
 	}
-	if t.own != "" {
-		rest = append(rest, "the other facts of "+t.own)
+	if t.ownRelation != "" {
+		rest = append(rest, "the other facts of "+t.ownRelation)
 	}
 	if rest != nil {
 		h.Notes = append(h.Notes, describeAtoms(tests, rest))
@@ -112,11 +112,11 @@ func noteWiderBounds(ctx context.Context, asked *learn.Problem, proved, usual *l
 	if usual.Definitions != nil || !shortest.IsWithin(&wider, usual.Formula) {
 		return nil
 	}
-	costs, err := costsOf(ctx, asked, proved, usual)
-	if err == nil && costs[1] < costs[0] {
-		proved.Notes = append(proved.Notes, fmt.Sprintf(option.Spell("A formula of size %d does better beyond the "+
-			"default bounds. To admit it, give {Rank %d} and {Params %d}."),
-			logic.Size(usual.Formula), wider.Rank, wider.Params))
+	order, err := compareCosts(ctx, asked, usual, proved)
+	if err == nil && order < 0 {
+		note := option.Spell("A formula of size %d does better beyond the default bounds. " +
+			"To admit it, give {Rank %d} and {Params %d}.")
+		proved.Notes = append(proved.Notes, fmt.Sprintf(note, logic.Size(usual.Formula), wider.Rank, wider.Params))
 	}
 	return err
 }
@@ -135,14 +135,14 @@ func withinExactBounds(p *learn.Problem) *learn.Problem {
 
 // outOfView names the relations and attributes of which some example does not see all.
 func (t *task) outOfView(p *learn.Problem) (names []string) {
-	cutoff := t.template.Cutoff
+	cutoff := t.base.Cutoff
 	for _, r := range p.Structure.Relations() {
 		if p.View.Facts(r) != nil {
-			names = append(names, fmt.Sprintf("%s/%d", r.Name(), r.Arity()))
+			names = append(names, signature(r.Name(), r.Arity()))
 		}
 	}
 	for _, a := range p.Structure.Attributes() {
-		table, _ := t.template.Schema.Attribute(a.Name())
+		table, _ := t.base.Schema.Attribute(a.Name())
 		isOfDatedRows := cutoff != nil && table != nil && cutoff.Table(table.Name).IsTimed() &&
 			!slices.Contains(cutoff.Subjects, table.Name)
 		if p.View.Values(a) != nil || isOfDatedRows {
@@ -165,24 +165,24 @@ func wideAttributes(s *structure.Structure) (names []string) {
 // the wide attributes of one element.
 func testsIn(f logic.Formula, s *structure.Structure) (tests []logic.Definition) {
 	const x = logic.Var("x")
-	isWide := func(a logic.Attr) bool { return s.Attribute(a.Name) != nil && !gaifman.IsAtomic(s.Attribute(a.Name)) }
-	isUnknown := func(a logic.Attr) bool { return s.Attribute(a.Name) == nil }
-	logic.Walk(f, func(n logic.Node) bool {
-		switch n.(type) {
+	isWide := func(a *structure.Attribute) bool { return !gaifman.IsAtomic(a) }
+	for _, test := range syntax.Nodes[logic.Formula](f) {
+		switch test.(type) {
 		case logic.Compare, logic.HasWord, logic.Missing:
-			test, free := n.(logic.Formula), logic.FreeVars(n)
-			_, named := logic.LiftParameters(test)
-			isOfOneElement := len(free) == 1 && logic.Rank(test) == 0 && named == nil
-			if !isOfOneElement || !anyNode(test, isWide) || anyNode(test, isUnknown) {
-				break
-			}
-			body := logic.Substitute(test, map[logic.Var]logic.Term{free[0]: x})
-			if !slices.ContainsFunc(tests, func(d logic.Definition) bool { return d.Name == body.String() }) {
-				tests = append(tests, logic.Definition{Name: body.String(), Vars: []logic.Var{x}, Body: body})
-			}
+		default:
+			continue
 		}
-		return true
-	})
+		free, read := logic.FreeVars(test), lists.Map(syntax.Attributes(test), s.Attribute)
+		_, named := logic.LiftParameters(test)
+		isOfOneElement := len(free) == 1 && logic.Rank(test) == 0 && named == nil
+		if !isOfOneElement || slices.Contains(read, nil) || !slices.ContainsFunc(read, isWide) {
+			continue
+		}
+		body := logic.Substitute(test, map[logic.Var]logic.Term{free[0]: x})
+		if !slices.ContainsFunc(tests, func(d logic.Definition) bool { return d.Name == body.String() }) {
+			tests = append(tests, logic.Definition{Name: body.String(), Vars: []logic.Var{x}, Body: body})
+		}
+	}
 	return tests
 }
 
@@ -211,32 +211,20 @@ func describeAtoms(tests []logic.Definition, rest []string) string {
 
 // better returns the proved answer, with the plain formula if that costs less, or as much and is shorter.
 func better(ctx context.Context, p *learn.Problem, proved, plain *learn.Hypothesis) (*learn.Hypothesis, error) {
-	costs, err := costsOf(ctx, p, proved, plain)
+	order, err := compareCosts(ctx, p, plain, proved)
 	if err != nil {
 		return nil, err
 	}
-	if cmp.Or(cmp.Compare(costs[1], costs[0]), logic.Size(plain.Formula)-logic.Size(proved.Formula)) < 0 {
+	if cmp.Or(order, logic.Size(plain.Formula)-logic.Size(proved.Formula)) < 0 {
 		proved.Formula, proved.Definitions = plain.Formula, plain.Definitions
 	}
 	proved.Complete = proved.Complete && plain.Complete
 	return proved, nil
 }
 
-func costsOf(ctx context.Context, p *learn.Problem, hypotheses ...*learn.Hypothesis) ([]float64, error) {
-	costs := make([]float64, len(hypotheses))
-	fp, fn := p.Cost.Weights()
-	for i, h := range hypotheses {
-		holds, err := p.Holds(ctx, h.Formula, h.Definitions...)
-		if err != nil {
-			return nil, err
-		}
-		for example, isPositive := range p.Sample.Positive {
-			if isPositive && !holds[example] {
-				costs[i] += fn
-			} else if !isPositive && holds[example] {
-				costs[i] += fp
-			}
-		}
-	}
-	return costs, nil
+// compareCosts is negative if the errors of a cost less than those of b, and 0 if they cost as much.
+func compareCosts(ctx context.Context, p *learn.Problem, a, b *learn.Hypothesis) (int, error) {
+	ofA, errA := p.Holds(ctx, a.Formula, a.Definitions...)
+	ofB, errB := p.Holds(ctx, b.Formula, b.Definitions...)
+	return cmp.Compare(p.Cost.Of(p.Sample.Errors(ofA)), p.Cost.Of(p.Sample.Errors(ofB))), cmp.Or(errA, errB)
 }

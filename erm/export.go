@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"folearn/erm/scorecard"
+	"folearn/internal/lists"
 	"folearn/logic/export"
 )
 
@@ -18,19 +19,15 @@ func (m *Model) Concept() (export.Concept, error) {
 		Name: m.Relation, Vars: m.Variables, Default: m.Default,
 		Definitions: m.UsedDefinitions(), Schema: m.Schema, Vocabulary: m.Vocabulary,
 	}
-	for _, rule := range m.Rules {
-		c.Rules = append(c.Rules, export.Rule(rule))
-	}
+	c.Rules = lists.Map(m.Rules, func(rule Rule) export.Rule { return export.Rule(rule) })
 	if m.Card != nil {
 		c.Points = pointsOf(m.Card)
 	}
 	for _, sort := range m.Sorts {
 		c.Sorts = append(c.Sorts, sort)
 	}
-	for _, known := range m.Known {
-		if m.Uses(known.Relation) {
-			return c, fmt.Errorf("the model reads the training labels through %s, which no export has", known.Relation)
-		}
+	if known := m.usedKnownLabels(); known != nil {
+		return c, fmt.Errorf("the model reads the training labels through %s, which no export has", known[0].Relation)
 	}
 	return c, nil
 }

@@ -19,12 +19,12 @@ func FitWithSearch(t *testing.T, s *structure.Structure, x *load.Examples, o Opt
 			if err != nil {
 				return nil, err
 			}
-			fit.answering = search
+			fit.ruleLearner = search
 			_, h, err := fit.learnRules(ctx, fit.train, "")
 			if err != nil {
 				return nil, err
 			}
-			answers = append(answers, &Answer{Rules: []WrittenRule{writtenOf(h)}})
+			answers = append(answers, &Answer{Rules: []WrittenRule{writeRule(h)}})
 		}
 		return answers, nil
 	}

@@ -79,12 +79,13 @@ type task struct {
 	Options
 	structure *structure.Structure // has every element that an example names
 	labels    []string             // of two labels, the positive is the last
-	template  Model                // all but the rules
-	own       string               // the relation among the facts that the examples label
-	dealer    dealer               // of own and of the known labels
-	single    []bool               // by position of own: whether no element has two facts there
+	base      Model                // what all its models have, which is all but the rules
 	unlisted  bool                 // negatives were drawn
 	notes     []string
+
+	ownRelation string   // the relation among the facts that the examples label, if any
+	isUnique    []bool   // by position of ownRelation: whether no element has two facts there
+	grouping    grouping // of ownRelation and of the known labels
 
 	// The test examples may add elements and labels, which the learner must not see.
 	testStructure *structure.Structure
@@ -93,12 +94,10 @@ type task struct {
 	deadline time.Time // zero if there is none
 	fitsLeft *int      // that share the time until the deadline
 
-	// answering, if not nil, takes the place of learnRule.
-	answering func(context.Context, *learn.Problem) (*learn.Hypothesis, error)
-	// follows says that the model was learned elsewhere, and card is its scorecard, if it has one.
-	follows bool
-	card    *scorecard.Card
-	order   []class // of its rules
+	// ruleLearner, if not nil, takes the place of learnRule.
+	ruleLearner func(context.Context, *learn.Problem) (*learn.Hypothesis, error)
+	// given, if not nil, is what was learned elsewhere.
+	given *Answer
 }
 
 func (t *task) notef(format string, args ...any) {
@@ -112,15 +111,15 @@ func (t *task) notef(format string, args ...any) {
 // or a held-out one. When ctx is cancelled, Fit returns the best model so far with
 // Complete false. A complete run depends on neither the machine nor Jobs.
 func Fit(ctx context.Context, s *structure.Structure, examples *input.Examples, o Options) (*Result, error) {
-	s, _, hideErr := HideDerived(s)
-	if hideErr != nil {
-		return nil, hideErr
+	s, _, err := HideDerived(s)
+	if err != nil {
+		return nil, err
 	}
 	start := time.Now()
 	if err := o.Check(); err != nil {
 		return nil, err
 	}
-	t := &task{Options: o, structure: s, dealer: newDealer(nil, o.Seed), fitsLeft: new(int)}
+	t := &task{Options: o, structure: s, grouping: newGrouping(nil, o.Seed), fitsLeft: new(int)}
 	if o.Timeout > 0 {
 		t.deadline = start.Add(o.Timeout)
 	}
@@ -170,19 +169,16 @@ func (t *task) run(ctx context.Context, plan *Plan, test labelled, start time.Ti
 	if err != nil {
 		return nil, err
 	}
-	if answers != nil {
-		fit.follow(answers[0])
-	}
-	r, answer, err := fit.fitAndCheck(ctx, fit.train)
+	fit.replay(answers[0])
+	r, answer, err := fit.fitAndCheck(ctx)
 	if err != nil {
 		return nil, err
 	}
 	r.Elapsed = time.Since(start)
-	if answers != nil {
-		r.Elapsed = answers[0].Elapsed
-		r.ElementsRead = max(r.ElementsRead, answers[0].ElementsRead)
+	if fit.given != nil {
+		r.Elapsed, r.ElementsRead = fit.given.Elapsed, max(r.ElementsRead, fit.given.ElementsRead)
 	}
-	if err := fit.compare(context.WithoutCancel(ctx), r, answer); err != nil {
+	if err := fit.addCandidates(context.WithoutCancel(ctx), r, answer); err != nil {
 		return nil, err
 	}
 	if test.len() == 0 {
@@ -191,32 +187,18 @@ func (t *task) run(ctx context.Context, plan *Plan, test labelled, start time.Ti
 	// The test may have elements and labels of its own.
 	tester := round{task: new(*fit.task), test: fit.test}
 	if t.TestStructure != nil {
-		tester.test = fit.template.inTime(t.testStructure, test)
+		tester.test = fit.base.inTime(t.testStructure, test)
 	}
 	tester.labels = t.testLabels
 	if tester.structure, err = t.withhold(t.testStructure, test); err != nil {
 		return nil, err
 	}
-	score, err := tester.testModel(context.WithoutCancel(ctx), r, r.Model, answer)
-	r.Test = &score
-	return r, err
-}
-
-// testModel scores a model on the held-out examples, and adds to r's held-out mistakes and candidates.
-func (fit round) testModel(ctx context.Context, r *Result, m *Model, answer *learn.Hypothesis) (Score, error) {
-	v, err := m.judge(ctx, fit.structure, fit.test, fit.labels)
+	tested, err := tester.testModel(context.WithoutCancel(ctx), r, r.Model, answer)
 	if err != nil {
-		return Score{}, err
+		return nil, err
 	}
-	if m.IsQuantity() {
-		r.TestMistakes = fit.worstRows(fit.test, v.points[0], r.TestMistakes)
-	}
-	for i, c := range fit.test.classes {
-		if c != v.classes[i] && len(r.TestMistakes) < keptMistakes {
-			r.TestMistakes = append(r.TestMistakes, fit.mistake(fit.test, i, v.classes[i]))
-		}
-	}
-	return m.scoreVerdicts(fit.labels, fit.test, v), fit.testCandidates(ctx, r, m, answer)
+	r.addTest(tested)
+	return r, nil
 }
 
 // read resolves the training and test examples, and settles what follows from them.
@@ -230,26 +212,7 @@ func (t *task) read(examples *input.Examples) (train, test labelled, err error) 
 	if err := t.checkLabelCount(); err != nil {
 		return train, test, err
 	}
-	t.template = Model{
-		Variables:  learn.Variables(train.arity),
-		Columns:    examples.Columns,
-		Classes:    classesOf(t.structure, train),
-		DateColumn: train.dateColumn,
-		Relation:   examples.Relation,
-		Sorts:      inferSorts(t.structure, train),
-		Vocabulary: export.VocabularyOf(t.structure),
-		Stored:     t.Stored,
-		Input:      t.Input,
-		Condition:  t.Condition,
-		jobs:       t.Jobs,
-	}
-	if t.template.Definitions, err = parseAll(t.Stored, logic.ParseDefinition); err != nil {
-		return train, test, err
-	}
-	if err := t.template.addDefinitions(t.Definitions); err != nil {
-		return train, test, err
-	}
-	if t.template.Schema, err = schema.Of(t.structure); err != nil {
+	if err := t.describeInput(examples, train); err != nil {
 		return train, test, err
 	}
 	if err := t.findOwnRelation(examples, train); err != nil {
@@ -271,15 +234,40 @@ func (t *task) read(examples *input.Examples) (train, test labelled, err error) 
 	return train, test, err
 }
 
-// delegate returns the answers of Options.Delegate, if there are any.
-func (t *task) delegate(ctx context.Context, plan *Plan) ([]*Answer, error) {
-	if t.Delegate == nil {
-		return nil, nil
+// describeInput fills in what every model records of the structure and the examples.
+func (t *task) describeInput(examples *input.Examples, train labelled) (err error) {
+	t.base = Model{
+		Variables:  learn.Variables(train.arity),
+		Columns:    examples.Columns,
+		Classes:    classesOf(t.structure, train),
+		DateColumn: train.dateColumn,
+		Relation:   examples.Relation,
+		Sorts:      inferSorts(t.structure, train),
+		Vocabulary: export.VocabularyOf(t.structure),
+		Stored:     t.Stored,
+		Input:      t.Input,
+		Condition:  t.Condition,
+		jobs:       t.Jobs,
 	}
-	answers, err := t.Delegate(ctx, plan)
+	if t.base.Definitions, err = parseAll(t.Stored, logic.ParseDefinition); err != nil {
+		return err
+	}
+	if t.base.Schema, err = schema.Of(t.structure); err != nil {
+		return err
+	}
+	return t.base.addDefinitions(t.Definitions)
+}
+
+// delegate returns the answer of Options.Delegate for each part. All are nil if the parts are to be done here.
+func (t *task) delegate(ctx context.Context, plan *Plan) ([]*Answer, error) {
+	var answers []*Answer
+	var err error
+	if t.Delegate != nil {
+		answers, err = t.Delegate(ctx, plan)
+	}
 	switch {
 	case err != nil || len(answers) == 0:
-		return nil, err
+		return make([]*Answer, plan.Parts()), err
 	case len(answers) != plan.Parts():
 		return nil, fmt.Errorf("there are %d answers for %d parts", len(answers), plan.Parts())
 	case answers[0] == nil:
@@ -288,38 +276,38 @@ func (t *task) delegate(ctx context.Context, plan *Plan) ([]*Answer, error) {
 	return answers, nil
 }
 
-// fitAndCheck learns from all of train and evaluates the model on it.
-func (t *task) fitAndCheck(ctx context.Context, train labelled) (*Result, *learn.Hypothesis, error) {
-	untracked := t.structure
-	t.structure = untracked.Tracked()
-	model, answer, err := t.learnModel(ctx, train, "")
+// fitAndCheck learns from the round's training examples, and evaluates the model on them.
+func (fit round) fitAndCheck(ctx context.Context) (*Result, *learn.Hypothesis, error) {
+	tracked, train := *fit.task, fit.train
+	tracked.structure = fit.structure.Tracked()
+	model, answer, err := tracked.learnModel(ctx, train, "")
 	if err != nil {
 		return nil, nil, err
 	}
-	v, err := model.judge(context.WithoutCancel(ctx), t.structure, train, t.labels)
+	v, err := model.apply(context.WithoutCancel(ctx), tracked.structure, train, fit.labels)
 	if err != nil {
 		return nil, nil, err
 	}
 	r := &Result{
-		Model:    model,
-		Logic:    logicOf(model, t.Logic),
-		Train:    model.scoreVerdicts(t.labels, train, v),
-		Unlisted: train.weights != nil,
-		Notes:    answer.Notes,
-		Complete: answer.Complete,
-		Proof:    answer.Proof,
-		train:    train,
-		task:     t,
+		Model:        model,
+		Logic:        logicOf(model, fit.Logic),
+		Train:        model.scoreOutputs(fit.labels, train, v),
+		Unlisted:     train.weights != nil,
+		Notes:        answer.Notes,
+		Complete:     answer.Complete,
+		Proof:        answer.Proof,
+		ElementsRead: tracked.structure.ElementsRead(),
+		train:        train,
+		task:         fit.task,
+		tracked:      tracked.structure,
 	}
-	r.tracked = t.structure
-	r.ElementsRead, t.structure = t.structure.ElementsRead(), untracked
 	if model.Card == nil {
 		model.Confusion = r.Train.confusionAmong(model.Labels())
 	}
 	if model.IsQuantity() {
-		r.Mistakes = t.worstRows(train, v.points[0], nil)
+		r.Mistakes = fit.worstRows(train, v.points[0])
 	} else {
-		t.explainErrors(r, answer, v.classes)
+		fit.explainErrors(r, answer, v.classes)
 	}
 	return r, answer, nil
 }
@@ -327,14 +315,16 @@ func (t *task) fitAndCheck(ctx context.Context, train labelled) (*Result, *learn
 // logicOf returns the least logic that holds m's formulas and the logic asked for.
 func logicOf(m *Model, asked learn.Logic) learn.Logic {
 	all := m.formulas()
+	hasSums := logic.Contains[logic.Sum](all) || m.IsQuantity() && multipliesValues(m.Card)
+	hasCounts := m.Card != nil || logic.Contains[logic.Count](all) || logic.Contains[logic.Threshold](all)
 	switch {
 	case asked == learn.MSO || hasSets(all):
 		return learn.MSO
 	case m.isRecursive():
 		return learn.LFP
-	case asked == learn.FOWA || logic.Contains[logic.Sum](all) || m.IsQuantity() && multipliesValues(m.Card):
+	case asked == learn.FOWA || hasSums:
 		return learn.FOWA
-	case asked == learn.FOCN || m.Card != nil || logic.Contains[logic.Count](all) || logic.Contains[logic.Threshold](all):
+	case asked == learn.FOCN || hasCounts:
 		return learn.FOCN
 	}
 	return learn.FO

@@ -1,18 +1,14 @@
 package erm
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strconv"
-	"time"
 
 	"folearn/internal/structure/delimited"
+	"folearn/structure/input"
 )
 
 // Fold is one round of cross-validation: a model learned without the fold's
@@ -42,21 +38,20 @@ func ReadFolds(path string) ([]int, error) {
 	return folds, rows.Err()
 }
 
-// foldsOfKept returns the folds of the examples that have a label. The list
-// may cover the others too.
-func foldsOfKept(foldOf []int, examples int, kept []int) ([]int, error) {
-	switch {
-	case kept != nil && len(foldOf) == len(kept):
-	case len(foldOf) != examples:
-		return nil, fmt.Errorf("there are %d fold numbers for %d examples", len(foldOf), examples)
-	case kept != nil:
-		folds := make([]int, len(kept))
-		for to, from := range kept {
-			folds[to] = foldOf[from]
-		}
-		return folds, nil
+// foldsOfLabelled returns the folds of the n examples that have a label. The list may cover the others too.
+func foldsOfLabelled(foldOf []int, x *input.Examples, n int) (kept []int, err error) {
+	if len(foldOf) == n {
+		return foldOf, nil
 	}
-	return foldOf, nil
+	if all := len(x.Names) / x.Arity; len(foldOf) != all {
+		return nil, fmt.Errorf("there are %d fold numbers for %d examples", len(foldOf), all)
+	}
+	for i, label := range x.Labels {
+		if label != "" {
+			kept = append(kept, foldOf[i])
+		}
+	}
+	return kept, nil
 }
 
 // fold lists the examples that one round holds out.
@@ -122,7 +117,7 @@ func (t *task) givenFolds(train labelled) ([]fold, error) {
 	}
 	folds, foldOfGroup := make([]fold, len(numbers)), map[uint64]int{}
 	for i := range train.len() {
-		group := t.dealer.group(train.tuple(i))
+		group := t.grouping.group(train.tuple(i))
 		k, placed := foldOfGroup[group]
 		switch {
 		case i < len(t.FoldOf):
@@ -133,66 +128,4 @@ func (t *task) givenFolds(train labelled) ([]fold, error) {
 		folds[k].held, foldOfGroup[group] = append(folds[k].held, i), k
 	}
 	return folds, nil
-}
-
-// quickFit is the time below which the folds of a fit run side by side.
-const quickFit = 2 * time.Second
-
-// crossValidate adds to r each fold that ends before ctx is cancelled. If there
-// are answers, it follows them.
-func (t *task) crossValidate(ctx context.Context, r *Result, plan *Plan, answers []*Answer) (err error) {
-	// A quick fit cannot have taken much memory. Under a timeout, folds share the time one by one.
-	cores := cmp.Or(t.Jobs, runtime.GOMAXPROCS(0))
-	mayOverlap := r.Elapsed < quickFit && t.deadline.IsZero() && t.Learner == nil
-	if answers == nil && mayOverlap && min(cores, len(plan.folds)) > 1 {
-		if answers, err = plan.learnFolds(ctx, cores); err != nil {
-			return err
-		}
-		ctx = context.WithoutCancel(ctx) // to score those that have ended
-	}
-	total := r.Model.scoreVerdicts(t.labels, labelled{}, verdicts{points: make([][]float64, 1)})
-	for part := 1; part < plan.Parts() && ctx.Err() == nil; part++ {
-		if answers != nil && answers[part] == nil {
-			continue
-		}
-		fit, err := plan.round(part)
-		if err != nil {
-			return err
-		}
-		if answers != nil {
-			fit.follow(answers[part])
-		}
-		model, answer, err := fit.learnModel(ctx, fit.train, fmt.Sprintf("fold %d of %d: ", part, len(plan.folds)))
-		if ctx.Err() != nil {
-			break
-		}
-		if err != nil {
-			return err
-		}
-		score, err := fit.testModel(context.WithoutCancel(ctx), r, model, answer)
-		if err != nil {
-			return err
-		}
-		total.add(score)
-		r.Test, r.Folds = &total, append(r.Folds, Fold{model, score})
-		r.Complete = r.Complete && answer.Complete
-	}
-	if len(r.Folds) < len(plan.folds) {
-		r.Complete = false
-		t.notef("Cross-validation was interrupted after %d of %d folds.", len(r.Folds), len(plan.folds))
-	}
-	return nil
-}
-
-// Spread returns the mean of the folds' [Score.Quality] and its sample standard deviation.
-func (r *Result) Spread() (mean, deviation float64) {
-	n := float64(len(r.Folds))
-	for _, f := range r.Folds {
-		mean += f.Score.Quality() / n
-	}
-	for _, f := range r.Folds {
-		off := f.Score.Quality() - mean
-		deviation += off * off / max(1, n-1)
-	}
-	return mean, math.Sqrt(deviation)
 }

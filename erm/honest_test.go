@@ -107,6 +107,43 @@ func TestViewsOfNoiseSayNothing(t *testing.T) {
 	}
 }
 
+func TestNoExampleSeesTheKnownLabelOfItsMirrorImage(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	s, _ := withTarget(random, 60, [][2]int{{0, 1}})
+	var pairs string
+	for a := range 57 {
+		for b := a + 1; b <= a+3; b++ {
+			pairs += fmt.Sprintf("e%[1]d,e%[2]d:%[3]t e%[2]d,e%[1]d:%[3]t ", a, b, random.IntN(2) == 0)
+		}
+	}
+	mirror, x := answering("labelled_true(x2, x1)", nil), examples(pairs)
+	r := must(erm.FitWithSearch(t, s, x, erm.Options{KnownLabels: true, Folds: 3}, mirror))
+	scored := must(r.Model.Score(t.Context(), s, x))
+	for name, score := range map[string]erm.Score{"training": r.Train, "the folds": *r.Test, "Score": scored} {
+		if n := score.Counts(1).TP; n > 0 {
+			t.Errorf("in %s, %d examples see the label of their mirror image", name, n)
+		}
+	}
+}
+
+func TestFactWithTheDefaultLabelDoesNotSeeItself(t *testing.T) {
+	var pairs [][2]int
+	for a := range 40 { // the first 20 have three facts each, and the others one
+		for b := range 1 + 2*(1-a/20) {
+			pairs = append(pairs, [2]int{a, (a + b) % 20})
+		}
+	}
+	s, x := withTarget(rand.New(rand.NewPCG(1, 2)), 40, pairs)
+	for i := range x.Labels {
+		first, _ := s.Lookup(x.Tuple(i)[0])
+		x.Labels[i] = []string{1: "weak", 3: "strong"}[s.Relation("t", 2).At(0, first).Len()]
+	}
+	p := erm.ProblemOf(t, s, x)
+	if slices.Contains(must(p.Holds(t.Context(), logic.MustParse("t(x1, x2)"))), true) {
+		t.Error("an example sees its own fact")
+	}
+}
+
 func balancedAccuracy(sample learn.Sample, accepted []bool) float64 {
 	right, all := map[bool]float64{}, map[bool]float64{}
 	for i, isPositive := range sample.Positive {

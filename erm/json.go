@@ -5,14 +5,10 @@ import (
 	"errors"
 	"fmt"
 
-	"folearn/erm/asof"
 	"folearn/erm/scorecard"
 	"folearn/internal/jsonfile"
 	"folearn/internal/logic/columns"
 	"folearn/logic"
-	"folearn/logic/export"
-	"folearn/structure/input"
-	"folearn/structure/schema"
 )
 
 // FormatVersion is the version of the JSON form of a [Model]. Every release reads all earlier ones.
@@ -39,23 +35,16 @@ type ruleJSON struct {
 
 // settingJSON is what a model needs beside its rules.
 type settingJSON struct {
-	Definitions []string               `json:"definitions,omitempty"`
-	Baseline    string                 `json:"commonest_label,omitempty"`
-	Confusion   [][]int                `json:"confusion,omitempty"`
-	Condition   Condition              `json:"condition,omitempty"`
-	Mean        string                 `json:"mean,omitempty"`
-	Relation    string                 `json:"relation,omitempty"`
-	Columns     []string               `json:"columns,omitempty"`
-	Sorts       []Sort                 `json:"sorts,omitempty"`
-	Input       input.Options          `json:"input"`
-	Schema      *schema.Schema         `json:"schema,omitempty"`
-	Source      string                 `json:"source,omitempty"`
-	Classes     map[logic.Var][]string `json:"classes,omitempty"`
-	RowTexts    []RowText              `json:"row_texts,omitempty"`
-	DateColumn  string                 `json:"date_column,omitempty"`
-	Cutoff      *asof.Cutoff           `json:"cutoff,omitempty"`
-	Known       []KnownLabel           `json:"known_labels,omitempty"`
-	Vocabulary  export.Vocabulary      `json:"vocabulary,omitempty"`
+	textsJSON
+	modelFields
+}
+
+// modelFields is a Model without its methods. The fields that are stored as they are have tags.
+type modelFields Model
+
+type textsJSON struct {
+	Definitions []string `json:"definitions,omitempty"`
+	Mean        string   `json:"mean,omitempty"`
 }
 
 type modelJSON struct {
@@ -64,22 +53,12 @@ type modelJSON struct {
 }
 
 func (m *Model) toJSON() modelJSON {
-	j := modelJSON{
-		rulesJSON{
-			Version: FormatVersion, Variables: m.Variables, Default: &m.Default, Equivalent: m.Equivalent, AsOf: m.AsOf(),
-		},
-		settingJSON{
-			Baseline: m.Baseline, Relation: m.Relation, Columns: m.Columns, Sorts: m.Sorts,
-			Input: m.Input, Schema: m.Schema, Vocabulary: m.Vocabulary, Cutoff: m.Cutoff,
-			Classes: m.Classes, RowTexts: m.RowTexts, Source: m.Source, DateColumn: m.DateColumn,
-			Confusion: m.Confusion, Condition: m.Condition,
-		},
+	var j modelJSON
+	j.rulesJSON = rulesJSON{
+		Version: FormatVersion, Variables: m.Variables, Default: &m.Default, Equivalent: m.Equivalent, AsOf: m.AsOf(),
 	}
-	for _, known := range m.Known {
-		if m.Uses(known.Relation) {
-			j.Known = append(j.Known, known)
-		}
-	}
+	j.modelFields = modelFields(*m)
+	j.Known = m.usedKnownLabels()
 	if m.Card != nil {
 		j.Card = rewriteCard(m.Card, func(f logic.Formula) logic.Formula { return columns.Qualify(f, m.Schema) })
 	}
@@ -91,7 +70,7 @@ func (m *Model) toJSON() modelJSON {
 		if d.Body != nil {
 			d.Body = columns.Qualify(d.Body, m.Schema)
 		}
-		j.Definitions = append(j.Definitions, d.String())
+		j.textsJSON.Definitions = append(j.textsJSON.Definitions, d.String())
 	}
 	return j
 }
@@ -117,15 +96,6 @@ func (m *Model) writeRules(j *rulesJSON) {
 	}
 }
 
-// qualified returns the rules' formulas with each column named by its table too.
-func (m *Model) qualified() logic.And {
-	all := make(logic.And, len(m.Rules))
-	for i, rule := range m.Rules {
-		all[i] = columns.Qualify(rule.Formula, m.Schema)
-	}
-	return all
-}
-
 // MarshalJSON returns the model in the form that [OpenModel] reads.
 func (m *Model) MarshalJSON() ([]byte, error) { return jsonfile.Marshal(m.toJSON()) }
 
@@ -142,11 +112,7 @@ func (m *Model) UnmarshalJSON(data []byte) error {
 	if err := jsonfile.CheckVersion(head.Version, FormatVersion); err != nil {
 		return err
 	}
-	j := modelJSON{rulesJSON: rulesJSON{Label: new("true"), Default: new("false")}}
-	if err := jsonfile.Decode(data, &j); err != nil {
-		return fmt.Errorf("not a model: %w", err)
-	}
-	model, err := j.toModel()
+	model, err := decodeModel(data)
 	if err != nil {
 		return fmt.Errorf("not a model: %w", err)
 	}
@@ -160,17 +126,18 @@ func (m *Model) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func (j modelJSON) toModel() (*Model, error) {
+func decodeModel(data []byte) (*Model, error) {
+	m, j := new(Model), modelJSON{rulesJSON: rulesJSON{Label: new("true"), Default: new("false")}}
+	// The parts are read one by one, since an error would otherwise name their Go types.
+	for _, part := range []any{&j.rulesJSON, &j.textsJSON, (*modelFields)(m)} {
+		if err := jsonfile.Decode(data, part); err != nil {
+			return nil, err
+		}
+	}
 	if j.Label == nil || j.Default == nil {
 		return nil, errors.New("a label is null")
 	}
-	m := &Model{
-		Variables: j.Variables, Default: *j.Default, Equivalent: j.Equivalent, Known: j.Known, Baseline: j.Baseline,
-		Sorts: j.Sorts, Columns: j.Columns, Relation: j.Relation, Input: j.Input, Schema: j.Schema, Vocabulary: j.Vocabulary,
-	}
-	m.Classes, m.RowTexts = j.Classes, j.RowTexts
-	m.Cutoff, m.DateColumn, m.Source = j.Cutoff, j.DateColumn, j.Source
-	m.Confusion, m.Condition = j.Confusion, j.Condition
+	m.Variables, m.Default, m.Equivalent = j.Variables, *j.Default, j.Equivalent
 	read := j.readRules
 	if j.Card != nil {
 		read = j.readCard
@@ -179,7 +146,7 @@ func (j modelJSON) toModel() (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.Definitions, err = parseAll(j.Definitions, logic.ParseDefinition); err != nil {
+	if m.Definitions, err = parseAll(j.textsJSON.Definitions, logic.ParseDefinition); err != nil {
 		return nil, err
 	}
 	return m, m.check()

@@ -1,10 +1,10 @@
 package erm
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"folearn/erm/learn"
+	"folearn/internal/lists"
 	"folearn/structure"
 )
 
@@ -16,7 +16,6 @@ type labelled struct {
 	// quantities, if not nil, are what the examples have in place of labels.
 	quantities []float64
 	lines      []int // in the file; drawn examples, which come last, have none
-	source     []int // each example's place in the file, if any was skipped
 
 	// weights says for how many tuples each example stands. It is nil unless negatives were drawn.
 	weights []float64
@@ -64,61 +63,75 @@ func (l labelled) distinct(column int) []structure.Element {
 func (l labelled) filter(keep func(i int) bool) labelled {
 	part := labelled{arity: l.arity, dateColumn: l.dateColumn}
 	var kept []int
-	for i, c := range l.classes {
-		if !keep(i) {
-			continue
-		}
-		kept, part.lines = append(kept, i), append(part.lines, l.line(i))
-		part.elements = append(part.elements, l.tuple(i)...)
-		part.classes = append(part.classes, c)
-		if l.weights != nil {
-			part.weights = append(part.weights, l.weights[i])
-		}
-		if l.quantities != nil {
-			part.quantities = append(part.quantities, l.quantities[i])
-		}
-		if l.dates != nil {
-			part.dates = append(part.dates, l.dates[i])
+	for i := range l.len() {
+		if keep(i) {
+			kept, part.elements = append(kept, i), append(part.elements, l.tuple(i)...)
 		}
 	}
-	part.view = l.view.Subset(kept)
+	part.classes, part.quantities = pick(l.classes, kept), pick(l.quantities, kept)
+	part.weights, part.dates = pick(l.weights, kept), pick(l.dates, kept)
+	part.lines, part.view = lists.Map(kept, l.line), l.view.Subset(kept)
 	return part
 }
 
-// sample returns the examples as a task of telling class c from the rest.
-func (l labelled) sample(c class) learn.Sample {
-	isPositive := make([]bool, l.len())
-	for i, actual := range l.classes {
-		isPositive[i] = actual == c
+// pick returns the items with the given indexes, or nil if there are no items.
+func pick[T any](items []T, indexes []int) []T {
+	if items == nil {
+		return nil
 	}
-	return learn.Sample{Arity: l.arity, Elements: l.elements, Positive: isPositive, Weights: l.weights}
+	return lists.Map(indexes, func(i int) T { return items[i] })
 }
 
-// commonest returns the class that most examples have.
-func (l labelled) commonest() class {
-	var weights [2 * MaxLabels]float64
+// unlike returns the indexes of the examples that do not have the predicted class.
+func (l labelled) unlike(predicted []class) (wrong []int) {
 	for i, c := range l.classes {
-		weights[c] += l.weight(i)
+		if c != predicted[i] {
+			wrong = append(wrong, i)
+		}
 	}
-	return class(slices.Index(weights[:], slices.Max(weights[:])))
+	return wrong
+}
+
+// putInto makes p the problem of telling class c from the rest.
+func (l labelled) putInto(p *learn.Problem, c class) {
+	isPositive := lists.Map(l.classes, func(actual class) bool { return actual == c })
+	p.Sample = learn.Sample{Arity: l.arity, Elements: l.elements, Positive: isPositive, Weights: l.weights}
+	p.View, p.Unlisted = l.view, l.weights != nil
+}
+
+// areMirrored reports whether the examples are pairs that are all listed both ways, with one label.
+func (l labelled) areMirrored() bool {
+	if l.arity != 2 {
+		return false
+	}
+	type labelledPair struct {
+		first, second structure.Element
+		class         class
+	}
+	listed := map[labelledPair]bool{}
+	for i, c := range l.classes {
+		listed[labelledPair{l.tuple(i)[0], l.tuple(i)[1], c}] = true
+	}
+	for pair := range listed {
+		if !listed[labelledPair{pair.second, pair.first, pair.class}] {
+			return false
+		}
+	}
+	return true
 }
 
 // baseline returns what is best predicted of an example that is not known: the commonest label, or the mean.
 func (l labelled) baseline(labels []string) string {
 	if l.quantities == nil {
-		return labels[l.commonest()]
+		weights := make([]float64, len(labels))
+		for i, c := range l.classes {
+			weights[c] += l.weight(i)
+		}
+		return labels[slices.Index(weights, slices.Max(weights))]
 	}
 	sum := 0.0
 	for _, value := range l.quantities {
 		sum += value
 	}
 	return FormatQuantity(sum / float64(l.len()))
-}
-
-// appendKey appends to buf what identifies the tuple in a map.
-func appendKey(buf []byte, tuple []structure.Element) []byte {
-	for _, e := range tuple {
-		buf = binary.LittleEndian.AppendUint32(buf, uint32(e))
-	}
-	return buf
 }

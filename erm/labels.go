@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unicode"
 
-	"folearn/internal/lists"
 	"folearn/internal/option"
 	"folearn/internal/structure/delimited"
 	"folearn/structure"
@@ -25,32 +24,21 @@ const (
 	positive class = 1
 )
 
-// A tally is a label and how many examples have it.
-type tally struct {
-	label string
-	count int
-}
-
-// countLabels returns the different labels, the most frequent first.
-func countLabels(x *input.Examples) ([]tally, error) {
-	var tallies []tally
-	index := map[string]int{}
+// labelsByFrequency returns the different labels, the most frequent first.
+func labelsByFrequency(x *input.Examples) (labels []string, err error) {
+	counts := map[string]int{}
 	for _, label := range x.Labels {
-		i, seen := index[label]
-		switch {
-		case seen:
-			tallies[i].count++
-		case label == "":
-		case len(tallies) == MaxLabels:
-			return nil, fmt.Errorf("%s more than %d different labels, such as %q and %q: "+
-				"a label is a class or a number, not a name", subject(x), MaxLabels, tallies[0].label, label)
-		default:
-			index[label] = len(tallies)
-			tallies = append(tallies, tally{label, 1})
+		if label != "" && counts[label] == 0 {
+			labels = append(labels, label)
 		}
+		if len(labels) > MaxLabels {
+			return nil, fmt.Errorf("%s more than %d different labels, such as %q and %q: "+
+				"a label is a class or a number, not a name", subject(x), MaxLabels, labels[0], label)
+		}
+		counts[label]++
 	}
-	slices.SortFunc(tallies, func(a, b tally) int { return cmp.Or(b.count-a.count, cmp.Compare(a.label, b.label)) })
-	return tallies, nil
+	slices.SortFunc(labels, func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	return labels, nil
 }
 
 // subject starts a message about the examples.
@@ -61,12 +49,6 @@ func subject(x *input.Examples) string {
 	return x.Path + " has"
 }
 
-// areYesAndNo reports whether the labels are all spellings of two truth values.
-// The three labels -1, 0, 1, or f, n, y, are not.
-func areYesAndNo(tallies []tally) bool {
-	return delimited.AreTruths(lists.Map(tallies, func(t tally) string { return t.label }))
-}
-
 // asWord reads a label as yes or no. A lone letter beside other labels, such as F beside M, is neither.
 func asWord(label string) (value, ok bool) {
 	if len(label) == 1 && unicode.IsLetter(rune(label[0])) {
@@ -75,13 +57,11 @@ func asWord(label string) (value, ok bool) {
 	return delimited.Truth(label)
 }
 
-// chooseLabels returns the labels by class. Class 0 is the default label, and
-// rules are learned from the last class down: the rarest first. Of two labels,
-// one that reads as yes is positive.
-func chooseLabels(tallies []tally, keepSpelling bool) []string {
-	labels := lists.Map(tallies, func(t tally) string { return t.label })
+// chooseLabels takes the labels by frequency, and returns them by class. Class 0 is the default label.
+// Of two labels, one that reads as yes is positive, and otherwise the rarer.
+func chooseLabels(labels []string, keepSpelling bool) []string {
 	switch {
-	case len(tallies) == 0 || areYesAndNo(tallies):
+	case len(labels) == 0 || delimited.AreTruths(labels):
 		pair := []string{"false", "true"}
 		for _, label := range slices.Backward(labels) {
 			if keepSpelling {
@@ -113,7 +93,7 @@ func classOf(labels []string, label string) (class, bool) {
 		return class(i), true
 	}
 	_, isTruth := delimited.Truth(label)
-	if isTruth && len(labels) == 2 && areYesAndNo([]tally{{label: labels[0]}, {label: labels[1]}}) {
+	if isTruth && len(labels) == 2 && delimited.AreTruths(labels) {
 		return truthClass(label), true
 	}
 	return 0, false
@@ -140,39 +120,43 @@ func resolve(s *structure.Structure, x *input.Examples, labels *[]string) (*stru
 	if isQuantity(*labels) {
 		all.classes, all.quantities = make([]class, n), make([]float64, n)
 	}
-	var kept []int
 	for i, label := range x.Labels {
 		if label == "" {
 			continue
 		}
-		if all.quantities != nil {
-			value, ok := parseQuantity(label)
-			if !ok {
-				return nil, labelled{}, option.Errorf("%s: the quantity %q is no number; "+
-					"{Labels classes} takes each value for a class", x.Where(i), label)
-			}
-			all.quantities[i], kept = value, append(kept, i)
-			continue
+		if err := all.setLabel(i, label, labels); err != nil {
+			return nil, labelled{}, fmt.Errorf("%s: %w", x.Where(i), err)
 		}
-		c, ok := classOf(*labels, label)
-		if !ok && (len(*labels) == 2 || len(*labels) >= 2*MaxLabels) {
-			return nil, labelled{}, fmt.Errorf("%s: the label %q is none of the model's: %s",
-				x.Where(i), label, strings.Join(*labels, ", "))
-		}
-		if !ok {
-			c, *labels = class(len(*labels)), append(*labels, label)
-		}
-		all.classes[i], kept = c, append(kept, i)
 	}
-	if len(kept) == 0 && all.quantities != nil {
+	hasLabels := slices.ContainsFunc(x.Labels, func(label string) bool { return label != "" })
+	switch {
+	case !hasLabels && all.quantities != nil:
 		return nil, labelled{}, fmt.Errorf("%s no example with a quantity", subject(x))
+	case hasLabels && slices.Contains(x.Labels, ""):
+		all = all.filter(func(i int) bool { return x.Labels[i] != "" })
 	}
-	if len(kept) == 0 || len(kept) == n {
-		return s, all, nil
+	return s, all, nil
+}
+
+// setLabel gives example i its class or its quantity. If there are more than two labels, it adds a new one to them.
+func (l labelled) setLabel(i int, label string, labels *[]string) error {
+	var ok bool
+	if l.quantities != nil {
+		l.quantities[i], ok = parseQuantity(label)
+		if !ok {
+			return option.Errorf("the quantity %q is no number; {Labels classes} takes each value for a class", label)
+		}
+		return nil
 	}
-	part := all.filter(func(i int) bool { return x.Labels[i] != "" })
-	part.source = kept
-	return s, part, nil
+	l.classes[i], ok = classOf(*labels, label)
+	switch {
+	case ok:
+	case len(*labels) == 2 || len(*labels) >= 2*MaxLabels:
+		return fmt.Errorf("the label %q is none of the model's: %s", label, strings.Join(*labels, ", "))
+	default:
+		l.classes[i], *labels = class(len(*labels)), append(*labels, label)
+	}
+	return nil
 }
 
 func (t *task) resolveTraining(x *input.Examples) (train labelled, err error) {
@@ -189,7 +173,7 @@ func (t *task) resolveTraining(x *input.Examples) (train labelled, err error) {
 		t.notef("Examples with no label were left out: %d.", skipped)
 	}
 	if t.FoldOf != nil {
-		t.FoldOf, err = foldsOfKept(t.FoldOf, len(x.Names)/x.Arity, train.source)
+		t.FoldOf, err = foldsOfLabelled(t.FoldOf, x, train.len())
 	}
 	return train, err
 }
@@ -199,11 +183,11 @@ func (t *task) labelsOf(x *input.Examples) ([]string, error) {
 	if t.Labels == Quantity || t.Labels == Guess && looksLikeQuantity(x) {
 		return quantityLabels, nil
 	}
-	tallies, err := countLabels(x)
-	if err == nil && t.Condition != "" && len(tallies) == 1 {
-		return nil, fmt.Errorf("%s %s is %s of every example", t.Input.Target, t.Condition, tallies[0].label)
+	labels, err := labelsByFrequency(x)
+	if err == nil && t.Condition != "" && len(labels) == 1 {
+		return nil, fmt.Errorf("%s %s is %s of every example", t.Input.Target, t.Condition, labels[0])
 	}
-	return chooseLabels(tallies, t.Input.Target != ""), err
+	return chooseLabels(labels, t.Input.Target != ""), err
 }
 
 // resolveTest checks the test examples before any time goes into learning.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"folearn/erm/learn"
+	"folearn/internal/lists"
 	"folearn/logic"
 	"folearn/structure"
 	"folearn/structure/schema"
@@ -18,15 +19,14 @@ func (t *task) nameByText(h *learn.Hypothesis, p *learn.Problem) {
 			return nil
 		}
 		byText := t.withTexts(f)
-		if p.Rank != learn.Unbounded && logic.Rank(byText) > p.Rank || p.MaxSize > 0 && logic.Size(byText) > p.MaxSize {
+		isTooDeep := p.Rank != learn.Unbounded && logic.Rank(byText) > p.Rank
+		if isTooDeep || p.MaxSize > 0 && logic.Size(byText) > p.MaxSize {
 			return f
 		}
 		return byText
 	}
 	h.Formula, h.Simpler = rewrite(h.Formula), rewrite(h.Simpler)
-	for i, f := range h.Alternatives {
-		h.Alternatives[i] = rewrite(f)
-	}
+	h.Alternatives = lists.Map(h.Alternatives, rewrite)
 }
 
 func (t *task) withTexts(f logic.Formula) logic.Formula {
@@ -38,9 +38,11 @@ func (t *task) withTexts(f logic.Formula) logic.Formula {
 				n.Left, n.Right = n.Right, n.Left
 			}
 			is := t.isRowWithText(n.Left, n.Right)
-			if _, isVariable := n.Left.(logic.Var); is != nil && isVariable && n.Op == logic.Eq {
+			switch _, isVariable := n.Left.(logic.Var); {
+			case is == nil || !isVariable:
+			case n.Op == logic.Eq:
 				return is
-			} else if is != nil && isVariable && n.Op == logic.Ne {
+			case n.Op == logic.Ne:
 				return logic.Not{Body: is}
 			}
 		case logic.Atom:
@@ -57,7 +59,7 @@ func (t *task) withTexts(f logic.Formula) logic.Formula {
 	if logic.Equal(rewritten, f) {
 		return f
 	}
-	return logic.RenameApart(rewritten, t.template.Variables...)
+	return logic.RenameApart(rewritten, t.base.Variables...)
 }
 
 // isRowWithText returns the formula which says that row has the same text as the named row of a look-up table. It
@@ -82,7 +84,7 @@ type RowText struct {
 // rowTexts returns the texts of those of the named elements that are rows of look-up tables.
 func (t *task) rowTexts(names []string) (texts []RowText) {
 	for _, name := range names {
-		table, key := t.template.Schema.Row(name)
+		table, key := t.base.Schema.Row(name)
 		e, found := t.structure.Lookup(name)
 		if table == nil || !found || len(key) != 1 || !structure.IsNumber(key[0]) {
 			continue
@@ -109,9 +111,9 @@ func (m *Model) checkRowTexts(s *structure.Structure) error {
 		}
 		wanted, occurs := a.Encode(r.Text)
 		e, found := s.Lookup(r.Row)
-		if occurs && (!found || optionalOf(a.Code(e)) != optionalOf(wanted, true)) {
-			return fmt.Errorf("the model names the row %s for %q, which has another key here; fit it again", r.Row,
-				r.Text)
+		if occurs && (!found || orNoValue(a.Code(e)) != wanted) {
+			return fmt.Errorf("the model names the row %s for %q, which has another key here; fit it again",
+				r.Row, r.Text)
 		}
 	}
 	return nil

@@ -14,49 +14,49 @@ const noKey = -1
 // factsPerKey is the mean number of facts below which a subject has about one value.
 const factsPerKey = 1.5
 
-// dealer decides which facts of the target are hidden together, in lots and in folds.
-type dealer struct {
+// grouping decides which facts of the target are hidden together, in lots and in folds.
+type grouping struct {
 	seed      uint64
 	symmetric bool // a fact goes with its mirror image
 	key       int  // the facts that share the element at this position go together
 }
 
-func newDealer(r *structure.Relation, seed uint64) dealer {
-	d := dealer{seed: seed, key: noKey}
+func newGrouping(r *structure.Relation, seed uint64) grouping {
+	g := grouping{seed: seed, key: noKey}
 	if r == nil || r.Arity() == 1 {
-		return d
+		return g
 	}
-	d.symmetric = r.Symmetric()
-	if d.symmetric {
-		return d
+	g.symmetric = r.Symmetric()
+	if g.symmetric {
+		return g
 	}
 	mostDistinct := 0
 	for position := range r.Arity() {
 		n := r.Distinct(position)
 		if n > mostDistinct && float64(r.Len()) < factsPerKey*float64(n) {
-			d.key, mostDistinct = position, n
+			g.key, mostDistinct = position, n
 		}
 	}
-	return d
+	return g
 }
 
 // group is equal for tuples that go together, and looks random.
-func (d dealer) group(tuple []structure.Element) uint64 {
+func (g grouping) group(tuple []structure.Element) uint64 {
 	switch {
-	case d.key != noKey:
-		tuple = tuple[d.key : d.key+1]
-	case d.symmetric && tuple[0] > tuple[1]:
-		return mix(mix(d.seed, uint64(tuple[1])), uint64(tuple[0]))
+	case g.key != noKey:
+		tuple = tuple[g.key : g.key+1]
+	case g.symmetric && tuple[0] > tuple[1]:
+		return mix(mix(g.seed, uint64(tuple[1])), uint64(tuple[0]))
 	}
-	hash := d.seed
+	hash := g.seed
 	for _, e := range tuple {
 		hash = mix(hash, uint64(e))
 	}
 	return hash
 }
 
-func (d dealer) lot(tuple []structure.Element) learn.Lot {
-	return learn.Lot(1 + d.group(tuple)%learn.LotCount)
+func (g grouping) lot(tuple []structure.Element) learn.Lot {
+	return learn.Lot(1 + g.group(tuple)%learn.LotCount)
 }
 
 // mix adds a value to a hash, by a step of SplitMix64.
@@ -67,37 +67,38 @@ func mix(hash, value uint64) uint64 {
 	return z ^ z>>31
 }
 
-// deal puts each example in a lot, whose facts of the named relations it may not see.
-func (d dealer) deal(examples labelled, relations []string, target *structure.Relation) labelled {
+// assignLots puts each example in a lot, whose facts of the named relations it may not see.
+func (g grouping) assignLots(examples labelled, relations []string, target *structure.Relation) labelled {
 	lot := make([]learn.Lot, examples.len())
 	for i := range lot {
-		lot[i] = d.lot(examples.tuple(i))
+		lot[i] = g.lot(examples.tuple(i))
 	}
-	if target != nil && examples.weights == nil && d.key == noKey && examples.arity > 1 {
-		d.followPositives(examples, target, lot)
+	if target != nil && examples.weights == nil && g.key == noKey && examples.arity > 1 {
+		g.moveToPositives(examples, target, lot)
 	}
-	examples.view = examples.view.WithLots(learn.NewLots(examples.arity, relations, d.lot), lot)
+	examples.view = examples.view.WithLots(learn.NewLots(examples.arity, relations, g.lot), lot)
 	return examples
 }
 
-// followPositives moves given negatives to the lot of a fact that shares an element.
-// People often make a negative by changing a positive, and it must then lack that
-// fact as the positive does. Whether they did is not written down, so as many move
-// as it takes for both labels to see equally many facts at each position.
-func (d dealer) followPositives(examples labelled, target *structure.Relation, lot []learn.Lot) {
+// moveToPositives moves given negatives to the lot of a fact that shares an element with them.
+//
+// People often make a negative by changing one element of a positive. The negative would then see that fact, and
+// the positive would not, so a count of facts could tell them apart. The input does not say which negatives were
+// made so. Just enough of them move that both labels see equally many facts at each position.
+func (g grouping) moveToPositives(examples labelled, target *structure.Relation, lot []learn.Lot) {
 	shares := make([]float64, examples.arity)
 	for position := range shares {
 		shares[position] = min(max(surplus(examples, target, position), 0), 1)
 	}
-	random := rand.New(rand.NewPCG(d.seed, 3))
+	random := rand.New(rand.NewPCG(g.seed, 3))
 	for i, c := range examples.classes {
-		if c != negative {
+		if c != negative || target.Holds(examples.tuple(i)) { // a fact stays in its own lot, whatever its label
 			continue
 		}
 		for _, position := range random.Perm(examples.arity) {
 			facts := target.At(position, examples.tuple(i)[position])
 			if facts.Len() > 0 && random.Float64() < shares[position] {
-				lot[i] = d.lot(target.Tuple(facts.Get(random.IntN(facts.Len()))))
+				lot[i] = g.lot(target.Tuple(facts.Get(random.IntN(facts.Len()))))
 				break
 			}
 		}
@@ -133,38 +134,38 @@ func (t *task) holdOut(train, test labelled) (r round, err error) {
 		return r, err
 	}
 	if t.KnownLabels {
-		r.template.Known = t.knownLabels(train)
-		if r.structure, err = r.template.Prepare(r.structure); err != nil {
+		r.base.Known = t.knownLabels(train)
+		if r.structure, err = r.base.Prepare(r.structure); err != nil {
 			return r, err
 		}
 	}
-	relations := r.template.labelRelations(t.own)
+	relations := r.base.labelRelations(t.ownRelation)
 	if err := t.refuseDefinitionsOn(relations); err != nil {
 		return r, err
 	}
-	if cutoff := t.template.Cutoff; t.KnownLabels && cutoff != nil && cutoff.Date == "" {
-		r.template.Cutoff = new(*cutoff)
-		r.template.Cutoff.Labels = r.template.labelRelations("")
-		relations = r.template.dealtRelations(t.own)
+	if cutoff := t.base.Cutoff; t.KnownLabels && cutoff != nil && cutoff.Date == "" {
+		r.base.Cutoff = new(*cutoff)
+		r.base.Cutoff.Labels = r.base.labelRelations("")
+		relations = r.base.relationsInLots(t.ownRelation)
 	}
-	r.train, r.test = r.template.inTime(r.structure, train), r.template.inTime(r.structure, test)
+	r.train, r.test = r.base.inTime(r.structure, train), r.base.inTime(r.structure, test)
 	if len(relations) == 0 {
 		return r, nil
 	}
-	target := r.structure.Relation(t.own, train.arity)
-	r.train = t.dealer.deal(r.train, relations, target)
+	target := r.structure.Relation(t.ownRelation, train.arity)
+	r.train = t.grouping.assignLots(r.train, relations, target)
 	if target != nil && train.weights != nil {
-		r.train = r.open(r.train, target)
+		r.train = r.withoutGiveaways(r.train, target)
 	}
 	if target != nil && test.weights != nil {
-		r.test = r.open(r.test, target)
+		r.test = r.withoutGiveaways(r.test, target)
 	}
 	return r, nil
 }
 
 // withhold returns s without the target's facts that the examples label, and their mirror images.
 func (t *task) withhold(s *structure.Structure, examples labelled) (*structure.Structure, error) {
-	target := s.Relation(t.own, examples.arity)
+	target := s.Relation(t.ownRelation, examples.arity)
 	if target == nil || examples.len() == 0 {
 		return s, nil
 	}
@@ -176,7 +177,7 @@ func (t *task) withhold(s *structure.Structure, examples labelled) (*structure.S
 	}
 	for tuple := range slices.Chunk(examples.elements, examples.arity) {
 		hold(tuple...)
-		if t.dealer.symmetric {
+		if t.grouping.symmetric {
 			hold(tuple[1], tuple[0])
 		}
 	}
@@ -186,10 +187,10 @@ func (t *task) withhold(s *structure.Structure, examples labelled) (*structure.S
 	return s.Filter(target, func(f structure.Fact) bool { return !held[f] })
 }
 
-// open keeps, of positives and drawn negatives, those that could be asked of what
-// they see. An element that only hidden facts mention would not be there at all, and
-// one whose only value is in view needs no other. Either would give its label away.
-func (r round) open(examples labelled, target *structure.Relation) labelled {
+// withoutGiveaways drops the positives and drawn negatives whose view gives their label away. A tuple is surely
+// positive if only hidden facts mention one of its elements. It is surely negative if an element can have just one
+// fact, and that is in view.
+func (r round) withoutGiveaways(examples labelled, target *structure.Relation) labelled {
 	sees := examples.view.Facts(target)
 	seesFactAt := func(example, position int, e structure.Element) bool {
 		facts := target.At(position, e)
@@ -206,32 +207,18 @@ func (r round) open(examples labelled, target *structure.Relation) labelled {
 				return true
 			}
 		}
-		return occursBeside(r.structure, target, e)
+		return isMentioned(r.structure, e, target)
 	}
 	return examples.filter(func(i int) bool {
 		for position, e := range examples.tuple(i) {
 			switch {
-			case examples.arity == 1 || position == r.dealer.key:
-			case r.single[position] && seesFactAt(i, position, e):
+			case examples.arity == 1 || position == r.grouping.key:
+			case r.isUnique[position] && seesFactAt(i, position, e):
 				return false
-			case !r.single[position] && !isKnown(i, e):
+			case !r.isUnique[position] && !isKnown(i, e):
 				return false
 			}
 		}
 		return true
-	})
-}
-
-// occursBeside reports whether e has a value, or stands in another relation than target.
-func occursBeside(s *structure.Structure, target *structure.Relation, e structure.Element) bool {
-	for _, r := range s.Relations() {
-		for position := 0; r != target && position < r.Arity(); position++ {
-			if r.At(position, e).Len() > 0 {
-				return true
-			}
-		}
-	}
-	return slices.ContainsFunc(s.Attributes(), func(a *structure.Attribute) bool {
-		return a.Relation() == nil && optionalOf(a.Code(e)).present
 	})
 }

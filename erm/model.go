@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"folearn/erm/asof"
+	"folearn/erm/internal/syntax"
 	"folearn/erm/learn"
 	"folearn/erm/scorecard"
 	"folearn/internal/lists"
@@ -22,55 +23,54 @@ import (
 // it, or else the default. With two labels there is one rule. A Model is safe
 // for concurrent use as long as nobody changes it.
 type Model struct {
-	Variables   []logic.Var // the free variables of the rules, in the order of a tuple
-	Rules       []Rule
-	Default     string
-	Definitions []logic.Definition
+	Variables   []logic.Var        `json:"-"` // the free variables of the rules, in the order of a tuple
+	Rules       []Rule             `json:"-"`
+	Default     string             `json:"-"`
+	Definitions []logic.Definition `json:"-"`
 	// Card, if not nil, is a scorecard. The Rules follow from it, and give the same labels.
-	Card *scorecard.Card
-	// Confusion counts how the Rules labelled the training examples, if that is known; see [Score]. The
-	// probabilities of their labels are estimated from it.
-	Confusion [][]int
-	// Condition, if not empty, made the labels from the values of the target.
-	Condition Condition
+	Card *scorecard.Card `json:"-"`
+	// Equivalent, if not empty, says the same as the one rule in a notation for strings or trees.
+	Equivalent string `json:"-"`
 	// Stored are the texts of the definitions that need no evaluation, because
 	// the structure at hand holds their relations. They are not saved.
-	Stored []string
-	// Equivalent, if not empty, says the same as the one rule in a notation for
-	// strings or trees.
-	Equivalent string
-	// Baseline is the commonest label in training, or the mean of a quantity, if that is known.
-	Baseline string
-	// Cutoff, if not nil, limits what each tuple sees to what was known at its time.
-	// The rules say nothing of it; see [Model.WithGuards].
-	Cutoff *asof.Cutoff
-	// DateColumn is the header of the examples' column of dates, if they had one.
-	DateColumn string
-	// Known holds the training labels, if the rules read those of other tuples.
-	Known []KnownLabel
+	Stored []string `json:"-"`
 
-	Sorts []Sort // of each variable; nil if unknown
+	// Baseline is the commonest label in training, or the mean of a quantity, if that is known.
+	Baseline string `json:"commonest_label,omitempty"`
+	// Confusion counts how the Rules labelled the training examples, if that is known; see [Score]. The
+	// probabilities of their labels are estimated from it.
+	Confusion [][]int `json:"confusion,omitempty"`
+	// Condition, if not empty, made the labels from the values of the target.
+	Condition Condition `json:"condition,omitempty"`
+	Relation  string    `json:"relation,omitempty"` // the examples' own name for the concept, if they had one
+	Columns   []string  `json:"columns,omitempty"`  // the examples' own names for the variables, if they had any
+	Sorts     []Sort    `json:"sorts,omitempty"`    // of each variable; nil if unknown
+	// Input says how to read a structure so that the rules' names apply.
+	Input input.Options `json:"input"`
+	// Schema describes the tables that the structure came from, if it did.
+	Schema *schema.Schema `json:"schema,omitempty"`
+	// Source is the path of the structure, if Input names a table of attributes for it.
+	Source string `json:"source,omitempty"`
 	// Classes lists the elements that a variable ranges over, if no fact mentions any of them. In verdict(case,
 	// accept), for example, the possible verdicts occur only in the examples.
-	Classes map[logic.Var][]string
+	Classes map[logic.Var][]string `json:"classes,omitempty"`
 	// RowTexts has the text of each look-up row that the rules name by its key.
-	RowTexts []RowText
-	Columns  []string // the examples' own names for the variables, if they had any
-	Relation string   // the examples' own name for the concept, if they had one
-	// Input says how to read a structure so that the rules' names apply.
-	Input input.Options
-	// Source is the path of the structure, if Input names a table of attributes for it.
-	Source string
-	// Schema describes the tables that the structure came from, if it did.
-	Schema *schema.Schema
-	// Vocabulary lists the relations and attributes of that structure, for exports.
-	Vocabulary export.Vocabulary
+	RowTexts []RowText `json:"row_texts,omitempty"`
+	// DateColumn is the header of the examples' column of dates, if they had one.
+	DateColumn string `json:"date_column,omitempty"`
+	// Cutoff, if not nil, limits what each tuple sees to what was known at its time.
+	// The rules say nothing of it; see [Model.WithGuards].
+	Cutoff *asof.Cutoff `json:"cutoff,omitempty"`
+	// Known holds the training labels, if the rules read those of other tuples.
+	Known []KnownLabel `json:"known_labels,omitempty"`
+	// Vocabulary lists the relations and attributes of the structure, for exports.
+	Vocabulary export.Vocabulary `json:"vocabulary,omitempty"`
 
-	jobs     int                  // the most goroutines to evaluate with; 0 means one per core
-	template logic.Formula        // that the one rule came from, or nil
-	chosen   map[logic.Var]string // the elements that were found for its parameters
-	invented []string             // the definitions that a learner made
-	typed    bool                 // by a person, so that an unknown name is a mistake
+	jobs        int                  // the most goroutines to evaluate with; 0 means one per core
+	template    logic.Formula        // that the one rule came from, or nil
+	chosen      map[logic.Var]string // the elements that were found for its parameters
+	invented    []string             // the definitions that a learner made
+	handwritten bool                 // by a person, so that an unknown name is a mistake
 }
 
 // Rule gives a label to the tuples that satisfy a formula. The formula names
@@ -94,11 +94,12 @@ func NewModel(f logic.Formula, definitions ...logic.Definition) *Model {
 	if k, ok := highestNumbered(vars); ok {
 		vars = learn.Variables(max(k, 1))
 	}
-	return &Model{Variables: vars, Rules: []Rule{{f, "true"}}, Default: "false", Definitions: definitions, typed: true}
+	rules := []Rule{{f, "true"}}
+	return &Model{Variables: vars, Rules: rules, Default: "false", Definitions: definitions, handwritten: true}
 }
 
 // IsHandwritten reports whether m comes from [NewModel] rather than from a learner.
-func (m *Model) IsHandwritten() bool { return m.typed }
+func (m *Model) IsHandwritten() bool { return m.handwritten }
 
 // highestNumbered returns the greatest i, if the variables are all of the form xi.
 func highestNumbered(vars []logic.Var) (highest int, ok bool) {
@@ -130,18 +131,30 @@ func (m *Model) String() string {
 
 // Formulas returns formulas that together mention every relation and attribute that the model reads. They are
 // those of the rules or, for a scorecard, one comparison for each sum.
-func (m *Model) Formulas() []logic.Formula { return m.formulas().(logic.And) }
+func (m *Model) Formulas() []logic.Formula { return m.formulas() }
 
 // formulas returns the Formulas under one node.
-func (m *Model) formulas() logic.Formula {
+func (m *Model) formulas() logic.And {
 	if m.Card != nil {
-		return logic.And(lists.Map(m.Card.Sums, func(sum scorecard.Sum) logic.Formula { return asFormula(sum.Term()) }))
+		return lists.Map(m.Card.Sums, func(sum scorecard.Sum) logic.Formula { return asFormula(sum.Term()) })
 	}
-	all := make(logic.And, len(m.Rules))
-	for i, rule := range m.Rules {
-		all[i] = rule.Formula
+	return lists.Map(m.Rules, func(rule Rule) logic.Formula { return rule.Formula })
+}
+
+// withBodies returns the formulas, and the bodies of some definitions, under one node.
+func (m *Model) withBodies(definitions []logic.Definition) logic.And {
+	all := m.formulas()
+	for _, d := range definitions {
+		if d.Body != nil {
+			all = append(all, d.Body)
+		}
 	}
 	return all
+}
+
+// sorts returns the sort of each variable. One that is unknown is the whole universe.
+func (m *Model) sorts() []Sort {
+	return append(slices.Clip(m.Sorts), make([]Sort, max(0, len(m.Variables)-len(m.Sorts)))...)
 }
 
 // Size returns the number of atoms and comparisons in all rules, and in the
@@ -150,32 +163,25 @@ func (m *Model) Size() int {
 	if m.Card != nil {
 		return m.Card.Size()
 	}
-	return logic.Size(m.withInvented())
+	return logic.Size(m.withBodies(m.usedInventions()))
 }
 
 // Rank returns the greatest quantifier rank of a rule, or of such a definition.
-func (m *Model) Rank() int { return logic.Rank(m.withInvented()) }
+func (m *Model) Rank() int { return logic.Rank(m.withBodies(m.usedInventions())) }
 
-// isRecursive reports whether Fit has made a definition that uses itself, and the rules use it.
-func (m *Model) isRecursive() bool {
-	return slices.ContainsFunc(m.UsedDefinitions(), func(d logic.Definition) bool {
-		return d.Body != nil && slices.Contains(m.invented, d.Name) && usesRelation(d.Body, d.Name)
-	})
+// usedInventions returns the definitions that Fit has made, and that the rules use.
+func (m *Model) usedInventions() []logic.Definition {
+	return lists.Filter(m.UsedDefinitions(), func(d logic.Definition) bool { return slices.Contains(m.invented, d.Name) })
 }
 
-func (m *Model) withInvented() logic.And {
-	all := logic.And{m.formulas()}
-	for _, d := range m.UsedDefinitions() {
-		if d.Body != nil && slices.Contains(m.invented, d.Name) {
-			all = append(all, d.Body)
-		}
-	}
-	return all
+// isRecursive reports whether one of those definitions uses itself.
+func (m *Model) isRecursive() bool {
+	return slices.ContainsFunc(m.usedInventions(), func(d logic.Definition) bool { return dependsOn(d, d.Name) })
 }
 
 // Parameters returns the elements that the rules name, and the definitions that Fit has made.
 func (m *Model) Parameters() []string {
-	_, parameters := logic.LiftParameters(m.withInvented())
+	_, parameters := logic.LiftParameters(m.withBodies(m.usedInventions()))
 	return parameters
 }
 
@@ -185,39 +191,46 @@ func (m *Model) UsedDefinitions() []logic.Definition {
 }
 
 // Uses reports whether the rules depend on the relation or attribute, if only through a definition.
-func (m *Model) Uses(name string) bool {
-	if m.Cutoff != nil && name == m.Cutoff.Column && m.Cutoff.Date == "" {
-		return true
-	}
-	if m.Cutoff != nil { // what its guards read counts too
-		anyDay := *m
-		anyDay.Cutoff = m.Cutoff.On(0)
-		if guarded, err := anyDay.WithGuards(); err == nil && guarded.Uses(name) {
-			return true
+func (m *Model) Uses(name string) bool { return slices.Contains(m.usedNames(), name) }
+
+// usedNames returns the relations and attributes on which the rules depend.
+func (m *Model) usedNames() []string {
+	definitions := m.UsedDefinitions()
+	all := m.withBodies(definitions)
+	names := append(syntax.Relations(all), syntax.Attributes(all)...)
+	for _, d := range definitions {
+		if d.Body == nil {
+			names = append(names, d.Closure)
 		}
 	}
-	reads := func(f logic.Formula) bool {
-		return usesRelation(f, name) || anyNode(f, func(a logic.Attr) bool { return a.Name == name })
+	if m.Cutoff == nil {
+		return names
 	}
-	return reads(m.formulas()) || slices.ContainsFunc(m.UsedDefinitions(), func(d logic.Definition) bool {
-		return d.Closure == name || d.Body != nil && reads(d.Body)
-	})
+	if m.Cutoff.Date == "" {
+		names = append(names, m.Cutoff.Column)
+	}
+	anyDay := *m
+	anyDay.Cutoff = m.Cutoff.On(0)
+	if guarded, err := anyDay.WithGuards(); err == nil { // what the guards read counts too
+		names = append(names, guarded.usedNames()...)
+	}
+	return names
+}
+
+func (m *Model) usedKnownLabels() []KnownLabel {
+	return lists.Filter(m.Known, func(known KnownLabel) bool { return m.Uses(known.Relation) })
 }
 
 // unstored returns the definitions whose relations the structure lacks.
 func (m *Model) unstored() []logic.Definition {
-	return slices.DeleteFunc(slices.Clone(m.Definitions), func(d logic.Definition) bool {
-		return slices.Contains(m.Stored, d.String())
-	})
+	return lists.Filter(m.Definitions, func(d logic.Definition) bool { return !slices.Contains(m.Stored, d.String()) })
 }
 
 // Labels returns the default label and then those of the rules, from last to first.
 func (m *Model) Labels() []string {
 	labels := []string{m.Default}
 	for _, rule := range slices.Backward(m.Rules) {
-		if !slices.Contains(labels, rule.Label) {
-			labels = append(labels, rule.Label)
-		}
+		labels = syntax.AppendNew(labels, rule.Label)
 	}
 	return labels
 }
@@ -226,25 +239,21 @@ func (m *Model) Labels() []string {
 // isolated element for each parameter of a learned model that s lacks. You need it only if you evaluate the rules
 // yourself.
 func (m *Model) Prepare(s *structure.Structure) (*structure.Structure, error) {
-	all := logic.And{m.formulas()}
-	for _, d := range m.UsedDefinitions() {
-		if d.Body != nil {
-			all = append(all, d.Body)
-		}
-	}
-	_, named := logic.LiftParameters(all)
-	absent := slices.DeleteFunc(named, func(name string) bool {
+	isAbsent := func(name string) bool {
 		_, found := s.Lookup(name)
-		return found || m.typed
-	})
-	var classes []string
-	for _, v := range m.Variables {
-		classes = append(classes, m.Classes[v]...)
+		return !found
 	}
-	classes = slices.DeleteFunc(classes, func(name string) bool { _, found := s.Lookup(name); return found })
-	absent = slices.DeleteFunc(absent, func(name string) bool { return slices.Contains(classes, name) })
+	var classes, absent []string
+	for _, v := range m.Variables {
+		classes = append(classes, lists.Filter(m.Classes[v], isAbsent)...)
+	}
+	if !m.handwritten {
+		_, named := logic.LiftParameters(m.withBodies(m.UsedDefinitions()))
+		absent = lists.Filter(named, func(name string) bool { return isAbsent(name) && !slices.Contains(classes, name) })
+	}
 	k := len(m.Variables)
-	if len(absent)+len(classes) == 0 && (len(m.Known) == 0 || s.Relation(m.Known[0].Relation, k) != nil) {
+	lacksKnown := len(m.Known) > 0 && s.Relation(m.Known[0].Relation, k) == nil
+	if absent == nil && classes == nil && !lacksKnown {
 		return s, nil
 	}
 	b := s.Extend()
@@ -258,7 +267,7 @@ func (m *Model) Prepare(s *structure.Structure) (*structure.Structure, error) {
 	for _, known := range m.Known {
 		b.Relation(known.Relation, k)
 		for tuple := range slices.Chunk(known.Names, k) {
-			if !slices.ContainsFunc(tuple, func(name string) bool { _, found := s.Lookup(name); return !found }) {
+			if !slices.ContainsFunc(tuple, isAbsent) {
 				b.AddFact(known.Relation, tuple...)
 			}
 		}
@@ -266,7 +275,7 @@ func (m *Model) Prepare(s *structure.Structure) (*structure.Structure, error) {
 	return b.Build()
 }
 
-// check returns an error if m, which came from a file, does not hang together.
+// check returns an error if m, which came from a file, is inconsistent.
 func (m *Model) check() error {
 	k := len(m.Variables)
 	switch {

@@ -80,6 +80,7 @@ func TestBadModels(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"format_version": 99, "formula": 5}`: "from a newer release",
 		"{\n\"variables\": 5}":                 "line 2: unexpected number",
+		`{"sorts": 3}`:                         "unexpected number in sorts",
 		`[1]`:                                  "not a model",
 		`{"variables": ["x1"]}`:                `needs a "formula"`,
 		`{"formula": "E(x1, y1)", ` +

@@ -19,9 +19,9 @@ func (t *task) mayVote() bool {
 	return t.KnownLabels && len(t.labels) > 2 && t.Logic != learn.FO && t.isSearch()
 }
 
-// hastyEffort is the share of the search's work within which rules must catch up with a vote. Where the labels
+// quickEffort is the share of the search's work within which rules must catch up with a vote. Where the labels
 // follow the neighbours, the search would spend all its work on imitating that.
-const hastyEffort = 0.05
+const quickEffort = 0.05
 
 // learnRulesOrVote returns a small scorecard, unless a list of rules describes the labels in fewer bits.
 func (t *task) learnRulesOrVote(ctx context.Context, train labelled, stage string) (*Model, *learn.Hypothesis, error) {
@@ -29,9 +29,8 @@ func (t *task) learnRulesOrVote(ctx context.Context, train labelled, stage strin
 	if err != nil {
 		return nil, nil, err
 	}
-	t.addAllLabels(p, train)
-	card, ofVote := scorecard.LearnBrief(ctx, p, t.targetOf(train))
-	ofRules, err := t.scoreHastyRules(ctx, train, stage)
+	card, ofVote := scorecard.LearnBrief(ctx, p, t.cardTarget(p, train))
+	ofRules, err := t.scoreQuickRules(ctx, train, stage)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -39,21 +38,19 @@ func (t *task) learnRulesOrVote(ctx context.Context, train labelled, stage strin
 		return t.learnRules(ctx, train, stage)
 	}
 	*t.fitsLeft -= len(t.labels) - 1
-	vote.SetCard(t.finishCard(card, p))
-	answer := &learn.Hypothesis{Formula: vote.formulas(), Complete: ctx.Err() == nil}
-	return vote, answer, t.checkFormulas(answer, vote)
+	return t.cardModel(ctx, vote, t.finishCard(card))
 }
 
-// scoreHastyRules returns the score of a list of rules that is learned with little work.
-func (t *task) scoreHastyRules(ctx context.Context, train labelled, stage string) (float64, error) {
-	hasty := *t
-	hasty.fitsLeft, hasty.CheckFormula = new(*t.fitsLeft+len(t.labels)-1), nil
-	hasty.answering = func(ctx context.Context, p *learn.Problem) (*learn.Hypothesis, error) {
-		ctx, cancel := hasty.shareOfTime(ctx)
+// scoreQuickRules returns the score of a list of rules that is learned with little work.
+func (t *task) scoreQuickRules(ctx context.Context, train labelled, stage string) (float64, error) {
+	quick := *t
+	quick.fitsLeft, quick.CheckFormula = new(*t.fitsLeft+len(t.labels)-1), nil
+	quick.ruleLearner = func(ctx context.Context, p *learn.Problem) (*learn.Hypothesis, error) {
+		ctx, cancel := quick.shareOfTime(ctx)
 		defer cancel()
-		return search.Learn(ctx, p, search.WithEffort(hastyEffort))
+		return search.Learn(ctx, p, search.WithEffort(quickEffort))
 	}
-	m, answer, err := hasty.learnRules(ctx, train, stage)
+	m, answer, err := quick.learnRules(ctx, train, stage)
 	if err != nil {
 		return 0, err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"folearn/erm/internal/syntax"
 	"folearn/internal/lists"
 	"folearn/internal/structure/delimited"
 	"folearn/logic"
@@ -12,59 +13,41 @@ import (
 	"folearn/structure/schema"
 )
 
-// reading is an attribute that a model's formulas read, and the texts that they compare it with.
-type reading struct {
-	attribute string
-	texts     []string
-}
-
-// readings lists the attributes in the rules and in the definitions that these use.
-func (m *Model) readings() (all []reading) {
-	add := func(name string) *reading {
-		i := slices.IndexFunc(all, func(r reading) bool { return r.attribute == name })
-		if i < 0 {
-			i, all = len(all), append(all, reading{attribute: name})
+// readings returns the attributes in the rules and in the definitions that these use, and the texts that each is
+// compared with.
+func (m *Model) readings() (attributes []string, texts map[string][]string) {
+	all := m.withBodies(m.UsedDefinitions())
+	texts = map[string][]string{}
+	for _, c := range syntax.Nodes[logic.Compare](all) {
+		if _, isReversed := c.Left.(logic.Text); isReversed {
+			c.Left, c.Right = c.Right, c.Left
 		}
-		return &all[i]
-	}
-	formulas := []logic.Formula{m.formulas()}
-	for _, d := range m.UsedDefinitions() {
-		if d.Body != nil {
-			formulas = append(formulas, d.Body)
+		a, isAttribute := c.Left.(logic.Attr)
+		text, isText := c.Right.(logic.Text)
+		isEquation := c.Op == logic.Eq || c.Op == logic.Ne
+		if isAttribute && isText && isEquation {
+			texts[a.Name] = syntax.AppendNew(texts[a.Name], string(text))
 		}
 	}
-	logic.Walk(logic.And(formulas), func(n logic.Node) bool {
-		if a, ok := n.(logic.Attr); ok {
-			add(a.Name)
-		}
-		c, _ := n.(logic.Compare)
-		for _, sides := range [][2]logic.Term{{c.Left, c.Right}, {c.Right, c.Left}} {
-			a, isAttribute := sides[0].(logic.Attr)
-			if text, isText := sides[1].(logic.Text); isAttribute && isText && (c.Op == logic.Eq || c.Op == logic.Ne) {
-				r := add(a.Name)
-				r.texts = appendNew(r.texts, string(text))
-			}
-		}
-		return true
-	})
-	return all
+	return syntax.Attributes(all), texts
 }
 
 // keepSpellings records in m's schema the texts that the rules compare each column with, so that a reader of new
 // data can recognise them in another letter case. If s itself has such another spelling, that one remains a value
 // of its own.
 func (m *Model) keepSpellings(s *structure.Structure) {
-	for _, r := range m.readings() {
-		_, column := m.Schema.Attribute(r.attribute)
-		a := s.Attribute(r.attribute)
-		if column == nil || a == nil || a.Kind() != structure.Text || r.texts == nil {
+	attributes, textsOf := m.readings()
+	for _, name := range attributes {
+		_, column := m.Schema.Attribute(name)
+		a, texts := s.Attribute(name), textsOf[name]
+		if column == nil || a == nil || a.Kind() != structure.Text || texts == nil {
 			continue
 		}
-		column.Values, column.Others = r.texts, nil
-		folded := lists.Map(r.texts, schema.Fold)
+		column.Values, column.Others = texts, nil
+		folded := lists.Map(texts, schema.Fold)
 		for code := range int64(a.Distinct()) {
 			value := a.Format(code)
-			if slices.Contains(folded, schema.Fold(value)) && !slices.Contains(r.texts, value) {
+			if slices.Contains(folded, schema.Fold(value)) && !slices.Contains(texts, value) {
 				column.Others = append(column.Others, value)
 			}
 		}
@@ -72,7 +55,9 @@ func (m *Model) keepSpellings(s *structure.Structure) {
 }
 
 // ReadsAttributes reports whether the rules depend on any attribute.
-func (m *Model) ReadsAttributes() bool { return len(m.readings()) > 0 }
+func (m *Model) ReadsAttributes() bool {
+	return logic.Contains[logic.Attr](m.withBodies(m.UsedDefinitions()))
+}
 
 // CheckData returns an error if a learned model would silently give wrong labels on s. That is so if a column that
 // it reads is empty in every row or holds another kind of value than in training, or if no row of a table that it
@@ -80,78 +65,94 @@ func (m *Model) ReadsAttributes() bool { return len(m.readings()) > 0 }
 // table. If rows is not nil, they are the new rows of one table, and the columns of that table are checked only in
 // these rows.
 func (m *Model) CheckData(s *structure.Structure, rows []structure.Element) (notes []string, err error) {
-	if m.typed {
+	if m.handwritten {
 		return nil, nil
 	}
-	for _, r := range m.readings() {
-		a := s.Attribute(r.attribute)
-		if a == nil || m.Cutoff != nil && m.Cutoff.Date != "" && a == s.Attribute(m.Cutoff.Name) {
-			continue // the evaluator names what is lacking
-		}
-		name, members := a.Name(), a.Relation()
-		var others []string
-		if table, column := m.Schema.Attribute(r.attribute); table != nil {
-			name = table.Name + "." + column.Name
-			members = s.Relation(table.Name, table.Arity())
-			others = column.Others
-		}
-		if members != nil && members.Len() == 0 {
-			continue
-		}
-		var among []structure.Element
-		if len(rows) > 0 && members != nil && members.Arity() == 1 && members.Holds(rows[:1]) {
-			among = rows
-		}
-		if err := checkValues(name, a, valuesOf(a, among), r.texts, others); err != nil {
+	attributes, texts := m.readings()
+	for _, name := range attributes {
+		columnNotes, err := m.checkColumn(s, name, texts[name], rows)
+		if err != nil {
 			return nil, err
 		}
-		occurs := func(text string) bool { _, ok := a.Encode(text); return ok }
-		if a.Kind() == structure.Text && r.texts != nil && !slices.ContainsFunc(r.texts, occurs) {
-			notes = append(notes, fmt.Sprintf("The model compares %s with %q, which no row has.", name, r.texts[0]))
-		}
+		notes = append(notes, columnNotes...)
 	}
-	return append(notes, m.emptyTables(s)...), cmp.Or(m.checkRowTexts(s), m.checkJoins(s))
+	tableNotes, err := m.checkTables(s)
+	return append(notes, tableNotes...), cmp.Or(m.checkRowTexts(s), err)
 }
 
-// checkJoins returns an error if the model would see none of a table's rows, because
-// they all lack their date or a row to refer to.
-func (m *Model) checkJoins(s *structure.Structure) error {
+// checkColumn is CheckData for one attribute, which the rules compare with some texts.
+func (m *Model) checkColumn(s *structure.Structure, attribute string, texts []string,
+	rows []structure.Element) (notes []string, err error) {
+	a := s.Attribute(attribute)
+	isReplacedByDate := m.Cutoff != nil && m.Cutoff.Date != "" && a == s.Attribute(m.Cutoff.Name)
+	if a == nil || isReplacedByDate {
+		return nil, nil // the evaluator names what is lacking
+	}
+	name, members := a.Name(), a.Relation()
+	var others []string
+	if table, column := m.Schema.Attribute(attribute); table != nil {
+		name, others = table.Name+"."+column.Name, column.Others
+		members = s.Relation(table.Name, table.Arity())
+	}
+	if members != nil && members.Len() == 0 {
+		return nil, nil
+	}
+	isOfElements := members != nil && members.Arity() == 1
+	if len(rows) == 0 || !isOfElements || !members.Holds(rows[:1]) {
+		rows = nil
+	}
+	occurs := func(text string) bool {
+		_, ok := a.Encode(text)
+		return ok
+	}
+	if a.Kind() == structure.Text && texts != nil && !slices.ContainsFunc(texts, occurs) {
+		notes = append(notes, fmt.Sprintf("The model compares %s with %q, which no row has.", name, texts[0]))
+	}
+	return notes, checkValues(name, a, valuesOf(a, rows), texts, others)
+}
+
+// checkTables returns a note for each table without rows that the model joins. It returns an error if the model
+// would see none of a table's rows, because they all lack their date or a row to refer to.
+func (m *Model) checkTables(s *structure.Structure) (notes []string, err error) {
 	if m.Schema == nil {
-		return nil
+		return nil, nil
 	}
 	guarded, err := m.guardedOnAnyDay()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	readings := guarded.readings()
-	isRead := func(name string) bool {
-		return slices.ContainsFunc(readings, func(r reading) bool { return r.attribute == name })
-	}
-	hasValues := func(name string) bool { a := s.Attribute(name); return a != nil && a.Len() > 0 }
+	used := guarded.usedNames()
+	isUsed := func(name string) bool { return slices.Contains(used, name) }
+	isFollowed := func(r *schema.Reference) bool { return r.Full != "" && (isUsed(r.Full) || isUsed(r.Printed())) }
+	hasValues := func(name string) bool { return s.Attribute(name) != nil && s.Attribute(name).Len() > 0 }
 	for _, table := range m.Schema.Tables {
-		if rows := s.Relation(table.Name, table.Arity()); rows == nil || rows.Len() == 0 {
+		rows := s.Relation(table.Name, table.Arity())
+		if rows == nil {
+			continue
+		}
+		if rows.Len() == 0 {
+			if isUsed(table.Name) || slices.ContainsFunc(table.References, isFollowed) {
+				notes = append(notes, fmt.Sprintf("The model reads the table %s, which has no rows.", table.Name))
+			}
 			continue
 		}
 		for _, r := range table.References {
-			if facts := s.Relation(r.Full, 2); facts != nil && facts.Len() == 0 && guarded.follows(r) {
-				return fmt.Errorf("the model follows %s.%s, which refers to no row of %s", table.Name, r.Name(), r.Table)
+			if facts := s.Relation(r.Full, 2); facts != nil && facts.Len() == 0 && isFollowed(r) {
+				return nil, fmt.Errorf("the model follows %s.%s, which refers to no row of %s",
+					table.Name, r.Name(), r.Table)
 			}
 		}
 		if m.Cutoff == nil || m.Cutoff.Table(table.Name) == nil {
 			continue
 		}
 		dates := m.Cutoff.Table(table.Name).Time
-		if slices.ContainsFunc(dates, isRead) && !slices.ContainsFunc(dates, hasValues) {
+		if slices.ContainsFunc(dates, isUsed) && !slices.ContainsFunc(dates, hasValues) {
 			_, column := m.Schema.Attribute(dates[0])
-			return fmt.Errorf("the model takes the time of a row from %s.%s, which is empty in every row",
+			return nil, fmt.Errorf("the model takes the time of a row from %s.%s, which is empty in every row",
 				table.Name, column.Name)
 		}
 	}
-	return nil
-}
-
-func (m *Model) follows(r *schema.Reference) bool {
-	return r.Full != "" && (m.Uses(r.Full) || m.Uses(r.Printed()))
+	return notes, nil
 }
 
 // valuesChecked is how many different values of a column decide what kind it holds.
@@ -194,14 +195,10 @@ func checkValues(name string, a *structure.Attribute, values, expected, others [
 			}
 		}
 	}
-	isOfKind := func(kind structure.Kind) func(string) bool {
-		return func(text string) bool { return kindOfText(text) == kind }
-	}
-	kind := kindOfText(values[0])
-	isUniform := !slices.ContainsFunc(values, func(value string) bool { return kindOfText(value) != kind })
-	if kind != structure.Text && isUniform && !slices.ContainsFunc(expected, isOfKind(kind)) {
-		return fmt.Errorf("the model compares %s with texts such as %q, and here it holds %ss such as %s", name,
-			expected[0], kind, values[0])
+	kinds := slices.Compact(lists.Map(values, kindOfText))
+	if len(kinds) == 1 && kinds[0] != structure.Text && !slices.Contains(lists.Map(expected, kindOfText), kinds[0]) {
+		return fmt.Errorf("the model compares %s with texts such as %q, and here it holds %ss such as %s",
+			name, expected[0], kinds[0], values[0])
 	}
 	return nil
 }
@@ -228,18 +225,4 @@ func kindOfText(text string) structure.Kind {
 		return structure.Date
 	}
 	return structure.Text
-}
-
-// emptyTables returns a note for each table without rows that the model joins.
-func (m *Model) emptyTables(s *structure.Structure) (notes []string) {
-	if m.Schema == nil {
-		return nil
-	}
-	for _, table := range m.Schema.Tables {
-		isUsed := m.Uses(table.Name) || slices.ContainsFunc(table.References, m.follows)
-		if rows := s.Relation(table.Name, table.Arity()); isUsed && rows != nil && rows.Len() == 0 {
-			notes = append(notes, fmt.Sprintf("The model reads the table %s, which has no rows.", table.Name))
-		}
-	}
-	return notes
 }

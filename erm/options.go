@@ -1,6 +1,7 @@
 package erm
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -124,10 +125,7 @@ func (o Options) Check() error {
 	fp, fn := o.Cost.Weights()
 	_, noDate := structure.ParseDate(o.TestAfter)
 	isTested := o.Test != nil || o.Folds > 0 || o.FoldOf != nil
-	for _, c := range []struct {
-		violated bool
-		message  string
-	}{
+	message := firstViolated([]restriction{
 		{o.Rank != nil && *o.Rank < 0, "{Rank} must not be negative"},
 		{o.Params != nil && *o.Params < 0, "{Params} must not be negative"},
 		{!(o.Epsilon >= 0 && o.Epsilon < 1), "{Epsilon} must be at least 0 and below 1"},
@@ -160,31 +158,49 @@ func (o Options) Check() error {
 		{o.Horizon != nil && !o.KnownLabels && o.Folds == 0 && o.TestAfter == "",
 			"{Horizon} has no effect without {KnownLabels}, {Folds} or {TestAfter}"},
 		{o.Folds > 0 && o.FoldOf != nil, "give either the number of folds or each example's fold"},
-	} {
-		if c.violated {
-			return option.Error(c.message)
-		}
+	})
+	if message != "" {
+		return option.Error(message)
 	}
 	return nil
 }
 
+// restriction is a rule on the options, with the text that is shown if it is violated.
+type restriction struct {
+	violated bool
+	text     string
+}
+
+func firstViolated(restrictions []restriction) string {
+	for _, r := range restrictions {
+		if r.violated {
+			return r.text
+		}
+	}
+	return ""
+}
+
+// checkLabelCount refuses the options that need two labels, or need classes, if the examples have no such labels.
 func (t *task) checkLabelCount() error {
 	if len(t.labels) == 2 {
 		return nil
 	}
-	if isQuantity(t.labels) {
-		return t.checkQuantity()
-	}
 	if rules := len(t.labels) - 1; t.MaxSize > 0 && t.MaxSize < rules {
 		return input.OptionErrorf("{MaxSize} must be at least %d for %d labels", rules, rules+1)
 	}
-	for _, c := range []struct {
-		given bool
-		name  string
-	}{{t.Cost != learn.Cost{}, "{Cost}"}, {t.Top > 0, "{Top}"}, {t.Template != nil, "{Template}"}} {
-		if c.given {
-			return input.OptionErrorf(c.name+" needs examples with two labels, and these have %d", len(t.labels))
-		}
+	needsTwo := firstViolated([]restriction{
+		{t.Cost != learn.Cost{}, "{Cost}"}, {t.Top > 0, "{Top}"}, {t.Template != nil, "{Template}"},
+	})
+	needsClasses := cmp.Or(needsTwo, firstViolated([]restriction{
+		{t.isExact(), "{Exact}"}, {t.KnownLabels, "{KnownLabels}"}, {t.Learner != nil, "this learner"},
+		{t.Logic == learn.FO, "{Logic fo}"}, {t.Logic == learn.MSO, "{Logic mso}"},
+	}))
+	switch {
+	case isQuantity(t.labels) && needsClasses != "":
+		return input.OptionErrorf(needsClasses + " needs classes, and the labels are a quantity; make classes with " +
+			"a comparison such as > 12 in {Condition}, or take each number for one with {Labels classes}")
+	case needsTwo != "":
+		return input.OptionErrorf(needsTwo+" needs examples with two labels, and these have %d", len(t.labels))
 	}
 	return nil
 }

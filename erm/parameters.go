@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"folearn/internal/lists"
 	"folearn/internal/logic/columns"
 	"folearn/logic"
 )
@@ -38,14 +39,14 @@ func matchTemplate(template, f logic.Formula) map[logic.Var]string {
 // lift returns the rules with variables for the elements that they name. A
 // template stays as it was typed, even if two of its parameters got one element.
 func (m *Model) lift() (logic.Formula, map[logic.Var]string) {
-	rules := m.qualified()
+	rules := lists.Map(m.Rules, func(rule Rule) logic.Formula { return columns.Qualify(rule.Formula, m.Schema) })
 	if m.chosen != nil && len(rules) == 1 && logic.Equal(logic.BindParameters(m.template, m.chosen), m.Rules[0].Formula) {
-		rules[0] = columns.Qualify(m.template, m.Schema)
-		if _, named := logic.LiftParameters(rules); len(named) == 0 {
-			return rules, m.chosen
+		typed := logic.And{columns.Qualify(m.template, m.Schema)}
+		if _, named := logic.LiftParameters(typed); len(named) == 0 {
+			return typed, m.chosen
 		}
 	}
-	return liftAs(m.qualified(), m.chosen)
+	return liftAs(logic.And(rules), m.chosen)
 }
 
 // liftAs is [logic.LiftParameters], but the elements in chosen keep their variables.

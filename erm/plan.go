@@ -1,15 +1,12 @@
 package erm
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"slices"
-	"sync"
 	"time"
 
 	"folearn/erm/learn"
@@ -33,7 +30,7 @@ func (p *Plan) Parts() int { return 1 + len(p.folds) }
 // Fingerprint is equal for plans on the same structure, examples, folds and formulas.
 func (p *Plan) Fingerprint() (string, error) {
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %v %v %v\n", p.task.labels, p.folds, p.task.Template, p.task.template.Definitions)
+	fmt.Fprintf(hash, "%q %v %v %v\n", p.task.labels, p.folds, p.task.Template, p.task.base.Definitions)
 	err := errors.Join(
 		binary.Write(hash, binary.LittleEndian, p.train.dates),
 		binary.Write(hash, binary.LittleEndian, p.train.elements),
@@ -60,13 +57,13 @@ func (p *Plan) Learn(ctx context.Context, part int, run shard.Runner) (*Answer, 
 	if part == 0 {
 		t.structure = t.structure.Tracked()
 	}
-	t.answering = func(ctx context.Context, problem *learn.Problem) (*learn.Hypothesis, error) {
+	t.ruleLearner = func(ctx context.Context, problem *learn.Problem) (*learn.Hypothesis, error) {
 		h, err := t.learnWith(ctx, problem, func(ctx context.Context, s *shard.Search) shard.Outcome {
 			answer.Searches = append(answer.Searches, run(ctx, s))
 			return answer.Searches[len(answer.Searches)-1]
 		})
 		if err == nil {
-			answer.Rules = append(answer.Rules, writtenOf(h))
+			answer.Rules = append(answer.Rules, writeRule(h))
 		}
 		return h, err
 	}
@@ -75,33 +72,10 @@ func (p *Plan) Learn(ctx context.Context, part int, run shard.Runner) (*Answer, 
 		answer.Card, answer.Order = model.Card, lists.Map(model.Rules, func(r Rule) string { return r.Label })
 	}
 	if err == nil && part == 0 { // checking the model reads elements too
-		_, err = model.judge(context.WithoutCancel(ctx), t.structure, t.train, t.labels)
+		_, err = model.apply(context.WithoutCancel(ctx), t.structure, t.train, t.labels)
 		answer.ElementsRead = t.structure.ElementsRead()
 	}
 	return answer, errors.Join(err, t.structure.Err())
-}
-
-// learnFolds does the folds side by side on this machine's cores, which they use
-// better than one learner does. A fold that ctx cuts short has no answer.
-func (p Plan) learnFolds(ctx context.Context, cores int) ([]*Answer, error) {
-	const mostAtOnce = 8 // each has a learner's memory
-	atOnce := min(cores, len(p.folds), mostAtOnce)
-	p.task.Jobs = (cores + atOnce - 1) / atOnce
-	answers, errs := make([]*Answer, p.Parts()), make([]error, p.Parts())
-	var reporting sync.Mutex
-	done := learn.Progress{Stage: "folds", Total: int64(len(p.folds)), Errors: -1}
-	shard.Each(ctx, atOnce, len(p.folds), func(_, fold int) {
-		if answer, err := p.Learn(ctx, 1+fold, shard.Local); ctx.Err() == nil {
-			answers[1+fold], errs[1+fold] = answer, err
-		}
-		reporting.Lock()
-		defer reporting.Unlock()
-		done.Done++
-		if p.task.Progress != nil {
-			p.task.Progress(done)
-		}
-	})
-	return answers, cmp.Or(errs...)
 }
 
 // round returns the fit of one part, with the examples that it holds out.
@@ -113,15 +87,15 @@ func (p *Plan) round(part int) (round, error) {
 	return p.task.holdOut(train, test)
 }
 
-// follow makes t take its hypotheses from an answer. Any that the answer lacks
+// replay makes t take its hypotheses from an answer, unless that is nil. Any that the answer lacks
 // are learned anew, from the outcomes of its searches.
-func (t *task) follow(a *Answer) {
-	rules, searches := a.Rules, a.Searches
-	t.card, t.follows, t.order = a.Card, true, nil
-	for _, label := range a.Order {
-		t.order = append(t.order, class(slices.Index(t.labels, label)))
+func (t *task) replay(a *Answer) {
+	if a == nil {
+		return
 	}
-	t.answering = func(ctx context.Context, p *learn.Problem) (*learn.Hypothesis, error) {
+	t.given = a
+	rules, searches := a.Rules, a.Searches
+	t.ruleLearner = func(ctx context.Context, p *learn.Problem) (*learn.Hypothesis, error) {
 		if len(rules) > 0 {
 			next := rules[0]
 			rules = rules[1:]

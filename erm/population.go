@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"folearn/erm/learn"
+	"folearn/internal/lists"
 	"folearn/logic"
 	"folearn/structure"
 )
@@ -12,8 +13,8 @@ import (
 // population is the set of elements that may stand in one column of the examples. It
 // is a union of lists that overlap and have gaps, and is sampled without being listed.
 type population struct {
-	lists   []elementList
-	tickets int // the lengths of the lists together
+	lists []elementList
+	slots int // the lengths of the lists together
 }
 
 // elementList has each element of a set once, and perhaps others.
@@ -23,13 +24,23 @@ type elementList struct {
 	has func(structure.Element) bool
 }
 
+// sortedList returns the list of some elements in ascending order.
+func sortedList(elements []structure.Element) elementList {
+	return elementList{
+		len: len(elements),
+		get: func(i int) structure.Element { return elements[i] },
+		has: func(e structure.Element) bool {
+			_, found := slices.BinarySearch(elements, e)
+			return found
+		},
+	}
+}
+
 // newPopulation returns the elements of a sort, together with those that the examples have in the column, which
 // must be sorted. If no fact mentions any of the latter, as with the verdicts in verdict(case, accept), they alone
 // are the population.
-func newPopulation(s *structure.Structure, sort Sort, seen []structure.Element) population {
-	var p population
-	isMentioned := func(e structure.Element) bool { return occursBeside(s, nil, e) }
-	if len(sort) == 0 && slices.ContainsFunc(seen, isMentioned) {
+func newPopulation(s *structure.Structure, sort Sort, seen []structure.Element) (p population) {
+	if len(sort) == 0 && anyIsMentioned(s, seen) {
 		p.add(elementList{
 			len: s.Size(),
 			get: func(i int) structure.Element { return structure.Element(i) },
@@ -37,41 +48,31 @@ func newPopulation(s *structure.Structure, sort Sort, seen []structure.Element) 
 		})
 		return p
 	}
-	for _, position := range sort {
-		r, at := s.Relation(position.Relation, position.Arity), position.Argument-1
-		if r != nil && r.Len() > 0 {
-			keys := r.Keys(at)
-			p.add(elementList{keys.Len(), keys.Get, func(e structure.Element) bool { return r.At(at, e).Len() > 0 }})
-		}
+	for r, position := range sort.positionsIn(s) {
+		keys := r.Keys(position)
+		p.add(elementList{keys.Len(), keys.Get, func(e structure.Element) bool { return r.At(position, e).Len() > 0 }})
 	}
-	rest := slices.DeleteFunc(slices.Clone(seen), p.has)
-	p.add(elementList{
-		len: len(rest),
-		get: func(i int) structure.Element { return rest[i] },
-		has: func(e structure.Element) bool { _, found := slices.BinarySearch(rest, e); return found },
-	})
+	p.add(sortedList(slices.DeleteFunc(slices.Clone(seen), p.has)))
 	if all := p.upTo(listedPopulation); all != nil {
-		return population{tickets: len(all), lists: []elementList{{
-			len: len(all),
-			get: func(i int) structure.Element { return all[i] },
-			has: func(e structure.Element) bool { _, found := slices.BinarySearch(all, e); return found },
-		}}}
+		return population{[]elementList{sortedList(all)}, len(all)}
 	}
 	return p
 }
 
-// classesOf returns the names in each column of tuples that has a few, which no fact mentions.
-func classesOf(s *structure.Structure, examples labelled) (classes map[logic.Var][]string) {
-	isMentioned := func(e structure.Element) bool { return occursBeside(s, nil, e) }
+func anyIsMentioned(s *structure.Structure, elements []structure.Element) bool {
+	return slices.ContainsFunc(elements, func(e structure.Element) bool { return isMentioned(s, e, nil) })
+}
+
+// classesOf returns the Classes of a model: the elements in each column of the tuples, if they are few and no fact
+// mentions any of them.
+func classesOf(s *structure.Structure, examples labelled) map[logic.Var][]string {
+	classes := map[logic.Var][]string{}
 	for column, v := range learn.Variables(examples.arity) {
-		if examples.arity == 1 || isMentioned(examples.tuple(0)[column]) {
+		if examples.arity == 1 || isMentioned(s, examples.tuple(0)[column], nil) {
 			continue
 		}
-		if seen := examples.distinct(column); len(seen) <= MaxLabels && !slices.ContainsFunc(seen, isMentioned) {
-			if classes == nil {
-				classes = map[logic.Var][]string{}
-			}
-			classes[v] = names(s, seen)
+		if seen := examples.distinct(column); len(seen) <= MaxLabels && !anyIsMentioned(s, seen) {
+			classes[v] = lists.Map(seen, s.Name)
 		}
 	}
 	return classes
@@ -81,7 +82,7 @@ func classesOf(s *structure.Structure, examples labelled) (classes map[logic.Var
 const listedPopulation = 200_000
 
 func (p *population) add(list elementList) {
-	p.lists, p.tickets = append(p.lists, list), p.tickets+list.len
+	p.lists, p.slots = append(p.lists, list), p.slots+list.len
 }
 
 func (p population) has(e structure.Element) bool { return p.firstWith(e) >= 0 }
@@ -90,15 +91,15 @@ func (p population) firstWith(e structure.Element) int {
 	return slices.IndexFunc(p.lists, func(list elementList) bool { return list.has(e) })
 }
 
-// draw gives each element with the chance 1/p.tickets, and otherwise fails.
+// draw gives each element with the chance 1/p.slots, and otherwise fails.
 func (p population) draw(random *rand.Rand) (structure.Element, bool) {
-	ticket := random.IntN(p.tickets)
+	slot := random.IntN(p.slots)
 	for i, list := range p.lists {
-		if ticket < list.len {
-			e := list.get(ticket)
+		if slot < list.len {
+			e := list.get(slot)
 			return e, p.firstWith(e) == i
 		}
-		ticket -= list.len
+		slot -= list.len
 	}
 	return 0, false
 }

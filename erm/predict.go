@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"folearn/erm/learn"
+	"folearn/internal/lists"
 	"folearn/logic"
 	"folearn/logic/eval"
 	"folearn/structure"
@@ -15,10 +16,9 @@ import (
 
 // Predict returns the label of each tuple or, for a model of a quantity, its value as a decimal. Any labels that
 // the tuples already have are ignored. It reads only the tuples' surroundings, if the formulas allow that.
-func (m *Model) Predict(
-	ctx context.Context, s *structure.Structure, tuples *input.Examples,
-) (predicted []string, err error) {
-	v, err := m.judgeNamed(ctx, s, tuples)
+func (m *Model) Predict(ctx context.Context, s *structure.Structure, tuples *input.Examples) ([]string, error) {
+	v, err := m.applyToNamed(ctx, s, tuples)
+	var predicted []string
 	labels := m.Labels()
 	for i := range v.classes {
 		predicted = append(predicted, m.labelOf(v, i, labels))
@@ -26,23 +26,23 @@ func (m *Model) Predict(
 	return predicted, err
 }
 
-// judgeNamed is judge for tuples as the user gives them.
-func (m *Model) judgeNamed(ctx context.Context, s *structure.Structure, tuples *input.Examples) (verdicts, error) {
+// applyToNamed is apply for tuples as the user gives them.
+func (m *Model) applyToNamed(ctx context.Context, s *structure.Structure, tuples *input.Examples) (outputs, error) {
 	if len(tuples.Names) == 0 {
-		return verdicts{}, nil
+		return outputs{}, nil
 	}
 	tuples, dates, err := tuples.SplitDates(s)
 	if err != nil {
-		return verdicts{}, err
+		return outputs{}, err
 	}
 	if m, err = m.forTuples(tuples); err != nil {
-		return verdicts{}, err
+		return outputs{}, err
 	}
 	s, elements, err := tuples.Resolve(s)
 	if err != nil {
-		return verdicts{}, err
+		return outputs{}, err
 	}
-	return m.judgeNew(ctx, s, labelled{elements: elements, dates: dates.Times})
+	return m.applyToNew(ctx, s, labelled{elements: elements, dates: dates.Times})
 }
 
 // Score compares the model's labels with those of the examples. Examples with
@@ -60,12 +60,11 @@ func (m *Model) Score(ctx context.Context, s *structure.Structure, examples *inp
 		return Score{}, err
 	}
 	labels := m.Labels()
-	if m.typed { // the formula is for whichever label Fit would take as positive
-		tallies, err := countLabels(examples)
-		if err != nil {
+	if m.handwritten { // the formula is for whichever label Fit would take as positive
+		if labels, err = labelsByFrequency(examples); err != nil {
 			return Score{}, err
 		}
-		labels = chooseLabels(tallies, false)
+		labels = chooseLabels(labels, false)
 		if len(labels) > 2 {
 			return Score{}, fmt.Errorf("%s %d labels, and one formula tells only two apart", subject(examples), len(labels))
 		}
@@ -76,7 +75,7 @@ func (m *Model) Score(ctx context.Context, s *structure.Structure, examples *inp
 	if err != nil {
 		return Score{}, err
 	}
-	if m.Baseline == "" || m.typed {
+	if m.Baseline == "" || m.handwritten {
 		m.Baseline = resolved.baseline(labels)
 	}
 	if s, err = m.Prepare(s); err != nil {
@@ -85,18 +84,19 @@ func (m *Model) Score(ctx context.Context, s *structure.Structure, examples *inp
 	if resolved, err = m.asOfTheirTimes(s, resolved); err != nil {
 		return Score{}, err
 	}
-	return m.score(ctx, s, m.blind(s, resolved), labels)
+	return m.score(ctx, s, m.hideOwnLabels(s, resolved), labels)
 }
 
-// blind deals the examples into lots if the label of any stands among the facts of s.
-func (m *Model) blind(s *structure.Structure, examples labelled) labelled {
-	target := s.Relation(m.Relation, examples.arity)
-	relations := m.dealtRelations(m.Relation)
+// hideOwnLabels puts the examples into lots if the label of any stands among the facts of s.
+func (m *Model) hideOwnLabels(s *structure.Structure, examples labelled) labelled {
+	target, relations := s.Relation(m.Relation, examples.arity), m.relationsInLots(m.Relation)
 	for _, name := range relations {
 		r := s.Relation(name, examples.arity)
 		for i := 0; r != nil && i < examples.len(); i++ {
 			if r.Holds(examples.tuple(i)) {
-				return newDealer(target, 0).deal(examples, relations, target)
+				g := newGrouping(target, 0)
+				g.symmetric = g.symmetric || r.Symmetric()
+				return g.assignLots(examples, relations, target)
 			}
 		}
 	}
@@ -106,31 +106,27 @@ func (m *Model) blind(s *structure.Structure, examples labelled) labelled {
 // forTuples returns a copy of m that takes tuples of x's length.
 func (m *Model) forTuples(x *input.Examples) (*Model, error) {
 	fitted := *m
-	if _, numbered := highestNumbered(m.Variables); m.typed && numbered && x.Arity > len(m.Variables) {
+	if _, numbered := highestNumbered(m.Variables); m.handwritten && numbered && x.Arity > len(m.Variables) {
 		fitted.Variables = learn.Variables(x.Arity) // a typed formula need not mention them all
 	}
 	if len(x.Names) > 0 && x.Arity != len(fitted.Variables) {
-		return nil, fmt.Errorf("%s tuples of length %d, and the model labels tuples of length %d", subject(x), x.Arity,
-			len(m.Variables))
+		return nil, fmt.Errorf("%s tuples of length %d, and the model labels tuples of length %d",
+			subject(x), x.Arity, len(m.Variables))
 	}
 	return &fitted, nil
 }
 
 func (m *Model) score(ctx context.Context, s *structure.Structure, examples labelled, labels []string) (Score, error) {
-	v, err := m.judge(ctx, s, examples, labels)
+	v, err := m.apply(ctx, s, examples, labels)
 	if err != nil {
 		return Score{}, err
 	}
-	return m.scoreVerdicts(labels, examples, v), nil
+	return m.scoreOutputs(labels, examples, v), nil
 }
 
-func (m *Model) newScore(labels []string, examples labelled, predicted []class) Score {
-	return newScore(labels, examples, predicted, class(max(0, slices.Index(labels, m.Baseline))))
-}
-
-// scoreVerdicts is newScore with the ranking or the residuals. A rule ranks only by whether it holds.
-func (m *Model) scoreVerdicts(labels []string, examples labelled, v verdicts) Score {
-	score := m.newScore(labels, examples, v.classes)
+// scoreOutputs is newScore with the ranking or the residuals. A rule ranks only by whether it holds.
+func (m *Model) scoreOutputs(labels []string, examples labelled, v outputs) Score {
+	score := newScore(labels, examples, v.classes, m.Baseline)
 	switch {
 	case m.IsQuantity():
 		mean, _ := parseQuantity(m.Baseline)
@@ -144,26 +140,26 @@ func (m *Model) scoreVerdicts(labels []string, examples labelled, v verdicts) Sc
 	return score
 }
 
-// judgeNew is judge for tuples that have no view yet.
-func (m *Model) judgeNew(ctx context.Context, s *structure.Structure, tuples labelled) (verdicts, error) {
+// applyToNew is apply for tuples that have no view yet.
+func (m *Model) applyToNew(ctx context.Context, s *structure.Structure, tuples labelled) (outputs, error) {
 	tuples, err := m.asOfTheirTimes(s, tuples)
 	if err != nil {
-		return verdicts{}, err
+		return outputs{}, err
 	}
-	return m.judge(ctx, s, tuples, m.Labels())
+	return m.apply(ctx, s, tuples, m.Labels())
 }
 
-// judge returns the index in labels of each tuple's label, and its points. The labels start
+// apply returns the index in labels of each tuple's label, and its points. The labels start
 // with the model's own.
-func (m *Model) judge(ctx context.Context, s *structure.Structure, tuples labelled, labels []string) (verdicts, error) {
+func (m *Model) apply(ctx context.Context, s *structure.Structure, tuples labelled, labels []string) (outputs, error) {
 	s, err := m.Prepare(s)
 	if err != nil {
-		return verdicts{}, err
+		return outputs{}, err
 	}
-	v := verdicts{classes: make([]class, len(tuples.elements)/len(m.Variables))}
+	v := outputs{classes: make([]class, len(tuples.elements)/len(m.Variables))}
 	if m.Card != nil {
 		if v.points, err = m.addUp(ctx, s, tuples); err != nil {
-			return verdicts{}, err
+			return outputs{}, err
 		}
 		for i := 0; !m.IsQuantity() && i < len(v.classes); i++ {
 			v.classes[i] = class(m.Card.Winner(v.pointsOf(i)...))
@@ -171,9 +167,9 @@ func (m *Model) judge(ctx context.Context, s *structure.Structure, tuples labell
 		return v, s.Err()
 	}
 	for _, rule := range slices.Backward(m.Rules) {
-		holds, err := m.holds(ctx, s, rule.Formula, tuples)
+		holds, err := tuples.view.Holds(ctx, m.question(s, rule.Formula, tuples))
 		if err != nil {
-			return verdicts{}, err
+			return outputs{}, err
 		}
 		c := class(slices.Index(labels, rule.Label))
 		for i, value := range holds {
@@ -201,24 +197,12 @@ func (m *Model) question(s *structure.Structure, f logic.Formula, tuples labelle
 	}
 }
 
-func (m *Model) compile(s *structure.Structure, f logic.Formula) (*eval.Query, error) {
-	s, err := m.Prepare(s)
-	if err != nil {
-		return nil, err
-	}
-	return eval.Compile(s, f, m.Variables, eval.WithDefinitions(m.unstored()...), eval.WithJobs(m.jobs))
-}
-
 // PredictAll yields every element of the examples' sort with its label. Of
 // pairs and longer tuples it yields only those that a rule accepts. It stops
 // when yield returns false. The tuple is valid only during the call.
 func (m *Model) PredictAll(
 	ctx context.Context, s *structure.Structure, yield func(tuple []structure.Element, label string) bool,
 ) error {
-	sorts := m.Sorts
-	if sorts == nil {
-		sorts = make([]Sort, len(m.Variables))
-	}
 	if len(m.Variables) > 1 && m.IsQuantity() {
 		return errors.New("the model gives a number to every tuple; list those that it is to predict")
 	}
@@ -227,10 +211,10 @@ func (m *Model) PredictAll(
 		if err != nil {
 			return err
 		}
-		return guarded.accepted(ctx, s, sorts, yield)
+		return guarded.accepted(ctx, s, yield)
 	}
-	elements, labels := sorts[0].Elements(s), m.Labels()
-	v, err := m.judgeNew(ctx, s, labelled{elements: elements})
+	elements, labels := m.sorts()[0].Elements(s), m.Labels()
+	v, err := m.applyToNew(ctx, s, labelled{elements: elements})
 	for i := range v.classes {
 		if err != nil || !yield(elements[i:i+1], m.labelOf(v, i, labels)) {
 			break
@@ -239,10 +223,8 @@ func (m *Model) PredictAll(
 	return err
 }
 
-// accepted lets the evaluator's planner find the tuples of each rule.
-func (m *Model) accepted(
-	ctx context.Context, s *structure.Structure, sorts []Sort, yield func([]structure.Element, string) bool,
-) error {
+// withSorts returns s with a unary relation for the sort of each variable, and the atoms that apply these.
+func (m *Model) withSorts(s *structure.Structure) (*structure.Structure, []logic.Formula, error) {
 	b := s.Extend()
 	isClass := map[structure.Element]bool{}
 	for _, v := range m.Variables {
@@ -250,26 +232,37 @@ func (m *Model) accepted(
 			isClass[b.Element(class)] = true
 		}
 	}
-	var conditions []logic.Formula
-	for i, sort := range sorts {
-		name := fmt.Sprintf("the sort of %s", m.Variables[i])
-		members := b.Relation(name, 1)
-		for _, class := range m.Classes[m.Variables[i]] {
-			members.Add(b.Element(class))
+	var atoms []logic.Formula
+	for i, v := range m.Variables {
+		members := lists.Map(m.Classes[v], b.Element)
+		if members == nil {
+			members = slices.DeleteFunc(m.sorts()[i].Elements(s), func(e structure.Element) bool { return isClass[e] })
 		}
-		for _, e := range sort.Elements(s) {
-			if m.Classes[m.Variables[i]] == nil && !isClass[e] {
-				members.Add(e)
-			}
+		name := "the sort of " + string(v)
+		relation := b.Relation(name, 1)
+		for _, e := range members {
+			relation.Add(e)
 		}
-		conditions = append(conditions, logic.Atom{Relation: name, Args: logic.Terms(m.Variables[i])})
+		atoms = append(atoms, logic.Atom{Relation: name, Args: logic.Terms(v)})
 	}
 	sorted, err := b.Build()
+	return sorted, atoms, err
+}
+
+// accepted lets the evaluator's planner find the tuples of each rule.
+func (m *Model) accepted(
+	ctx context.Context, s *structure.Structure, yield func([]structure.Element, string) bool,
+) error {
+	s, conditions, err := m.withSorts(s)
 	if err != nil {
 		return err
 	}
+	if s, err = m.Prepare(s); err != nil {
+		return err
+	}
 	for _, rule := range m.Rules {
-		query, err := m.compile(sorted, logic.Conjoin(rule.Formula, logic.Conjoin(conditions...)))
+		f := logic.Conjoin(rule.Formula, logic.Conjoin(conditions...))
+		query, err := eval.Compile(s, f, m.Variables, eval.WithDefinitions(m.unstored()...), eval.WithJobs(m.jobs))
 		if err != nil {
 			return err
 		}

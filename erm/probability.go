@@ -23,7 +23,7 @@ type Prediction struct {
 // probability of a label is its share among the training examples that were given the
 // same label as the tuple. A model that does not know these is sure of its answer.
 func (m *Model) Predictions(ctx context.Context, s *structure.Structure, tuples *input.Examples) ([]Prediction, error) {
-	v, err := m.judgeNamed(ctx, s, tuples)
+	v, err := m.applyToNamed(ctx, s, tuples)
 	if err != nil {
 		return nil, err
 	}
@@ -34,27 +34,27 @@ func (m *Model) Predictions(ctx context.Context, s *structure.Structure, tuples 
 	return predictions, nil
 }
 
-// verdicts is what a model says of some tuples.
-type verdicts struct {
+// outputs is what a model says of some tuples.
+type outputs struct {
 	classes []class
 	points  [][]float64 // by sum of a scorecard
 }
 
-func (v verdicts) pointsOf(tuple int) []float64 {
+func (v outputs) pointsOf(tuple int) []float64 {
 	if v.points == nil {
 		return nil
 	}
 	return lists.Map(v.points, func(points []float64) float64 { return points[tuple] })
 }
 
-func (m *Model) labelOf(v verdicts, tuple int, labels []string) string {
+func (m *Model) labelOf(v outputs, tuple int, labels []string) string {
 	if m.IsQuantity() {
 		return FormatQuantity(v.points[0][tuple])
 	}
 	return labels[v.classes[tuple]]
 }
 
-func (m *Model) probabilities(v verdicts, tuple, labels int) []float64 {
+func (m *Model) probabilities(v outputs, tuple, labels int) []float64 {
 	if m.IsQuantity() {
 		return nil
 	}

@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"folearn/erm/learn"
-	"folearn/internal/option"
+	"folearn/internal/lists"
 	"folearn/structure"
 	"folearn/structure/input"
 )
@@ -33,7 +32,8 @@ func isQuantity(labels []string) bool { return len(labels) == 1 }
 // looksLikeQuantity reports whether the labels are numbers that are too many or too fine to be
 // classes. Among many numbers, a few other values are faults, and no reason for classes.
 func looksLikeQuantity(x *input.Examples) bool {
-	seen, numbers, others, whole := map[string]bool{}, 0, 0, true
+	seen, whole := map[string]bool{}, true
+	var numbers, others int
 	for _, label := range x.Labels {
 		if value, ok := parseQuantity(label); ok {
 			numbers++
@@ -73,27 +73,8 @@ func FormatQuantity(value float64) string {
 	return strconv.FormatFloat(rounded+0, 'f', -1, 64)
 }
 
-// checkQuantity refuses the options that only labels have.
-func (t *task) checkQuantity() error {
-	for _, c := range []struct {
-		given bool
-		name  string
-	}{
-		{t.Cost != learn.Cost{}, "{Cost}"}, {t.Top > 0, "{Top}"}, {t.Template != nil, "{Template}"},
-		{t.isExact(), "{Exact}"}, {t.KnownLabels, "{KnownLabels}"}, {t.Learner != nil, "this learner"},
-		{t.Logic == learn.FO, "{Logic fo}"}, {t.Logic == learn.MSO, "{Logic mso}"},
-	} {
-		if c.given {
-			return input.OptionErrorf("%s needs classes, and the labels are a quantity; make classes with "+
-				"a comparison such as > 12 in {Condition}, or take each number for one with {Labels classes}",
-				option.Spell(c.name))
-		}
-	}
-	return nil
-}
-
-// worstRows returns the examples whose quantity is predicted worst, and among them the given ones.
-func (t *task) worstRows(examples labelled, predicted []float64, given []Mistake) []Mistake {
+// worstRows returns the examples whose quantity is predicted worst.
+func (t *task) worstRows(examples labelled, predicted []float64) []Mistake {
 	off := func(i int) float64 { return math.Abs(examples.quantities[i] - predicted[i]) }
 	var worst []int
 	for i, value := range examples.quantities {
@@ -102,18 +83,18 @@ func (t *task) worstRows(examples labelled, predicted []float64, given []Mistake
 		}
 	}
 	slices.SortStableFunc(worst, func(a, b int) int { return cmp.Compare(off(b), off(a)) })
-	for _, i := range worst[:min(len(worst), keptMistakes)] {
+	return lists.Map(firstMistakes(worst), func(i int) Mistake {
 		m := t.mistake(examples, i, negative)
 		m.Label, m.Predicted = FormatQuantity(examples.quantities[i]), FormatQuantity(predicted[i])
-		given = append(given, m)
-	}
-	size := func(m Mistake) float64 {
-		actual, _ := parseQuantity(m.Label)
-		predicted, _ := parseQuantity(m.Predicted)
-		return math.Abs(actual - predicted)
-	}
-	slices.SortStableFunc(given, func(a, b Mistake) int { return cmp.Compare(size(b), size(a)) })
-	return given[:min(len(given), keptMistakes)]
+		return m
+	})
+}
+
+// distance returns how far a predicted quantity lies from the true one.
+func (m Mistake) distance() float64 {
+	actual, _ := parseQuantity(m.Label)
+	predicted, _ := parseQuantity(m.Predicted)
+	return math.Abs(actual - predicted)
 }
 
 // Residuals sums up how far the predictions of a quantity lie from it.

@@ -63,9 +63,8 @@ func countPairs(levels []Level) (pairs, ordered float64) {
 	return positives * negatives, ordered
 }
 
-func (r *Ranking) add(other *Ranking) {
-	r.Levels = merged(slices.Concat(r.Levels, other.Levels))
-	r.pairs, r.ordered = r.pairs+other.pairs, r.ordered+other.ordered
+func (r *Ranking) plus(other *Ranking) *Ranking {
+	return &Ranking{merged(slices.Concat(r.Levels, other.Levels)), r.pairs + other.pairs, r.ordered + other.ordered}
 }
 
 // AUC returns the area under the ROC curve: the chance that a positive example ranks above

@@ -6,6 +6,7 @@ import (
 	"folearn/erm/learn"
 	"folearn/internal/files"
 	"folearn/internal/jsonfile"
+	"folearn/internal/lists"
 	"folearn/logic"
 )
 
@@ -93,17 +94,12 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 	default:
 		j.Errors, j.Floor = errors, &r.Floor
 	}
-	for _, f := range r.Folds {
-		j.Folds = append(j.Folds, f.toJSON())
-	}
+	j.Folds, j.Top = lists.Map(r.Folds, Fold.toJSON), lists.Map(r.Top, Candidate.toJSON)
 	if _, deviation := r.Spread(); len(r.Folds) > 1 && !r.Model.IsQuantity() {
 		j.Deviation = &deviation
 	}
 	if r.Simpler != nil {
 		j.Simpler = new(r.Simpler.toJSON())
-	}
-	for _, c := range r.Top {
-		j.Top = append(j.Top, c.toJSON())
 	}
 	return jsonfile.Marshal(j)
 }

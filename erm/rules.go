@@ -7,24 +7,25 @@ import (
 	"time"
 
 	"folearn/erm/internal/recursion"
+	"folearn/erm/internal/syntax"
 	"folearn/erm/learn"
 	"folearn/erm/scorecard"
 	"folearn/erm/search"
 	"folearn/internal/erm/mso"
 	"folearn/internal/erm/template"
+	"folearn/internal/lists"
 	"folearn/internal/structure/document"
 	"folearn/logic"
 	"folearn/logic/eval"
-	"folearn/structure"
 	"folearn/structure/input"
 )
 
 // learnModel learns from train. Progress is reported with stage in front.
 func (t *task) learnModel(ctx context.Context, train labelled, stage string) (*Model, *learn.Hypothesis, error) {
-	if t.learnsCard() || t.card != nil {
+	if t.learnsCard() || t.given != nil && t.given.Card != nil {
 		return t.learnCard(ctx, train, stage)
 	}
-	if t.mayVote() && !t.follows {
+	if t.mayVote() && t.given == nil {
 		return t.learnRulesOrVote(ctx, train, stage)
 	}
 	return t.learnRules(ctx, train, stage)
@@ -34,7 +35,7 @@ func (t *task) learnsCard() bool { return t.Scores || isQuantity(t.labels) }
 
 // newModel returns a model with no rule yet, and all of the learner's problem but the sample.
 func (t *task) newModel(ctx context.Context, train labelled) (*Model, *learn.Problem, error) {
-	m := t.template
+	m := t.base
 	m.Default, m.Definitions, m.Baseline = t.labels[negative], slices.Clone(m.Definitions), train.baseline(t.labels)
 	p, err := t.problem(context.WithoutCancel(ctx), &m, train)
 	return &m, p, err
@@ -49,51 +50,33 @@ func (t *task) learnRules(ctx context.Context, train labelled, stage string) (*M
 	if err != nil {
 		return nil, nil, err
 	}
-	overall, answer := &learn.Hypothesis{Complete: true}, t.answering
-	if answer == nil {
-		answer = t.learnRule
+	order, err := t.orderOfRules(ctx, *p, train)
+	if err != nil {
+		return nil, nil, err
 	}
-	order := t.order
-	if order == nil {
-		if order, err = t.orderOfRules(ctx, *p, train); err != nil {
-			return nil, nil, err
-		}
-	}
+	overall := &learn.Hypothesis{Complete: true}
 	for i, c := range order {
-		p.Sample, p.Progress = train.sample(c), t.reporter(stage)
+		train.putInto(p, c)
+		p.Progress = t.reporter(stage)
 		if len(t.labels) > 2 {
 			p.Progress = t.reporter(stage + "label " + t.labels[c] + ": ")
 		}
-		p.View, p.Unlisted = train.view, train.weights != nil
-		h, err := answer(ctx, p)
+		h, err := t.addRule(ctx, m, p, t.labels[c])
 		if err != nil {
 			return nil, nil, err
 		}
-		if t.isSearch() {
-			t.nameByText(h, p)
-		}
-		h = recursion.Apart(p.Structure, h, m.Definitions)
-		if err := m.addDefinitions(h.Definitions); err != nil {
-			return nil, nil, err
-		}
-		for _, d := range h.Definitions {
-			m.invented = append(m.invented, d.Name)
-		}
-		if err := t.checkFormulas(h, m); err != nil {
-			return nil, nil, err
-		}
-		rule := Rule{Formula: h.Formula, Label: t.labels[c]}
-		m.Rules = append(m.Rules, rule)
 		if len(t.labels) == 2 {
 			m.Equivalent, m.template, m.chosen = h.Equivalent, t.Template, matchTemplate(t.Template, h.Formula)
 			return m, h, nil
 		}
 		overall.Bits += h.Bits
 		overall.Complete = overall.Complete && h.Complete
-		overall.Notes = appendNew(overall.Notes, h.Notes...)
-		if train, err = untaken(context.WithoutCancel(ctx), p, h, train, c); err != nil {
+		overall.Notes = syntax.AppendNew(overall.Notes, h.Notes...)
+		taken, err := p.Accepted(context.WithoutCancel(ctx), h)
+		if err != nil {
 			return nil, nil, err
 		}
+		train = train.filter(func(i int) bool { return !taken[i] && train.classes[i] != c })
 		if t.Params != nil {
 			p.Params = max(0, *t.Params-len(m.Parameters()))
 		}
@@ -102,6 +85,30 @@ func (t *task) learnRules(ctx context.Context, train labelled, stage string) (*M
 		}
 	}
 	return m, overall, nil
+}
+
+// addRule learns the rule of one label, and appends it to m with its definitions.
+func (t *task) addRule(ctx context.Context, m *Model, p *learn.Problem, label string) (*learn.Hypothesis, error) {
+	learner := t.ruleLearner
+	if learner == nil {
+		learner = t.learnRule
+	}
+	h, err := learner(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	if t.isSearch() {
+		t.nameByText(h, p)
+	}
+	h = recursion.RenameClashes(p.Structure, h, m.Definitions)
+	if err := m.addDefinitions(h.Definitions); err != nil {
+		return nil, err
+	}
+	for _, d := range h.Definitions {
+		m.invented = append(m.invented, d.Name)
+	}
+	m.Rules = append(m.Rules, Rule{h.Formula, label})
+	return h, t.checkFormulas(h, m)
 }
 
 // checkFormulas passes each formula that may be shown to Options.CheckFormula.
@@ -140,29 +147,23 @@ func (t *task) problem(ctx context.Context, m *Model, train labelled) (*learn.Pr
 	if err != nil {
 		return nil, err
 	}
-	if !t.readsLots() && t.own != "" {
-		if s, err = s.Without(fmt.Sprintf("%s/%d", t.own, len(m.Variables))); err != nil {
+	if !t.readsLots() && t.ownRelation != "" {
+		if s, err = s.Without(signature(t.ownRelation, len(m.Variables))); err != nil {
 			return nil, err
 		}
 	}
-	var dated, timeless []logic.Definition
-	for _, d := range m.unstored() {
-		if m.Cutoff != nil && slices.Contains(m.Cutoff.Dated(m.Schema, m.Definitions), d.Name) {
-			dated = append(dated, d)
-		} else {
-			timeless = append(timeless, d)
-		}
+	var datedNames []string
+	if m.Cutoff != nil {
+		datedNames = m.Cutoff.Dated(m.Schema, m.Definitions)
 	}
-	if s, err = eval.Define(ctx, s, timeless...); err != nil {
+	isDated := func(d logic.Definition) bool { return slices.Contains(datedNames, d.Name) }
+	if p.Structure, err = eval.Define(ctx, s, slices.DeleteFunc(m.unstored(), isDated)...); err != nil {
 		return nil, err
 	}
-	if dated != nil {
-		if s, err = t.defineInTime(ctx, s, m, dated, train); err != nil {
-			return nil, err
-		}
+	if dated := lists.Filter(m.unstored(), isDated); dated != nil {
+		p.Structure, err = t.defineInTime(ctx, p.Structure, m, dated, train)
 	}
-	p.Structure = s
-	return p, nil
+	return p, err
 }
 
 func (t *task) reporter(stage string) func(learn.Progress) {
@@ -178,7 +179,8 @@ func (t *task) reporter(stage string) func(learn.Progress) {
 // shareOfTime returns the context for the next of the fits that share the time until the deadline.
 func (t *task) shareOfTime(ctx context.Context) (context.Context, context.CancelFunc) {
 	left := *t.fitsLeft
-	if *t.fitsLeft--; t.deadline.IsZero() {
+	*t.fitsLeft--
+	if t.deadline.IsZero() {
 		return context.WithCancel(ctx)
 	}
 	return context.WithTimeout(ctx, time.Until(t.deadline)/time.Duration(left))
@@ -215,7 +217,7 @@ func (t *task) search(ctx context.Context, p *learn.Problem) (*learn.Hypothesis,
 	if h, err = scorecard.Improve(ctx, p, h); err != nil {
 		return nil, err
 	}
-	if h, err = recursion.Improve(ctx, p, h, t.template.Relation); err != nil {
+	if h, err = recursion.Improve(ctx, p, h, t.base.Relation); err != nil {
 		return nil, err
 	}
 	onlyLists, err := recursion.OnlyLists(context.WithoutCancel(ctx), p, h)
@@ -228,7 +230,8 @@ func (t *task) search(ctx context.Context, p *learn.Problem) (*learn.Hypothesis,
 // learnOnDocument runs the learner for strings and trees, or refuses what it cannot do.
 func (t *task) learnOnDocument(ctx context.Context, p *learn.Problem) (*learn.Hypothesis, error) {
 	isWide := func(d logic.Definition) bool { return len(d.Vars) > 1 }
-	if t.Template == nil && (t.KnownLabels || t.MaxSize > 0 || slices.ContainsFunc(t.Definitions, isWide)) {
+	asksTooMuch := t.KnownLabels || t.MaxSize > 0 || slices.ContainsFunc(t.Definitions, isWide)
+	if t.Template == nil && asksTooMuch {
 		return nil, input.OptionErrorf("the learner for strings and trees takes neither {KnownLabels}, {MaxSize} " +
 			"nor {Definitions} with two variables; {Logic fo} or focn chooses one that does, " +
 			"but that cannot use their order")
@@ -239,7 +242,7 @@ func (t *task) learnOnDocument(ctx context.Context, p *learn.Problem) (*learn.Hy
 // fitTemplate finds the template's parameters. That learner evaluates the template
 // itself, and so gets it with the cut-off written in.
 func (t *task) fitTemplate(ctx context.Context, p *learn.Problem) (*learn.Hypothesis, error) {
-	m := &t.template
+	m := &t.base
 	if m.Cutoff == nil {
 		return template.Learn(ctx, p, t.Template)
 	}
@@ -267,18 +270,9 @@ func (t *task) usesMSO(p *learn.Problem) bool {
 }
 
 func ordersElements(f logic.Formula) bool {
-	return anyNode(f, func(c logic.Compare) bool {
+	return slices.ContainsFunc(syntax.Nodes[logic.Compare](f), func(c logic.Compare) bool {
 		return c.Op != logic.Eq && c.Op != logic.Ne && logic.IsElement(c.Left) && logic.IsElement(c.Right)
 	})
-}
-
-// untaken returns the examples that matter to the rules after h, which is the answer to p for class c.
-func untaken(ctx context.Context, p *learn.Problem, h *learn.Hypothesis, train labelled, c class) (labelled, error) {
-	taken, err := p.Accepted(ctx, h)
-	if err != nil {
-		return labelled{}, err
-	}
-	return train.filter(func(i int) bool { return !taken[i] && train.classes[i] != c }), nil
 }
 
 // addDefinitions adds the definitions that m does not have yet.
@@ -293,23 +287,4 @@ func (m *Model) addDefinitions(definitions []logic.Definition) error {
 		}
 	}
 	return nil
-}
-
-// appendNew appends those items that the list does not have yet.
-func appendNew(list []string, items ...string) []string {
-	for _, item := range items {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
-}
-
-// names returns the names of the elements.
-func names(s *structure.Structure, elements []structure.Element) []string {
-	list := make([]string, len(elements))
-	for i, e := range elements {
-		list[i] = s.Name(e)
-	}
-	return list
 }

@@ -1,6 +1,11 @@
 package erm
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"folearn/internal/lists"
+)
 
 // Score counts how a model labels some examples. Of two labels the second is
 // the positive one, and precision, recall and F1 are its own. Of more labels,
@@ -20,8 +25,9 @@ type Score struct {
 	Residuals *Residuals
 }
 
-// newScore compares the examples' classes with the predicted ones, and with the baseline.
-func newScore(labels []string, examples labelled, predicted []class, baseline class) Score {
+// newScore compares the examples' classes with the predicted ones, and with the label that is commonest in training.
+func newScore(labels []string, examples labelled, predicted []class, commonest string) Score {
+	baseline := max(0, slices.Index(labels, commonest))
 	sums := make([]float64, len(labels)*len(labels))
 	for i, c := range examples.classes {
 		sums[int(c)*len(labels)+int(predicted[i])] += examples.weight(i)
@@ -30,7 +36,7 @@ func newScore(labels []string, examples labelled, predicted []class, baseline cl
 	for cell, sum := range sums {
 		actual, n := cell/len(labels), int(math.Round(min(sum, mostCounted)))
 		s.Confusion[actual] = append(s.Confusion[actual], n)
-		if actual != int(baseline) {
+		if actual != baseline {
 			s.BaselineErrors += n
 		}
 	}
@@ -40,19 +46,35 @@ func newScore(labels []string, examples labelled, predicted []class, baseline cl
 // mostCounted keeps an estimate over very many tuples, and sums of such, within an int.
 const mostCounted = math.MaxInt >> 10
 
-func (s *Score) add(other Score) {
+// plus returns the score on the examples of both. It accepts nil, and changes neither.
+func (s *Score) plus(other Score) *Score {
+	if s == nil {
+		return &other
+	}
+	sum := *s
 	if s.Ranking != nil {
-		s.Ranking.add(other.Ranking)
+		sum.Ranking = s.Ranking.plus(other.Ranking)
 	}
 	if s.Residuals != nil {
-		s.Residuals.add(*other.Residuals)
+		sum.Residuals = new(*s.Residuals)
+		sum.Residuals.add(*other.Residuals)
 	}
-	s.BaselineErrors += other.BaselineErrors
+	sum.BaselineErrors += other.BaselineErrors
+	sum.Confusion = lists.Map(s.Confusion, slices.Clone)
 	for i, row := range other.Confusion {
 		for j, n := range row {
-			s.Confusion[i][j] += n
+			sum.Confusion[i][j] += n
 		}
 	}
+	return &sum
+}
+
+// confusionAmong returns the confusion of the same labels in another order.
+func (s Score) confusionAmong(labels []string) [][]int {
+	return lists.Map(labels, func(actual string) []int {
+		row := s.Confusion[slices.Index(s.Labels, actual)]
+		return lists.Map(labels, func(given string) int { return row[slices.Index(s.Labels, given)] })
+	})
 }
 
 // Baseline returns the accuracy of always giving the commonest label in training.

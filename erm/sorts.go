@@ -1,6 +1,8 @@
 package erm
 
 import (
+	"iter"
+
 	"folearn/internal/structure/document"
 	"folearn/internal/structure/sorts"
 	"folearn/structure"
@@ -54,7 +56,7 @@ func sortOf(s *structure.Structure, catalog *sorts.Catalog, column *sorts.Sort, 
 		}
 	}
 	switch {
-	case mostly != nil: // a number can name a game here and be a size there, so to share a few is no evidence
+	case mostly != nil: // a number can name a game here and be a size there, so a few shared numbers show nothing
 		return mostly
 	case isAll || shared == nil:
 		return Sort{} // one sort, to which isolated elements belong too
@@ -62,28 +64,22 @@ func sortOf(s *structure.Structure, catalog *sorts.Catalog, column *sorts.Sort, 
 	return shared
 }
 
-// place is a position that is found in a structure.
-type place struct {
-	relation *structure.Relation
-	position int // from 0
-}
-
-// places returns the positions of the sort at which s has any element.
-func (sort Sort) places(s *structure.Structure) []place {
-	var places []place
-	for _, p := range sort {
-		if r := s.Relation(p.Relation, p.Arity); r != nil && r.Len() > 0 {
-			places = append(places, place{r, p.Argument - 1})
+// positionsIn yields the relations of s, each with a position from 0, at which the sort has any element.
+func (sort Sort) positionsIn(s *structure.Structure) iter.Seq2[*structure.Relation, int] {
+	return func(yield func(*structure.Relation, int) bool) {
+		for _, p := range sort {
+			if r := s.Relation(p.Relation, p.Arity); r != nil && r.Len() > 0 && !yield(r, p.Argument-1) {
+				return
+			}
 		}
 	}
-	return places
 }
 
 // Elements returns the elements of s that belong to the sort, in ascending order.
 func (sort Sort) Elements(s *structure.Structure) []structure.Element {
 	member := make([]bool, s.Size())
-	for _, p := range sort.places(s) {
-		for e := range p.relation.Elements(p.position) {
+	for r, position := range sort.positionsIn(s) {
+		for e := range r.Elements(position) {
 			member[e] = true
 		}
 	}

@@ -26,7 +26,7 @@ func HideDerived(s *structure.Structure) (_ *structure.Structure, kept []string,
 		case isComputable(s, d):
 			kept = append(kept, text)
 		default:
-			if s, err = s.Without(fmt.Sprintf("%s/%d", d.Name, len(d.Vars))); err != nil {
+			if s, err = s.Without(signature(d.Name, len(d.Vars))); err != nil {
 				return nil, nil, err
 			}
 		}

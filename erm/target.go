@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"folearn/erm/internal/syntax"
 	"folearn/erm/learn"
+	"folearn/internal/lists"
 	"folearn/logic"
 	"folearn/structure"
 	"folearn/structure/input"
@@ -15,6 +17,7 @@ import (
 // findOwnRelation looks for the examples' relation among the facts: by its
 // name, or as the relation that a list of positive pairs repeats exactly.
 func (t *task) findOwnRelation(x *input.Examples, train labelled) error {
+	t.grouping.symmetric = t.KnownLabels && train.areMirrored()
 	r := t.structure.Relation(x.Relation, train.arity)
 	if r == nil && train.arity > 1 && !slices.Contains(train.classes, negative) {
 		r = relationListedBy(t.structure, train)
@@ -25,25 +28,25 @@ func (t *task) findOwnRelation(x *input.Examples, train labelled) error {
 	if r.Len() == 0 {
 		return nil
 	}
-	t.own, t.dealer = r.Name(), newDealer(r, t.Seed)
+	t.ownRelation, t.grouping = r.Name(), newGrouping(r, t.Seed)
 	for position := range r.Arity() {
-		t.single = append(t.single, r.MaxDegree(position) == 1)
+		t.isUnique = append(t.isUnique, r.MaxDegree(position) == 1)
 	}
-	if err := t.hideBuiltOn(t.own); err != nil {
+	if err := t.hideBuiltOn(t.ownRelation); err != nil {
 		return err
 	}
 	if t.readsLots() {
-		t.notef("%s also stands among the facts. They were dealt into %d lots, and an example sees the "+
-			"other lots only.", t.own, learn.LotCount)
+		t.notef("%s also stands among the facts. They were dealt into %d lots, "+
+			"and an example sees the other lots only.", t.ownRelation, learn.LotCount)
 	} else {
-		t.notef("%s also stands among the facts, and was hidden from the learner.", t.own)
+		t.notef("%s also stands among the facts, and was hidden from the learner.", t.ownRelation)
 	}
 	return nil
 }
 
 // refuseDefinitionsOn fails if a definition reads a relation that holds labels.
 func (t *task) refuseDefinitionsOn(relations []string) error {
-	for _, d := range t.template.Definitions {
+	for _, d := range t.base.Definitions {
 		if i := slices.IndexFunc(relations, func(name string) bool { return dependsOn(d, name) }); i >= 0 {
 			return fmt.Errorf("the definition of %s uses %s, which is to be learned, and would give the labels away",
 				d.Name, relations[i])
@@ -54,14 +57,14 @@ func (t *task) refuseDefinitionsOn(relations []string) error {
 
 // withoutTested returns the training examples, less the facts of the target that are also test examples.
 func (t *task) withoutTested(train, test labelled) (labelled, error) {
-	if t.own == "" || t.TestStructure != nil {
+	if t.ownRelation == "" || t.TestStructure != nil {
 		return train, nil
 	}
 	rest, err := t.withhold(t.structure, test)
 	if err != nil {
 		return train, err
 	}
-	before, after := t.structure.Relation(t.own, train.arity), rest.Relation(t.own, train.arity)
+	before, after := t.structure.Relation(t.ownRelation, train.arity), rest.Relation(t.ownRelation, train.arity)
 	kept := train.filter(func(i int) bool { return before.Holds(train.tuple(i)) == after.Holds(train.tuple(i)) })
 	if kept.len() == 0 {
 		return train, errors.New("every training example is a test example too")
@@ -86,21 +89,7 @@ func relationListedBy(s *structure.Structure, train labelled) *structure.Relatio
 }
 
 func dependsOn(d logic.Definition, relation string) bool {
-	return d.Closure == relation || d.Body != nil && usesRelation(d.Body, relation)
-}
-
-func usesRelation(f logic.Formula, name string) bool {
-	return anyNode(f, func(atom logic.Atom) bool { return atom.Relation == name })
-}
-
-// anyNode reports whether f has a node of type N that passes the test.
-func anyNode[N logic.Node](f logic.Formula, test func(N) bool) (found bool) {
-	logic.Walk(f, func(n logic.Node) bool {
-		node, ok := n.(N)
-		found = found || ok && test(node)
-		return !found
-	})
-	return found
+	return d.Closure == relation || d.Body != nil && slices.Contains(syntax.Relations(d.Body), relation)
 }
 
 // labelRelations returns the relations that hold labels: own, unless it is empty, and m's known labels.
@@ -114,8 +103,8 @@ func (m *Model) labelRelations(own string) (relations []string) {
 	return relations
 }
 
-// dealtRelations returns those of the labelRelations that no cut-off in time takes care of.
-func (m *Model) dealtRelations(own string) []string {
+// relationsInLots returns those of the labelRelations that no cut-off in time takes care of.
+func (m *Model) relationsInLots(own string) []string {
 	return slices.DeleteFunc(m.labelRelations(own), func(name string) bool {
 		return m.Cutoff != nil && slices.Contains(m.Cutoff.Labels, name)
 	})
@@ -132,7 +121,7 @@ func (t *task) knownLabels(train labelled) []KnownLabel {
 		known[c].Relation = name
 	}
 	for i, c := range train.classes {
-		known[c].Names = append(known[c].Names, names(t.structure, train.tuple(i))...)
+		known[c].Names = append(known[c].Names, lists.Map(train.tuple(i), t.structure.Name)...)
 	}
 	return known
 }

@@ -28,8 +28,8 @@ func (t *task) chooseCutoff(train labelled) error {
 	}
 	cutoff, err := asof.Choose(t.structure, examples, choice)
 	if ambiguous, ok := errors.AsType[*asof.AmbiguousError](err); ok {
-		return option.Errorf("%w; choose one with {AsOf %s}, or let examples see the future with {AsOf none}", err,
-			ambiguous.Columns[0])
+		return option.Errorf("%w; choose one with {AsOf %s}, or let examples see the future with {AsOf none}",
+			err, ambiguous.Columns[0])
 	}
 	labelsNeedTimes := t.KnownLabels && cutoff != nil && cutoff.Date == ""
 	switch {
@@ -49,18 +49,18 @@ func (t *task) chooseCutoff(train labelled) error {
 	if t.Horizon != nil {
 		cutoff.Horizon = *t.Horizon
 	}
-	t.template.Cutoff = cutoff
+	t.base.Cutoff = cutoff
 	return t.recomputeStored()
 }
 
 // recomputeStored hides the relations of an index that were computed from something dated.
 func (t *task) recomputeStored() (err error) {
-	m := &t.template
+	m := &t.base
 	dated := m.Cutoff.Dated(m.Schema, m.Definitions)
 	for _, d := range m.Definitions {
 		if slices.Contains(dated, d.Name) && slices.Contains(m.Stored, d.String()) {
 			m.Stored = slices.DeleteFunc(slices.Clone(m.Stored), func(text string) bool { return text == d.String() })
-			if t.structure, err = t.structure.Without(fmt.Sprintf("%s/%d", d.Name, len(d.Vars))); err != nil {
+			if t.structure, err = t.structure.Without(signature(d.Name, len(d.Vars))); err != nil {
 				return err
 			}
 		}
@@ -70,7 +70,7 @@ func (t *task) recomputeStored() (err error) {
 
 // withTimes returns those of the examples that have a time, with it as their date.
 func (t *task) withTimes(s *structure.Structure, examples labelled) (labelled, error) {
-	m := &t.template
+	m := &t.base
 	if m.Cutoff == nil || examples.len() == 0 {
 		examples.dates = nil
 		return examples, nil
@@ -113,7 +113,7 @@ func (t *task) settleTimes(train, test *labelled) (err error) {
 	if *train, err = t.withTimes(t.structure, *train); err != nil {
 		return err
 	}
-	if *test, err = t.withTimes(t.testStructure, *test); err != nil || t.template.Cutoff == nil {
+	if *test, err = t.withTimes(t.testStructure, *test); err != nil || t.base.Cutoff == nil {
 		return err
 	}
 	t.noteCutoff(*train)
@@ -135,7 +135,7 @@ func (t *task) settleTimes(train, test *labelled) (err error) {
 }
 
 func (t *task) noteCutoff(train labelled) {
-	m := &t.template
+	m := &t.base
 	examples := asof.Examples{Arity: train.arity, Tuples: train.elements}
 	rows, hidden, exact := m.Cutoff.Hidden(t.structure, m.Schema, examples, train.dates)
 	note := fmt.Sprintf("Each example sees only what is dated before its time, %s.", m.AsOf())
@@ -163,7 +163,7 @@ func (t *task) foldFrom(examples labelled, from, until int64) (f fold) {
 		switch {
 		case from <= date && date < until:
 			f.held = append(f.held, i)
-		case date+int64(t.template.Cutoff.Horizon)*asof.Day >= from:
+		case date+int64(t.base.Cutoff.Horizon)*asof.Day >= from:
 			f.unused = append(f.unused, i)
 		}
 	}
@@ -175,9 +175,12 @@ func (t *task) foldFrom(examples labelled, from, until int64) (f fold) {
 func (t *task) foldsInTime(examples labelled) (folds []fold, err error) {
 	dates := slices.Sorted(slices.Values(examples.dates))
 	first, last := dates[0], dates[len(dates)-1]
+	if first == last {
+		return nil, nil
+	}
+	afterFirst, _ := slices.BinarySearch(dates, first+1)
 	var starts []int64
-	for k := 1; k <= t.Folds && first < last; k++ {
-		afterFirst, _ := slices.BinarySearch(dates, first+1)
+	for k := 1; k <= t.Folds; k++ {
 		starts = append(starts, dates[max(afterFirst, k*len(dates)/(t.Folds+1))])
 	}
 	starts = append(slices.Compact(starts), last+1)
@@ -186,17 +189,15 @@ func (t *task) foldsInTime(examples labelled) (folds []fold, err error) {
 			folds = append(folds, f)
 		}
 	}
-	switch {
-	case first == last:
-		return nil, nil
-	case folds == nil:
-		return nil, errors.New("no label is known before the last fold begins; the horizon is too long " +
-			"for these examples")
-	case len(folds) < t.Folds:
+	if folds == nil {
+		return nil, errors.New("no label is known before the last fold begins; " +
+			"the horizon is too long for these examples")
+	}
+	if len(folds) < t.Folds {
 		t.notef("The examples' times allow only %d folds.", len(folds))
 	}
-	t.notef("Each fold learns from the past and is tested on the period after it. The earliest examples " +
-		"are in no test.")
+	t.notef("Each fold learns from the past and is tested on the period after it. " +
+		"The earliest examples are in no test.")
 	return folds, nil
 }
 

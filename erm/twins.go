@@ -39,7 +39,8 @@ func (f *twinFinder) areTwins(a, b []structure.Element) bool {
 	exchange := func(e structure.Element) structure.Element {
 		if i := slices.Index(a, e); i >= 0 {
 			return b[i]
-		} else if i := slices.Index(b, e); i >= 0 {
+		}
+		if i := slices.Index(b, e); i >= 0 {
 			return a[i]
 		}
 		return e
@@ -59,7 +60,7 @@ func (f *twinFinder) areTwins(a, b []structure.Element) bool {
 
 func (f *twinFinder) sameValues(a, b structure.Element) bool {
 	for _, attribute := range f.structure.Attributes() {
-		if attribute.Relation() == nil && optionalOf(attribute.Code(a)) != optionalOf(attribute.Code(b)) {
+		if attribute.Relation() == nil && orNoValue(attribute.Code(a)) != orNoValue(attribute.Code(b)) {
 			return false
 		}
 	}
@@ -90,19 +91,6 @@ func (f *twinFinder) preserves(
 	}
 	image, ok := r.Find(f.image)
 	return ok && !slices.ContainsFunc(r.Weights(), func(w *structure.Attribute) bool {
-		return optionalOf(w.FactCode(fact)) != optionalOf(w.FactCode(image))
+		return orNoValue(w.FactCode(fact)) != orNoValue(w.FactCode(image))
 	})
-}
-
-// optional is the code of a value that may be missing.
-type optional struct {
-	code    int64
-	present bool
-}
-
-func optionalOf(code int64, present bool) optional {
-	if !present {
-		return optional{}
-	}
-	return optional{code, true}
 }

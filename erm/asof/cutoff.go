@@ -44,7 +44,7 @@ func (c *Cutoff) On(date int64) *Cutoff {
 	return &on
 }
 
-// Check returns an error if c, which came from a file, does not hang together.
+// Check returns an error if c, which came from a file, is inconsistent.
 func (c *Cutoff) Check(arity int) error {
 	if c.Name == "" || len(c.Subjects) != arity || slices.Contains(c.Tables, nil) {
 		return errors.New("its cut-off in time is damaged")
@@ -108,8 +108,11 @@ func (c *Cutoff) Times(s *structure.Structure) (func(structure.Element) (int64, 
 	}, nil
 }
 
-// parentOf returns the row to which e refers.
+// parentOf returns the row to which e refers. The reference is nil if the data lacks it.
 func parentOf(reference *structure.Relation, e structure.Element) (structure.Element, bool) {
+	if reference == nil {
+		return 0, false
+	}
 	facts := reference.At(0, e)
 	if facts.Len() == 0 {
 		return 0, false

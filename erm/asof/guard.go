@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"folearn/erm/internal/syntax"
+	"folearn/internal/lists"
 	"folearn/internal/logic/columns"
 	"folearn/logic"
 	"folearn/structure/schema"
@@ -41,13 +43,10 @@ func (g *guard) write(formulas ...logic.Formula) ([]logic.Formula, []logic.Defin
 
 // findUsesElsewhere notes the relations that f applies to anything but the first of the variables.
 func (g *guard) findUsesElsewhere(f logic.Formula, vars []logic.Var) {
-	logic.Walk(f, func(n logic.Node) bool {
-		if a, ok := n.(logic.Atom); ok {
-			own := logic.Terms(vars[:min(len(vars), len(a.Args))]...)
-			g.elsewhere[a.Relation] = g.elsewhere[a.Relation] || !logic.Equal(a, atom(a.Relation, own...))
-		}
-		return true
-	})
+	for _, a := range syntax.Nodes[logic.Atom](f) {
+		own := logic.Terms(vars[:min(len(vars), len(a.Args))]...)
+		g.elsewhere[a.Relation] = g.elsewhere[a.Relation] || !logic.Equal(a, atom(a.Relation, own...))
+	}
 }
 
 // Dated returns the names of the definitions that read something dated.
@@ -107,19 +106,18 @@ func atom(relation string, args ...logic.Term) logic.Atom {
 	return logic.Atom{Relation: relation, Args: args}
 }
 
-func (g *guard) readsDated(f logic.Formula) (reads bool) {
-	logic.Walk(columns.Qualify(f, g.schema), func(n logic.Node) bool {
-		switch n := n.(type) {
-		case logic.Atom:
-			child, to := g.reference(n.Relation)
-			isTimed := g.Table(n.Relation).IsTimed() || child.IsTimed() || g.Table(to.Table).IsTimed()
-			reads = reads || isTimed || g.dated[n.Relation] || slices.Contains(g.Labels, n.Relation)
-		case logic.Attr:
-			reads = reads || n.Name == g.Name || g.tableOf(n.Name).IsTimed() || slices.Contains(g.Dates, n.Name)
-		}
-		return !reads
-	})
-	return reads
+func (g *guard) readsDated(f logic.Formula) bool {
+	isDatedRelation := func(name string) bool {
+		child, to := g.reference(name)
+		isTimed := g.Table(name).IsTimed() || child.IsTimed() || g.Table(to.Table).IsTimed()
+		return isTimed || g.dated[name] || slices.Contains(g.Labels, name)
+	}
+	isDatedAttribute := func(name string) bool {
+		return name == g.Name || g.tableOf(name).IsTimed() || slices.Contains(g.Dates, name)
+	}
+	f = columns.Qualify(f, g.schema)
+	return slices.ContainsFunc(syntax.Relations(f), isDatedRelation) ||
+		slices.ContainsFunc(syntax.Attributes(f), isDatedAttribute)
 }
 
 // definitions returns the given ones, with guards in those that need any.
@@ -148,10 +146,8 @@ func (g *guard) definitions() []logic.Definition {
 // freshVar returns a variable of a name that is kept for guards.
 func (g *guard) freshVar() logic.Var {
 	g.fresh++
-	return logic.Var(freshPrefix + strconv.Itoa(g.fresh))
+	return logic.Var("row_" + strconv.Itoa(g.fresh))
 }
-
-const freshPrefix = "row_"
 
 func (g *guard) prepared(f logic.Formula) logic.Formula {
 	if logic.MentionsDistance(f) {
@@ -200,8 +196,8 @@ func (g *guard) formula(f logic.Formula, k knowledge) logic.Formula {
 func (g *guard) conjunction(f logic.Formula, outer knowledge) (logic.Formula, knowledge) {
 	k := knowledge{maps.Clone(outer.ofExample), maps.Clone(outer.visible), maps.Clone(outer.parents), outer.holding}
 	parts := logic.Conjuncts(f)
-	atoms := slices.DeleteFunc(slices.Clone(parts), func(part logic.Formula) bool { return !onElements(part) })
-	for range atoms {
+	atoms := lists.Filter(parts, onElements)
+	for range atoms { // each pass follows the references one step further
 		for _, part := range atoms {
 			a := part.(logic.Atom)
 			if child, _ := g.reference(a.Relation); child != nil && len(a.Args) == 2 {
@@ -214,10 +210,7 @@ func (g *guard) conjunction(f logic.Formula, outer knowledge) (logic.Formula, kn
 	for _, a := range atoms {
 		guards = append(guards, k.establish(g.factInView(a.(logic.Atom), k))...)
 	}
-	guarded := make([]logic.Formula, len(parts))
-	for i, part := range parts {
-		guarded[i] = g.part(part, k)
-	}
+	guarded := lists.Map(parts, func(part logic.Formula) logic.Formula { return g.part(part, k) })
 	return logic.Conjoin(append(guarded, guards...)...), k
 }
 
@@ -305,7 +298,9 @@ func (g *guard) isOwnTime(a logic.Attr) logic.Formula {
 	return logic.Compare{Op: logic.Eq, Left: a.Args[0], Right: g.vars[0]}
 }
 
-func (g *guard) before(date logic.Attr) logic.Formula { return g.awaited(date.Name).ended(date, g.now) }
+func (g *guard) before(date logic.Attr) logic.Formula {
+	return g.periodToWait(date.Name).ended(date, g.now)
+}
 
 // factInView says that the fact is in view, if it is one. It adds to k.visible.
 func (g *guard) factInView(a logic.Atom, k knowledge) logic.Formula {
@@ -337,11 +332,8 @@ func (g *guard) anyBefore(dates []string, args ...logic.Term) logic.Formula {
 	if len(dates) == 0 {
 		return logic.Truth(true)
 	}
-	var cases []logic.Formula
-	for _, name := range dates {
-		cases = append(cases, g.before(logic.Attr{Name: name, Args: args}))
-	}
-	return logic.Disjoin(cases...)
+	isBefore := func(name string) logic.Formula { return g.before(logic.Attr{Name: name, Args: args}) }
+	return logic.Disjoin(lists.Map(dates, isBefore)...)
 }
 
 // inView says that a row of t is early, or one that the example refers to.
@@ -371,7 +363,7 @@ func (g *guard) leads(from logic.Term, path []Reference, to logic.Term) logic.Fo
 
 // early says that a row of t is dated before the time, or is the example or a part of it.
 func (g *guard) early(t *Table, row logic.Term, k knowledge) logic.Formula {
-	if !t.IsTimed() || slices.ContainsFunc(g.vars, func(v logic.Var) bool { return row == logic.Term(v) }) {
+	if !t.IsTimed() || slices.Contains(logic.Terms(g.vars...), row) {
 		return logic.Truth(true)
 	}
 	conditions := []logic.Formula{g.anyBefore(t.Time, row)}

@@ -103,7 +103,7 @@ func (p *Past) Values(a *structure.Attribute) func([]structure.Element, int64, s
 	if t := c.tableOf(name); t != nil && slices.Equal(t.Time, []string{name}) && !c.isOnPath(c.Subjects, t) {
 		return nil
 	}
-	date, isAsOf := date{a, c.awaited(name)}, name == c.Name
+	date, isAsOf := date{a, c.periodToWait(name)}, name == c.Name
 	return func(example []structure.Element, time int64, e structure.Element) bool {
 		return date.since(e) <= time || isAsOf && e == example[0]
 	}

@@ -80,8 +80,9 @@ func (l *Timeline) periodOf(attribute string) period {
 	return instant
 }
 
-// awaited returns the period of an attribute, or instant if no example's time lies inside one.
-func (c *Cutoff) awaited(attribute string) period {
+// periodToWait returns the period that must have ended before a date of the attribute is past. That is its own, unless
+// the examples' times always start such a period. Then any earlier date has ended, and instant will do.
+func (c *Cutoff) periodToWait(attribute string) period {
 	own := c.periodOf(c.Column)
 	if date, err := structure.ParseDate(c.Date); err == nil {
 		own = periodStarting(date)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"folearn/internal/lists"
 	"folearn/structure"
 )
 
@@ -15,8 +16,8 @@ const (
 	never  = math.MaxInt64
 )
 
-// viewer is the example for which a time is wanted, since it sees its own rows and those that
-// it refers to whatever their dates. The zero viewer has no such rows.
+// viewer is the example for which a time is wanted. That matters because an example always sees its own rows and
+// those that it refers to. The zero viewer has no such rows.
 type viewer struct {
 	example []structure.Element
 	ownsAll bool // it stands for all examples at once
@@ -96,7 +97,7 @@ func (p *Past) earliestOf(names []string) rowSince {
 	var dates []date
 	for _, name := range names {
 		if a := p.structure.Attribute(name); a != nil {
-			dates = append(dates, date{a, p.cutoff.awaited(name)})
+			dates = append(dates, date{a, p.cutoff.periodToWait(name)})
 		}
 	}
 	return func(_ viewer, e structure.Element) int64 {
@@ -171,20 +172,13 @@ func (p *Past) visibleSince(t *Table) rowSince {
 
 // follow returns the test of whether a path leads from one row to another.
 func (p *Past) follow(path []Reference) func(from, to structure.Element) bool {
-	references := make([]*structure.Relation, len(path))
-	for i, r := range path {
-		references[i] = p.structure.Relation(r.Relation, 2)
-	}
-	return func(from, to structure.Element) (ok bool) {
-		for _, reference := range references {
-			if reference == nil {
-				return false
-			}
-			if from, ok = parentOf(reference, from); !ok {
-				return false
-			}
+	references := lists.Map(path, func(r Reference) *structure.Relation { return p.structure.Relation(r.Relation, 2) })
+	return func(from, to structure.Element) bool {
+		ok := true
+		for i := 0; ok && i < len(references); i++ {
+			from, ok = parentOf(references[i], from)
 		}
-		return from == to
+		return ok && from == to
 	}
 }
 

@@ -23,15 +23,15 @@ func (c chooser) survey(cutoff *Cutoff) (findings, error) {
 	}
 	time := func(i int) (int64, bool) { return timeOf(c.examples.Tuples[i*c.examples.Arity]) }
 	reaches := []reach{related, wide}
-	if _, column := c.schema.Attribute(cutoff.Column); column != nil && isOfJoining(column.Name) {
+	if _, column := c.schema.Attribute(cutoff.Column); column != nil && namesAStart(column.Name) {
 		reaches = []reach{belonging}
 	}
 	return cutoff.Past(c.structure, c.schema).survey(c.examples, time, reaches...), nil
 }
 
-// isOfJoining goes by a column's name. Nothing else tells customers who share a city,
-// and joined at different times, from orders that share a customer.
-func isOfJoining(column string) bool {
+// namesAStart reports whether a column's name is that of a date of joining or of birth. The data cannot show it:
+// customers who share a city, and joined at different times, look like orders that share a customer.
+func namesAStart(column string) bool {
 	stems := strings.Fields("join birth born dob hire regist signup sign_up signed_up founded since")
 	return slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(strings.ToLower(column), stem) })
 }
@@ -63,11 +63,12 @@ func (p *Past) survey(examples Examples, timeOf func(example int) (int64, bool),
 		w := walker{Past: p, reach: reach, found: &found, joins: map[*Table][]join{}}
 		for k := range found.examples {
 			i := k * n / found.examples
-			var ok bool
-			if w.time, ok = timeOf(i); !ok {
+			time, ok := timeOf(i)
+			if !ok {
 				continue
 			}
 			found.dated++
+			w.time = time
 			w.example, w.seen = examples.Tuples[i*examples.Arity:][:examples.Arity], map[structure.Element]bool{}
 			w.walk()
 		}

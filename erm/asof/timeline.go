@@ -98,7 +98,7 @@ func TimelineOf(s *structure.Structure, subjects ...string) (*Timeline, error) {
 		if len(t.Time) == 0 || described.HasTime || !mostLack(s, described, t.Time) {
 			continue
 		}
-		if l.holdsThings(t, subjects) {
+		if l.mayShowUndated(t, subjects) {
 			t.Time = nil
 		} else {
 			t.MostUndated = true
@@ -119,11 +119,12 @@ func mostLack(s *structure.Structure, t *schema.Table, dates []string) bool {
 	})
 }
 
-// holdsThings reports whether the rows of t are examples, what those refer to, or things apart
-// from them that other rows refer to, such as products. It tells nothing that such a row exists.
-// Any other row, such as a refund, may give an outcome away just by being there. If only the
-// future ones were hidden, a gap would give it away, so those without a date must be hidden too.
-func (l *Timeline) holdsThings(t *Table, subjects []string) bool {
+// mayShowUndated reports whether it tells nothing about a label that a row of t exists. That is so for the examples,
+// for the rows that they refer to, and for things such as products, which other rows refer to.
+//
+// Any other row, such as a refund, may give an outcome away just by being there. If only the future ones were
+// hidden, the gap would give it away, so those without a date must be hidden too.
+func (l *Timeline) mayShowUndated(t *Table, subjects []string) bool {
 	if len(t.References) == 0 || l.isOnPath(subjects, t) {
 		return true
 	}

@@ -5,6 +5,7 @@ package learn
 
 import (
 	"context"
+	"encoding/binary"
 	"runtime"
 	"slices"
 	"strconv"
@@ -62,6 +63,27 @@ func (s Sample) Subset(indexes []int) Sample {
 	}
 }
 
+// Errors counts the negative examples that are accepted, and the positive ones that are not.
+func (s Sample) Errors(accepted []bool) (falsePositives, falseNegatives int) {
+	for i, isAccepted := range accepted {
+		if isAccepted && !s.Positive[i] {
+			falsePositives++
+		} else if !isAccepted && s.Positive[i] {
+			falseNegatives++
+		}
+	}
+	return falsePositives, falseNegatives
+}
+
+// Key returns a text that identifies a tuple, for use in a map.
+func Key(tuple []structure.Element) string {
+	key := make([]byte, 0, 32)
+	for _, e := range tuple {
+		key = binary.LittleEndian.AppendUint32(key, uint32(e))
+	}
+	return string(key)
+}
+
 func pickTuples(tuples []structure.Element, arity int, indexes []int) []structure.Element {
 	picked := make([]structure.Element, 0, len(indexes)*arity)
 	for _, i := range indexes {
@@ -79,6 +101,12 @@ func (c Cost) Weights() (falsePositive, falseNegative float64) {
 		return 1, 1
 	}
 	return c.FalsePositive, c.FalseNegative
+}
+
+// Of returns the weight of some errors, scaled so that the two kinds weigh 1 on average.
+func (c Cost) Of(falsePositives, falseNegatives int) float64 {
+	fp, fn := c.Weights()
+	return 2 * (fp*float64(falsePositives) + fn*float64(falseNegatives)) / (fp + fn)
 }
 
 // Problem is a learning task with two labels.
@@ -155,10 +183,10 @@ func (p *Problem) Accepted(ctx context.Context, h *Hypothesis) ([]bool, error) {
 
 // Workers returns the number of goroutines that a learner may use.
 func (p *Problem) Workers() int {
-	const anywhere = 16 // so that results can be compared across Jobs on a small machine
+	const alwaysAllowed = 16 // so that results can be compared across Jobs on a small machine
 	cores := runtime.GOMAXPROCS(0)
 	if p.Jobs > 0 {
-		return min(p.Jobs, max(cores, anywhere))
+		return min(p.Jobs, max(cores, alwaysAllowed))
 	}
 	return cores
 }

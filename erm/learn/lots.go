@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"folearn/erm/internal/syntax"
 	"folearn/logic"
 	"folearn/structure"
 )
@@ -22,7 +23,7 @@ const NoLot Lot = 0
 // mostFactsKept bounds the facts for which Lots keeps a copy of what each lot sees.
 const mostFactsKept = 1 << 20
 
-// Lots deals the facts of the relations that hold labels.
+// Lots divides the facts of the relations that hold labels.
 type Lots struct {
 	arity     int
 	relations []string
@@ -39,34 +40,23 @@ func NewLots(arity int, relations []string, lotOf func(tuple []structure.Element
 	return &Lots{arity: arity, relations: relations, lotOf: lotOf}
 }
 
-// deals reports whether r holds labels.
-func (l *Lots) deals(r *structure.Relation) bool {
-	return l != nil && r.Arity() == l.arity && slices.Contains(l.relations, r.Name())
+// covers reports whether r holds labels. Both l and r may be nil.
+func (l *Lots) covers(r *structure.Relation) bool {
+	return l != nil && r != nil && r.Arity() == l.arity && slices.Contains(l.relations, r.Name())
 }
 
-// matterTo reports whether the question may read a relation that holds labels.
-func (l *Lots) matterTo(q Question) bool {
+// areReadBy reports whether the question may read a relation that holds labels.
+func (l *Lots) areReadBy(q Question) bool {
 	if l == nil {
 		return false
 	}
-	matter := len(q.Definitions) > 0
-	logic.Walk(q.Formula, func(n logic.Node) bool {
-		var r *structure.Relation
-		switch n := n.(type) {
-		case logic.Atom:
-			r = q.Structure.Relation(n.Relation, len(n.Args))
-		case logic.Attr:
-			a := q.Structure.Attribute(n.Name)
-			if a == nil { // such as a distance, which follows every relation
-				matter = true
-				break
-			}
-			r = a.Relation()
-		}
-		matter = matter || r != nil && l.deals(r)
-		return !matter
-	})
-	return matter
+	atomReads := func(a logic.Atom) bool { return l.covers(q.Structure.Relation(a.Relation, len(a.Args))) }
+	attributeReads := func(name string) bool {
+		a := q.Structure.Attribute(name)
+		return a == nil || l.covers(a.Relation()) // one that is not stored, such as a distance, may follow any relation
+	}
+	return len(q.Definitions) > 0 || slices.ContainsFunc(syntax.Nodes[logic.Atom](q.Formula), atomReads) ||
+		slices.ContainsFunc(syntax.Attributes(q.Formula), attributeReads)
 }
 
 // seenFrom returns what an example of the lot sees of s.
@@ -84,7 +74,7 @@ func (l *Lots) seenFrom(s *structure.Structure, lot Lot) (*structure.Structure, 
 	}
 	facts := 0
 	for _, r := range l.whole.Relations() {
-		if !l.deals(r) {
+		if !l.covers(r) {
 			continue
 		}
 		var err error

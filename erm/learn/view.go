@@ -2,6 +2,7 @@ package learn
 
 import (
 	"context"
+	"math"
 
 	"folearn/logic"
 	"folearn/logic/eval"
@@ -48,7 +49,8 @@ func (v *View) WithLots(lots *Lots, lot []Lot) *View {
 // WithPast returns a view that also hides from example i all that was unknown before times[i].
 func (v *View) WithPast(past Past, tuples []structure.Element, times []int64) *View {
 	with := v.clone()
-	with.past, with.tuples, with.times, with.arity = past, tuples, times, len(tuples)/max(1, len(times))
+	with.past, with.tuples, with.times = past, tuples, times
+	with.arity = len(tuples) / max(1, len(times))
 	return with
 }
 
@@ -94,8 +96,8 @@ func (v *View) Facts(r *structure.Relation) func(example int, f structure.Fact) 
 	if v.past != nil {
 		known = v.past.Facts(r)
 	}
-	switch dealt := v.lots.deals(r); {
-	case dealt:
+	switch {
+	case v.lots.covers(r):
 		return func(example int, f structure.Fact) bool {
 			inView := v.lots.lotOf(r.Tuple(f)) != v.lot[example]
 			return inView && (known == nil || known(v.tuple(example), v.times[example], f))
@@ -161,11 +163,37 @@ func (v *View) Holds(ctx context.Context, q Question) ([]bool, error) {
 	return ask(v, q, func(q Question) ([]bool, error) { return q.Holds(ctx) })
 }
 
+// Numbers returns the value of a term at each of the view's examples, on what that may
+// see, or NaN where it is missing. The term takes the place of the question's formula.
+func (v *View) Numbers(ctx context.Context, q Question, term logic.Term) ([]float64, error) {
+	q.Formula = logic.Compare{Op: logic.Ge, Left: term, Right: logic.Int(0)}
+	return ask(v, q, func(q Question) ([]float64, error) {
+		// A view in time adds the conditions under which the term's attributes are in view.
+		parts := logic.Conjuncts(q.Formula)
+		measure, err := eval.CompileTerm(q.Structure, parts[0].(logic.Compare).Left, q.Variables, q.options()...)
+		if err != nil {
+			return nil, err
+		}
+		numbers, err := measure.Floats(ctx, q.Tuples)
+		if err != nil || len(parts) == 1 {
+			return numbers, err
+		}
+		q.Formula = logic.Conjoin(parts[1:]...)
+		inView, err := q.Holds(ctx)
+		for i := range inView {
+			if !inView[i] {
+				numbers[i] = math.NaN()
+			}
+		}
+		return numbers, err
+	})
+}
+
 // ask turns a question through a view into questions on whole structures, and gathers their answers.
 func ask[T any](v *View, q Question, answer func(Question) ([]T, error)) (_ []T, err error) {
 	switch {
 	case v == nil:
-	case v.lots.matterTo(q):
+	case v.lots.areReadBy(q):
 		return askByLot(v, q, answer)
 	case v.past != nil:
 		if q, err = v.past.Guard(q, v.times); err != nil {

@@ -21,7 +21,8 @@ func step(s *structure.Structure, e structure.Element, random *rand.Rand) struct
 	for _, r := range s.Relations() {
 		for position := 0; r.Arity() > 1 && position < r.Arity(); position++ {
 			facts := r.At(position, e)
-			if seen += facts.Len(); facts.Len() > 0 && random.IntN(seen) < facts.Len() {
+			seen += facts.Len()
+			if facts.Len() > 0 && random.IntN(seen) < facts.Len() {
 				other := (position + 1 + random.IntN(r.Arity()-1)) % r.Arity()
 				next = r.Tuple(facts.Get(random.IntN(facts.Len())))[other]
 			}

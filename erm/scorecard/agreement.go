@@ -9,8 +9,8 @@ import (
 	"folearn/logic"
 )
 
-// In "exactly two of these six columns say yes", no column tells anything alone, so no
-// gradient leads there. What the tests have in common does: they ask for the same value.
+// In "exactly two of these six columns say yes", no column predicts anything alone, so no gradient leads to it.
+// Such tests ask for the same value, though, so counts of those are offered from the start.
 
 // countAgreements offers, for each value that several columns take, the number of those that do.
 func (l *learner) countAgreements() {
@@ -36,15 +36,15 @@ func (l *learner) countAgreements() {
 	}
 	for _, value := range values {
 		if group := groups[value]; len(group) >= fewest && len(group) <= most {
-			if members := l.sums[0].agreeing(group); len(members) >= fewest {
+			if members := l.sums[0].bestAgreeing(group); len(members) >= fewest {
 				l.columns = append(l.columns, l.agreement(members))
 			}
 		}
 	}
 }
 
-// agreeing starts from all tests of a group, and takes one out or in while their count then tells more.
-func (s *sum) agreeing(group []*feature.Feature) []*feature.Feature {
+// bestAgreeing starts from all tests of a group, and takes one out or in while their count then predicts better.
+func (s *sum) bestAgreeing(group []*feature.Feature) []*feature.Feature {
 	counts, signs := &column{bins: make([]uint8, s.size), count: len(group) + 1}, slices.Repeat([]uint8{1}, len(group))
 	var h histogram
 	toggle := func(i int) {
@@ -66,8 +66,9 @@ func (s *sum) agreeing(group []*feature.Feature) []*feature.Feature {
 	for best, most := 0, worth(); best >= 0; {
 		best = -1
 		for i := range group {
-			if toggle(i); worth() > most {
-				best, most = i, worth()
+			toggle(i)
+			if w := worth(); w > most {
+				best, most = i, w
 			}
 			toggle(i)
 		}

@@ -37,7 +37,7 @@ func LearnBrief(ctx context.Context, p *learn.Problem, target Target) (card *Car
 	for _, s := range l.sums {
 		bits += partBits * float64(len(s.parts)-1)
 	}
-	return l.card(doubling), tuning.FormulaWeight*bits + l.labelBits()
+	return l.card(), tuning.FormulaWeight*bits + l.labelBits()
 }
 
 // Improve returns the formula of a small card if that describes the labels in fewer bits than
@@ -46,8 +46,8 @@ func Improve(ctx context.Context, p *learn.Problem, rule *learn.Hypothesis) (*le
 	if p.Unlisted || p.Logic == learn.FO || ctx.Err() != nil {
 		return rule, nil
 	}
-	o, steady := objective.New(p), context.WithoutCancel(ctx)
-	accepted, err := p.Accepted(steady, rule)
+	o, uncancelled := objective.New(p), context.WithoutCancel(ctx)
+	accepted, err := p.Accepted(uncancelled, rule)
 	if err != nil {
 		return nil, err
 	}
@@ -62,28 +62,29 @@ func Improve(ctx context.Context, p *learn.Problem, rule *learn.Hypothesis) (*le
 	if len(s.parts) == 1 || ctx.Err() != nil {
 		return rule, nil
 	}
-	v := s.verdict()
+	v := s.decision()
 	atoms := logic.Size(v.formula)
 	if atoms <= 1 || p.MaxSize > 0 && atoms > p.MaxSize { // the search has tried every single atom
 		return rule, nil
 	}
-	// A rule has one rate of positives where it holds, and one elsewhere. A sum also knows which examples are close
-	// calls, and that shows it to hold up on new ones. But the answer is its formula, so the credit for this is
-	// at most what the formula itself tells, and does not excuse clearly more errors.
+	// A rule has one rate of positives where it holds, and one elsewhere. A sum grades the examples more finely, and
+	// the bits which that saves are evidence for it. But only its formula is returned. So the credit for them is at
+	// most what the formula saves by itself, and does not excuse clearly more errors.
 	graded, alone := s.labelBits(), o.SideBits(o.Constant())
 	isBetter := func(own objective.Tally) bool {
 		credit := max(0, min(o.SideBits(own)-graded, alone-o.SideBits(own)))
-		errsMore := o.Loss(own) > o.Loss(tally)+flattery*math.Sqrt(o.Loss(own))
+		errsMore := o.Loss(own) > o.Loss(tally)+overfitDeviations*math.Sqrt(o.Loss(own))
 		return !errsMore && score(o, v.bits, own)-credit < score(o, rule.Bits, tally)
 	}
 	if beatsChance := v.bits+graded < alone; !beatsChance || !isBetter(v.tally) {
 		return rule, nil
 	}
-	if accepted, err = p.Holds(steady, v.formula); err != nil || !isBetter(o.Tally(bitset.Of(accepted))) {
+	if accepted, err = p.Holds(uncancelled, v.formula); err != nil || !isBetter(o.Tally(bitset.Of(accepted))) {
 		return rule, err
 	}
 	better := *rule
-	better.Formula, better.Accepted, better.Bits, better.Simpler, better.Notes = v.formula, accepted, v.bits, nil, nil
+	better.Formula, better.Accepted, better.Bits = v.formula, accepted, v.bits
+	better.Simpler, better.Notes = nil, nil // they were about the rule
 	better.Alternatives = append(slices.Clip(rule.Alternatives), v.formula)
 	return &better, nil
 }
@@ -156,15 +157,15 @@ func (l *learner) labelBits() (bits float64) {
 	return bits
 }
 
-// verdict is the formula that a sum reaches its threshold.
-type verdict struct {
+// decision is the formula that a sum reaches its threshold.
+type decision struct {
 	formula logic.Formula
 	bits    float64
 	tally   objective.Tally // on all examples, as the sample estimates it
 }
 
-// verdict chooses the best threshold, with points as small as the errors allow.
-func (s *sum) verdict() (v verdict) {
+// decision chooses the best threshold, with points as small as the errors allow.
+func (s *sum) decision() (v decision) {
 	const errorBits = 2
 	greatest, least := 0.0, math.Inf(1)
 	for _, p := range s.parts[1:] {
@@ -180,18 +181,15 @@ func (s *sum) verdict() (v verdict) {
 		// The errors count as on the sample, or a large set would buy large points with chance gains.
 		loss := s.lossOf(tally) * math.Exp(max(s.shifts[0], s.shifts[1]))
 		if total := errorBits*loss + tuning.FormulaWeight*length; total < least {
-			chosen, least, v = points, total, verdict{bits: length, tally: tally}
+			chosen, least, v = points, total, decision{bits: length, tally: tally}
 		}
 	}
 	v.formula, v.bits = s.write(chosen).reaches(), v.bits+s.formulaBits()
 	return v
 }
 
-// lossOf weighs errors by the problem's costs, which it scales to a mean of 1.
 func (s *sum) lossOf(t objective.Tally) float64 {
-	falsePositive, falseNegative := s.problem.Cost.Weights()
-	loss := falsePositive*float64(t.FalsePositives) + falseNegative*float64(t.FalseNegatives)
-	return 2 * loss / (falsePositive + falseNegative)
+	return s.problem.Cost.Of(t.FalsePositives, t.FalseNegatives)
 }
 
 // setThreshold sets the base so that a sum of 0 best parts the labels. It estimates the errors on all examples.
@@ -223,58 +221,4 @@ func (s *sum) setThreshold(points []float64) (best objective.Tally) {
 		}
 	}
 	return best
-}
-
-// reaches returns the formula that the sum is not negative. Of a single line it says where that is so.
-func (s Sum) reaches() logic.Formula {
-	if len(s.Lines) == 1 {
-		if f := s.Lines[0].reaches(-s.Base); f != nil {
-			return f
-		}
-	}
-	return logic.Compare{Op: logic.Ge, Left: Sum{Lines: s.Lines}.Term(), Right: Number(0 - s.Base)}
-}
-
-// reaches returns the formula that a line gives at least so many points, or nil if that takes arithmetic.
-func (l Line) reaches(least float64) logic.Formula {
-	var cases, exceptions []logic.Formula
-	add := func(f logic.Formula, points float64) {
-		if points >= least {
-			cases = append(cases, f)
-		} else {
-			exceptions = append(exceptions, f)
-		}
-	}
-	if f := l.Condition(); f != nil {
-		add(f, l.Each)
-	} else if l.Each != 0 {
-		return nil
-	}
-	for _, r := range l.Ranges() {
-		add(r.narrowed(l.Term).Of(l.Term), r.Points)
-	}
-	if isCovered := l.IsOfNumbers() && l.Each == 0 && !logic.MayBeMissing(l.Term); least <= 0 && !isCovered {
-		// Where no row of the line applies, there are points enough.
-		return logic.Negate(logic.Disjoin(exceptions...))
-	}
-	return logic.Disjoin(cases...)
-}
-
-// narrowed returns an equation where a range of a count holds just one number.
-func (r Range) narrowed(t logic.Term) Range {
-	if len(r.Bounds) < 2 || logic.MayBeMissing(t) || logic.Contains[logic.Sum](t) {
-		return r
-	}
-	low, _ := r.Bounds[0].number()
-	high, _ := r.Bounds[1].number()
-	if r.Bounds[0].Op == logic.Gt {
-		low = math.Floor(low) + 1
-	}
-	if r.Bounds[1].Op == logic.Lt {
-		high = math.Ceil(high) - 1
-	}
-	if math.Ceil(low) == math.Floor(high) {
-		r.Bounds = []Step{{Op: logic.Eq, Value: Number(math.Ceil(low))}}
-	}
-	return r
 }

@@ -1,5 +1,7 @@
 package scorecard
 
+import "slices"
+
 // chooser selects parts stepwise.
 type chooser struct {
 	*sum
@@ -7,27 +9,29 @@ type chooser struct {
 	pool   []*part
 	prices []float64
 	atoms  []int
-	taken  int     // atoms
-	chosen int     // parts
-	fallen float64 // the quadratic loss
-	saved  float64
+	taken  int     // the atoms in use
+	chosen int     // the parts in use
+	fallen float64 // by how much the quadratic loss has fallen
+	saved  float64 // the loss that has been saved, beyond the prices
 }
 
 // choose goes forwards while a part pays, and after each step backwards while one does not.
 // Under a bound on size it overshoots and then prunes, which lets parts change places.
 func (s *sum) choose(q *quadratic, parts []*part) (saved float64) {
-	c := &chooser{sum: s, quadratic: q, pool: parts, prices: make([]float64, len(parts)), atoms: make([]int, len(parts))}
-	for i, p := range parts[1:] {
-		if c.atoms[i+1] = 1; s.budget >= 0 {
-			c.atoms[i+1] = p.atoms()
+	c := &chooser{sum: s, quadratic: q, pool: parts, prices: make([]float64, len(parts))}
+	c.atoms = slices.Repeat([]int{1}, len(parts))
+	for i := 1; i < len(parts); i++ {
+		p := parts[i]
+		if s.budget != unbounded {
+			c.atoms[i] = p.atoms()
 		}
-		if q.inUse[i+1] {
-			c.taken, c.chosen = c.taken+c.atoms[i+1], c.chosen+1
+		if q.inUse[i] { // its price is what it would cost to take it anew
+			c.taken, c.chosen = c.taken+c.atoms[i], c.chosen+1
 			s.count(p, -1)
-			c.prices[i+1] = s.priceOf(p.tests, p.linear)
+		}
+		c.prices[i] = s.priceOf(p.tests, p.linear)
+		if q.inUse[i] {
 			s.count(p, 1)
-		} else {
-			c.prices[i+1] = s.priceOf(p.tests, p.linear)
 		}
 	}
 	for range len(parts) {
@@ -35,12 +39,12 @@ func (s *sum) choose(q *quadratic, parts []*part) (saved float64) {
 			c.change(i)
 		}
 		i, profit := c.extreme(false)
-		if profit <= 0 || c.chosen >= min(c.summands, s.size/2) || s.budget >= 0 && c.taken > s.budget+s.budget/2 {
+		if profit <= 0 || c.chosen >= min(c.summands, s.size/2) || c.taken-s.budget > s.budget/2 {
 			break
 		}
 		c.change(i)
 	}
-	for s.budget >= 0 && c.taken > s.budget {
+	for c.taken > s.budget {
 		i, _ := c.extreme(true)
 		c.change(i)
 	}

@@ -3,6 +3,7 @@ package scorecard
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 
 	"folearn/erm/internal/feature"
@@ -22,14 +23,14 @@ type column struct {
 	linear bool          // whether a line may multiply it
 	middle []float32     // if so, the mean of each bin
 
-	whole    []slope    // its histogram at the last scan
-	gain     float64    // the most that one of its tests has promised
-	merit    float64    // the gain of its best test when last scanned, less the price
-	users    int        // the parts of the sums that read it
-	resting  int        // the round until which it is not refined again
-	combined bool       // whether its share of all rows has been offered
-	term     logic.Term // once written; nil if the source is no term of the language
-	atoms    int        // of one test; 0 until written
+	whole          []slope    // its histogram at the last scan
+	gain           float64    // the most that one of its tests has promised
+	merit          float64    // the gain of its best test when last scanned, less the price
+	users          int        // the parts of the sums that read it
+	nextRefinement int        // the first round in which it may be refined again
+	combined       bool       // whether its share of all rows has been offered
+	term           logic.Term // once written; nil if the source is no term of the language
+	atoms          int        // of one test; 0 until written
 }
 
 // mostBins is what a byte can number.
@@ -59,13 +60,11 @@ func (c *column) binNumbers(values []float64, cuts int) {
 	c.cuts = c.source.Cuts(feature.Sample(values, nil, samplePerCut*cuts), cuts)
 	c.count = len(c.cuts) + 2
 	// With a length of a power of two, the search needs no unpredictable branch.
-	size := 1
-	for size <= len(c.cuts) {
-		size *= 2
-	}
+	size := 1 << bits.Len(uint(len(c.cuts)))
 	var least [mostBins]float64
 	for i := range size {
-		if least[i] = math.Inf(1); i < len(c.cuts) {
+		least[i] = math.Inf(1)
+		if i < len(c.cuts) {
 			least[i] = c.cuts[i].Least()
 		}
 	}
@@ -155,21 +154,11 @@ func (t test) opposite() test {
 }
 
 func (t test) rows() bitset.Set {
-	var accepted [mostBins]uint8
+	var accepted [mostBins]bool
 	for bin := range t.count {
-		if t.accepts(uint8(bin)) {
-			accepted[bin] = 1
-		}
+		accepted[bin] = t.accepts(uint8(bin))
 	}
-	rows := bitset.New(len(t.bins))
-	for i := range rows {
-		var word uint64
-		for bit, bin := range t.bins[64*i : min(64*i+64, len(t.bins))] {
-			word |= uint64(accepted[bin]) << (bit & 63)
-		}
-		rows[i] = word
-	}
-	return rows
+	return bitset.Where(t.bins, func(bin uint8) bool { return accepted[bin] })
 }
 
 func (t test) key() uint64 {

@@ -20,7 +20,8 @@ func (l *learner) combine() {
 			makers = append(makers, func() *feature.Feature { return feature.Combine(feature.Div, f, unfiltered(f)) })
 		}
 		isPlain := f.Op == feature.Attribute || f.Op == feature.Degree || f.Op.IsAggregate()
-		if isPlain && f.IsNumeric() && f.Unit != feature.Date && c.count > 3 && len(numbers) < combinedNumbers {
+		isNumber := f.IsNumeric() && f.Unit != feature.Date && c.count > 3
+		if isPlain && isNumber && len(numbers) < combinedNumbers {
 			numbers = append(numbers, f)
 		}
 		c.combined = true

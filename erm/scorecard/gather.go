@@ -18,7 +18,7 @@ func (l *learner) gather() {
 		s.differentiate()
 	}
 	stock := l.space.Stock(l.space.Root)
-	own := slices.Clone(termsOf(stock))
+	own := termsOf(stock)
 	for _, literal := range stock.Literals {
 		if !isOnOneTerm(literal) {
 			own = append(own, literal)
@@ -27,7 +27,8 @@ func (l *learner) gather() {
 	least := leastAggregate
 	cuts := min(max(int(math.Sqrt(float64(l.size))), aggregateCuts), mostCuts)
 	l.offer(cuts, 0, len(own), func(i int) *feature.Feature { return own[i] })
-	if l.open(); l.routes != nil && l.quantities != nil {
+	l.open()
+	if l.routes != nil && l.quantities != nil {
 		l.run(2, 1) // one large column would otherwise drown what the aggregates tell
 		l.sums[0].differentiate()
 		least = 0
@@ -53,7 +54,10 @@ func termsOf(stock *feature.Stock) []*feature.Feature {
 
 // isOnOneTerm reports whether a literal is among the tests of a term's column.
 func isOnOneTerm(f *feature.Feature) bool {
-	return f.Op == feature.Compare && len(f.Args) == 1 || f.Op == feature.Missing && f.Args[0].Spread() > 0
+	if f.Op == feature.Missing {
+		return f.Args[0].Spread() > 0
+	}
+	return f.Op == feature.Compare && len(f.Args) == 1
 }
 
 // aggregateAlong offers the counts of the literals at the end of a route, and the aggregates of its terms.
@@ -81,7 +85,7 @@ func (l *learner) aggregateAlong(r *route, leastGain float64) {
 			forms = append(forms, form{op, all, v})
 		}
 	}
-	for _, literal := range l.tellingLiterals(r) {
+	for _, literal := range l.literalsToCount(r) {
 		forms = append(forms, form{feature.Count, literal, nil})
 	}
 	l.offer(aggregateCuts, leastGain, len(forms), func(i int) *feature.Feature {
@@ -107,10 +111,10 @@ func (r *route) aggregate(op feature.Op, filter, value *feature.Feature) *featur
 
 // offer makes n features, and keeps as columns those that are new, keep to the problem's
 // bounds, and promise enough.
-func (l *learner) offer(cuts int, leastGain float64, n int, make func(i int) *feature.Feature) {
-	columns := slices.Repeat([]*column{nil}, n)
+func (l *learner) offer(cuts int, leastGain float64, n int, build func(i int) *feature.Feature) {
+	columns := make([]*column, n)
 	l.parallel(n, func(i int) {
-		if f := make(i); l.ctx.Err() == nil && !l.seen[f.ID] && l.allows(f) {
+		if f := build(i); l.ctx.Err() == nil && !l.seen[f.ID] && l.allows(f) {
 			columns[i] = l.newColumn(f, cuts)
 		}
 	})
@@ -131,11 +135,15 @@ func (l *learner) allows(f *feature.Feature) bool {
 	if l.problem.Rank == learn.Unbounded {
 		return true
 	}
-	if f.Unit != feature.None {
-		f = feature.Test(f, logic.Eq, 0, 0)
+	fits := func(test *feature.Feature) bool {
+		written, _ := test.Formula()
+		return logic.Rank(written) <= l.problem.Rank
 	}
-	written, _ := f.Formula()
-	return logic.Rank(written) <= l.problem.Rank
+	if f.Unit == feature.None {
+		return fits(f)
+	}
+	// An equation with a name may need no quantifier, where the test for a missing value does.
+	return fits(feature.Test(f, logic.Eq, 0, 0)) && (f.IsComplete() || fits(feature.IsMissing(f)))
 }
 
 // newColumn bins a feature, and rates it by the present slopes.
@@ -169,7 +177,8 @@ func (l *learner) mayMultiply(f *feature.Feature) bool {
 		return term != nil
 	}
 	_, deviation := meanAndDeviation(f.Values())
-	return f.Unit == feature.Tally && f.Terms == nil && (l.quantities != nil || deviation <= widestCount)
+	isPlainCount := f.Unit == feature.Tally && f.Terms == nil
+	return isPlainCount && (l.quantities != nil || deviation <= widestCount)
 }
 
 // hash is the same for columns that order the examples alike, unless a line could tell them apart.

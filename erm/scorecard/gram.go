@@ -2,7 +2,6 @@ package scorecard
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 
 	"folearn/internal/bitset"
@@ -64,11 +63,8 @@ func (b bands) arrange(sets []bitset.Set) []bitset.Set {
 func (b bands) common(one, other bitset.Set) (sum float64) {
 	start := 0
 	for band, end := range b.ends {
-		n, words := 0, other[start:end]
-		for i, word := range one[start:end][:len(words)] {
-			n += bits.OnesCount64(word & words[i])
-		}
-		sum, start = sum+b.curvature[band]*float64(n), end
+		sum += b.curvature[band] * float64(one[start:end].Common(other[start:end]))
+		start = end
 	}
 	return sum
 }

@@ -82,10 +82,11 @@ func parseComparison(text string) (logic.Compare, error) {
 	return test, err
 }
 
-// Check returns an error if a card, which came from a file, does not hang together.
+// Check returns an error if a card, which came from a file, is inconsistent.
 func (c *Card) Check() error {
+	hasSumForEachLabel := len(c.Sums) > 2 && !c.IsQuantity()
 	switch {
-	case len(c.Sums) == 0 || len(c.Sums) == 2 || c.IsQuantity() && len(c.Sums) > 1:
+	case len(c.Sums) != 1 && !hasSumForEachLabel:
 		return fmt.Errorf("its scorecard has %d sums", len(c.Sums))
 	case c.Doubling < 0:
 		return errors.New(`the "doubling" of its scorecard is negative`)

@@ -25,9 +25,9 @@ type Target struct {
 
 // learner holds what the sums of one card share.
 type learner struct {
-	ctx, steady context.Context // the second is never cancelled
-	problem     *learn.Problem
-	size        int // of the sample
+	ctx, uncancelled context.Context // the second is never cancelled
+	problem          *learn.Problem
+	size             int // of the sample
 
 	classes         []uint8
 	weights         []float64 // of the examples; nil if all count alike
@@ -62,7 +62,7 @@ func Learn(ctx context.Context, p *learn.Problem, target Target) *Card {
 	l := newLearner(ctx, p, target, largestSample)
 	if target.Quantities == nil && l.mayFitNoise() {
 		held, restore := l.holdOut()
-		l.price = dearestPrice
+		l.price = highestPrice
 		l.gather()
 		l.choosePrice(held)
 		restore()
@@ -71,12 +71,12 @@ func Learn(ctx context.Context, p *learn.Problem, target Target) *Card {
 	}
 	l.run(mostRounds, 2)
 	l.settle()
-	return l.card(doubling)
+	return l.card()
 }
 
 func newLearner(ctx context.Context, p *learn.Problem, target Target, mostExamples int) *learner {
 	l := &learner{
-		ctx: ctx, steady: context.WithoutCancel(ctx), price: cheapestPrice, longest: mostTests, breadth: 24,
+		ctx: ctx, uncancelled: context.WithoutCancel(ctx), price: lowestPrice, longest: mostTests, breadth: 24,
 		summands: mostParts, further: furtherRoutes,
 		work:  math.MaxInt64,
 		menus: map[*ground.Table][]*bundle{}, seen: map[uint64]bool{}, rowsOf: map[uint64]bitset.Set{},
@@ -84,13 +84,16 @@ func newLearner(ctx context.Context, p *learn.Problem, target Target, mostExampl
 	}
 	if target.Classes == nil {
 		target.Classes, target.Labels = make([]uint8, p.Sample.Len()), 2
-		for i := range bitset.Where(p.Sample.Positive, func(is bool) bool { return is && target.Quantities == nil }).All {
-			target.Classes[i] = 1
+		for i, isPositive := range p.Sample.Positive {
+			if isPositive && target.Quantities == nil {
+				target.Classes[i] = 1
+			}
 		}
 	}
 	for size := mostExamples; ; size = l.size / 2 {
 		l.draw(p, target, size)
-		if l.space = feature.NewSpace(l.problem, float32(reach)); l.firstJoinsFit() {
+		l.space = feature.NewSpace(l.problem, float32(reach))
+		if l.firstJoinsFit() {
 			break
 		}
 	}
@@ -99,16 +102,20 @@ func newLearner(ctx context.Context, p *learn.Problem, target Target, mostExampl
 			l.sums = append(l.sums, l.newSum(label))
 		}
 	}
-	for i, s := range l.sums {
-		atoms := p.MaxSize
-		if l.quantities == nil {
-			atoms-- // for the verdict
-		}
-		if s.budget = -1; p.MaxSize > 0 {
-			s.budget = (atoms + len(l.sums) - 1 - i) / len(l.sums)
-		}
+	if p.MaxSize > 0 {
+		l.shareAtoms(p.MaxSize)
 	}
 	return l
+}
+
+// shareAtoms divides a bound on the size among the sums.
+func (l *learner) shareAtoms(atoms int) {
+	if l.quantities == nil {
+		atoms-- // for the comparison with the cut-off
+	}
+	for i, s := range l.sums {
+		s.budget = (atoms + len(l.sums) - 1 - i) / len(l.sums)
+	}
 }
 
 // draw takes a sample of at most about size examples, with as many of the rare labels as it can.
@@ -133,7 +140,7 @@ func (l *learner) draw(p *learn.Problem, target Target, size int) {
 	slices.Sort(chosen)
 	l.problem, l.size = p.Subset(chosen), len(chosen)
 	if l.problem.Params > 0 {
-		l.problem.Params = 0 // a bound on names is kept by naming nothing
+		l.problem.Params = 0 // the simplest way to keep to a bound on names is to use none
 	}
 	l.classes = lists.Map(chosen, func(i int) uint8 { return target.Classes[i] })
 	l.shifts = make([]float64, target.Labels)
@@ -158,7 +165,8 @@ func ranked(members [][]int) []int {
 
 // weighDrawn lets drawn negatives keep their proportions, but count as one example each on average.
 func (l *learner) weighDrawn() {
-	if l.weights = slices.Clone(l.problem.Sample.Weights); l.weights == nil {
+	l.weights = slices.Clone(l.problem.Sample.Weights)
+	if l.weights == nil {
 		return
 	}
 	var weight, count float64
@@ -186,7 +194,7 @@ func (l *learner) standardise(quantities []float64) {
 
 func (l *learner) newSum(label int) *sum {
 	s := &sum{
-		learner: l, label: label, parts: []*part{l.newPart(proposal{})}, precision: firstPrecision,
+		learner: l, label: label, parts: []*part{l.newPart(proposal{})}, precision: firstPrecision, budget: unbounded,
 		margins: make([]float64, l.size), gradient: make([]float64, l.size), slopes: make([]slope, l.size),
 	}
 	if l.quantities != nil {
@@ -220,13 +228,15 @@ func (l *learner) run(rounds, patience int) {
 			saved += s.improve(s.scan())
 		}
 		l.evict()
-		if l.saved, idle = l.saved+saved, idle+1; saved > max(1, l.saved*leastProgress) {
+		l.saved += saved
+		idle++
+		if saved > max(1, l.saved*leastProgress) {
 			idle = 0
 		}
 	}
 }
 
-// settle brings the weights to rest.
+// settle refits the weights once more, with no new parts.
 func (l *learner) settle() {
 	for _, s := range l.sums {
 		s.differentiate()

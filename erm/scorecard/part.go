@@ -3,9 +3,9 @@ package scorecard
 import (
 	"cmp"
 	"math"
-	"math/bits"
 
 	"folearn/internal/bitset"
+	"folearn/internal/lists"
 )
 
 // part is one summand: a conjunction of tests, or a multiple of a column. The first part of
@@ -77,10 +77,8 @@ func (p *part) dot(other []float64) (sum float64) {
 	for row, v := range p.values {
 		sum += v * other[row]
 	}
-	for i, word := range p.rows {
-		for ; word != 0; word &= word - 1 {
-			sum += other[64*i+bits.TrailingZeros64(word)]
-		}
+	for row := range p.rows.All {
+		sum += other[row]
 	}
 	return sum
 }
@@ -88,16 +86,15 @@ func (p *part) dot(other []float64) (sum float64) {
 // setWeight changes the part's weight, and with it the margins of the examples.
 func (p *part) setWeight(weight float64, margins []float64) {
 	change := weight - p.weight
-	if p.weight = weight; change == 0 {
+	p.weight = weight
+	if change == 0 {
 		return
 	}
 	for row, v := range p.values {
 		margins[row] += change * v
 	}
-	for i, word := range p.rows {
-		for ; word != 0; word &= word - 1 {
-			margins[64*i+bits.TrailingZeros64(word)] += change
-		}
+	for row := range p.rows.All {
+		margins[row] += change
 	}
 }
 
@@ -114,11 +111,7 @@ func (p *part) columns() []*column {
 	if p.linear != nil {
 		return []*column{p.linear}
 	}
-	columns := make([]*column, len(p.tests))
-	for i, t := range p.tests {
-		columns[i] = t.column
-	}
-	return columns
+	return lists.Map(p.tests, func(t test) *column { return t.column })
 }
 
 // atoms returns what the part adds to the size of the card.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 	"strconv"
 
 	"folearn/erm/learn"
@@ -19,10 +20,7 @@ type Scorer struct {
 
 // Sum returns each tuple's points. They are NaN where a line multiplies a missing value.
 func (s Scorer) Sum(ctx context.Context, sum Sum) ([]float64, error) {
-	points := make([]float64, len(s.Question.Tuples)/len(s.Question.Variables))
-	for i := range points {
-		points[i] = sum.Base
-	}
+	points := slices.Repeat([]float64{sum.Base}, len(s.Question.Tuples)/len(s.Question.Variables))
 	for _, line := range sum.Lines {
 		if err := s.Add(ctx, line, points); err != nil {
 			return nil, err

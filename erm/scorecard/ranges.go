@@ -1,6 +1,8 @@
 package scorecard
 
 import (
+	"math"
+	"slices"
 	"strings"
 
 	"folearn/internal/lists"
@@ -59,4 +61,74 @@ func (r Range) String() string { return strings.Join(lists.Map(r.Bounds, Step.St
 // Of returns the formula that a term lies in the range.
 func (r Range) Of(t logic.Term) logic.Formula {
 	return logic.Conjoin(lists.Map(r.Bounds, func(s Step) logic.Formula { return s.Of(t) })...)
+}
+
+// reaches returns the formula that the sum is not negative. Of a single line it says where that is so.
+func (s Sum) reaches() logic.Formula {
+	if len(s.Lines) == 1 {
+		if f := s.Lines[0].reaches(-s.Base); f != nil {
+			return f
+		}
+	}
+	return logic.Compare{Op: logic.Ge, Left: Sum{Lines: s.Lines}.Term(), Right: Number(0 - s.Base)}
+}
+
+// reaches returns the formula that a line gives at least so many points, or nil if that takes arithmetic.
+func (l Line) reaches(least float64) logic.Formula {
+	var cases, exceptions []logic.Formula
+	add := func(f logic.Formula, points float64) {
+		if points >= least {
+			cases = append(cases, f)
+		} else {
+			exceptions = append(exceptions, f)
+		}
+	}
+	if f := l.Condition(); f != nil {
+		add(f, l.Each)
+	} else if l.Each != 0 {
+		return nil
+	}
+	for _, r := range joinAlike(l.Ranges(), least) {
+		add(r.narrowed(l.Term).Of(l.Term), r.Points)
+	}
+	if isCovered := l.IsOfNumbers() && l.Each == 0 && !logic.MayBeMissing(l.Term); least <= 0 && !isCovered {
+		// Where no row of the line applies, there are points enough.
+		return logic.Negate(logic.Disjoin(exceptions...))
+	}
+	return logic.Disjoin(cases...)
+}
+
+// joinAlike joins neighbouring ranges of which both or neither give at least so many points.
+func joinAlike(ranges []Range, least float64) (joined []Range) {
+	for _, r := range ranges {
+		last := len(joined) - 1
+		if r.Bounds[0].leadsUp() && (joined[last].Points >= least) == (r.Points >= least) {
+			lower := joined[last].Bounds[:len(joined[last].Bounds)-1]
+			if bounds := slices.Concat(lower, r.Bounds[1:]); len(bounds) > 0 {
+				joined[last].Bounds = bounds
+				continue
+			}
+		}
+		joined = append(joined, r)
+	}
+	return joined
+}
+
+// narrowed returns an equation where a range of a count holds just one number.
+func (r Range) narrowed(t logic.Term) Range {
+	if len(r.Bounds) < 2 || logic.MayBeMissing(t) || logic.Contains[logic.Sum](t) {
+		return r
+	}
+	low, _ := r.Bounds[0].number()
+	high, _ := r.Bounds[1].number()
+	if r.Bounds[0].Op == logic.Gt {
+		low = math.Floor(low) + 1
+	}
+	if r.Bounds[1].Op == logic.Lt {
+		high = math.Ceil(high) - 1
+	}
+	if math.Ceil(low) == math.Floor(high) {
+		r.Bounds = []Step{{Op: logic.Eq, Value: Number(math.Ceil(low))}}
+	}
+	return r
 }

@@ -15,18 +15,18 @@ import (
 // refined: the slopes are pushed down to the rows that a filter keeps, and show which further
 // literal would split these best. That grows patterns of any shape, one literal at a time.
 
-// load is some rows of a table, each with the slope of its example.
-type load struct {
+// slopedRows is some rows of a table, each with the slope of its example.
+type slopedRows struct {
 	rows   []int32
 	slopes []slope
 }
 
-func (s *sum) rootLoad() load {
-	return load{s.space.Root.Example, s.slopes} // each row is its own example
+func (s *sum) rootRows() slopedRows {
+	return slopedRows{s.space.Root.Example, s.slopes} // each row is its own example
 }
 
 // along returns the rows that an edge leads to, of those at which a formula of its far table holds.
-func (d load) along(e *ground.Edge, filter *feature.Feature) (far load) {
+func (d slopedRows) along(e *ground.Edge, filter *feature.Feature) (far slopedRows) {
 	add := func(row int32, s slope) {
 		if filter == nil || filter.Rows.Bit(row) == 1 {
 			far.rows, far.slopes = append(far.rows, row), append(far.slopes, s)
@@ -54,17 +54,17 @@ func (d load) along(e *ground.Edge, filter *feature.Feature) (far load) {
 	return far
 }
 
-// times returns the load for an aggregate of some values, which a row moves by its distance from their mean.
-func (d load) times(values []float64) load {
+// times returns the slopes for an aggregate of some values, which a row moves by its distance from their mean.
+func (d slopedRows) times(values []float64) slopedRows {
 	known := slices.DeleteFunc(lists.Map(d.rows, func(row int32) float64 { return values[row] }), math.IsNaN)
 	mean, deviation := meanAndDeviation(known)
-	weighed := load{d.rows, make([]slope, len(d.rows))}
+	weighted := slopedRows{d.rows, make([]slope, len(d.rows))}
 	for i, row := range d.rows {
 		if x := float32((values[row] - mean) / deviation); !math.IsNaN(float64(x)) {
-			weighed.slopes[i] = slope{x * d.slopes[i].first, x * x * d.slopes[i].second}
+			weighted.slopes[i] = slope{x * d.slopes[i].first, x * x * d.slopes[i].second}
 		}
 	}
-	return weighed
+	return weighted
 }
 
 // bundle is up to 64 literals of a table, or what those of a further join say there.
@@ -83,8 +83,10 @@ func (l *learner) menu(t *ground.Table) []*bundle {
 		menu = append(menu, &bundle{b, nil, b.Words})
 	}
 	for _, e := range t.Edges {
-		for i := 0; e.To != nil && e.IsJoin() && i < len(l.space.Stock(e.To).Bundles); i++ {
-			b := l.space.Stock(e.To).Bundles[i]
+		if e.To == nil || !e.IsJoin() {
+			continue
+		}
+		for _, b := range l.space.Stock(e.To).Bundles {
 			menu = append(menu, &bundle{b, e, e.Bring(b.Words, false, nil)})
 		}
 	}
@@ -92,7 +94,7 @@ func (l *learner) menu(t *ground.Table) []*bundle {
 	return menu
 }
 
-// split is a literal that tells apart the rows of a load.
+// split is a literal that tells apart the rows at hand.
 type split struct {
 	bundle *bundle
 	index  int
@@ -106,9 +108,9 @@ func (s split) literal() *feature.Feature {
 	return s.bundle.Literals[s.index]
 }
 
-// splits rates the literals of a menu on a load, the best first. Of the thresholds on one
+// splits rates the literals of a menu on some rows, the best first. Of the thresholds on one
 // term it keeps the best.
-func (s *sum) splits(menu []*bundle, d load) []split {
+func (s *sum) splits(menu []*bundle, d slopedRows) []split {
 	var found []split
 	all := total(d.slopes)
 	for _, b := range menu {
@@ -133,7 +135,7 @@ func (s *sum) splits(menu []*bundle, d load) []split {
 }
 
 // sumByBit adds up the slopes of the rows whose word has each bit. It takes a byte at a time.
-func sumByBit(words []uint64, d load) []slope {
+func sumByBit(words []uint64, d slopedRows) []slope {
 	var byByte [8][256]slope
 	for i, row := range d.rows {
 		word, s := words[row], d.slopes[i]
@@ -153,8 +155,8 @@ func sumByBit(words []uint64, d load) []slope {
 	return sums
 }
 
-// tellingLiterals returns the literals at the end of a route that are worth counting.
-func (l *learner) tellingLiterals(r *route) (literals []*feature.Feature) {
+// literalsToCount returns the literals at the end of a route that are worth counting.
+func (l *learner) literalsToCount(r *route) (literals []*feature.Feature) {
 	stock := l.space.Stock(r.edge.To)
 	room := 64 / (r.joins * r.joins)
 	if len(stock.Literals) <= room {
@@ -162,7 +164,7 @@ func (l *learner) tellingLiterals(r *route) (literals []*feature.Feature) {
 	}
 	own := lists.Filter(l.menu(r.edge.To), func(b *bundle) bool { return b.edge == nil })
 	for _, s := range l.sums {
-		found := s.splits(own, r.load(s))
+		found := s.splits(own, r.rows(s))
 		for _, best := range found[:min(len(found), max(2, room/len(l.sums)))] {
 			literals = append(literals, best.literal())
 		}
@@ -170,11 +172,11 @@ func (l *learner) tellingLiterals(r *route) (literals []*feature.Feature) {
 	return literals
 }
 
-func (r *route) load(s *sum) load {
+func (r *route) rows(s *sum) slopedRows {
 	if r == nil {
-		return s.rootLoad()
+		return s.rootRows()
 	}
-	return r.before.load(s).along(r.edge, nil)
+	return r.before.rows(s).along(r.edge, nil)
 }
 
 // change is a literal to add to a filter.
@@ -190,21 +192,21 @@ func (s *sum) refine() {
 		return
 	}
 	var seeds []*column
-	for _, c := range s.leaders(s.used + hopefuls) {
-		if c.source.Edge != nil && s.round >= c.resting {
+	for _, c := range s.leaders(s.used + refinedUnused) {
+		if c.source.Edge != nil && s.round >= c.nextRefinement {
 			seeds = append(seeds, c)
 		}
 	}
-	slices.SortStableFunc(seeds, func(a, b *column) int { return cmp.Compare(a.resting, b.resting) })
+	slices.SortStableFunc(seeds, func(a, b *column) int { return cmp.Compare(a.nextRefinement, b.nextRefinement) })
 	seeds = seeds[:min(len(seeds), max(2, (s.breadth/2+s.used/4)/len(s.sums)))]
 	for _, r := range s.routes {
 		s.menu(r.edge.To) // so that the workers only read them
 	}
-	root, found := s.rootLoad(), make([][]change, len(seeds))
+	root, found := s.rootRows(), make([][]change, len(seeds))
 	s.parallel(len(seeds), func(i int) {
 		changes := s.changesOf(nil, seeds[i].source, root)
 		slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(b.gain, a.gain) })
-		found[i], seeds[i].resting = changes[:min(len(changes), refinements)], s.round+4
+		found[i], seeds[i].nextRefinement = changes[:min(len(changes), refinements)], s.round+4
 	})
 	changes := slices.Concat(found...)
 	s.offer(aggregateCuts, leastRefined, 2*len(changes), func(i int) *feature.Feature {
@@ -223,8 +225,8 @@ func narrowed(filter, literal *feature.Feature) *feature.Feature {
 	return feature.Join(feature.And, append(parts, literal)...)
 }
 
-// changesOf returns the best changes to each filter in f, where path leads to f and the load is on its table.
-func (s *sum) changesOf(path feature.Path, f *feature.Feature, d load) (changes []change) {
+// changesOf returns the best changes to each filter in f, where path leads to f and the rows are of its table.
+func (s *sum) changesOf(path feature.Path, f *feature.Feature, d slopedRows) (changes []change) {
 	switch {
 	case f.Op == feature.And:
 		for i, part := range f.Args {

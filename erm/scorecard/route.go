@@ -17,8 +17,8 @@ type route struct {
 	price  float32 // the logarithm of its work over its chance of being meant
 }
 
-// then returns the routes that go on from the end of r, which is t.
-func (r *route) then(t *ground.Table) (routes []*route) {
+// extensions returns the routes that go on from the end of r, which is t.
+func extensions(r *route, t *ground.Table) (routes []*route) {
 	for _, e := range t.Edges {
 		next := &route{before: r, edge: e, bits: e.Bits + e.Terms().Bits()}
 		if r != nil {
@@ -53,7 +53,7 @@ func (r *route) isFirst() bool {
 // firstJoinsFit reports whether the sample is small enough for the facts that lead from its examples.
 func (l *learner) firstJoinsFit() bool {
 	rows := 0
-	for _, r := range (*route)(nil).then(l.space.Root) {
+	for _, r := range extensions(nil, l.space.Root) {
 		if r.edge.IsJoin() && r.isFirst() {
 			rows += r.edge.Size
 		}
@@ -61,8 +61,8 @@ func (l *learner) firstJoinsFit() bool {
 	return rows <= tuning.MostRows/2 || l.size <= tuning.FirstSample
 }
 
-// open builds the tables of the first routes, and then of the cheapest others. The work on
-// one of the first is a measure of the data, and all others may take a few times as much.
+// open builds the tables of the first routes, and then of the cheapest others. The others together may take a few
+// times the mean work of one of the first.
 func (l *learner) open() {
 	var queue []*route
 	follow := func(r *route) (work int64) {
@@ -70,8 +70,9 @@ func (l *learner) open() {
 		if l.ctx.Err() != nil || before+l.space.Price(r.edge) > l.work || !l.space.Fits(r.edge) {
 			return 0
 		}
-		if l.space.Open([]*ground.Edge{r.edge}, l.parallel); !r.edge.Failed {
-			l.routes, queue = append(l.routes, r), append(queue, r.then(r.edge.To)...)
+		l.space.Open([]*ground.Edge{r.edge}, l.parallel)
+		if !r.edge.Failed {
+			l.routes, queue = append(l.routes, r), append(queue, extensions(r, r.edge.To)...)
 		}
 		return l.space.Work - before
 	}
@@ -85,7 +86,7 @@ func (l *learner) open() {
 		}
 		return nil
 	}
-	queue = (*route)(nil).then(l.space.Root)
+	queue = extensions(nil, l.space.Root)
 	var work int64
 	for r := next((*route).isFirst); r != nil; r = next((*route).isFirst) {
 		work += follow(r)

@@ -25,10 +25,12 @@ func gain(share, all slope, precision float32) float32 {
 // histogram sums the slopes in each bin of a column.
 type histogram [mostBins]slope
 
+func (h *histogram) add(bin uint8, s slope) { h[bin] = h[bin].plus(s) }
+
 func (h *histogram) fill(c *column, slopes []slope) {
 	clear(h[:c.count])
 	for row, bin := range c.bins {
-		h[bin] = h[bin].plus(slopes[row])
+		h.add(bin, slopes[row])
 	}
 }
 
@@ -37,7 +39,7 @@ func (h *histogram) fill(c *column, slopes []slope) {
 const lanes = 4
 
 // fillLanes is fill for some rows and up to so many columns.
-func fillLanes(h *[lanes]histogram, columns []*column, d load) {
+func fillLanes(h *[lanes]histogram, columns []*column, d slopedRows) {
 	var bins [lanes][]uint8
 	for lane := range lanes {
 		c := columns[min(lane, len(columns)-1)]
@@ -45,10 +47,14 @@ func fillLanes(h *[lanes]histogram, columns []*column, d load) {
 		bins[lane] = c.bins
 	}
 	size := len(bins[0])
-	bins0, bins1, bins2, bins3, slopes := bins[0], bins[1][:size], bins[2][:size], bins[3][:size], d.slopes[:len(d.rows)]
+	bins0, bins1 := bins[0], bins[1][:size]
+	bins2, bins3 := bins[2][:size], bins[3][:size]
+	slopes := d.slopes[:len(d.rows)]
 	for i, row := range d.rows {
-		s, h0, h1, h2, h3 := slopes[i], &h[0][bins0[row]], &h[1][bins1[row]], &h[2][bins2[row]], &h[3][bins3[row]]
-		*h0, *h1, *h2, *h3 = h0.plus(s), h1.plus(s), h2.plus(s), h3.plus(s)
+		h[0].add(bins0[row], slopes[i])
+		h[1].add(bins1[row], slopes[i])
+		h[2].add(bins2[row], slopes[i])
+		h[3].add(bins3[row], slopes[i])
 	}
 }
 
@@ -143,7 +149,8 @@ func (s *sum) scanColumn(c *column, h *histogram, taken []int) (found []proposal
 	propose := func(p proposal, fall float32) {
 		gain, price := s.saving(0, float64(fall)), s.priceOf(p.tests, p.linear)
 		c.gain, c.merit = max(c.gain, gain), max(c.merit, gain-price)
-		if p.merit = gain - price/2; p.merit > 0 {
+		p.merit = gain - price/2
+		if p.merit > 0 {
 			found = append(found, p)
 		}
 	}
@@ -171,7 +178,7 @@ func (s *sum) scan() []proposal {
 		}
 	}
 	found := make([][]proposal, len(s.columns))
-	root := s.rootLoad()
+	root := s.rootRows()
 	s.parallel((len(s.columns)+lanes-1)/lanes, func(job int) {
 		var filled [lanes]histogram
 		columns := s.columns[lanes*job : min(lanes*job+lanes, len(s.columns))]
@@ -196,7 +203,8 @@ func (s *sum) scanJointly() [][]proposal {
 	slices.SortStableFunc(parents, func(a, b *part) int { return cmp.Compare(b.urgency(s.round), a.urgency(s.round)) })
 	allowance := scanRows * max(s.size, 2000)
 	for i, p := range parents {
-		if allowance -= min(p.support, s.size-p.support) + 200; allowance < 0 {
+		allowance -= min(p.support, s.size-p.support) + 200
+		if allowance < 0 {
 			parents = parents[:i]
 			break
 		}
@@ -231,12 +239,13 @@ func (s *sum) scanUnder(parent *part, others []*column) []proposal {
 	var filled [lanes]histogram
 	for i, c := range others {
 		if i%lanes == 0 {
-			fillLanes(&filled, others[i:], load{rows, slopes})
+			fillLanes(&filled, others[i:], slopedRows{rows, slopes})
 		}
 		h := &filled[i%lanes]
 		found = s.appendBest(found, sides[0], c, h)
 		for bin := range c.count {
-			if h[bin] = c.whole[bin].minus(h[bin]); h[bin].second <= 1e-4*c.whole[bin].second {
+			h[bin] = c.whole[bin].minus(h[bin])
+			if h[bin].second <= 1e-4*c.whole[bin].second {
 				h[bin] = slope{} // what is left is the error of rounding
 			}
 		}
@@ -264,7 +273,8 @@ func (s *sum) appendBest(found []proposal, tests []test, c *column, h *histogram
 		best = best.opposite()
 	}
 	p := proposal{tests: append(slices.Clip(tests), best)}
-	if p.merit = float64(most) - s.priceOf(p.tests, nil)/2; p.merit > 0 {
+	p.merit = float64(most) - s.priceOf(p.tests, nil)/2
+	if p.merit > 0 {
 		found = append(found, p)
 	}
 	return found
@@ -283,5 +293,5 @@ func (l *learner) leaders(n int) []*column {
 func (l *learner) parallel(jobs int, run func(job int)) {
 	const worthwhile = 20_000 // rows
 	workers := min(l.problem.Workers(), 1+jobs*l.size/worthwhile)
-	shard.Each(l.steady, workers, jobs, func(_, job int) { run(job) })
+	shard.Each(l.uncancelled, workers, jobs, func(_, job int) { run(job) })
 }

@@ -7,6 +7,8 @@ import (
 	"folearn/erm/internal/feature"
 )
 
+const unbounded = math.MaxInt
+
 // sum is a sum that is being learned.
 type sum struct {
 	*learner
@@ -14,7 +16,7 @@ type sum struct {
 	parts   []*part
 	margins []float64 // of each example: the logarithm of its odds, or its quantity in deviations
 	prior   float64   // the margin of the label's share
-	budget  int       // the most atoms; negative if there is no bound
+	budget  int       // the most atoms, or unbounded
 
 	gradient  []float64 // of the likelihood, by each margin
 	slopes    []slope

@@ -16,7 +16,7 @@ import (
 
 // randomSum returns a sum with no column, and some parts of both kinds.
 func randomSum(random *rand.Rand, size, parts int) (*sum, []*part) {
-	s := &sum{learner: &learner{size: size, problem: new(learn.Problem), steady: context.Background()}}
+	s := &sum{learner: &learner{size: size, problem: new(learn.Problem), uncancelled: context.Background()}}
 	for range size {
 		s.slopes = append(s.slopes, slope{second: float32(math.Exp(-6 * random.Float64()))})
 	}

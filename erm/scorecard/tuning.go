@@ -7,15 +7,15 @@ const doubling = 20
 
 // The prices.
 const (
-	// A part must save a loss of so many nats for each of its bits. For labels, held-out
-	// examples choose among these and their halves between.
-	dearestPrice  = 0.4
-	cheapestPrice = 0.05
-	// doubt is by how many standard errors they must speak against a price.
-	doubt        = 1.5
-	heldOutOneIn = 4
-	// With ampleExamples for each column of a lone table, the cheapest price is safe.
-	ampleExamples = 100
+	// A part must save a loss of so many nats for each of its bits. For labels, the price is halved from the highest
+	// towards the lowest, until held-out examples do worse.
+	highestPrice = 0.4
+	lowestPrice  = 0.05
+	// heldOutDeviations is by how many standard errors they must do worse.
+	heldOutDeviations = 1.5
+	heldOutOneIn      = 4
+	// With safeExamples for each column of a lone table, the lowest price is safe.
+	safeExamples = 100
 	// quantityPrice takes its place for a quantity, whose term is to be read as a law.
 	quantityPrice = 0.6
 	// leastShare is added for each example, since a part that saves less is not worth reading.
@@ -61,10 +61,10 @@ const (
 	// furtherRoutes bounds their number, and reach the bits of the references in one literal.
 	furtherRoutes = 10
 	reach         = 12
-	// hopefuls is how many aggregates are refined though no sum uses them, and refinements
+	// refinedUnused is how many aggregates are refined though no sum uses them, and refinements
 	// how many literals are tried for each aggregate.
-	hopefuls    = 4
-	refinements = 3
+	refinedUnused = 4
+	refinements   = 3
 	// combinedNumbers is how many of the leading numbers are multiplied and divided in pairs.
 	combinedNumbers = 4
 )
@@ -80,9 +80,9 @@ const (
 	briefShare = 64
 	// fewErrors are too few for a sum to mend.
 	fewErrors = 3
-	// flattery is by how many standard deviations a rule, which is fitted to the count of its errors, may
-	// err less in training than a sum that is as good.
-	flattery = 3.0
+	// overfitDeviations is by how many standard deviations a rule may err less in training than a sum that is as
+	// good. A rule is fitted to the count of its errors, and a sum is not.
+	overfitDeviations = 3.0
 	// sumBits pays for the threshold of a sum, and for its being harder to read than a rule.
 	sumBits = 10.0
 )

@@ -6,21 +6,21 @@ import (
 	"slices"
 )
 
-// Where most features tell a little, it pays to take doubtful parts with shrunken weights.
-// Where most are noise, it does not. Only examples that played no part in choosing can tell.
+// Where most features predict a little, it pays to take doubtful parts with shrunken weights. Where most are noise,
+// it does not. Only examples that played no part in choosing can show which is the case.
 
 // mayFitNoise reports whether there are enough features for that to matter.
 func (l *learner) mayFitNoise() bool {
 	root := l.space.Root
-	return len(root.Edges) > 0 || ampleExamples*(len(l.space.Stock(root).Values)+len(root.Steps)) > l.size
+	return len(root.Edges) > 0 || safeExamples*(len(l.space.Stock(root).Values)+len(root.Steps)) > l.size
 }
 
 // choosePrice learns from most of the examples at ever lower prices, and keeps the lowest
 // that the others do not speak against. What has been learned stays as a start.
 func (l *learner) choosePrice(held []int) {
 	var best []float64
-	chosen := dearestPrice
-	for l.price = dearestPrice; l.price >= cheapestPrice && l.ctx.Err() == nil; l.price /= 2 {
+	chosen := highestPrice
+	for l.price = highestPrice; l.price >= lowestPrice && l.ctx.Err() == nil; l.price /= 2 {
 		l.run(trialRounds, 1)
 		losses := l.losses(held)
 		if best != nil {
@@ -29,7 +29,7 @@ func (l *learner) choosePrice(held []int) {
 				worse[i] = losses[i] - best[i]
 			}
 			mean, deviation := meanAndDeviation(worse)
-			if mean > doubt*deviation/math.Sqrt(float64(len(held))) {
+			if mean > heldOutDeviations*deviation/math.Sqrt(float64(len(held))) {
 				break
 			} else if mean > 0 {
 				losses = best
@@ -44,12 +44,14 @@ func (l *learner) choosePrice(held []int) {
 // function that gives their weight back.
 func (l *learner) holdOut() (held []int, restore func()) {
 	weights := l.weights
-	if l.weights = slices.Clone(weights); weights == nil {
+	l.weights = slices.Clone(weights)
+	if weights == nil {
 		l.weights = slices.Repeat([]float64{1}, l.size)
 	}
 	seen := make([]int, len(l.shifts))
 	for _, row := range rand.New(rand.NewPCG(l.problem.Seed, 2)).Perm(l.size) {
-		if seen[l.classes[row]]++; seen[l.classes[row]]%heldOutOneIn == 0 {
+		seen[l.classes[row]]++
+		if seen[l.classes[row]]%heldOutOneIn == 0 {
 			held, l.weights[row] = append(held, row), 0
 		}
 	}
@@ -81,7 +83,8 @@ func (l *learner) lossAt(row int, factor float64) float64 {
 	}
 	for _, s := range l.sums {
 		margin := s.prior + factor*(s.margins[row]-s.prior)
-		if all += math.Exp(margin); int(l.classes[row]) == s.label {
+		all += math.Exp(margin)
+		if int(l.classes[row]) == s.label {
 			own = margin
 		}
 	}

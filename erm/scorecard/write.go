@@ -11,8 +11,8 @@ import (
 	"folearn/logic"
 )
 
-// card rounds the weights and writes the sums down. For labels, so many points double the odds.
-func (l *learner) card(doubling float64) *Card {
+// card rounds the weights and writes the sums down.
+func (l *learner) card() *Card {
 	c := &Card{Doubling: doubling}
 	if l.quantities != nil {
 		c.Doubling = 0
@@ -82,19 +82,25 @@ func (s *sum) shorten(value, deviation float64) float64 {
 	return best
 }
 
-// weighed is a line with the points that it gives each example.
-type weighed struct {
+// draftLine is a line with the points that it gives each example.
+type draftLine struct {
 	Line
 	points []float64
-	tests  []test
+	steps  []rankedStep
 	spread float64
+}
+
+// rankedStep is a step with its place among those of its line.
+type rankedStep struct {
+	Step
+	rank int
 }
 
 // write gathers the parts on one column into a line, and puts first the lines that move the points most.
 func (s *sum) write(points []float64) Sum {
 	sum := Sum{Base: points[0], Lines: []Line{}}
-	var lines []*weighed
-	lineOf := map[*column]*weighed{}
+	var lines []*draftLine
+	lineOf := map[*column]*draftLine{}
 	for i, p := range s.parts {
 		if i == 0 || points[i] == 0 {
 			continue
@@ -102,8 +108,9 @@ func (s *sum) write(points []float64) Sum {
 		c := s.lineColumn(p, points)
 		line := lineOf[c]
 		if line == nil {
-			line = &weighed{points: make([]float64, s.size)}
-			if lines = append(lines, line); c != nil {
+			line = &draftLine{points: make([]float64, s.size)}
+			lines = append(lines, line)
+			if c != nil {
 				lineOf[c], line.Term = line, c.term
 			}
 		}
@@ -113,7 +120,7 @@ func (s *sum) write(points []float64) Sum {
 		_, line.spread = meanAndDeviation(line.points)
 		line.writeSteps()
 	}
-	slices.SortStableFunc(lines, func(a, b *weighed) int { return cmp.Compare(b.spread, a.spread) })
+	slices.SortStableFunc(lines, func(a, b *draftLine) int { return cmp.Compare(b.spread, a.spread) })
 	for _, line := range lines {
 		sum.Lines = append(sum.Lines, line.Line)
 	}
@@ -131,12 +138,14 @@ func plus(a, b float64) float64 {
 func (s *sum) lineColumn(p *part, points []float64) *column {
 	columns := p.columns()
 	c := columns[0]
-	if c.write(); len(columns) > 1 || c.term == nil {
+	c.write()
+	if len(columns) > 1 || c.term == nil {
 		return nil
 	}
 	for i, other := range s.parts {
 		isAlone := other.linear == c || len(other.tests) == 1 && other.tests[0].column == c
-		if isAlone && points[i] != 0 && (other != p || p.linear != nil || c.isAgreement()) {
+		needsLine := other != p || p.linear != nil || c.isAgreement() // a lone test reads better as a formula
+		if isAlone && points[i] != 0 && needsLine {
 			return c
 		}
 	}
@@ -144,7 +153,7 @@ func (s *sum) lineColumn(p *part, points []float64) *column {
 }
 
 // add puts a part into the line. It returns the points that this moves to the base.
-func (w *weighed) add(p *part, points float64) (moved float64) {
+func (w *draftLine) add(p *part, points float64) (moved float64) {
 	p.addPoints(points, w.points)
 	switch {
 	case p.linear != nil:
@@ -159,38 +168,35 @@ func (w *weighed) add(p *part, points float64) (moved float64) {
 		}
 		step := t.step()
 		step.Points = points
-		w.Steps, w.tests = append(w.Steps, step), append(w.tests, t)
+		w.steps = append(w.steps, rankedStep{step, t.rank()})
 	}
 	return moved
 }
 
-// writeSteps orders the steps by their values, with that for a missing one last, and joins equal ones.
-func (w *weighed) writeSteps() {
-	rank := func(i int) int {
-		switch t := w.tests[i]; {
-		case t.isMissing():
-			return 2 * mostBins
-		case t.isAbove():
-			return 2*t.cut() + 1
-		case t.isCut():
-			return 2 * t.cut()
-		}
-		return 0
+// rank orders the tests of a column by their values, with that for a missing one last.
+func (t test) rank() int {
+	switch {
+	case t.isMissing():
+		return 2 * mostBins
+	case t.isAbove():
+		return 2*t.cut() + 1
+	case t.isCut():
+		return 2 * t.cut()
 	}
-	order := make([]int, len(w.Steps))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(a, b int) int {
-		return cmp.Or(rank(a)-rank(b), strings.Compare(w.Steps[a].String(), w.Steps[b].String()))
+	return 0
+}
+
+// writeSteps orders the steps, and joins equal ones.
+func (w *draftLine) writeSteps() {
+	slices.SortFunc(w.steps, func(a, b rankedStep) int {
+		return cmp.Or(a.rank-b.rank, strings.Compare(a.String(), b.String()))
 	})
-	var steps []Step
-	for _, i := range order {
-		if last := len(steps) - 1; last >= 0 && steps[last].String() == w.Steps[i].String() {
-			steps[last].Points = plus(steps[last].Points, w.Steps[i].Points)
+	for _, step := range w.steps {
+		if last := len(w.Steps) - 1; last >= 0 && w.Steps[last].String() == step.String() {
+			w.Steps[last].Points = plus(w.Steps[last].Points, step.Points)
 		} else {
-			steps = append(steps, w.Steps[i])
+			w.Steps = append(w.Steps, step.Step)
 		}
 	}
-	w.Steps = slices.DeleteFunc(steps, func(s Step) bool { return s.Points == 0 })
+	w.Steps = slices.DeleteFunc(w.Steps, func(s Step) bool { return s.Points == 0 })
 }

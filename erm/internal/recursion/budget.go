@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"folearn/erm/internal/objective"
+	"folearn/erm/internal/syntax"
 	"folearn/erm/learn"
 	"folearn/internal/bitset"
 	"folearn/internal/lists"
@@ -15,32 +16,33 @@ import (
 
 // The budget, in ticks.
 const (
-	leastWork  = 100_000    // with less, the search does not start
-	hintedWork = 15_000_000 // once something points to recursion
-	doubtWork  = 50_000_000 // where a formula without errors may still be an accident
-	fullWork   = 300_000_000
+	leastWork    = 100_000    // with less, the search does not start
+	hintedWork   = 15_000_000 // once something points to recursion
+	unrolledWork = 50_000_000 // where the plain formula only unrolls a recursion
+	fullWork     = 300_000_000
 	// plainShare is how many of the plain search's cells allow one tick, if its formula explains nothing.
 	plainShare = 300
-	// halvings is how often doubtWork is halved, from a formula that only unrolls a recursion to one that does not.
+	// halvings is how often unrolledWork is halved, from a formula that only unrolls a recursion to one that does not.
 	halvings = 12
 	// fewFacts are too few for a recursion to go deep, so that a plain formula need not unroll it.
 	fewFacts = 100
 )
 
-// rival is the plain answer.
-type rival struct {
+// plainAnswer is the answer of the default search, which a program must beat.
+type plainAnswer struct {
 	*learn.Hypothesis
 	accepted []bool
 	tally    objective.Tally
-	// atomBits is the price of an atom of a program, and atoms the size of a program that has the rival's price.
+	// atomBits is the price of an atom of a program, and atoms the size of a program that has this answer's price.
 	atomBits, atoms float64
 }
 
-// newRival prices a program's atoms as the default search has priced those of its own formula, since that
-// depends on the relations and sorts of the task. What these cost beyond mostAtomBits is for names and numbers.
-func newRival(plain *learn.Hypothesis, accepted []bool, o *objective.Objective) rival {
+// newPlainAnswer prices a program's atoms as the default search has priced those of its own formula, since that
+// depends on the relations and sorts of the task. A price above mostAtomBits pays for names and numbers.
+func newPlainAnswer(plain *learn.Hypothesis, accepted []bool, o *objective.Objective) plainAnswer {
 	const mostAtomBits = 5
-	r := rival{Hypothesis: plain, accepted: accepted, tally: o.Tally(bitset.Of(accepted)), atomBits: mostAtomBits}
+	r := plainAnswer{Hypothesis: plain, accepted: accepted, atomBits: mostAtomBits}
+	r.tally = o.Tally(bitset.Of(accepted))
 	if plain.Bits > 0 {
 		r.atomBits = min(mostAtomBits, plain.Bits/float64(logic.Size(plain.Formula)))
 	}
@@ -49,17 +51,18 @@ func newRival(plain *learn.Hypothesis, accepted []bool, o *objective.Objective) 
 }
 
 // allowance returns the work that the search starts with, by how much speaks for a recursion.
-func (r rival) allowance(p *learn.Problem, o *objective.Objective) int64 {
+func (r plainAnswer) allowance(p *learn.Problem, o *objective.Objective) int64 {
 	const shortest = 3 // a base, a join and a call
 	isFlawless := r.tally.Errors() == 0
 	switch {
 	case isFlawless && r.atoms < shortest+tie:
 		return 0
 	case slices.ContainsFunc(p.Sample.Tuple(0), func(e structure.Element) bool { return isTerm(p.Structure, e) }):
-		return max(r.mostWork(), doubtWork)
+		return max(r.mostWork(), unrolledWork)
 	}
 	unexplained := min(1, o.Bits(r.tally)/o.Bits(o.Constant()))
-	allowed := unexplained*float64(r.Work)/plainShare + doubtWork*math.Exp2(halvings*(unrolledShare(r.Hypothesis)-1))
+	allowed := unexplained * float64(r.Work) / plainShare
+	allowed += unrolledWork * math.Exp2(halvings*(unrolledShare(r.Hypothesis)-1))
 	if isTiny(p.Structure) && (!isFlawless || repeatsRelation(r.Hypothesis)) {
 		allowed += hintedWork
 	}
@@ -68,7 +71,7 @@ func (r rival) allowance(p *learn.Problem, o *objective.Objective) int64 {
 
 // mostWork is the work that is allowed once a program is ahead. The shorter a formula with no
 // error is, the fewer programs can beat it.
-func (r rival) mostWork() int64 {
+func (r plainAnswer) mostWork() int64 {
 	const long = 16
 	if r.tally.Errors() > 0 {
 		return fullWork
@@ -77,7 +80,7 @@ func (r rival) mostWork() int64 {
 }
 
 // compete searches for as long as there is reason to.
-func (l *learner) compete(r rival) {
+func (l *learner) compete(r plainAnswer) {
 	empty := &program{entry: identity(1)}
 	nothing := l.candidateOf(empty, make([]bool, len(l.examples))).bits()
 	left := l.candidateOf(empty, lists.Map(l.examples, func(i int) bool { return r.accepted[i] })).bits()
@@ -86,10 +89,10 @@ func (l *learner) compete(r rival) {
 	l.onResult = func(c *candidate) {
 		switch {
 		case c == l.best && c.fp+c.fn == 0:
-			// A program of many clauses may be a patchwork, for which a larger move finds the cause.
+			// A program of many clauses may fit case by case what a larger move says in one.
 			l.limit = min(fullWork, l.used*int64(max(2, len(c.clauses)*len(c.clauses)/2)))
 			if r.atomBits*c.price() > nothing { // so few labels may have been fitted by chance
-				l.limit = max(l.limit, min(allowed, doubtWork))
+				l.limit = max(l.limit, min(allowed, unrolledWork))
 			}
 		case l.best != nil && l.best.fp+l.best.fn == 0:
 		case c == l.best && c.bits()+r.atomBits*c.price() < left+r.Bits:
@@ -124,13 +127,8 @@ func isTerm(s *structure.Structure, e structure.Element) bool {
 
 // repeatsRelation reports whether h has two atoms of one relation, or a closure.
 func repeatsRelation(h *learn.Hypothesis) bool {
-	atoms := 0
-	logic.Walk(h.Formula, func(n logic.Node) bool {
-		_, isAtom := n.(logic.Atom)
-		atoms += index(isAtom)
-		return true
-	})
-	return atoms > len(relationsOf(h.Formula)) || len(logic.UsedDefinitions(h.Formula, h.Definitions)) > 0
+	hasRepeat := len(syntax.Nodes[logic.Atom](h.Formula)) > len(syntax.Relations(h.Formula))
+	return hasRepeat || len(logic.UsedDefinitions(h.Formula, h.Definitions)) > 0
 }
 
 // unrolledShare returns the share of the atoms of h whose relation recurs: it is a closure, or it is asked of an
@@ -146,11 +144,7 @@ func unrolledShare(h *learn.Hypothesis) float64 {
 		origins[v] = nil
 	}
 	asked, atoms, recurs := map[position][]logic.Term{}, map[string]int{}, map[string]bool{}
-	logic.Walk(f, func(n logic.Node) bool {
-		atom, ok := n.(logic.Atom)
-		if !ok {
-			return true
-		}
+	for _, atom := range syntax.Nodes[logic.Atom](f) {
 		atoms[atom.Relation]++
 		for index, v := range atom.Args {
 			if _, isInHand := origins[v]; !isInHand {
@@ -162,14 +156,13 @@ func unrolledShare(h *learn.Hypothesis) float64 {
 			asked[at] = append(asked[at], v)
 		}
 		noteOrigins(origins, atom)
-		return false
-	})
+	}
 	for _, d := range h.Definitions {
 		recurs[d.Name] = recurs[d.Name] || d.Closure != ""
 	}
 	unrolled := 0
 	for relation, n := range atoms {
-		unrolled += n * index(recurs[relation])
+		unrolled += n * oneIf(recurs[relation])
 	}
 	return float64(unrolled) / float64(max(1, logic.Size(f)))
 }

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"folearn/internal/bitset"
 	"folearn/structure"
 )
 
@@ -72,7 +73,7 @@ type stepRows struct {
 	*clause
 	width int
 	cells []structure.Element
-	alive rowSet // the rows that a filter leaves; nil for all
+	alive bitset.Set // the rows that a filter leaves; nil for all
 }
 
 // unfolder builds graphs, and keeps its room from one to the next.
@@ -111,7 +112,8 @@ func (u *unfolder) unfold(p *program, s sample, limit int) *graph {
 		n := node{first: int32(len(g.instances))}
 		u.instantiate(0, example)
 		n.end = int32(len(g.instances))
-		if g.examples = append(g.examples, n); !u.descend(n) {
+		g.examples = append(g.examples, n)
+		if !u.descend(n) {
 			return nil
 		}
 	}
@@ -147,14 +149,15 @@ func (u *unfolder) descend(n node) bool {
 		}
 		unfolded := node{first: int32(len(u.instances)), isRunning: true}
 		for _, base := range u.bases {
-			fails := base.each(append(u.row[:0], u.tupleOf(child)...), u.work, func(row) bool { return false })
-			unfolded.isBase = unfolded.isBase || !fails
+			hasNoRow := base.each(append(u.row[:0], u.tupleOf(child)...), u.work, func(row) bool { return false })
+			unfolded.isBase = unfolded.isBase || !hasNoRow
 		}
 		for step := 1; step < len(u.steps) && !unfolded.isBase; step++ {
 			u.instantiate(step, u.tupleOf(child))
 		}
 		unfolded.end = int32(len(u.instances))
-		if u.nodes[child] = unfolded; !u.descend(unfolded) {
+		u.nodes[child] = unfolded
+		if !u.descend(unfolded) {
 			return false
 		}
 		u.nodes[child].isRunning, u.order = false, append(u.order, child)
@@ -188,7 +191,8 @@ func (u *unfolder) nodeOf(t tuple) int32 {
 		return *slot - 1
 	}
 	u.cells, u.nodes = append(u.cells, t[:u.arity]...), append(u.nodes, node{first: -1})
-	if *slot = int32(len(u.nodes)); 2*len(u.nodes) > len(u.slots) {
+	*slot = int32(len(u.nodes))
+	if 2*len(u.nodes) > len(u.slots) {
 		u.slots = append(u.slots[:0], make([]int32, 4*len(u.slots))...)
 		for n := range int32(len(u.nodes)) {
 			copy(t[:], u.tupleOf(n))
@@ -239,7 +243,7 @@ func (g *graph) findAskers(w *work) (reached cover) {
 type tally struct{ positives, negatives int }
 
 // solve finds the least fixed point for up to 64 choices of a further base at
-// once. Bit i of given[n] says that base i holds of node n. Truth is room for the same.
+// once. Bit i of given[n] says that base i holds of node n. The result for each node goes into truth.
 func (g *graph) solve(given, truth []uint64, tallies []tally, w *work) {
 	copy(truth, given)
 	for changed := true; changed; changed = changed && g.isCyclic {
@@ -269,7 +273,7 @@ func (g *graph) prove(n node, truth []uint64) (some uint64) {
 		return ^uint64(0)
 	}
 	for _, in := range g.instances[n.first:n.end] {
-		if alive := g.steps[in.step].alive; alive != nil && !alive.has(int(in.row)) {
+		if alive := g.steps[in.step].alive; alive != nil && !alive.Has(int(in.row)) {
 			continue
 		}
 		all := ^uint64(0)

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"folearn/erm/internal/syntax"
 	"folearn/erm/learn"
 	"folearn/logic"
 	"folearn/logic/eval"
@@ -34,7 +35,8 @@ func (w *work) spend(ticks int) { w.used += int64(ticks) }
 
 func (w *work) isSpent() bool {
 	if w.used >= w.nextCheck {
-		if w.nextCheck = w.used + 1<<16; w.ctx.Err() != nil {
+		w.nextCheck = w.used + 1<<16
+		if w.ctx.Err() != nil {
 			w.limit = 0
 		}
 	}
@@ -76,8 +78,8 @@ type learner struct {
 	best  *candidate // recursive
 	bound float64    // the score to beat
 	// onResult is told each recursive program that a move has led to, and may change the limit of work.
-	onResult func(*candidate)
-	hard     [2][]int // by whether the program is negated: the negatives that proposals have accepted
+	onResult      func(*candidate)
+	hardNegatives [2][]int // by whether the program is negated: the negatives that proposals have accepted
 }
 
 // candidate is a program with its true score. For a negated program, the
@@ -96,7 +98,7 @@ func newLearner(p *learn.Problem, name string, w *work) *learner {
 	l := &learner{Problem: p, joiner: joiner{newVocabulary(p), w}, unfolder: unfolder{work: w}, work: w, name: name}
 	var taken [2]float64
 	for _, i := range rand.New(rand.NewPCG(p.Seed, 20)).Perm(p.Sample.Len()) {
-		if n := &taken[index(p.Sample.Positive[i])]; *n < checkedSize {
+		if n := &taken[oneIf(p.Sample.Positive[i])]; *n < checkedSize {
 			*n, l.examples = *n+1, append(l.examples, i)
 		}
 	}
@@ -105,7 +107,7 @@ func newLearner(p *learn.Problem, name string, w *work) *learner {
 	return l
 }
 
-func index(b bool) int {
+func oneIf(b bool) int {
 	if b {
 		return 1
 	}
@@ -120,8 +122,8 @@ func identity(arity int) *clause {
 	return &clause{calls: []call{{args: args}}}
 }
 
-// search tries ever larger moves, until the work is spent or no larger one can
-// win. An entry other than the plain one, and a negation, leave less of the level for the moves.
+// search tries ever larger moves, until the work is spent or no larger one can win. The level bounds the literals
+// that one move adds. An entry other than the identity uses up some of it, and so does a negation.
 func (l *learner) search() {
 	entries := make([][]*clause, maxLevel) // by what they take of the level
 	if l.Sample.Arity <= maxCallArity {
@@ -144,10 +146,7 @@ func (l *learner) search() {
 
 // helperEntries lists the ways in which an example may ask for another relation than its own, the likelier first.
 func (l *learner) helperEntries() [][]*clause {
-	var cells row
-	for _, i := range l.examples[:min(len(l.examples), sampleSize)] {
-		cells = append(cells, l.Sample.Tuple(i)...)
-	}
+	cells := l.Sample.Subset(l.examples[:min(len(l.examples), sampleSize)]).Elements
 	entries := make([][]*clause, 3)
 	t := l.firstTable(cells, l.Sample.Arity)
 	for arity := 1; arity <= 2; arity++ {
@@ -175,7 +174,8 @@ func (l *learner) grow(empty *program, level int) {
 	var lenient *candidate
 	for at := l.candidateOf(empty, make([]bool, len(l.examples))); at != nil && at.fn > 0; {
 		pure, best := l.next(at, level, retryWork)
-		if lenient == nil && best != nil && (pure == nil || best.score < pure.score) {
+		beatsPure := best != nil && (pure == nil || best.score < pure.score)
+		if lenient == nil && beatsPure {
 			lenient = best
 		}
 		at = pure
@@ -206,15 +206,15 @@ func (l *learner) next(from *candidate, level int, spare int64) (pure, best *can
 		return nil, nil
 	}
 	best = l.check(m.best.program, from)
-	if pure = best; m.pure == nil {
-		pure = nil
-	} else if m.pure != m.best {
+	if m.pure == m.best {
+		pure = best
+	} else if m.pure != nil {
 		pure = l.check(m.pure.program, from)
 	}
 	best = least(from, best, pure)
 	if pure != nil && pure.fp > from.fp {
 		var other *candidate
-		if spare >= 0 && l.noteHard(from, pure) {
+		if spare >= 0 && l.noteHardNegatives(from, pure) {
 			pure, other = l.next(from, level, spare)
 		} else {
 			pure = nil
@@ -234,9 +234,9 @@ func least(from *candidate, candidates ...*candidate) (best *candidate) {
 	return best
 }
 
-// noteHard remembers some new false positives for later samples, and reports whether there is room for them.
-func (l *learner) noteHard(from, to *candidate) bool {
-	hard := &l.hard[index(to.isNegated)]
+// noteHardNegatives remembers some new false positives for later samples, and reports whether there were any.
+func (l *learner) noteHardNegatives(from, to *candidate) bool {
+	hard := &l.hardNegatives[oneIf(to.isNegated)]
 	before := len(*hard)
 	for k, i := range l.examples {
 		isNew := to.holds[k] && !from.holds[k] && l.Sample.Positive[i] == to.isNegated && !slices.Contains(*hard, k)
@@ -249,7 +249,7 @@ func (l *learner) noteHard(from, to *candidate) bool {
 
 func (l *learner) sampleFor(c *candidate) (s sample) {
 	var negatives []int
-	for _, k := range slices.Backward(l.hard[index(c.isNegated)]) {
+	for _, k := range slices.Backward(l.hardNegatives[oneIf(c.isNegated)]) {
 		if !c.holds[k] && len(negatives) < sampleSize*3/4 {
 			negatives = append(negatives, k)
 		}
@@ -292,12 +292,15 @@ func (l *learner) check(p *program, from *candidate) *candidate {
 	}
 	// Where errors remain or a step only swaps arguments, some example must need a second step.
 	swaps := slices.ContainsFunc(c.clauses, (*clause).onlySwaps)
-	if shallow := l.evaluateTo(c.program, index(c.bits() > 0 || swaps)); shallow != nil && shallow.bits() > c.bits() {
-		if c.depthBits = shallow.bits() - c.bits(); c.score < l.bound {
-			l.best, l.bound = c, c.score
-		}
-		l.onResult(c)
+	shallow := l.evaluateTo(c.program, oneIf(c.bits() > 0 || swaps))
+	if shallow == nil || shallow.bits() <= c.bits() {
+		return c
 	}
+	c.depthBits = shallow.bits() - c.bits()
+	if c.score < l.bound {
+		l.best, l.bound = c, c.score
+	}
+	l.onResult(c)
 	return c
 }
 
@@ -306,10 +309,6 @@ func (l *learner) evaluate(p *program) *candidate { return l.evaluateTo(p, -1) }
 
 // evaluateTo allows only so many steps in a row, unless that is negative.
 func (l *learner) evaluateTo(p *program, steps int) *candidate {
-	var tuples row
-	for _, i := range l.examples {
-		tuples = append(tuples, l.Sample.Tuple(i)...)
-	}
 	plain := *p
 	plain.isNegated = false
 	f, d := plain.write(l.Structure, l.name, l.Sample.Arity)
@@ -323,7 +322,7 @@ func (l *learner) evaluateTo(p *program, steps int) *candidate {
 		return nil
 	}
 	l.spend(20_000 + 100*len(l.examples)*len(p.clauses))
-	holds, err := query.HoldsAll(l.ctx, tuples)
+	holds, err := query.HoldsAll(l.ctx, l.Sample.Subset(l.examples).Elements)
 	if err != nil {
 		l.spend(stepsAllowed)
 		return nil
@@ -336,12 +335,7 @@ func stages(d logic.Definition, steps int) []logic.Definition {
 	stageName := func(i int) string { return fmt.Sprintf("%s, stage %d", d.Name, i) }
 	all := []logic.Definition{{Name: stageName(0), Vars: d.Vars, Body: logic.Truth(false)}}
 	for i := range steps + 1 {
-		body := logic.Rewrite(d.Body, func(n logic.Node) logic.Node {
-			if atom, ok := n.(logic.Atom); ok && atom.Relation == d.Name {
-				return logic.Atom{Relation: stageName(i), Args: atom.Args}
-			}
-			return n
-		})
+		body := syntax.RenameRelation(d.Body, d.Name, stageName(i))
 		all = append(all, logic.Definition{Name: stageName(i + 1), Vars: d.Vars, Body: body})
 	}
 	all[len(all)-1].Name = d.Name

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"folearn/erm/learn"
+	"folearn/internal/bitset"
 	"folearn/logic"
 )
 
@@ -23,23 +24,20 @@ func OnlyLists(ctx context.Context, p *learn.Problem, h *learn.Hypothesis) (bool
 	if err != nil {
 		return false, err
 	}
-	positives := 0
-	for _, isPositive := range p.Sample.Positive {
-		positives += index(isPositive)
-	}
+	positives := bitset.Of(p.Sample.Positive).Count()
 	constant := min(positives, p.Sample.Len()-positives)
 	// The names must mend more errors than all the rest, and few for their number.
 	if gained := constant - with; gained <= 0 || gained >= 2*examplesPerName*len(names) {
 		return false, nil
 	}
-	nameless := &learn.Hypothesis{Formula: logic.Rewrite(h.Formula, onStrangers), Definitions: h.Definitions}
+	nameless := &learn.Hypothesis{Formula: logic.Rewrite(h.Formula, withoutNames), Definitions: h.Definitions}
 	without, err := errorsOf(ctx, p, nameless)
 	mended := min(without, constant) - with
 	return mended > constant-without && 0 < mended && mended <= examplesPerName*len(names), err
 }
 
-// onStrangers gives an atom with a name the value that it has far from the named element.
-func onStrangers(n logic.Node) logic.Node {
+// withoutNames gives an atom with a name the value that it has far from the named element.
+func withoutNames(n logic.Node) logic.Node {
 	isName := func(t logic.Term) bool {
 		_, ok := t.(logic.Text)
 		return ok
@@ -50,7 +48,8 @@ func onStrangers(n logic.Node) logic.Node {
 			return logic.Truth(false)
 		}
 	case logic.Compare:
-		if logic.IsElement(n.Left) && logic.IsElement(n.Right) && (isName(n.Left) || isName(n.Right)) {
+		isOfElements := logic.IsElement(n.Left) && logic.IsElement(n.Right)
+		if isOfElements && (isName(n.Left) || isName(n.Right)) {
 			return logic.Truth(n.Op == logic.Ne)
 		}
 	}
@@ -58,10 +57,7 @@ func onStrangers(n logic.Node) logic.Node {
 }
 
 func errorsOf(ctx context.Context, p *learn.Problem, h *learn.Hypothesis) (int, error) {
-	errors := 0
 	holds, err := p.Accepted(ctx, h)
-	for i, value := range holds {
-		errors += index(value != p.Sample.Positive[i])
-	}
-	return errors, err
+	falsePositives, falseNegatives := p.Sample.Errors(holds)
+	return falsePositives + falseNegatives, err
 }

@@ -37,7 +37,7 @@ type literal struct {
 	isNegated bool
 }
 
-// price is the length of the literal, in atoms. What is odd costs a little more.
+// price is the length of the literal, in atoms. A negation, a constant or a new variable costs a little more.
 func (l *literal) price() float64 {
 	price := 1.0
 	if l.isNegated {
@@ -92,9 +92,10 @@ func (l *literal) candidates(r row) (facts structure.Facts) {
 			continue
 		}
 		if at := l.relation.At(position, a.in(r)); isFirst || at.Len() < facts.Len() {
-			if facts, isFirst = at, false; at.Len() <= 2 {
-				break
-			}
+			facts, isFirst = at, false
+		}
+		if facts.Len() <= 2 {
+			break
 		}
 	}
 	return facts
@@ -149,7 +150,8 @@ func (l *literal) hasFact(r row, w *work) bool {
 		return l.relation.Holds(tuple)
 	}
 	for i := range facts.Len() {
-		if w.spend(1); l.agrees(l.relation.Tuple(facts.Get(i)), r) {
+		w.spend(1)
+		if l.agrees(l.relation.Tuple(facts.Get(i)), r) {
 			return true
 		}
 	}

@@ -3,6 +3,8 @@ package recursion
 import (
 	"math"
 	"slices"
+
+	"folearn/internal/bitset"
 )
 
 // The widths of one move.
@@ -47,7 +49,7 @@ type trial struct {
 // base is a choice of a further base. The first of a trial is none, and has no clause.
 type base struct {
 	*clause
-	nodes rowSet
+	nodes bitset.Set
 }
 
 func (b *base) price() float64 {
@@ -100,10 +102,10 @@ func (m *move) run() {
 	seen[j.effect(t, identity(p.arity()).calls)] = true
 	var small []skeleton
 	// A step without a join is of use only beside another.
-	for size := index(isFirst); size <= min(m.level-1, maxSkeleton) && !m.isDone(p.price()+float64(size+1)); size++ {
+	for size := oneIf(isFirst); size <= min(m.level-1, maxSkeleton) && !m.isDone(p.price()+float64(size+1)); size++ {
 		for _, step := range j.skeletons(t, size, m.level-1, t.sorts, seen) {
 			room := m.level - step.cost
-			if m.try([]*clause{step.clause}, room, room*index(isFirst)) && len(step.calls) == 1 {
+			if m.try([]*clause{step.clause}, room, room*oneIf(isFirst)) && len(step.calls) == 1 {
 				small = append(small, step)
 			}
 		}
@@ -128,7 +130,8 @@ func (m *move) run() {
 // isDone reports whether no program of the given price can be of use.
 func (m *move) isDone(price float64) bool {
 	perfect := m.estimate(tally{positives: m.positives}, price)
-	return m.isSpent() || perfect >= m.bound || m.pure != nil && perfect >= m.pure.score
+	isBeaten := m.pure != nil && perfect >= m.pure.score
+	return m.isSpent() || perfect >= m.bound || isBeaten
 }
 
 // startingTuples returns what the positives of the sample ask for, one after another.
@@ -164,7 +167,7 @@ func (m *move) try(steps []*clause, room, size int) bool {
 		t.bases = append(t.bases, m.bases(t, min(room, size, maxCondition))...)
 	}
 	for i, b := range t.bases {
-		for n := range b.nodes.all {
+		for n := range b.nodes.All {
 			t.given[n] |= 1 << i
 		}
 	}
@@ -191,7 +194,7 @@ func (m *move) rank(t *trial) {
 		m.propose(tallies[i], price, func() *program { return t.withBase(b) })
 		if tallies[i].negatives > 0 && tallies[i].positives >= m.least && len(t.open) > 0 {
 			var direct cover
-			for n := range b.nodes.all {
+			for n := range b.nodes.All {
 				direct = direct.or(t.nodes[n].direct)
 			}
 			score = min(score, m.estimate(tallies[i], price))
@@ -207,17 +210,18 @@ func (m *move) rank(t *trial) {
 
 // promise is about the score after the best filter, which cannot help where the base holds of an example itself.
 func (m *move) promise(t tally, direct cover, price float64) float64 {
-	const doubt = 0.1
+	const unfilteredShare = 0.1
 	_, stay := direct.counts()
-	return (1-doubt)*m.estimate(tally{t.positives, min(stay, t.negatives)}, price) + doubt*m.estimate(t, price)
+	filtered := m.estimate(tally{t.positives, min(stay, t.negatives)}, price)
+	return (1-unfilteredShare)*filtered + unfilteredShare*m.estimate(t, price)
 }
 
-func (t *trial) withBase(b *base) *program {
-	p := *t.program
+func (p *program) withBase(b *base) *program {
+	with := *p
 	if b.clause != nil {
-		p.clauses = append(slices.Clip(p.clauses), b.clause)
+		with.clauses = append(slices.Clip(p.clauses), b.clause)
 	}
-	return &p
+	return &with
 }
 
 // propose records a program, which it builds only if that is the best so far.
@@ -232,7 +236,8 @@ func (m *move) propose(t tally, price float64, build func() *program) {
 	if t.negatives > 0 || m.pure != nil && score >= m.pure.score {
 		return
 	}
-	if m.pure = m.best; score > m.best.score {
+	m.pure = m.best
+	if score > m.best.score {
 		m.pure = &proposal{build(), score}
 	}
 	for m.least < m.positives && m.estimate(tally{positives: m.least}, m.from.price()+1) >= score {
@@ -246,7 +251,7 @@ func (m *move) bases(t *trial, size int) (bases []*base) {
 	kept := [3]shortlist[*base]{{size: basesKept}, {size: basesKept}, {size: basesKept}}
 	prices, start := map[uint64]float64{}, t.price()
 	first := m.firstTable(t.cells, t.graph.arity)
-	m.conditions(first, size, conditionRows*first.len(), func(c condition, in *table, rows rowSet) bool {
+	m.conditions(first, size, conditionRows*first.len(), func(c condition, in *table, rows bitset.Set) bool {
 		var askers, direct cover
 		var hash uint64
 		count := 0
@@ -274,9 +279,9 @@ func (m *move) bases(t *trial, size int) (bases []*base) {
 		for i, key := range keys {
 			if kept[i].wants(key) && !math.IsInf(key, 1) {
 				if b == nil {
-					b = &base{&clause{condition: c.clone()}, newRowSet(first.len())}
+					b = &base{&clause{condition: c.clone()}, bitset.New(first.len())}
 					for n := range in.ownersOf(rows) {
-						b.nodes.add(n)
+						b.nodes.Add(n)
 					}
 				}
 				kept[i].add(key, b)
@@ -315,7 +320,7 @@ func (m *move) filter(t *trial) {
 type filtered struct {
 	*program
 	step      int
-	alive     rowSet
+	alive     bitset.Set
 	score     float64
 	negatives int
 }
@@ -326,45 +331,44 @@ func (m *move) bestFilter(t *trial, step int) (best *filtered) {
 		return nil
 	}
 	first := m.firstTable(rows.cells, rows.width)
-	rows.alive = newRowSet(first.len())
+	rows.alive = bitset.New(first.len())
 	defer func() { rows.alive = nil }()
 	truth, tallies := make([]uint64, len(t.given)), make([]tally, len(t.bases))
 	type outcome struct {
-		price   float64
-		hasRoom bool
+		price      float64
+		mayImprove bool
 	}
 	known, start := map[uint64]outcome{}, t.price()
 	size := min(m.level-1, maxCondition)
 	if step == 0 || t.size() > 4*smallGraph {
 		size = 1
 	}
-	m.conditions(first, size, conditionRows*first.len(), func(c condition, in *table, kept rowSet) bool {
+	m.conditions(first, size, conditionRows*first.len(), func(c condition, in *table, kept bitset.Set) bool {
 		price := start + c.price()
 		if m.isDone(price) {
 			return false
 		}
 		clear(rows.alive)
 		for r := range in.ownersOf(kept) {
-			rows.alive.add(r)
+			rows.alive.Add(r)
 		}
 		m.spend(10 + in.len()/8)
-		hash := rows.alive.hash()
+		hash := rows.alive.Hash()
 		if before, ok := known[hash]; ok && (before.price <= price || kept == nil) {
-			return before.hasRoom
+			return before.mayImprove
 		}
 		t.solve(t.given, truth, tallies, m.work)
-		hasRoom := false
+		mayImprove := false
 		for i, b := range t.bases {
 			if tallies[i].positives < m.least {
 				continue
 			}
-			if hasRoom = hasRoom || tallies[i].negatives > 0; kept == nil {
+			mayImprove = mayImprove || tallies[i].negatives > 0
+			if kept == nil {
 				continue
 			}
 			m.spend(10)
-			m.propose(tallies[i], price+b.price(), func() *program {
-				return (&trial{program: t.withFilter(rows.clause, c)}).withBase(b)
-			})
+			m.propose(tallies[i], price+b.price(), func() *program { return t.withFilter(rows.clause, c).withBase(b) })
 			if score := m.estimate(tallies[i], price+b.price()); best == nil || score < best.score {
 				narrowed := t.withFilter(rows.clause, c)
 				best = &filtered{narrowed, step, slices.Clone(rows.alive), score, tallies[i].negatives}
@@ -373,8 +377,8 @@ func (m *move) bestFilter(t *trial, step int) (best *filtered) {
 		if kept == nil {
 			price = math.Inf(1)
 		}
-		known[hash] = outcome{price, hasRoom}
-		return hasRoom
+		known[hash] = outcome{price, mayImprove}
+		return mayImprove
 	})
 	return best
 }

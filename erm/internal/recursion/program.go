@@ -180,7 +180,8 @@ func exists(vars []logic.Var, body logic.Formula) logic.Formula {
 
 // atom writes a literal of a relation, with a new variable for each free argument.
 func (w *writer) atom(l *literal, vars []logic.Var) (atom logic.Atom, fresh []logic.Var) {
-	if atom.Relation = l.relation.Name(); l.isSelf {
+	atom.Relation = l.relation.Name()
+	if l.isSelf {
 		atom.Relation = w.name
 	}
 	for _, a := range l.args {

@@ -59,13 +59,14 @@ func better(ctx context.Context, p *learn.Problem, plain *learn.Hypothesis, name
 		return nil, err
 	}
 	o := objective.New(p)
-	r := newRival(plain, accepted, o)
+	r := newPlainAnswer(plain, accepted, o)
 	allowed := r.allowance(p, o)
 	if allowed < leastWork {
 		return nil, nil
 	}
 	l := newLearner(p, name, &work{ctx: ctx, limit: allowed})
-	if l.compete(r); l.best == nil {
+	l.compete(r)
+	if l.best == nil {
 		return nil, nil
 	}
 	if !l.best.isDirect(p.Sample.Arity) || l.best.isNegated {
@@ -82,7 +83,7 @@ func better(ctx context.Context, p *learn.Problem, plain *learn.Hypothesis, name
 	}
 	tally := o.Tally(bitset.Of(accepted))
 	// Only a definition with no error gets its call for nothing.
-	bits := r.atomBits * (l.best.price() - tie + float64(index(tally.Errors() > 0)))
+	bits := r.atomBits * (l.best.price() - tie + float64(oneIf(tally.Errors() > 0)))
 	if score(o, bits, tally) > score(o, plain.Bits, r.tally) {
 		return nil, nil
 	}
@@ -95,5 +96,5 @@ func better(ctx context.Context, p *learn.Problem, plain *learn.Hypothesis, name
 
 // score is that of the default search, with its preference for labels without noise.
 func score(o *objective.Objective, bits float64, t objective.Tally) float64 {
-	return tuning.FormulaWeight*bits + o.Bits(t) + tuning.CleanBits*float64(index(t.Errors() > 0))
+	return tuning.FormulaWeight*bits + o.Bits(t) + tuning.CleanBits*float64(oneIf(t.Errors() > 0))
 }

@@ -9,6 +9,7 @@ import (
 
 	"folearn/erm/internal/objective"
 	"folearn/erm/learn"
+	"folearn/internal/bitset"
 	"folearn/logic"
 	"folearn/logic/eval"
 	"folearn/structure"
@@ -96,7 +97,7 @@ func TestLeavesNoiseAlone(t *testing.T) {
 	}
 	plain := &learn.Hypothesis{Formula: logic.MustParse("red(x1)"), Bits: 5, Work: 1_000_000 * plainShare}
 	o := objective.New(p)
-	r := newRival(plain, must(p.Accepted(t.Context(), plain)), o)
+	r := newPlainAnswer(plain, must(p.Accepted(t.Context(), plain)), o)
 	l := newLearner(p, "r", &work{ctx: t.Context(), limit: r.allowance(p, o)})
 	if l.compete(r); l.best != nil || l.used > 2*plain.Work/plainShare {
 		t.Errorf("after %d ticks the best is %v", l.used, l.best)
@@ -119,7 +120,7 @@ func TestWorkFollowsTheSignsOfRecursion(t *testing.T) {
 		}
 		p := planted(world(rand.New(rand.NewPCG(7, 8)), 12, 14, 0), 14, 2, "a(x1, x2)", "r(x) := red(x)")
 		o := objective.New(p)
-		if starts := newRival(h, p.Sample.Positive, o).allowance(p, o) >= leastWork; starts != (want > 0) {
+		if starts := newPlainAnswer(h, p.Sample.Positive, o).allowance(p, o) >= leastWork; starts != (want > 0) {
 			t.Errorf("after %s, which makes no error, the search starts: %v", formula, starts)
 		}
 	}
@@ -134,7 +135,7 @@ func TestGraphAgreesWithEvaluator(t *testing.T) {
 		l := newLearner(p, "r", &work{ctx: t.Context(), limit: fullWork})
 		first := l.firstTable(p.Sample.Elements, arity)
 		var bases []*clause
-		l.conditions(first, 2, 1000, func(c condition, _ *table, _ rowSet) bool {
+		l.conditions(first, 2, 1000, func(c condition, _ *table, _ bitset.Set) bool {
 			bases = append(bases, &clause{condition: c.clone()})
 			return true
 		})
@@ -173,11 +174,11 @@ func TestNamesRepeats(t *testing.T) {
 	}
 }
 
-func TestApart(t *testing.T) {
+func TestRenameClashes(t *testing.T) {
 	s := world(rand.New(rand.NewPCG(1, 1)), 1, 5, 0)
 	earlier := []logic.Definition{must(logic.ParseDefinition("r(x) := red(x)"))}
 	d := must(logic.ParseDefinition("r(x) := red(x) | exists z (a(x, z) & r(z))"))
-	h := Apart(s, &learn.Hypothesis{Formula: logic.MustParse("!r(x1)"), Definitions: []logic.Definition{d}}, earlier)
+	h := RenameClashes(s, &learn.Hypothesis{Formula: logic.MustParse("!r(x1)"), Definitions: []logic.Definition{d}}, earlier)
 	if got, want := fmt.Sprint(h.Formula, h.Definitions), "!r2(x1) [r2(x) := red(x) | exists z (a(x, z) & r2(z))]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

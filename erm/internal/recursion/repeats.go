@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"folearn/erm/internal/syntax"
 	"folearn/erm/learn"
 	"folearn/internal/lists"
 	"folearn/logic"
@@ -14,7 +15,7 @@ import (
 
 // nameRepeats returns h with a definition for each part that it has more than once, where that makes it no longer.
 func nameRepeats(p *learn.Problem, h *learn.Hypothesis) *learn.Hypothesis {
-	for p.View == nil {
+	for p.View == nil { // a definition must not read what only some examples see
 		key, d := mostRepeated(h.Formula)
 		if key == "" {
 			break
@@ -104,7 +105,7 @@ func inOrder(n logic.Node) logic.Node {
 		return n
 	}
 	return logic.Or(slices.SortedStableFunc(slices.Values(or), func(a, b logic.Formula) int {
-		return cmp.Compare(strings.Join(relationsOf(a), " "), strings.Join(relationsOf(b), " "))
+		return cmp.Compare(strings.Join(syntax.Relations(a), " "), strings.Join(syntax.Relations(b), " "))
 	}))
 }
 
@@ -121,19 +122,9 @@ func renamed(n logic.Node, rename func(logic.Var) logic.Var) logic.Node {
 	}
 }
 
-func relationsOf(f logic.Formula) (names []string) {
-	logic.Walk(f, func(n logic.Node) bool {
-		if atom, ok := n.(logic.Atom); ok && !slices.Contains(names, atom.Relation) {
-			names = append(names, atom.Relation)
-		}
-		return true
-	})
-	return names
-}
-
 // nameFor calls the union of mother and father father_or_mother, and anything less plain helper.
 func nameFor(body logic.Formula) string {
-	names := relationsOf(body)
+	names := syntax.Relations(body)
 	if _, isUnion := body.(logic.Or); isUnion && len(names) == 2 && logic.Size(body) == 2 {
 		return names[0] + "_or_" + names[1]
 	}
@@ -153,8 +144,8 @@ func freshName(s *structure.Structure, definitions []logic.Definition, name stri
 	return fresh
 }
 
-// Apart returns h with other names for those of its definitions that are among the earlier ones with another meaning.
-func Apart(s *structure.Structure, h *learn.Hypothesis, earlier []logic.Definition) *learn.Hypothesis {
+// RenameClashes returns h with a new name for each of its definitions whose name an earlier one uses differently.
+func RenameClashes(s *structure.Structure, h *learn.Hypothesis, earlier []logic.Definition) *learn.Hypothesis {
 	for i := range h.Definitions {
 		old := h.Definitions[i].Name
 		clashes := func(d logic.Definition) bool { return d.Name == old && d.String() != h.Definitions[i].String() }
@@ -162,17 +153,7 @@ func Apart(s *structure.Structure, h *learn.Hypothesis, earlier []logic.Definiti
 			continue
 		}
 		name := freshName(s, slices.Concat(earlier, h.Definitions), old)
-		rename := func(f logic.Formula) logic.Formula {
-			if f == nil {
-				return nil
-			}
-			return logic.Rewrite(f, func(n logic.Node) logic.Node {
-				if atom, ok := n.(logic.Atom); ok && atom.Relation == old {
-					return logic.Atom{Relation: name, Args: atom.Args}
-				}
-				return n
-			})
-		}
+		rename := func(f logic.Formula) logic.Formula { return syntax.RenameRelation(f, old, name) }
 		apart := *h
 		apart.Formula, apart.Simpler = rename(h.Formula), rename(h.Simpler)
 		apart.Alternatives = lists.Map(h.Alternatives, rename)

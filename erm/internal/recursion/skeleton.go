@@ -6,34 +6,33 @@ import (
 	"folearn/internal/lists"
 )
 
-// A skeleton is a clause with calls, and with just the joins that lead to their arguments.
-
+// skeleton is a clause with calls, and with just the joins that lead to their arguments.
 type skeleton struct {
 	*clause
-	cost int // its joins, a universal one included, and its oddity
+	cost int // its joins, a universal one included, and the penalty for its calls
 }
 
-// skeletons lists those that have size joins, cost no more than most, and start
-// from the rows of t. Each call has arguments of the given sorts, where nil
-// stands for any. Seen tells what smaller skeletons do with the rows.
+// skeletons lists those that have size joins, cost no more than most, and start from the rows of t. Each call has
+// arguments of the given sorts, where nil stands for any. Seen holds the effects of the skeletons that were listed
+// before, and one with the same effect is left out.
 func (j joiner) skeletons(t *table, size, most int, sorts []sort, seen map[uint64]bool) (found []skeleton) {
 	const fanOut = 12
 	rows := t.len()
-	add := func(t *table, oddity int, calls ...call) {
-		if size+oddity > most {
+	add := func(t *table, penalty int, calls ...call) {
+		if size+penalty > most {
 			return
 		}
 		if h := j.effect(t, calls); !seen[h] {
-			seen[h], found = true, append(found, skeleton{&clause{condition{joins: t.joins}, calls}, size + oddity})
+			seen[h], found = true, append(found, skeleton{&clause{condition{joins: t.joins}, calls}, size + penalty})
 		}
 	}
-	branching := index(len(sorts) > 1) // on single elements there are few skeletons of any kind
+	branching := oneIf(len(sorts) > 1) // on single elements there are few skeletons of any kind
 	var visit func(t *table)
 	visit = func(t *table) {
 		if len(t.joins) < size {
 			for i := 0; i < len(t.later) && !j.isSpent(); i++ {
 				// Each call can read as many joins as it has arguments.
-				calls := 1 + index(size+branching <= most)
+				calls := 1 + oneIf(size+branching <= most)
 				if joined := j.join(t, i, fanOut*rows); joined != nil && len(joined.unread) <= calls*len(sorts) {
 					visit(joined)
 				}
@@ -42,16 +41,19 @@ func (j joiner) skeletons(t *table, size, most int, sorts []sort, seen map[uint6
 		}
 		choices := callArguments(t.sorts, sorts)
 		for i, args := range choices {
-			oddity := t.oddity(args)
+			penalty := t.penalty(args)
 			if t.isRead(columnSet(args)) {
-				add(t, oddity, call{args: args})
+				add(t, penalty, call{args: args})
 				if last := len(t.joins) - 1; last >= 0 && !t.joins[last].isSelf {
-					add(t.parent, oddity+branching, universal(args, t.first(), t.joins[last]))
+					add(t.parent, penalty+branching, universal(args, t.first(), t.joins[last]))
 				}
 			}
-			for _, other := range choices[:i*index(size+oddity+branching <= most)] {
+			if size+penalty+branching > most {
+				continue
+			}
+			for _, other := range choices[:i] {
 				if t.isForked(args, other) && t.isRead(columnSet(args)|columnSet(other)) {
-					add(t, max(oddity, t.oddity(other))+branching, call{args: other}, call{args: args})
+					add(t, max(penalty, t.penalty(other))+branching, call{args: other}, call{args: args})
 				}
 			}
 		}
@@ -69,7 +71,7 @@ func callArguments(columns, wanted []sort) [][]int {
 		var longer [][]int
 		for _, args := range choices {
 			for column, has := range columns {
-				if (s == nil || s.meets(has)) && !slices.Contains(args, column) {
+				if (s == nil || s.Common(has) > 0) && !slices.Contains(args, column) {
 					longer = append(longer, append(slices.Clip(args), column))
 				}
 			}
@@ -94,9 +96,9 @@ func (t *table) headWidth() int {
 	return t.width
 }
 
-// oddity is 0 if each argument of a call comes from the head's at its position,
+// penalty is 0 if each argument of a call comes from the head's at its position,
 // 1 if they change places, and 2 if one of the head's is forgotten.
-func (t *table) oddity(args []int) int {
+func (t *table) penalty(args []int) int {
 	if t.originsOf(columnSet(args)) != 1<<t.headWidth()-1 {
 		return 2
 	}

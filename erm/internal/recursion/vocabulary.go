@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"folearn/erm/learn"
+	"folearn/internal/bitset"
 	"folearn/logic"
 	"folearn/structure"
 )
@@ -38,18 +39,7 @@ type offeredAttribute struct {
 }
 
 // sort has a bit for each place at which some of a set of elements stand.
-type sort []uint64
-
-func (s sort) has(place int) bool { return s[place/64]>>(place%64)&1 == 1 }
-
-func (s sort) meets(other sort) bool {
-	for i, word := range s {
-		if word&other[i] != 0 {
-			return true
-		}
-	}
-	return false
-}
+type sort = bitset.Set
 
 // newVocabulary offers what all examples of p see alike.
 func newVocabulary(p *learn.Problem) *vocabulary {
@@ -61,7 +51,8 @@ func newVocabulary(p *learn.Problem) *vocabulary {
 		constants := make([][]structure.Element, r.Arity())
 		for position := range constants {
 			// A value that many facts share is a category.
-			if n := r.Distinct(position); p.Params != 0 && r.Arity() > 1 && n <= fewValues && 4*n <= r.Len() {
+			n := r.Distinct(position)
+			if isCategory := n <= fewValues && 4*n <= r.Len(); isCategory && p.Params != 0 && r.Arity() > 1 {
 				constants[position] = slices.Collect(r.Elements(position))
 			}
 		}
@@ -86,7 +77,8 @@ func fewCodes(a *structure.Attribute) (codes []int64) {
 		if !slices.Contains(codes, code) {
 			codes = append(codes, code)
 		}
-		if n++; n == looks || len(codes) == a.Distinct() {
+		n++
+		if n == looks || len(codes) == a.Distinct() {
 			break
 		}
 	}
@@ -117,17 +109,17 @@ func (v *vocabulary) sortOf(e structure.Element, w *work) sort {
 	if known {
 		return s
 	}
-	s = make(sort, v.places/64+1)
+	s = bitset.New(v.places)
 	for _, r := range v.relations {
 		for position := 0; position < r.Arity() && !r.isSelf; position++ {
-			if place := r.place + position; r.At(position, e).Len() > 0 {
-				s[place/64] |= 1 << (place % 64)
+			if r.At(position, e).Len() > 0 {
+				s.Add(r.place + position)
 			}
 		}
 	}
 	for _, a := range v.attributes {
 		if _, ok := a.Code(e); ok {
-			s[a.place/64] |= 1 << (a.place % 64)
+			s.Add(a.place)
 		}
 	}
 	w.spend(10 + v.places)
@@ -141,7 +133,8 @@ func (v *vocabulary) facts(sorts []sort, first int, w *work) (literals []*litera
 		args := make([]argument, r.Arity())
 		var choose func(position int, used uint64, constants int)
 		choose = func(position int, used uint64, constants int) {
-			if w.spend(1); position == len(args) {
+			w.spend(1)
+			if position == len(args) {
 				if used>>first != 0 && !isMirrored(r.Relation, args) {
 					l := &literal{relation: r.Relation, place: r.place, isSelf: r.isSelf, args: slices.Clone(args)}
 					literals = append(literals, l)
@@ -150,7 +143,7 @@ func (v *vocabulary) facts(sorts []sort, first int, w *work) (literals []*litera
 				return
 			}
 			for column, s := range sorts {
-				if used>>column&1 == 0 && (r.isSelf || s.has(r.place+position)) {
+				if used>>column&1 == 0 && (r.isSelf || s.Has(r.place+position)) {
 					args[position] = argument{column: column}
 					choose(position+1, used|1<<column, constants)
 				}
@@ -178,12 +171,12 @@ func isMirrored(r *structure.Relation, args []argument) bool {
 func (v *vocabulary) comparisons(sorts []sort, first int) (literals []*literal) {
 	for right := first; right < len(sorts); right++ {
 		for left := range right {
-			if sorts[left].meets(sorts[right]) {
+			if sorts[left].Common(sorts[right]) > 0 {
 				literals = append(literals, &literal{args: []argument{{column: left}, {column: right}}})
 			}
 		}
 		for _, a := range v.attributes {
-			if sorts[right].has(a.place) {
+			if sorts[right].Has(a.place) {
 				literals = a.appendTests(literals, sorts, right)
 			}
 		}
@@ -204,7 +197,7 @@ func (a offeredAttribute) appendTests(literals []*literal, sorts []sort, column 
 		literals = append(literals, &literal{attribute: a.Attribute, op: withValue, code: code, args: args})
 	}
 	for left := range column {
-		for i := 0; i < len(withColumn) && sorts[left].has(a.place); i++ {
+		for i := 0; i < len(withColumn) && sorts[left].Has(a.place); i++ {
 			args := []argument{{column: left}, {column: column}}
 			literals = append(literals, &literal{attribute: a.Attribute, op: withColumn[i], args: args})
 		}

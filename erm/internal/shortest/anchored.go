@@ -16,8 +16,8 @@ type anchoring struct {
 	newElements int
 }
 
-// anchoredFacts answers an anchoring. A fact with too many other elements fits
-// only at a row that has one of them in hand. That spares each row most of the facts of a hub.
+// anchoredFacts answers an anchoring. A fact with more other elements than the atom can bind or name fits only at a
+// row that has one of them in hand. Such facts are indexed by those elements, so a row skips most facts of a hub.
 type anchoredFacts struct {
 	anywhere []structure.Fact
 	needing  []neededElement // by element

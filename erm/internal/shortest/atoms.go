@@ -133,7 +133,7 @@ func (x *explorer) addEqualities(v int) {
 		return
 	}
 	elements := x.elements(v)
-	x.take(len(x.rows) * 12)
+	x.reserve(len(x.rows) * 12)
 	x.addBoth(family{
 		table: x.table, runs: newRuns(x.rows, elements.Index, len(elements.Values)), depths: x.depthsOf(v),
 		named: func(member int) []structure.Element { return elements.Values[member : member+1] },
@@ -219,7 +219,7 @@ func (x *explorer) addValues(a *structure.Attribute, term logic.Attr, codes []in
 		return
 	}
 	values, byValue := sortedRuns(x.rows, codes)
-	x.take(len(codes)*4 + len(values)*12)
+	x.reserve(len(codes)*4 + len(values)*12)
 	isTotal := slices.Equal(present, x.all())
 	for _, op := range ops {
 		f := family{table: x.table, runs: byValue, depths: depths}

@@ -98,7 +98,7 @@ func (f *family) item(from, to int) *item {
 	it.width = float32(1+len(f.of(from, to))) / float32(len(f.table.rows))
 	it.names = namesOfAny(to-from, func(i int) names { return f.names(from + i) })
 	it.halves = sync.OnceValue(func() [2]*item {
-		f.take(2 * (itemBytes + 8*f.words))
+		f.reserve(2 * (itemBytes + 8*f.words))
 		return [2]*item{f.item(from, (from+to)/2), f.item((from+to)/2, to)}
 	})
 	return it

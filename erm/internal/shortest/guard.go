@@ -119,14 +119,14 @@ type exit struct {
 // half the memory is taken they are not kept. Call giveBack when done with the table.
 func (e *exit) borrow() (to *table, giveBack func()) {
 	w := e.world
-	if e.isKept.Load() || w.room.Load() > w.bytes/2 {
+	if e.isKept.Load() || w.bytesLeft.Load() > w.bytes/2 {
 		return e.to(), func() {}
 	}
 	to = e.follow()
 	if to == nil {
 		return nil, func() {}
 	}
-	return to, func() { w.room.Add(to.taken.Load()) }
+	return to, func() { w.bytesLeft.Add(to.taken.Load()) }
 }
 
 // degrees says how many matches the rows of a table have.
@@ -150,7 +150,7 @@ func (t *table) collectExits() (exits []*exit) {
 			}
 		}
 	}
-	t.take(itemBytes * len(guards))
+	t.reserve(itemBytes * len(guards))
 	for _, g := range guards {
 		e := &exit{guard: g, from: t}
 		e.degrees = sync.OnceValue(e.count)
@@ -185,7 +185,7 @@ func (e *exit) count() (d degrees) {
 	d.bounds = [2][]bitset.Set{make([]bitset.Set, len(rowsWith)), make([]bitset.Set, len(rowsWith))}
 	enough, fewer := t.newSet(), t.all()
 	for i, rows := range slices.Backward(rowsWith) {
-		if rows != nil && t.take(16*t.words) {
+		if rows != nil && t.reserve(16*t.words) {
 			enough = enough.Or(t.setOf(rows))
 			fewer = t.all().AndNot(enough)
 		}
@@ -202,7 +202,7 @@ func (e *exit) follow() *table {
 	d := e.degrees()
 	to := e.from.join(e.guard, d.total)
 	if to != nil && d.isFunction && to.onlyRepeats() {
-		to.room.Add(to.taken.Load())
+		to.bytesLeft.Add(to.taken.Load())
 		return nil
 	}
 	return to
@@ -211,18 +211,20 @@ func (e *exit) follow() *table {
 // onlyRepeats reports whether an earlier variable could stand in for each of the newest.
 func (t *table) onlyRepeats() bool {
 	for v := t.newest; v < len(t.values); v++ {
-		isRepeat := false
-		for u := range t.newest {
-			differs := func(row int32) bool { return t.values[u][row] != t.values[v][row] }
-			hasItsAtoms := t.isQuantity[u] || !t.isQuantity[v]
-			if hasItsAtoms && !slices.ContainsFunc(t.rows, differs) {
-				isRepeat = true
-				break
-			}
-		}
-		if !isRepeat {
+		if !t.repeatsEarlier(v) {
 			return false
 		}
 	}
 	return true
+}
+
+func (t *table) repeatsEarlier(v int) bool {
+	for u := range t.newest {
+		differs := func(row int32) bool { return t.values[u][row] != t.values[v][row] }
+		hasItsAtoms := t.isQuantity[u] || !t.isQuantity[v]
+		if hasItsAtoms && !slices.ContainsFunc(t.rows, differs) {
+			return true
+		}
+	}
+	return false
 }

@@ -122,7 +122,8 @@ func (m *meter) costBelow(h *hole, column bitset.Set, s side, limit int64) (cost
 	root := &h.above[0]
 	for from, end := h.table.span(s); from < end && cost < limit; from += chunk {
 		to := min(from+chunk, end)
-		values, words, carries, at := column[from:to], m.buffer[:to-from], m.carries, &h.stage
+		values, words := column[from:to], m.buffer[:to-from]
+		carries, at := m.carries, &h.stage
 		for depth := len(h.above) - 1; depth >= 0; depth-- {
 			open, flip := at.open[from:to][:len(words)], at.flip[from:to][:len(words)]
 			for i, word := range values[:len(words)] {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"folearn/erm/internal/syntax"
 	"folearn/internal/bitset"
 	"folearn/logic"
 	"folearn/structure"
@@ -105,8 +106,7 @@ func namesOfAny(n int, member func(int) names) names {
 			return names{}
 		}
 	}
-	slices.Sort(oneOf)
-	return names{oneOf: slices.Compact(oneOf)}
+	return names{oneOf: distinct(oneOf)}
 }
 
 // quantifier says that the body holds at so many matches of a guard at least. Its dual
@@ -178,7 +178,7 @@ func (w *world) half(it *item, which int) *item {
 
 // inherit returns a formula of one atom of the parent as one of t.
 func (t *table) inherit(above *item) *item {
-	t.take(itemBytes + 8*t.words)
+	t.reserve(itemBytes + 8*t.words)
 	it := *above
 	it.column = t.spread(above.column)
 	if it.isGroup() {
@@ -225,12 +225,10 @@ func (it *item) formula(negated bool) logic.Formula {
 
 // negations counts the signs of negation in a formula.
 func negations(f logic.Formula) (n int) {
-	logic.Walk(f, func(node logic.Node) bool {
-		_, isNot := node.(logic.Not)
-		if compare, _ := node.(logic.Compare); isNot || compare.Op == logic.Ne {
+	for _, c := range syntax.Nodes[logic.Compare](f) {
+		if c.Op == logic.Ne {
 			n++
 		}
-		return true
-	})
-	return n
+	}
+	return n + len(syntax.Nodes[logic.Not](f))
 }

@@ -5,6 +5,7 @@ import (
 
 	"folearn/erm/internal/ground"
 	"folearn/erm/learn"
+	"folearn/internal/lists"
 	"folearn/logic"
 	"folearn/structure"
 )
@@ -71,7 +72,7 @@ func (x *explorer) addAnchored(r *structure.Relation, anchor, v int, sees func(i
 		lists[i] = x.factsAt(anchoring{r, anchor, e, x.rankLeft() + x.problem.Params - len(x.named)})
 		reserved += len(lists[i].anywhere) * int(elements.Counts[i])
 	}
-	if !x.take(reserved * matchBytes) {
+	if !x.reserve(reserved * matchBytes) {
 		return
 	}
 	matches := make([]match, 0, reserved)
@@ -84,14 +85,14 @@ func (x *explorer) addAnchored(r *structure.Relation, anchor, v int, sees func(i
 			}
 		}
 		if cap(matches) > reserved {
-			if !x.take((cap(matches) - reserved) * matchBytes) {
+			if !x.reserve((cap(matches) - reserved) * matchBytes) {
 				return
 			}
 			reserved = cap(matches)
 		}
 	}
 	x.extend(pattern{relation: r, inHand: len(x.values)}, anchor, v, matches)
-	x.take(-reserved * matchBytes)
+	x.reserve(-reserved * matchBytes)
 }
 
 // extend tries each argument for the next position of a pattern that has a variable at its anchor.
@@ -112,10 +113,7 @@ func (x *explorer) extend(p pattern, anchor, anchored int, matches []match) {
 		try(p, anchored, matches)
 		return
 	}
-	found := make([]structure.Element, len(matches))
-	for i, m := range matches {
-		found[i] = r.Tuple(m.fact)[position]
-	}
+	found := lists.Map(matches, func(m match) structure.Element { return r.Element(m.fact, position) })
 	for v, values := range x.values {
 		if v < x.newest || position > anchor {
 			try(p, v, filter(matches, func(i int, m match) bool { return found[i] == values[m.row] }))
@@ -220,12 +218,9 @@ func (w *world) atom(p pattern) logic.Atom {
 // addPattern adds, for each choice of a pattern's parameters, an atom or a guard.
 func (x *explorer) addPattern(p pattern, matches []match) {
 	instanceOf, facts := p.instances(matches)
-	rows := make([]int32, len(matches))
-	for i, m := range matches {
-		rows[i] = m.row
-	}
+	rows := lists.Map(matches, func(m match) int32 { return m.row })
 	f := family{table: x.table, runs: newRuns(rows, instanceOf, len(facts)), rank: len(p.binds)}
-	x.take(4*len(rows) + 8*len(facts))
+	x.reserve(4*len(rows) + 8*len(facts))
 	for _, arg := range p.args {
 		if arg.variable != parameter && arg.variable < p.inHand {
 			f.depths |= x.depthsOf(arg.variable)
@@ -265,14 +260,11 @@ func (x *explorer) addWeights(p pattern, matches []match, depths uint64) {
 // addGuards adds the instances of a pattern as guards, and the formulas that only count their
 // matches. The runs of f have a row as often as it has a match.
 func (x *explorer) addGuards(f family, p pattern, facts []structure.Fact) {
-	guards := make([]*guard, len(facts))
-	for i, fact := range facts {
-		guards[i] = x.newGuard(p.instance(fact), f.depths)
-	}
+	guards := lists.Map(facts, func(fact structure.Fact) *guard { return x.newGuard(p.instance(fact), f.depths) })
 	x.guards = append(x.guards, guards...)
-	x.take(itemBytes * len(guards))
+	x.reserve(itemBytes * len(guards))
 	matched, degrees := f.tally()
-	for least := 1; len(degrees) > 0 && x.take(4*(len(matched.rows)+len(matched.starts))); {
+	for least := 1; len(degrees) > 0 && x.reserve(4*(len(matched.rows)+len(matched.starts))); {
 		q := quantifier{least: least}
 		f.runs = matched
 		f.write = func(member int, negated bool) logic.Formula { return guards[member].formula(q, nil, negated) }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"folearn/internal/lists"
 	"folearn/structure"
 )
 
@@ -65,7 +66,7 @@ func (s *shelf) add(it *item) {
 	}
 	*home = append(*home, it)
 	s.bytes += itemBytes + 8*s.table.words
-	s.table.take(itemBytes + 8*s.table.words)
+	s.table.reserve(itemBytes + 8*s.table.words)
 }
 
 // standsFor reports whether the item can take the place of another with its column, in any formula.
@@ -77,10 +78,7 @@ func (it *item) standsFor(other *item) bool {
 
 // items returns the items, by falling gain bound.
 func (s *shelf) items() []*item {
-	items := make([]*item, len(s.slots))
-	for i, members := range s.slots {
-		items[i] = anyOf(*members)
-	}
+	items := lists.Map(s.slots, func(members *slot) *item { return anyOf(*members) })
 	slices.SortStableFunc(items, func(a, b *item) int { return cmp.Compare(b.gainBound, a.gainBound) })
 	return items
 }

@@ -74,13 +74,13 @@ func Learn(ctx context.Context, p *learn.Problem, o Options) (*learn.Hypothesis,
 func learnWith(ctx context.Context, p *learn.Problem, o Options, t tuning) (*learn.Hypothesis, error) {
 	w := &world{tuning: t, ctx: ctx, problem: p}
 	v := &prover{world: w, box: ballot.New(p.Sample, p.Cost), frontier: o.Frontier}
-	v.room.Store(t.bytes)
+	v.bytesLeft.Store(t.bytes)
 	v.weights[negatives], v.weights[positives] = ballot.WholeWeights(p.Cost)
 	if p.View == nil { // otherwise two examples with one tuple may see different things
 		v.lowest = v.box.Unavoidable()
 	}
 	for _, f := range append([]logic.Formula{logic.Truth(false), logic.Truth(true)}, o.Known...) {
-		if err := v.know(context.WithoutCancel(ctx), f); err != nil {
+		if err := v.offerKnown(context.WithoutCancel(ctx), f); err != nil {
 			return nil, err
 		}
 	}
@@ -106,8 +106,8 @@ func IsWithin(p *learn.Problem, f logic.Formula) bool {
 	return logic.Size(f) <= p.MaxSize && logic.Rank(f) <= p.Rank && len(named) <= p.Params
 }
 
-// know takes a formula as a candidate, if it is within the bounds.
-func (v *prover) know(ctx context.Context, f logic.Formula) error {
+// offerKnown takes a formula as a candidate, if it is within the bounds.
+func (v *prover) offerKnown(ctx context.Context, f logic.Formula) error {
 	p := v.problem
 	if !IsWithin(p, f) {
 		return nil
@@ -116,15 +116,8 @@ func (v *prover) know(ctx context.Context, f logic.Formula) error {
 	if err != nil {
 		return err
 	}
-	c := candidate{formula: f}
-	for example, isPositive := range p.Sample.Positive {
-		if isPositive && !holds[example] {
-			c.cost += v.weights[positives]
-		} else if !isPositive && holds[example] {
-			c.cost += v.weights[negatives]
-		}
-	}
-	v.offer(c)
+	falsePositives, falseNegatives := p.Sample.Errors(holds)
+	v.offer(candidate{f, int64(falsePositives)*v.weights[negatives] + int64(falseNegatives)*v.weights[positives]})
 	return nil
 }
 
@@ -217,7 +210,7 @@ func (v *prover) improve(ctx context.Context, root *table, size int, limit int64
 	if outcome.Cost == givenUp && ctx.Err() == nil {
 		v.exhausted.Store(true)
 	}
-	v.room.Add(r.bytes.Load())
+	v.bytesLeft.Add(r.bytes.Load())
 	return outcome.Complete && outcome.Cost != givenUp && !v.exhausted.Load()
 }
 

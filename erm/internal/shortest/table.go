@@ -35,7 +35,7 @@ type world struct {
 
 	hubFacts sync.Map // from an anchoring to its anchoredFacts
 
-	room      atomic.Int64 // the bytes that may still be taken
+	bytesLeft atomic.Int64 // the bytes that may still be taken
 	exhausted atomic.Bool
 }
 
@@ -82,10 +82,10 @@ type table struct {
 	exits func() []*exit
 }
 
-// take reserves memory for the table, and reports whether the proof can go on.
-func (t *table) take(bytes int) bool {
+// reserve sets memory aside for the table, and reports whether the proof can go on.
+func (t *table) reserve(bytes int) bool {
 	t.taken.Add(int64(bytes))
-	if t.room.Add(-int64(bytes)) < 0 {
+	if t.bytesLeft.Add(-int64(bytes)) < 0 {
 		t.exhausted.Store(true)
 	}
 	return !t.stopped()
@@ -106,14 +106,10 @@ func newRoot(w *world, skipsHubs bool) *table {
 	t.words = len(t.example) / 64
 	columns := make([][]structure.Element, sample.Arity)
 	for v := range columns {
-		values := make([]structure.Element, len(t.example))
-		for _, row := range t.rows {
-			values[row] = sample.Tuple(int(t.example[row]))[v]
-		}
 		for example := range sample.Len() {
 			columns[v] = append(columns[v], sample.Tuple(example)[v])
 		}
-		t.values = append(t.values, values)
+		t.values = append(t.values, byRow(t, t.example, columns[v]))
 	}
 	if w.sorts == nil {
 		w.sorts = sorts.New(w.problem.Structure, columns...)
@@ -136,7 +132,7 @@ func padded[T any](byBit []T) []T { return append(byBit, make([]T, -len(byBit)&6
 func (t *table) join(g *guard, matches int) *table {
 	child := &table{world: t.world, parent: t, depth: t.depth + 1, rank: t.rank + len(g.binds), newest: len(t.values)}
 	size := 64*(t.words+2) + matches
-	if !child.take(size * 4 * (len(t.values) + len(g.binds) + 3)) {
+	if !child.reserve(size * 4 * (len(t.values) + len(g.binds) + 3)) {
 		return nil
 	}
 	child.guard, child.named, child.skipsHubs = g, distinct(slices.Concat(t.named, g.names.all)), t.skipsHubs
@@ -169,9 +165,9 @@ func (t *table) join(g *guard, matches int) *table {
 // bind gives the variables their values, from the parent and from the fact that each row matches.
 func (t *table) bind(facts []structure.Fact) {
 	g := t.guard
-	t.example, t.isQuantity = inherited(t, t.parent.example), slices.Clone(t.parent.isQuantity)
+	t.example, t.isQuantity = byRow(t, t.up, t.parent.example), slices.Clone(t.parent.isQuantity)
 	for _, values := range t.parent.values {
-		t.values = append(t.values, inherited(t, values))
+		t.values = append(t.values, byRow(t, t.up, values))
 	}
 	for _, position := range g.binds {
 		values := make([]structure.Element, len(t.up))
@@ -183,12 +179,13 @@ func (t *table) bind(facts []structure.Fact) {
 	}
 }
 
-func inherited[T any](t *table, above []T) []T {
-	values := make([]T, len(t.up))
+// byRow returns, for each bit that is a row of t, the value at its index.
+func byRow[T any](t *table, indexes []int32, values []T) []T {
+	picked := make([]T, len(indexes))
 	for _, row := range t.rows {
-		values[row] = above[t.up[row]]
+		picked[row] = values[indexes[row]]
 	}
-	return values
+	return picked
 }
 
 // finish adds what follows from the rows and from the ancestors' levels.

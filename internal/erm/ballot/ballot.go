@@ -3,7 +3,6 @@
 package ballot
 
 import (
-	"encoding/binary"
 	"math"
 
 	"folearn/erm/learn"
@@ -54,15 +53,11 @@ func New(sample learn.Sample, cost learn.Cost) *Box {
 	b := &Box{light: min(falsePositive, falseNegative), heavy: max(falsePositive, falseNegative), examples: sample.Len()}
 	index := make(map[string]int, sample.Len())
 	var points []Point
-	var key []byte
 	for i, positive := range sample.Positive {
-		key = key[:0]
-		for _, e := range sample.Tuple(i) {
-			key = binary.LittleEndian.AppendUint32(key, uint32(e))
-		}
-		at, ok := index[string(key)]
+		key := learn.Key(sample.Tuple(i))
+		at, ok := index[key]
 		if !ok {
-			at, index[string(key)] = len(points), len(points)
+			at, index[key] = len(points), len(points)
 			points = append(points, Point{Tuple: sample.Tuple(i)})
 		}
 		if positive {
@@ -87,7 +82,9 @@ func WholeWeights(cost learn.Cost) (falsePositive, falseNegative int64) {
 	fp, fn := cost.Weights()
 	ratio := min(fp, fn) / max(fp, fn)
 	heavy := 1.0
-	for ; heavy < 1e6 && math.Abs(heavy*ratio-math.Round(heavy*ratio)) > 1e-12*heavy*ratio; heavy++ {
+	isWhole := func(x float64) bool { return math.Abs(x-math.Round(x)) <= 1e-12*x }
+	for heavy < 1e6 && !isWhole(heavy*ratio) {
+		heavy++
 	}
 	light := int64(math.Round(heavy * ratio))
 	if ratio > 0 {
