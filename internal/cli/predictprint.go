@@ -24,10 +24,23 @@ type labelledTuple struct {
 	Probabilities map[string]float64 `json:"probabilities,omitempty"`
 	Probability   *float64           `json:"probability,omitempty"`
 	Label         string             `json:"label"`
+
+	perLabel []float64 // the Probabilities in the order of the model's labels; only JSON needs the map
 }
 
-// appendCells appends the line's cells of CSV. The labels give the order of the probabilities.
-func (t labelledTuple) appendCells(cells, labels []string) []string {
+// forJSON fills in the Probabilities.
+func (t labelledTuple) forJSON(labels []string) labelledTuple {
+	if t.perLabel != nil {
+		t.Probabilities = map[string]float64{}
+	}
+	for i, probability := range t.perLabel {
+		t.Probabilities[labels[i]] = probability
+	}
+	return t
+}
+
+// appendCells appends the line's cells of CSV.
+func (t labelledTuple) appendCells(cells []string) []string {
 	format := func(probability float64) string { return strconv.FormatFloat(probability, 'g', 6, 64) }
 	cells = append(cells, t.Tuple...)
 	if t.Context != nil {
@@ -36,8 +49,8 @@ func (t labelledTuple) appendCells(cells, labels []string) []string {
 	if t.Points != nil {
 		cells = append(cells, erm.FormatQuantity(*t.Points))
 	}
-	for _, label := range labels[:len(t.Probabilities)] {
-		cells = append(cells, format(t.Probabilities[label]))
+	for _, probability := range t.perLabel {
+		cells = append(cells, format(probability))
 	}
 	if t.Probability != nil {
 		cells = append(cells, format(*t.Probability))
@@ -54,16 +67,17 @@ func (c *predictCmd) print(e *env, w io.Writer, m *erm.Model, s *structure.Struc
 		predict = predictInContext
 	}
 	if c.JSON {
-		array := jsonArray{w: w}
-		if err := predict(e.ctx, m, s, tuples, func(t labelledTuple) bool { return array.add(t) == nil }); err != nil {
+		array, labels := jsonArray{w: w}, m.Labels()
+		add := func(t labelledTuple) bool { return array.add(t.forJSON(labels)) == nil } // end repeats the error
+		if err := predict(e.ctx, m, s, tuples, add); err != nil {
 			return err
 		}
 		return array.end("\n")
 	}
-	table, labels := sheet.NewWriter(w, c.header(m, tuples)...), m.Labels()
+	table := sheet.NewWriter(w, c.header(m, tuples)...)
 	var cells []string
 	if err := predict(e.ctx, m, s, tuples, func(t labelledTuple) bool {
-		cells = t.appendCells(cells[:0], labels)
+		cells = t.appendCells(cells[:0])
 		return table.Write(cells...) == nil // Flush repeats the error
 	}); err != nil {
 		return err
@@ -175,10 +189,7 @@ func predictProbabilities(
 		t := labelledTuple{Tuple: tuples.Tuple(i), Label: p.Label}
 		t.Probability = shownProbability(p.Probabilities, slices.Index(labels, p.Label))
 		if len(labels) > 2 {
-			t.Probabilities = make(map[string]float64, len(labels))
-			for k, label := range labels {
-				t.Probabilities[label] = p.Probabilities[k]
-			}
+			t.perLabel = p.Probabilities
 		} else if len(p.Points) == 1 {
 			t.Points = &p.Points[0]
 		}
