@@ -118,6 +118,18 @@ def test_path():
     assert model.classes_.tolist() == ["false", "true"]
 
 
+@pytest.mark.parametrize("labels", [["yes", "Yes"], ["yes", "true", "no"], ["", "a", "b"]])
+def test_labels_that_the_program_merges_are_refused(labels):
+    X = pd.DataFrame({"a": list(range(len(labels))) * 12})
+    with pytest.raises(FolearnError, match="were read as"):
+        FormulaClassifier().fit(X, labels * 12)
+
+
+def test_a_scorecard_takes_many_labels_from_a_file():
+    model = FormulaClassifier(scores=True).fit(ROOT / "examples" / "shop", "Ticket.topic")
+    assert list(model.classes_) == ["billing", "delivery", "returns"]
+
+
 def test_errors_and_notes():
     X, y = orders(1)
     with pytest.raises(NotFittedError):

@@ -6,7 +6,7 @@ import json
 import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -145,9 +145,11 @@ class FormulaClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             warnings.warn(note, FolearnWarning, stacklevel=2)
         self.formula_: str = self.result_["text"]
         self.english_: str = self.result_.get("english", "")
+        learned = self.result_["train"].get("labels") or [self.result_["default"], self.result_["label"]]
         if len(self.classes_) == 0:  # the labels lie in a file
-            rules = self.result_.get("rules", [self.result_])
-            self._set_classes([self.result_["default"], *(rule["label"] for rule in rules)])
+            self._set_classes(learned)
+        elif len(self.classes_) > 1 and not (_files.is_structure(X) and isinstance(y, str)):
+            self._check_classes(learned)
         return self
 
     def predict(self, X: Any) -> "NDArray[Any] | pd.Series[Any]":
@@ -197,7 +199,7 @@ class FormulaClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             "params": self.params,
             "max-size": self.max_size,
             "logic": self.logic,
-            "cost": self.cost and f"{self.cost[0]}:{self.cost[1]}",
+            "cost": None if self.cost is None else f"{self.cost[0]}:{self.cost[1]}",
             "as-of": self.as_of,
             "timeout": self.timeout and f"{self.timeout:f}s",
             "jobs": None if self.n_jobs == -1 else self.n_jobs,
@@ -216,6 +218,16 @@ class FormulaClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _set_classes(self, labels: Any) -> None:
         self.classes_: NDArray[Any] = np.unique(pd.Series(labels).drop_duplicates().infer_objects().to_numpy())
         self._spellings = [str(label) for label in self.classes_]
+
+    def _check_classes(self, learned: list[str]) -> None:
+        """Raises an error unless the program has kept all classes apart. Otherwise predictions would be wrong."""
+        with suppress(FolearnError):
+            if len({self._class_number(label) for label in learned}) == len(self.classes_):
+                return
+        raise FolearnError(
+            f"the labels {self._spellings} were read as {learned}: an empty label counts as missing, "
+            "and spellings of one truth value, such as yes and true, count as one label"
+        )
 
     def _labels_as_text(self, X: Any, y: Any) -> pd.Categorical:
         """Sets classes_, and returns y as the program gets it: as text."""
