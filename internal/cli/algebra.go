@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -132,13 +131,13 @@ func (c *algebraTermsCmd) Run(e *env) error {
 	}
 	table := tabwriter.NewWriter(e.stdout, 0, 0, 2, ' ', 0)
 	for _, f := range found.Findings {
-		why := ""
+		why := "a direct search"
 		if f.Term != nil {
-			why = "\t" + f.Term.String()
+			why = f.Term.String()
 		} else if f.Because != "" {
-			why = "\tfollows from " + f.Because
+			why = "follows from " + f.Because
 		}
-		fmt.Fprintf(table, "%s\t%s%s\n", f.Kind.Title(f.K), f.Answer, cmp.Or(why, "\ta direct search"))
+		fmt.Fprintf(table, "%s\t%s\t%s\n", f.Kind.Title(f.K), f.Answer, why)
 	}
 	table.Flush()
 	e.printf("\n%s\n", wrapped(verdictOn(found, c.MaxK)))
@@ -151,16 +150,16 @@ func (c *algebraTermsCmd) Run(e *env) error {
 func verdictOn(c *subpower.Classification, maxK int) string {
 	switch k, _ := c.LeastK(); {
 	case k > 0:
-		return fmt.Sprintf("There is a %d-edge operation. So the constraint problem is tractable, and the relations can be "+
-			"learned with equivalence queries.", k)
+		return fmt.Sprintf("There is a %d-edge operation. "+
+			"So the constraint problem is tractable, and the relations can be learned with equivalence queries.", k)
 	case c.Blocker != nil:
-		return fmt.Sprintf("There is no edge term for any k: within %v, each operation has a place where a value in %v "+
-			"forces the result there.", c.Blocker.D, c.Blocker.C)
+		return fmt.Sprintf("There is no edge term for any k: "+
+			"within %v, each operation has a place where a value in %v forces the result there.", c.Blocker.D, c.Blocker.C)
 	case c.FewSubpowers == subpower.Yes:
 		return "The algebra is idempotent and has no blocker, so it has an edge term for some k, and is tractable."
 	case c.Tractable == subpower.No:
-		return "There is no Siggers polymorphism. So the constraint problem is NP-complete, and there is no edge " +
-			"operation for any k."
+		return "There is no Siggers polymorphism. " +
+			"So the constraint problem is NP-complete, and there is no edge operation for any k."
 	}
 	text := fmt.Sprintf("There is no k-edge operation for k up to %d.", maxK)
 	if c.Finding(subpower.KEdge, maxK).Answer != subpower.No {

@@ -2,10 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"folearn/internal/files"
+	"folearn/internal/lists"
 	"folearn/querylearn/subpower"
 )
 
@@ -29,9 +29,8 @@ func (*algebraLearnCmd) Help() string {
 }
 
 func (c *algebraLearnCmd) Run(e *env) error {
-	if given := slices.DeleteFunc([]string{c.Examples, c.Oracle, c.Target}, func(s string) bool {
-		return s == ""
-	}); len(given) != 1 {
+	given := lists.Filter([]string{c.Examples, c.Oracle, c.Target}, func(s string) bool { return s != "" })
+	if len(given) != 1 {
 		return usagef("give one of EXAMPLES, --oracle and --target")
 	}
 	program, err := c.program(e, c.Oracle)
@@ -142,8 +141,7 @@ func printLearned(e *env, l *subpower.LearnedRelation) {
 		e.printf("It is too large to check that it holds all that the examples generate; random products found no more.\n")
 	}
 	if l.Conflicts != nil {
-		e.printf("%s\n",
-			wrapped("No such relation fits the labels. The positive examples generate the negative ones on these lines: "+
-				strings.Trim(fmt.Sprint(l.Conflicts), "[]")))
+		const text = "No such relation fits the labels. The positive examples generate the negative ones on these lines: "
+		e.printf("%s\n", wrapped(text+strings.Trim(fmt.Sprint(l.Conflicts), "[]")))
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"folearn/internal/files"
+	"folearn/internal/lists"
 	"folearn/internal/structure/delimited"
 	"folearn/querylearn/hypergraph"
 )
@@ -96,9 +97,8 @@ func (c *poolDesignCmd) Run(e *env) error {
 		}
 	}
 	if c.Sheet != "" {
-		if err := files.WriteAtomic(c.Sheet, func(w io.Writer) error {
-			return design.WriteSheet(files.Interruptible(e.ctx, w))
-		}); err != nil {
+		write := func(w io.Writer) error { return design.WriteSheet(files.Interruptible(e.ctx, w)) }
+		if err := files.WriteAtomic(c.Sheet, write); err != nil {
 			return err
 		}
 	}
@@ -109,8 +109,8 @@ func (c *poolDesignCmd) Run(e *env) error {
 		})
 	}
 	e.printf("%d pools for %d items. No exact design has fewer than %d.\n", design.Pools(), spec.Items, spec.LowerBound())
-	promise := fmt.Sprintf("It finds up to %s of up to %s", countOf(spec.Edges, "edge", "edges"),
-		countOf(spec.Rank, "item", "items"))
+	promise := "It finds up to " + countOf(spec.Edges, "edge", "edges")
+	promise += " of up to " + countOf(spec.Rank, "item", "items")
 	if spec.Errors > 0 {
 		promise += ", despite " + countOf(spec.Errors, "wrong result", "wrong results")
 	}
@@ -171,10 +171,7 @@ func itemsJSON(design *hypergraph.Design, items []int) any {
 	return design.Names(items)
 }
 
+// fromOne never returns nil, so that JSON shows a list.
 func fromOne(numbers []int) []int {
-	shifted := make([]int, len(numbers))
-	for i, n := range numbers {
-		shifted[i] = n + 1
-	}
-	return shifted
+	return append([]int{}, lists.Map(numbers, func(n int) int { return n + 1 })...)
 }

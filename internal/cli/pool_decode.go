@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"folearn/internal/lists"
 	"folearn/querylearn/hypergraph"
 )
 
@@ -39,15 +41,15 @@ func (c *poolDecodeCmd) Run(e *env) error {
 	} else {
 		printDecoding(e, design, d)
 	}
-	bounds := fmt.Sprintf("at most %s of %s", countOf(design.Spec().Edges, "edge", "edges"),
-		countOf(design.Spec().Rank, "item", "items"))
+	spec := design.Spec()
+	bounds := "at most " + countOf(spec.Edges, "edge", "edges") + " of " + countOf(spec.Rank, "item", "items")
+	const moreReacts = "or more reacts than was planned for"
 	switch d.Verdict {
 	case hypergraph.None:
-		return fmt.Errorf("the results fit no hypergraph with %s: some are wrong, or more reacts than was planned for",
-			bounds)
+		return fmt.Errorf("the results fit no hypergraph with %s: some are wrong, %s", bounds, moreReacts)
 	case hypergraph.NotFound:
-		return fmt.Errorf("the search found no hypergraph with %s that fits the results: some may be wrong, or more reacts "+
-			"than was planned for", bounds)
+		return fmt.Errorf("the search found no hypergraph with %s that fits the results: some may be wrong, %s",
+			bounds, moreReacts)
 	}
 	return err
 }
@@ -87,14 +89,8 @@ func decodingJSON(design *hypergraph.Design, d *hypergraph.Decoding) map[string]
 
 func printDecoding(e *env, design *hypergraph.Design, d *hypergraph.Decoding) {
 	join := func(edges []hypergraph.Edge, between string) string {
-		var texts []string
-		for _, edge := range edges {
-			texts = append(texts, strings.Join(design.Names(edge), " + "))
-		}
-		if texts == nil {
-			return "nothing reacts"
-		}
-		return strings.Join(texts, between)
+		texts := lists.Map(edges, func(edge hypergraph.Edge) string { return strings.Join(design.Names(edge), " + ") })
+		return cmp.Or(strings.Join(texts, between), "nothing reacts")
 	}
 	if d.Fits() {
 		e.printf("%s\n\nThis fits %d of the %d results. ", join(d.Edges, "\n"), design.Pools()-len(d.Wrong), design.Pools())
@@ -109,13 +105,15 @@ func printDecoding(e *env, design *hypergraph.Design, d *hypergraph.Decoding) {
 		for _, rival := range d.Rivals[:min(3, len(d.Rivals))] {
 			e.printf("  %s\n", join(rival, ", "))
 		}
-	default:
+	case hypergraph.None:
 		e.printf("No hypergraph within the design's bounds fits the results.\n")
-		if d.Closest != nil {
-			e.printf("The closest found: %s\n", join(d.Closest, ", "))
-		} else {
-			e.printf("If the pools below repeat, design again with a larger --edges or --rank.\n")
-		}
+	case hypergraph.NotFound:
+		e.printf("The search gave up before it found a hypergraph that fits the results.\n")
+	}
+	if d.Closest != nil {
+		e.printf("The closest found: %s\n", join(d.Closest, ", "))
+	} else if !d.Fits() {
+		e.printf("If the pools below repeat, design again with a larger --edges or --rank.\n")
 	}
 	if len(d.Wrong) > 0 {
 		e.printf("%s\n", wrapped("Pools that contradict it: "+strings.Trim(fmt.Sprint(fromOne(d.Wrong)), "[]")))

@@ -101,9 +101,8 @@ func (p *Process) Ask(question any) (string, error) {
 	exit, exited := errors.AsType[*exec.ExitError](p.end())
 	switch cause := context.Cause(p.ctx); {
 	case errors.Is(cause, errSilent):
-		return "",
-			option.Errorf("the oracle gave no answer in %v: it must read each question, and flush its output after each line; "+
-				"{Program.Timeout} allows more time", timeout)
+		return "", option.Errorf("the oracle gave no answer in %v: it must read each question, "+
+			"and flush its output after each line; {Program.Timeout} allows more time", timeout)
 	case !errors.Is(cause, errClosed):
 		return "", p.ctx.Err()
 	case errors.Is(p.answers.Err(), bufio.ErrTooLong):

@@ -1,10 +1,12 @@
-// Package sat is the small face of the incremental SAT solver that the learners share.
-// It keeps the library behind it, gini, replaceable.
+// Package sat wraps gini, an incremental SAT solver. It adds a bound on memory, cancellation by a context,
+// and minimal cores.
 package sat
 
 import (
 	"context"
 	"errors"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/go-air/gini"
@@ -25,8 +27,8 @@ func (l Lit) Not() Lit { return -l }
 
 func (l Lit) inner() z.Lit { return z.Dimacs2Lit(int(l)) }
 
-// slice is how long the solver runs between two looks at its context.
-const slice = 20 * time.Millisecond
+// firstWait is how long the solver runs before it first looks at its context.
+const firstWait = 20 * time.Millisecond
 
 // The size of a solver's clauses is bounded, at about a gigabyte. It is counted in words:
 // one for each literal, and these for what comes with a clause or a variable.
@@ -41,10 +43,10 @@ var ErrTooLarge = errors.New("the constraints need more than 10 million clauses"
 
 // Solver holds clauses, which may be added between calls of Solve. It is not safe for concurrent use.
 type Solver struct {
-	engine *gini.Gini
-	core   []Lit
-	empty  bool // the clauses are unsatisfiable whatever is assumed
-	room   int  // in words; once it is negative, nothing more is stored
+	engine        *gini.Gini
+	core          []Lit
+	unsatisfiable bool // whatever is assumed
+	room          int  // in words; once it is negative, nothing more is stored
 }
 
 // New returns a solver without clauses.
@@ -79,17 +81,17 @@ func (s *Solver) Expect(clauses int) bool {
 
 // Add adds the clause that at least one of lits is true.
 func (s *Solver) Add(lits ...Lit) {
-	open := false
+	canHold := false
 	for _, l := range lits {
 		if l == True {
 			return
 		}
-		open = open || l != False
+		canHold = canHold || l != False
 	}
-	if !open {
-		s.empty = true
+	if !canHold {
+		s.unsatisfiable = true
 	}
-	if !open || !s.spend(clauseWords+len(lits)) {
+	if !canHold || !s.spend(clauseWords+len(lits)) {
 		return
 	}
 	for _, l := range lits {
@@ -106,7 +108,7 @@ func (s *Solver) Solve(ctx context.Context, assumptions ...Lit) (bool, error) {
 	if s.room < 0 {
 		return false, ErrTooLarge
 	}
-	for wait := slice; !s.empty; wait = min(2*wait, 10*slice) {
+	for wait := firstWait; !s.unsatisfiable; wait = min(2*wait, 10*firstWait) {
 		if err := ctx.Err(); err != nil {
 			return false, err
 		}
@@ -135,7 +137,7 @@ func (s *Solver) noteFailure() {
 	for _, m := range s.engine.Why(nil) {
 		s.core = append(s.core, Lit(m.Dimacs()))
 	}
-	s.empty = len(s.core) == 0
+	s.unsatisfiable = len(s.core) == 0
 	s.engine.Add(True.inner()) // adding any clause backtracks
 	s.engine.Add(z.LitNull)
 }
@@ -145,10 +147,26 @@ func (s *Solver) Value(l Lit) bool { return s.engine.Value(l.inner()) }
 
 // Core returns assumptions that suffice to make the last Solve fail. It need not be minimal.
 func (s *Solver) Core() []Lit {
-	if s.empty {
+	if s.unsatisfiable {
 		return nil
 	}
 	return s.core
+}
+
+// Minimise shrinks a core, from its last literal to its first, until none of its literals can be left out.
+// The fixed literals are assumed throughout.
+func (s *Solver) Minimise(ctx context.Context, core []Lit, fixed ...Lit) ([]Lit, error) {
+	for i := len(core) - 1; i >= 0; i-- {
+		fewer := slices.Concat(core[:i], core[i+1:])
+		found, err := s.Solve(ctx, slices.Concat(fixed, fewer)...)
+		if err != nil {
+			return nil, err
+		}
+		if !found {
+			core = fewer
+		}
+	}
+	return core, nil
 }
 
 // AtMostOne adds clauses that allow at most one of lits to be true.
@@ -162,10 +180,7 @@ func (s *Solver) AtMostOne(lits ...Lit) {
 		}
 		return
 	}
-	side := 1
-	for side*side < len(lits) {
-		side++
-	}
+	side := int(math.Ceil(math.Sqrt(float64(len(lits)))))
 	rows, columns := s.NewLits(side), s.NewLits(side)
 	for i, l := range lits {
 		s.Add(l.Not(), rows[i/side])

@@ -3,7 +3,7 @@ package hypergraph
 // Exact designs, by the hashing reduction of Abasi, Bshouty and Mazzawi. Each
 // layer hashes the items to a few symbols and pools them by a small cover-free
 // family. The hashes are the places of a Reed-Solomon code: two items collide in
-// fewer than Degree layers, so some layer parts any r items from any s others,
+// fewer than Degree layers, so some layer separates any r items from any s others,
 // and the whole is cover-free.
 
 import (
@@ -13,8 +13,11 @@ import (
 	"iter"
 	"math"
 	"slices"
+
+	"folearn/internal/lists"
 )
 
+// A code is an exact design: a number of layers, each pooled by the same family.
 type code struct {
 	// Degree is the number of digits of an item, read as a polynomial. With
 	// one digit an item is its own symbol in every layer.
@@ -92,8 +95,9 @@ func orders(spec Spec, least int) []int {
 	qs = append(qs, nextOrder(least+1))
 	for width := spec.Rank; width <= min(28, spec.capacity()); width++ {
 		perSymbol := spec.capacity() / width
-		if q := (spec.Items + perSymbol - 1) / perSymbol; q > least &&
-			(width == spec.Rank || spec.Rank == 2 && q <= maxExtension) {
+		q := (spec.Items + perSymbol - 1) / perSymbol
+		hasCircles := spec.Rank == 2 && q <= maxExtension
+		if q > least && (width == spec.Rank || hasCircles) {
 			qs = append(qs, nextOrder(q))
 		}
 	}
@@ -105,20 +109,23 @@ func orders(spec Spec, least int) []int {
 func (c *code) check(spec Spec) error {
 	q := c.Inner.Symbols
 	switch {
-	case c.Degree < 1 || c.Degree > maxDegree || q < 2 || q > maxPools ||
-		math.Pow(float64(q), float64(c.Degree)) < float64(spec.Items):
+	case c.Degree < 1, c.Degree > maxDegree, q < 2, q > maxPools, c.Inner.Subsets < 0:
+		return errors.New("the number of digits or symbols is out of range")
+	case math.Pow(float64(q), float64(c.Degree)) < float64(spec.Items):
 		return errors.New("the code has too few words for the items")
 	case c.Layers < layersNeeded(spec, c.Degree):
 		return errors.New("the code has too few layers for the edges, rank and errors")
 	case c.Degree > 1 && (characteristic(q) == 0 || c.Layers > q+1):
 		return errors.New("no such code exists")
-	case c.Inner.Subsets < 0 || c.Inner.size() < 1 || c.Inner.size()*float64(c.Layers) > maxPools ||
-		c.Inner.size()*float64(c.Inner.Subsets) > 16*maxPools:
+	}
+	blocks := c.Inner.size()
+	if blocks < 1 || blocks*float64(c.Layers) > maxPools || blocks*float64(c.Inner.Subsets) > 16*maxPools {
 		return errors.New("the number of pools is out of range")
 	}
 	for _, block := range c.Inner.Blocks {
 		for i, symbol := range block {
-			if symbol < 0 || symbol >= q || i > 0 && symbol <= block[i-1] {
+			increases := i == 0 || symbol > block[i-1]
+			if !increases || symbol < 0 || symbol >= q {
 				return fmt.Errorf("the block %v is not an increasing list of symbols below %d", block, q)
 			}
 		}
@@ -143,7 +150,7 @@ func (c *code) prepare(spec Spec) {
 
 func (c *code) pools() int { return c.Layers * len(c.blocks) }
 
-func (c *code) allowing(edges int) layout {
+func (c *code) withEdges(edges int) layout {
 	wider := *c
 	wider.spec.Edges = edges
 	return &wider
@@ -156,8 +163,8 @@ func (c *code) String() string {
 		}
 		return fmt.Sprintf("a cover-free family of %d pools, run %d times", len(c.blocks), c.Layers)
 	}
-	return fmt.Sprintf("%d hashes to %d symbols, each with a cover-free family of %d pools", c.Layers,
-		c.field.order, len(c.blocks))
+	return fmt.Sprintf("%d hashes to %d symbols, each with a cover-free family of %d pools",
+		c.Layers, c.field.order, len(c.blocks))
 }
 
 // atInfinity reports whether the layer shows an item's leading digit.
@@ -190,22 +197,13 @@ func (c *code) symbol(item, layer int) int {
 
 // image returns the symbols of a set in one layer.
 func (c *code) image(set Edge, layer int) Edge {
-	image := make(Edge, len(set))
-	for i, item := range set {
-		image[i] = c.symbol(item, layer)
-	}
+	image := lists.Map(set, func(item int) int { return c.symbol(item, layer) })
 	slices.Sort(image)
 	return slices.Compact(image)
 }
 
 func (c *code) blocksHolding(symbols Edge) []int {
-	var blocks []int
-	for _, b := range c.blocksAt[symbols[0]] {
-		if symbols[1:].within(c.blocks[b]) {
-			blocks = append(blocks, b)
-		}
-	}
-	return blocks
+	return lists.Filter(c.blocksAt[symbols[0]], func(b int) bool { return symbols[1:].within(c.blocks[b]) })
 }
 
 func (c *code) holding(set Edge) []int {

@@ -7,6 +7,8 @@ package hypergraph
 import (
 	"context"
 	"slices"
+
+	"folearn/internal/lists"
 )
 
 type layerSearch struct {
@@ -23,7 +25,7 @@ type layerSearch struct {
 func (c *code) decodeLayer(ctx context.Context, positive []bool) ([]Edge, bool) {
 	s := layerSearch{code: c, ctx: ctx, depth: make([]int, len(positive)), tried: make([]bool, c.field.order)}
 	for _, blocks := range c.blocksAt {
-		s.negativeAt = append(s.negativeAt, slices.DeleteFunc(slices.Clone(blocks), func(b int) bool { return positive[b] }))
+		s.negativeAt = append(s.negativeAt, lists.Filter(blocks, func(b int) bool { return !positive[b] }))
 	}
 	explained := make([]bool, len(positive))
 	for size := 1; size <= c.spec.Rank; size++ {

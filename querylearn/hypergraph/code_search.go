@@ -12,13 +12,15 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"folearn/internal/bitset"
 )
 
 type codeSearch struct {
 	*code
 	ctx      context.Context
 	positive []bool
-	slack    int
+	slack    int      // the results that may be wrong
 	open     [][]Edge // by layer, the images that no found edge accounts for
 	work     int      // what is left; it only limits a search beyond the design's promise
 }
@@ -28,14 +30,14 @@ func (c *code) search(ctx context.Context, positive []bool, slack int) ([]Edge, 
 	if slack > c.spec.Errors {
 		s.work = 100_000_000
 	}
-	spoilt := 0
+	undecoded := 0
 	for layer := range c.Layers {
 		images, ok := c.decodeLayer(ctx, positive[layer*len(c.blocks):][:len(c.blocks)])
 		s.open[layer] = images
 		if !ok {
-			spoilt++
+			undecoded++
 		}
-		if spoilt > slack {
+		if undecoded > slack {
 			return nil, true
 		}
 	}
@@ -43,8 +45,8 @@ func (c *code) search(ctx context.Context, positive []bool, slack int) ([]Edge, 
 	// Most edges are seen in most layers, and then few items need a look.
 	enough := max(s.quorum, 2*c.Layers/3)
 	items := s.scan(enough)
-	unexplained := slices.Clone(positive)
-	for len(edges) < c.spec.Edges && countTrue(unexplained) > c.spec.Errors {
+	unexplained := bitset.Of(positive)
+	for len(edges) < c.spec.Edges && unexplained.Count() > c.spec.Errors {
 		edge := s.grow(nil, items, edges)
 		if edge == nil && enough == s.quorum {
 			break
@@ -56,7 +58,7 @@ func (c *code) search(ctx context.Context, positive []bool, slack int) ([]Edge, 
 		}
 		edges = append(edges, edge)
 		for _, pool := range c.holding(edge) {
-			unexplained[pool] = false
+			unexplained.Delete(pool)
 		}
 		for layer, images := range s.open {
 			image := c.image(edge, layer)
@@ -66,17 +68,8 @@ func (c *code) search(ctx context.Context, positive []bool, slack int) ([]Edge, 
 	return edges, s.work > 0
 }
 
-func countTrue(flags []bool) (n int) {
-	for _, flag := range flags {
-		if flag {
-			n++
-		}
-	}
-	return n
-}
-
-// A suspect is an item with its symbol in each layer.
-type suspect struct {
+// A candidate is an item with its symbol in each layer.
+type candidate struct {
 	item, votes int
 	word        []int32
 }
@@ -101,12 +94,12 @@ func (s *codeSearch) allowedSymbols(set Edge) [][]uint8 {
 // scan returns the items whose symbol is in an open image in enough layers.
 // The items of a run differ in the constant term alone, so in each layer a
 // symbol gives its vote to just one of them.
-func (s *codeSearch) scan(enough int) []suspect {
+func (s *codeSearch) scan(enough int) []candidate {
 	shown := make([][]int, s.Layers)
 	for layer, images := range s.open {
 		shown[layer] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(images...))))
 	}
-	var found []suspect
+	var found []candidate
 	var digits []int
 	votes := make([]int, s.field.order)
 	for first := 0; first < s.spec.Items && s.ctx.Err() == nil; first += len(votes) {
@@ -133,7 +126,7 @@ func (s *codeSearch) scan(enough int) []suspect {
 				for layer := range word {
 					word[layer] = int32(s.evaluate(digits, layer))
 				}
-				found = append(found, suspect{item: first + digit, word: word})
+				found = append(found, candidate{item: first + digit, word: word})
 			}
 		}
 	}
@@ -141,10 +134,10 @@ func (s *codeSearch) scan(enough int) []suspect {
 }
 
 // grow returns an edge that is not yet known, made of set and some of items.
-func (s *codeSearch) grow(set Edge, items []suspect, known []Edge) Edge {
+func (s *codeSearch) grow(set Edge, items []candidate, known []Edge) Edge {
 	marks := s.allowedSymbols(set)
 	s.work -= (len(items) + s.field.order) * s.Layers
-	var fit []suspect
+	var fit []candidate
 	for _, it := range items {
 		it.votes = 0
 		for layer, symbol := range it.word {
@@ -154,14 +147,14 @@ func (s *codeSearch) grow(set Edge, items []suspect, known []Edge) Edge {
 			fit = append(fit, it)
 		}
 	}
-	slices.SortFunc(fit, func(a, b suspect) int { return cmp.Or(b.votes-a.votes, a.item-b.item) })
+	slices.SortFunc(fit, func(a, b candidate) int { return cmp.Or(b.votes-a.votes, a.item-b.item) })
 	for i, it := range fit {
 		larger := set.with(it.item)
 		switch {
 		case s.work <= 0 || s.ctx.Err() != nil:
 			return nil
 		case larger.holdsAny(known):
-		case s.clean(larger):
+		case s.avoidsNegatives(larger):
 			return s.shrink(larger)
 		case len(larger) < s.spec.Rank:
 			if edge := s.grow(larger, fit[i+1:], known); edge != nil {
@@ -172,7 +165,7 @@ func (s *codeSearch) grow(set Edge, items []suspect, known []Edge) Edge {
 	return nil
 }
 
-func (s *codeSearch) clean(set Edge) bool {
+func (s *codeSearch) avoidsNegatives(set Edge) bool {
 	negative := 0
 	for _, pool := range s.holding(set) {
 		if !s.positive[pool] {
@@ -182,9 +175,10 @@ func (s *codeSearch) clean(set Edge) bool {
 	return negative <= s.slack
 }
 
+// shrink drops items for as long as the set avoids the negative pools.
 func (s *codeSearch) shrink(set Edge) Edge {
 	for i := len(set) - 1; i >= 0 && len(set) > 1; i-- {
-		if smaller := without(set, i); s.clean(smaller) {
+		if smaller := without(set, i); s.avoidsNegatives(smaller) {
 			set = smaller
 		}
 	}

@@ -66,24 +66,25 @@ func coverFree(q, s, r, width int, limit float64) (best family, ok bool) {
 		consider(family{Symbols: q, Subsets: q - s})
 	}
 	if r == 2 && s <= 2 && q <= 8 {
-		consider(thin(affinePlanes(), q, s, r))
+		consider(trimmed(affinePlanes(), q, s, r))
 	}
 	if r <= 4 && s <= 4 && q <= r+20 {
-		consider(thin(wittDesign(r), q, s, r))
+		consider(trimmed(wittDesign(r), q, s, r))
 	}
 	if r == 2 {
 		order := nextOrder(max(s, int(math.Ceil(math.Sqrt(float64(q-1))))))
 		for _, o := range []int{order, nextOrder(order + 1)} {
 			// On average a circle keeps over q/(o+1) of the symbols, and each pair needs s+1 circles.
-			if o*o <= maxExtension && q/(o+1) <= width && float64((s+1)*q*(q-1)/(o*(o+1))) < limit && float64(o*o*s) < 2*limit {
-				consider(thin(inversivePlane(o), q, s, r))
+			mayBeSmaller := float64((s+1)*q*(q-1)/(o*(o+1))) < limit && float64(o*o*s) < 2*limit
+			if mayBeSmaller && o*o <= maxExtension && q/(o+1) <= width {
+				consider(trimmed(inversivePlane(o), q, s, r))
 			}
 		}
 	}
 	// No family is smaller than one block for each way to split r+s symbols.
 	// A greedy block holds about r in r+s of the symbols.
-	if demands := binomial(q, r) * binomial(q-r, s); q <= 64 && demands <= maxDemands && 2*binomial(r+s, r) < limit &&
-		q*r <= width*(r+s) {
+	isQuick := q <= 64 && binomial(q, r)*binomial(q-r, s) <= maxDemands
+	if isQuick && 2*binomial(r+s, r) < limit && q*r <= width*(r+s) {
 		consider(greedyFamily(q, s, r))
 	}
 	return best, ok

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"folearn/internal/lists"
 	"folearn/logic"
 )
 
@@ -76,23 +77,23 @@ func (d *Design) Decode(ctx context.Context, positive []bool) (*Decoding, error)
 		result.Verdict = Likely
 		result.Rivals = random.rivals(ctx, edges, positive)
 		if len(result.Rivals) > 0 {
-			result.Verdict, result.FollowUp = Several, d.settle(edges, result.Rivals)
+			result.Verdict, result.FollowUp = Several, d.followUps(edges, result.Rivals)
 		}
 	}
 	return result, ctx.Err()
 }
 
-// leniency is how many further wrong results a close hypergraph may have.
-const leniency = 3
+// extraErrors is how many further wrong results a close hypergraph may have.
+const extraErrors = 3
 
 // undecodable describes results that no hypergraph was found to fit.
 func (d *Design) undecodable(ctx context.Context, edges []Edge, wrong []int, positive []bool, complete bool) *Decoding {
 	// A few more wrong results or edges than planned for are the usual causes.
-	for _, pools := range []layout{d.layout, d.layout.allowing(d.spec.Edges + 2)} {
-		if len(wrong) <= d.spec.Errors+leniency {
+	for _, pools := range []layout{d.layout, d.layout.withEdges(d.spec.Edges + 2)} {
+		if len(wrong) <= d.spec.Errors+extraErrors {
 			break
 		}
-		lenient, _ := pools.search(ctx, positive, d.spec.Errors+leniency)
+		lenient, _ := pools.search(ctx, positive, d.spec.Errors+extraErrors)
 		if fewer := contradicted(d.layout, lenient, positive); len(fewer) < len(wrong) {
 			edges, wrong = sorted(lenient), fewer
 		}
@@ -101,9 +102,9 @@ func (d *Design) undecodable(ctx context.Context, edges []Edge, wrong []int, pos
 	if !complete {
 		result.Verdict = NotFound
 	}
-	if len(edges) == 0 && len(wrong) > d.spec.Errors+leniency {
+	if len(edges) == 0 && len(wrong) > d.spec.Errors+extraErrors {
 		// Nothing is close. If a few positive pools repeat, the results were not mixed up.
-		for _, pool := range wrong[:leniency] {
+		for _, pool := range wrong[:extraErrors] {
 			result.FollowUp = append(result.FollowUp, FollowUp{Repeat: pool, Positive: true})
 		}
 		return result
@@ -118,13 +119,12 @@ func (d *Design) undecodable(ctx context.Context, edges []Edge, wrong []int, pos
 	return result
 }
 
-// settle proposes pools on which edges and each rival disagree.
-func (d *Design) settle(edges []Edge, rivals [][]Edge) []FollowUp {
+// followUps proposes pools on which edges and each rival disagree.
+func (d *Design) followUps(edges []Edge, rivals [][]Edge) []FollowUp {
 	var pools []FollowUp
 	add := func(f FollowUp) {
-		if !slices.ContainsFunc(pools, func(g FollowUp) bool {
-			return f.AllBut == g.AllBut && slices.Equal(f.Items, g.Items)
-		}) {
+		isSame := func(g FollowUp) bool { return f.AllBut == g.AllBut && slices.Equal(f.Items, g.Items) }
+		if !slices.ContainsFunc(pools, isSame) {
 			pools = append(pools, f)
 		}
 	}
@@ -175,13 +175,9 @@ func transversals(edges []Edge) []Edge {
 // Formula returns the monotone DNF that says when a pool x is positive, over
 // the relation contains(pool, item).
 func (d *Design) Formula(edges []Edge) logic.Formula {
-	terms := make([]logic.Formula, len(edges))
-	for i, e := range edges {
-		atoms := make([]logic.Formula, len(e))
-		for j, item := range e {
-			atoms[j] = logic.Atom{Relation: "contains", Args: []logic.Term{logic.Var("x"), logic.Text(d.Name(item))}}
-		}
-		terms[i] = logic.Conjoin(atoms...)
+	contains := func(item int) logic.Formula {
+		return logic.Atom{Relation: "contains", Args: []logic.Term{logic.Var("x"), logic.Text(d.Name(item))}}
 	}
-	return logic.Disjoin(terms...)
+	term := func(e Edge) logic.Formula { return logic.Conjoin(lists.Map(e, contains)...) }
+	return logic.Disjoin(lists.Map(edges, term)...)
 }

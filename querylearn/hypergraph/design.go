@@ -112,8 +112,8 @@ type layout interface {
 	// search looks for edges that contradict at most slack results. Failing
 	// that it returns the edges it came by. Complete is false if it gave up.
 	search(ctx context.Context, positive []bool, slack int) (edges []Edge, complete bool)
-	// allowing returns the same pools, searched for more edges than they promise to tell apart.
-	allowing(edges int) layout
+	// withEdges returns the same pools, searched for more edges than they promise to tell apart.
+	withEdges(edges int) layout
 	String() string
 }
 

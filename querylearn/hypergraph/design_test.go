@@ -124,10 +124,10 @@ func TestFamiliesAreCoverFree(t *testing.T) {
 		f    family
 		s, r int
 	}{
-		{thin(affinePlanes(), 8, 2, 2), 2, 2}, {thin(inversivePlane(3), 10, 3, 2), 3, 2},
-		{thin(inversivePlane(4), 13, 3, 2), 3, 2}, {thin(inversivePlane(5), 19, 3, 2), 3, 2}, {greedyFamily(9, 2, 3), 2, 3},
-		{thin(wittDesign(1), 21, 4, 1), 4, 1}, {thin(wittDesign(2), 21, 3, 2), 3, 2}, {thin(wittDesign(3), 13, 3, 3), 3, 3},
-		{thin(wittDesign(4), 11, 4, 4), 4, 4},
+		{trimmed(affinePlanes(), 8, 2, 2), 2, 2}, {trimmed(inversivePlane(3), 10, 3, 2), 3, 2},
+		{trimmed(inversivePlane(4), 13, 3, 2), 3, 2}, {trimmed(inversivePlane(5), 19, 3, 2), 3, 2}, {greedyFamily(9, 2, 3), 2, 3},
+		{trimmed(wittDesign(1), 21, 4, 1), 4, 1}, {trimmed(wittDesign(2), 21, 3, 2), 3, 2}, {trimmed(wittDesign(3), 13, 3, 3), 3, 3},
+		{trimmed(wittDesign(4), 11, 4, 4), 4, 4},
 	} {
 		blocks := make([]uint64, len(c.f.Blocks))
 		for i, block := range c.f.Blocks {
@@ -298,7 +298,7 @@ func TestResultsThatFitNothing(t *testing.T) {
 
 func TestFollowUpPoolsSeparateRivals(t *testing.T) {
 	spec := Spec{Items: 30, Edges: 2, Rank: 2}
-	d := &Design{spec, &randomPools{Pools: 16, Density: certain / 2, spec: spec}}
+	d := &Design{spec, &randomPools{Pools: 16, Density: fullDensity / 2, spec: spec}}
 	got := decode(t, d, d.Results([]Edge{{4, 9}}))
 	if got.Verdict != Several {
 		t.Fatalf("16 pools cannot decide, but got %+v", got)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"folearn/internal/files"
+	"folearn/internal/lists"
 	"folearn/internal/sheet"
 	"folearn/internal/structure/delimited"
 )
@@ -88,8 +89,8 @@ func (d *Design) ReadResults(path string) ([]bool, error) {
 		result, ok := delimited.Truth(strings.TrimSuffix(cells[resultAt], ".0"))
 		switch {
 		case !ok:
-			return nil, rows.Errorf("the result of pool %d is %q: write 1 or 0, yes or no, positive or negative", pool,
-				cells[resultAt])
+			return nil, rows.Errorf("the result of pool %d is %q: write 1 or 0, yes or no, positive or negative",
+				pool, cells[resultAt])
 		case lines[pool-1] > 0 && positive[pool-1] != result:
 			return nil, rows.Errorf("pool %d has the opposite result on line %d", pool, lines[pool-1])
 		}
@@ -143,10 +144,4 @@ func (d *Design) Name(item int) string {
 }
 
 // Names returns the Name of each item.
-func (d *Design) Names(items []int) []string {
-	names := make([]string, len(items))
-	for i, item := range items {
-		names[i] = d.Name(item)
-	}
-	return names
-}
+func (d *Design) Names(items []int) []string { return append([]string{}, lists.Map(items, d.Name)...) }

@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"iter"
 	"math/bits"
+	"slices"
 
 	"folearn/internal/bitset"
 )
 
 const (
 	densityBits = 24
-	certain     = 1 << densityBits
+	fullDensity = 1 << densityBits
 )
 
 // randomPools puts each item in each pool independently.
@@ -26,7 +27,7 @@ type randomPools struct {
 }
 
 func (r *randomPools) check() error {
-	if r.Pools < 1 || r.Pools > maxPools || r.Density < 1 || r.Density >= certain {
+	if r.Pools < 1 || r.Pools > maxPools || r.Density < 1 || r.Density >= fullDensity {
 		return errors.New("the number of pools or their density is out of range")
 	}
 	return nil
@@ -35,14 +36,14 @@ func (r *randomPools) check() error {
 func (r *randomPools) pools() int { return r.Pools }
 func (r *randomPools) words() int { return (r.Pools + 63) / 64 }
 
-func (r *randomPools) allowing(edges int) layout {
+func (r *randomPools) withEdges(edges int) layout {
 	wider := *r
 	wider.spec.Edges = edges
 	return &wider
 }
 
 func (r *randomPools) String() string {
-	return fmt.Sprintf("random pools, each with about %.3g%% of the items", 100*float64(r.Density)/certain)
+	return fmt.Sprintf("random pools, each with about %.3g%% of the items", 100*float64(r.Density)/fullDensity)
 }
 
 // mix is the finaliser of SplitMix64. Stored designs depend on it.
@@ -71,6 +72,7 @@ func (r *randomPools) word(item, w int) (in uint64) {
 	return in
 }
 
+// column fills dst with the pools that hold an item.
 func (r *randomPools) column(dst bitset.Set, item int) bitset.Set {
 	for w := range dst {
 		dst[w] = r.word(item, w)
@@ -79,17 +81,11 @@ func (r *randomPools) column(dst bitset.Set, item int) bitset.Set {
 }
 
 func (r *randomPools) holding(set Edge) []int {
-	var pools []int
-	for w := range r.words() {
-		in := ^uint64(0)
-		for _, item := range set {
-			in &= r.word(item, w)
-		}
-		for ; in != 0; in &= in - 1 {
-			pools = append(pools, 64*w+bits.TrailingZeros64(in))
-		}
+	pools, column := bitset.Full(r.Pools), bitset.New(r.Pools)
+	for _, item := range set {
+		pools.Keep(r.column(column, item))
 	}
-	return pools
+	return slices.Collect(pools.All)
 }
 
 func (r *randomPools) members() iter.Seq2[int, []int] {

@@ -21,7 +21,7 @@ import (
 func planRandom(spec Spec) *randomPools {
 	var best *randomPools
 	for _, density := range densities(spec) {
-		p := float64(density) / certain
+		p := float64(density) / fullDensity
 		if maxPools*math.Pow(p, float64(spec.Rank))*math.Pow(1-p, float64(spec.Edges-1)) < 1-spec.Failure {
 			continue // most likely no pool would show a masked edge
 		}
@@ -41,17 +41,17 @@ func planRandom(spec Spec) *randomPools {
 // densities lists the densities to try. Round ones are quicker to draw.
 func densities(spec Spec) []int {
 	// At the highest, one pool in a million is over the cap.
-	highest := sort.Search(certain, func(density int) bool {
-		size := distuv.Binomial{N: float64(spec.Items), P: float64(density+1) / certain}
+	highest := sort.Search(fullDensity, func(density int) bool {
+		size := distuv.Binomial{N: float64(spec.Items), P: float64(density+1) / fullDensity}
 		return size.Survival(float64(spec.capacity())) > 0.5/maxPools
 	})
 	var all []int
-	for step := certain / 32; step >= certain/4096; step /= 16 {
+	for step := fullDensity / 32; step >= fullDensity/4096; step /= 16 {
 		for density := step; density < min(32*step, highest); density += step {
 			all = append(all, density)
 		}
 	}
-	if highest > 0 && highest < certain {
+	if highest > 0 && highest < fullDensity {
 		all = append(all, highest)
 	}
 	return all
@@ -79,7 +79,7 @@ func (r *randomPools) overflows(ctx context.Context) bool {
 	for w := range r.words() {
 		var sizes [64]int
 		for item := range r.spec.Items {
-			if item%itemsPerLook == 0 && ctx.Err() != nil {
+			if item%itemsPerCheck == 0 && ctx.Err() != nil {
 				return false
 			}
 			for in := r.word(item, w); in != 0; in &= in - 1 {
@@ -93,16 +93,16 @@ func (r *randomPools) overflows(ctx context.Context) bool {
 	return false
 }
 
-// itemsPerLook is how many items a pass takes between two looks at its context.
-const itemsPerLook = 1 << 10
+// itemsPerCheck is how many items a pass takes between two checks of its context.
+const itemsPerCheck = 1 << 10
 
 // A rival is a kind of wrong answer: how many there are of it, and the chance
 // that one pool tells it from the truth.
 type rival struct{ logCount, differs float64 }
 
-// hardRivals lists the rivals that are hardest to rule out. They exchange the
-// petals of j edges that share a core, while the other edges are single items,
-// which mask the most pools.
+// hardRivals lists the rivals that are hardest to rule out. In each of j edges that share
+// core items, they replace the old other items by fresh ones. The remaining edges are single items, since those
+// make the most pools positive.
 func hardRivals(spec Spec, p float64) []rival {
 	s, r := spec.Edges, spec.Rank
 	power := func(x float64, n int) float64 { return math.Pow(x, float64(n)) }
@@ -113,7 +113,9 @@ func hardRivals(spec Spec, p float64) []rival {
 		for core := range r {
 			for old := 0; old <= r-core; old++ {
 				for fresh := 0; fresh <= r-core; fresh++ {
-					if (old == 0 || fresh == 0) && (core == 0 || j > 1 || old == fresh) {
+					// Only a single edge with a core may just gain or just lose items.
+					isNested := core > 0 && j == 1 && old != fresh
+					if min(old, fresh) == 0 && !isNested {
 						continue
 					}
 					x, y := 1-power(1-power(p, old), j), 1-power(1-power(p, fresh), j)

@@ -3,7 +3,7 @@ package hypergraph
 // Decoding a randomised design. An item of an edge is more often in the
 // positive pools that are still unexplained than in the negative ones. So one
 // pass ranks the items, an edge grows from the best of them, and the pools that
-// it explains are set aside before the next pass. Where that leads nowhere the
+// it explains are set aside before the next pass. Where that items nowhere the
 // search widens, within a budget of work that is linear in the items.
 
 import (
@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"folearn/internal/bitset"
+	"folearn/internal/lists"
 )
 
 type randomSearch struct {
@@ -21,30 +22,27 @@ type randomSearch struct {
 	ctx      context.Context
 	positive []bool
 	negative bitset.Set
-	slack    int
-	xLogX    []float64
+	slack    int        // the results that may be wrong
+	xLogX    []float64  // a table of x log x
 	columns  bitset.Set // of all the items, if they are few enough to keep
 
-	width     int  // items that are extended at each step
-	shortlist int  // items that are kept from a pass
-	thorough  bool // the best sets look for partners among all the items
-	work      int
-	cut       bool // something was left untried
-	visited   map[string]bool
-	known     []Edge // if not nil, a few sets that hold none of these are enough
-	closest   []Edge
-	fewest    int // results that closest contradicts
+	width      int  // items that are extended at each step
+	shortlist  int  // items that are kept from a pass
+	thorough   bool // the best sets look for partners among all the items
+	work       int  // what is left of the budget
+	incomplete bool // something was left untried
+	visited    map[string]bool
+	known      []Edge // if not nil, a few sets that hold none of these are enough
+	closest    []Edge
+	fewest     int // results that closest contradicts
 }
 
 func (r *randomPools) newSearch(ctx context.Context, positive []bool, slack int) *randomSearch {
 	s := &randomSearch{randomPools: r, ctx: ctx, positive: positive, slack: slack, fewest: math.MaxInt}
-	s.negative = make(bitset.Set, r.words())
+	s.negative = bitset.Where(positive, func(result bool) bool { return !result })
 	s.xLogX = make([]float64, r.Pools+1)
-	for pool, result := range positive {
-		s.xLogX[pool+1] = float64(pool+1) * math.Log(float64(pool+1))
-		if !result {
-			s.negative.Add(pool)
-		}
+	for x := 1; x <= r.Pools; x++ {
+		s.xLogX[x] = float64(x) * math.Log(float64(x))
 	}
 	if words := r.words(); r.spec.Items*words <= maxCachedWords {
 		s.columns = make(bitset.Set, r.spec.Items*words)
@@ -63,20 +61,20 @@ const maxCachedWords = 1 << 24
 
 func (r *randomPools) search(ctx context.Context, positive []bool, slack int) ([]Edge, bool) {
 	s := r.newSearch(ctx, positive, slack)
-	for s.width = 4; !s.spent(); s.width *= 4 {
-		s.shortlist, s.cut, s.visited = 256*s.width, false, map[string]bool{}
+	for s.width = 4; !s.mustStop(); s.width *= 4 {
+		s.shortlist, s.incomplete, s.visited = 256*s.width, false, map[string]bool{}
 		s.thorough = s.width > 4
 		if s.cover(nil) {
 			return s.needed(s.closest), true
 		}
-		if !s.cut {
+		if !s.incomplete {
 			return s.closest, s.work > 0
 		}
 	}
 	return s.closest, false
 }
 
-func (s *randomSearch) spent() bool { return s.work <= 0 || s.ctx.Err() != nil }
+func (s *randomSearch) mustStop() bool { return s.work <= 0 || s.ctx.Err() != nil }
 
 // unexplained returns the positive pools that hold none of edges, and the
 // number of negative pools that hold one.
@@ -102,24 +100,21 @@ func (s *randomSearch) cover(edges []Edge) bool {
 		return true
 	}
 	left, key := s.spec.Edges-len(edges), fmt.Sprint(sorted(edges))
-	if left == 0 || wrong > s.slack || s.spent() || s.visited[key] {
+	isDeadEnd := left == 0 || wrong > s.slack
+	if isDeadEnd || s.visited[key] || s.mustStop() {
 		return false
 	}
 	s.visited[key] = true
 	// One of the edges that are left explains at least its share.
 	share := (open.Count() - (s.slack - wrong) + left - 1) / left
-	sets := s.cleanSets(open, share, false)
-	for _, set := range s.first(sets, s.width/2) {
+	sets := s.possibleEdges(open, share, false)
+	s.incomplete = s.incomplete || len(sets) > s.width/2
+	for _, set := range sets[:min(len(sets), s.width/2)] {
 		if s.cover(append(slices.Clip(edges), set)) {
 			return true
 		}
 	}
 	return false
-}
-
-func (s *randomSearch) first(sets []Edge, n int) []Edge {
-	s.cut = s.cut || len(sets) > n
-	return sets[:min(n, len(sets))]
 }
 
 // needed drops the edges without which the rest still fit.
@@ -136,19 +131,19 @@ func (s *randomSearch) fits(edges []Edge) bool {
 	return len(contradicted(s.randomPools, edges, s.positive)) <= s.slack
 }
 
-// A lead is an item with its counts in the open and the negative pools.
-type lead struct {
+// A ratedItem is an item with its counts in the open and the negative pools.
+type ratedItem struct {
 	item           int
 	column         bitset.Set
 	open, negative int
 	score          float64
 }
 
-func byScore(a, b lead) int { return cmp.Or(cmp.Compare(b.score, a.score), a.item-b.item) }
+func byScore(a, b ratedItem) int { return cmp.Or(cmp.Compare(b.score, a.score), a.item-b.item) }
 
 // rate fills in the counts, and scores by the signed log-likelihood ratio that
 // the item leans to the open pools. With none open, fewer negatives are better.
-func (s *randomSearch) rate(l *lead, open, negative bitset.Set, opens, negatives int) {
+func (s *randomSearch) rate(l *ratedItem, open, negative bitset.Set, opens, negatives int) {
 	u, v := l.column.Common(open), l.column.Common(negative)
 	l.open, l.negative, l.score = u, v, -float64(v)
 	if opens == 0 || negatives == 0 {
@@ -164,23 +159,23 @@ func (s *randomSearch) rate(l *lead, open, negative bitset.Set, opens, negatives
 }
 
 // pass returns the best items among those in at least share open pools.
-func (s *randomSearch) pass(open, negative bitset.Set, share int) []lead {
+func (s *randomSearch) pass(open, negative bitset.Set, share int) []ratedItem {
 	s.work -= passCost * s.spec.Items * s.words()
 	opens, negatives := open.Count(), negative.Count()
-	var best []lead
+	var best []ratedItem
 	floor := math.Inf(-1)
 	trim := func() {
 		if len(best) > s.shortlist {
 			slices.SortFunc(best, byScore)
-			best, floor, s.cut = best[:s.shortlist], best[s.shortlist].score, true
+			best, floor, s.incomplete = best[:s.shortlist], best[s.shortlist].score, true
 		}
 	}
 	column := make(bitset.Set, s.words())
 	for item := range s.spec.Items {
-		if item%itemsPerLook == 0 && s.ctx.Err() != nil {
+		if item%itemsPerCheck == 0 && s.ctx.Err() != nil {
 			break
 		}
-		l := lead{item: item}
+		l := ratedItem{item: item}
 		if s.columns != nil {
 			l.column = s.columns[item*len(column):][:len(column)]
 		} else {
@@ -201,21 +196,21 @@ func (s *randomSearch) pass(open, negative bitset.Set, share int) []lead {
 	return best
 }
 
-// cleanSets finds sets that lie in at least share open pools and in no more
+// possibleEdges finds sets that lie in at least share open pools and in no more
 // negative pools than the slack, those that explain most first. It extends such
 // a set further only if supersets are asked for.
-func (s *randomSearch) cleanSets(open bitset.Set, share int, supersets bool) []Edge {
+func (s *randomSearch) possibleEdges(open bitset.Set, share int, supersets bool) []Edge {
 	type found struct {
 		set  Edge
 		gain int
 	}
 	var all []found
-	var grow func(set Edge, leads []lead, open, negative bitset.Set)
-	grow = func(set Edge, leads []lead, open, negative bitset.Set) {
-		s.work -= (len(leads) + 100) * s.words()
+	var grow func(set Edge, items []ratedItem, open, negative bitset.Set)
+	grow = func(set Edge, items []ratedItem, open, negative bitset.Set) {
+		s.work -= (len(items) + 100) * s.words()
 		opens, negatives := open.Count(), negative.Count()
-		var next []lead
-		for _, l := range leads {
+		var next []ratedItem
+		for _, l := range items {
 			s.rate(&l, open, negative, opens, negatives)
 			if l.open < share || slices.Contains(set, l.item) {
 				continue
@@ -227,7 +222,7 @@ func (s *randomSearch) cleanSets(open bitset.Set, share int, supersets bool) []E
 				s.work -= 100
 				all = append(all, found{set.with(l.item), l.open - l.negative})
 			}
-			// A wrong result can make part of an edge look clean.
+			// A wrong result can make part of an edge look like an edge.
 			if len(set)+1 < s.spec.Rank && (l.negative > 0 || supersets) {
 				next = append(next, l)
 			}
@@ -235,8 +230,9 @@ func (s *randomSearch) cleanSets(open bitset.Set, share int, supersets bool) []E
 		s.work -= 20 * len(next)
 		slices.SortFunc(next, byScore)
 		for i, l := range next {
-			if i == s.width || s.spent() || s.known != nil && len(all) > 10*maxRivals {
-				s.cut = true
+			hasEnough := s.known != nil && len(all) > 10*maxRivals
+			if i == s.width || hasEnough || s.mustStop() {
+				s.incomplete = true
 				break
 			}
 			open, negative, partners := open.And(l.column), negative.And(l.column), next[i+1:]
@@ -251,11 +247,7 @@ func (s *randomSearch) cleanSets(open bitset.Set, share int, supersets bool) []E
 	slices.SortStableFunc(all, func(a, b found) int {
 		return cmp.Or(b.gain-a.gain, len(a.set)-len(b.set), slices.Compare(a.set, b.set))
 	})
-	sets := make([]Edge, len(all))
-	for i, f := range all {
-		sets[i] = f.set
-	}
-	return slices.CompactFunc(sets, slices.Equal)
+	return slices.CompactFunc(lists.Map(all, func(f found) Edge { return f.set }), slices.Equal)
 }
 
 // maxRivals bounds the other hypergraphs that a decoding lists.
@@ -269,7 +261,8 @@ func (r *randomPools) rivals(ctx context.Context, edges []Edge, positive []bool)
 	try := func(rest, sets []Edge) {
 		for _, set := range sets {
 			rival := sorted(append(slices.DeleteFunc(slices.Clone(rest), set.within), set))
-			if len(found) < maxRivals && !set.holdsAny(rest) && !slices.EqualFunc(rival, edges, slices.Equal) && s.fits(rival) {
+			isOther := !set.holdsAny(rest) && !slices.EqualFunc(rival, edges, slices.Equal)
+			if len(found) < maxRivals && isOther && s.fits(rival) {
 				found = append(found, rival)
 			}
 		}
@@ -279,11 +272,11 @@ func (r *randomPools) rivals(ctx context.Context, edges []Edge, positive []bool)
 	for i := range edges {
 		rest := without(edges, i)
 		open, _ := s.unexplained(rest)
-		try(rest, s.cleanSets(open, open.Count()-s.slack, true))
+		try(rest, s.possibleEdges(open, open.Count()-s.slack, true))
 	}
 	s.known = edges
 	if len(edges) < r.spec.Edges {
-		try(edges, s.cleanSets(make(bitset.Set, s.words()), 0, false))
+		try(edges, s.possibleEdges(make(bitset.Set, s.words()), 0, false))
 	}
 	return found
 }

@@ -1,7 +1,7 @@
 package hypergraph
 
 // Cover-free families from Steiner systems. In an S(r+1,k,v), the blocks through
-// r points share no further point, so s other points cannot spoil more than s of them.
+// r points share no further point, so s other points lie in at most s of them.
 
 import (
 	"maps"
@@ -73,10 +73,10 @@ func wittDesign(r int) (blocks [][]int) {
 	return blocks
 }
 
-// thin cuts a Steiner system down to q points, and drops the blocks that rank r and s edges
+// trimmed cuts a Steiner system down to q points, and drops the blocks that rank r and s edges
 // can spare. It takes the best of three orders: as given, those through the last points first,
 // and the smallest first.
-func thin(design [][]int, q, s, r int) family {
+func trimmed(design [][]int, q, s, r int) family {
 	lastFirst := slices.Clone(design)
 	slices.SortStableFunc(lastFirst, func(a, b []int) int { return b[len(b)-1] - a[len(a)-1] })
 	for _, blocks := range [][][]int{design, lastFirst} {

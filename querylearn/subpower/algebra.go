@@ -116,14 +116,15 @@ func (a *Algebra) blocks(b Blocker) bool {
 		inC[x] = true
 	}
 	for _, op := range a.Operations {
-		escapes, spoilt := false, make([]bool, op.Arity)
+		escapes := false                  // some value is outside C
+		failsAt := make([]bool, op.Arity) // even with an argument in C at this place
 		op.everyValue(b.D, func(args Tuple, value uint8) {
 			for place, x := range args {
-				spoilt[place] = spoilt[place] || inC[x] && !inC[value]
+				failsAt[place] = failsAt[place] || inC[x] && !inC[value]
 			}
 			escapes = escapes || !inC[value]
 		})
-		if escapes && !slices.Contains(spoilt, false) {
+		if escapes && !slices.Contains(failsAt, false) {
 			return false
 		}
 	}

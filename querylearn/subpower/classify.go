@@ -136,8 +136,9 @@ func (c *Classification) fill(ctx context.Context, source Source, maxK int, all 
 	}
 	questions := []Finding{{Kind: Malcev, K: 3}, {Kind: KEdge, K: 2}}
 	for k := 3; k <= maxK; k++ {
-		questions = append(questions, Finding{Kind: NearUnanimity, K: k}, Finding{Kind: KEdge, K: k},
-			Finding{Kind: GMM, K: k})
+		for _, kind := range []Kind{NearUnanimity, KEdge, GMM} {
+			questions = append(questions, Finding{Kind: kind, K: k})
+		}
 	}
 	c.FewSubpowers, c.Tractable = Unknown, Unknown
 	for _, f := range questions {
@@ -151,7 +152,8 @@ func (c *Classification) fill(ctx context.Context, source Source, maxK int, all 
 		f.Answer, f.Because = c.implied(f.Kind, f.K)
 		if f.Answer == Unknown && ctx.Err() == nil {
 			var err error
-			if f.Operation, f.Term, err = source.find(ctx, f.Kind, f.K); f.Operation != nil {
+			f.Operation, f.Term, err = source.find(ctx, f.Kind, f.K)
+			if f.Operation != nil {
 				f.Answer = Yes
 			} else if err == nil {
 				f.Answer = No

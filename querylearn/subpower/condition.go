@@ -60,7 +60,11 @@ func condition(kind Kind, k, size int) identities {
 	case KEdge:
 		rows = [][]int{{0, 1}, {0, 2}}
 	}
-	for place := len(rows) * 3 / 2; place < c.arity; place++ {
+	first := 0 // each place from here on has a row with a single x
+	if rows != nil {
+		first = 3
+	}
+	for place := first; place < c.arity; place++ {
 		rows = append(rows, []int{place})
 	}
 	add := func(row []int, x, y uint8) {

@@ -13,6 +13,8 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"slices"
+
+	"folearn/internal/lists"
 )
 
 // A valueSet holds the values that a variable may still take.
@@ -60,7 +62,7 @@ type network struct {
 	queued      []bool
 	support     []valueSet // scratch space of revise
 	order       []int      // the variables, shuffled: along a chain of implications, probing is quadratic
-	suspect     int        // the place in order where a choice last failed
+	lastFailure int        // the place in order where a choice last failed
 	rng         *rand.Rand
 }
 
@@ -78,10 +80,7 @@ func newNetwork(in *Instance) *network {
 	n.values = slices.Repeat([]valueSet{all}, in.Variables)
 	whole := make(Tuple, in.Variables)
 	for i, c := range in.Constraints {
-		// A variable that is in the scope twice has one value.
-		c.Tuples = slices.DeleteFunc(slices.Clone(c.Tuples), func(t Tuple) bool {
-			return !slices.Equal(project(nil, overwrite(whole, c.Scope, t), c.Scope), t)
-		})
+		c.Tuples = lists.Filter(c.Tuples, func(t Tuple) bool { return c.assign(whole, t) })
 		for _, v := range c.Scope {
 			n.watchers[v] = append(n.watchers[v], i)
 		}
@@ -162,8 +161,9 @@ func (n *network) narrow(v int, values valueSet) bool {
 // probe establishes singleton arc consistency. If it fails, the caller must undo.
 func (n *network) probe(ctx context.Context) bool {
 	passed := map[int]valueSet{} // since the last removal
-	for at, calm := n.suspect, 0; calm < len(n.order); at, calm = (at+1)%len(n.order), calm+1 {
+	for at, sinceRemoval := n.lastFailure, 0; sinceRemoval < len(n.order); at = (at + 1) % len(n.order) {
 		v := n.order[at]
+		sinceRemoval++
 		for value := 0; value < n.size && !n.values[v].single(); value++ {
 			a, known, mark := uint8(value), passed[v], len(n.trail)
 			if !n.values[v].has(a) || known.has(a) {
@@ -177,7 +177,7 @@ func (n *network) probe(ctx context.Context) bool {
 				n.undo(mark)
 				continue
 			}
-			n.suspect, calm, passed = at, -1, map[int]valueSet{}
+			n.lastFailure, sinceRemoval, passed = at, 0, map[int]valueSet{}
 			if !n.narrow(v, n.values[v].without(a)) {
 				return false
 			}
@@ -216,7 +216,7 @@ func (n *network) solution(ctx context.Context) Tuple {
 			choices = append(choices, choice{at, mark, a})
 			continue
 		}
-		n.suspect = at
+		n.lastFailure = at
 		for alive := n.narrow(v, n.values[v].without(a)); !alive || ctx.Err() != nil; {
 			if len(choices) == 0 || ctx.Err() != nil {
 				return nil
@@ -247,7 +247,8 @@ func (n *network) witness(ctx context.Context, r *Representation, vars []int, va
 			a, mark := uint8(value), len(n.trail)
 			vars, values := append(vars, v), append(values, a)
 			known := r.rows.first(vars, values, nil) >= 0
-			if known && last || !n.values[v].has(a) || !n.narrow(v, only(a)) {
+			isDone := known && last
+			if isDone || !n.values[v].has(a) || !n.narrow(v, only(a)) {
 				continue
 			}
 			if !known {

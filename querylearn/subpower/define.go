@@ -121,6 +121,7 @@ func renumber(atoms []atom, arity int) ([]Constraint, int) {
 	return constraints, arity + len(number)
 }
 
+// relation returns the relation that the atoms define on the free variables.
 func (d *definition) relation(atoms []atom) (*Representation, error) {
 	constraints, variables := renumber(atoms, d.target.Arity())
 	r, err := solve(d.ctx, d.target.edge, variables, constraints)
@@ -189,6 +190,7 @@ func (d *definition) spanning() (*indicator, error) {
 	return problem, nil
 }
 
+// indicator returns the indicator problem of some generators, or nil if it is too large.
 func (d *definition) indicator(generators []Tuple) *indicator {
 	arity, m := d.target.Arity(), len(generators)
 	columns, _ := tableSize(d.size, m)
@@ -201,40 +203,34 @@ func (d *definition) indicator(generators []Tuple) *indicator {
 		return nil
 	}
 	p := &indicator{csp: newCSP(arity+columns, d.size)}
-	// A free variable stands for its own column. Direct has made equal ones equal.
+	// There is a variable for each possible column of m values. A free variable stands for its own column.
 	variableOf := make([]int, columns)
 	for code := range variableOf {
 		variableOf[code] = arity + code
 	}
-	code := func(rows []Tuple, chosen []int, place int) (code int) {
-		for _, row := range chosen {
-			code = code*d.size + int(rows[row][place])
+	column := func(rows []Tuple, place int) (code int) {
+		for _, row := range rows {
+			code = code*d.size + int(row[place])
 		}
 		return code
 	}
-	chosen := make([]int, m)
-	for i := range chosen {
-		chosen[i] = i
-	}
 	for v := arity - 1; v >= 0; v-- {
-		variableOf[code(generators, chosen, v)] = v
+		variableOf[column(generators, v)] = v
 	}
 	for i := 1; i < len(d.relations); i++ {
 		r := &d.relations[i]
-		clear(chosen)
+		chosen := make([]int, m)
 		for more := len(r.Tuples) > 0; more; more = advance(chosen, len(r.Tuples)) {
+			rows := lists.Map(chosen, func(row int) Tuple { return r.Tuples[row] })
 			a := atom{r, make([]int, r.Arity)}
 			for place := range a.scope {
-				a.scope[place] = variableOf[code(r.Tuples, chosen, place)]
+				a.scope[place] = variableOf[column(rows, place)]
 			}
 			p.atoms = append(p.atoms, a)
 		}
 	}
-	for v := range arity {
-		for i := range chosen {
-			chosen[i] = i
-		}
-		if first := variableOf[code(generators, chosen, v)]; first != v {
+	for v := range arity { // free variables with one column are equal
+		if first := variableOf[column(generators, v)]; first != v {
 			p.atoms = append(p.atoms, atom{&d.relations[0], []int{first, v}})
 		}
 	}
@@ -263,21 +259,8 @@ func (p *indicator) refute(ctx context.Context, t Tuple) ([]atom, error) {
 	}
 	core := slices.DeleteFunc(p.Core(), func(l sat.Lit) bool { return slices.Contains(fixed, l) })
 	slices.Sort(core)
-	for i := len(core) - 1; i >= 0; i-- {
-		fewer := slices.Delete(slices.Clone(core), i, i+1)
-		in, err := p.Solve(ctx, slices.Concat(fixed, fewer)...)
-		if err != nil {
-			return nil, err
-		}
-		if !in {
-			core = fewer
-		}
-	}
-	atoms := make([]atom, len(core))
-	for i, l := range core {
-		atoms[i] = p.atoms[slices.Index(p.on, l)]
-	}
-	return atoms, nil
+	core, err := p.Minimise(ctx, core, fixed...)
+	return lists.Map(core, func(l sat.Lit) atom { return p.atoms[slices.Index(p.on, l)] }), err
 }
 
 func formula(atoms []atom, vars []logic.Var) logic.Formula {
@@ -291,7 +274,7 @@ func formula(atoms []atom, vars []logic.Var) logic.Formula {
 	parts := make([]logic.Formula, len(atoms))
 	for i, c := range constraints {
 		args := lists.Map(c.Scope, func(v int) logic.Term { return all[v] })
-		parts[i] = (logic.Atom{Relation: atoms[i].relation.Name, Args: args})
+		parts[i] = logic.Atom{Relation: atoms[i].relation.Name, Args: args}
 		if atoms[i].relation.Name == "=" {
 			parts[i] = logic.Compare{Op: logic.Eq, Left: args[0], Right: args[1]}
 		}

@@ -63,14 +63,13 @@ func ReadExamples(path string, size int, names []string) (*Examples, error) {
 	if rows.Err() != nil {
 		return nil, rows.Err()
 	}
-	if arity == 0 {
+	if len(table) == 0 {
 		return nil, fmt.Errorf("%s: there are no examples", files.Name(path))
 	}
 	headings := []string{"label", "class", "member", "positive", "result", "target"}
-	if at := slices.IndexFunc(x.Columns, func(name string) bool {
-		return slices.Contains(headings, strings.ToLower(name))
-	}); at >= 0 {
-		for _, cells := range append(table, x.Columns) {
+	at := slices.IndexFunc(x.Columns, func(name string) bool { return slices.Contains(headings, strings.ToLower(name)) })
+	if at >= 0 {
+		for _, cells := range append(table, x.Columns) { // move the label to the end
 			copy(cells[at:], append(slices.Clone(cells[at+1:]), cells[at]))
 		}
 		arity--
@@ -85,24 +84,22 @@ func ReadExamples(path string, size int, names []string) (*Examples, error) {
 			return nil, fmt.Errorf("%s:%d: %w", files.Name(path), x.Lines[i], err)
 		}
 	}
-	if x.Tuples == nil {
-		return nil, fmt.Errorf("%s: there are no examples", files.Name(path))
-	}
 	return x, nil
 }
 
 func (x *Examples) add(cells []string, arity, size int, names []string) (err error) {
-	t, positive := make(Tuple, arity), true
+	t := make(Tuple, arity)
 	for i := range t {
 		if t[i], err = element(cells[i], size, names); err != nil {
 			return err
 		}
 	}
+	positive, ok := true, true
 	if arity < len(cells) {
-		var ok bool
-		if positive, ok = delimited.Truth(cells[arity]); !ok {
-			return fmt.Errorf("the label %q is neither yes nor no", cells[arity])
-		}
+		positive, ok = delimited.Truth(cells[arity])
+	}
+	if !ok {
+		return fmt.Errorf("the label %q is neither yes nor no", cells[arity])
 	}
 	x.Tuples, x.Positive = append(x.Tuples, t), append(x.Positive, positive)
 	return nil

@@ -106,9 +106,9 @@ func (in *interpolation) remembered(j int, also []int) Tuple {
 	return t
 }
 
-// approach interpolates t variable by variable. It returns the last tuple
+// interpolateWhole interpolates t variable by variable. It returns the last tuple
 // reached, and the variable at which it could not go on, or -1.
-func (r *Representation) approach(t Tuple) (Tuple, int) {
+func (r *Representation) interpolateWhole(t Tuple) (Tuple, int) {
 	b := r.rows.rows[0]
 	for i, z := range r.order {
 		next := r.interpolate(b, r.order[:i], z, t[z])
@@ -137,7 +137,7 @@ func (r *Representation) Contains(t Tuple) bool {
 	if t.check(r.Arity(), r.edge.size()) != nil || !r.witnessed(t) {
 		return false
 	}
-	_, stuck := r.approach(t)
+	_, stuck := r.interpolateWhole(t)
 	return stuck < 0
 }
 
@@ -168,8 +168,8 @@ func (r *Representation) All() iter.Seq[Tuple] {
 	}
 }
 
-// bring moves a variable forward to the given position.
-func (r *Representation) bring(v, position int) {
+// moveForward moves a variable forward to the given position.
+func (r *Representation) moveForward(v, position int) {
 	for r.place[v] > position {
 		r.swap(r.place[v] - 1)
 	}
@@ -180,7 +180,7 @@ func (r *Representation) bring(v, position int) {
 // has a.
 func (r *Representation) swap(i int) {
 	x, y := r.order[i], r.order[i+1]
-	gained := r.forksAhead(i)
+	gained := r.gainedForks(i)
 	for j, f := range r.forks[x] {
 		if f.u == nil {
 			continue
@@ -194,11 +194,12 @@ func (r *Representation) swap(i int) {
 	for _, f := range gained {
 		r.noteFork(y, f.u, f.v)
 	}
-	r.order[i], r.order[i+1], r.place[y], r.place[x] = y, x, i, i+1
+	r.order[i], r.order[i+1] = y, x
+	r.place[y], r.place[x] = i, i+1
 }
 
-// forksAhead returns the forks that the variable at i+1 gains by moving to i.
-func (r *Representation) forksAhead(i int) (gained []fork) {
+// gainedForks returns the forks that the variable at i+1 gains by moving to i.
+func (r *Representation) gainedForks(i int) (gained []fork) {
 	x, y, size := r.order[i], r.order[i+1], r.edge.size()
 	if r.edge.K == 2 && !slices.ContainsFunc(r.forks[x], func(f fork) bool { return f.u != nil && f.u[y] != f.v[y] }) {
 		return nil // all pairs are minority pairs, so x changes by forks alone, and none moves y
@@ -206,10 +207,10 @@ func (r *Representation) forksAhead(i int) (gained []fork) {
 	var wanted Tuple
 	for a := range size {
 		t := r.rows.find([]int{y}, Tuple{uint8(a)}, nil)
-		wanted = wanted[:0]
+		wanted = wanted[:0] // the values that t does not yet fork to
 		for b := 0; b < size && t != nil; b++ {
-			if b != a && r.edge.minority(t[y], uint8(b)) && r.fork(y, t[y], uint8(b)).u == nil &&
-				r.rows.first([]int{y}, Tuple{uint8(b)}, nil) >= 0 {
+			isMissing := b != a && r.edge.minority(t[y], uint8(b)) && r.fork(y, t[y], uint8(b)).u == nil
+			if isMissing && r.rows.first([]int{y}, Tuple{uint8(b)}, nil) >= 0 {
 				wanted = append(wanted, uint8(b))
 			}
 		}

@@ -1,10 +1,12 @@
 package subpower
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
+	"folearn/internal/lists"
 	"folearn/structure"
 )
 
@@ -34,22 +36,14 @@ func LanguageOf(s *structure.Structure) (*Language, error) {
 	for e := range s.Size() {
 		l.Names = append(l.Names, s.Name(structure.Element(e)))
 	}
-	slices.Sort(l.Names)
-	slices.SortStableFunc(l.Names, func(a, b string) int { return len(a) - len(b) })
-	number := make(Tuple, l.Size)
-	for i, name := range l.Names {
-		e, _ := s.Lookup(name)
-		number[e] = uint8(i)
-	}
+	slices.SortFunc(l.Names, func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) })
+	number := func(e structure.Element) uint8 { return uint8(slices.Index(l.Names, s.Name(e))) }
 	for _, r := range s.Relations() {
-		relation := Relation{Name: r.Name(), Arity: r.Arity(), Tuples: make([]Tuple, r.Len())}
-		for f := range relation.Tuples {
-			for _, e := range r.Tuple(structure.Fact(f)) {
-				relation.Tuples[f] = append(relation.Tuples[f], number[e])
-			}
+		tuples := make([]Tuple, r.Len())
+		for f := range tuples {
+			tuples[f] = lists.Map(r.Tuple(structure.Fact(f)), number)
 		}
-		slices.SortFunc(relation.Tuples, slices.Compare)
-		l.Relations = append(l.Relations, relation)
+		l.Relations = append(l.Relations, Relation{r.Name(), r.Arity(), distinct(tuples)})
 	}
 	return l, nil
 }
@@ -76,7 +70,8 @@ func (r Relation) trie(size int) trie {
 // violations visits the choices of rows that op maps out of the relation, as
 // the entries of its table that they read, until visit returns false.
 func (r Relation) violations(ctx context.Context, op Operation, visit func(entries []int) bool) error {
-	if full, ok := tableSize(op.Size, r.Arity); r.Arity == 0 || len(r.Tuples) == 0 || ok && full == len(r.Tuples) {
+	all, ok := tableSize(op.Size, r.Arity)
+	if isFull := ok && all == len(r.Tuples); isFull || len(r.Tuples) == 0 {
 		return nil
 	}
 	members := r.trie(op.Size)

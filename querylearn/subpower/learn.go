@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 )
 
@@ -15,6 +16,7 @@ import (
 type Learner struct {
 	r     *Representation
 	given []Tuple
+	rng   *rand.Rand
 	// Queries counts the equivalence queries that were asked.
 	Queries int
 }
@@ -25,13 +27,13 @@ func NewLearner(edge *Edge, arity int) (*Learner, error) {
 		return nil, errors.New("a relation to learn has at least one variable")
 	}
 	r, err := empty(edge, arity)
-	return &Learner{r: r}, err
+	return &Learner{r: r, rng: rand.New(rand.NewPCG(1, 1))}, err
 }
 
 // Hypothesis returns the present hypothesis, which later examples change. It
 // holds every example and only tuples that the examples generate. It may lack
 // some of those until an oracle has accepted it or [Learner.Close] has succeeded;
-// only then may its Next, Nonempty and FixValues be used.
+// only then may its Next be used.
 func (l *Learner) Hypothesis() *Representation { return l.r }
 
 // Bound returns the most queries that any target needs: one for each value of a
@@ -43,17 +45,17 @@ func (l *Learner) Bound() int {
 			pairs++
 		}
 	}
-	return int(l.r.slots()) + pairs*l.r.Arity() + 1
+	return int(l.r.projections()) + pairs*l.r.Arity() + 1
 }
 
-// absorb makes the hypothesis accept t, and reports whether it had to change.
-func (r *Representation) absorb(t Tuple) (changed bool) {
+// include makes the hypothesis accept t, and reports whether it had to change.
+func (r *Representation) include(t Tuple) (changed bool) {
 	if !r.witnessed(t) {
 		r.rows.add(t)
 		changed = true
 	}
 	for {
-		b, z := r.approach(t)
+		b, z := r.interpolateWhole(t)
 		if z < 0 {
 			return changed
 		}
@@ -82,27 +84,27 @@ func (l *Learner) Add(ctx context.Context, examples ...Tuple) error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			changed = r.absorb(t) || changed
+			changed = r.include(t) || changed
 		}
 		if changed {
-			l.multiply(ctx, 16)
+			l.addProducts(ctx, 16)
 		}
 	}
 	return ctx.Err()
 }
 
-// multiply absorbs random products until that many in a row bring nothing new.
-func (l *Learner) multiply(ctx context.Context, patience int) {
+// addProducts includes random products of known tuples, until so many tries in a row bring nothing new.
+func (l *Learner) addProducts(ctx context.Context, tries int) {
 	r := l.r
 	known := r.Generators()
 	args := make([]Tuple, r.edge.K+1)
-	for idle := 0; idle < patience && ctx.Err() == nil; idle++ {
+	for idle := 0; idle < tries && ctx.Err() == nil; idle++ {
 		for i := range args {
-			args[i] = known[r.rng.IntN(len(known))]
+			args[i] = known[l.rng.IntN(len(known))]
 		}
 		product := r.edge.E.of(args...)
 		known = append(known, product)
-		if r.absorb(product) {
+		if r.include(product) {
 			idle = 0
 		}
 	}
@@ -119,7 +121,7 @@ func (l *Learner) Close(ctx context.Context) (bool, error) {
 	if len(l.given) == 0 {
 		return true, nil
 	}
-	l.multiply(ctx, 1000)
+	l.addProducts(ctx, 1000)
 	for {
 		if err := l.Add(ctx); err != nil {
 			return false, err
@@ -137,7 +139,7 @@ func (l *Learner) Close(ctx context.Context) (bool, error) {
 		closed := true
 		err := relation.violations(ctx, r.edge.E, func(entries []int) bool {
 			closed = false
-			r.absorb(project(nil, r.edge.E.Table, entries))
+			r.include(project(nil, r.edge.E.Table, entries))
 			return false
 		})
 		if err != nil {
@@ -146,7 +148,7 @@ func (l *Learner) Close(ctx context.Context) (bool, error) {
 		if closed {
 			for _, t := range relation.Tuples {
 				for _, u := range relation.Tuples {
-					r.pair(t, u)
+					r.noteFirstFork(t, u)
 				}
 			}
 			return true, nil
@@ -167,8 +169,8 @@ func (l *Learner) Ask(ctx context.Context, oracle Oracle) error {
 			return err
 		}
 		if l.r.Contains(t) {
-			return fmt.Errorf("the earlier counterexamples generate %v, so the operation does not preserve a target without it",
-				t)
+			return fmt.Errorf("the earlier counterexamples generate %v, "+
+				"so the operation does not preserve a target without it", t)
 		}
 		if err := l.Add(ctx, t); err != nil {
 			return fmt.Errorf("counterexample %d: %w", l.Queries, err)

@@ -1,8 +1,8 @@
 package subpower
 
-// Nonempty, Fix-values and Next. With the constraint's variables at the front
-// of the order, every later fork survives as long as its first value does, so
-// the work is to find new witnesses for the projections that lost theirs.
+// The paper's procedure Next, which adds one constraint to a representation. With the constraint's variables
+// at the front of the order, every later fork survives as long as its first value does. So the work is to find
+// new witnesses for the projections that lost theirs.
 
 import (
 	"context"
@@ -40,26 +40,32 @@ func (r *Representation) normal(c Constraint) Constraint {
 	n := Constraint{Scope: slices.Compact(scope)}
 	whole := make(Tuple, r.Arity())
 	for _, t := range c.Tuples {
-		if slices.Equal(project(nil, overwrite(whole, c.Scope, t), c.Scope), t) {
+		if c.assign(whole, t) {
 			n.Tuples = append(n.Tuples, project(nil, whole, n.Scope))
 		}
 	}
-	slices.SortFunc(n.Tuples, slices.Compare)
-	n.Tuples = slices.CompactFunc(n.Tuples, slices.Equal)
+	n.Tuples = distinct(n.Tuples)
 	return n
 }
 
+// assign writes a tuple of c into a tuple of all variables. It fails if a variable that is in the scope twice
+// would get two values.
+func (c Constraint) assign(whole, t Tuple) bool {
+	return slices.Equal(project(nil, overwrite(whole, c.Scope, t), c.Scope), t)
+}
+
+// allows reports whether a tuple of all variables satisfies c, whose own tuples must be sorted.
 func (c Constraint) allows(t Tuple) bool {
 	var space [16]uint8
 	_, found := slices.BinarySearchFunc(c.Tuples, project(space[:0], t, c.Scope), slices.Compare)
 	return found
 }
 
-// meet brings the scope of a normal constraint to the front, and returns one
+// membersFor brings the scope of a normal constraint to the front, and returns one
 // member of the relation for each of its tuples that has one, in their order.
-func (r *Representation) meet(c Constraint) []Tuple {
+func (r *Representation) membersFor(c Constraint) []Tuple {
 	for i, v := range c.Scope {
-		r.bring(v, i)
+		r.moveForward(v, i)
 	}
 	var members []Tuple
 	b, ok := r.Any()
@@ -67,16 +73,16 @@ func (r *Representation) meet(c Constraint) []Tuple {
 		return nil
 	}
 	for _, t := range c.Tuples {
-		if next := r.steer(b, 0, c.Scope, t); next != nil {
+		if next := r.interpolateAll(b, 0, c.Scope, t); next != nil {
 			b, members = next, append(members, next)
 		}
 	}
 	return members
 }
 
-// steer interpolates from b to the given values of vars, which are in order,
+// interpolateAll interpolates from b to the given values of vars, which are in order,
 // and keeps the first kept variables of the order as they are.
-func (r *Representation) steer(b Tuple, kept int, vars []int, values Tuple) Tuple {
+func (r *Representation) interpolateAll(b Tuple, kept int, vars []int, values Tuple) Tuple {
 	prefix := slices.Clip(r.order[:kept])
 	for i, v := range vars {
 		b = r.interpolate(b, prefix, v, values[i])
@@ -86,27 +92,6 @@ func (r *Representation) steer(b Tuple, kept int, vars []int, values Tuple) Tupl
 		prefix = append(prefix, v)
 	}
 	return b
-}
-
-// Nonempty returns a tuple of the relation that satisfies c, or nil. The
-// constraint may be any relation.
-func (r *Representation) Nonempty(c Constraint) (Tuple, error) {
-	if err := c.check(r.Arity(), r.edge.size()); err != nil {
-		return nil, err
-	}
-	if members := r.meet(r.normal(c)); len(members) > 0 {
-		return members[0], nil
-	}
-	return nil, nil
-}
-
-// FixValues keeps the tuples that begin with the given values.
-func (r *Representation) FixValues(ctx context.Context, values Tuple) error {
-	c := Constraint{Tuples: []Tuple{values}}
-	for v := range values {
-		c.Scope = append(c.Scope, v)
-	}
-	return r.Next(ctx, c)
 }
 
 // Next keeps the tuples that satisfy c, which the edge operation must preserve.
@@ -122,24 +107,24 @@ func (r *Representation) Next(ctx context.Context, c Constraint) error {
 	if r.satisfies(c) {
 		return nil
 	}
-	s := restriction{Representation: r, c: c, members: r.meet(c), alive: make(bitset.Set, r.rows.words())}
-	for row, t := range r.rows.rows {
-		if c.allows(t) {
-			s.alive.Add(row)
-			s.pool = append(s.pool, t)
-		}
-	}
+	s := restriction{Representation: r, c: c, members: r.membersFor(c), alive: bitset.Where(r.rows.rows, c.allows)}
 	for _, t := range s.members {
 		s.keep(t)
 	}
 	s.moveForks()
+	// The forks are generators anyway, so they are the first choice as witnesses.
+	for _, f := range r.everyFork() {
+		if c.allows(f.v) {
+			s.keep(f.v)
+		}
+	}
 	for width := 1; width <= r.width() && len(s.members) > 0; width++ {
-		for vars, values := range r.everySlot(width) {
+		for vars, values := range r.everyProjection(width) {
 			if r.rows.first(vars, values, s.alive) < 0 && r.rows.first(vars, values, nil) >= 0 {
 				if err := ctx.Err(); err != nil {
 					return err
 				}
-				s.recover(vars, values)
+				s.findWitness(vars, values)
 			}
 		}
 	}
@@ -163,9 +148,8 @@ func (r *Representation) satisfies(c Constraint) bool {
 type restriction struct {
 	*Representation
 	c       Constraint
-	members []Tuple    // from meet
+	members []Tuple    // from membersFor
 	alive   bitset.Set // the rows that satisfy c
-	pool    []Tuple    // all known tuples that do
 }
 
 func (s *restriction) keep(t Tuple) {
@@ -174,38 +158,25 @@ func (s *restriction) keep(t Tuple) {
 		s.alive = append(s.alive, 0)
 	}
 	s.alive.Add(len(s.rows.rows) - 1)
-	s.pool = append(s.pool, t)
 }
 
 // moveForks carries the forks behind the scope over to tuples that satisfy the
 // constraint, wherever one with the first value is known.
 func (s *restriction) moveForks() {
 	for v, f := range s.everyFork() {
-		if s.place[v] < len(s.c.Scope) {
+		if s.place[v] < len(s.c.Scope) || s.c.allows(f.u) {
 			continue
 		}
-		if !s.c.allows(f.u) {
-			t := s.rows.find([]int{v}, Tuple{f.u[v]}, s.alive)
-			if t == nil {
-				continue
-			}
+		if t := s.rows.find([]int{v}, Tuple{f.u[v]}, s.alive); t != nil {
 			*f = fork{t, s.edge.P.of(t, f.u, f.v)}
 		}
-		s.pool = append(s.pool, f.v)
 	}
 }
 
-// recover finds a witness for values at vars that satisfies the constraint, if
-// there is one. It tries the cheap ways first.
-func (s *restriction) recover(vars []int, values Tuple) {
-	for skip := 0; skip < len(vars) && len(vars) > 1; skip++ {
-		if s.rows.first(slices.Concat(vars[:skip], vars[skip+1:]),
-			slices.Concat(values[:skip], values[skip+1:]), s.alive) < 0 {
-			return
-		}
-	}
+// findWitness adds a witness for values at vars that satisfies the constraint, if there is one.
+func (s *restriction) findWitness(vars []int, values Tuple) {
 	wanted := overwrite(make(Tuple, s.Arity()), vars, values)
-	var rest []int
+	var rest []int // outside the scope
 	starts := slices.Clone(s.members)
 	for _, v := range vars {
 		if s.place[v] >= len(s.c.Scope) {
@@ -214,82 +185,23 @@ func (s *restriction) recover(vars []int, values Tuple) {
 			starts = slices.DeleteFunc(starts, func(t Tuple) bool { return t[v] != wanted[v] })
 		}
 	}
-	starts = slices.DeleteFunc(starts, func(t Tuple) bool { return !s.compatible(t, rest, wanted) })
-	if len(starts) == 0 {
-		return
-	}
 	slices.SortFunc(rest, func(v, w int) int { return s.place[v] - s.place[w] })
-	steer := func() Tuple {
+	try := func() bool {
 		for _, b := range starts {
-			if t := s.steer(b, len(s.c.Scope), rest, project(nil, wanted, rest)); t != nil {
-				return t
+			if t := s.interpolateAll(b, len(s.c.Scope), rest, project(nil, wanted, rest)); t != nil {
+				s.keep(t)
+				return true
 			}
 		}
-		return nil
+		return false
 	}
-	t := steer()
-	if t == nil {
-		t = s.combine(vars, values)
-	}
-	if t == nil {
+	// Interpolation often succeeds where the variables are. Its failure is a proof only once they follow the scope.
+	if len(starts) > 0 && !try() {
 		for i, v := range rest {
-			s.bring(v, len(s.c.Scope)+i)
+			s.moveForward(v, len(s.c.Scope)+i)
 		}
-		t = steer()
+		try()
 	}
-	if t != nil {
-		s.keep(t)
-	}
-}
-
-// compatible reports whether t on the scope and wanted on rest pass the test of
-// the small projections. For a near-unanimity operation that decides.
-func (s *restriction) compatible(t Tuple, rest []int, wanted Tuple) bool {
-	all := slices.Concat(s.c.Scope, rest)
-	values := project(project(nil, t, s.c.Scope), wanted, rest)
-	var someVars []int
-	var someValues Tuple
-	for some := range subsets(len(all), min(s.width(), len(all))) {
-		someVars, someValues = someVars[:0], project(someValues[:0], values, some)
-		for _, i := range some {
-			someVars = append(someVars, all[i])
-		}
-		if s.rows.first(someVars, someValues, nil) < 0 {
-			return false
-		}
-	}
-	return true
-}
-
-// combine looks for values at vars among the known tuples and a few of their products.
-func (s *restriction) combine(vars []int, values Tuple) Tuple {
-	var seen Tuple
-	for _, t := range s.pool {
-		if t[vars[0]] != values[0] {
-			continue
-		}
-		seen = project(seen[:0], t, vars)
-		if slices.Equal(seen, values) {
-			return t
-		}
-	}
-	args, entries := make([]Tuple, s.edge.K+1), make(Tuple, s.edge.K+1)
-	for range 32 {
-		for i := range args {
-			args[i] = s.pool[s.rng.IntN(len(s.pool))]
-		}
-		seen = seen[:0]
-		for _, v := range vars {
-			for i, arg := range args {
-				entries[i] = arg[v]
-			}
-			seen = append(seen, s.edge.E.At(entries...))
-		}
-		if slices.Equal(seen, values) {
-			return s.edge.E.of(args...)
-		}
-	}
-	return nil
 }
 
 // finish drops all that breaks the constraint, and the rows that are not needed.
@@ -303,7 +215,8 @@ func (s *restriction) finish() {
 	for i, v := range s.c.Scope {
 		var siblings []Tuple
 		for _, t := range s.members {
-			if len(siblings) > 0 && slices.ContainsFunc(s.c.Scope[:i], func(w int) bool { return t[w] != siblings[0][w] }) {
+			differs := func(w int) bool { return t[w] != siblings[0][w] }
+			if len(siblings) > 0 && slices.ContainsFunc(s.c.Scope[:i], differs) {
 				siblings = nil
 			}
 			if len(siblings) > 0 && siblings[len(siblings)-1][v] == t[v] {
@@ -322,7 +235,7 @@ func (s *restriction) finish() {
 // compact keeps the rows of among that are the first witness of some projection.
 func (r *Representation) compact(among bitset.Set) {
 	needed := make(bitset.Set, r.rows.words())
-	for vars, values := range r.everySlot(r.width()) {
+	for vars, values := range r.everyProjection(r.width()) {
 		if row := r.rows.first(vars, values, among); row >= 0 {
 			needed.Add(row)
 		}
@@ -339,9 +252,10 @@ func (r *Representation) compact(among bitset.Set) {
 // truncate projects the relation to its first n variables, in their natural order.
 func (r *Representation) truncate(n int) {
 	for v := range n {
-		r.bring(v, v)
+		r.moveForward(v, v)
 	}
-	r.order, r.place, r.forks, r.rows.where = r.order[:n], r.place[:n], r.forks[:n], r.rows.where[:n*r.edge.size()]
+	r.order, r.place = r.order[:n], r.place[:n]
+	r.forks, r.rows.where = r.forks[:n], r.rows.where[:n*r.edge.size()]
 	for _, f := range r.everyFork() {
 		*f = fork{f.u[:n:n], f.v[:n:n]}
 	}

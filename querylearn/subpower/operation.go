@@ -65,26 +65,20 @@ func tableSize(size, arity int) (int, bool) {
 	return int(min(entries, maxTable)), entries <= maxTable && arity <= 24
 }
 
-// Tabulate returns the operation that f computes. Its table must fit maxTable.
+// Tabulate returns the operation that f computes, which must not change its arguments. The table must have at
+// most 2^24 entries.
 func Tabulate(name string, size, arity int, f func(args Tuple) uint8) Operation {
 	entries, _ := tableSize(size, arity)
 	op := Operation{Name: name, Size: size, Arity: arity, Table: make(Tuple, entries)}
 	args := make(Tuple, arity)
 	for i := range op.Table {
-		op.Table[i] = f(spell(args, i, size))
+		op.Table[i] = f(args)
+		advance(args, size)
 	}
 	return op
 }
 
-// spell fills digits with the number code in the given base.
-func spell(digits Tuple, code, base int) Tuple {
-	for i := len(digits) - 1; i >= 0; i-- {
-		digits[i], code = uint8(code%base), code/base
-	}
-	return digits
-}
-
-// index undoes spell.
+// index reads digits as a number in the given base.
 func index(digits Tuple, base int) (code int) {
 	for _, a := range digits {
 		code = code*base + int(a)
@@ -125,11 +119,11 @@ func (op Operation) check() error {
 	entries, ok := tableSize(op.Size, op.Arity)
 	switch {
 	case op.Arity < 0 || !ok:
-		return fmt.Errorf("operation %q: arity %d is negative, or its table would pass %d entries", op.Name,
-			op.Arity, maxTable)
+		return fmt.Errorf("operation %q: arity %d is negative, or its table would pass %d entries",
+			op.Name, op.Arity, maxTable)
 	case len(op.Table) != entries:
-		return fmt.Errorf("operation %q has %d entries, but arity %d on %d elements needs %d", op.Name, len(op.Table),
-			op.Arity, op.Size, entries)
+		return fmt.Errorf("operation %q has %d entries, but arity %d on %d elements needs %d",
+			op.Name, len(op.Table), op.Arity, op.Size, entries)
 	case int(slices.Max(op.Table)) >= op.Size:
 		return fmt.Errorf("operation %q has the value %d, outside 0 to %d", op.Name, slices.Max(op.Table), op.Size-1)
 	}

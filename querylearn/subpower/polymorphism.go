@@ -71,11 +71,11 @@ func (l *Language) polymorphism(ctx context.Context, arity int, demand func(csp)
 		}
 		room, each := 4*entries, max(entries/4, 4*entries/max(1, len(l.Relations)))
 		for _, r := range l.Relations {
-			// Each entry is blamed a few times, so that the clauses reach all of the table.
-			blamed, added := map[int]int{}, 0
+			// Each entry is clausesAt a few times, so that the clauses reach all of the table.
+			clausesAt, added := map[int]int{}, 0
 			err := r.violations(ctx, op, func(scope []int) bool {
-				if latest := slices.Max(scope); blamed[latest] < 4 {
-					blamed[latest]++
+				if latest := slices.Max(scope); clausesAt[latest] < 4 {
+					clausesAt[latest]++
 					c.require(scope, r.Tuples)
 					added++
 				}

@@ -109,13 +109,13 @@ type Program = oracle.Program
 // FromProgram learns from a program that reads each hypothesis as one line of
 // JSON, and answers yes or a tuple that is missing.
 func (p RelationLearner) FromProgram(ctx context.Context, program Program) (*LearnedRelation, error) {
-	teacher, err := oracle.Start(ctx, program)
+	process, err := oracle.Start(ctx, program)
 	if err != nil {
 		return nil, err
 	}
-	defer teacher.Close()
+	defer process.Close()
 	ask := func(generators, tuples []Tuple, whole *Representation) (Tuple, error) {
-		answer, err := teacher.Ask(map[string]any{"generators": generators, "tuples": tuples, "representation": whole})
+		answer, err := process.Ask(map[string]any{"generators": generators, "tuples": tuples, "representation": whole})
 		if err != nil {
 			return nil, err
 		}

@@ -22,26 +22,25 @@ type Representation struct {
 	// Names is empty, or holds the name of each element. It is only stored.
 	Names []string
 	edge  *Edge
-	order []int // the variable at each position
-	place []int // the position of each variable
-	rows  matrix
+	order []int    // the variable at each position
+	place []int    // the position of each variable
+	rows  matrix   // the witnesses
 	forks [][]fork // by variable, then by pair of values
-	rng   *rand.Rand
 }
 
-// maxSlots bounds the values of small projections, which each constraint visits.
-const maxSlots = 1 << 28
+// maxProjections bounds the values of small projections, which each constraint visits.
+const maxProjections = 1 << 28
 
 func empty(edge *Edge, arity int) (*Representation, error) {
 	size := edge.size()
 	if arity < 0 || arity > maxVariables {
 		return nil, fmt.Errorf("%d variables: a compact representation has at most %d", arity, maxVariables)
 	}
-	r := &Representation{edge: edge, rows: newMatrix(arity, size), rng: rand.New(rand.NewPCG(1, 1))}
+	r := &Representation{edge: edge, rows: newMatrix(arity, size)}
 	for v := range arity {
 		r.order, r.place = append(r.order, v), append(r.place, v)
 	}
-	if r.slots() > maxSlots || arity*size*max(arity, 48*size) > 2*maxSlots {
+	if r.projections() > maxProjections || arity*size*max(arity, 48*size) > 2*maxProjections {
 		return nil, fmt.Errorf("%d variables over %d elements are too many for a %d-edge operation", arity, size, edge.K)
 	}
 	for range arity {
@@ -71,11 +70,12 @@ func Full(edge *Edge, arity int) (*Representation, error) {
 		}
 	}
 	// A random row witnesses many projections at once.
-	for vars, values := range r.everySlot(r.width()) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for vars, values := range r.everyProjection(r.width()) {
 		if r.rows.first(vars, values, nil) < 0 {
 			row := make(Tuple, arity)
 			for v := range row {
-				row[v] = uint8(r.rng.IntN(size))
+				row[v] = uint8(rng.IntN(size))
 			}
 			r.rows.add(overwrite(row, vars, values))
 		}
@@ -117,8 +117,13 @@ func (r *Representation) Generators() []Tuple {
 	for _, f := range r.everyFork() {
 		all = append(all, f.u, f.v)
 	}
-	slices.SortFunc(all, slices.Compare)
-	return slices.CompactFunc(all, slices.Equal)
+	return distinct(all)
+}
+
+// distinct sorts tuples in place, and returns each once.
+func distinct(tuples []Tuple) []Tuple {
+	slices.SortFunc(tuples, slices.Compare)
+	return slices.CompactFunc(tuples, slices.Equal)
 }
 
 func (r *Representation) everyFork() iter.Seq2[int, *fork] {
@@ -144,8 +149,8 @@ func (r *Representation) noteFork(v int, u, w Tuple) {
 	}
 }
 
-// pair is noteFork at the first variable where u and w differ.
-func (r *Representation) pair(u, w Tuple) {
+// noteFirstFork is noteFork at the first variable where u and w differ.
+func (r *Representation) noteFirstFork(u, w Tuple) {
 	if i := slices.IndexFunc(r.order, func(v int) bool { return u[v] != w[v] }); i >= 0 {
 		r.noteFork(r.order[i], u, w)
 	}
@@ -154,8 +159,8 @@ func (r *Representation) pair(u, w Tuple) {
 // width is the number of variables in the projections that have witnesses.
 func (r *Representation) width() int { return min(r.edge.K-1, r.Arity()) }
 
-// slots counts the possible values of those projections.
-func (r *Representation) slots() float64 {
+// projections counts the possible values of all those projections.
+func (r *Representation) projections() float64 {
 	count := 1.0
 	for i := range r.width() {
 		count = count * float64((r.Arity()-i)*r.edge.size()) / float64(i+1)
@@ -175,8 +180,8 @@ func subsets(n, width int) iter.Seq[[]int] {
 	}
 }
 
-// everySlot yields each list of width variables with each list of values, in reused slices.
-func (r *Representation) everySlot(width int) iter.Seq2[[]int, Tuple] {
+// everyProjection yields each list of width variables with each list of values, in reused slices.
+func (r *Representation) everyProjection(width int) iter.Seq2[[]int, Tuple] {
 	return func(yield func([]int, Tuple) bool) {
 		values := make(Tuple, width)
 		for vars := range subsets(r.Arity(), width) {

@@ -57,7 +57,7 @@ func (in *Instance) Language() *Language {
 	l := &Language{Size: in.Domain}
 	seen := map[string]bool{}
 	for i, c := range in.Constraints {
-		tuples := slices.CompactFunc(slices.SortedFunc(slices.Values(c.Tuples), slices.Compare), slices.Equal)
+		tuples := distinct(slices.Clone(c.Tuples))
 		if key := fmt.Sprint(len(c.Scope), " ") + string(slices.Concat(tuples...)); !seen[key] {
 			seen[key] = true
 			l.Relations = append(l.Relations, Relation{fmt.Sprint("constraint ", i+1), len(c.Scope), tuples})

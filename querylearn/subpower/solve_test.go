@@ -252,18 +252,19 @@ func TestSignatureIsExactAfterEveryConstraint(t *testing.T) {
 	}
 }
 
-func TestFixValuesAndNonempty(t *testing.T) {
+func TestFixingValuesAndStoring(t *testing.T) {
 	rng, edges := rand.New(rand.NewPCG(5, 6)), testEdges(t)
 	for trial := range 50 {
 		edge := pickEdge(rng, edges, trial)
 		in := randomInstance(rng, edge, 4, 2, 1)
 		r, prefix := must(Solve(t.Context(), edge, in)), randomTuple(rng, in.Domain, 2)
 		want := everyTuple(in.Domain, 4, func(s Tuple) bool { return in.solvedBy(s) && slices.Equal(s[:2], prefix) })
-		found := must(r.Nonempty(Constraint{[]int{1, 0}, []Tuple{{prefix[1], prefix[0]}}}))
-		if (found != nil) != (want != nil) || found != nil && (!in.solvedBy(found) || !slices.Equal(found[:2], prefix)) {
-			t.Fatalf("trial %d: Nonempty gives %v among %v", trial, found, want)
+		fixed := Constraint{[]int{1, 0}, []Tuple{{prefix[1], prefix[0]}}}
+		found := r.membersFor(r.normal(fixed))
+		if len(found) != min(1, len(want)) || found != nil && (!in.solvedBy(found[0]) || !slices.Equal(found[0][:2], prefix)) {
+			t.Fatalf("trial %d: found %v among %v", trial, found, want)
 		}
-		if err := r.FixValues(t.Context(), prefix); err != nil {
+		if err := r.Next(t.Context(), fixed); err != nil {
 			t.Fatal(err)
 		}
 		var stored Representation

@@ -98,7 +98,7 @@ func (s storedRepresentation) representation() (*Representation, error) {
 		r.rows.add(s.Tuples[i])
 	}
 	for _, f := range s.Forks {
-		r.pair(s.Tuples[f[0]], s.Tuples[f[1]])
+		r.noteFirstFork(s.Tuples[f[0]], s.Tuples[f[1]])
 	}
 	return r, nil
 }

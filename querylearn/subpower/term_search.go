@@ -9,7 +9,10 @@ package subpower
 import (
 	"context"
 	"errors"
+	"iter"
 	"slices"
+
+	"folearn/internal/lists"
 )
 
 var errGaveUp = errors.New("the search reached its limit")
@@ -24,12 +27,12 @@ type closure struct {
 // maxClosure bounds the memory of a search.
 const maxClosure = 1 << 21
 
-func (c *closure) add(t Tuple, term func() *Term) bool {
+func (c *closure) add(t Tuple, term *Term) bool {
 	if c.seen[string(t)] {
 		return false
 	}
 	c.seen[string(t)] = true
-	c.tuples, c.terms = append(c.tuples, slices.Clone(t)), append(c.terms, term())
+	c.tuples, c.terms = append(c.tuples, slices.Clone(t)), append(c.terms, term)
 	return true
 }
 
@@ -46,7 +49,7 @@ type termSearch struct {
 func (s *termSearch) generate(c *closure, seeds []*Term, vars []Tuple, accept func(Tuple) bool) (*Term, error) {
 	c.seen = map[string]bool{}
 	for _, seed := range seeds {
-		if t := seed.on(vars); c.add(t, func() *Term { return seed }) && accept(t) {
+		if t := seed.on(vars); c.add(t, seed) && accept(t) {
 			return seed, nil
 		}
 	}
@@ -66,15 +69,12 @@ func (s *termSearch) generate(c *closure, seeds []*Term, vars []Tuple, accept fu
 				for place, j := range chosen {
 					args[place] = c.tuples[j]
 				}
-				term := func() *Term {
-					t := &Term{op: op}
-					for _, j := range chosen {
-						t.args = append(t.args, c.terms[j])
-					}
-					return t
+				if c.seen[string(op.apply(product, args...))] {
+					continue
 				}
-				if c.add(op.apply(product, args...), term) && accept(product) {
-					return c.terms[len(c.terms)-1], nil
+				term := &Term{op: op, args: lists.Map(chosen, func(j int) *Term { return c.terms[j] })}
+				if c.add(product, term) && accept(product) {
+					return term, nil
 				}
 			}
 		}
@@ -83,7 +83,7 @@ func (s *termSearch) generate(c *closure, seeds []*Term, vars []Tuple, accept fu
 }
 
 // choices yields the lists of arity numbers whose greatest is newest.
-func choices(arity, newest int) func(yield func([]int) bool) {
+func choices(arity, newest int) iter.Seq[[]int] {
 	return func(yield func([]int) bool) {
 		if arity == 0 {
 			if newest == 0 {
@@ -108,9 +108,9 @@ func choices(arity, newest int) func(yield func([]int) bool) {
 	}
 }
 
-// plant makes the seeds: the variables under each of the first unary terms,
+// makeSeeds makes the seeds: the variables under each of the first unary terms,
 // which brings a group's inverse within reach.
-func (s *termSearch) plant() {
+func (s *termSearch) makeSeeds() {
 	identity := Tabulate("", s.Size, 1, func(x Tuple) uint8 { return x[0] }).Table
 	var unary closure
 	s.work = 100_000
@@ -134,7 +134,10 @@ func (s *termSearch) refine(columns []column) (*Term, error) {
 		}
 		kept[failed] = true
 		// With two options, the failure is that of the pair's columns together.
-		for i := failed; i >= 0 && columns[i].pair == columns[failed].pair && columns[i].want[0] != columns[i].want[1]; i-- {
+		for i, col := range slices.Backward(columns[:failed+1]) {
+			if col.pair != columns[failed].pair || col.want[0] == col.want[1] {
+				break
+			}
 			kept[i] = true
 		}
 		var some []column
@@ -189,7 +192,7 @@ const maxProducts = 1 << 25
 func (a *Algebra) find(ctx context.Context, kind Kind, k int) (*Operation, *Term, error) {
 	wanted := condition(kind, k, a.Size)
 	s := termSearch{Algebra: a, ctx: ctx, arity: wanted.arity}
-	s.plant()
+	s.makeSeeds()
 	var pairs [][2]uint8
 	for budget := maxProducts >> 9; budget <= maxProducts; budget *= 8 {
 		s.work = budget
