@@ -134,8 +134,9 @@ func (c *constraintsLearnCmd) Run(e *env) error {
 		if err != nil {
 			return err
 		}
-		return c.write(e, soft.Model, soft, append([]string{fmt.Sprintf("%d soft constraints.", len(soft.Constraints))},
-			someOf("These examples do not fit their label:", soft.Misfits)...)...)
+		notes := []string{fmt.Sprintf("%d soft constraints.", len(soft.Constraints))}
+		notes = append(notes, someOf("These examples do not fit their label:", soft.Misfits)...)
+		return c.write(e, soft.Model, soft, notes...)
 	}
 	space, err := constraint.Learn(e.ctx, p, examples, time.Duration(c.Timeout))
 	if _, clash := errors.AsType[*constraint.ClashError](err); clash {
@@ -146,16 +147,16 @@ func (c *constraintsLearnCmd) Run(e *env) error {
 	notes := versionSpaceNotes(space)
 	if !c.JSON {
 		if soft, err := constraint.LearnSoft(e.ctx, p, examples); err == nil && soft.Rejected > 0 {
-			notes = append(notes,
-				fmt.Sprintf("%d solutions break constraints that all others obey. If they are wrong, use --soft.", soft.Rejected))
+			const hint = "%d solutions break constraints that all others obey. If they are wrong, use --soft."
+			notes = append(notes, fmt.Sprintf(hint, soft.Rejected))
 		}
 	}
 	return c.write(e, space.Model, space, notes...)
 }
 
 func versionSpaceNotes(space *constraint.VersionSpace) []string {
-	notes := []string{fmt.Sprintf("Of the candidates, %d are certain, %d possible and %d ruled out.", len(space.Certain),
-		len(space.Possible), len(space.RuledOut))}
+	notes := []string{fmt.Sprintf("Of the candidates, %d are certain, %d possible and %d ruled out.",
+		len(space.Certain), len(space.Possible), len(space.RuledOut))}
 	if space.Converged {
 		return append(notes, "Converged: every model that fits the examples has these solutions.")
 	}

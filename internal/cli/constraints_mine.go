@@ -56,20 +56,20 @@ func (c *constraintsMineCmd) Run(e *env) error {
 		if err != nil {
 			return err
 		}
-		result.Scores, notes = append(result.Scores, score), append(notes, describeScore(score))
-		if n := len(x.Variables); x.Unnamed && c.As == "" && len(x.Rows) == 1 &&
-			strings.Contains(x.Variables[n-1].Name, ",") {
+		result.Scores = append(result.Scores, score)
+		notes = append(notes, fmt.Sprintf("%s, %d variables: accepts %s.", x.Path, score.Variables, acceptedCounts(score)))
+		isOneGrid := x.Unnamed && len(x.Rows) == 1 && strings.Contains(x.Variables[0].Name, ",")
+		if isOneGrid && c.As == "" {
 			notes = append(notes, "  Its table was read as one grid; --as rows reads one solution a row.")
 		}
 	}
 	if len(examples) > mostScores {
-		notes = []string{describeScores(result.Scores)}
+		notes = []string{fmt.Sprintf("%d instances: accepts %s.", len(examples), acceptedCounts(result.Scores...))}
 	}
-	notes = append(notes, someOf("These solutions were set aside as wrong:", mined.SetAside)...)
-	notes = append(notes,
-		someOf("No rule uses this data. Its indices must count as the arrays' do, from 1 in JSON:", mined.Unused)...)
-	notes = append(notes,
-		someOf("These hold too, but could be chance. More solutions, or a non-solution, would tell:", mined.Perhaps)...)
+	notes = slices.Concat(notes,
+		someOf("These solutions were set aside as wrong:", mined.SetAside),
+		someOf("No rule uses this data. Its indices must count as the arrays' do, from 1 in JSON:", mined.Unused),
+		someOf("These hold too, but could be chance. More solutions, or a non-solution, would tell:", mined.Perhaps))
 	if len(mined.SetAside) > 0 && !c.Soft {
 		notes = append(notes,
 			"A few solutions break rules that all others obey, so the rules are soft; --no-soft trusts every solution.")
@@ -83,14 +83,6 @@ func hasNonSolution(x *constraint.Examples) bool {
 
 // mostScores is how many groups of examples get a line each.
 const mostScores = 8
-
-func describeScore(s *constraint.Score) string {
-	return fmt.Sprintf("%s, %d variables: accepts %s.", s.Path, s.Variables, acceptedCounts(s))
-}
-
-func describeScores(scores []*constraint.Score) string {
-	return fmt.Sprintf("%d instances: accepts %s.", len(scores), acceptedCounts(scores...))
-}
 
 func acceptedCounts(scores ...*constraint.Score) string {
 	var counts []string

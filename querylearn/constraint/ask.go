@@ -48,8 +48,8 @@ type AskOptions struct {
 // Outcome is the result of a dialogue.
 type Outcome struct {
 	*Model
-	Queries int `json:"queries"`           // those of earlier sittings included
-	Resumed int `json:"resumed,omitempty"` // those of earlier sittings
+	Queries int `json:"queries"`           // those of earlier runs included
+	Resumed int `json:"resumed,omitempty"` // those of earlier runs
 	// Converged says that every model that fits the answers is equivalent to this one.
 	// Otherwise the model holds only the constraints known so far.
 	Converged   bool    `json:"converged"`
@@ -61,7 +61,6 @@ type Outcome struct {
 // interview is the state of [Ask].
 type interview struct {
 	*evidence
-	bias     *acquire.Bias
 	options  AskOptions
 	learner  *acquire.Learner
 	dialogue *dialogue
@@ -73,16 +72,12 @@ type interview struct {
 // A cancelled context gives the constraints known so far.
 func Ask(ctx context.Context, p *Problem, oracle Oracle, o AskOptions) (result *Outcome, err error) {
 	start := time.Now()
-	b, vars, err := p.bias()
+	ev, err := gather(p, o.Examples)
 	if err != nil {
 		return nil, err
 	}
-	t := &interview{bias: b, options: o}
-	if t.evidence, err = gather(p, vars, o.Examples); err != nil {
-		return nil, err
-	}
-	t.given = len(t.answers)
-	if t.dialogue, err = openDialogue(o.Dialogue, vars); err != nil {
+	t := &interview{evidence: ev, options: o, given: len(ev.answers)}
+	if t.dialogue, err = openDialogue(o.Dialogue, t.vars); err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, t.dialogue.close()) }()
@@ -92,7 +87,7 @@ func Ask(ctx context.Context, p *Problem, oracle Oracle, o AskOptions) (result *
 	if err := t.dialogue.rewrite(); err != nil {
 		return nil, err
 	}
-	if err := t.converse(ctx, oracle, start); err != nil && !errors.Is(err, ErrStop) && ctx.Err() == nil {
+	if err := t.askAll(ctx, oracle, start); err != nil && !errors.Is(err, ErrStop) && ctx.Err() == nil {
 		return nil, err
 	}
 	network, err := t.learner.Network(context.WithoutCancel(ctx), t.outcome.Converged)
@@ -100,18 +95,16 @@ func Ask(ctx context.Context, p *Problem, oracle Oracle, o AskOptions) (result *
 	if t.outcome.Converged {
 		implied = t.learner.Implied()
 	}
-	t.outcome.Model, t.outcome.Queries, t.outcome.Candidates = modelOf(b, vars, network, implied),
-		len(t.answers)-t.given, b.Size()
+	t.outcome.Model = t.model(network, implied)
+	t.outcome.Queries, t.outcome.Candidates = len(t.answers)-t.given, t.bias.Size()
 	return &t.outcome, err
 }
 
+// resume takes in the answers of the dialogue file.
 func (t *interview) resume() error {
-	known := &Instance{}
-	if len(t.dialogue.turns) > 0 {
-		var err error
-		if known, err = (&Model{Variables: t.vars}).Instantiate(nil); err != nil {
-			return err
-		}
+	known, err := (&Model{Variables: t.vars}).Instantiate(nil)
+	if err != nil {
+		return err
 	}
 	for i, turn := range t.dialogue.turns {
 		a, err := t.decode(turn, known)
@@ -151,8 +144,8 @@ func (t *interview) note(a acquire.Answer, words string) {
 
 // replay starts a new learner on the answers so far.
 func (t *interview) replay() error {
-	t.learner = acquire.NewLearner(t.bias,
-		acquire.Options{Complete: t.options.Complete, General: t.options.General, Seed: t.options.Seed})
+	o := t.options
+	t.learner = acquire.NewLearner(t.bias, acquire.Options{Complete: o.Complete, General: o.General, Seed: o.Seed})
 	for _, a := range t.answers {
 		if err := t.learner.Record(a); err != nil {
 			return t.explain(err)
@@ -161,8 +154,9 @@ func (t *interview) replay() error {
 	return nil
 }
 
-func (t *interview) converse(ctx context.Context, oracle Oracle, since time.Time) error {
-	var asked []*acquire.Question // in this sitting, to be asked again after an undo
+// askAll asks until the learner has no more questions, or the oracle or the context stops it.
+func (t *interview) askAll(ctx context.Context, oracle Oracle, since time.Time) error {
+	var asked []*acquire.Question // in this run, to be asked again after an undo
 	var q *acquire.Question
 	for ctx.Err() == nil {
 		var err error
@@ -177,7 +171,7 @@ func (t *interview) converse(ctx context.Context, oracle Oracle, since time.Time
 			return err
 		}
 		question := Question{
-			Assignment: t.vars.Assignment(q.Values), Words: q.Words, Rule: q.Rule, Constraints: texts(t.bias, q.Family),
+			Assignment: t.vars.Assignment(q.Values), Words: q.Words, Rule: q.Rule, Constraints: t.texts(q.Family),
 		}
 		yes, err := oracle(ctx, len(t.answers)-t.given+1, question)
 		since = time.Now()

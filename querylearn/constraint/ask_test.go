@@ -221,3 +221,14 @@ func TestTargetOutsideTheLanguageClashes(t *testing.T) {
 		t.Errorf("the answers named fit together: %v", err)
 	}
 }
+
+// On two values, the new pattern means the same as the old one, and takes its place among the candidates.
+func TestDialogueOutlastsAnEquivalentPattern(t *testing.T) {
+	task := grid("pairs", 2, []int{3, 2}, []string{"a != b"}, "forall(i in 1..3)(g[i,1] != g[i,2])")
+	o := constraint.AskOptions{General: true, Dialogue: filepath.Join(t.TempDir(), "dialogue.jsonl")}
+	first := task.ask(t, o)
+	task.problem.Language = []string{"a + b = 3", "a != b"}
+	if second := task.ask(t, o); second.Resumed != first.Queries {
+		t.Errorf("resumed %d of %d answers", second.Resumed, first.Queries)
+	}
+}

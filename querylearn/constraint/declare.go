@@ -4,6 +4,7 @@ package constraint
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,16 +18,15 @@ import (
 // declarations joins the cells of an array with one range into one declaration.
 func (vs Variables) declarations() []string {
 	var list []string
-	for _, a := range shape.New(vs.Names()).Arrays {
-		first := vs[a.Vars[0]]
-		if a.Regular &&
-			!slices.ContainsFunc(a.Vars, func(v int) bool { return vs[v].Low != first.Low || vs[v].High != first.High }) {
-			spans := lists.Map(a.Ranges, func(r expr.Range) string { return fmt.Sprintf("%d..%d", r.Low, r.High) })
-			list = append(list, fmt.Sprintf("%s[%s] in %d..%d", a.Name, strings.Join(spans, ","), first.Low, first.High))
+	for _, a := range vs.layout().Arrays {
+		values := vs[a.Vars[0]].values()
+		if a.Regular && !slices.ContainsFunc(a.Vars, func(v int) bool { return vs[v].values() != values }) {
+			indices := strings.Join(lists.Map(a.Ranges, expr.Range.String), ",")
+			list = append(list, fmt.Sprintf("%s[%s] in %v", a.Name, indices, values))
 			continue
 		}
 		for _, v := range a.Vars {
-			list = append(list, fmt.Sprintf("%v in %d..%d", expr.Reference(vs[v].Name), vs[v].Low, vs[v].High))
+			list = append(list, fmt.Sprintf("%v in %v", expr.Reference(vs[v].Name), vs[v].values()))
 		}
 	}
 	return list
@@ -34,14 +34,16 @@ func (vs Variables) declarations() []string {
 
 func parseDefinition(text string) (name string, value *expr.Expr, err error) {
 	e, err := expr.Parse(text)
-	if err == nil && (e.Op != expr.Eq || e.Args[0].Op != expr.Name || len(e.Args[0].Args) > 0) {
-		err = fmt.Errorf("it must look like n = 9")
+	if err == nil && (e.Op != expr.Eq || !isPlainName(e.Args[0])) {
+		err = errors.New("it must look like n = 9")
 	}
 	if err != nil {
 		return "", nil, fmt.Errorf("definition %.80q: %w", text, err)
 	}
 	return e.Args[0].Name, e.Args[1], nil
 }
+
+func isPlainName(e *expr.Expr) bool { return e != nil && e.Op == expr.Name && len(e.Args) == 0 }
 
 // span is a range whose ends may depend on parameters.
 type span struct{ low, high *expr.Expr }
@@ -78,8 +80,8 @@ func parseDeclaration(text string) (d declaration, err error) {
 		return d, err
 	}
 	head := strings.TrimSpace(text[:at])
-	if e, bad := expr.Parse(head); bad == nil && e.Op == expr.Name {
-		d.name = wholeName(e)
+	if e, err := expr.Parse(head); err == nil && e.Op == expr.Name {
+		d.name = e.WholeName()
 		return d, nil
 	}
 	name, indices, _ := strings.Cut(strings.TrimSuffix(head, "]"), "[")
@@ -95,14 +97,6 @@ func parseDeclaration(text string) (d declaration, err error) {
 		d.indices = append(d.indices, s)
 	}
 	return d, nil
-}
-
-// wholeName returns the variable that a Name means, if it is not a cell of a regular array.
-func wholeName(e *expr.Expr) string {
-	if len(e.Args) == 0 {
-		return e.Name
-	}
-	return e.Text
 }
 
 // declare returns the values of all parameters, and the variables.
@@ -147,7 +141,7 @@ func (s span) reaching(high int) (name string, value int, ok bool) {
 	if end != nil && end.Op == expr.Sub && end.Args[1].Op == expr.Const {
 		end, high = end.Args[0], high+end.Args[1].Value
 	}
-	if end == nil || end.Op != expr.Name || len(end.Args) > 0 {
+	if !isPlainName(end) {
 		return "", 0, false
 	}
 	return end.Name, high, true
@@ -164,7 +158,7 @@ func (d declaration) appendVariables(vars Variables, env *expr.Env) (Variables, 
 	indices, cells := make([]expr.Range, len(d.indices)), 1
 	for i := 0; i < len(indices) && err == nil; i++ {
 		indices[i], err = d.indices[i].evaluate(env)
-		cells *= min(indices[i].Size(), maxVariables+1)
+		cells *= min(max(0, indices[i].Size()), maxVariables+1)
 		if err == nil && (cells < 1 || len(vars)+cells > maxVariables) {
 			err = fmt.Errorf("there must be 1 to %d variables", maxVariables)
 		}
@@ -172,8 +166,5 @@ func (d declaration) appendVariables(vars Variables, env *expr.Env) (Variables, 
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range shape.CellsIn(d.name, indices) {
-		vars = append(vars, Variable{name, values.Low, values.High})
-	}
-	return vars, nil
+	return append(vars, variablesNamed(shape.Cells(d.name, indices), values)...), nil
 }

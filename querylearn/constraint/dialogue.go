@@ -17,7 +17,7 @@ import (
 )
 
 // A dialogue file has one JSON object a line: a heading with the variables, then each question with
-// its answer. Answers are appended, so a crash can tear only the last line, which is then asked again.
+// its answer. Answers are appended, so a crash can cut off only the last line, which is then asked again.
 // They are facts about the variables, so they stay of use when the language grows.
 type dialogue struct {
 	path    string // "" keeps nothing
@@ -76,7 +76,8 @@ func (d *dialogue) parse(data []byte) error {
 	}
 	lines := bytes.Split(data, []byte("\n"))
 	var saved heading
-	if err := json.Unmarshal(lines[0], &saved); saved.Format > format || err != nil || saved.Kind != d.heading.Kind {
+	err := json.Unmarshal(lines[0], &saved)
+	if err != nil || saved.Format > format || saved.Kind != d.heading.Kind {
 		return cmp.Or(jsonfile.CheckVersion(saved.Format, format), errors.New("it is not a dialogue"))
 	}
 	if !slices.Equal(saved.Variables, d.heading.Variables) {

@@ -15,7 +15,7 @@ import (
 func (vs Variables) Draw(values []int) string {
 	const few = 4
 	var text strings.Builder
-	layout := shape.New(vs.Names())
+	layout := vs.layout()
 	for _, a := range layout.Arrays {
 		set := slices.DeleteFunc(slices.Clone(a.Vars), func(v int) bool { return values[v] == Unset })
 		if a.Regular && (len(set) > few || len(set) == len(a.Vars)) {

@@ -13,18 +13,18 @@ import (
 	"folearn/querylearn/constraint/internal/solver"
 )
 
-// premises is the local constraints of an instance, soft ones included.
+// premises is the constraints of an instance, soft ones included, with each alldifferent taken apart.
 type premises struct {
 	ranges  []expr.Range
-	keys    map[string]bool
-	byFirst map[int][]part
+	keys    map[string]bool // their normal forms
+	byFirst map[int][]part  // by their least variable
 	proved  map[string]bool // small implications, with their variables numbered from 0
 }
 
 func (in *Instance) premises() *premises {
 	p := &premises{ranges: in.ranges, keys: map[string]bool{}, byFirst: map[int][]part{}, proved: map[string]bool{}}
 	for _, condition := range conditions(in.hard, in.soft) {
-		for _, local := range condition.Local() {
+		for _, local := range condition.Split() {
 			if vars := local.Vars(); len(vars) > 0 {
 				p.keys[local.Key()] = true
 				p.byFirst[vars[0]] = append(p.byFirst[vars[0]], part{Expr: local, vars: vars})
@@ -66,7 +66,7 @@ func (in *Instance) implies(ctx context.Context, other *Instance) (bool, error) 
 	var c *solver.Encoder
 	known := in.premises()
 	for _, goal := range conditions(other.hard, other.soft) {
-		for _, local := range goal.Local() {
+		for _, local := range goal.Split() {
 			if known.implyLocally(local) {
 				continue
 			}
@@ -81,40 +81,42 @@ func (in *Instance) implies(ctx context.Context, other *Instance) (bool, error) 
 	return true, nil
 }
 
-// dropImplied removes the lone constraints that the other rules imply, as far as that can be proved in time.
-func (m *Model) dropImplied(ctx context.Context, patience time.Duration) error {
+// dropImplied removes the rules that are single constraints and that the other rules imply, as far as that can
+// be proved in time.
+func (m *Model) dropImplied(ctx context.Context, timeout time.Duration) error {
 	in, err := m.Instantiate(nil)
 	if err != nil {
 		return err
 	}
-	limited, cancel := context.WithTimeout(ctx, patience)
+	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	c, constraints := solver.NewEncoder(in.ranges), map[string]bool{}
+	c, isSingle := solver.NewEncoder(in.ranges), map[string]bool{}
 	for _, text := range m.Constraints {
-		constraints[text] = true
+		isSingle[text] = true
 	}
-	var lone []part
+	var singles []string
 	var lits []sat.Lit
-	for _, p := range in.hard {
-		if constraints[p.rule] {
-			lone, lits = append(lone, p), append(lits, c.Lit(p.Expr))
+	for _, rule := range in.rules {
+		e, _ := in.ground(rule) // Instantiate has grounded it once
+		if isSingle[rule] {
+			singles, lits = append(singles, rule), append(lits, c.Lit(e))
 		} else {
-			c.Assert(p.Expr)
+			c.Assert(e)
 		}
 	}
-	for i := len(lone) - 1; i >= 0; i-- {
+	implied := map[string]bool{}
+	for i, rule := range slices.Backward(singles) {
 		found, err := c.Solve(limited, append(lits[:i:i], lits[i].Not())...)
 		if err != nil {
 			break
-		} else if found {
+		}
+		implied[rule] = !found
+		if found {
 			c.Add(lits[i])
-		} else {
-			constraints[lone[i].rule] = false
 		}
 	}
-	implied := func(text string) bool { kept, isLone := constraints[text]; return isLone && !kept }
-	m.Rules = slices.DeleteFunc(m.Rules, implied)
-	m.Constraints = slices.DeleteFunc(m.Constraints, implied)
+	isImplied := func(text string) bool { return implied[text] }
+	m.Rules, m.Constraints = slices.DeleteFunc(m.Rules, isImplied), slices.DeleteFunc(m.Constraints, isImplied)
 	return ctx.Err()
 }
 

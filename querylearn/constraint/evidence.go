@@ -6,9 +6,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
+	"folearn/internal/lists"
 	"folearn/querylearn/constraint/internal/acquire"
 )
 
@@ -48,45 +48,68 @@ func (e *ClashError) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-// evidence is answers with their sources.
+// evidence is the candidates of a problem, and the answers about them with their sources.
 type evidence struct {
-	vars     Variables
+	bias     *acquire.Bias
+	vars     Variables // array by array and row by row, as the bias numbers them
 	answers  []acquire.Answer
 	sources  []string
-	families map[int]string
+	families map[int]string // the words of each question about a family, by the number of its answer
 }
 
 func (ev *evidence) add(a acquire.Answer, source string) {
 	ev.answers, ev.sources = append(ev.answers, a), append(ev.sources, source)
 }
 
-// gather reads examples for a problem, whose variables are given in their own order and in the bias's.
-func gather(p *Problem, vars Variables, examples []*Examples) (*evidence, error) {
-	ev := &evidence{vars: vars, families: map[int]string{}}
+// gather lists the candidates of a problem, and takes the examples as answers.
+func gather(p *Problem, examples []*Examples) (ev *evidence, err error) {
+	if err := p.Variables.validate(); err != nil {
+		return nil, err
+	}
+	language := p.Language
+	if len(language) == 0 {
+		language = []string{"a = b", "a != b", "a < b", "a > b", "a <= b", "a >= b"}
+	}
+	vars := Variables(lists.Map(p.Variables.layout().Order(), func(v int) Variable { return p.Variables[v] }))
+	ev = &evidence{vars: vars, families: map[int]string{}}
+	if ev.bias, err = acquire.NewBias(vars.layout(), vars.ranges(), language); err != nil {
+		return nil, err
+	}
 	for _, x := range examples {
 		columns, err := x.columns(p.Variables)
 		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(x.Rows, func(row Example) bool { return row.Label != Test }) && len(x.Rows) > 0 {
+		if len(x.Rows) > 0 && x.onlyTests() {
 			return nil, fmt.Errorf("%s: no example has a label", x.Path)
 		}
 		for i, row := range x.arranged(columns, len(vars)) {
 			source := strings.TrimPrefix(x.Path+", "+cmp.Or(x.Rows[i].Place, fmt.Sprint("example ", i+1)), ", ")
 			values, err := vars.Values(p.Variables.Assignment(row))
 			switch label := x.Rows[i].Label; {
-			case label == Test || err != nil && label == NonSolution: // the ranges explain it
-			case err != nil:
-				return nil, fmt.Errorf("%s: %w", source, err)
-			default:
+			case label == Test:
+			case err == nil:
 				ev.add(acquire.Answer{Values: values, Yes: label != NonSolution}, source)
+			case label != NonSolution: // a non-solution outside the ranges needs no constraint
+				return nil, fmt.Errorf("%s: %w", source, err)
 			}
 		}
 	}
 	return ev, nil
 }
 
-// explain words a clash, and passes any other error on.
+// texts never returns nil, so that JSON shows a list.
+func (ev *evidence) texts(candidates []acquire.Candidate) []string {
+	return append([]string{}, lists.Map(candidates, ev.bias.Text)...)
+}
+
+// model writes a network as few rules, which may also cover the implied candidates.
+func (ev *evidence) model(network, implied []acquire.Candidate) *Model {
+	rules := append([]string{}, ev.bias.Summarise(network, implied)...)
+	return &Model{Variables: ev.vars, Rules: rules, Constraints: ev.texts(network)}
+}
+
+// explain turns a clash into a [*ClashError], and passes any other error on.
 func (ev *evidence) explain(err error) error {
 	clash, ok := errors.AsType[*acquire.Clash](err)
 	if !ok {
@@ -112,7 +135,10 @@ func (ev *evidence) statement(i int) Statement {
 	if len(values) > shown {
 		values = append(values[:shown], fmt.Sprintf("and %d more", len(values)-shown))
 	}
-	s.text = fmt.Sprintf("%s: %s to %s%s", s.Source, map[bool]string{true: "yes", false: "no"}[a.Yes], s.Family,
-		strings.Join(values, ", "))
+	answer := "no"
+	if a.Yes {
+		answer = "yes"
+	}
+	s.text = fmt.Sprintf("%s: %s to %s%s", s.Source, answer, s.Family, strings.Join(values, ", "))
 	return s
 }

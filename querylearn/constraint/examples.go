@@ -96,18 +96,10 @@ type collector struct {
 // group returns the examples with the given key. If they are new, it asks for their variables' names.
 func (c *collector) group(key string, names func() []string) *Examples {
 	if c.byKey[key] == nil {
-		c.byKey[key] = &Examples{Path: c.path, Variables: named(names())}
+		c.byKey[key] = &Examples{Path: c.path, Variables: variablesNamed(names(), expr.Range{})}
 		c.groups = append(c.groups, c.byKey[key])
 	}
 	return c.byKey[key]
-}
-
-func named(names []string) Variables {
-	vars := make(Variables, len(names))
-	for i, name := range names {
-		vars[i].Name = name
-	}
-	return vars
 }
 
 var errTooManyValues = fmt.Errorf("an example has at most %d values", maxVariables)
@@ -116,7 +108,7 @@ func (c *collector) addUnnamed(row Example, sizes ...int) error {
 	if len(row.Values) > maxVariables {
 		return fmt.Errorf("%s: %w", row.Place, errTooManyValues)
 	}
-	x := c.group(shape.Cell("", sizes), func() []string { return shape.Cells("x", sizes) })
+	x := c.group(shape.Cell("", sizes), func() []string { return shape.Cells("x", expr.FromOne(sizes...)) })
 	x.Unnamed, x.Rows = true, append(x.Rows, row)
 	return nil
 }
@@ -125,36 +117,35 @@ func (c *collector) addUnnamed(row Example, sizes ...int) error {
 func (x *Examples) columns(vars Variables) ([]int, error) {
 	numbers, columns := map[string]int{}, make([]int, len(x.Variables))
 	for v, variable := range vars {
-		numbers[plain(variable.Name)] = v
+		numbers[looseName(variable.Name)] = v
 	}
 	for v, variable := range vars {
 		numbers[variable.Name] = v
 	}
 	// One array is matched with another cell by cell, whatever they are called.
-	alone := func(vs Variables) bool { return len(shape.New(vs.Names()).Arrays) == 1 }
-	if x.Unnamed || x.Declared && alone(x.Variables) && alone(vars) {
+	isOneArray := func(vs Variables) bool { return len(vs.layout().Arrays) == 1 }
+	bothAreOneArray := x.Declared && isOneArray(x.Variables) && isOneArray(vars)
+	if x.Unnamed || bothAreOneArray {
 		if len(vars) != len(columns) {
 			return nil, fmt.Errorf("%s: %s has %d values, but there are %d variables (in a grid, write . for an open cell)",
 				x.Path, x.Rows[0].Place, len(columns), len(vars))
 		}
-		if alone(vars) {
-			return shape.New(vars.Names()).Order(), nil
+		if isOneArray(vars) {
+			return vars.layout().Order(), nil
 		}
-		for i := range columns {
-			columns[i] = i
-		}
-		return columns, nil
+		return expr.Range{High: len(vars) - 1}.Values(), nil
 	}
 	taken := make([]bool, len(vars))
 	for i, variable := range x.Variables {
 		v, ok := numbers[variable.Name]
 		if !ok {
-			v, ok = numbers[plain(variable.Name)]
+			v, ok = numbers[looseName(variable.Name)]
 		}
 		if !ok {
-			return nil, fmt.Errorf("%s: there is no variable %s%s", x.Path, variable.Name,
-				suggest.Hint(variable.Name, slices.Values(vars.Names())))
-		} else if taken[v] {
+			hint := suggest.Hint(variable.Name, slices.Values(vars.Names()))
+			return nil, fmt.Errorf("%s: there is no variable %s%s", x.Path, variable.Name, hint)
+		}
+		if taken[v] {
 			return nil, fmt.Errorf("%s: variable %s is given twice", x.Path, vars[v].Name)
 		}
 		columns[i], taken[v] = v, true
@@ -162,12 +153,16 @@ func (x *Examples) columns(vars Variables) ([]int, error) {
 	return columns, nil
 }
 
-// whole reports whether the variables form arrays without gaps, from the first index on.
-func (x *Examples) whole() bool {
-	return !slices.ContainsFunc(shape.New(x.Variables.Names()).Arrays, func(a *shape.Array) bool {
-		return len(a.Ranges) > 0 && !a.Regular ||
-			slices.ContainsFunc(a.Ranges, func(r expr.Range) bool { return r.Low > 1 || r.Size() == 1 })
+// hasWholeArrays reports whether the variables form arrays without gaps, from the first index on.
+func (x *Examples) hasWholeArrays() bool {
+	isPart := func(r expr.Range) bool { return r.Low > 1 || r.Size() == 1 }
+	return !slices.ContainsFunc(x.Variables.layout().Arrays, func(a *shape.Array) bool {
+		return len(a.Ranges) > 0 && (!a.Regular || slices.ContainsFunc(a.Ranges, isPart))
 	})
+}
+
+func (x *Examples) onlyTests() bool {
+	return !slices.ContainsFunc(x.Rows, func(row Example) bool { return row.Label != Test })
 }
 
 // arranged returns the rows' values among n variables.

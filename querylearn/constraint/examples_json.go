@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"folearn/internal/jsonfile"
+	"folearn/querylearn/constraint/internal/expr"
 	"folearn/querylearn/constraint/internal/shape"
 )
 
@@ -22,7 +22,9 @@ type jsonInstance struct {
 }
 
 func parseInstance(data []byte) (in jsonInstance, ok bool) {
-	return in, json.Unmarshal(data, &in) == nil && (in.Solutions != nil || in.NonSolutions != nil || in.Tests != nil)
+	err := json.Unmarshal(data, &in)
+	hasExamples := in.Solutions != nil || in.NonSolutions != nil || in.Tests != nil
+	return in, err == nil && hasExamples
 }
 
 // readJSON reads one example or one instance, or a list of either.
@@ -40,6 +42,7 @@ func (c *collector) readJSON(data []byte, o ReadOptions) error {
 	if err := c.add(whole, Example{Place: "the example"}); err != nil {
 		return err
 	}
+	// An object without arrays may name only some of the variables.
 	c.groups[0].Sparse = !bytes.Contains(bytes.Join(bytes.Fields(whole), nil), []byte(`":[`))
 	return nil
 }
@@ -77,26 +80,14 @@ func (c *collector) readInstance(data []byte, path string) error {
 }
 
 func (c *collector) readList(data []byte, o ReadOptions) error {
-	var flat []*int
 	var table [][]*int
-	var items []json.RawMessage
-	if json.Unmarshal(data, &flat) == nil {
+	if json.Unmarshal(data, new([]*int)) == nil {
 		return c.add(data, Example{Place: "the example"})
 	}
 	if json.Unmarshal(data, &table) == nil && !slices.ContainsFunc(table, func(row []*int) bool { return len(row) == 0 }) {
-		rows := make([]Example, len(table))
-		for i, row := range table {
-			rows[i].Place = fmt.Sprintf("row %d", i+1)
-			for _, cell := range row {
-				if cell != nil && (*cell < -maxValue || *cell > maxValue) {
-					return fmt.Errorf("row %d: %d has more than nine digits", i+1, *cell)
-				} else if rows[i].Values = append(rows[i].Values, Unset); cell != nil {
-					rows[i].Values[len(rows[i].Values)-1] = *cell
-				}
-			}
-		}
-		return c.arrange(rows, o)
+		return c.readRows(table, o)
 	}
+	var items []json.RawMessage
 	if err := json.Unmarshal(data, &items); err != nil {
 		return err
 	}
@@ -113,22 +104,37 @@ func (c *collector) readList(data []byte, o ReadOptions) error {
 	return nil
 }
 
+func (c *collector) readRows(table [][]*int, o ReadOptions) error {
+	rows := make([]Example, len(table))
+	for i, row := range table {
+		rows[i] = Example{Place: fmt.Sprintf("row %d", i+1), Values: slices.Repeat([]int{Unset}, len(row))}
+		for j, cell := range row {
+			if cell == nil {
+				continue
+			}
+			if *cell < -maxValue || *cell > maxValue {
+				return fmt.Errorf("row %d: %d has more than nine digits", i+1, *cell)
+			}
+			rows[i].Values[j] = *cell
+		}
+	}
+	return c.arrange(rows, o)
+}
+
 // add reads an example: an object of values and arrays, or one array.
 func (c *collector) add(data json.RawMessage, row Example) error {
 	var names []string
 	err := eachCell(data, func(name string, cell any) error {
-		number, ok := cell.(float64)
-		isValue := ok && number == math.Trunc(number) && math.Abs(number) <= maxValue
-		if cell != nil && !isValue {
+		value, ok := wholeNumber(cell)
+		switch {
+		case len(names) == maxVariables:
+			return errTooManyValues
+		case cell == nil:
+			value = Unset
+		case !ok:
 			return fmt.Errorf("%s is not a whole number of at most nine digits", name)
 		}
-		if len(names) == maxVariables {
-			return errTooManyValues
-		}
-		names, row.Values = append(names, name), append(row.Values, Unset)
-		if ok {
-			row.Values[len(names)-1] = int(number)
-		}
+		names, row.Values = append(names, name), append(row.Values, value)
 		return nil
 	})
 	if err == nil && len(names) == 0 {
@@ -140,7 +146,7 @@ func (c *collector) add(data json.RawMessage, row Example) error {
 	// The members of objects may come in any order.
 	x := c.group(strings.Join(slices.Sorted(slices.Values(names)), "\n"), func() []string { return names })
 	if !slices.EqualFunc(x.Variables, names, func(v Variable, name string) bool { return v.Name == name }) {
-		own := &Examples{Path: row.Place, Variables: named(names), Rows: []Example{row}}
+		own := &Examples{Path: row.Place, Variables: variablesNamed(names, expr.Range{}), Rows: []Example{row}}
 		columns, err := own.columns(x.Variables)
 		if err != nil {
 			return err
@@ -182,13 +188,14 @@ func eachCell(data json.RawMessage, visit func(name string, cell any) error) err
 	return eachMember(data, "an example", member)
 }
 
+// declare gives the variables of all groups the ranges of a formatTemplate.
 func (c *collector) declare(template json.RawMessage) error {
 	ranges := map[string]Variable{}
 	err := eachCell(template, func(name string, cell any) error {
 		fields, _ := cell.(map[string]any)
 		low, hasLow := fields["low"].(float64)
 		high, hasHigh := fields["high"].(float64)
-		ranges[name] = (Variable{name, int(low), int(high)})
+		ranges[name] = Variable{name, int(low), int(high)}
 		if !hasLow || !hasHigh {
 			return fmt.Errorf(`formatTemplate: %s lacks "low" or "high"`, name)
 		}

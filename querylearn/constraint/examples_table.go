@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"folearn/internal/lists"
 	"folearn/internal/structure/delimited"
 )
 
@@ -30,7 +31,8 @@ func (t *table) value(cell string) (int, bool) {
 	}
 	digits, ok := t.Number(cell)
 	x, err := strconv.ParseFloat(digits, 64)
-	return int(x), ok && err == nil && x == float64(int(x)) && x >= -maxValue && x <= maxValue
+	n, isWhole := wholeNumber(x)
+	return n, ok && err == nil && isWhole
 }
 
 func (t *table) isValue(cell string) bool {
@@ -38,22 +40,26 @@ func (t *table) isValue(cell string) bool {
 	return ok
 }
 
+// isLabelWord reports whether a cell is a label that could not be a value.
 func isLabelWord(cell string) bool {
-	if cell == "-" || strings.ContainsAny(cell, "0123456789") {
-		return false
-	}
-	_, ok := truth(cell)
-	return ok
+	couldBeValue := cell == "" || cell == "-" || strings.ContainsAny(cell, "0123456789")
+	return !couldBeValue && parseLabel(cell) != Unlabelled
 }
 
-func truth(cell string) (value, ok bool) {
-	switch strings.ToLower(cell) {
-	case "solution", "valid", "good":
-		return true, true
-	case "nonsolution", "non-solution", "non_solution", "non solution", "invalid", "bad":
-		return false, true
+// parseLabel returns Unlabelled if the cell is not a label.
+func parseLabel(cell string) Label {
+	yesWords := []string{"solution", "valid", "good"}
+	noWords := []string{"nonsolution", "non-solution", "non_solution", "non solution", "invalid", "bad"}
+	yes, ok := delimited.Truth(cell)
+	switch word := strings.ToLower(cell); {
+	case word == "":
+		return Test
+	case yes || slices.Contains(yesWords, word):
+		return Solution
+	case ok || slices.Contains(noWords, word):
+		return NonSolution
 	}
-	return delimited.Truth(cell)
+	return Unlabelled
 }
 
 func (c *collector) readTable(text string, o ReadOptions) error {
@@ -98,20 +104,19 @@ func quoteIndexed(text string) string {
 
 // splitDigits reads lines such as 53..7.... as one value a character.
 func (t *table) splitDigits() {
-	if !slices.ContainsFunc(t.rows, func(row []string) bool {
+	isOther := func(row []string) bool {
 		return len(row) != 1 || len(row[0]) < 4 || strings.Trim(row[0], "0123456789._") != ""
-	}) {
-		for i, row := range t.rows {
-			t.rows[i] = strings.Split(row[0], "")
-		}
+	}
+	if !slices.ContainsFunc(t.rows, isOther) {
+		t.rows = lists.Map(t.rows, func(row []string) []string { return strings.Split(row[0], "") })
 	}
 }
 
 // labelColumn returns the column of labels in a table with a header, or -1.
 func (t *table) labelColumn(known Variables) int {
-	spare, names := -1, known.plainNames()
+	spare, names := -1, known.looseNames()
 	for column, name := range slices.Backward(t.rows[0]) {
-		if names[plain(name)] {
+		if names[looseName(name)] {
 			continue
 		}
 		some := func(is func(string) bool) bool {
@@ -128,35 +133,32 @@ func (t *table) labelColumn(known Variables) int {
 	return spare
 }
 
-// plain is a name as it is compared when no name matches exactly.
-func plain(name string) string { return strings.ToLower(strings.ReplaceAll(name, " ", "")) }
+// looseName is a name as it is compared when no name matches exactly.
+func looseName(name string) string { return strings.ToLower(strings.ReplaceAll(name, " ", "")) }
 
-func (vs Variables) plainNames() map[string]bool {
+func (vs Variables) looseNames() map[string]bool {
 	names := make(map[string]bool, len(vs))
 	for _, v := range vs {
-		names[plain(v.Name)] = true
+		names[looseName(v.Name)] = true
 	}
 	return names
 }
 
 // dropExtras removes columns such as ids and notes from a table that has all variables and its labels.
 func (t *table) dropExtras(known Variables) {
-	label, width, names := t.labelColumn(known), len(t.rows[0]), known.plainNames()
+	label, width, names := t.labelColumn(known), len(t.rows[0]), known.looseNames()
 	var kept []int
 	for column, name := range t.rows[0] {
-		if column == label || names[plain(name)] {
+		if column == label || names[looseName(name)] {
 			kept = append(kept, column)
 		}
 	}
-	if label < 0 || known == nil || len(kept) != len(known)+1 ||
-		slices.ContainsFunc(t.rows, func(row []string) bool { return len(row) != width }) {
+	hasAll := label >= 0 && known != nil && len(kept) == len(known)+1
+	if !hasAll || slices.ContainsFunc(t.rows, func(row []string) bool { return len(row) != width }) {
 		return
 	}
 	for i, row := range t.rows {
-		for j, column := range kept {
-			row[j] = row[column]
-		}
-		t.rows[i] = row[:len(kept)]
+		t.rows[i] = lists.Map(kept, func(column int) string { return row[column] })
 	}
 }
 
@@ -192,11 +194,8 @@ func (t *table) example(i, label int) (Example, error) {
 	row := Example{Place: "line " + strconv.Itoa(t.lines[i])}
 	for column, cell := range t.rows[i] {
 		if column == label {
-			yes, ok := truth(cell)
-			row.Label = map[bool]Label{true: Solution, false: NonSolution}[yes]
-			if cell == "" {
-				row.Label = Test
-			} else if !ok {
+			row.Label = parseLabel(cell)
+			if row.Label == Unlabelled {
 				return row, t.errorf(i, "the label %q is neither yes nor no", cell)
 			}
 			continue

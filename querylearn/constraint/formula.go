@@ -3,7 +3,9 @@ package constraint
 import (
 	"errors"
 	"fmt"
+	"slices"
 
+	"folearn/internal/lists"
 	"folearn/logic"
 	"folearn/querylearn/constraint/internal/expr"
 )
@@ -20,13 +22,11 @@ var errTooManyCases = errors.New("it needs more than 10,000 cases as a formula")
 // whose attribute value holds the assignment. The ranges are not part of it.
 func (in *Instance) Formula() (logic.Formula, error) {
 	var conjuncts []logic.Formula
-	for _, parts := range [][]part{in.hard, in.soft} {
-		for _, p := range parts {
-			t := translator{Instance: in}
-			conjuncts = append(conjuncts, t.formula(p.Expr))
-			if t.err != nil {
-				return nil, fmt.Errorf("rule %.80q: %w", p.rule, t.err)
-			}
+	t := translator{Instance: in}
+	for _, p := range slices.Concat(in.hard, in.soft) {
+		conjuncts = append(conjuncts, t.formula(p.Expr))
+		if t.err != nil {
+			return nil, fmt.Errorf("rule %.80q: %w", p.rule, t.err)
 		}
 	}
 	return logic.Conjoin(conjuncts...), nil
@@ -44,6 +44,8 @@ type branch struct {
 	term logic.Term
 }
 
+func always(term logic.Term) []branch { return []branch{{logic.Truth(true), term}} }
+
 func (t *translator) formula(e *expr.Expr) logic.Formula {
 	if e.Op == expr.AllDifferent {
 		if len(e.Args) > maxDifferent {
@@ -55,18 +57,15 @@ func (t *translator) formula(e *expr.Expr) logic.Formula {
 	if e.Op == expr.Const {
 		return logic.Truth(e.Value != 0)
 	}
-	var args []logic.Formula
-	if e.Op <= expr.Ge {
+	if e.Op.IsComparison() {
+		var args []logic.Formula
 		op := [...]logic.Op{logic.Eq, logic.Ne, logic.Lt, logic.Le, logic.Gt, logic.Ge}[e.Op-expr.Eq]
 		t.combine(t.branches(e.Args[0]), t.branches(e.Args[1]), func(when logic.Formula, a, b logic.Term) {
 			args = append(args, logic.Conjoin(when, logic.Compare{Op: op, Left: a, Right: b}))
 		})
 		return logic.Disjoin(args...)
 	}
-	for _, arg := range e.Args {
-		args = append(args, t.formula(arg))
-	}
-	switch e.Op {
+	switch args := lists.Map(e.Args, t.formula); e.Op {
 	case expr.Not:
 		return logic.Negate(args[0])
 	case expr.Implies:
@@ -95,13 +94,11 @@ func (t *translator) combine(left, right []branch, visit func(when logic.Formula
 func (t *translator) branches(e *expr.Expr) []branch {
 	switch {
 	case e.Op == expr.Const:
-		return []branch{{logic.Truth(true), logic.Int(int64(e.Value))}}
+		return always(logic.Int(int64(e.Value)))
 	case e.Op == expr.Var:
-		return []branch{{logic.Truth(true),
-			logic.Attr{Name: "value", Args: []logic.Term{logic.Text(t.Variables[e.Value].Name)}}}}
+		return always(logic.Attr{Name: "value", Args: []logic.Term{logic.Text(t.Variables[e.Value].Name)}})
 	case e.IsCondition():
-		holds := t.formula(e)
-		return []branch{{holds, logic.Int(1)}, {logic.Negate(holds), logic.Int(0)}}
+		return always(logic.Count{Body: t.formula(e)})
 	case e.Op == expr.Neg:
 		return t.branches(expr.New(expr.Sub, expr.Int(0), e.Args[0]))
 	case e.Op == expr.Abs:

@@ -1,6 +1,6 @@
 package constraint
 
-// The data that an instance gives: in files, and as lines of a model.
+// The data that an instance gives, read from files.
 
 import (
 	"encoding/json"
@@ -85,17 +85,17 @@ func parseTable(data []byte) (t expr.Table, err error) {
 		var below []any
 		for _, item := range level {
 			list, _ := item.([]any)
-			number, ok := item.(float64)
+			number, ok := wholeNumber(item)
 			switch {
 			case nested && (len(list) != len(first) || len(list) == 0):
 				return t, errors.New("its lists are empty or differ in length")
 			case nested:
 				below = append(below, list...)
-			case !ok || number != float64(int(number)) || number < -maxValue || number > maxValue:
+			case !ok:
 				text, _ := json.Marshal(item) // it was just read
 				return t, fmt.Errorf("%.40s is not a whole number of at most nine digits", text)
 			default:
-				t.Values = append(t.Values, int(number))
+				t.Values = append(t.Values, number)
 			}
 		}
 		if !nested {

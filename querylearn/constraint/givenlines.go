@@ -1,7 +1,10 @@
 package constraint
 
+// The lines of a model that declare given data, and how they are checked against new data.
+
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,8 +16,6 @@ import (
 	"folearn/querylearn/constraint/internal/expr"
 	"folearn/querylearn/constraint/internal/shape"
 )
-
-// This file has the lines of a model that declare given data, and how they are checked against new data.
 
 // A givenLine is a table or relation of a model. An index of a relation that has no range is written _.
 type givenLine struct {
@@ -67,29 +68,23 @@ func givenName(head string) string { return head[:max(0, strings.IndexAny(head, 
 // writeGivenLine returns the line with the given head and its value in data, if data has one.
 func writeGivenLine(head string, data expr.Data) (string, bool) {
 	name := givenName(head)
-	var items []string
-	tuples, ok := data.Relations[name]
-	sizes := []int{len(tuples)}
 	if head[len(name)] == '[' {
-		var table expr.Table
-		table, ok = data.Tables[name]
-		tuples, sizes = [][]int{table.Values}, table.Sizes
-	} else if len(tuples) > 0 {
-		sizes = append(sizes, len(tuples[0]))
-	} else {
-		return head + " = []", ok
+		table, ok := data.Tables[name]
+		return head + " = " + nestedList(table.Values, table.Sizes), ok
 	}
-	for _, value := range slices.Concat(tuples...) {
-		items = append(items, strconv.Itoa(value))
-	}
+	tuples, ok := data.Relations[name]
+	text, _ := json.Marshal(append([][]int{}, tuples...)) // numbers always encode
+	return head + " = " + string(text), ok
+}
+
+// nestedList writes the values of a table as JSON.
+func nestedList(values, sizes []int) string {
+	items := lists.Map(values, strconv.Itoa)
 	for _, size := range slices.Backward(sizes) {
-		var rows []string
-		for row := range slices.Chunk(items, size) {
-			rows = append(rows, "["+strings.Join(row, ",")+"]")
-		}
-		items = rows
+		rows := slices.Collect(slices.Chunk(items, size))
+		items = lists.Map(rows, func(row []string) string { return "[" + strings.Join(row, ",") + "]" })
 	}
-	return head + " = " + strings.Join(items, ""), ok
+	return strings.Join(items, "")
 }
 
 // WithGiven returns a copy of the model for the instance with this data, which must have all the model's
@@ -171,9 +166,11 @@ func (in *Instance) defineGiven() error {
 		_, isList := in.env.Arrays[g.name]
 		if isList || in.env.Names[g.name] != nil || slices.Contains(data.Names(), g.name) {
 			return fmt.Errorf("given %s: the name is taken", g.head)
-		} else if err := g.checkRanges(in.env); err != nil {
+		}
+		if err := g.checkRanges(in.env); err != nil {
 			return fmt.Errorf("given %s: %w", g.head, err)
-		} else if g.relation {
+		}
+		if g.relation {
 			data.Relations[g.name] = g.tuples
 		} else {
 			data.Tables[g.name] = g.table
@@ -193,11 +190,11 @@ func (g givenLine) checkRanges(env *expr.Env) error {
 			return err
 		}
 		if !g.relation && r != (expr.Range{Low: 1, High: g.table.Sizes[i]}) {
-			return fmt.Errorf("its numbers have the indices 1..%d, not %d..%d", g.table.Sizes[i], r.Low, r.High)
+			return fmt.Errorf("its numbers have the indices 1..%d, not %v", g.table.Sizes[i], r)
 		}
 		if at := slices.IndexFunc(g.tuples, func(t []int) bool { return !r.Contains(t[i]) }); at >= 0 {
 			t := g.tuples[at]
-			return fmt.Errorf("in %s, %d is outside %d..%d", shape.Cell(g.name, t), t[i], r.Low, r.High)
+			return fmt.Errorf("in %s, %d is outside %v", shape.Cell(g.name, t), t[i], r)
 		}
 	}
 	return nil

@@ -26,37 +26,27 @@ type VersionSpace struct {
 }
 
 // Learn computes the version space of the examples, which may be partial. If no model fits, the error is a
-// [*ClashError]. Proving a constraint certain is co-NP-complete: patience bounds the time for that, and 0 means ten
-// seconds.
-func Learn(ctx context.Context, p *Problem, examples []*Examples, patience time.Duration) (*VersionSpace, error) {
-	b, vars, err := p.bias()
+// [*ClashError]. Proving a constraint certain is co-NP-complete, so that work ends after the timeout.
+// Zero means ten seconds.
+func Learn(ctx context.Context, p *Problem, examples []*Examples, timeout time.Duration) (*VersionSpace, error) {
+	ev, err := gather(p, examples)
 	if err != nil {
 		return nil, err
 	}
-	ev, err := gather(p, vars, examples)
-	if err != nil {
-		return nil, err
-	}
-	patience = cmp.Or(patience, 10*time.Second)
-	v, err := acquire.Passive(ctx, b, ev.answers, patience)
+	timeout = cmp.Or(timeout, 10*time.Second)
+	v, err := acquire.Conacq(ctx, ev.bias, ev.answers, timeout)
 	if err != nil {
 		return nil, ev.explain(err)
 	}
-	m := modelOf(b, vars, v.Network, slices.Concat(v.Certain, v.Possible))
-	if err := m.dropImplied(ctx, patience/5); err != nil {
+	m := ev.model(v.Network, slices.Concat(v.Certain, v.Possible))
+	if err := m.dropImplied(ctx, timeout/5); err != nil {
 		return nil, err
 	}
 	return &VersionSpace{
 		Model:   m,
-		Certain: texts(b, v.Certain), Possible: texts(b, v.Possible), RuledOut: texts(b, v.RuledOut),
-		Converged: len(v.Possible) == 0, Undecided: v.Undecided, Doubt: vars.Assignment(v.Doubt),
+		Certain: ev.texts(v.Certain), Possible: ev.texts(v.Possible), RuledOut: ev.texts(v.RuledOut),
+		Converged: len(v.Possible) == 0, Undecided: v.Undecided, Doubt: ev.vars.Assignment(v.Doubt),
 	}, nil
-}
-
-func modelOf(b *acquire.Bias, vars Variables, network, implied []acquire.Candidate) *Model {
-	return &Model{
-		Variables: vars, Rules: append([]string{}, b.Summarise(network, implied)...), Constraints: texts(b, network),
-	}
 }
 
 // SoftModel is a model of weighted rules, with the examples that it takes to be wrong.
@@ -69,15 +59,11 @@ type SoftModel struct {
 // LearnSoft learns weighted constraints from solutions of which up to a fifth are wrong. A weight is
 // the logarithm of how many times less often solutions break the constraint than random values do.
 func LearnSoft(ctx context.Context, p *Problem, examples []*Examples) (*SoftModel, error) {
-	b, vars, err := p.bias()
+	ev, err := gather(p, examples)
 	if err != nil {
 		return nil, err
 	}
-	ev, err := gather(p, vars, examples)
-	if err != nil {
-		return nil, err
-	}
-	weights, misfits, err := acquire.Soft(ctx, b, ev.answers)
+	weights, misfits, err := acquire.Soft(ctx, ev.bias, ev.answers)
 	if err != nil {
 		return nil, err
 	}
@@ -86,10 +72,10 @@ func LearnSoft(ctx context.Context, p *Problem, examples []*Examples) (*SoftMode
 		byWeight[weights[c]] = append(byWeight[weights[c]], c)
 	}
 	result := &SoftModel{
-		Model: &Model{Variables: vars, Rules: []string{}, Constraints: texts(b, network)}, Misfits: []string{},
+		Model: &Model{Variables: ev.vars, Rules: []string{}, Constraints: ev.texts(network)}, Misfits: []string{},
 	}
 	for _, weight := range slices.Backward(slices.Sorted(maps.Keys(byWeight))) {
-		for _, rule := range b.Summarise(byWeight[weight], network) {
+		for _, rule := range ev.bias.Summarise(byWeight[weight], network) {
 			result.Soft = append(result.Soft, SoftRule{rule, weight})
 		}
 	}

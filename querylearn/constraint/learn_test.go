@@ -127,3 +127,21 @@ func TestLearnSoftRecoversSudoku(t *testing.T) {
 		}
 	}
 }
+
+// A constraint that unrolls to several comparisons must stay if only one of them is implied.
+func TestLearnKeepsConstraintsThatArePartlyImplied(t *testing.T) {
+	p := &constraint.Problem{Variables: constraint.Grid("x", 1, 4, 4), Language: []string{"increasing([a, b, c])"}}
+	target := instance(p.Variables, "x[1] <= x[2] & x[2] <= x[3] & x[2] <= x[4]")
+	x := &constraint.Examples{Variables: p.Variables}
+	for _, values := range everyAssignment(p.Variables, false) {
+		row := constraint.Example{Values: values, Label: constraint.NonSolution}
+		if accepts(target, values) {
+			row.Label = constraint.Solution
+		}
+		x.Rows = append(x.Rows, row)
+	}
+	space := must(constraint.Learn(t.Context(), p, []*constraint.Examples{x}, 0))
+	if !must(must(space.Instantiate(nil)).Equivalent(t.Context(), target)) {
+		t.Errorf("learned\n%v", space.Model)
+	}
+}

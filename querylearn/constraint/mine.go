@@ -63,24 +63,22 @@ func Mine(ctx context.Context, examples []*Examples, o MineOptions) (*Mined, err
 	for i := range instances {
 		// Repeats are no further evidence, and the order of a file must not matter.
 		slices.SortFunc(instances[i].Solutions, slices.Compare)
-		if distinct := slices.CompactFunc(slices.Clone(instances[i].Solutions), slices.Equal); !o.Soft {
-			instances[i].Solutions = distinct
+		if !o.Soft {
+			instances[i].Solutions = slices.CompactFunc(instances[i].Solutions, slices.Equal)
 		}
 	}
-	result, err := mine.Mine(ctx, instances, mine.Options{
-		NoGlobals: o.NoGlobals, NoClauses: o.NoRules, NoSearch: o.NoSearch, Soft: o.Soft, Exact: o.Exact,
-	})
+	result, err := mine.Mine(ctx, instances, mine.Options(o))
 	if err != nil {
 		return nil, err
 	}
 	mined := &Mined{
 		Model: &Model{Definitions: result.Definitions, Arrays: result.Arrays, Rules: []string{}}, Perhaps: result.Perhaps,
 	}
-	for _, rule := range result.Rules {
+	for i, rule := range result.Rules {
 		if result.Soft {
-			mined.Soft = append(mined.Soft, SoftRule{rule.Text, rule.Weight})
+			mined.Soft = append(mined.Soft, SoftRule{rule, result.Weights[i]})
 		} else {
-			mined.Rules = append(mined.Rules, rule.Text)
+			mined.Rules = append(mined.Rules, rule)
 		}
 	}
 	for _, head := range result.Given {
@@ -114,18 +112,18 @@ func (m *Mined) noteSetAside(x *Examples) error {
 
 // addInstance adds examples to the instance with their variables and data.
 func addInstance(instances []mine.Instance, x *Examples) ([]mine.Instance, error) {
-	if !slices.ContainsFunc(x.Rows, func(row Example) bool { return row.Label != Test }) {
+	if x.onlyTests() {
 		return instances, nil
 	}
 	if len(x.Variables) > maxMinedVariables {
-		return nil, fmt.Errorf("%s: an example to mine from has at most %d values, not %d", x.Path, maxMinedVariables,
-			len(x.Variables))
+		return nil, fmt.Errorf("%s: an example to mine from has at most %d values, not %d",
+			x.Path, maxMinedVariables, len(x.Variables))
 	}
 	var given expr.Data
 	if x.Given != nil {
 		given = x.Given.data
 	}
-	layout := shape.New(x.Variables.Names())
+	layout := x.Variables.layout()
 	if err := checkGiven(given, layout, instances); err != nil {
 		return nil, fmt.Errorf("%s: %w", x.Path, err)
 	}
@@ -142,8 +140,8 @@ func addInstance(instances []mine.Instance, x *Examples) ([]mine.Instance, error
 	}
 	for _, row := range x.Rows {
 		if open := slices.Index(row.Values, Unset); open >= 0 && row.Label != Test {
-			return nil, fmt.Errorf("%s: %s: %s has no value, and mining needs whole examples", x.Path, row.Place,
-				x.Variables[open].Name)
+			return nil, fmt.Errorf("%s: %s: %s has no value, and mining needs whole examples",
+				x.Path, row.Place, x.Variables[open].Name)
 		}
 		switch row.Label {
 		case NonSolution:

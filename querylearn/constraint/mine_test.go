@@ -149,3 +149,13 @@ func TestManySolutionsBringNoLuckyRule(t *testing.T) {
 		t.Errorf("got\n%v", mined.Model)
 	}
 }
+
+// The products of these values have thirteen digits.
+func TestMineLargeValues(t *testing.T) {
+	const text = "1000001,1000003,1000002,1000005\n1000004,1000001,1000002,1000003\n1000005,1000002,1000004,1000001\n"
+	examples := must(constraint.ParseExamples([]byte(text), "large", constraint.ReadOptions{}))
+	mined := must(constraint.Mine(t.Context(), examples, constraint.MineOptions{}))
+	if score := must(mined.Score(examples[0])); score.Solutions != [2]int{3, 3} {
+		t.Errorf("%v solutions are accepted by\n%v", score.Solutions, mined.Model)
+	}
+}

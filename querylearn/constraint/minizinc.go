@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"folearn/internal/jsonfile"
 	"folearn/internal/lists"
@@ -17,10 +18,10 @@ import (
 type exporter struct {
 	*Instance
 	style    expr.Style
-	names    map[string]string
-	taken    map[string]bool
-	scalars  map[string]bool
-	defined  []string
+	names    map[string]string // the identifier of each name
+	taken    map[string]bool   // the identifiers
+	scalars  map[string]bool   // the variables that are no cell of a regular array
+	defined  []string          // the globals written out so far
 	includes []string
 	lines    []string
 }
@@ -64,7 +65,7 @@ func (x *exporter) identifier(name string) string {
 		return id
 	}
 	id := strings.Trim(strings.Map(func(r rune) rune {
-		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' {
+		if r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
 			return r
 		}
 		return '_'
@@ -84,45 +85,42 @@ func (x *exporter) identifier(name string) string {
 
 func (x *exporter) reference(e *expr.Expr, indices []string) string {
 	if len(indices) == 0 || x.scalars[e.Text] {
-		return x.identifier(wholeName(e))
+		return x.identifier(e.WholeName())
 	}
 	return x.identifier(e.Name) + "[" + strings.Join(indices, ", ") + "]"
 }
 
 // parse reads a rule that the instance has accepted, and defines the globals that MiniZinc lacks.
 func (x *exporter) parse(rule string) *expr.Expr {
-	e, _ := expr.Parse(rule)
+	e := expr.MustParse(rule)
 	e.Walk(x.define)
 	return e
 }
 
+// define includes or defines the global that a node calls.
 func (x *exporter) define(call *expr.Expr) {
-	g, ok := expr.LookupGlobal(call.Name)
-	switch {
+	switch g, isGlobal := expr.LookupGlobal(call.Name); {
 	case call.Op != expr.Call || slices.Contains(x.defined, call.Name):
-		return
 	case call.Name == "circuit":
 		x.defineCircuit(g)
-		return
 	case g.Standard && !g.Condition:
 		x.includes = append(x.includes, fmt.Sprintf(`include "%s_fn.mzn";`, call.Name))
-		return
 	case g.Standard || call.Name == "alldifferent":
 		x.includes = append(x.includes, fmt.Sprintf(`include "%s.mzn";`, call.Name))
-		return
-	case !ok:
-		return
+	case isGlobal:
+		x.defined = append(x.defined, g.Name)
+		g.Body.Walk(x.define)
+		head := "function var int:"
+		if g.Condition {
+			head = "predicate"
+		}
+		parameters := lists.Map(g.Parameters, x.listParameter)
+		x.addf("%s %s(%s) =\n  %s;", head, g.Name, strings.Join(parameters, ", "), x.style.Print(g.Body))
 	}
-	x.defined = append(x.defined, g.Name)
-	g.Body.Walk(x.define)
-	head, parameters := "function var int:", make([]string, len(g.Parameters))
-	if g.Condition {
-		head = "predicate"
-	}
-	for i, name := range g.Parameters {
-		parameters[i] = "array[int] of var int: " + x.identifier(name)
-	}
-	x.addf("%s %s(%s) =\n  %s;", head, g.Name, strings.Join(parameters, ", "), x.style.Print(g.Body))
+}
+
+func (x *exporter) listParameter(name string) string {
+	return "array[int] of var int: " + x.identifier(name)
 }
 
 // defineCircuit wraps MiniZinc's circuit, which cannot be negated, and on one node depends on the solver.
@@ -130,7 +128,7 @@ func (x *exporter) defineCircuit(g expr.Global) {
 	x.defined = append(x.defined, g.Name)
 	x.includes = append(x.includes, `include "circuit.mzn";`)
 	g.Body.Walk(x.define)
-	list := "array[int] of var int: " + x.identifier("x")
+	list := x.listParameter("x")
 	x.addf("function var int: follow(array[int] of var int: xs, int: k) =\n" +
 		"  if k = 0 then 1 else xs[max(1, min(length(xs), follow(xs, k - 1)))] endif;")
 	x.addf("predicate is_circuit(%s) = length(%s) != 1 /\\ circuit(%[2]s);", list, x.identifier("x"))
@@ -141,11 +139,12 @@ func (x *exporter) defineCircuit(g expr.Global) {
 // Solvers that take alldifferent apart into inequalities do not see this, and get lost.
 func (x *exporter) permutations() {
 	const long = 9
-	tight := map[string]bool{}
+	tight := map[string]bool{} // whether all parts of a rule are such alldifferents
 	for _, p := range x.hard {
-		_, seen := tight[p.rule]
-		values, ok := solver.Permutation(p.Expr, x.ranges)
-		tight[p.rule] = (tight[p.rule] || !seen) && ok && values.Size() >= long
+		if soFar, seen := tight[p.rule]; soFar || !seen {
+			values, ok := solver.Permutation(p.Expr, x.ranges)
+			tight[p.rule] = ok && values.Size() >= long
+		}
 	}
 	defined := false
 	for _, rule := range x.rules {
@@ -159,8 +158,8 @@ func (x *exporter) permutations() {
 				"  length(xs) = ub_array(xs) - lb_array(xs) + 1 ->\n" +
 				"    forall(v in lb_array(xs)..ub_array(xs))(exists(i in index_set(xs))(xs[i] = v));")
 		}
-		if text := x.style.Print(x.parse(rule)); strings.Count(text, "alldifferent(") == 1 &&
-			!strings.Contains(text, "not ") {
+		text := x.style.Print(x.parse(rule))
+		if strings.Count(text, "alldifferent(") == 1 && !strings.Contains(text, "not ") {
 			x.addf("constraint redundant_constraint(%s);", strings.Replace(text, "alldifferent(", "takes_all_values(", 1))
 		}
 	}
@@ -204,7 +203,7 @@ func (x *exporter) declarations() {
 		}
 		for _, v := range a.Vars {
 			name := x.Variables[v].Name
-			x.addf("var %s: %s;", x.values(sized[name], x.ranges[v]), x.identifier(name))
+			x.addf("var %s: %s;", x.values(sized[name].values, x.ranges[v]), x.identifier(name))
 		}
 	}
 }
@@ -246,14 +245,14 @@ func (x *exporter) relation(g givenLine) {
 	x.addf("predicate %s(var int: %s) =\n  %s;", name, strings.Join(parameters, ", var int: "), body)
 }
 
-// values writes a range as it was declared, if it was.
-func (x *exporter) values(d declaration, r expr.Range) string {
-	if d.name != "" {
-		if declared, _ := d.values.evaluate(x.env); declared == r {
-			return x.span(d.values)
+// values writes a range as it was declared, if it was and still has that value.
+func (x *exporter) values(s span, r expr.Range) string {
+	if s.low != nil {
+		if declared, _ := s.evaluate(x.env); declared == r {
+			return x.span(s)
 		}
 	}
-	return fmt.Sprintf("%d..%d", r.Low, r.High)
+	return r.String()
 }
 
 func (x *exporter) array(a *shape.Array, d declaration) {
@@ -262,16 +261,16 @@ func (x *exporter) array(a *shape.Array, d declaration) {
 		hull = hull.Join(x.ranges[v])
 	}
 	for i, r := range a.Ranges {
-		index := declaration{}
+		var index span
 		if i < len(d.indices) {
-			index = declaration{name: d.name, values: d.indices[i]}
+			index = d.indices[i]
 		}
 		indices[i] = x.values(index, r)
 	}
-	x.addf("array[%s] of var %s: %s;", strings.Join(indices, ", "), x.values(d, hull), x.identifier(a.Name))
+	x.addf("array[%s] of var %s: %s;", strings.Join(indices, ", "), x.values(d.values, hull), x.identifier(a.Name))
 	for _, v := range a.Vars {
 		if r := x.ranges[v]; r != hull {
-			x.addf("constraint %s in %d..%d;", x.style.Print(expr.Reference(x.Variables[v].Name)), r.Low, r.High)
+			x.addf("constraint %s in %v;", x.style.Print(expr.Reference(x.Variables[v].Name)), r)
 		}
 	}
 }

@@ -60,10 +60,12 @@ const (
 
 // Export writes the model at its own size.
 func (m *Model) Export(w io.Writer, to Notation) error {
-	if to == JSON && len(m.Given) > 0 {
-		return jsonfile.Indent(w, savedModel{givenFormat, m})
-	} else if to == JSON {
-		return jsonfile.Indent(w, savedModel{format, m})
+	if to == JSON {
+		saved := savedModel{format, m}
+		if len(m.Given) > 0 {
+			saved.Format = givenFormat
+		}
+		return jsonfile.Indent(w, saved)
 	}
 	in, err := m.Instantiate(nil)
 	if err != nil {
@@ -111,7 +113,8 @@ func ParseModel(data []byte) (*Model, error) {
 	case bytes.HasPrefix(start, []byte("{")):
 		saved := savedModel{Model: m}
 		err := jsonfile.Decode(data, &saved)
-		if err == nil && m.Rules == nil && m.Soft == nil && m.Constraints == nil {
+		isEmpty := m.Rules == nil && m.Soft == nil && m.Constraints == nil
+		if err == nil && isEmpty {
 			err = errors.New(`it has neither "rules" nor "constraints"`)
 		}
 		if err != nil {

@@ -35,7 +35,8 @@ func counted() map[string]int {
 		"alldifferent(x) & peaks(x) = 1": 16, "alldifferent(x) & inversions(x) = 3": 6, "most_repeats(x) = 3": 48,
 		"longest_run(x) = 3":                             24,
 		"scalar_product([x[1], x[2]], [x[3], x[4]]) = 3": 4, "hamming([x[1], x[2]], [x[3], x[4]]) = 1": 96,
-		"x[1] % (x[2] - 1) = 0": 112, "(0 - x[1]) / 3 = -1": 128, "x[1] < x[2] -> !(x[3] = 1) <-> max(x[4], 2) = 2": 128,
+		"!same_values([x[1]], [x[2], x[3]])": 256,
+		"x[1] % (x[2] - 1) = 0":              112, "(0 - x[1]) / 3 = -1": 128, "x[1] < x[2] -> !(x[3] = 1) <-> max(x[4], 2) = 2": 128,
 		"abs(x[1] - x[2]) * -x[3] >= -1": 88,
 	}
 }
@@ -183,6 +184,20 @@ func TestLongLists(t *testing.T) {
 	}
 }
 
+func TestManyPermutations(t *testing.T) {
+	in := instance(constraint.Grid("x", 1, 100, 100, 100), "forall(i in 1..100)(alldifferent([x[i,j] | j in 1..100]))")
+	if !accepts(in, must(in.Solve(t.Context(), nil))) {
+		t.Error("the values are no solution")
+	}
+}
+
+func TestCountsNeedNoCasesInAFormula(t *testing.T) {
+	f := must(instance(constraint.Grid("x", 0, 1, 20), "count(x, 1) = 3").Formula())
+	if text := f.String(); strings.Count(text, "value(") != 20 {
+		t.Errorf("got %.200s", text)
+	}
+}
+
 func TestBadModels(t *testing.T) {
 	for text, want := range map[string]string{
 		"var x in 1..3;x <":                                  "line 2, column 4",
@@ -192,14 +207,15 @@ func TestBadModels(t *testing.T) {
 		"var x[1..3] in 1..3;forall(i in 1..x[1])(x[i] = 1)": "depends on a variable",
 		"var x in 1..3;x + 1":                                "not a condition",
 		"var x in 0..1;" + strings.Repeat("spread([", 40) + "x" + strings.Repeat("])", 40) + " = 0": "20 million steps",
-		"var x in 3..1":                                            "empty range",
-		"var x in 1..3;var x in 1..3":                              "twice",
-		"var x[1..99999,1..99999] in 0..1":                         "1 to 100000 variables",
-		"var x in 1..99999;x*x*x*x > 0":                            "exceed",
-		"let n = 5;var x[1..sqrt(n)] in 0..1":                      "not a square",
-		"var x in 0..1;weight NaN: x = 1":                          "weight",
-		"var x in 0..1;" + strings.Repeat("(", 9999):               "nesting",
-		`{"variables": {"x": [1, 2.5]}, "constraints": ["x = 1"]}`: "two whole numbers",
+		"var x in 0..1;let y = [1 / x];y[1] = 0":                                                    "may divide by zero",
+		"var x in 3..1":                                                                             "empty range",
+		"var x in 1..3;var x in 1..3":                                                               "twice",
+		"var x[1..99999,1..99999] in 0..1":                                                          "1 to 100000 variables",
+		"var x in 1..99999;x*x*x*x > 0":                                                             "exceed",
+		"let n = 5;var x[1..sqrt(n)] in 0..1":                                                       "not a square",
+		"var x in 0..1;weight NaN: x = 1":                                                           "weight",
+		"var x in 0..1;" + strings.Repeat("(", 9999):                                                "nesting",
+		`{"variables": {"x": [1, 2.5]}, "constraints": ["x = 1"]}`:                                  "two whole numbers",
 	} {
 		m, err := constraint.ParseModel([]byte(strings.ReplaceAll(text, ";", "\n")))
 		if err == nil {

@@ -6,9 +6,7 @@ import (
 	"strings"
 
 	"folearn/internal/jsonfile"
-	"folearn/querylearn/constraint/internal/acquire"
 	"folearn/querylearn/constraint/internal/expr"
-	"folearn/querylearn/constraint/internal/shape"
 )
 
 // Problem is the variables of a model to be learned, and the language of its constraints.
@@ -43,25 +41,4 @@ func ParseProblem(data []byte) (*Problem, error) {
 		}
 	}
 	return p, p.Variables.validate()
-}
-
-// bias returns the candidates of p, and its variables in the order that they use.
-func (p *Problem) bias() (*acquire.Bias, Variables, error) {
-	if err := p.Variables.validate(); err != nil {
-		return nil, nil, err
-	}
-	language, vars := p.Language, p.Variables.byArray()
-	if len(language) == 0 {
-		language = []string{"a = b", "a != b", "a < b", "a > b", "a <= b", "a >= b"}
-	}
-	b, err := acquire.NewBias(shape.New(vars.Names()), vars.ranges(), language)
-	return b, vars, err
-}
-
-func texts(b *acquire.Bias, candidates []acquire.Candidate) []string {
-	list := make([]string, len(candidates))
-	for i, c := range candidates {
-		list[i] = b.Text(c)
-	}
-	return list
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"folearn/internal/lists"
 	"folearn/internal/sat"
 	"folearn/querylearn/constraint/internal/expr"
 	"folearn/querylearn/constraint/internal/solver"
@@ -52,7 +53,7 @@ func (in *Instance) Solve(ctx context.Context, partial []int) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	budget := 50_000_000 + sampler.Descent()
+	budget := 50_000_000 + sampler.FirstAttempt()
 	if values := sampler.Sample(&budget); values != nil {
 		return values, nil
 	}
@@ -76,27 +77,25 @@ func (in *Instance) Solve(ctx context.Context, partial []int) ([]int, error) {
 func (in *Instance) sampler(partial []int) (*solver.Sampler, error) {
 	ranges := slices.Clone(in.ranges)
 	for v, value := range partial {
-		if value != Unset && !ranges[v].Contains(value) {
-			return nil, fmt.Errorf("%w: %s = %d is outside %d..%d", ErrNoSolution, in.Variables[v].Name, value,
-				ranges[v].Low, ranges[v].High)
-		} else if value != Unset {
-			ranges[v] = expr.Range{Low: value, High: value}
+		if value == Unset {
+			continue
 		}
+		if err := in.Variables[v].check(value); err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrNoSolution, err)
+		}
+		ranges[v] = expr.Single(value)
 	}
 	return solver.NewSampler(ranges, conditions(in.hard, in.soft), rand.New(rand.NewPCG(1, 1))), nil
 }
 
-func conditions(lists ...[]part) (list []*expr.Expr) {
-	for _, p := range slices.Concat(lists...) {
-		list = append(list, p.Expr)
-	}
-	return list
+func conditions(groups ...[]part) []*expr.Expr {
+	return lists.Map(slices.Concat(groups...), func(p part) *expr.Expr { return p.Expr })
 }
 
 // encode stops early once ctx is done, and then the encoder's Solve fails too.
-func (in *Instance) encode(ctx context.Context, lists ...[]part) *solver.Encoder {
+func (in *Instance) encode(ctx context.Context, groups ...[]part) *solver.Encoder {
 	c := solver.NewEncoder(in.ranges)
-	for _, condition := range conditions(lists...) {
+	for _, condition := range conditions(groups...) {
 		if ctx.Err() != nil {
 			break
 		}
@@ -105,44 +104,42 @@ func (in *Instance) encode(ctx context.Context, lists ...[]part) *solver.Encoder
 	return c
 }
 
-// explain shrinks the core of a failed Solve to given values of which none is spare.
+// explain names given values that clash, of which none can be left out.
 func (in *Instance) explain(ctx context.Context, c *solver.Encoder, partial []int) error {
-	core := c.Core()
-	for i := len(core) - 1; i >= 0; i-- {
-		rest := slices.Delete(slices.Clone(core), i, i+1)
-		if found, err := c.Solve(ctx, rest...); err == nil && !found {
-			core = rest
-		}
+	core, err := c.Minimise(ctx, c.Core())
+	if err != nil {
+		return err
 	}
-	var culprits []string
+	var clashing []string
 	for v, value := range partial {
 		if value != Unset && slices.Contains(core, c.Is(v, value)) {
-			culprits = append(culprits, fmt.Sprintf("%s = %d", in.Variables[v].Name, value))
+			clashing = append(clashing, fmt.Sprintf("%s = %d", in.Variables[v].Name, value))
 		}
 	}
-	if len(culprits) == 0 {
+	if len(clashing) == 0 {
 		return fmt.Errorf("the model has %w", ErrNoSolution)
 	}
-	return fmt.Errorf("%w has %s", ErrNoSolution, strings.Join(culprits, ", "))
+	return fmt.Errorf("%w has %s", ErrNoSolution, strings.Join(clashing, ", "))
 }
 
-// cheapest is weighted MaxSAT by cores (WPM1): each core costs its least weight, and may then lose one member.
+// cheapest returns a solution that breaks the least weight, by the MaxSAT algorithm WPM1. It assumes all soft
+// rules. Each unsatisfiable core costs its least weight, and after that one of its members may fail.
 func (in *Instance) cheapest(ctx context.Context, c *solver.Encoder) ([]int, error) {
-	var wishes []sat.Lit
+	var assumed []sat.Lit
 	weights := map[sat.Lit]int{}
-	wish := func(l sat.Lit, weight int) {
+	assume := func(l sat.Lit, weight int) {
 		weights[l] += weight
 		if weights[l] == weight {
-			wishes = append(wishes, l)
+			assumed = append(assumed, l)
 		}
 	}
 	for _, p := range in.soft {
 		if l := c.Lit(p.Expr); l != sat.False {
-			wish(l, tenths(p.weight))
+			assume(l, tenths(p.weight))
 		}
 	}
 	for {
-		found, err := c.Solve(ctx, wishes...)
+		found, err := c.Solve(ctx, assumed...)
 		if err != nil {
 			return nil, err
 		} else if found {
@@ -150,15 +147,15 @@ func (in *Instance) cheapest(ctx context.Context, c *solver.Encoder) ([]int, err
 		}
 		core := slices.DeleteFunc(c.Core(), func(l sat.Lit) bool { return weights[l] == 0 })
 		least := weights[slices.MinFunc(core, func(a, b sat.Lit) int { return weights[a] - weights[b] })]
-		excuses := c.NewLits(len(core))
-		c.AtMostOne(excuses...)
+		mayFail := c.NewLits(len(core))
+		c.AtMostOne(mayFail...)
 		for i, l := range core {
 			relaxed := c.NewLit()
-			c.Add(relaxed.Not(), l, excuses[i])
+			c.Add(relaxed.Not(), l, mayFail[i])
 			weights[l] -= least
-			wish(relaxed, least)
+			assume(relaxed, least)
 		}
-		wishes = slices.DeleteFunc(wishes, func(l sat.Lit) bool { return weights[l] == 0 })
+		assumed = slices.DeleteFunc(assumed, func(l sat.Lit) bool { return weights[l] == 0 })
 	}
 }
 

@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"folearn/internal/jsonfile"
+	"folearn/internal/lists"
 	"folearn/querylearn/constraint/internal/expr"
 	"folearn/querylearn/constraint/internal/shape"
 )
@@ -32,21 +34,20 @@ type Variables []Variable
 
 // Grid returns the cells name[1,1], name[1,2], ... of an array with the given sizes.
 func Grid(name string, low, high int, sizes ...int) Variables {
-	var vars Variables
-	for _, cell := range shape.Cells(name, sizes) {
-		vars = append(vars, Variable{cell, low, high})
-	}
-	return vars
+	return variablesNamed(shape.Cells(name, expr.FromOne(sizes...)), expr.Range{Low: low, High: high})
 }
+
+func variablesNamed(names []string, r expr.Range) Variables {
+	return lists.Map(names, func(name string) Variable { return Variable{name, r.Low, r.High} })
+}
+
+func (v Variable) values() expr.Range { return expr.Range{Low: v.Low, High: v.High} }
 
 // MarshalJSON keeps the order of the variables.
 func (vs Variables) MarshalJSON() ([]byte, error) {
 	entries := make([]string, len(vs))
 	for i, v := range vs {
-		name, err := jsonfile.Marshal(v.Name)
-		if err != nil {
-			return nil, err
-		}
+		name, _ := jsonfile.Marshal(v.Name) // a string always encodes
 		entries[i] = fmt.Sprintf("%s:[%d,%d]", name, v.Low, v.High)
 	}
 	return []byte("{" + strings.Join(entries, ",") + "}"), nil
@@ -111,31 +112,25 @@ func (vs Variables) validate() error {
 	return nil
 }
 
+func (v Variable) check(value int) error {
+	if !v.values().Contains(value) {
+		return fmt.Errorf("%s = %d is outside %v", v.Name, value, v.values())
+	}
+	return nil
+}
+
+// wholeNumber returns a number from a file as a value, if it is one.
+func wholeNumber(cell any) (int, bool) {
+	x, ok := cell.(float64)
+	return int(x), ok && x == math.Trunc(x) && math.Abs(x) <= maxValue
+}
+
 // Names returns the names of the variables.
-func (vs Variables) Names() []string {
-	names := make([]string, len(vs))
-	for i, v := range vs {
-		names[i] = v.Name
-	}
-	return names
-}
+func (vs Variables) Names() []string { return lists.Map(vs, func(v Variable) string { return v.Name }) }
 
-func (vs Variables) ranges() []expr.Range {
-	ranges := make([]expr.Range, len(vs))
-	for i, v := range vs {
-		ranges[i] = expr.Range{Low: v.Low, High: v.High}
-	}
-	return ranges
-}
+func (vs Variables) ranges() []expr.Range { return lists.Map(vs, Variable.values) }
 
-// byArray returns the variables array by array and row by row.
-func (vs Variables) byArray() Variables {
-	var sorted Variables
-	for _, v := range shape.New(vs.Names()).Order() {
-		sorted = append(sorted, vs[v])
-	}
-	return sorted
-}
+func (vs Variables) layout() *shape.Layout { return shape.New(vs.Names()) }
 
 // Assignment gives some variables their values.
 type Assignment map[string]int
@@ -160,8 +155,8 @@ func (vs Variables) Values(a Assignment) ([]int, error) {
 	for v, variable := range vs {
 		if value, ok := a[variable.Name]; ok {
 			values[v], found = value, found+1
-			if value < variable.Low || value > variable.High {
-				return nil, fmt.Errorf("%s = %d is outside %d..%d", variable.Name, value, variable.Low, variable.High)
+			if err := variable.check(value); err != nil {
+				return nil, err
 			}
 		}
 	}

@@ -13,38 +13,41 @@ import (
 // Families are fitted to the clauses greedily, and the rest by belief propagation.
 
 const (
-	firstRate = 0.02 // of a loose form, before any answer
-	chanceCap = 0.1  // the most that chance counts against a family of the loosest form
-	sure      = 0.8  // above this, a guess is taken for granted until the end
-	surest    = 1 - 1e-4
+	initialRate = 0.02 // of a loose form, before any answer
+	chanceCap   = 0.1  // the most that chance counts against a family of the loosest form
+	sure        = 0.8  // above this, a guess is taken for granted until the end
+	maxChance   = 1 - 1e-4
 )
 
 type belief struct {
 	*space
-	families   []*family
-	familiesOf [][]*family
-	buffer     []*family
-	loosest    int     // the form on pairs that settings speak of: a != b, if the language has it
-	setting    []uint8 // of each scope, now
-	frozen     []uint8 // of each candidate when it was first tested, plus one
-	refuted    [][settings]float64
-	rate       [][settings]float64 // for each form
+	families     []*family
+	familiesOf   [][]*family // by candidate; made on demand
+	buffer       []*family   // scratch space of explanations
+	loosest      int         // the form on pairs that settings speak of: a != b, if the language has it
+	setting      []uint8     // of each scope, now
+	firstSetting []uint8     // of each candidate when it was first tested, plus one
 
-	suspects []Candidate    // the members of clauses
-	lone     []float64      // the chance that a suspect is in the target without a family
-	credit   []float64      // its share of the clauses that need a member: each counts once at most
-	hazard   []float64      // -log of the chance that a candidate is not in the target
-	shared   []float64      // the part of its hazard that a large question pays only once
-	presumed map[int][]mask // violations that a clause almost surely forbids
+	// These two go by form, and then by setting.
+	refuted [][settings]float64 // how many candidates a "yes" has killed
+	rate    [][settings]float64 // the chance that a candidate is in the target by itself
+
+	suspects  []Candidate    // the members of clauses
+	ownChance []float64      // the chance that a suspect is in the target without a family
+	credit    []float64      // its share of the clauses that no family explains, at most 1
+	hazard    []float64      // -log of the chance that a candidate is not in the target
+	shared    []float64      // the part of its hazard that a large question pays only once
+	presumed  map[int][]mask // by scope, sets of forms that almost surely must not all be violated
 }
 
 func newBelief(s *space) *belief {
 	n := len(s.scopeOf)
-	b := &belief{space: s, families: s.listFamilies(), familiesOf: make([][]*family, n),
-		setting: make([]uint8, len(s.scopes)),
-		frozen:  make([]uint8, n), refuted: make([][settings]float64, s.formCount),
-		rate: make([][settings]float64, s.formCount),
-		lone: make([]float64, n), credit: make([]float64, n), hazard: make([]float64, n), shared: make([]float64, n)}
+	b := &belief{
+		space: s, families: s.listFamilies(), familiesOf: make([][]*family, n),
+		setting: make([]uint8, len(s.scopes)), firstSetting: make([]uint8, n),
+		refuted: make([][settings]float64, s.formCount), rate: make([][settings]float64, s.formCount),
+		ownChance: make([]float64, n), credit: make([]float64, n), hazard: make([]float64, n), shared: make([]float64, n),
+	}
 	for i, f := range s.forms[2] {
 		if best := s.forms[2][b.loosest]; f.differs || !best.differs && f.tightness < best.tightness {
 			b.loosest = i
@@ -56,11 +59,11 @@ func newBelief(s *space) *belief {
 // observe notes an answer that the space has recorded, with the candidates that it was about.
 func (b *belief) observe(a Answer, about []Candidate) {
 	for _, c := range about {
-		if b.frozen[c] == 0 {
-			b.frozen[c] = b.setting[b.scopeOf[c]] + 1
+		if b.firstSetting[c] == 0 {
+			b.firstSetting[c] = b.setting[b.scopeOf[c]] + 1
 		}
 		if a.Yes && a.Values != nil {
-			b.refuted[b.form(c).id][b.frozen[c]-1]++
+			b.refuted[b.form(c).id][b.firstSetting[c]-1]++
 		}
 	}
 	if a.Values != nil && !a.Yes {
@@ -117,7 +120,7 @@ func (b *belief) computeHazards() {
 	}
 	for _, c := range b.suspects {
 		others := b.hazard[c] - hazards[b.form(c).id][b.setting[b.scopeOf[c]]]
-		b.hazard[c] = max(0, others) - math.Log1p(-min(b.lone[c], surest))
+		b.hazard[c] = max(0, others) - math.Log1p(-min(b.ownChance[c], maxChance))
 	}
 }
 
@@ -125,10 +128,10 @@ func logistic(odds float64) float64 { return 1 / (1 + math.Exp(-odds)) }
 
 func (b *belief) prior(c Candidate) float64 { return b.rate[b.form(c).id][b.setting[b.scopeOf[c]]] }
 
-// propagate shares each clause out among its members.
+// propagate runs belief propagation between the clauses and their members, and sets ownChance and credit.
 func (b *belief) propagate(explanations []explanation) {
 	const rounds, largestOdds = 3, 1e9
-	odds, messages := b.lone, make([][]float64, len(b.clauses))
+	odds, messages := b.ownChance, make([][]float64, len(b.clauses))
 	for _, c := range b.suspects {
 		odds[c], b.credit[c] = 0, 0
 	}
@@ -190,7 +193,7 @@ func (b *belief) likeliest(k *clause) (best int, forms mask, share float64) {
 	for rest := k.members; len(rest) > 0; {
 		at, m, sum := b.scopeOf[rest[0]], mask{}, 0.0
 		for ; len(rest) > 0 && b.scopeOf[rest[0]] == at; rest = rest[1:] {
-			m = m.or(only(int(rest[0] - b.scopes[at].first)))
+			m.add(int(rest[0] - b.scopes[at].first))
 			sum += b.probability(rest[0])
 		}
 		if sum > share {

@@ -15,51 +15,52 @@ const (
 	maxBoxes   = 20_000_000
 )
 
-var errTooWide = errors.New("the ranges are too wide to prove which constraints follow from others: narrow them, or " +
-	"use patterns with fewer letters")
+var errTooWide = errors.New("the ranges are too wide to prove which constraints follow from others: narrow them, " +
+	"or use patterns with fewer letters")
 
 // bisect stops at the first witness in the box.
-func (h *witnessSearch) bisect(box []expr.Range) {
-	h.steps++
-	isCancelled := h.steps%4096 == 0 && h.ctx.Err() != nil
-	if h.steps > maxBoxes || h.best != nil || h.stop == 0 || isCancelled {
-		h.stop = 0
+func (w *witnessSearch) bisect(box []expr.Range) {
+	w.steps++
+	isCancelled := w.steps%4096 == 0 && w.ctx.Err() != nil
+	isOver := w.best != nil || w.stop == 0
+	if isOver || isCancelled || w.steps > maxBoxes {
+		w.stop = 0
 		return
 	}
-	if h.goal.tree.Bounds(box).Low != 0 || h.isBoxForbidden(box) {
+	if w.goal.tree.Bounds(box).Low != 0 || w.isBoxForbidden(box) {
 		return
 	}
 	widest := 0
 	for position, r := range box {
-		h.values[h.vars[position]] = r.Low
+		w.values[w.vars[position]] = r.Low
 		if r.Size() > box[widest].Size() {
 			widest = position
 		}
 	}
 	whole := box[widest]
 	if whole.Size() == 1 {
-		h.best = slices.Clone(h.values)
+		w.best = slices.Clone(w.values)
 		return
 	}
 	middle := whole.Low + whole.Size()/2
-	halves, first := [2]expr.Range{{Low: whole.Low, High: middle - 1}, {Low: middle, High: whole.High}}, h.random.IntN(2)
+	halves, first := [2]expr.Range{{Low: whole.Low, High: middle - 1}, {Low: middle, High: whole.High}}, w.random.IntN(2)
 	for i := range halves {
 		box[widest] = halves[i^first]
-		h.bisect(box)
+		w.bisect(box)
 	}
 	box[widest] = whole
 }
 
 // isBoxForbidden reports whether every tuple of the box violates all of some clause.
-func (h *witnessSearch) isBoxForbidden(box []expr.Range) bool {
-	for i := range h.parts {
-		if slices.ContainsFunc(h.parts[i].forbiddenSets, func(wall mask) bool { return h.allViolated(box, piece{i, wall}) }) {
+func (w *witnessSearch) isBoxForbidden(box []expr.Range) bool {
+	for i, p := range w.parts {
+		if slices.ContainsFunc(p.forbiddenSets, func(forms mask) bool { return w.allViolated(box, piece{i, forms}) }) {
 			return true
 		}
 	}
-	for _, spans := range h.spans {
+	for _, spans := range w.spans {
 		for _, span := range spans {
-			if !slices.ContainsFunc(span, func(p piece) bool { return !h.allViolated(box, p) }) {
+			if !slices.ContainsFunc(span, func(p piece) bool { return !w.allViolated(box, p) }) {
 				return true
 			}
 		}
@@ -67,11 +68,11 @@ func (h *witnessSearch) isBoxForbidden(box []expr.Range) bool {
 	return false
 }
 
-func (h *witnessSearch) allViolated(box []expr.Range, p piece) bool {
-	s := &h.scopes[h.parts[p.part].at]
+func (w *witnessSearch) allViolated(box []expr.Range, p piece) bool {
+	s := &w.scopes[w.parts[p.part].at]
 	var own [maxArity]expr.Range
 	for i, v := range s.vars {
-		own[i] = box[slices.Index(h.vars, v)]
+		own[i] = box[slices.Index(w.vars, v)]
 	}
 	for f := range p.forms.all() {
 		if s.kind.forms[f].tree.Bounds(own[:]).High != 0 {

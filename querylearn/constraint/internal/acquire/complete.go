@@ -13,22 +13,22 @@ import (
 	"folearn/querylearn/constraint/internal/solver"
 )
 
-// wholeSearch finds complete assignments that no clause forbids. Unlike with partial ones,
+// completeSearch finds complete assignments that no clause forbids. Unlike with partial ones,
 // deciding whether one violates a given candidate is NP-complete.
-type wholeSearch struct {
+type completeSearch struct {
 	*space
 	encoder *solver.Encoder
 	holds   map[Candidate]sat.Lit
 	sent    map[*clause]int // the length at which each clause was last added
 }
 
-func newWholeSearch(s *space) *wholeSearch {
-	return &wholeSearch{
+func newCompleteSearch(s *space) *completeSearch {
+	return &completeSearch{
 		space: s, encoder: solver.NewEncoder(s.ranges), holds: map[Candidate]sat.Lit{}, sent: map[*clause]int{},
 	}
 }
 
-func (w *wholeSearch) lit(c Candidate) sat.Lit {
+func (w *completeSearch) lit(c Candidate) sat.Lit {
 	if w.holds[c] == 0 {
 		w.holds[c] = w.encoder.Lit(w.tree(c))
 	}
@@ -36,25 +36,24 @@ func (w *wholeSearch) lit(c Candidate) sat.Lit {
 }
 
 // sync forbids violating all members of a clause.
-func (w *wholeSearch) sync() {
+func (w *completeSearch) sync() {
 	for _, k := range w.clauses {
 		if w.sent[k] != len(k.members) {
-			lits := lists.Map(k.members, w.lit)
-			w.encoder.Add(lits...)
+			w.encoder.Add(lists.Map(k.members, w.lit)...)
 			w.sent[k] = len(k.members)
 		}
 	}
 }
 
 // violate returns an informative assignment that violates c, or nil if there is none.
-// With a positive patience it may give up, and then decided is false.
-func (w *wholeSearch) violate(
-	ctx context.Context, c Candidate, patience time.Duration,
+// With a positive timeout it may give up, and then decided is false.
+func (w *completeSearch) violate(
+	ctx context.Context, c Candidate, timeout time.Duration,
 ) (values []int, decided bool, err error) {
 	limited := ctx
-	if patience > 0 {
+	if timeout > 0 {
 		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, patience)
+		limited, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
 	found, err := w.encoder.Solve(limited, w.lit(c).Not())
@@ -67,35 +66,36 @@ func (w *wholeSearch) violate(
 	return nil, true, err
 }
 
-// complete is active Conacq: it violates an unlikely candidate, and as few likely ones as it can.
-func (l *Learner) complete(ctx context.Context) ([]int, error) {
+// completeQuestion is active Conacq: it violates an unlikely candidate, and as few likely ones as it can.
+func (l *Learner) completeQuestion(ctx context.Context) ([]int, error) {
 	const quick = 50 * time.Millisecond
-	if l.whole == nil {
-		l.whole = newWholeSearch(l.space)
+	if l.complete == nil {
+		l.complete = newCompleteSearch(l.space)
 	}
-	l.whole.sync()
+	l.complete.sync()
 	// A "no" to a complete assignment says almost nothing until a "yes" has thinned out the candidates.
-	if !slices.ContainsFunc(l.answers, func(a Answer) bool { return a.Yes && a.Values != nil }) && len(l.answers)%4 < 3 {
+	hadYes := slices.ContainsFunc(l.answers, func(a Answer) bool { return a.Yes && a.Values != nil })
+	if !hadYes && len(l.answers)%4 < 3 {
 		l.redrawHazards()
 	}
 	living := l.list(l.alive)
 	slices.SortStableFunc(living, func(c, d Candidate) int { return cmp.Compare(l.hazard[c], l.hazard[d]) })
-	for _, patience := range []time.Duration{quick, 0} {
+	for _, timeout := range []time.Duration{quick, 0} {
 		for _, c := range living {
 			at, f := l.locate(c)
-			if l.settled[at].has(f) || patience > 0 && l.deferred[at].has(f) {
+			if l.settled[at].has(f) || timeout > 0 && l.deferred[at].has(f) {
 				continue
 			}
-			values, decided, err := l.whole.violate(ctx, c, patience)
+			values, decided, err := l.complete.violate(ctx, c, timeout)
 			switch {
 			case err != nil:
 				return nil, err
 			case values != nil:
 				return l.nearMiss(ctx, c, living, values), nil
 			case decided:
-				l.settled[at] = l.settled[at].or(only(f))
+				l.settled[at].add(f)
 			}
-			l.deferred[at] = l.deferred[at].or(only(f))
+			l.deferred[at].add(f)
 		}
 	}
 	return nil, nil
@@ -129,29 +129,29 @@ func (l *Learner) nearMiss(ctx context.Context, c Candidate, living []Candidate,
 	for spent := 0.0; len(living) > 0 && spent+l.risk(living[0]) < 0.5; living = living[1:] {
 		spent += l.risk(living[0])
 	}
-	assumed := []sat.Lit{l.whole.lit(c).Not()}
+	assumed := []sat.Lit{l.complete.lit(c).Not()}
 	for _, d := range living {
-		l.whole.lit(d)
+		l.complete.lit(d) // new clauses would discard a solution, so they are all added now
 	}
 	// The likeliest come first, in batches that double, so that a deadline still leaves a good assignment.
 	for size := 32; len(living) > 0; size *= 2 {
 		for ; len(living) > 0 && len(assumed) < size; living = living[:len(living)-1] {
-			assumed = append(assumed, l.whole.lit(living[len(living)-1]))
+			assumed = append(assumed, l.complete.lit(living[len(living)-1]))
 		}
 		for {
-			found, err := l.whole.encoder.Solve(ctx, assumed...)
+			found, err := l.complete.encoder.Solve(ctx, assumed...)
 			if err != nil {
 				return fallback
 			} else if found {
 				break
 			}
-			core, weakest := l.whole.encoder.Core(), len(assumed)-1
+			core, weakest := l.complete.encoder.Core(), len(assumed)-1
 			for weakest > 1 && !slices.Contains(core, assumed[weakest]) {
 				weakest--
 			}
 			assumed = slices.Delete(assumed, weakest, weakest+1)
 		}
-		fallback = l.whole.encoder.Values()
+		fallback = l.complete.encoder.Values()
 	}
 	return fallback
 }

@@ -14,11 +14,11 @@ type family struct {
 	shape   *shape.Family // nil for all scopes
 	members []Candidate
 	prior   float64 // log odds
-	odds    float64 // log odds
-	chance  float64
-	dead    bool  // a member is refuted, or the user denied it
-	meets   []int // the clauses that it has a member of
-	granted bool  // the user affirmed it
+	odds    float64 // log odds, given the answers
+	chance  float64 // the same as a probability
+	dead    bool    // a member is refuted, or the user denied it
+	meets   []int   // the clauses that it has a member of
+	granted bool    // the user affirmed it
 }
 
 // plausibility favours forms that are easy to satisfy, since a network of many tight constraints would have no
@@ -60,7 +60,9 @@ func (b *Bias) listFamilies() []*family {
 		}
 	}
 	for k, forms := range b.forms {
-		if len(forms) == 0 || k == 2 && len(shapes) > 0 && len(shapes[0].Pairs) == choose(len(b.ranges), 2) {
+		// The family of all scopes of one arity, unless a shape has given it already.
+		isListed := k == 2 && len(shapes) > 0 && len(shapes[0].Pairs) == choose(len(b.ranges), 2)
+		if len(forms) == 0 || isListed {
 			continue
 		}
 		scopes := make([]int32, choose(len(b.ranges), k))
@@ -140,8 +142,8 @@ func (b *belief) fitFamilies() []explanation {
 		if best.odds < 0 {
 			break
 		}
-		best.chance, rest = min(surest, logistic(best.odds)),
-			slices.DeleteFunc(rest, func(f *family) bool { return f == best })
+		best.chance = min(maxChance, logistic(best.odds))
+		rest = slices.DeleteFunc(rest, func(f *family) bool { return f == best })
 		doubt := logistic(-min(best.odds, 30))
 		for _, i := range best.meets {
 			credit(&all[i], -1)

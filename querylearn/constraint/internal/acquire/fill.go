@@ -16,8 +16,8 @@ const (
 // while the chance of "no" stays within a budget.
 type filler struct {
 	*belief
-	random  *rand.Rand
-	resting []mask // the candidates that need no test for now
+	random   *rand.Rand
+	deferred []mask // the candidates that need no test for now
 
 	values       []int
 	price        float64 // of one unit of hazard, in gain
@@ -41,11 +41,13 @@ type classScore struct {
 // worth is the gain of refuting a form. Those that few assignments violate are the bottleneck.
 func (f *form) worth() float64 { return 1 / f.tightness }
 
+// risk is what violating a candidate adds to the hazard of a large question.
 func (b *belief) risk(c Candidate) float64 { return b.hazard[c] - b.shared[c] }
 
 // fill assigns more variables, at a further hazard of at most limit.
 func (f *filler) fill(question []int, limit float64, dense bool) []int {
-	f.values, f.spent, f.limit, f.steps = slices.Clone(question), 0, limit, 0
+	f.values, f.limit = slices.Clone(question), limit
+	f.spent, f.steps = 0, 0
 	var free []int
 	for v, value := range question {
 		if value == Unset {
@@ -61,7 +63,7 @@ func (f *filler) fill(question []int, limit float64, dense bool) []int {
 			break
 		}
 	}
-	// The budget is not the limit but the constraints are, so it pays to pack the question well.
+	// Hazard is left over, so the known constraints are what limits the question. Annealing packs more into it.
 	if dense {
 		start := f.steps
 		f.sweep(free, 0)
@@ -175,10 +177,10 @@ func (f *filler) chooseOptions(v int) {
 func (f *filler) score(v int) {
 	f.gains = append(f.gains[:0], make([]float64, len(f.options))...)
 	f.risks = append(f.risks[:0], make([]float64, len(f.options))...)
-	f.steps += len(f.sharingOneEdge[v])
+	f.steps += len(f.scopesOf[v])
 	tuple := make([]int, maxArity)
 	f.promising = false
-	for _, at := range f.sharingOneEdge[v] {
+	for _, at := range f.scopesOf[v] {
 		s, position := &f.scopes[at], -1
 		if f.alive[at].empty() {
 			continue
@@ -191,7 +193,7 @@ func (f *filler) score(v int) {
 		}
 		if !slices.Contains(tuple[:len(s.vars)], Unset) {
 			f.scoreScope(int(at), tuple[:len(s.vars)], position)
-		} else if !f.alive[at].within(f.resting[at]) {
+		} else if !f.alive[at].within(f.deferred[at]) {
 			f.promising = true
 		}
 	}

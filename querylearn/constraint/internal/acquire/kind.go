@@ -19,20 +19,18 @@ type kind struct {
 	id      int
 	forms   []*form
 	ranges  []expr.Range
-	useful  mask    // the forms that are neither constant nor equivalent to an earlier one
-	table   []int32 // the class of each tuple plus one, or 0 if not yet known
-	filled  bool    // the table is complete
-	classes []mask
-	numbers map[mask]int32
+	useful  mask           // the forms that are neither constant nor equivalent to an earlier one
+	sameAs  map[int]int    // for a form that is equivalent to earlier ones, the first of those
+	table   []int32        // the class of each tuple plus one, or 0 if not yet known
+	filled  bool           // the table is complete
+	classes []mask         // the forms that each class violates
+	numbers map[mask]int32 // of the classes
 }
 
+// kinds makes one kind for each list of ranges, with tables for as long as the budget lasts.
 type kinds struct {
 	byRanges map[[maxArity + 1]expr.Range]*kind
 	budget   int
-}
-
-func newKinds() *kinds {
-	return &kinds{byRanges: map[[maxArity + 1]expr.Range]*kind{}, budget: tableBudget}
 }
 
 func (ks *kinds) of(b *Bias, vars []int) *kind {
@@ -47,7 +45,7 @@ func (ks *kinds) of(b *Bias, vars []int) *kind {
 		id: len(ks.byRanges), forms: b.forms[len(vars)], ranges: slices.Clone(key[:len(vars)]), numbers: map[mask]int32{},
 	}
 	for f := range k.forms {
-		k.useful = k.useful.or(only(f))
+		k.useful.add(f)
 	}
 	if tuples <= min(largeTable, ks.budget) {
 		k.table = make([]int32, tuples)
@@ -74,7 +72,8 @@ func (k *kind) fill(tuple []int, position int) {
 }
 
 func (k *kind) dropUseless() {
-	seen := map[string]bool{string(make([]byte, len(k.classes))): true}
+	k.sameAs = map[int]int{}
+	firstWith := map[string]int{}
 	for f := range k.forms {
 		violations := make([]byte, len(k.classes))
 		for i, class := range k.classes {
@@ -82,10 +81,15 @@ func (k *kind) dropUseless() {
 				violations[i] = 1
 			}
 		}
-		if seen[string(violations)] || !slices.Contains(violations, 0) {
-			k.useful = k.useful.minus(only(f))
+		first, seen := firstWith[string(violations)]
+		if seen {
+			k.sameAs[f] = first
+		} else {
+			firstWith[string(violations)] = f
 		}
-		seen[string(violations)] = true
+		if seen || slices.Min(violations) == slices.Max(violations) {
+			k.useful.remove(f)
+		}
 	}
 }
 
@@ -112,7 +116,7 @@ func (k *kind) classify(tuple []int) int32 {
 	var violated mask
 	for i, f := range k.forms {
 		if !f.tree.Holds(tuple) {
-			violated[i/64] |= 1 << (i % 64)
+			violated.add(i)
 		}
 	}
 	number, ok := k.numbers[violated]

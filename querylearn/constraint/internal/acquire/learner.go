@@ -32,32 +32,37 @@ type Question struct {
 // halved.
 type Learner struct {
 	*belief
-	options      Options
-	finder       *finder
-	filler       filler
-	whole        *wholeSearch
-	settled      []mask // for each scope: candidates that no informative question violates
-	deferred     []mask // those that only questions presumed to fail can test
-	order        []uint32
-	stale        bool
-	checks       int
-	unsurprising int // answers since the belief was updated
+	options  Options
+	finder   *finder
+	filler   filler
+	complete *completeSearch // made on demand
+	settled  []mask          // for each scope, the candidates that no informative question violates
+	deferred []mask          // those that only a question with an almost certain "no" can test
+	tieBreak []uint32        // a random number for each scope
+
+	stale        bool // the belief must be updated before the next question
+	unsurprising int  // answers since the belief was updated
+	checks       int  // answers in a row that were about no living candidate
 }
 
 // NewLearner returns a learner without answers.
 func NewLearner(b *Bias, options Options) *Learner {
-	l := &Learner{belief: newBelief(newSpace(b)), options: options, finder: newFinder(b, options.Seed), stale: true,
-		settled: make([]mask, len(b.scopes)), deferred: make([]mask, len(b.scopes)), order: make([]uint32, len(b.scopes))}
-	l.filler = filler{belief: l.belief, random: l.finder.random, resting: l.deferred}
-	for at := range l.order {
-		l.order[at] = l.finder.random.Uint32()
+	n := len(b.scopes)
+	l := &Learner{
+		belief: newBelief(newSpace(b)), options: options, finder: newFinder(b, options.Seed), stale: true,
+		settled: make([]mask, n), deferred: make([]mask, n), tieBreak: make([]uint32, n),
+	}
+	l.filler = filler{belief: l.belief, random: l.finder.random, deferred: l.deferred}
+	for at := range l.tieBreak {
+		l.tieBreak[at] = l.finder.random.Uint32()
 	}
 	return l
 }
 
 // Record takes in an answer, to a question of the learner's or not. Its only error is a [*Clash].
 func (l *Learner) Record(a Answer) error {
-	about, err := l.record(a)
+	l.answers = append(l.answers, a)
+	about, err := l.record(len(l.answers) - 1)
 	if err != nil {
 		return err
 	}
@@ -68,8 +73,8 @@ func (l *Learner) Record(a Answer) error {
 		l.checks++
 	}
 	// Confirming what was all but certain changes little.
-	expected := !a.Yes && a.Values != nil && l.scopeOf[about[0]] == l.scopeOf[about[len(about)-1]] &&
-		slices.ContainsFunc(about, func(c Candidate) bool { return l.probability(c) > 0.99 })
+	isNoInOneScope := !a.Yes && a.Values != nil && l.scopeOf[about[0]] == l.scopeOf[about[len(about)-1]]
+	expected := isNoInOneScope && slices.ContainsFunc(about, func(c Candidate) bool { return l.probability(c) > 0.99 })
 	l.unsurprising++
 	if !expected || l.unsurprising > 40 {
 		l.stale, l.unsurprising = true, 0
@@ -85,16 +90,16 @@ func (l *Learner) Next(ctx context.Context) (*Question, error) {
 		l.update()
 		l.stale = false
 	}
-	if q := l.general(); q != nil {
+	if q := l.familyQuestion(); q != nil {
 		return q, nil
 	}
-	next := l.partial
+	next := l.partialQuestion
 	if l.options.Complete {
-		next = l.complete
+		next = l.completeQuestion
 	}
 	values, err := next(ctx)
 	if err == nil && values == nil {
-		values, err = l.check(ctx)
+		values, err = l.finalCheck(ctx)
 	}
 	if err != nil || values == nil {
 		return nil, err
@@ -102,33 +107,39 @@ func (l *Learner) Next(ctx context.Context) (*Question, error) {
 	return &Question{Values: values}, nil
 }
 
-func (l *Learner) partial(ctx context.Context) ([]int, error) {
+// partialQuestion first narrows down any "no" that has no likely explanation. Then it tests the likeliest
+// candidate. It returns nil if no informative question is left.
+func (l *Learner) partialQuestion(ctx context.Context) ([]int, error) {
 	for _, k := range slices.Backward(l.clauses) {
 		if !k.local.empty() {
 			continue
 		}
-		if _, _, share := l.likeliest(k); share < sure {
-			if values := l.halve(k); values != nil && share > 0.5 {
-				return l.topUp(values), nil
-			} else if values != nil {
-				return values, nil
-			}
+		_, _, share := l.likeliest(k)
+		if share >= sure {
+			continue
+		}
+		values := l.halve(k)
+		if values != nil && share > 0.5 {
+			values = l.addUnlikely(values)
+		}
+		if values != nil {
+			return values, nil
 		}
 	}
 	for {
-		c, late := l.seed()
+		c, isDeferred := l.nextCandidate()
 		if c < 0 {
 			return nil, nil
 		}
-		values, err := l.test(ctx, c, late)
+		values, err := l.questionAbout(ctx, c, isDeferred)
 		if err != nil || values != nil {
 			return values, err
 		}
 	}
 }
 
-// seed returns the likeliest candidate that may still be tested, or -1, and whether it was deferred.
-func (l *Learner) seed() (best Candidate, late bool) {
+// nextCandidate returns the likeliest candidate that may still be tested, or -1, and whether it was deferred.
+func (l *Learner) nextCandidate() (best Candidate, isDeferred bool) {
 	const certain = 3 // above this hazard the order is by arity, then the tightest, which may imply others
 	best, top := -1, math.Inf(-1)
 	for at, alive := range l.alive {
@@ -143,7 +154,7 @@ func (l *Learner) seed() (best Candidate, late bool) {
 			if priority > certain {
 				priority = certain + 10*float64(maxArity-len(s.vars)) + s.kind.forms[f].tightness
 			}
-			priority *= 1 + 1e-15*float64(l.order[at])
+			priority *= 1 + 1e-15*float64(l.tieBreak[at])
 			if l.deferred[at].has(f) {
 				priority -= 100
 			}
@@ -155,23 +166,25 @@ func (l *Learner) seed() (best Candidate, late bool) {
 	return best, top < 0
 }
 
-// test returns a question about c, or else settles or defers c.
-func (l *Learner) test(ctx context.Context, c Candidate, late bool) ([]int, error) {
+// questionAbout returns a question about c, or else settles or defers c.
+func (l *Learner) questionAbout(ctx context.Context, c Candidate, isDeferred bool) ([]int, error) {
 	at, f := l.locate(c)
-	proven := rules{forbiddenSets: l.forbiddenSets, cost: l.cost, watchers: l.watchers}
-	if !late {
+	proven := witnessRules{forbiddenSets: l.forbiddenSets, cost: l.cost, watchers: l.watchers}
+	if !isDeferred {
 		careful := proven
-		careful.patience = 30_000
+		careful.maxSteps = 30_000
 		careful.forbiddenSets = func(at int, buffer []mask) []mask {
 			return append(l.forbiddenSets(at, buffer), l.presumed[at]...)
 		}
-		if values, err := l.finder.witness(ctx, c, careful); err != nil {
+		values, err := l.finder.witness(ctx, c, careful)
+		if err != nil {
 			return nil, err
-		} else if values != nil {
-			return l.topUp(values), nil
 		}
-		// A proof on three or four variables is dear, and cheaper once the clauses have shrunk.
-		l.deferred[at] = l.deferred[at].or(only(f))
+		if values != nil {
+			return l.addUnlikely(values), nil
+		}
+		// A proof on three or four variables is slow, and faster once the clauses have shrunk.
+		l.deferred[at].add(f)
 		if len(l.vars(c)) > 2 {
 			return nil, nil
 		}
@@ -181,8 +194,8 @@ func (l *Learner) test(ctx context.Context, c Candidate, late bool) ([]int, erro
 	case err != nil:
 		return nil, err
 	case values == nil:
-		l.settled[at] = l.settled[at].or(only(f))
-	case late:
+		l.settled[at].add(f)
+	case isDeferred:
 		return values, nil
 	}
 	return nil, nil
@@ -195,10 +208,10 @@ func (l *Learner) cost(at int, violated mask) (hazard float64) {
 	return hazard
 }
 
-// topUp adds unlikely candidates to a question. If the question's own candidate is unlikely too, it adds enough to
+// addUnlikely adds unlikely candidates to a question. If the question's own candidate is unlikely too, it adds enough to
 // make "yes" and "no" about equally likely. Otherwise it adds so few that a "no" still points at that candidate.
-func (l *Learner) topUp(values []int) []int {
-	const goodGuess, riders = 0.3, 0.15
+func (l *Learner) addUnlikely(values []int) []int {
+	const goodGuess, extraShare = 0.3, 0.15
 	hazard := 0.0
 	for _, c := range l.violated(values) {
 		hazard += l.hazard[c]
@@ -207,7 +220,7 @@ func (l *Learner) topUp(values []int) []int {
 	if hazard > -math.Log(1-sure) {
 		return values
 	} else if hazard > goodGuess {
-		limit = riders * -math.Expm1(-hazard)
+		limit = extraShare * -math.Expm1(-hazard)
 	}
 	if filled := l.filler.fill(values, limit, hazard <= goodGuess); l.informative(l.violated(filled)) {
 		return filled
@@ -215,15 +228,16 @@ func (l *Learner) topUp(values []int) []int {
 	return values
 }
 
-// halve returns a part of a failed question that holds about half of the blame, if there is one.
+// halve returns a part of a question that got a "no", such that the part gets a "no" with a chance of about
+// one half. It returns nil if it finds none.
 func (l *Learner) halve(k *clause) []int {
 	const attempts = 24
 	source, total := l.answers[k.answer].Values, 0.0
-	blame, byVariable := make([]float64, len(k.members)), map[int][]int{}
+	chances, byVariable := make([]float64, len(k.members)), map[int][]int{}
 	var vars []int
 	for i, c := range k.members {
-		blame[i] = l.probability(c)
-		total += blame[i]
+		chances[i] = l.probability(c)
+		total += chances[i]
 		for _, v := range l.vars(c) {
 			byVariable[v] = append(byVariable[v], i)
 			if len(byVariable[v]) == 1 {
@@ -231,7 +245,7 @@ func (l *Learner) halve(k *clause) []int {
 			}
 		}
 	}
-	// With several culprits likely, less than half of the blame makes the odds even.
+	// If several members are likely in the target, less than half of the total makes the odds even.
 	goal := min(total/2, math.Ln2)
 	var best []int
 	miss := goal
@@ -243,7 +257,7 @@ func (l *Learner) halve(k *clause) []int {
 			more := 0.0
 			for _, i := range byVariable[v] {
 				if !slices.ContainsFunc(l.vars(k.members[i]), func(u int) bool { return values[u] == Unset }) {
-					more += blame[i]
+					more += chances[i]
 				}
 			}
 			if held+more-goal > math.Abs(goal-held) {
@@ -259,9 +273,9 @@ func (l *Learner) halve(k *clause) []int {
 	return best
 }
 
-// check returns a solution of the converged network that the user has not seen. Informative questions
+// finalCheck returns a solution of the converged network that the user has not seen. Informative questions
 // can never clash, so only these reveal a target that the language cannot express.
-func (l *Learner) check(ctx context.Context) ([]int, error) {
+func (l *Learner) finalCheck(ctx context.Context) ([]int, error) {
 	wanted, budget := 5, 10_000_000
 	if l.options.General {
 		wanted = 2
@@ -278,42 +292,6 @@ func (l *Learner) check(ctx context.Context) ([]int, error) {
 		}
 	}
 	return nil, nil
-}
-
-// general returns a question about the family that is expected to save the most questions.
-func (l *Learner) general() *Question {
-	if !l.options.General {
-		return nil
-	}
-	attested := make([]bool, l.formCount)
-	for _, k := range l.clauses {
-		attested[l.form(k.members[0]).id] = attested[l.form(k.members[0]).id] || len(k.members) == 1
-	}
-	var best *family
-	top := 0.0
-	for _, f := range l.families {
-		leastChance := 0.5
-		if f.form.differs || attested[f.form.id] {
-			leastChance = 0.02
-		}
-		if f.granted || f.chance < leastChance {
-			continue
-		}
-		open := 0.0
-		for _, c := range f.members {
-			if at, form := l.locate(c); !l.settled[at].has(form) && !blocked(l.forbiddenSets(int(at), nil), only(form)) {
-				open++
-			}
-		}
-		if score := f.chance * math.Log(open); f.chance*open >= 2 && score > top {
-			best, top = f, score
-		}
-	}
-	if best == nil {
-		return nil
-	}
-	rule, _ := best.rule()
-	return &Question{Family: best.members, Rule: rule, Words: l.words(best)}
 }
 
 // Network returns the constraints learned, without those that others on their variables imply.

@@ -2,6 +2,7 @@ package acquire
 
 import (
 	"context"
+	"slices"
 	"time"
 )
 
@@ -15,33 +16,30 @@ type Verdict struct {
 	Doubt     []int       // an assignment on which networks that fit disagree, or nil
 }
 
-// Passive is Conacq. Telling certain candidates from possible ones is co-NP-complete, so the work on that is
-// bounded.
-func Passive(ctx context.Context, b *Bias, examples []Answer, patience time.Duration) (*Verdict, error) {
+// Conacq returns the version space of the examples. Telling certain candidates from possible ones is
+// co-NP-complete, so the work on that ends after the timeout.
+func Conacq(ctx context.Context, b *Bias, examples []Answer, timeout time.Duration) (*Verdict, error) {
 	s, err := fit(ctx, b, examples)
 	if err != nil {
 		return nil, err
 	}
 	v, f := &Verdict{}, newFinder(b, 0)
 	living := b.list(s.alive)
-	for _, c := range b.list(newSpace(b).alive) {
-		if !s.isAlive(c) {
-			v.RuledOut = append(v.RuledOut, c)
-		}
-	}
+	v.RuledOut = slices.DeleteFunc(b.list(b.useful()), s.isAlive)
 	if v.Network, err = f.reduce(ctx, living); err != nil {
 		return nil, err
 	}
-	whole, possible, deadline := newWholeSearch(s), map[Candidate]bool{}, time.Now().Add(patience)
-	whole.sync()
+	possible := map[Candidate]bool{} // false where the time ran out; a certain candidate has no entry
+	complete, deadline := newCompleteSearch(s), time.Now().Add(timeout)
+	complete.sync()
 	for _, c := range living {
 		if possible[c] {
 			continue
 		}
-		values, err := f.witness(ctx, c, rules{forbiddenSets: s.forbiddenSets, watchers: s.watchers})
+		values, err := f.witness(ctx, c, witnessRules{forbiddenSets: s.forbiddenSets, watchers: s.watchers})
 		decided := values == nil
 		if left := time.Until(deadline); values != nil && left > 0 {
-			values, decided, err = whole.violate(ctx, c, min(left, patience/4))
+			values, decided, err = complete.violate(ctx, c, min(left, timeout/4))
 		}
 		switch {
 		case err != nil:
@@ -56,10 +54,13 @@ func Passive(ctx context.Context, b *Bias, examples []Answer, patience time.Dura
 		}
 	}
 	for _, c := range living {
-		proved, open := possible[c]
-		if !open {
+		proved, isPossible := possible[c]
+		if !isPossible {
 			v.Certain = append(v.Certain, c)
-		} else if v.Possible = append(v.Possible, c); !proved {
+			continue
+		}
+		v.Possible = append(v.Possible, c)
+		if !proved {
 			v.Undecided++
 		}
 	}
@@ -70,21 +71,14 @@ func Passive(ctx context.Context, b *Bias, examples []Answer, patience time.Dura
 func fit(ctx context.Context, b *Bias, examples []Answer) (*space, error) {
 	s := newSpace(b)
 	s.answers = examples
-	for i, a := range examples {
-		if a.Yes && ctx.Err() == nil {
-			if err := s.refute(s.violated(a.Values), i); err != nil {
+	for _, yes := range []bool{true, false} {
+		for i, a := range examples {
+			if a.Yes != yes || ctx.Err() != nil {
+				continue
+			}
+			if _, err := s.record(i); err != nil {
 				return nil, err
 			}
-		}
-	}
-	for i, a := range examples {
-		if a.Yes || ctx.Err() != nil {
-			continue
-		}
-		if violated := s.violated(a.Values); len(violated) == 0 {
-			return nil, s.clash(i)
-		} else if s.informative(violated) {
-			s.addClause(violated, i)
 		}
 	}
 	return s, ctx.Err()

@@ -17,13 +17,14 @@ const (
 	separated                 // their groups cannot be one
 	sharingOneEdge            // their groups share one edge of the grid
 	sharingEdges              // they share several
-	sharingCorner             // two lone cells share a corner
+	sharingCorner             // two ungrouped cells share a corner
 	nearby                    // they are two steps apart
 	distant                   // they are further apart
 	oneCommonNeighbour        // outside a grid: one common neighbour; the following settings have more
 	settings           = oneCommonNeighbour + 5
 )
 
+// tally counts the candidates that turned out to be in the target, and those that did not.
 type tally struct{ trues, falses float64 }
 
 // settingPrior is the prior of a setting: the chance that it has a rate of its own, and that rate as a tally.
@@ -40,7 +41,7 @@ func priorOfSetting(f *form, setting int, loosest, irregular bool) settingPrior 
 	case !loosest:
 		return settingPrior{0, vague}
 	case setting == separated && irregular && f.differs:
-		return settingPrior{surest, tally{0.2, 100}}
+		return settingPrior{maxChance, tally{0.2, 100}}
 	case mean == 0 || !f.differs:
 		return settingPrior{0.05, vague}
 	case irregular:
@@ -52,9 +53,13 @@ func priorOfSetting(f *form, setting int, loosest, irregular bool) settingPrior 
 
 func (b *Bias) pair(u, v int) int { return b.offsets[2] + int(shape.Pair(min(u, v), max(u, v))) }
 
+func (b *Bias) inOneGrid(u, v int) bool {
+	return b.layout.Of[u] == b.layout.Of[v] && len(b.layout.Index[u]) >= 2
+}
+
 // shareNoIndex reports whether two cells of a grid share no index.
 func (b *Bias) shareNoIndex(u, v int) bool {
-	if b.layout.Of[u] != b.layout.Of[v] || len(b.layout.Index[u]) < 2 {
+	if !b.inOneGrid(u, v) {
 		return false
 	}
 	for d, i := range b.layout.Index[u] {
@@ -65,6 +70,7 @@ func (b *Bias) shareNoIndex(u, v int) bool {
 	return true
 }
 
+// findSettings joins the cells of the constraints found so far into groups, and gives each pair its setting.
 func (b *belief) findSettings() {
 	if len(b.forms[2]) == 0 {
 		return
@@ -75,12 +81,12 @@ func (b *belief) findSettings() {
 		group[v], neighbours[v] = v, bitset.New(n)
 	}
 	for _, k := range b.clauses {
-		i := slices.IndexFunc(k.members, func(c Candidate) bool { return b.lone[c] > sure-0.02 })
-		if i < 0 && k.local.empty() || len(b.vars(k.members[max(i, 0)])) != 2 {
+		likely := slices.IndexFunc(k.members, func(c Candidate) bool { return b.ownChance[c] > sure-0.02 })
+		vars := b.vars(k.members[max(likely, 0)])
+		if likely < 0 && k.local.empty() || len(vars) != 2 {
 			continue
 		}
-		at := b.scopeOf[k.members[max(i, 0)]]
-		u, v := b.scopes[at].vars[0], b.scopes[at].vars[1]
+		u, v := vars[0], vars[1]
 		neighbours[u].Add(v)
 		neighbours[v].Add(u)
 		if from, to := group[u], group[v]; b.shareNoIndex(u, v) {
@@ -122,7 +128,7 @@ func (b *belief) relate(group []int, form int) []uint8 {
 	between := slices.Repeat([]uint8{distant}, choose(len(group)+1, 2))
 	for v := range group {
 		for u := range v {
-			if group[u] == group[v] || b.layout.Of[u] != b.layout.Of[v] || len(b.layout.Index[u]) < 2 {
+			if group[u] == group[v] || !b.inOneGrid(u, v) {
 				continue
 			}
 			distance := 0
@@ -152,30 +158,30 @@ func (b *belief) relate(group []int, form int) []uint8 {
 func (b *belief) fitRates() {
 	tallies := make([][settings]tally, b.formCount)
 	for _, c := range b.suspects {
-		tallies[b.form(c).id][b.frozen[c]-1].trues += b.credit[c]
+		tallies[b.form(c).id][b.firstSetting[c]-1].trues += b.credit[c]
 	}
 	for _, forms := range b.forms {
 		for _, f := range forms {
-			first := firstRate * f.plausibility()
-			var hunches [settings]settingPrior
+			first := initialRate * f.plausibility()
+			var priors [settings]settingPrior
 			for setting := range settings {
 				tallies[f.id][setting].falses = b.refuted[f.id][setting]
-				hunches[setting] = priorOfSetting(f, setting, f == b.loosestForm(), tallies[f.id][sharingCorner].trues > 0.5)
+				priors[setting] = priorOfSetting(f, setting, f == b.loosestForm(), tallies[f.id][sharingCorner].trues > 0.5)
 			}
 			// A setting with a rate of its own must not sway the common one.
 			common := first
 			for range 3 {
 				pooled := tally{0.3, 0.3 / first}
 				for setting, t := range tallies[f.id] {
-					weight := max(0.05, 1-t.own(hunches[setting], common))
+					weight := max(0.05, 1-t.own(priors[setting], common))
 					pooled = tally{pooled.trues + weight*t.trues, pooled.falses + weight*t.falses}
 				}
 				common = pooled.trues / (pooled.trues + pooled.falses)
 			}
 			for setting, t := range tallies[f.id] {
-				h := hunches[setting]
+				h := priors[setting]
 				own := t.own(h, common)
-				b.rate[f.id][setting] = min(surest, own*(t.trues+h.trues)/(t.trues+t.falses+h.trues+h.falses)+(1-own)*common)
+				b.rate[f.id][setting] = min(maxChance, own*(t.trues+h.trues)/(t.trues+t.falses+h.trues+h.falses)+(1-own)*common)
 			}
 		}
 	}

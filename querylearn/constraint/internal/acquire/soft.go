@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"folearn/internal/lists"
 )
 
 // Tolerance is the largest share of the solutions that may break a soft constraint.
@@ -37,7 +39,7 @@ func Surprise(violations, trials, chance float64) float64 {
 // It also returns the numbers of the examples whose label the result contradicts.
 func Soft(ctx context.Context, b *Bias, examples []Answer) (map[Candidate]float64, []int, error) {
 	s := newSpace(b)
-	breakers, tested, solutions := s.tally(ctx, examples)
+	breakers, tested, solutions := s.findBreakers(ctx, examples)
 	weights, wrong := s.softFamilies(breakers, tested, solutions)
 	// Without the solutions found wrong, the remaining constraints stand out more clearly.
 	threshold := math.Log(float64(len(b.scopeOf)) * 20)
@@ -49,24 +51,25 @@ func Soft(ctx context.Context, b *Bias, examples []Answer) (map[Candidate]float6
 			weights[c] = Weight(float64(len(breakers[c])), trials, chance)
 		}
 	}
-	kept, err := newFinder(b, 0).reduce(ctx,
-		slices.DeleteFunc(b.list(s.alive), func(c Candidate) bool { return weights[c] == 0 }))
+	weighted := lists.Filter(b.list(s.alive), func(c Candidate) bool { return weights[c] > 0 })
+	kept, err := newFinder(b, 0).reduce(ctx, weighted)
 	result := map[Candidate]float64{}
 	for _, c := range kept {
 		result[c] = weights[c]
 	}
 	var misfits []int
 	for i := 0; i < len(examples) && ctx.Err() == nil; i++ {
-		if examples[i].Yes == slices.ContainsFunc(kept, func(c Candidate) bool { return b.violates(examples[i].Values, c) }) {
+		isRejected := slices.ContainsFunc(kept, func(c Candidate) bool { return b.violates(examples[i].Values, c) })
+		if examples[i].Yes == isRejected {
 			misfits = append(misfits, i)
 		}
 	}
 	return result, misfits, cmp.Or(err, ctx.Err())
 }
 
-// tally returns the solutions that break each candidate, and how many assign each scope.
+// findBreakers returns the solutions that break each candidate, and how many assign each scope.
 // To save their lists, it first kills the candidates that too many break for any weight.
-func (s *space) tally(ctx context.Context, examples []Answer) (breakers [][]int, tested []float64, solutions float64) {
+func (s *space) findBreakers(ctx context.Context, examples []Answer) (breakers [][]int, tested []float64, solutions float64) {
 	eachSolution := func(visit func(i int, values []int)) {
 		for i, a := range examples {
 			if a.Yes && ctx.Err() == nil {
@@ -115,13 +118,15 @@ func (s *space) softFamilies(
 				breaking[i] = true
 			}
 			if n := float64(len(breakers[c])); weights[c] == 0 {
-				novel, violations, trials, worst = append(novel, c), violations+n, trials+tested[s.scopeOf[c]], max(worst, n)
+				novel, worst = append(novel, c), max(worst, n)
+				violations += n
+				trials += tested[s.scopeOf[c]]
 			}
 		}
-		// The members must be alike: one that takes most of the violations is no member.
 		chance := f.form.tightness
-		if float64(len(breaking)) > Tolerance*solutions || violations > trials*chance/4 ||
-			worst > 4+6*violations/float64(len(novel)) || Surprise(violations, trials, chance) < 15-f.prior {
+		brokenOften := float64(len(breaking)) > Tolerance*solutions || violations > trials*chance/4
+		uneven := worst > 4+6*violations/float64(len(novel)) // a member that takes most violations does not belong
+		if brokenOften || uneven || Surprise(violations, trials, chance) < 15-f.prior {
 			continue
 		}
 		for _, c := range novel {

@@ -2,8 +2,9 @@ package acquire
 
 import (
 	"fmt"
-	"maps"
 	"slices"
+
+	"folearn/internal/lists"
 )
 
 // Answer is what the user said of an assignment, or of a whole family of candidates.
@@ -35,20 +36,18 @@ type clause struct {
 type space struct {
 	*Bias
 	answers   []Answer
-	alive     []mask      // for each scope
+	alive     []mask      // for each scope, the candidates that no answer has refuted
 	watchers  [][]*clause // the clauses with a member in each scope
 	clauses   []*clause
-	refutedBy []int32
-	marked    []bool
+	refutedBy []int32 // for each dead candidate, the number of an answer
+	marked    []bool  // scratch space of informative
 }
 
 func newSpace(b *Bias) *space {
-	s := &space{Bias: b, alive: make([]mask, len(b.scopes)), watchers: make([][]*clause, len(b.scopes)),
-		refutedBy: make([]int32, len(b.scopeOf)), marked: make([]bool, len(b.scopeOf))}
-	for i := range b.scopes {
-		s.alive[i] = b.scopes[i].kind.useful
+	return &space{
+		Bias: b, alive: b.useful(), watchers: make([][]*clause, len(b.scopes)),
+		refutedBy: make([]int32, len(b.scopeOf)), marked: make([]bool, len(b.scopeOf)),
 	}
-	return s
 }
 
 func (s *space) isAlive(c Candidate) bool {
@@ -87,7 +86,7 @@ func (s *space) eachViolated(values []int, visit func(Candidate)) {
 
 func (s *space) kill(c Candidate) {
 	at, f := s.locate(c)
-	s.alive[at] = s.alive[at].minus(only(f))
+	s.alive[at].remove(f)
 }
 
 // informative reports whether networks that fit the answers disagree on an assignment with these violations.
@@ -106,11 +105,10 @@ func (s *space) informative(violated []Candidate) bool {
 	return len(violated) > 0 && !covered
 }
 
-// record takes in an answer, and returns the living candidates that it was about.
+// record takes in the answer with this number, and returns the living candidates that it was about.
 // After a [Clash] the space is of no further use.
-func (s *space) record(a Answer) ([]Candidate, error) {
-	number := len(s.answers)
-	s.answers = append(s.answers, a)
+func (s *space) record(number int) ([]Candidate, error) {
+	a := s.answers[number]
 	if a.Values == nil {
 		return a.Family, s.recordFamily(a, number)
 	}
@@ -127,17 +125,21 @@ func (s *space) record(a Answer) ([]Candidate, error) {
 }
 
 func (s *space) recordFamily(a Answer, number int) error {
+	if !a.Yes {
+		return nil // it does not say which member fails
+	}
 	for _, c := range a.Family {
-		if a.Yes && !s.isAlive(c) {
+		if !s.isAlive(c) {
 			return s.clash(number)
 		}
-		if unit := []Candidate{c}; a.Yes && s.informative(unit) {
+		if unit := []Candidate{c}; s.informative(unit) {
 			s.addClause(unit, number)
 		}
 	}
 	return nil
 }
 
+// refute kills the candidates that a "yes" violates, and takes them out of the clauses.
 func (s *space) refute(violated []Candidate, number int) error {
 	var touched []*clause
 	for _, c := range violated {
@@ -176,7 +178,7 @@ func (s *space) watch(k *clause) {
 		if at != last {
 			s.watchers[at], last = append(s.watchers[at], k), at
 		}
-		k.local = k.local.or(only(f))
+		k.local.add(f)
 	}
 	if s.scopeOf[k.members[0]] != last {
 		k.local = mask{}
@@ -213,30 +215,24 @@ func subset(part, whole []Candidate) bool {
 
 // clash names an answer that nothing explains, with few of the answers that refute its explanations.
 func (s *space) clash(number int) *Clash {
-	whole := newSpace(s.Bias)
-	reasons := slices.DeleteFunc(slices.Clone(s.answers[number].Family), s.isAlive)
-	if len(reasons) > 0 {
-		return &Clash{Answer: number, Against: []int{int(s.refutedBy[reasons[0]])}}
-	}
-	reasons = whole.violated(s.answers[number].Values)
-	refutes := map[int][]Candidate{}
-	for i, a := range s.answers {
-		if a.Yes && a.Values != nil {
-			refutes[i] = slices.DeleteFunc(slices.Clone(reasons), func(c Candidate) bool { return !s.violates(a.Values, c) })
+	for _, c := range s.answers[number].Family {
+		if !s.isAlive(c) {
+			return &Clash{Answer: number, Against: []int{int(s.refutedBy[c])}}
 		}
 	}
 	clash := &Clash{Answer: number}
-	for len(reasons) > 0 {
-		best := slices.MaxFunc(slices.Sorted(maps.Keys(refutes)), func(i, j int) int {
-			return len(refutes[i]) - len(refutes[j])
-		})
-		covered := slices.Clone(refutes[best])
-		done := func(c Candidate) bool { return subset([]Candidate{c}, covered) }
-		for i := range refutes {
-			refutes[i] = slices.DeleteFunc(refutes[i], done)
+	for reasons := newSpace(s.Bias).violated(s.answers[number].Values); len(reasons) > 0; {
+		best, fewest := -1, reasons
+		for i, a := range s.answers {
+			if !a.Yes || a.Values == nil {
+				continue
+			}
+			standing := lists.Filter(reasons, func(c Candidate) bool { return !s.violates(a.Values, c) })
+			if len(standing) < len(fewest) {
+				best, fewest = i, standing
+			}
 		}
-		reasons = slices.DeleteFunc(reasons, done)
-		clash.Against = append(clash.Against, best)
+		clash.Against, reasons = append(clash.Against, best), fewest
 	}
 	slices.Sort(clash.Against)
 	return clash
@@ -253,9 +249,10 @@ func (s *space) forbiddenSets(at int, buffer []mask) []mask {
 	return buffer
 }
 
-func blocked(walls []mask, violated mask) bool {
-	for _, wall := range walls {
-		if wall.within(violated) {
+// blocked reports whether an assignment with these violations violates all of some forbidden set.
+func blocked(forbiddenSets []mask, violated mask) bool {
+	for _, forbidden := range forbiddenSets {
+		if forbidden.within(violated) {
 			return true
 		}
 	}

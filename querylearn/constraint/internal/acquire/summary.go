@@ -3,20 +3,13 @@ package acquire
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"folearn/internal/lists"
 	"folearn/querylearn/constraint/internal/expr"
 )
-
-func tidy(rule string) string {
-	e, err := expr.Parse(rule)
-	if err != nil {
-		panic("acquire: wrote " + rule + ": " + err.Error())
-	}
-	return e.String()
-}
 
 // rule returns the family as one rule with loops, if its cells can be named so.
 func (f *family) rule() (string, bool) {
@@ -34,7 +27,45 @@ func (f *family) rule() (string, bool) {
 	if !ok {
 		return "", false
 	}
-	return tidy(text), true
+	return expr.MustParse(text).String(), true
+}
+
+// familyQuestion returns a question about the family that is expected to save the most questions.
+func (l *Learner) familyQuestion() *Question {
+	if !l.options.General {
+		return nil
+	}
+	attested := make([]bool, l.formCount) // the forms of which the target is known to have a candidate
+	for _, k := range l.clauses {
+		if len(k.members) == 1 {
+			attested[l.form(k.members[0]).id] = true
+		}
+	}
+	var best *family
+	top := 0.0
+	for _, f := range l.families {
+		leastChance := 0.5
+		if f.form.differs || attested[f.form.id] {
+			leastChance = 0.02
+		}
+		if f.granted || f.chance < leastChance {
+			continue
+		}
+		uncovered := 0.0
+		for _, c := range f.members {
+			if at, form := l.locate(c); !l.settled[at].has(form) && !blocked(l.forbiddenSets(int(at), nil), only(form)) {
+				uncovered++
+			}
+		}
+		if score := f.chance * math.Log(uncovered); f.chance*uncovered >= 2 && score > top {
+			best, top = f, score
+		}
+	}
+	if best == nil {
+		return nil
+	}
+	rule, _ := best.rule()
+	return &Question{Family: best.members, Rule: rule, Words: l.words(best)}
 }
 
 // words asks about a family in English.
@@ -56,11 +87,11 @@ func (b *Bias) words(f *family) string {
 }
 
 // Summarise writes ascending candidates as few rules: families with loops, cliques as alldifferent,
-// and the rest one by one. Only the candidates and those in implied are used, and all of the former.
+// and the rest one by one. The rules cover every candidate, and beyond them only members of implied.
 func (b *Bias) Summarise(candidates, implied []Candidate) []string {
-	allowed, open := make([]bool, len(b.scopeOf)), make([]bool, len(b.scopeOf))
+	allowed, uncovered := make([]bool, len(b.scopeOf)), make([]bool, len(b.scopeOf))
 	for _, c := range candidates {
-		allowed[c], open[c] = true, true
+		allowed[c], uncovered[c] = true, true
 	}
 	for _, c := range implied {
 		allowed[c] = true
@@ -69,15 +100,15 @@ func (b *Bias) Summarise(candidates, implied []Candidate) []string {
 		return slices.ContainsFunc(f.members, func(c Candidate) bool { return !allowed[c] })
 	})
 	var rules []string
-	for len(families) > 0 {
-		count := func(f *family) (n float64) {
-			for _, c := range f.members {
-				if open[c] {
-					n++
-				}
+	count := func(f *family) (n float64) { // of its members that no rule covers yet
+		for _, c := range f.members {
+			if uncovered[c] {
+				n++
 			}
-			return n
 		}
+		return n
+	}
+	for {
 		families = slices.DeleteFunc(families, func(f *family) bool { return count(f) < 3 })
 		if len(families) == 0 {
 			break
@@ -88,17 +119,17 @@ func (b *Bias) Summarise(candidates, implied []Candidate) []string {
 		if rule, ok := best.rule(); ok {
 			rules = append(rules, rule)
 			for _, c := range best.members {
-				open[c] = false
+				uncovered[c] = false
 			}
 		}
 		families = slices.DeleteFunc(families, func(f *family) bool { return f == best })
 	}
 	var singles []string
 	for _, c := range candidates {
-		if !open[c] {
+		if !uncovered[c] {
 			continue
 		}
-		if rule, ok := b.clique(c, allowed, open); ok {
+		if rule, ok := b.clique(c, allowed, uncovered); ok {
 			rules = append(rules, rule)
 		} else {
 			singles = append(singles, b.Text(c))
@@ -107,8 +138,8 @@ func (b *Bias) Summarise(candidates, implied []Candidate) []string {
 	return append(rules, singles...)
 }
 
-// clique grows an inequality greedily to an alldifferent that replaces at least three open candidates.
-func (b *Bias) clique(c Candidate, allowed, open []bool) (string, bool) {
+// clique grows an inequality greedily to an alldifferent that replaces at least three uncovered candidates.
+func (b *Bias) clique(c Candidate, allowed, uncovered []bool) (string, bool) {
 	_, f := b.locate(c)
 	edge := func(u, v int) Candidate { return b.scopes[b.pair(u, v)].candidate(f) }
 	clique, covered := slices.Clone(b.vars(c)), []Candidate{c}
@@ -118,7 +149,7 @@ func (b *Bias) clique(c Candidate, allowed, open []bool) (string, bool) {
 		for v := range b.ranges {
 			var fresh []Candidate
 			fits := !slices.ContainsFunc(clique, func(u int) bool {
-				if u != v && open[edge(u, v)] {
+				if u != v && uncovered[edge(u, v)] {
 					fresh = append(fresh, edge(u, v))
 				}
 				return u == v || !allowed[edge(u, v)]
@@ -136,7 +167,7 @@ func (b *Bias) clique(c Candidate, allowed, open []bool) (string, bool) {
 		return "", false
 	}
 	for _, c := range covered {
-		open[c] = false
+		uncovered[c] = false
 	}
 	names := lists.Map(slices.Sorted(slices.Values(clique)), func(v int) string { return b.references[v].Text })
 	return "alldifferent([" + strings.Join(names, ", ") + "])", true

@@ -14,15 +14,15 @@ import (
 // tested is decided on its scope alone. That makes the proof of convergence a search over at most
 // four variables, however hard the whole network is to solve.
 
-// polish is how many more tuples are tried for a better witness once there is one.
-const polish = 1500
+// improvingSteps is how many more tuples are tried for a better witness once there is one.
+const improvingSteps = 1500
 
-// rules says which assignments a witness may be, and which are better.
-type rules struct {
+// witnessRules says which assignments a witness may be, and which are better.
+type witnessRules struct {
 	forbiddenSets func(at int, buffer []mask) []mask
 	watchers      [][]*clause                         // optional; no witness violates all of a clause
 	cost          func(at int, violated mask) float64 // optional
-	patience      int                                 // if positive, the steps after which the search gives up
+	maxSteps      int                                 // if positive, the steps after which the search gives up
 }
 
 // finder searches for witnesses, and remembers the situations that have none.
@@ -41,7 +41,7 @@ type part struct {
 	at            int
 	forbiddenSets []mask
 	first, last   int    // positions in the candidate's scope
-	shut          []bool // whether each class of a filled kind is blocked; made on demand
+	isBlocked     []bool // whether each class of a filled kind is blocked; made on demand
 }
 
 // piece is the members of a clause in one part.
@@ -50,30 +50,33 @@ type piece struct {
 	forms mask
 }
 
-// A witnessSearch is one search for an assignment that violates a form and no clause.
+// A witnessSearch is one search for a witness: an assignment that violates the goal, and not all of any clause.
 type witnessSearch struct {
 	*finder
-	rules
-	ctx           context.Context
-	goal          *form
-	vars          []int
-	parts         []part
-	tuple, values []int
-	domains       [maxArity + 1][maxArity][]int // by depth, then position
-	best          []int
-	bestCost      float64
-	steps, stop   int
-	spans         [maxArity][][]piece // clauses over several parts, by the depth that completes them
+	witnessRules
+	ctx     context.Context
+	goal    *form
+	vars    []int
+	parts   []part
+	spans   [maxArity][][]piece           // clauses over several parts, by the depth that completes them
+	domains [maxArity + 1][maxArity][]int // by depth, then position
+	tuple   []int                         // the values so far, by position
+	values  []int                         // the same, by variable
+
+	best     []int
+	bestCost float64
+	steps    int
+	stop     int // the last step allowed; 0 once the search has stopped early
 }
 
 // witness returns an assignment of c's variables that violates c within the rules, or nil if there is none.
-func (f *finder) witness(ctx context.Context, c Candidate, r rules) ([]int, error) {
+func (f *finder) witness(ctx context.Context, c Candidate, r witnessRules) ([]int, error) {
 	if at, form := f.locate(c); blocked(r.forbiddenSets(int(at), nil), only(form)) {
 		return nil, nil
 	}
 	// What the pairs alone rule out is the same for many scopes, and so is proved only once.
 	if len(f.vars(c)) > 2 {
-		pairs := rules{forbiddenSets: func(at int, buffer []mask) []mask {
+		pairs := witnessRules{forbiddenSets: func(at int, buffer []mask) []mask {
 			if len(f.scopes[at].vars) > 2 {
 				return buffer
 			}
@@ -86,144 +89,151 @@ func (f *finder) witness(ctx context.Context, c Candidate, r rules) ([]int, erro
 	return f.search(ctx, c, r)
 }
 
-func (f *finder) newWitnessSearch(ctx context.Context, c Candidate, r rules) *witnessSearch {
-	h := &witnessSearch{finder: f, rules: r, ctx: ctx, goal: f.form(c), vars: f.vars(c), bestCost: math.Inf(1),
-		stop: cmp.Or(r.patience, math.MaxInt)}
-	f.eachScope(h.vars, func(at int, vars []int) {
-		h.parts = append(h.parts, part{at: at, forbiddenSets: r.forbiddenSets(at, nil), first: slices.Index(h.vars, vars[0]),
-			last: slices.Index(h.vars, vars[len(vars)-1])})
+func (f *finder) newWitnessSearch(ctx context.Context, c Candidate, r witnessRules) *witnessSearch {
+	w := &witnessSearch{finder: f, witnessRules: r, ctx: ctx, goal: f.form(c), vars: f.vars(c), bestCost: math.Inf(1),
+		stop: cmp.Or(r.maxSteps, math.MaxInt)}
+	f.eachScope(w.vars, func(at int, vars []int) {
+		first, last := slices.Index(w.vars, vars[0]), slices.Index(w.vars, vars[len(vars)-1])
+		w.parts = append(w.parts, part{at: at, forbiddenSets: r.forbiddenSets(at, nil), first: first, last: last})
 	})
-	h.findSpans()
-	return h
+	w.findSpans()
+	return w
 }
 
-func (f *finder) search(ctx context.Context, c Candidate, r rules) ([]int, error) {
-	h := f.newWitnessSearch(ctx, c, r)
-	key := h.cacheKey(f.scopes[f.scopeOf[c]].kind)
+func (f *finder) search(ctx context.Context, c Candidate, r witnessRules) ([]int, error) {
+	w := f.newWitnessSearch(ctx, c, r)
+	key := w.cacheKey(f.scopes[f.scopeOf[c]].kind)
 	if f.impossible[key] {
 		return nil, nil
 	}
-	h.tuple, h.values = make([]int, len(h.vars)), f.blank()
-	for position, v := range h.vars {
+	w.tuple, w.values = make([]int, len(w.vars)), f.blank()
+	for position, v := range w.vars {
 		domain := f.random.Perm(f.ranges[v].Size())
 		for i := range domain {
 			domain[i] += f.ranges[v].Low
 		}
-		h.domains[0][position] = domain
+		w.domains[0][position] = domain
 	}
-	if err := cmp.Or(h.run(), ctx.Err()); err != nil {
+	if err := cmp.Or(w.run(), ctx.Err()); err != nil {
 		return nil, err
 	}
-	if h.best == nil && h.stop > 0 {
+	if w.best == nil && w.stop > 0 {
 		f.impossible[key] = true
 	}
-	return h.best, nil
+	return w.best, nil
 }
 
-// run leaves a witness in h.best. If there is none, h.stop stays positive unless the search gave up.
-func (h *witnessSearch) run() error {
+// run leaves a witness in w.best. If there is none, w.stop stays positive unless the search gave up.
+func (w *witnessSearch) run() error {
 	const brief = 100_000
-	if h.patience > 0 {
-		h.extend(0)
+	if w.maxSteps > 0 {
+		w.extend(0)
 		return nil
 	}
-	h.stop = brief
-	h.extend(0)
-	if h.best != nil || h.stop > 0 {
+	w.stop = brief
+	w.extend(0)
+	if w.best != nil || w.stop > 0 {
 		return nil
 	}
 	// Most likely there is no witness, and proving that is costly. The cache may hold the proof for the same
 	// problem with its variables in another order.
-	key := h.canonical()
-	h.steps, h.stop = 0, math.MaxInt
-	if h.impossible[key] {
+	key := w.canonicalKey()
+	w.steps, w.stop = 0, math.MaxInt
+	if w.impossible[key] {
 		return nil
 	}
-	box, tuples := make([]expr.Range, len(h.vars)), 1.0
-	for position, v := range h.vars {
-		box[position], tuples = h.ranges[v], tuples*float64(h.ranges[v].Size())
+	box, tuples := make([]expr.Range, len(w.vars)), 1.0
+	for position, v := range w.vars {
+		box[position] = w.ranges[v]
+		tuples *= float64(w.ranges[v].Size())
 	}
 	if tuples <= manyTuples {
-		h.extend(0)
-	} else if h.bisect(box); h.steps > maxBoxes {
-		return errTooWide
+		w.extend(0)
+	} else {
+		w.bisect(box)
+		if w.steps > maxBoxes {
+			return errTooWide
+		}
 	}
-	h.impossible[key] = h.best == nil && h.stop > 0
+	w.impossible[key] = w.best == nil && w.stop > 0
 	return nil
 }
 
-func (h *witnessSearch) findSpans() {
-	for i := 0; i < len(h.parts) && h.watchers != nil; i++ {
-		for _, k := range h.watchers[h.parts[i].at] {
-			if !k.local.empty() || int(h.scopeOf[k.members[0]]) != h.parts[i].at {
+// findSpans collects the clauses that lie within the variables, but in more than one scope.
+func (w *witnessSearch) findSpans() {
+	for i := 0; i < len(w.parts) && w.watchers != nil; i++ {
+		for _, k := range w.watchers[w.parts[i].at] {
+			if !k.local.empty() || int(w.scopeOf[k.members[0]]) != w.parts[i].at {
 				continue
 			}
 			var span []piece
 			depth := 0
 			for _, c := range k.members {
-				at, form := h.locate(c)
-				p := slices.IndexFunc(h.parts, func(p part) bool { return p.at == int(at) })
+				at, form := w.locate(c)
+				p := slices.IndexFunc(w.parts, func(p part) bool { return p.at == int(at) })
 				if p < 0 {
 					break
 				}
-				span, depth = append(span, piece{p, only(form)}), max(depth, h.parts[p].last)
+				span, depth = append(span, piece{p, only(form)}), max(depth, w.parts[p].last)
 			}
 			if len(span) == len(k.members) {
-				h.spans[depth] = append(h.spans[depth], span)
+				w.spans[depth] = append(w.spans[depth], span)
 			}
 		}
 	}
 }
 
-func (h *witnessSearch) extend(depth int) {
-	last := depth == len(h.vars)-1
-	for _, value := range h.domains[depth][depth] {
-		h.steps++
-		if h.steps > h.stop || h.steps%4096 == 0 && h.ctx.Err() != nil {
-			h.stop = 0
+// extend tries each value at this position, by backtracking.
+func (w *witnessSearch) extend(depth int) {
+	last := depth == len(w.vars)-1
+	for _, value := range w.domains[depth][depth] {
+		w.steps++
+		if w.steps > w.stop || w.steps%4096 == 0 && w.ctx.Err() != nil {
+			w.stop = 0
 			return
 		}
-		h.tuple[depth], h.values[h.vars[depth]] = value, value
+		w.tuple[depth], w.values[w.vars[depth]] = value, value
 		switch {
-		case last && h.goal.tree.Holds(h.tuple) || h.isForbidden(depth):
+		case last && w.goal.tree.Holds(w.tuple) || w.isForbidden(depth):
 		case last:
-			h.consider()
-		case h.narrow(depth):
-			h.extend(depth + 1)
+			w.consider()
+		case w.narrow(depth):
+			w.extend(depth + 1)
 		}
 	}
 }
 
-// isForbidden checks the parts and clauses that end at this depth, other than the pairs that narrow has seen to.
-func (h *witnessSearch) isForbidden(depth int) bool {
-	for i := range h.parts {
-		p := &h.parts[i]
-		if s := &h.scopes[p.at]; p.last == depth && len(p.forbiddenSets) > 0 && len(s.vars) != 2 &&
-			blocked(p.forbiddenSets, s.violated(h.values)) {
+// isForbidden checks the parts and clauses that end at this depth, except for pairs, which narrow checks.
+func (w *witnessSearch) isForbidden(depth int) bool {
+	for i := range w.parts {
+		p := &w.parts[i]
+		s := &w.scopes[p.at]
+		isDue := p.last == depth && len(p.forbiddenSets) > 0 && len(s.vars) != 2
+		if isDue && blocked(p.forbiddenSets, s.violated(w.values)) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(h.spans[depth], func(span []piece) bool {
+	return slices.ContainsFunc(w.spans[depth], func(span []piece) bool {
 		return !slices.ContainsFunc(span, func(p piece) bool {
-			return !p.forms.within(h.scopes[h.parts[p.part].at].violated(h.values))
+			return !p.forms.within(w.scopes[w.parts[p.part].at].violated(w.values))
 		})
 	})
 }
 
 // narrow removes the values of later variables that a pair with this one forbids.
-func (h *witnessSearch) narrow(depth int) bool {
-	for position := depth + 1; position < len(h.vars); position++ {
-		h.domains[depth+1][position] = append(h.domains[depth+1][position][:0], h.domains[depth][position]...)
+func (w *witnessSearch) narrow(depth int) bool {
+	for position := depth + 1; position < len(w.vars); position++ {
+		w.domains[depth+1][position] = append(w.domains[depth+1][position][:0], w.domains[depth][position]...)
 	}
-	for i := range h.parts {
-		p := &h.parts[i]
-		s := &h.scopes[p.at]
+	for i := range w.parts {
+		p := &w.parts[i]
+		s := &w.scopes[p.at]
 		if p.first != depth || len(s.vars) != 2 || len(p.forbiddenSets) == 0 {
 			continue
 		}
-		domain := &h.domains[depth+1][p.last]
-		h.steps += len(*domain)
-		*domain = p.filter(s.kind, h.tuple[depth], *domain)
+		domain := &w.domains[depth+1][p.last]
+		w.steps += len(*domain)
+		*domain = p.filter(s.kind, w.tuple[depth], *domain)
 		if len(*domain) == 0 {
 			return false
 		}
@@ -242,32 +252,33 @@ func (p *part) filter(k *kind, first int, seconds []int) []int {
 		}
 		return kept
 	}
-	for _, class := range k.classes[len(p.shut):] {
-		p.shut = append(p.shut, blocked(p.forbiddenSets, class))
+	for _, class := range k.classes[len(p.isBlocked):] {
+		p.isBlocked = append(p.isBlocked, blocked(p.forbiddenSets, class))
 	}
 	row := k.table[k.offset([]int{first, k.ranges[1].Low}):]
 	for _, second := range seconds {
-		if !p.shut[row[second-k.ranges[1].Low]-1] {
+		if !p.isBlocked[row[second-k.ranges[1].Low]-1] {
 			kept = append(kept, second)
 		}
 	}
 	return kept
 }
 
-func (h *witnessSearch) consider() {
+// consider keeps the present witness if it is the cheapest so far.
+func (w *witnessSearch) consider() {
 	cost := 0.0
-	for i := 0; i < len(h.parts) && h.cost != nil; i++ {
-		at := h.parts[i].at
-		cost += h.cost(at, h.scopes[at].violated(h.values))
+	for i := 0; i < len(w.parts) && w.cost != nil; i++ {
+		at := w.parts[i].at
+		cost += w.cost(at, w.scopes[at].violated(w.values))
 	}
-	if cost >= h.bestCost {
+	if cost >= w.bestCost {
 		return
 	}
-	h.best = slices.Clone(h.values)
-	h.bestCost = cost
-	h.stop = min(h.stop, h.steps+polish)
-	if h.cost == nil {
-		h.stop = 0
+	w.best = slices.Clone(w.values)
+	w.bestCost = cost
+	w.stop = min(w.stop, w.steps+improvingSteps)
+	if w.cost == nil {
+		w.stop = 0
 	}
 }
 
@@ -276,9 +287,9 @@ func (f *finder) reduce(ctx context.Context, candidates []Candidate) ([]Candidat
 	kept := make([]mask, len(f.scopes))
 	for _, c := range candidates {
 		at, form := f.locate(c)
-		kept[at] = kept[at].or(only(form))
+		kept[at].add(form)
 	}
-	others := rules{forbiddenSets: func(at int, buffer []mask) []mask {
+	others := witnessRules{forbiddenSets: func(at int, buffer []mask) []mask {
 		for form := range kept[at].all() {
 			buffer = append(buffer, only(form))
 		}
@@ -293,13 +304,13 @@ func (f *finder) reduce(ctx context.Context, candidates []Candidate) ([]Candidat
 	})
 	for _, c := range loosestFirst {
 		at, form := f.locate(c)
-		kept[at] = kept[at].minus(only(form))
+		kept[at].remove(form)
 		values, err := f.witness(ctx, c, others)
 		if err != nil {
 			return nil, err
 		}
 		if values != nil {
-			kept[at] = kept[at].or(only(form))
+			kept[at].add(form)
 		}
 	}
 	return f.list(kept), nil

@@ -1,12 +1,37 @@
 package expr
 
-import "math"
+import (
+	"fmt"
+	"math"
+
+	"folearn/internal/lists"
+)
 
 // Range is the integers from Low to High.
 type Range struct{ Low, High int }
 
+// Single returns the range that holds only n.
+func Single(n int) Range { return Range{n, n} }
+
+// FromOne returns the range from 1 to each size.
+func FromOne(sizes ...int) []Range {
+	return lists.Map(sizes, func(size int) Range { return Range{1, size} })
+}
+
+// String writes r as in 1..9.
+func (r Range) String() string { return fmt.Sprintf("%d..%d", r.Low, r.High) }
+
 // Size returns the number of integers in r.
 func (r Range) Size() int { return r.High - r.Low + 1 }
+
+// Values returns the integers in r, in ascending order.
+func (r Range) Values() []int {
+	values := make([]int, r.Size())
+	for i := range values {
+		values[i] = r.Low + i
+	}
+	return values
+}
 
 // Contains reports whether n lies in r.
 func (r Range) Contains(n int) bool { return r.Low <= n && n <= r.High }
@@ -19,7 +44,7 @@ func (r Range) Join(s Range) Range { return Range{min(r.Low, s.Low), max(r.High,
 func (e *Expr) Bounds(ranges []Range) Range {
 	switch e.Op {
 	case Const:
-		return Range{e.Value, e.Value}
+		return Single(e.Value)
 	case Var:
 		return ranges[e.Value]
 	case AllDifferent:
@@ -27,14 +52,14 @@ func (e *Expr) Bounds(ranges []Range) Range {
 	case Neg, Abs, Not:
 		return unaryBounds(e.Op, e.Args[0].Bounds(ranges))
 	case Element:
-		index, r := e.Args[0].Bounds(ranges), Range{}
-		if index.Size() == 1 && index.Low >= 1 && index.Low < len(e.Args) {
-			return e.Args[index.Low].Bounds(ranges)
-		} else if index.Size() == 1 {
-			return r
-		}
-		for _, arg := range e.Args[1:] {
-			r = r.Join(arg.Bounds(ranges))
+		var r Range // the value outside the list is 0
+		index := e.Args[0].Bounds(ranges)
+		if index.Size() > 1 {
+			for _, arg := range e.Args[1:] {
+				r = r.Join(arg.Bounds(ranges))
+			}
+		} else if index.Low >= 1 && index.Low < len(e.Args) {
+			r = e.Args[index.Low].Bounds(ranges)
 		}
 		return r
 	}
@@ -54,8 +79,7 @@ func differBounds(items []*Expr, ranges []Range) Range {
 		}
 		values[i] = Int(r.Low)
 	}
-	holds := bit(differ(values, nil))
-	return Range{holds, holds}
+	return Single(bit(differ(values, nil)))
 }
 
 func unaryBounds(op Op, a Range) Range {
@@ -93,6 +117,7 @@ const largest = 1 << 60
 // MayOverflow reports whether evaluating a ground tree could leave the machine's integers.
 func (e *Expr) MayOverflow(ranges []Range) bool { return math.IsInf(e.magnitude(ranges), 0) }
 
+// magnitude bounds the absolute value of a ground tree. It is infinite if some subtree may pass largest.
 func (e *Expr) magnitude(ranges []Range) float64 {
 	if e.Op == Const || e.Op == Var {
 		r := e.Bounds(ranges)

@@ -2,9 +2,13 @@ package expr
 
 // Unrolling the functions and the global constraints.
 
-import (
-	"math"
-)
+import "math"
+
+// builtIn gives the most arguments of each function that is not a global.
+var builtIn = map[string]int{
+	"forall": 1, "exists": 1, "abs": 1, "sqrt": 1, "length": 1, "sum": 1, "alldifferent": 1,
+	"min": 2, "max": 2, "follow": 2,
+}
 
 func (g *grounder) call(e *Expr) *Expr {
 	if global, ok := globals()[e.Name]; ok {
@@ -13,46 +17,48 @@ func (g *grounder) call(e *Expr) *Expr {
 	if r, ok := g.env.relations[e.Name]; ok {
 		return g.member(e, r)
 	}
-	switch one, two := len(e.Args) == 1, len(e.Args) == 2; {
-	case e.Name == "forall" && one:
-		return g.connect(And, e.Args[0])
-	case e.Name == "exists" && one:
-		return g.connect(Or, e.Args[0])
-	case e.Name == "abs" && one:
-		return g.fold(Abs, g.number(e.Args[0]))
-	case e.Name == "sqrt" && one:
-		n := g.constant(e.Args[0])
+	if len(e.Args) > builtIn[e.Name] {
+		return g.fail("there is no function %s with %d arguments", e.Name, len(e.Args))
+	}
+	switch arg := e.Args[0]; e.Name {
+	case "forall":
+		return g.connect(And, arg)
+	case "exists":
+		return g.connect(Or, arg)
+	case "abs":
+		return g.fold(Abs, g.number(arg))
+	case "sqrt":
+		n := g.constant(arg)
 		if root := int(math.Sqrt(float64(max(0, n)))); root*root == n {
 			return Int(root)
 		}
 		return g.fail("in %v, %d is not a square", e, n)
-	case e.Name == "length" && one:
-		return Int(len(g.list(e.Args[0])))
-	case e.Name == "sum" && one:
-		if list := g.list(e.Args[0]); len(list) > 0 {
+	case "length":
+		return Int(len(g.list(arg)))
+	case "sum":
+		if list := g.list(arg); len(list) > 0 {
 			return g.fold(Add, list...)
 		}
 		return Int(0)
-	case e.Name == "alldifferent" && one:
-		unguarded := len(g.divisors)
-		return g.guard(g.fold(AllDifferent, g.list(e.Args[0])...), unguarded)
-	case (e.Name == "min" || e.Name == "max") && (one || two):
-		return g.extreme(e)
-	case e.Name == "follow" && two: // where k steps along the successors x lead from 1
-		list, at := g.list(e.Args[0]), Int(1)
-		for k := g.constant(e.Args[1]); k > 0 && g.spend(len(list)+100); k-- {
+	case "alldifferent":
+		unguarded := len(g.nonzero)
+		return g.guard(g.fold(AllDifferent, g.list(arg)...), unguarded)
+	case "min":
+		return g.extreme(Min, e)
+	case "max":
+		return g.extreme(Max, e)
+	default: // follow(x, k) is where k steps along the successors x lead from 1
+		list, at := g.list(arg), Int(1)
+		for k := g.constant(e.Args[len(e.Args)-1]); k > 0 && g.spend(len(list)+100); k-- {
 			at = g.fold(Element, append([]*Expr{at}, list...)...)
 		}
 		return at
 	}
-	return g.fail("there is no function %s with %d arguments", e.Name, len(e.Args))
 }
 
-func (g *grounder) extreme(e *Expr) *Expr {
-	op, list := Min, New(List, e.Args...)
-	if e.Name == "max" {
-		op = Max
-	}
+// extreme grounds a min or max, of one list or of two numbers.
+func (g *grounder) extreme(op Op, e *Expr) *Expr {
+	list := New(List, e.Args...)
 	if len(e.Args) == 1 {
 		list = e.Args[0]
 	}
@@ -63,11 +69,12 @@ func (g *grounder) extreme(e *Expr) *Expr {
 	return g.fold(op, items...)
 }
 
+// expand grounds the body of a global, with its parameters bound to the arguments.
 func (g *grounder) expand(global Global, args []*Expr) *Expr {
 	if len(args) != len(global.Parameters) {
 		return g.fail("%s takes %d arguments", global.Name, len(global.Parameters))
 	}
-	inner, unguarded := make([]binding, len(args), len(args)+4), len(g.divisors)
+	inner, unguarded := make([]binding, len(args), len(args)+4), len(g.nonzero)
 	for i, arg := range args {
 		inner[i].name = global.Parameters[i]
 		if global.isList(i) {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"folearn/internal/lists"
 )
 
 // Data is what an instance gives and no solver chooses, such as the edges of a graph or the durations of jobs.
@@ -49,17 +51,16 @@ func (d Data) Kind(name string) string {
 
 // CheckName returns an error if rules could not use a name for data.
 func CheckName(name string) error {
-	builtIn := []string{"forall", "exists", "abs", "sqrt", "length", "sum", "alldifferent", "min", "max", "follow"}
 	if e := Reference(name); e.Text != name || len(e.Args) > 0 {
 		return fmt.Errorf("%q is not a name: use letters, digits and underscores", name)
 	}
-	if _, global := globals()[name]; global || slices.Contains(builtIn, name) {
+	if _, global := globals()[name]; global || builtIn[name] > 0 {
 		return fmt.Errorf("%s is the name of a built-in function", name)
 	}
 	return nil
 }
 
-// relation is a list of tuples that finds one at once.
+// relation is a list of tuples, with an index for testing membership.
 type relation struct {
 	tuples [][]int
 	has    map[string]bool
@@ -68,14 +69,7 @@ type relation struct {
 // Give lets rules use the tables and relations of d.
 func (env *Env) Give(d Data) {
 	for name, t := range d.Tables {
-		var a Array
-		for _, size := range t.Sizes {
-			a.Ranges = append(a.Ranges, Range{1, size})
-		}
-		for _, value := range t.Values {
-			a.Cells = append(a.Cells, Int(value))
-		}
-		env.Arrays[name] = a
+		env.Arrays[name] = Array{FromOne(t.Sizes...), lists.Map(t.Values, Int)}
 	}
 	env.relations = map[string]relation{}
 	for name, tuples := range d.Relations {
@@ -100,12 +94,12 @@ func (g *grounder) member(e *Expr, r relation) *Expr {
 	if len(r.tuples) > 0 && len(r.tuples[0]) != len(e.Args) {
 		return g.fail("%s takes %d arguments", e.Name, len(r.tuples[0]))
 	}
-	unguarded, args := len(g.divisors), make([]*Expr, len(e.Args))
+	unguarded := len(g.nonzero)
+	args := lists.Map(e.Args, g.number)
 	var fixed []int
-	for i, arg := range e.Args {
-		args[i] = g.number(arg)
-		if args[i].Op == Const {
-			fixed = append(fixed, args[i].Value)
+	for _, arg := range args {
+		if arg.Op == Const {
+			fixed = append(fixed, arg.Value)
 		}
 	}
 	if len(fixed) == len(args) {

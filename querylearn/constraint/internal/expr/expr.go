@@ -48,6 +48,9 @@ const (
 	AllDifferent
 )
 
+// IsComparison reports whether op is one of the six comparisons.
+func (op Op) IsComparison() bool { return op >= Eq && op <= Ge }
+
 // Expr is a node of a rule. It is immutable by convention, and subtrees may be shared.
 type Expr struct {
 	Op    Op
@@ -82,7 +85,10 @@ func New(op Op, args ...*Expr) *Expr { return &Expr{Op: op, Args: args} }
 
 // IsCondition reports whether a ground tree is true or false rather than a number.
 func (e *Expr) IsCondition() bool {
-	return e.Op >= Eq || e.Op == Const && (e.Value == 0 || e.Value == 1)
+	if e.Op == Const {
+		return e.Value == 0 || e.Value == 1
+	}
+	return e.Op >= Eq
 }
 
 // Holds reports whether a ground condition is true for the given values of the variables.
@@ -119,7 +125,8 @@ func (e *Expr) Eval(values []int) int {
 	return result
 }
 
-// differ compares the first items as they come, since most lists repeat early, and sorts the rest.
+// differ reports whether the items have distinct values. Most lists repeat early, so it compares the first
+// items as they come, and sorts only a long list.
 func differ(items []*Expr, values []int) bool {
 	const few = 32
 	seen := make([]int, 0, few)
@@ -251,8 +258,8 @@ func (e *Expr) Conjuncts() []*Expr {
 // longList is the length past which an alldifferent has too many pairs to list.
 const longList = 300
 
-// Local is like Conjuncts, but also takes each alldifferent apart into inequalities, unless it is long.
-func (e *Expr) Local() []*Expr {
+// Split is like Conjuncts, but also takes each alldifferent apart into inequalities, unless it is long.
+func (e *Expr) Split() []*Expr {
 	var parts []*Expr
 	for _, part := range e.Conjuncts() {
 		if part.Op == AllDifferent && len(part.Args) <= longList {
@@ -283,7 +290,8 @@ func (e *Expr) Size(limit int) int {
 	return size
 }
 
-// Passes returns a rule, not yet ground, as the list of the passes of its outermost forall.
+// Passes turns a rule that is not yet ground into a list, with an item for each pass of its outermost forall.
+// Any other rule gives a list of one item.
 func Passes(rule *Expr) *Expr {
 	if rule.Op == Call && rule.Name == "forall" && rule.Args[0].Op == Comprehension {
 		return rule.Args[0]

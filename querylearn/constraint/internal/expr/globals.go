@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"slices"
 	"strings"
 	"sync"
 )
@@ -41,7 +42,7 @@ contiguous(x) := forall(i in 2..length(x), j in 1..i-2)(x[i] = x[j] -> x[i] = x[
 consecutive_values(x) := max(x) - min(x) + 1 = nvalue(x)
 values_in_order(x) := forall(i in 2..length(x))(exists(j in 1..i-1)(x[i] <= x[j] + 1))
 self_counting(x) := forall(i in 1..length(x))(x[i] = count(x, i - 1))
-same_values(x, y) := forall(i in 1..length(x))(sum(j in 1..length(x))(x[j] = x[i]) = sum(j in 1..length(y))(y[j] = x[i]))
+same_values(x, y) := length(x) = length(y) & forall(i in 1..length(x))(sum(j in 1..length(x))(x[j] = x[i]) = sum(j in 1..length(y))(y[j] = x[i]))
 disjoint_values(x, y) := forall(i in 1..length(x), j in 1..length(y))(x[i] != y[j])
 sum_squares(x) := sum(i in 1..length(x))(x[i] * x[i])
 spread(x) := max(x) - min(x)
@@ -54,33 +55,18 @@ scalar_product(x, y) := sum(i in 1..length(x))(x[i] * y[i])
 hamming(x, y) := sum(i in 1..length(x))(x[i] != y[i])
 `
 
-var catalogue struct {
-	once   sync.Once
-	byName map[string]Global
-}
-
-func globals() map[string]Global {
-	catalogue.once.Do(func() {
-		catalogue.byName = map[string]Global{}
-		for line := range strings.Lines(strings.TrimSpace(definitions)) {
-			g := define(line)
-			catalogue.byName[g.Name] = g
-		}
-	})
-	return catalogue.byName
-}
-
-func define(line string) Global {
-	line, standard := strings.CutPrefix(line, "*")
-	head, text, _ := strings.Cut(line, " := ")
-	words := strings.FieldsFunc(head, func(r rune) bool { return !inWord(r) })
-	body, err := Parse(text)
-	if err != nil {
-		panic("expr: definition of " + head + ": " + err.Error())
+var globals = sync.OnceValue(func() map[string]Global {
+	byName := map[string]Global{}
+	for line := range strings.Lines(strings.TrimSpace(definitions)) {
+		line, standard := strings.CutPrefix(line, "*")
+		head, text, _ := strings.Cut(line, " := ")
+		words := strings.FieldsFunc(head, func(r rune) bool { return !inWord(r) })
+		body := MustParse(text)
+		isCondition := body.Op >= Eq || slices.Contains([]string{"forall", "exists", "lex_less"}, body.Name)
+		byName[words[0]] = Global{words[0], words[1:], body, isCondition, standard}
 	}
-	condition := body.Op >= Eq || body.Op == Call && body.Name != "sum" && body.Name != "max"
-	return Global{Name: words[0], Parameters: words[1:], Body: body, Condition: condition, Standard: standard}
-}
+	return byName
+})
 
 // LookupGlobal returns the global with the given name.
 func LookupGlobal(name string) (Global, bool) {

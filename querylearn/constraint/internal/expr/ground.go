@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"folearn/internal/lists"
 	"folearn/internal/suggest"
 )
 
@@ -17,6 +18,9 @@ type Array struct {
 	Ranges []Range
 	Cells  []*Expr
 }
+
+// ListOf returns the items as an array whose index counts from 1.
+func ListOf(items []*Expr) Array { return Array{[]Range{{1, len(items)}}, items} }
 
 // Env gives the names in a rule their meaning.
 type Env struct {
@@ -44,6 +48,17 @@ func (env *Env) Condition(e *Expr) (*Expr, error) {
 	return result, g.err
 }
 
+// List is like Ground for a list that will be used in rules under a name. A rule could not tell where an item
+// is undefined, so none may divide by a variable or have one in an index.
+func (env *Env) List(e *Expr) (Array, error) {
+	g := grounder{env: env}
+	items := g.list(e)
+	if len(g.nonzero) > 0 {
+		g.fail("an item may divide by zero or read outside an array: write it in the rules instead")
+	}
+	return ListOf(items), g.err
+}
+
 // Number returns the value of an expression that mentions no variables.
 func (env *Env) Number(e *Expr) (int, error) {
 	g := grounder{env: env}
@@ -59,11 +74,13 @@ type binding struct {
 
 // grounder keeps its first error and from then on returns constants.
 type grounder struct {
-	env      *Env
-	bound    []binding
-	divisors []*Expr // divisors and tests of indices, not yet guarded against zero by a comparison
-	steps    int
-	err      error
+	env   *Env
+	bound []binding
+	// The divisors, and the tests that an index is in range, since the last comparison. The next comparison
+	// is made false wherever one of them is zero.
+	nonzero []*Expr
+	steps   int
+	err     error
 }
 
 func (g *grounder) fail(format string, args ...any) *Expr {
@@ -106,16 +123,14 @@ func (g *grounder) ground(e *Expr) *Expr {
 	case Implies, Iff:
 		return g.fold(e.Op, g.condition(e.Args[0]), g.condition(e.Args[1]))
 	}
-	if n, ok := g.quick(e); ok {
+	if n, ok := g.evaluate(e); ok {
 		return Int(n)
 	}
-	unguarded := len(g.divisors)
-	args := make([]*Expr, len(e.Args))
-	for i, arg := range e.Args {
-		args[i] = g.number(arg)
-	}
-	if (e.Op == Div || e.Op == Mod) && (args[1].Op != Const || args[1].Value == 0) {
-		g.divisors = append(g.divisors, args[1])
+	unguarded := len(g.nonzero)
+	args := lists.Map(e.Args, g.number)
+	divides := e.Op == Div || e.Op == Mod
+	if divides && (args[1].Op != Const || args[1].Value == 0) {
+		g.nonzero = append(g.nonzero, args[1])
 	}
 	if e.Op >= Eq {
 		return g.guard(g.fold(e.Op, args...), unguarded)
@@ -123,9 +138,9 @@ func (g *grounder) ground(e *Expr) *Expr {
 	return g.fold(e.Op, args...)
 }
 
-// quick computes plain arithmetic on indices and parameters, which is most of the work, without making a node.
-// It leaves all else to ground, and all that could fail.
-func (g *grounder) quick(e *Expr) (n int, ok bool) {
+// evaluate computes plain arithmetic on indices and parameters without making a node. That is most of the work
+// of grounding. It reports false for all else, and for all that could fail.
+func (g *grounder) evaluate(e *Expr) (n int, ok bool) {
 	const small = 1 << 29
 	switch {
 	case e.Op == Const:
@@ -139,16 +154,10 @@ func (g *grounder) quick(e *Expr) (n int, ok bool) {
 		if value := g.env.Names[e.Name]; value != nil {
 			return value.Value, value.Op == Const
 		}
-	case e.Op == And:
-		n, ok = 1, true
-		for i := 0; i < len(e.Args) && ok && n == 1; i++ {
-			n, ok = g.quick(e.Args[i])
-			ok = ok && e.Args[i].Op >= Eq
-		}
 	case e.Op >= Add && e.Op <= Ge && e.Op != Element:
-		n, ok = g.quick(e.Args[0])
+		n, ok = g.evaluate(e.Args[0])
 		for i := 1; i < len(e.Args) && ok; i++ {
-			m, known := g.quick(e.Args[i])
+			m, known := g.evaluate(e.Args[i])
 			dividesByZero := m == 0 && (e.Op == Div || e.Op == Mod)
 			ok = known && max(n, -n, m, -m) < small && !dividesByZero
 			n = Apply(e.Op, n, m)
@@ -158,21 +167,23 @@ func (g *grounder) quick(e *Expr) (n int, ok bool) {
 	return n, ok
 }
 
-// guard makes a condition false where one of its divisors is zero.
+// guard makes a condition false where an entry of g.nonzero[from:] is zero, and removes those entries.
 func (g *grounder) guard(condition *Expr, from int) *Expr {
-	for _, divisor := range g.divisors[from:] {
+	for _, divisor := range g.nonzero[from:] {
 		condition = g.fold(And, g.fold(Ne, divisor, Int(0)), condition)
 	}
-	g.divisors = g.divisors[:from]
+	g.nonzero = g.nonzero[:from]
 	return condition
 }
 
+// fold returns a node, or its value if all arguments are constants.
 func (g *grounder) fold(op Op, args ...*Expr) *Expr {
 	if slices.ContainsFunc(args, func(arg *Expr) bool { return arg.Op != Const }) {
 		return New(op, args...)
 	}
 	e := Expr{Op: op, Args: args}
-	if (op == Mul || op == Add || op == Sub) && e.MayOverflow(nil) {
+	grows := op == Mul || op == Add || op == Sub
+	if grows && e.MayOverflow(nil) {
 		return g.fail("a number is too large")
 	}
 	return Int(e.Eval(nil))
@@ -195,7 +206,7 @@ func (g *grounder) condition(e *Expr) *Expr {
 }
 
 func (g *grounder) constant(e *Expr) int {
-	if n, ok := g.quick(e); ok {
+	if n, ok := g.evaluate(e); ok {
 		return n
 	}
 	result := g.number(e)
@@ -270,7 +281,8 @@ func (g *grounder) loop(loops []Loop, body *Expr, visit func(*Expr) bool) bool {
 	defer func() { g.bound = g.bound[:slot] }()
 	for i := low; i <= high && g.spend(1); i++ {
 		g.bound[slot].index = i
-		if where := loops[0].Where; (where == nil || g.constant(where) != 0) && !g.loop(loops[1:], body, visit) {
+		chosen := loops[0].Where == nil || g.constant(loops[0].Where) != 0
+		if chosen && !g.loop(loops[1:], body, visit) {
 			return false
 		}
 	}
@@ -286,19 +298,18 @@ func (g *grounder) reference(e *Expr) *Expr {
 		case len(e.Args) == 0:
 			return b.value
 		case b.value != nil && b.value.Op == List:
-			return g.cell(e, Array{[]Range{{1, len(b.value.Args)}}, b.value.Args})
+			return g.cell(e, ListOf(b.value.Args))
 		}
 	}
-	whole := e.Text
-	if len(e.Args) == 0 {
-		whole = e.Name
-	}
-	array, isArray := g.env.Arrays[e.Name]
+	whole := e.WholeName()
 	if value, ok := g.env.Names[whole]; ok {
 		return value
-	} else if isArray && len(e.Args) > 0 {
+	}
+	array, isArray := g.env.Arrays[e.Name]
+	if isArray && len(e.Args) > 0 {
 		return g.cell(e, array)
-	} else if isArray {
+	}
+	if isArray {
 		g.spend(len(array.Cells))
 		return New(List, array.Cells...)
 	}
@@ -308,6 +319,15 @@ func (g *grounder) reference(e *Expr) *Expr {
 	return g.fail("unknown name %s", whole)
 }
 
+// WholeName returns the variable that a Name means, if it is not a cell of a regular array.
+func (e *Expr) WholeName() string {
+	if len(e.Args) == 0 {
+		return e.Name
+	}
+	return e.Text
+}
+
+// cell grounds a Name with indices. If an index depends on a variable, the result is an Element.
 func (g *grounder) cell(e *Expr, array Array) *Expr {
 	if len(e.Args) != len(array.Ranges) {
 		return g.fail("%v has %d indices, and %s takes %d", e, len(e.Args), e.Name, len(array.Ranges))
@@ -317,13 +337,13 @@ func (g *grounder) cell(e *Expr, array Array) *Expr {
 	for i, r := range array.Ranges {
 		stride /= max(1, r.Size())
 		index := &Expr{}
-		if n, ok := g.quick(e.Args[i]); ok {
+		if n, ok := g.evaluate(e.Args[i]); ok {
 			index.Value = n
 		} else {
 			index = g.number(e.Args[i])
 		}
 		if index.Op != Const {
-			g.divisors = append(g.divisors, New(And, New(Ge, index, Int(r.Low)), New(Le, index, Int(r.High))))
+			g.nonzero = append(g.nonzero, New(And, New(Ge, index, Int(r.Low)), New(Le, index, Int(r.High))))
 			if len(array.Ranges) == 1 && r.Low == 1 {
 				chosen = index
 			} else {

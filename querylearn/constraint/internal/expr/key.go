@@ -26,7 +26,7 @@ func (e *Expr) Key() string {
 	case Eq, Ne, Lt, Le, Gt, Ge:
 		return e.comparisonKey()
 	}
-	keys := lists.Map(e.Args, func(arg *Expr) string { return arg.Key() })
+	keys := lists.Map(e.Args, (*Expr).Key)
 	if slices.Contains([]Op{Mul, Min, Max, And, Or, Iff, AllDifferent}, e.Op) {
 		slices.Sort(keys)
 	}

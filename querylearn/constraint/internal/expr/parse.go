@@ -86,6 +86,15 @@ func Parse(text string) (*Expr, error) {
 	return e, nil
 }
 
+// MustParse is like [Parse] for text that the program wrote itself.
+func MustParse(text string) *Expr {
+	e, err := Parse(text)
+	if err != nil {
+		panic("expr: " + text + ": " + err.Error())
+	}
+	return e
+}
+
 func (p *parser) fail(cause string) {
 	if p.err == nil {
 		found := "the end"
@@ -170,7 +179,8 @@ func (p *parser) expression(level int, inList bool) *Expr {
 			own++
 		}
 		right := p.expression(own, inList)
-		if left.Op == op && (op == Add || op == And || op == Or) {
+		takesMany := op == Add || op == And || op == Or
+		if left.Op == op && takesMany {
 			left.Args = append(left.Args, right)
 			continue
 		}
@@ -200,9 +210,9 @@ func (p *parser) operand(inList bool) *Expr {
 	case isIdentifier(p.token):
 		return p.reference()
 	}
-	n, err := strconv.ParseInt(p.token, 10, 40)
+	n, err := strconv.ParseInt(p.token, 10, 62) // room for every value that a term can have
 	if err != nil {
-		p.fail("expected a name, a bracket or a whole number of at most 11 digits")
+		p.fail("expected a name, a bracket or a whole number of at most 18 digits")
 	}
 	p.next()
 	return Int(int(n))
@@ -211,7 +221,8 @@ func (p *parser) operand(inList bool) *Expr {
 func isIdentifier(token string) bool {
 	first, _ := utf8.DecodeRuneInString(token)
 	_, level := infix(token)
-	return (first == '_' || unicode.IsLetter(first)) && level == 0 && token != "in" && token != "where"
+	isKeyword := level > 0 || token == "in" || token == "where"
+	return !isKeyword && (first == '_' || unicode.IsLetter(first))
 }
 
 // reference reads a name with its indices, or a call.
@@ -286,7 +297,8 @@ func (p *parser) loops(closer string) []Loop {
 
 // Reference returns the node that names a variable: as it is spelled, or else in backquotes.
 func Reference(name string) *Expr {
-	if e, err := Parse(name); err == nil && e.Op == Name && e.Text == name && name[0] != '`' {
+	e, err := Parse(name)
+	if err == nil && e.Text == name && name[0] != '`' {
 		return e
 	}
 	return &Expr{Op: Name, Name: name, Text: "`" + strings.ReplaceAll(name, "`", "``") + "`"}

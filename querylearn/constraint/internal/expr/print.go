@@ -95,16 +95,14 @@ func (s Style) name(e *Expr) string {
 }
 
 func (s Style) call(name string, args []*Expr) string {
-	if list := args[0]; len(args) == 1 && list.Op == Comprehension &&
-		(name == "forall" || name == "exists" || name == "sum") {
+	isQuantifier := name == "forall" || name == "exists" || name == "sum"
+	if list := args[0]; isQuantifier && len(args) == 1 && list.Op == Comprehension {
 		return name + "(" + s.loops(list.Loops) + ")(" + s.Print(list.Args[0]) + ")"
 	}
 	texts := s.each(args, 0)
-	if s.MiniZinc && takesList(name) {
-		for i, arg := range args {
-			if g, ok := globals()[name]; arg.Op == Name && (!ok || i < len(g.Parameters) && g.isList(i)) {
-				texts[i] = "array1d(" + texts[i] + ")" // lists count from 1, whatever the array's indices
-			}
+	for i, arg := range args {
+		if s.MiniZinc && arg.Op == Name && takesList(name, i) {
+			texts[i] = "array1d(" + texts[i] + ")" // lists count from 1, whatever the array's indices
 		}
 	}
 	if s.MiniZinc && name == "sqrt" {
@@ -113,24 +111,24 @@ func (s Style) call(name string, args []*Expr) string {
 	return cmp.Or(s.Functions[name], name) + "(" + strings.Join(texts, ", ") + ")"
 }
 
-func takesList(name string) bool {
-	_, defined := globals()[name]
-	return defined || name == "alldifferent"
+// takesList reports whether a global constraint takes a list as its argument number i.
+func takesList(name string, i int) bool {
+	g := globals()[name]
+	return name == "alldifferent" || i < len(g.Parameters) && g.isList(i)
 }
 
 func (s Style) loops(loops []Loop) string {
-	texts := make([]string, len(loops))
-	for i, loop := range loops {
-		texts[i] = s.name(&Expr{Op: Name, Name: loop.Name, Text: loop.Name}) + " in " + s.bound(loop.Low) + ".." +
-			s.bound(loop.High)
+	return strings.Join(lists.Map(loops, func(loop Loop) string {
+		index := s.name(&Expr{Op: Name, Name: loop.Name, Text: loop.Name})
+		text := index + " in " + s.bound(loop.Low) + ".." + s.bound(loop.High)
 		if loop.Where != nil {
-			texts[i] += " where " + s.Print(loop.Where)
+			text += " where " + s.Print(loop.Where)
 		}
-	}
-	return strings.Join(texts, ", ")
+		return text
+	}), ", ")
 }
 
-// bound prints an end of a range, tightly.
+// bound prints an end of a range, without spaces.
 func (s Style) bound(e *Expr) string {
 	if s.MiniZinc {
 		return s.print(e, levelAdd)

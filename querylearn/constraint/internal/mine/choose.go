@@ -14,8 +14,8 @@ import (
 
 const (
 	marginBits  = 4          // of evidence that a rule needs beyond its own length
-	classicBar  = 0.5        // the evidence that a classic rule needs, in nats
-	nearMiss    = -3.5       // the least score, in nats, of a rule that is worth a mention
+	commonCost  = 0.5        // the evidence that a common rule needs, in nats
+	leastScore  = -3.5       // the least score, in nats, of a rule that is worth a mention
 	sampleSteps = 60_000_000 // the work of sampling one model at one size
 	mostSamples = 1024
 )
@@ -27,21 +27,20 @@ type pool struct {
 	budget  int
 }
 
+// get returns the sample with this number, or nil if so many cannot be drawn.
 func (p *pool) get(n int) []int {
-	for len(p.samples) <= n && p.budget > 0 {
-		if values := p.sampler.Sample(&p.budget); values != nil {
-			p.samples = append(p.samples, values)
-		} else {
+	for len(p.samples) <= n {
+		values := p.sampler.Sample(&p.budget)
+		if values == nil {
 			p.budget = 0
+			return nil
 		}
+		p.samples = append(p.samples, values)
 	}
-	if n < len(p.samples) {
-		return p.samples[n]
-	}
-	return nil
+	return p.samples[n]
 }
 
-// pools keeps the samples of earlier pools that obey the rules.
+// pools returns a pool for each instance. It starts with the samples of the earlier pool that obey the rules.
 func (m *miner) pools(rules []*candidate, earlier []*pool) []*pool {
 	pools := make([]*pool, len(m.instances))
 	for i, in := range m.instances {
@@ -115,15 +114,15 @@ func logOrderings(a, b float64) float64 {
 }
 
 // weigh sets a rule's score: how surprising it is, given the rules behind the pools, that the solutions
-// obey it, less the cost of stating it. It samples until the verdict is clear, and reports if it could sample at all.
+// obey it, less the cost of stating it. It samples until the verdict is clear, and reports whether it could sample.
 func (m *miner) weigh(c *candidate, pools []*pool) bool {
 	cost := (c.bits + marginBits) * math.Ln2
-	if c.classic && slices.Max(c.broken) == 0 {
-		cost = classicBar
+	if c.common && slices.Max(c.broken) == 0 {
+		cost = commonCost
 	}
 	trials := make([]trial, len(pools))
 	for size := 16; ; size *= 2 {
-		var evidence, hope float64
+		var evidence, atBest float64
 		sampled, exhausted := 0, true
 		for i, p := range pools {
 			t, solutions := &trials[i], float64(len(m.instances[i].Solutions))
@@ -133,7 +132,7 @@ func (m *miner) weigh(c *candidate, pools []*pool) bool {
 			chance, spread := t.chance(), 2*math.Sqrt(float64(min(t.obeyed, t.samples-t.obeyed)+1))
 			lowest := min(chance, max(1e-12, (float64(t.obeyed)-spread)/float64(t.samples+1)))
 			evidence += min(acquire.Surprise(float64(c.broken[i]), solutions, 1-chance), t.mostEvidence(solutions))
-			hope += acquire.Surprise(float64(c.broken[i]), solutions, 1-lowest)
+			atBest += acquire.Surprise(float64(c.broken[i]), solutions, 1-lowest)
 			sampled += t.samples
 			exhausted = exhausted && t.samples < size
 			c.chance = 1 - chance
@@ -141,23 +140,26 @@ func (m *miner) weigh(c *candidate, pools []*pool) bool {
 		// A rule that hundreds of samples all obey is as good as implied, however many solutions there are.
 		implied := size >= 128 && !slices.ContainsFunc(trials, func(t trial) bool { return t.obeyed < t.samples })
 		c.score = evidence - cost
-		clearlyFails, clearlyPasses := hope < cost, size >= 64 && evidence > 1.5*cost
-		if exhausted || implied || size >= mostSamples || clearlyFails || clearlyPasses {
+		clearlyFails, clearlyPasses := atBest < cost, size >= 64 && evidence > 1.5*cost
+		isClear := implied || clearlyFails || clearlyPasses
+		if isClear || exhausted || size >= mostSamples {
 			return sampled >= 8
 		}
 	}
 }
 
+func simplerFirst(c, d *candidate) int { return cmp.Compare(c.bits, d.bits) }
+
 // choose returns the rules to keep, simplest first.
 func (m *miner) choose() []*candidate {
-	slices.SortStableFunc(m.candidates, func(c, d *candidate) int { return cmp.Compare(c.bits, d.bits) })
+	slices.SortStableFunc(m.candidates, simplerFirst)
 	var rules []*candidate
 	pools := m.pools(nil, nil)
 	for _, c := range m.candidates {
 		if m.ctx.Err() != nil {
 			return nil
 		}
-		isKept := c.classic // which decides where no sample can be drawn
+		isKept := c.common // which decides where no sample can be drawn
 		if m.weigh(c, pools) {
 			isKept = c.score > 0 && !c.tentative
 		}
@@ -171,10 +173,11 @@ func (m *miner) choose() []*candidate {
 	if !m.options.Soft {
 		rules = m.coverNonSolutions(rules)
 	}
-	slices.SortStableFunc(rules, func(c, d *candidate) int { return cmp.Compare(c.bits, d.bits) })
+	slices.SortStableFunc(rules, simplerFirst)
+	// A rule may have become needless, now that more specific ones follow it.
 	for k := len(rules) - 1; k >= 0 && m.ctx.Err() == nil; k-- {
 		others := slices.Delete(slices.Clone(rules), k, k+1)
-		needed := !m.options.Soft && len(m.unexplained(others)) > len(m.unexplained(rules))
+		needed := !m.options.Soft && len(m.stillAccepted(others)) > len(m.stillAccepted(rules))
 		if !needed && m.weigh(rules[k], m.pools(others, nil)) && rules[k].score <= 0 {
 			rules = others
 		}
@@ -185,16 +188,13 @@ func (m *miner) choose() []*candidate {
 // nearMisses returns the few simple rules that come closest to being kept.
 func (m *miner) nearMisses(rules []*candidate) []string {
 	const shown = 3
-	near := slices.DeleteFunc(slices.Clone(m.candidates), func(c *candidate) bool {
-		return c.score <= nearMiss || c.chance < 0.5 || slices.Contains(rules, c)
-	})
+	isNear := func(c *candidate) bool { return c.score > leastScore && c.chance >= 0.5 && !slices.Contains(rules, c) }
+	near := lists.Filter(m.candidates, isNear)
 	if len(near) == 0 || m.ctx.Err() != nil {
 		return nil
 	}
 	pools := m.pools(rules, nil)
-	near = slices.DeleteFunc(near, func(c *candidate) bool {
-		return !m.weigh(c, pools) || c.score <= nearMiss || c.chance < 0.5
-	})
+	near = lists.Filter(near, func(c *candidate) bool { return m.weigh(c, pools) && isNear(c) })
 	slices.SortStableFunc(near, func(c, d *candidate) int { return cmp.Compare(d.score, c.score) })
 	return lists.Map(near[:min(shown, len(near))], func(c *candidate) string { return tidy(c.text) })
 }
@@ -207,10 +207,12 @@ func (m *miner) weight(rule *candidate) float64 {
 	for i, in := range m.instances {
 		for _, group := range m.groups(c, i) {
 			for _, values := range in.Solutions {
-				violations, trials = violations+float64(1-group.Eval(values)), trials+1
+				violations += float64(1 - group.Eval(values))
+				trials++
 			}
 			for n := 0; n < samples && pools[i].get(n) != nil; n++ {
-				chance, draws = chance+float64(1-group.Eval(pools[i].get(n))), draws+1
+				chance += float64(1 - group.Eval(pools[i].get(n)))
+				draws++
 			}
 		}
 	}

@@ -2,7 +2,6 @@ package mine
 
 import (
 	"cmp"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -22,81 +21,6 @@ const (
 	clauseTuples = 40_000
 )
 
-// generator is the loops of a clause, with what may be said in them.
-type generator struct {
-	loops      []string
-	where      string // always part of the body
-	sparable   bool   // where is left out if the clause holds without it
-	cells      []string
-	conditions []string // they mention no variable
-	literals   []string // with $0, $1, ... for the cells
-	bits       float64
-	depth      int // the most conditions in one clause
-}
-
-func comparisons(a, b string) []string {
-	return lists.Map([]string{"!=", "=", "<", ">", "<=", ">="}, func(op string) string { return a + " " + op + " " + b })
-}
-
-func (s *sizes) listGenerators(a *array) []generator {
-	i, j, k, n := s.index[0], s.index[1], s.index[2], a.sizes[0].text
-	all, later := loop(i, "1", n), loop(j, i+"+1", n)
-	pairs := slices.Concat(comparisons("$0", "$1"), comparisons("abs($0 - $1)", j+" - "+i)[:2],
-		comparisons("abs($0 - $1)", "1")[:4],
-		[]string{"$0 + " + i + " != $1 + " + j, "$0 - " + i + " != $1 - " + j, "$0 != " + j, "$1 = " + i, "$0 = " + j,
-			"$1 != " + i, "$0 % 2 != $1 % 2"})
-	triples := slices.Concat(comparisons("$0", "$1")[:4], comparisons("$1", "$2")[:4], comparisons("$0", "$2")[:4],
-		comparisons("$0 + $1", "$2")[:2], comparisons("$0 + $2", "2 * $1")[:2])
-	triple := func(bits float64, second, where, third string, more ...string) generator {
-		return generator{loops: append([]string{all, second}, more...), where: where, bits: bits,
-			cells: []string{a.cell(i), a.cell(j), a.cell(third)}, literals: triples,
-			conditions: []string{j + " = " + i + " + 1", i + " < " + j}, depth: 1}
-	}
-	return []generator{
-		{loops: []string{all}, cells: []string{a.cell(i)}, bits: 4, depth: 1,
-			conditions: []string{i + " = 1", i + " = " + n, i + " % 2 = 0", i + " % 2 = 1"},
-			literals: slices.Concat(comparisons("$0", i), comparisons("$0 % 2", i+" % 2")[:2],
-				[]string{"$0 = 0", "$0 = 1", "$0 = " + n, "$0 % 2 = 0", "$0 % 2 = 1"})},
-		{loops: []string{all, later}, cells: []string{a.cell(i), a.cell(j)}, literals: pairs, bits: 2, depth: 2,
-			conditions: []string{j + " = " + i + " + 1", j + " = " + i + " + 2", j + " <= " + i + " + 2", j + " = 2 * " + i,
-				i + " + " + j + " = " + n + " + 1",
-				i + " = 1", j + " = " + n, i + " % 2 = 1", i + " % 2 = 0", "(" + j + " - " + i + ") % 2 = 0",
-				"(" + j + " - " + i + ") % 2 = 1"}},
-		triple(3, loop(j, i, n), i+" + "+j+" <= "+n, i+"+"+j),
-		triple(3.5, later, "2 * "+j+" - "+i+" <= "+n, "2*"+j+"-"+i),
-		triple(3.5, later, "", k, loop(k, j+"+1", n)),
-	}
-}
-
-// gridGenerator joins two cells of a matrix or tensor.
-func (s *sizes) gridGenerator(a *array) generator {
-	rank := len(a.sizes)
-	first, second := s.index[:rank], s.index[rank:2*rank]
-	g := generator{cells: []string{a.cell(first...), a.cell(second...)}, bits: 2, depth: rank,
-		literals: slices.Concat(comparisons("$0", "$1"), []string{"$0 + $1 <= 1", "abs($0 - $1) != 1"})}
-	for d, index := range s.index[:2*rank] {
-		g.loops = append(g.loops, loop(index, "1", a.sizes[d%rank].text))
-	}
-	for d, n := range slices.Backward(a.sizes) {
-		i, k := first[d], second[d]
-		if d == rank-1 {
-			g.where = i + " < " + k
-		} else {
-			g.where = fmt.Sprintf("(%s < %s | %[1]s = %[2]s & %s)", i, k, g.where)
-		}
-		g.conditions = append(g.conditions, i+" = "+k, k+" = "+i+" + 1", "abs("+k+" - "+i+") <= 1",
-			i+" = "+n.text+" & "+k+" = 1")
-		if b, ok := s.root(n); ok {
-			g.conditions = append(g.conditions, fmt.Sprintf("(%s - 1) / %s = (%s - 1) / %[2]s", i, b.text, k))
-		}
-	}
-	if i, j, k, l := s.index[0], s.index[1], s.index[2], s.index[3]; rank == 2 {
-		g.conditions = append(g.conditions, fmt.Sprintf("%s - %s = abs(%s - %s)", k, i, l, j),
-			fmt.Sprintf("(%s - %s) * abs(%s - %s) = 2", k, i, l, j), fmt.Sprintf("%s = %s & %s = %s", i, l, j, k))
-	}
-	return g
-}
-
 func (m *miner) proposeClauses() {
 	for _, a := range m.sizes.arrays {
 		switch len(a.sizes) {
@@ -108,7 +32,7 @@ func (m *miner) proposeClauses() {
 			m.discover(m.sizes.gridGenerator(a))
 		}
 	}
-	for _, sp := range m.sizes.spaces() {
+	for _, sp := range m.sizes.indexSets() {
 		if len(sp.sizes) <= 3 && (len(sp.arrays) > 1 || len(m.all[0].Given.Names()) > 0) {
 			m.discover(m.sizes.cellGenerator(sp))
 			m.discover(m.sizes.pairGenerator(sp))
@@ -119,6 +43,7 @@ func (m *miner) proposeClauses() {
 	}
 }
 
+// head returns the loops, restricted by the conditions and by g.where.
 func (g generator) head(conditions []string) []string {
 	loops := slices.Clone(g.loops)
 	if where := slices.DeleteFunc(append(conditions, g.where), func(c string) bool { return c == "" }); len(where) > 0 {
@@ -127,8 +52,8 @@ func (g generator) head(conditions []string) []string {
 	return loops
 }
 
-// meet reports whether some row is in all three sets.
-func meet(r, s, t bitset.Set) bool {
+// intersect reports whether some row is in all three sets.
+func intersect(r, s, t bitset.Set) bool {
 	for i := range r {
 		if r[i]&s[i]&t[i] != 0 {
 			return true
@@ -185,7 +110,7 @@ func (m *miner) tabulate(g generator) (solved, random *truthTable, ok bool) {
 // tests returns each column of the truth table in each pass of the loops, or nothing if there are too many.
 func (g generator) tests(in *instance) [][]*expr.Expr {
 	passes := 1.0
-	for _, l := range parse(list("0", g.loops...)).Loops {
+	for _, l := range expr.MustParse(list("0", g.loops...)).Loops {
 		n, _ := in.symbolic.Number(l.High)
 		passes *= float64(n)
 	}
@@ -194,24 +119,17 @@ func (g generator) tests(in *instance) [][]*expr.Expr {
 	}
 	texts := slices.Clone(g.conditions)
 	for _, literal := range g.literals {
-		texts = append(texts, "!("+fill(literal, g.cells)+")")
+		texts = append(texts, "!("+literal+")")
 	}
 	var tests [][]*expr.Expr
 	for _, text := range append(texts, "true") {
-		column, err := in.symbolic.Ground(parse(list("("+text+")", g.head(nil)...)))
+		column, err := in.symbolic.Ground(expr.MustParse(list("("+text+")", g.head(nil)...)))
 		if err != nil {
 			return nil
 		}
 		tests = append(tests, column.Args)
 	}
 	return tests
-}
-
-func fill(literal string, cells []string) string {
-	for p, cell := range cells {
-		literal = strings.ReplaceAll(literal, fmt.Sprint("$", p), cell)
-	}
-	return literal
 }
 
 // clause is a choice of conditions and of one or two literals, which may be the same.
@@ -221,40 +139,41 @@ type clause struct {
 	bits          float64
 }
 
+// discover proposes the clauses of a generator that hold in the solutions.
 func (m *miner) discover(g generator) {
 	solved, random, ok := m.tabulate(g)
 	if !ok || m.ctx.Err() != nil {
 		return
 	}
-	var open, found []clause
+	var all, found []clause
 	for first := range g.literals {
 		for second := first; second < len(g.literals); second++ {
 			bits := g.bits + 3 + float64(first)/8
 			if second != first {
 				bits += 2 + float64(second)/8
 			}
-			open = append(open, clause{first: len(g.conditions) + first, second: len(g.conditions) + second, bits: bits})
+			all = append(all, clause{first: len(g.conditions) + first, second: len(g.conditions) + second, bits: bits})
 		}
 	}
-	var refine func(conditions []int, body bitset.Set, open []clause)
-	refine = func(conditions []int, body bitset.Set, open []clause) {
+	// refine tests the clauses on the rows of body, and adds a condition, from the number next on, to those that fail.
+	var refine func(conditions []int, next int, body bitset.Set, clauses []clause)
+	refine = func(conditions []int, next int, body bitset.Set, clauses []clause) {
 		var failing []clause
-		for _, c := range open {
-			if meet(body, solved.columns[c.first], solved.columns[c.second]) {
+		for _, c := range clauses {
+			if intersect(body, solved.columns[c.first], solved.columns[c.second]) {
 				failing = append(failing, c)
 			} else {
 				c.conditions, c.bits = conditions, c.bits+2.5*float64(len(conditions))
 				found = append(found, c)
 			}
 		}
-		for next := slices.Max(append([]int{-1}, conditions...)) + 1; next < len(g.conditions) &&
-			len(conditions) < g.depth; next++ {
+		for ; next < len(g.conditions) && len(conditions) < g.depth; next++ {
 			if narrower := body.And(solved.columns[next]); !narrower.Empty() {
-				refine(append(slices.Clip(conditions), next), narrower, failing)
+				refine(append(slices.Clip(conditions), next), next+1, narrower, failing)
 			}
 		}
 	}
-	refine(nil, solved.columns[len(solved.columns)-1], open)
+	refine(nil, 0, solved.columns[len(solved.columns)-1], all)
 	m.proposeNew(g, found, random)
 }
 
@@ -273,12 +192,12 @@ func (m *miner) proposeNew(g generator, found []clause, random *truthTable) {
 		if rejected.Common(accepted) == 0 {
 			continue
 		}
-		body := fill(g.literals[c.first-len(g.conditions)], g.cells)
+		body := g.literals[c.first-len(g.conditions)]
 		if c.second != c.first {
-			body += " | " + fill(g.literals[c.second-len(g.conditions)], g.cells)
+			body += " | " + g.literals[c.second-len(g.conditions)]
 		}
 		before := len(m.candidates)
-		if g.sparable {
+		if g.optionalWhere {
 			m.propose(shape.Forall(generator{loops: g.loops}.head(conditions), body), c.bits, false)
 		}
 		if len(m.candidates) == before {

@@ -16,8 +16,8 @@ type example struct {
 	values   []int
 }
 
-// unexplained returns the non-solutions that neither a rule nor a range rejects.
-func (m *miner) unexplained(rules []*candidate) []example {
+// stillAccepted returns the non-solutions that neither a rule nor a range rejects.
+func (m *miner) stillAccepted(rules []*candidate) []example {
 	var list []example
 	for i, in := range m.all {
 		for _, values := range in.NonSolutions {
@@ -36,20 +36,21 @@ func (m *miner) unexplained(rules []*candidate) []example {
 // coverNonSolutions adds rules that reject the remaining non-solutions. Where the candidates fall
 // short, the default search proposes more: first in plain logic, and then with counts and sums.
 func (m *miner) coverNonSolutions(rules []*candidate) []*candidate {
-	covered, certain := m.cover(rules), rules
+	covered, described := m.cover(m.candidates, rules), rules
 	for _, logic := range []learn.Logic{learn.FO, learn.FOWA} {
-		for !m.options.NoSearch && m.err == nil && len(m.unexplained(covered)) > 0 {
-			open := m.unexplained(certain)
-			var found []*candidate
-			if found, m.err = m.describe(open, logic); len(found) == 0 {
+		for !m.options.NoSearch && m.err == nil && len(m.stillAccepted(covered)) > 0 {
+			accepted := m.stillAccepted(described)
+			found, err := m.describe(accepted, logic)
+			if len(found) == 0 {
+				m.err = err
 				break
 			}
 			m.candidates = append(m.candidates, found...)
 			// A rule of the catalogue may reject a few non-solutions for the wrong reason, so the search still
 			// gets to see those.
-			certain = m.coverBy(found, certain)
-			covered = m.cover(rules)
-			if len(m.unexplained(certain)) == len(open) {
+			described = m.cover(found, described)
+			covered = m.cover(m.candidates, rules)
+			if len(m.stillAccepted(described)) == len(accepted) {
 				break
 			}
 		}
@@ -57,26 +58,24 @@ func (m *miner) coverNonSolutions(rules []*candidate) []*candidate {
 	return covered
 }
 
-func (m *miner) cover(rules []*candidate) []*candidate { return m.coverBy(m.candidates, rules) }
-
-// coverBy adds the candidates that reject the most remaining non-solutions for their length. It skips a candidate
+// cover adds the candidates that reject the most remaining non-solutions for their length. It skips a candidate
 // if its agreement with the solutions and these non-solutions could be due to chance.
-func (m *miner) coverBy(candidates, rules []*candidate) []*candidate {
-	open := m.unexplained(rules)
-	if len(open) == 0 {
+func (m *miner) cover(candidates, rules []*candidate) []*candidate {
+	accepted := m.stillAccepted(rules)
+	if len(accepted) == 0 {
 		return rules
 	}
 	rejects := map[*candidate]bitset.Set{}
 	for _, c := range candidates {
-		rejects[c] = bitset.New(len(open))
-		for k, x := range open {
+		rejects[c] = bitset.New(len(accepted))
+		for k, x := range accepted {
 			if m.ctx.Err() == nil && !m.holds(c, x.instance, x.values) {
 				rejects[c].Add(k)
 			}
 		}
 		c.groups = nil
 	}
-	pools, left := m.pools(rules, nil), bitset.Full(len(open))
+	pools, left := m.pools(rules, nil), bitset.Full(len(accepted))
 	rules, candidates = slices.Clone(rules), slices.Clone(candidates)
 	worth := func(c *candidate) float64 { return float64(rejects[c].Common(left)) / c.bits }
 	for len(candidates) > 0 {
@@ -85,7 +84,7 @@ func (m *miner) coverBy(candidates, rules []*candidate) []*candidate {
 			break
 		}
 		m.weigh(best, pools)
-		if best.score+m.separation(len(open), rejects[best].Count()) > nearMiss {
+		if best.score+m.separation(len(accepted), rejects[best].Count()) > leastScore {
 			rules = append(rules, best)
 			left.DeleteAll(rejects[best])
 		}
@@ -94,10 +93,10 @@ func (m *miner) coverBy(candidates, rules []*candidate) []*candidate {
 	return rules
 }
 
-// separation is the surprise, in nats, that the examples which break a rule are all among the open non-solutions.
-func (m *miner) separation(open, rejected int) (nats float64) {
+// separation is the surprise, in nats, that the examples which break a rule are all among the accepted non-solutions.
+func (m *miner) separation(accepted, rejected int) (nats float64) {
 	for k := range rejected {
-		nats += math.Log(float64(m.solutions+open-k) / float64(open-k))
+		nats += math.Log(float64(m.solutions+accepted-k) / float64(accepted-k))
 	}
 	return nats
 }

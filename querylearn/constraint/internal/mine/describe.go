@@ -22,7 +22,7 @@ const (
 // symbol is a relation or attribute of the structure, with its meaning as text of a rule.
 type symbol struct {
 	name      string
-	sorts     []*space // of the arguments; nil stands for the example
+	sorts     []*indexSet // of the arguments; nil stands for the example
 	attribute bool
 	text      func(args [][]string) string // from the indices of each argument
 }
@@ -30,7 +30,7 @@ type symbol struct {
 // signature lists what the search may say of an example and its cells.
 func (s *sizes) signature() []symbol {
 	var symbols []symbol
-	add := func(attribute bool, texts func(args [][]string) []string, sorts ...*space) {
+	add := func(attribute bool, texts func(args [][]string) []string, sorts ...*indexSet) {
 		for k := range texts(s.argumentIndices(sorts)) {
 			text := func(args [][]string) string { return texts(args)[k] }
 			symbols = append(symbols, symbol{fmt.Sprint("s", len(symbols)), sorts, attribute, text})
@@ -45,15 +45,15 @@ func (s *sizes) signature() []symbol {
 		}
 		return texts
 	}, nil)
-	for _, sp := range s.spaces() {
+	for _, sp := range s.indexSets() {
 		add(false, func([][]string) []string { return []string{"true"} }, nil, sp)
 		add(true, func(args [][]string) []string {
 			t := s.terms(sp, args[0])
-			return slices.Concat(t.values, t.looked, t.sums, t.given, t.indices)
+			return slices.Concat(t.values, t.lookups, t.sums, t.given, t.indices)
 		}, sp)
 		add(false, func(args [][]string) []string {
 			a := s.cellAtoms(sp, args[0])
-			return append(a.open, a.fixed...)
+			return append(a.variable, a.fixed...)
 		}, sp)
 		add(false, func(args [][]string) []string { return s.links(sp, args[0], args[1]) }, sp, sp)
 	}
@@ -62,10 +62,10 @@ func (s *sizes) signature() []symbol {
 
 // links returns the ways in which two cells can be joined: by a number that they share, by being
 // neighbours, or by a given relation. The search follows facts, so it needs these as relations.
-func (s *sizes) links(sp *space, first, second []string) []string {
+func (s *sizes) links(sp *indexSet, first, second []string) []string {
 	shared := func(index []string) []string {
 		t := s.terms(sp, index)
-		terms := slices.Concat(t.values, t.looked, t.given)
+		terms := slices.Concat(t.values, t.lookups, t.given)
 		if len(index) > 1 {
 			return append(terms, index...)
 		}
@@ -91,7 +91,7 @@ func (s *sizes) links(sp *space, first, second []string) []string {
 		links = append(links, entry+" != 0")
 	}
 	related := s.pairAtoms(sp, first, second)
-	return slices.Concat(links, related.fixed, related.open)
+	return slices.Concat(links, related.fixed, related.variable)
 }
 
 // indexNames returns the names of count indices, after the first from.
@@ -102,7 +102,7 @@ func (s *sizes) indexNames(from, count int) []string {
 	return s.index[from : from+count : from+count]
 }
 
-func (s *sizes) argumentIndices(sorts []*space) [][]string {
+func (s *sizes) argumentIndices(sorts []*indexSet) [][]string {
 	args, used := make([][]string, len(sorts)), 0
 	for k, sp := range sorts {
 		if sp != nil {
@@ -122,15 +122,15 @@ func (m *miner) unroll(sy symbol, in *instance) []*expr.Expr {
 			loops = append(loops, sp.loops(args[k])...)
 		}
 	}
-	ground, err := in.symbolic.Ground(expr.Passes(parse(shape.Forall(loops, sy.text(args)))))
+	ground, err := in.symbolic.Ground(expr.Passes(expr.MustParse(shape.Forall(loops, sy.text(args)))))
 	if err != nil {
 		return nil
 	}
 	return ground.Args
 }
 
-// affordable returns as many of the examples as the structure has room for, evenly spread.
-func (m *miner) affordable(examples []example) []example {
+// thinOut returns as many of the examples as the structure has room for, evenly spread.
+func (m *miner) thinOut(examples []example) []example {
 	pairs := 0
 	for _, x := range examples {
 		pairs += len(x.values) * len(x.values)
@@ -186,26 +186,26 @@ func (m *miner) structureOf(examples []example, symbols []symbol) (*structure.St
 	return s, roots, err
 }
 
-// describe returns rules that the solutions obey, from a formula of the logic for the open non-solutions.
-func (m *miner) describe(open []example, logic learn.Logic) ([]*candidate, error) {
+// describe returns rules that the solutions obey, from a formula of the logic for the accepted non-solutions.
+func (m *miner) describe(accepted []example, logic learn.Logic) ([]*candidate, error) {
 	var solutions []example
 	for i, in := range m.instances {
 		for _, values := range in.Solutions {
 			solutions = append(solutions, example{i, values})
 		}
 	}
-	open, solutions = m.affordable(open), m.affordable(solutions)
-	if len(open) == 0 || len(solutions) == 0 {
+	accepted, solutions = m.thinOut(accepted), m.thinOut(solutions)
+	if len(accepted) == 0 || len(solutions) == 0 {
 		return nil, nil
 	}
 	symbols := m.sizes.signature()
-	s, roots, err := m.structureOf(slices.Concat(open, solutions), symbols)
+	s, roots, err := m.structureOf(slices.Concat(accepted, solutions), symbols)
 	if err != nil {
 		return nil, err
 	}
 	sample := learn.Sample{Arity: 1, Elements: roots}
 	for k := range sample.Elements {
-		sample.Positive = append(sample.Positive, k < len(open))
+		sample.Positive = append(sample.Positive, k < len(accepted))
 	}
 	found, err := search.Learn(m.ctx, &learn.Problem{Structure: s, Sample: sample, Logic: logic, Rank: describedRank})
 	if err != nil {

@@ -10,12 +10,13 @@ import (
 
 	"folearn/internal/lists"
 	"folearn/querylearn/constraint/internal/expr"
+	"folearn/querylearn/constraint/internal/shape"
 )
 
 func (s *sizes) isGiven(name string) bool { return slices.Contains(s.instances[0].Given.Names(), name) }
 
 func (s *sizes) isVariable(name string) bool {
-	named := func(a *array) bool { return parse(a.name).Name == name }
+	named := func(a *array) bool { return expr.MustParse(a.name).Name == name }
 	return slices.ContainsFunc(s.arrays, named) || slices.ContainsFunc(s.scalars, named)
 }
 
@@ -60,45 +61,21 @@ func atMost(first, second []int) bool {
 	return true
 }
 
-// ceiling returns the least given number, or size of a table, that the values keep within and come near.
-// A few solutions need not use the last colour, or the last hour.
-func (s *sizes) ceiling(highs []int, low int) (best string, ok bool) {
-	options := slices.Clone(s.numbers)
-	for _, table := range s.tables {
-		options = append(options, table.sizes...)
-	}
-	var least []int
-	for _, p := range options {
-		for _, text := range []string{shift(p.text, min(0, low-1)), p.text} {
-			values, near := s.evaluate(text), false
-			for i, high := range highs {
-				near = near || 2*high >= values[i]
-			}
-			isLeastSoFar := !ok || atMost(values, least) && !slices.Equal(values, least)
-			if near && atMost(highs, values) && isLeastSoFar {
-				best, least, ok = text, values, true
-			}
-		}
-	}
-	return best, ok
-}
-
 // givenHeads declares the tables and relations that the rules use.
 func (s *sizes) givenHeads(rules []string) (heads []string) {
 	for _, table := range s.tables {
-		if mention(rules, table.name) {
-			ranges := lists.Map(table.sizes, func(n size) string { return "1.." + n.text })
-			heads = append(heads, table.name+"["+strings.Join(ranges, ",")+"]")
+		if mentions(rules, table.name) {
+			heads = append(heads, table.head())
 		}
 	}
 	names, arity := s.arities()
 	for _, name := range names {
-		if !mention(rules, name) {
+		if !mentions(rules, name) {
 			continue
 		}
 		ranges := slices.Repeat([]string{"_"}, arity[name])
 		for _, rule := range rules {
-			s.noteRanges(parse(rule), name, ranges)
+			s.noteRanges(expr.MustParse(rule), name, ranges)
 		}
 		heads = append(heads, name+"("+strings.Join(ranges, ",")+")")
 	}
@@ -120,7 +97,7 @@ func (s *sizes) noteRanges(rule *expr.Expr, relation string, ranges []string) {
 			}
 			end, ok := ends[index.Name]
 			if ok && len(index.Args) == 0 {
-				ranges[k] = strconv.Itoa(1+offset) + ".." + shift(end, offset)
+				ranges[k] = strconv.Itoa(1+offset) + ".." + shape.Plus(end, offset)
 			}
 		}
 	})

@@ -2,8 +2,8 @@ package mine
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"folearn/querylearn/constraint/internal/expr"
@@ -19,45 +19,40 @@ type global struct {
 
 const unlimited = 1 << 30
 
-func predicates() []global {
-	return []global{
-		{"alldifferent", 1, unlimited}, {"strictly_increasing", 3, unlimited}, {"strictly_decreasing", 4, unlimited},
-		{"all_equal", 3, unlimited}, {"increasing", 4, unlimited}, {"decreasing", 5, unlimited},
-		{"alldifferent_except_0", 5, 100}, {"circuit", 5, 100}, {"involution", 5.5, 60}, {"derangement", 6, 100},
-		{"palindrome", 5, unlimited}, {"self_counting", 6, 60}, {"zigzag", 6, unlimited}, {"not_all_equal", 7, unlimited},
-		{"no_peak", 7, 60}, {"no_valley", 7, 60}, {"contiguous", 7, 60}, {"consecutive_values", 7, 60},
-		{"values_in_order", 7, 60},
-	}
+// predicates are the conditions on one list.
+var predicates = []global{
+	{"alldifferent", 1, unlimited}, {"strictly_increasing", 3, unlimited}, {"strictly_decreasing", 4, unlimited},
+	{"all_equal", 3, unlimited}, {"increasing", 4, unlimited}, {"decreasing", 5, unlimited},
+	{"alldifferent_except_0", 5, 100}, {"circuit", 5, 100}, {"involution", 5.5, 60}, {"derangement", 6, 100},
+	{"palindrome", 5, unlimited}, {"self_counting", 6, 60}, {"zigzag", 6, unlimited}, {"not_all_equal", 7, unlimited},
+	{"no_peak", 7, 60}, {"no_valley", 7, 60}, {"contiguous", 7, 60}, {"consecutive_values", 7, 60},
+	{"values_in_order", 7, 60},
 }
 
 // functions are compared with a number that is fitted to the solutions.
-func functions() []global {
-	return []global{
-		{"sum", 2, unlimited}, {"max", 6, unlimited}, {"min", 6, unlimited}, {"nvalue", 6, 40}, {"most_repeats", 6, 40},
-		{"spread", 7, unlimited}, {"changes", 7, 100}, {"longest_run", 7, 16}, {"sum_squares", 8, 30}, {"peaks", 8, 40},
-		{"inversions", 8, 20},
-	}
+var functions = []global{
+	{"sum", 2, unlimited}, {"max", 6, unlimited}, {"min", 6, unlimited}, {"nvalue", 6, 40}, {"most_repeats", 6, 40},
+	{"spread", 7, unlimited}, {"changes", 7, 100}, {"longest_run", 7, 16}, {"sum_squares", 8, 30}, {"peaks", 8, 40},
+	{"inversions", 8, 20},
 }
 
-func relations() []global {
-	return []global{
-		{"lex_less", 4, 60}, {"lex_lesseq", 5, 60}, {"lex_greater", 5, 60}, {"lex_greatereq", 6, 60},
-		{"same_values", 7, 30}, {"disjoint_values", 7, 60},
-	}
+// relations are the conditions on two lists.
+var relations = []global{
+	{"lex_less", 4, 60}, {"lex_lesseq", 5, 60}, {"lex_greater", 5, 60}, {"lex_greatereq", 6, 60},
+	{"same_values", 7, 30}, {"disjoint_values", 7, 60},
 }
 
 func (m *miner) proposeGlobals() {
 	for _, a := range m.sizes.arrays {
 		for _, p := range m.distinctPartitions(a) {
 			m.proposeOn(p, true)
-			distinct := slices.ContainsFunc(m.candidates, func(c *candidate) bool {
-				return c.text == "alldifferent("+p.list+")"
-			})
+			allDifferent := call("alldifferent", p.list)
+			distinct := slices.ContainsFunc(m.candidates, func(c *candidate) bool { return c.text == allDifferent })
 			m.proposeCounts(a, p)
 			before := len(m.candidates)
 			m.proposeBetween(p)
 			for _, derived := range m.sizes.transforms(p) {
-				derived.classic = derived.classic && distinct
+				derived.common = derived.common && distinct
 				if p.bits <= 5 {
 					m.proposeOn(derived, false)
 				}
@@ -89,7 +84,7 @@ func (m *miner) distinctPartitions(a *array) []partition {
 	return slices.DeleteFunc(all, func(p partition) bool {
 		key := ""
 		for _, in := range m.instances {
-			groups, err := in.symbolic.Ground(expr.Passes(parse(shape.Forall(p.outer, "sum("+p.list+")"))))
+			groups, err := in.symbolic.Ground(expr.Passes(expr.MustParse(shape.Forall(p.outer, "sum("+p.list+")"))))
 			if err != nil || m.ctx.Err() != nil {
 				return true
 			}
@@ -105,16 +100,16 @@ func (m *miner) distinctPartitions(a *array) []partition {
 // values only the cheapest.
 func (m *miner) proposeOn(p partition, cells bool) {
 	const derivedBits = 6
-	for _, g := range predicates() {
+	for _, g := range predicates {
 		if p.longest <= g.longest && (cells || g.bits < 5) {
-			isClassic := p.classic && g.name == "alldifferent" && p.longest >= 4
-			m.propose(shape.Forall(p.outer, g.name+"("+p.list+")"), p.bits+g.bits, isClassic)
+			isCommon := p.common && g.name == "alldifferent" && p.longest >= 4
+			m.propose(shape.Forall(p.outer, call(g.name, p.list)), p.bits+g.bits, isCommon)
 		}
 	}
-	for _, g := range functions() {
+	for _, g := range functions {
 		suitsDerived := !p.shifted && g.bits <= derivedBits && g.longest == unlimited
 		if p.longest <= g.longest && (cells || suitsDerived) {
-			m.proposeBounds(p.outer, g.name+"("+p.list+")", p.bits+g.bits)
+			m.proposeBounds(p.outer, call(g.name, p.list), p.bits+g.bits)
 		}
 	}
 }
@@ -129,16 +124,15 @@ func (m *miner) proposeCounts(a *array, p partition) {
 	}
 	low, _, lowFits := m.sizes.fit(lows)
 	high, _, highFits := m.sizes.fit(highs)
-	if slices.Max(highs)-slices.Min(lows) >= max(mostValues, p.longest) || slices.Max(highs) == slices.Min(lows)+1 {
+	least, most := slices.Min(lows), slices.Max(highs)
+	if most-least >= max(mostValues, p.longest) || most == least+1 {
 		return // two values are counted by their sum
 	}
 	if value := m.sizes.index[7]; lowFits && highFits {
-		m.proposeBounds(append(slices.Clip(p.outer), loop(value, low, high)),
-			fmt.Sprintf("count(%s, %s)", p.list, value), p.bits+4)
+		m.proposeBounds(append(slices.Clip(p.outer), loop(value, low, high)), call("count", p.list, value), p.bits+4)
 	}
-	for value := slices.Min(lows); value <= slices.Max(highs) && value < slices.Min(lows)+mostValues &&
-		p.bits < 6; value++ {
-		m.proposeBounds(p.outer, fmt.Sprintf("count(%s, %d)", p.list, value), p.bits+6)
+	for value := least; value <= min(most, least+mostValues-1) && p.bits < 6; value++ {
+		m.proposeBounds(p.outer, call("count", p.list, strconv.Itoa(value)), p.bits+6)
 	}
 }
 
@@ -148,30 +142,29 @@ func (m *miner) proposeBetween(p partition) {
 		return
 	}
 	k, l := m.sizes.index[4], m.sizes.index[5]
-	for _, g := range relations() {
+	neighbours, pairs := []string{loop(k, "2", p.count)}, []string{loop(k, "1", p.count), loop(l, k+"+1", p.count)}
+	for _, g := range relations {
 		if p.longest <= g.longest {
-			m.propose(shape.Forall([]string{loop(k, "2", p.count)},
-				fmt.Sprintf("%s(%s, %s)", g.name, p.group(k+"-1"), p.group(k))), p.bits+g.bits, false)
+			m.propose(shape.Forall(neighbours, call(g.name, p.group(k+"-1"), p.group(k))), p.bits+g.bits, false)
 		}
 	}
-	for _, name := range []string{"scalar_product", "hamming"} {
-		if p.bits < 4 {
-			m.proposeBounds([]string{loop(k, "1", p.count), loop(l, k+"+1", p.count)},
-				fmt.Sprintf("%s(%s, %s)", name, p.group(k), p.group(l)), p.bits+6)
-		}
+	if p.bits < 4 {
+		m.proposeBounds(pairs, call("scalar_product", p.group(k), p.group(l)), p.bits+6)
+		m.proposeBounds(pairs, call("hamming", p.group(k), p.group(l)), p.bits+6)
 	}
 }
 
+// proposeAcross relates two arrays of the same sizes.
 func (m *miner) proposeAcross(a, b *array) {
 	if a == b || !sameSizes(a.sizes, b.sizes) {
 		return
 	}
-	for _, g := range relations() {
+	for _, g := range relations {
 		if len(a.vars[0]) <= g.longest {
-			m.propose(fmt.Sprintf("%s(%s, %s)", g.name, a.name, b.name), 3+g.bits, false)
+			m.propose(call(g.name, a.name, b.name), 3+g.bits, false)
 		}
 	}
-	m.proposeBounds(nil, fmt.Sprintf("scalar_product(%s, %s)", a.name, b.name), 9)
+	m.proposeBounds(nil, call("scalar_product", a.name, b.name), 9)
 }
 
 // proposeScalars explains a lone variable, such as an objective, by an array or another scalar.
@@ -182,9 +175,9 @@ func (m *miner) proposeScalars() {
 			if len(a.sizes) == 1 {
 				terms = append(terms, a.cell(a.sizes[0].text), a.cell("1"))
 			}
-			for _, g := range functions() {
+			for _, g := range functions {
 				if len(a.vars[0]) <= g.longest {
-					terms = append(terms, g.name+"("+a.name+")")
+					terms = append(terms, call(g.name, a.name))
 				}
 			}
 		}
@@ -205,15 +198,16 @@ func (m *miner) proposeScalars() {
 // proposeBounds fits a number to a term: its one value, or else its least and its greatest.
 func (m *miner) proposeBounds(outer []string, term string, bits float64) {
 	const boundBits = 2
-	magic := strings.HasPrefix(term, "sum(") && !strings.Contains(term, ", ") && bits <= 6.5 // a plain line of a square
-	if m.onlyClassic && !magic || m.ctx.Err() != nil {
+	// The sum of a row, column or diagonal may be that of a magic square.
+	isLineSum := strings.HasPrefix(term, "sum(") && !strings.Contains(term, ", ") && bits <= 6.5
+	if m.onlyCommon && !isLineSum || m.ctx.Err() != nil {
 		return
 	}
-	tree := expr.Passes(parse(shape.Forall(outer, term)))
+	tree := expr.Passes(expr.MustParse(shape.Forall(outer, term)))
 	var lows, highs, medians []int
 	for _, in := range m.instances {
 		terms, err := in.symbolic.Ground(tree)
-		if err != nil || len(terms.Args) == 0 || m.ctx.Err() != nil || terms.MayOverflow(in.Ranges) {
+		if cmp.Or(err, m.ctx.Err()) != nil || len(terms.Args) == 0 || terms.MayOverflow(in.Ranges) {
 			return
 		}
 		var values []int
@@ -229,6 +223,7 @@ func (m *miner) proposeBounds(outer []string, term string, bits float64) {
 		highs = append(highs, slices.Max(values))
 		medians = append(medians, values[len(values)/2])
 	}
+	// try fits a term to the values of the instances. A bound falls back on the most extreme of them.
 	try := func(op string, values []int, extreme int, cost float64) {
 		number, numberBits, ok := m.sizes.fit(values)
 		if !ok && op != "=" {
@@ -238,24 +233,23 @@ func (m *miner) proposeBounds(outer []string, term string, bits float64) {
 			return
 		}
 		// Where no solution may be wrong, the number was chosen so that the rule holds.
-		c := m.fresh(shape.Forall(outer, term+" "+op+" "+number), bits+cost+numberBits, magic && op == "=" &&
-			isMagicConstant(number))
+		isCommon := isLineSum && op == "=" && isMagicConstant(number)
+		c := m.newCandidate(shape.Forall(outer, term+" "+op+" "+number), bits+cost+numberBits, isCommon)
 		if c != nil && (m.tolerance == 0 || m.obeyed(c)) {
 			c.groups, m.candidates = nil, append(m.candidates, c)
 		}
 	}
 	if m.tolerance > 0 || slices.Equal(lows, highs) {
 		try("=", medians, 0, 0)
+		return
 	}
-	if m.tolerance == 0 && !slices.Equal(lows, highs) {
-		try("<=", highs, slices.Max(highs), boundBits)
-		try(">=", lows, slices.Min(lows), boundBits)
-		for _, given := range m.sizes.numbers {
-			if atMost(highs, given.values) {
-				m.propose(shape.Forall(outer, term+" <= "+given.text), bits+boundBits, false)
-			} else if atMost(given.values[:len(lows)], lows) {
-				m.propose(shape.Forall(outer, term+" >= "+given.text), bits+boundBits, false)
-			}
+	try("<=", highs, slices.Max(highs), boundBits)
+	try(">=", lows, slices.Min(lows), boundBits)
+	for _, given := range m.sizes.numbers {
+		if atMost(highs, given.values) {
+			m.propose(shape.Forall(outer, term+" <= "+given.text), bits+boundBits, false)
+		} else if atMost(given.values[:len(lows)], lows) {
+			m.propose(shape.Forall(outer, term+" >= "+given.text), bits+boundBits, false)
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"context"
 	"slices"
 
+	"folearn/internal/lists"
 	"folearn/querylearn/constraint/internal/acquire"
 	"folearn/querylearn/constraint/internal/expr"
 	"folearn/querylearn/constraint/internal/shape"
@@ -30,15 +31,9 @@ type Instance struct {
 
 // Options adjusts [Mine].
 type Options struct {
-	NoGlobals, NoClauses, NoSearch bool
-	Soft                           bool // some examples may be wrong
-	Exact                          bool // none is, even if all but a few obey a classic rule
-}
-
-// Rule is a rule with its evidence.
-type Rule struct {
-	Text   string
-	Weight float64 // with Options.Soft
+	NoGlobals, NoRules, NoSearch bool
+	Soft                         bool // some examples may be wrong
+	Exact                        bool // none is, even if all but a few obey a common rule
 }
 
 // Result is a model at the size of the last instance that has a solution.
@@ -46,17 +41,18 @@ type Result struct {
 	Definitions []string
 	Given       []string // the heads of the tables and relations that it uses: "weight[1..n]", "edge(1..n,1..n)"
 	Arrays      []string
-	Rules       []Rule
-	Perhaps     []string // they hold and are not implied, but could be chance
-	Soft        bool     // the rules have weights
+	Rules       []string
+	Weights     []float64 // of the rules, if Soft
+	Perhaps     []string  // they hold and are not implied, but could be chance
+	Soft        bool      // the rules have weights
 }
 
 // instance is an Instance with what mining needs of it.
 type instance struct {
 	Instance
-	symbolic *expr.Env
-	concrete *expr.Env    // its names stand for the cells
-	cells    []*expr.Expr // constants, which load sets
+	symbolic *expr.Env    // its names stand for variables
+	concrete *expr.Env    // its names stand for the cells, so grounding a rule evaluates it
+	cells    []*expr.Expr // a constant for each variable, which load sets
 }
 
 func (in *instance) load(values []int) *expr.Env {
@@ -69,27 +65,27 @@ func (in *instance) load(values []int) *expr.Env {
 // candidate is a rule that holds in the solutions, or in nearly all.
 type candidate struct {
 	text      string
-	bits      float64 // the length of its description
-	classic   bool    // so common that it is kept whenever it says something
-	tentative bool    // one solution may obey it by the way it was constructed
-	broken    []int   // how many solutions of each instance break it
-	groups    [][]*expr.Expr
-	score     float64 // evidence beyond its cost, when it was last weighed
-	chance    float64 // that a solution of the other rules breaks it
+	bits      float64        // the length of its description
+	common    bool           // it occurs in so many models that it is kept unless other rules imply it
+	tentative bool           // one solution may obey it by the way it was constructed
+	broken    []int          // how many solutions of each instance break it
+	groups    [][]*expr.Expr // by instance; see miner.groups
+	score     float64        // evidence beyond its cost, when it was last weighed
+	chance    float64        // that a solution of the other rules breaks it
 }
 
 type miner struct {
-	ctx         context.Context
-	options     Options
-	instances   []*instance // those with a solution
-	all         []*instance // those, and then the others
-	err         error
-	sizes       *sizes
-	tolerance   float64
-	candidates  []*candidate
-	onlyClassic bool
-	solutions   int
-	seen        map[string]bool
+	ctx        context.Context
+	options    Options
+	instances  []*instance // those with a solution
+	all        []*instance // those, and then the others
+	err        error
+	sizes      *sizes
+	tolerance  float64 // the share of the solutions that may break a candidate
+	candidates []*candidate
+	onlyCommon bool
+	solutions  int
+	seen       map[string]bool // the rules that have been proposed
 }
 
 // Mine returns the model that the examples support. The instances that have a solution come first.
@@ -113,36 +109,29 @@ func Mine(ctx context.Context, instances []Instance, o Options) (*Result, error)
 	if err := cmp.Or(ctx.Err(), clean.err); err != nil {
 		return nil, err
 	}
-	result := &Result{Perhaps: clean.nearMisses(rules), Soft: o.Soft}
+	result := &Result{Arrays: clean.sizes.declarations, Perhaps: clean.nearMisses(rules), Soft: o.Soft}
 	for _, c := range rules {
-		rule := Rule{Text: tidy(c.text)}
+		result.Rules = append(result.Rules, tidy(c.text))
 		if o.Soft {
-			rule.Weight = m.weight(c)
+			result.Weights = append(result.Weights, m.weight(c))
 		}
-		result.Rules = append(result.Rules, rule)
 	}
-	result.Arrays = clean.sizes.declarations
-	used := slices.Concat(result.Arrays, result.Perhaps)
-	for _, rule := range result.Rules {
-		used = append(used, rule.Text)
-	}
-	result.Given = clean.sizes.givenHeads(used[len(result.Arrays):])
-	result.Definitions = clean.sizes.definitions(slices.Concat(used, result.Given))
+	texts := slices.Concat(result.Perhaps, result.Rules)
+	result.Given = clean.sizes.givenHeads(texts)
+	result.Definitions = clean.sizes.definitions(slices.Concat(result.Arrays, texts, result.Given))
 	return result, ctx.Err()
 }
 
-// looksNoisy reports whether a classic rule holds far too often for chance, but not always.
+// looksNoisy reports whether a common rule holds far too often for chance, but not always.
 func looksNoisy(ctx context.Context, instances []Instance) bool {
+	const tolerance = acquire.Tolerance / 2
 	m, err := newMiner(ctx, instances, Options{Soft: true})
-	if err != nil {
+	if err != nil || tolerance*float64(m.solutions) < 1 {
 		return false
 	}
-	m.tolerance, m.onlyClassic = acquire.Tolerance/2, true
-	broken := func(c *candidate) bool { return slices.Max(c.broken) > 0 }
-	if m.tolerance*float64(m.solutions) < 1 {
-		return false
-	}
+	m.tolerance, m.onlyCommon = tolerance, true
 	m.proposeGlobals()
+	broken := func(c *candidate) bool { return slices.Max(c.broken) > 0 }
 	return slices.ContainsFunc(m.candidates, broken) && slices.ContainsFunc(m.choose(), broken)
 }
 
@@ -171,7 +160,7 @@ func (m *miner) run() []*candidate {
 	if !m.options.NoGlobals {
 		m.proposeGlobals()
 	}
-	if !m.options.NoClauses && m.tolerance == 0 {
+	if !m.options.NoRules && m.tolerance == 0 {
 		m.proposeClauses()
 	}
 	return m.choose()
@@ -182,9 +171,7 @@ func (m *miner) without(rules []*candidate) []Instance {
 	var clean []Instance
 	for i, in := range m.all {
 		rest := in.Instance
-		rest.Solutions = slices.DeleteFunc(slices.Clone(in.Solutions), func(values []int) bool {
-			return !m.accepts(rules, i, values)
-		})
+		rest.Solutions = lists.Filter(in.Solutions, func(values []int) bool { return m.accepts(rules, i, values) })
 		if len(rest.Solutions) == 0 {
 			rest.Solutions = in.Solutions
 		}
@@ -207,7 +194,7 @@ func (m *miner) groups(c *candidate, i int) []*expr.Expr {
 		c.groups = make([][]*expr.Expr, len(m.all))
 	}
 	if c.groups[i] == nil {
-		list, err := m.all[i].symbolic.Ground(expr.Passes(parse(c.text)))
+		list, err := m.all[i].symbolic.Ground(expr.Passes(expr.MustParse(c.text)))
 		c.groups[i] = append([]*expr.Expr{}, list.Args...)
 		if err != nil || list.MayOverflow(m.all[i].Ranges) {
 			c.groups[i] = []*expr.Expr{expr.Int(0)}
@@ -216,20 +203,21 @@ func (m *miner) groups(c *candidate, i int) []*expr.Expr {
 	return c.groups[i]
 }
 
-// fresh returns a candidate, or nil if it has been proposed or is not wanted.
-func (m *miner) fresh(text string, bits float64, classic bool) *candidate {
+// newCandidate returns nil if the rule has been proposed or is not wanted.
+func (m *miner) newCandidate(text string, bits float64, common bool) *candidate {
 	const plainBits = 8 // one solution alone proves no longer rule
-	if m.seen[text] || m.ctx.Err() != nil || m.onlyClassic && !classic {
+	isUnwanted := m.onlyCommon && !common
+	if isUnwanted || m.seen[text] || m.ctx.Err() != nil {
 		return nil
 	}
 	m.seen[text] = true
-	return &candidate{text: text, bits: bits, classic: classic, tentative: m.solutions == 1 && bits > plainBits,
-		broken: make([]int, len(m.instances))}
+	tentative := m.solutions == 1 && bits > plainBits
+	return &candidate{text: text, bits: bits, common: common, tentative: tentative, broken: make([]int, len(m.instances))}
 }
 
 // propose keeps a rule if it holds in the solutions.
-func (m *miner) propose(text string, bits float64, classic bool) {
-	if c := m.fresh(text, bits, classic); c != nil && m.obeyed(c) {
+func (m *miner) propose(text string, bits float64, common bool) {
+	if c := m.newCandidate(text, bits, common); c != nil && m.obeyed(c) {
 		c.groups, m.candidates = nil, append(m.candidates, c)
 	}
 }
@@ -238,7 +226,7 @@ func (m *miner) propose(text string, bits float64, classic bool) {
 // Most rules fail on the first one, which is tested without unrolling more than it takes.
 func (m *miner) obeyed(c *candidate) bool {
 	allowed, failures := int(m.tolerance*float64(m.solutions)), 0
-	tree, first := parse(c.text), m.instances[0]
+	tree, first := expr.MustParse(c.text), m.instances[0]
 	for tried, values := range first.Solutions {
 		result, err := first.load(values).Condition(tree)
 		if err == nil && result.Value != 0 {
@@ -252,7 +240,8 @@ func (m *miner) obeyed(c *candidate) bool {
 			if m.holds(c, i, values) {
 				continue
 			}
-			c.broken[i], failures = c.broken[i]+1, failures+1
+			c.broken[i]++
+			failures++
 			if failures > allowed {
 				return false
 			}
@@ -261,13 +250,5 @@ func (m *miner) obeyed(c *candidate) bool {
 	return true
 }
 
-// parse reads a rule that this package wrote.
-func parse(text string) *expr.Expr {
-	e, err := expr.Parse(text)
-	if err != nil {
-		panic("mine: wrote " + text + ": " + err.Error())
-	}
-	return e
-}
-
-func tidy(text string) string { return parse(text).String() }
+// tidy spaces and brackets a rule as the printer does.
+func tidy(text string) string { return expr.MustParse(text).String() }

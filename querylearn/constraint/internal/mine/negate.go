@@ -75,7 +75,7 @@ func (t *translator) disjuncts(f logic.Formula, sc scope, patterns []pattern) (r
 				result = append(result, t.disjuncts(exists.Body, inner, []pattern{p})...)
 			}
 		} else if text := t.text(f, sc); !t.failed {
-			literals := []*expr.Expr{parse(text)}
+			literals := []*expr.Expr{expr.MustParse(text)}
 			if literals[0].Op == expr.And {
 				literals = literals[0].Args
 			}
@@ -86,11 +86,11 @@ func (t *translator) disjuncts(f logic.Formula, sc scope, patterns []pattern) (r
 	return result
 }
 
-// bind gives each variable loops over the space that the body's symbols put it in.
+// bind gives each variable loops over the index set that the body's symbols put it in.
 func (t *translator) bind(vars []logic.Var, body logic.Formula, sc scope) (_ scope, loops []string) {
 	sc.indices = maps.Clone(sc.indices)
 	for _, v := range vars {
-		var sorts []*space
+		var sorts []*indexSet
 		logic.Walk(body, func(n logic.Node) bool {
 			name, args := application(n)
 			for k, arg := range args {
@@ -222,7 +222,7 @@ func (t *translator) over(word string, vars []logic.Var, body logic.Formula, wei
 	if t.failed {
 		return t.fail()
 	}
-	return word + "(" + strings.Join(loops, ", ") + ")(" + withoutGuards(parse(text)).String() + ")"
+	return word + "(" + strings.Join(loops, ", ") + ")(" + withoutGuards(expr.MustParse(text)).String() + ")"
 }
 
 // withoutGuards drops the conditions that a cell belongs to its example, which have become "true".
@@ -234,9 +234,10 @@ func withoutGuards(e *expr.Expr) *expr.Expr {
 	var parts []*expr.Expr
 	for k, part := range e.Args {
 		part = withoutGuards(part)
+		isNeeded := k == len(e.Args)-1 && (len(parts) == 0 || e.Op == expr.Implies)
 		if part.Op == expr.And && e.Op == expr.And {
 			parts = append(parts, part.Args...)
-		} else if !always(part) || k == len(e.Args)-1 && (len(parts) == 0 || e.Op == expr.Implies) {
+		} else if !always(part) || isNeeded {
 			parts = append(parts, part)
 		}
 	}
@@ -263,17 +264,17 @@ func (m *miner) rule(p pattern) *candidate {
 	const baseBits, loopBits, atomBits = 2, 1, 6
 	var conditions, options []*expr.Expr
 	texts := lists.Map(p.literals, (*expr.Expr).String)
-	loops := lists.Filter(p.loops, func(loop string) bool { return mention(texts, strings.Fields(loop)[0]) })
+	loops := lists.Filter(p.loops, func(loop string) bool { return mentions(texts, strings.Fields(loop)[0]) })
 	bits := baseBits + loopBits*float64(len(loops))
 	for _, literal := range p.literals {
-		open := len(loops) == 0
+		inBody := len(loops) == 0
 		literal.Walk(func(e *expr.Expr) {
-			open = open || e.Op == expr.Name && m.sizes.isVariable(e.Name)
-			if e.Op >= expr.Eq && e.Op <= expr.Ge || e.Op == expr.Call {
+			inBody = inBody || e.Op == expr.Name && m.sizes.isVariable(e.Name)
+			if e.Op.IsComparison() || e.Op == expr.Call {
 				bits += atomBits
 			}
 		})
-		if open {
+		if inBody {
 			options = append(options, negated(literal))
 		} else {
 			conditions = append(conditions, literal)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"folearn/querylearn/constraint/internal/shape"
 )
 
 // view is an array seen as a matrix or tensor.
@@ -21,7 +23,7 @@ type partition struct {
 	outer   []string
 	list    string
 	bits    float64
-	classic bool
+	common  bool // an alldifferent on it is a common rule
 	shifted bool // by position, which adds only a constant to a sum
 	longest int  // the length of its longest group
 
@@ -85,9 +87,9 @@ func (s *sizes) partitions(a *array, v view) []partition {
 	const mostDimensions = 4
 	var all []partition
 	for outer := 0; outer < 1<<len(v.sizes)-1 && len(v.sizes) <= mostDimensions; outer++ {
-		p := s.slices(v, uint(outer))
+		p := s.slicesOf(v, uint(outer))
 		if outer == 0 {
-			p.list, p.classic, p.bits = a.name, true, 1
+			p.list, p.common, p.bits = a.name, true, 1
 		}
 		all = append(all, p)
 	}
@@ -102,9 +104,9 @@ func (s *sizes) partitions(a *array, v view) []partition {
 	return all
 }
 
-// slices fixes the dimensions in the set outer, and lets the others run.
-func (s *sizes) slices(v view, outer uint) partition {
-	p, index := partition{bits: v.bits + float64(len(v.sizes)), classic: v.natural, longest: 1}, s.index[:len(v.sizes)]
+// slicesOf fixes the dimensions in the set outer, and lets the others run.
+func (s *sizes) slicesOf(v view, outer uint) partition {
+	p, index := partition{bits: v.bits + float64(len(v.sizes)), common: v.natural, longest: 1}, s.index[:len(v.sizes)]
 	with := func(d int, term string) string { return v.cell(slices.Replace(slices.Clone(index), d, d+1, term)...) }
 	var inner []string
 	for d, n := range v.sizes {
@@ -113,7 +115,7 @@ func (s *sizes) slices(v view, outer uint) partition {
 			continue
 		}
 		inner = append(inner, loop(index[d], "1", n.text))
-		p.longest = p.longest * slices.Max(n.values)
+		p.longest *= slices.Max(n.values)
 		if bits.OnesCount(outer) == len(v.sizes)-1 {
 			p.length, p.at = n.text, func(position string) string { return with(d, position) }
 		}
@@ -126,13 +128,15 @@ func (s *sizes) slices(v view, outer uint) partition {
 }
 
 func (s *sizes) blocks(v view) []partition {
-	i, j, k, l := s.index[0], s.index[1], s.index[2], s.index[3]
+	i, j := s.index[0], s.index[1] // of a block
+	k, l := s.index[2], s.index[3] // within it
 	block := func(height, width, down, across size, cost float64) partition {
-		return partition{bits: v.bits + cost, classic: v.natural && cost < 4,
-			longest: slices.Max(height.values) * slices.Max(width.values),
-			outer:   []string{loop(i, "0", shift(down.text, -1)), loop(j, "0", shift(across.text, -1))},
-			list: list(v.cell(height.text+"*"+i+"+"+k, width.text+"*"+j+"+"+l), loop(k, "1", height.text),
-				loop(l, "1", width.text))}
+		cell := v.cell(height.text+"*"+i+"+"+k, width.text+"*"+j+"+"+l)
+		return partition{
+			outer: []string{loop(i, "0", shape.Plus(down.text, -1)), loop(j, "0", shape.Plus(across.text, -1))},
+			list:  list(cell, loop(k, "1", height.text), loop(l, "1", width.text)),
+			bits:  v.bits + cost, common: v.natural && cost < 4, longest: slices.Max(height.values) * slices.Max(width.values),
+		}
 	}
 	var all []partition
 	square := slices.Equal(v.sizes[0].values, v.sizes[1].values)
@@ -158,7 +162,8 @@ func (s *sizes) diagonals(v view) []partition {
 	if !slices.Equal(v.sizes[0].values, v.sizes[1].values) {
 		return nil
 	}
-	i, k, n, longest := s.index[0], s.index[2], bracket(v.sizes[0].text), slices.Max(v.sizes[0].values)
+	i, k := s.index[0], s.index[2]
+	n, longest := bracket(v.sizes[0].text), slices.Max(v.sizes[0].values)
 	main := func(at func(string) string) partition {
 		return partition{bits: v.bits + 3.5, list: list(at(i), loop(i, "1", n)), length: n, at: at, longest: longest}
 	}
@@ -181,7 +186,7 @@ func (s *sizes) windows(p partition) []partition {
 	start, step := s.index[4], s.index[5]
 	for width := 3; p.at != nil && width <= min(7, p.longest/2); width++ {
 		all = append(all, partition{bits: p.bits + 4, longest: width,
-			outer: append(slices.Clip(p.outer), loop(start, "1", shift(p.length, 1-width))),
+			outer: append(slices.Clip(p.outer), loop(start, "1", shape.Plus(p.length, 1-width))),
 			list:  list(p.at(start+"+"+step), loop(step, "0", strconv.Itoa(width-1)))})
 	}
 	return all
@@ -199,19 +204,19 @@ func (s *sizes) transforms(p partition) []partition {
 	derive := func(cost float64, item string, loops ...string) partition {
 		return partition{outer: p.outer, bits: p.bits + cost, list: list(item, loops...), longest: p.longest}
 	}
-	all, pairs := loop(i, "1", p.length), loop(i, "1", shift(p.length, -1))
+	all, pairs := loop(i, "1", p.length), loop(i, "1", shape.Plus(p.length, -1))
 	step := p.at(i+"+1") + " - " + p.at(i)
 	derived := []partition{
 		derive(2, p.at(i)+" + "+i, all), derive(2, p.at(i)+" - "+i, all),
 		derive(3, step, pairs), derive(3, "abs("+step+")", pairs), derive(4, p.at(i)+" + "+p.at(i+"+1"), pairs),
 	}
 	for k := range 2 {
-		derived[k].classic, derived[k].shifted = len(p.outer) == 0 && p.classic, true
+		derived[k].common, derived[k].shifted = len(p.outer) == 0 && p.common, true
 	}
 	const longest = 24 // of a sequence whose every difference is listed
 	if p.longest <= longest {
 		lagged := derive(4, p.at(i+"+"+lag)+" - "+p.at(i), loop(i, "1", p.length+"-"+lag))
-		lagged.outer = append(slices.Clip(p.outer), loop(lag, "1", shift(p.length, -2)))
+		lagged.outer = append(slices.Clip(p.outer), loop(lag, "1", shape.Plus(p.length, -2)))
 		distances := derive(4, "abs("+p.at(lag)+" - "+p.at(i)+")", all, loop(lag, i+"+1", p.length))
 		distances.longest = p.longest * p.longest / 2
 		derived = append(derived, lagged, distances)

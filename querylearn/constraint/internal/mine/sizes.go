@@ -24,10 +24,6 @@ type size struct {
 
 func (s size) varies() bool { return slices.Min(s.values) < slices.Max(s.values) }
 
-func (s size) all(holds func(n int) bool) bool {
-	return !slices.ContainsFunc(s.values, func(n int) bool { return !holds(n) })
-}
-
 // array is values that rules can index. A scalar has no sizes.
 type array struct {
 	name  string
@@ -40,16 +36,9 @@ type array struct {
 func (a *array) cell(index ...string) string {
 	shifted := make([]string, len(index))
 	for d, i := range index {
-		shifted[d] = shift(i, a.lows[d]-1)
+		shifted[d] = shape.Plus(i, a.lows[d]-1)
 	}
 	return a.name + "[" + strings.Join(shifted, ",") + "]"
-}
-
-func shift(term string, by int) string {
-	if n, err := strconv.Atoi(term); err == nil || by == 0 {
-		return map[bool]string{true: strconv.Itoa(n + by), false: term}[err == nil]
-	}
-	return fmt.Sprintf("%s%+d", term, by)
 }
 
 // sizes names the sizes of the arrays, so that rules carry over to other sizes.
@@ -60,6 +49,7 @@ type sizes struct {
 	tables       []*array // given, and so without variables
 	arrays       []*array
 	scalars      []*array
+	scalarList   *array // the last of the arrays, if it was made from the scalars
 	parameters   []size
 	defined      []string // "n = 9", in order
 	declarations []string
@@ -89,15 +79,15 @@ func newSizes(instances []*instance, solved int) (*sizes, error) {
 		}
 	}
 	s.addNumbers()
-	var loose []int // arrays whose cells no loop can name
+	var unindexed []int // arrays whose cells no loop can name
 	for k, a := range layout.Arrays {
 		if a.Regular {
 			s.addArray(k)
 		} else {
-			loose = append(loose, k)
+			unindexed = append(unindexed, k)
 		}
 	}
-	s.addLoose(loose)
+	s.addUnindexed(unindexed)
 	s.addTables()
 	for _, a := range s.arrays {
 		for _, n := range a.sizes {
@@ -119,8 +109,8 @@ func (s *sizes) addArray(k int) {
 	a := &array{name: first.Name}
 	for d, r := range first.Ranges {
 		a.lows = append(a.lows, r.Low)
-		a.sizes = append(a.sizes,
-			s.parameter("", s.each(func(in *instance) int { return in.Layout.Arrays[k].Ranges[d].Size() })))
+		lengths := s.each(func(in *instance) int { return in.Layout.Arrays[k].Ranges[d].Size() })
+		a.sizes = append(a.sizes, s.parameter("", lengths))
 	}
 	for _, in := range s.instances {
 		a.vars = append(a.vars, in.Layout.Arrays[k].Vars)
@@ -128,12 +118,12 @@ func (s *sizes) addArray(k int) {
 	s.arrays = append(s.arrays, a)
 }
 
-// addLoose makes one list of the variables outside arrays, unless they are a few scalars beside arrays.
-func (s *sizes) addLoose(loose []int) {
+// addUnindexed makes one list of the variables outside arrays, unless they are a few scalars beside arrays.
+func (s *sizes) addUnindexed(unindexed []int) {
 	list, layout := &array{name: s.instances[0].Layout.Fresh("x")[0], lows: []int{1}}, s.instances[0].Layout
 	for _, in := range s.instances {
 		var vars []int
-		for _, k := range loose {
+		for _, k := range unindexed {
 			vars = append(vars, in.Layout.Arrays[k].Vars...)
 		}
 		list.vars = append(list.vars, vars)
@@ -151,15 +141,12 @@ func (s *sizes) addLoose(loose []int) {
 		return
 	}
 	list.sizes = []size{s.constant(len(names))}
-	s.arrays = append(s.arrays, list)
+	s.arrays, s.scalarList = append(s.arrays, list), list
 	s.defined = append(s.defined, list.name+" = ["+strings.Join(names, ", ")+"]")
 	for i, in := range s.instances {
 		for _, env := range []*expr.Env{in.symbolic, in.concrete} {
-			cells := make([]*expr.Expr, len(names))
-			for j, v := range list.vars[i] {
-				cells[j] = env.Names[in.Layout.Names[v]]
-			}
-			env.Arrays[list.name] = expr.Array{Ranges: []expr.Range{{Low: 1, High: len(cells)}}, Cells: cells}
+			cell := func(v int) *expr.Expr { return env.Names[in.Layout.Names[v]] }
+			env.Arrays[list.name] = expr.ListOf(lists.Map(list.vars[i], cell))
 		}
 	}
 }
@@ -168,7 +155,8 @@ func (s *sizes) constant(n int) size {
 	return size{strconv.Itoa(n), slices.Repeat([]int{n}, len(s.instances))}
 }
 
-// parameter returns the parameter with these values, and defines it if it is new.
+// parameter returns the parameter with these values, and defines it if it is new. An empty definition
+// stands for its value in the last solved instance.
 func (s *sizes) parameter(definition string, values []int) size {
 	for _, p := range s.parameters {
 		// A given number that never changes may equal a size by chance.
@@ -182,8 +170,8 @@ func (s *sizes) parameter(definition string, values []int) size {
 	} else {
 		definition = strconv.Itoa(values[s.solved-1])
 	}
-	if strings.HasPrefix(definition, "sqrt") &&
-		!slices.ContainsFunc(s.arrays, func(a *array) bool { return len(a.sizes) == 1 }) {
+	hasList := slices.ContainsFunc(s.arrays, func(a *array) bool { return len(a.sizes) == 1 })
+	if strings.HasPrefix(definition, "sqrt") && !hasList {
 		names = names[1:] // the side of a block, not of a flat square
 	}
 	p := size{values: values}
@@ -204,7 +192,7 @@ func (s *sizes) define(p size, definition string) {
 
 // evaluate returns the value of a term without variables in each instance.
 func (s *sizes) evaluate(text string) []int {
-	term := parse(text)
+	term := expr.MustParse(text)
 	return s.each(func(in *instance) int {
 		n, _ := in.symbolic.Number(term)
 		return n
@@ -228,15 +216,14 @@ func (s *sizes) root(n size) (size, bool) {
 
 // divide returns n/k, if that is whole and at least 2 in every instance.
 func (s *sizes) divide(n size, k int) (size, bool) {
-	quotient := size{text: fmt.Sprintf("%s/%d", n.text, k)}
-	for _, value := range n.values {
-		quotient.values = append(quotient.values, value/k)
+	if slices.ContainsFunc(n.values, func(value int) bool { return value%k != 0 || value < 2*k }) {
+		return size{}, false
 	}
-	return quotient, n.all(func(value int) bool { return value%k == 0 && value >= 2*k })
+	return size{fmt.Sprintf("%s/%d", n.text, k), lists.Map(n.values, func(value int) int { return value / k })}, true
 }
 
-// fit returns a term with these values in the first instances, and its length in bits. One size alone
-// suggests a formula only if the value is not small, and only a size of the arrays themselves is tried as it stands.
+// fit returns a term with these values in the first instances, and its length in bits. If a parameter has
+// only one value, a match may be chance. So then only the usual formulas count, and only if the value is not small.
 func (s *sizes) fit(values []int) (text string, bits float64, ok bool) {
 	fixed := slices.Min(values) == slices.Max(values)
 	if fixed && values[0] >= 0 && values[0] <= 1 {
@@ -250,100 +237,13 @@ func (s *sizes) fit(values []int) (text string, bits float64, ok bool) {
 			if !slices.Equal(values, s.evaluate(text)[:len(values)]) {
 				continue
 			}
-			unlikelyByChance := rank < 6 && values[0] > 2 && (rank != 2 || values[0] > 3)
-			if p.varies() || unlikelyByChance || rank == 0 && s.isGiven(p.text) {
+			isSmall := values[0] <= 2 || formula == "#-1" && values[0] == 3
+			isGivenNumber := formula == "#" && s.isGiven(p.text)
+			isUsual := rank < 6 && !isSmall
+			if p.varies() || isUsual || isGivenNumber {
 				return text, 2, true
 			}
 		}
 	}
 	return strconv.Itoa(values[0]), 2 + math.Log2(math.Abs(float64(values[0]))+2), fixed
-}
-
-// declare gives each array its range: the declared one, or else that of its values in the solutions.
-func (s *sizes) declare() {
-	undeclared := s.each(func(in *instance) int { return len(in.Ranges) })
-	for i, in := range s.instances {
-		if undeclared[i] == 0 {
-			in.Ranges = make([]expr.Range, len(in.cells))
-		}
-	}
-	listed := len(s.arrays) > 0 && !slices.ContainsFunc(s.instances[0].Layout.Arrays, func(a *shape.Array) bool {
-		return a.Regular && a.Name == s.arrays[len(s.arrays)-1].name
-	})
-	for k, a := range s.arrays {
-		values := s.span(a, undeclared)
-		if listed && k == len(s.arrays)-1 {
-			for _, scalar := range s.scalars {
-				s.declarations = append(s.declarations, scalar.name+" in "+values)
-			}
-			s.scalars = nil
-			continue
-		}
-		indices := make([]string, len(a.sizes))
-		for d, n := range a.sizes {
-			indices[d] = fmt.Sprintf("%d..%s", a.lows[d], shift(n.text, a.lows[d]-1))
-		}
-		s.declarations = append(s.declarations, fmt.Sprintf("%s[%s] in %s", a.name, strings.Join(indices, ","), values))
-	}
-	for _, a := range s.scalars {
-		s.declarations = append(s.declarations, a.name+" in "+s.span(a, undeclared))
-	}
-}
-
-// span returns the range of an array as text, and gives it to the cells that have no declared range.
-func (s *sizes) span(a *array, declared []int) string {
-	var lows, highs []int
-	for i, in := range s.instances[:s.solved] {
-		hull := expr.Range{Low: math.MaxInt, High: math.MinInt}
-		for _, v := range a.vars[i] {
-			for _, values := range in.Solutions {
-				hull = hull.Join(expr.Range{Low: values[v], High: values[v]})
-			}
-			if declared[i] > 0 {
-				hull = hull.Join(in.Ranges[v])
-			}
-		}
-		lows, highs = append(lows, hull.Low), append(highs, hull.High)
-	}
-	low, _, ok := s.fit(lows)
-	if !ok {
-		low = strconv.Itoa(slices.Min(lows))
-	}
-	high, _, ok := s.fit(highs)
-	if _, err := strconv.Atoi(high); err == nil || !ok {
-		high = strconv.Itoa(slices.Max(highs))
-		if ceiling, ok := s.ceiling(highs, slices.Min(lows)); ok && declared[0] == 0 {
-			high = ceiling
-		}
-	}
-	text := low + ".." + high
-	lows, highs = s.evaluate(low), s.evaluate(high)
-	for i, in := range s.instances {
-		for _, v := range a.vars[i] {
-			if declared[i] == 0 {
-				in.Ranges[v] = expr.Range{Low: lows[i], High: highs[i]}
-			}
-		}
-	}
-	return text
-}
-
-// definitions returns those that the texts need.
-func (s *sizes) definitions(texts []string) []string {
-	var needed []string
-	for _, definition := range slices.Backward(s.defined) {
-		name, value, _ := strings.Cut(definition, " = ")
-		if mention(texts, name) {
-			needed, texts = append(needed, definition), append(texts, value)
-		}
-	}
-	slices.Reverse(needed)
-	return needed
-}
-
-func mention(texts []string, name string) bool {
-	separates := func(r rune) bool { return strings.ContainsRune(" ,.()[]+-*/%<>=!|&", r) }
-	return slices.ContainsFunc(texts, func(text string) bool {
-		return slices.Contains(strings.FieldsFunc(text, separates), name)
-	})
 }

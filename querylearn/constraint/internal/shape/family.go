@@ -2,18 +2,16 @@ package shape
 
 import (
 	"cmp"
-	"fmt"
+	"encoding/binary"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/zeebo/xxh3"
 
 	"folearn/querylearn/constraint/internal/expr"
 )
 
-// Limits on the families that are listed: longer descriptions are never worth a guess.
+// Limits on the length of a family's description, and on the pairs in all families.
 const (
 	maxBits    = 13
 	maxMembers = 3_000_000
@@ -70,7 +68,9 @@ func (k link) holds(i, j int, r expr.Range) bool {
 	}
 }
 
-func links(r expr.Range) []link {
+func linksBetweenArrays(expr.Range) []link { return []link{{same, 0, 0, 2}, {anyIndex, 0, 0, 3}} }
+
+func linksWithinArray(r expr.Range) []link {
 	const wide = 32 // a longer dimension gets no families for single indices
 	size := r.Size()
 	all := []link{{anyIndex, 0, 0, 1}, {same, 0, 0, 1}, {near, 0, 0, 4.5}, {offset, -1, 0, 5},
@@ -94,12 +94,11 @@ func (l *Layout) Families() []*Family {
 	var all []*Family
 	for i, a := range l.Arrays {
 		if len(a.Vars) > 2 {
-			all = append(all, l.describe(a, a, links)...)
+			all = append(all, l.combineLinks(a, a, linksWithinArray)...)
 		}
 		for _, b := range l.Arrays[i+1:] {
 			if len(a.Vars) > 1 && slices.Equal(a.Ranges, b.Ranges) {
-				all = append(all,
-					l.describe(a, b, func(expr.Range) []link { return []link{{same, 0, 0, 2}, {anyIndex, 0, 0, 3}} })...)
+				all = append(all, l.combineLinks(a, b, linksBetweenArrays)...)
 			}
 		}
 	}
@@ -110,12 +109,11 @@ func (l *Layout) Families() []*Family {
 		if members > maxMembers {
 			break
 		}
-		f.fill()
-		members += len(f.Pairs) + len(f.left.Vars)
-		bytes := make([]byte, 0, 3*len(f.Pairs))
-		for _, p := range f.Pairs {
-			bytes = append(bytes, byte(p), byte(p>>8), byte(p>>16))
+		for _, v := range f.right.Vars {
+			f.collect(v, 0, f.left.Vars)
 		}
+		members += len(f.Pairs) + len(f.left.Vars)
+		bytes, _ := binary.Append(nil, binary.LittleEndian, f.Pairs) // numbers always encode
 		if hash := xxh3.Hash128(bytes); len(f.Pairs) > 1 && !seen[hash] {
 			seen[hash], kept = true, append(kept, f)
 		}
@@ -123,7 +121,8 @@ func (l *Layout) Families() []*Family {
 	return kept
 }
 
-func (l *Layout) describe(left, right *Array, options func(expr.Range) []link) []*Family {
+// combineLinks returns a family, still without pairs, for each short enough choice of a link in each dimension.
+func (l *Layout) combineLinks(left, right *Array, options func(expr.Range) []link) []*Family {
 	families := []*Family{{layout: l, left: left, right: right}}
 	for d, r := range left.Ranges {
 		var longer []*Family
@@ -140,12 +139,6 @@ func (l *Layout) describe(left, right *Array, options func(expr.Range) []link) [
 	return families
 }
 
-func (f *Family) fill() {
-	for _, v := range f.right.Vars {
-		f.collect(v, 0, f.left.Vars)
-	}
-}
-
 // collect pairs v with the earlier cells among those that agree in their first d indices.
 func (f *Family) collect(v, d int, cells []int) {
 	index := f.layout.Index
@@ -160,167 +153,5 @@ func (f *Family) collect(v, d int, cells []int) {
 			f.collect(v, d+1, cells[:n])
 		}
 		cells = cells[n:]
-	}
-}
-
-// Groups names the groups within which all pairs belong to f, such as "every row of g", and returns their size.
-// If there are no such groups, the size is 0.
-func (f *Family) Groups() (words string, size int) {
-	if f.left != f.right {
-		return "", 0
-	}
-	size = 1
-	var kinds []linkKind
-	var sizes []string
-	for d, k := range f.links {
-		kinds = append(kinds, k.kind)
-		side, ok := map[linkKind]int{anyIndex: f.left.Ranges[d].Size(), same: 1, block: k.a}[k.kind]
-		if !ok {
-			return "", 0
-		}
-		sizes, size = append(sizes, strconv.Itoa(side)), size*side
-	}
-	switch {
-	case slices.Max(kinds) == anyIndex:
-		return f.left.Name, size
-	case slices.Equal(kinds, []linkKind{same, anyIndex}):
-		return "every row of " + f.left.Name, size
-	case slices.Equal(kinds, []linkKind{anyIndex, same}):
-		return "every column of " + f.left.Name, size
-	}
-	return "every " + strings.Join(sizes, "x") + " block of " + f.left.Name, size
-}
-
-func (f *Family) indexNames() (first, second []string) {
-	if len(f.links) == 1 {
-		return f.layout.Fresh("i"), f.layout.Fresh("j")
-	}
-	for d := range f.links {
-		stem := []string{"i", "j", "k", "l"}[d%4] + strings.Repeat("_", d/4)
-		first, second = append(first, stem), append(second, stem+stem)
-	}
-	names := f.layout.Fresh(append(first, second...)...)
-	if len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names) {
-		for i := range names {
-			names[i] += "_" + strconv.Itoa(i)
-		}
-	}
-	return names[:len(first)], names[len(first):]
-}
-
-func loop(name string, low, high any) string { return fmt.Sprintf("%s in %v..%v", name, low, high) }
-
-func plus(term string, n int) string {
-	if n == 0 {
-		return term
-	}
-	return fmt.Sprintf("%s%+d", term, n)
-}
-
-// Forall puts loops, if there are any, around a rule.
-func Forall(loops []string, body string) string {
-	if len(loops) == 0 {
-		return body
-	}
-	return "forall(" + strings.Join(loops, ", ") + ")(" + body + ")"
-}
-
-// AllDifferent returns the rule that all pairs of f differ, if alldifferent can say it.
-func (f *Family) AllDifferent() (string, bool) {
-	if f.left != f.right || !f.left.Regular {
-		return "", false
-	}
-	var outer, inner, index []string
-	groups, cells := f.indexNames()
-	for d, k := range f.links {
-		r, i := f.left.Ranges[d], groups[d]
-		switch {
-		case k.kind == anyIndex:
-			inner = append(inner, loop(i, r.Low, r.High))
-		case k.kind == same:
-			outer = append(outer, loop(i, r.Low, r.High))
-		case k.kind == block:
-			outer, inner = append(outer, loop(i, 0, r.Size()/k.a-1)), append(inner, loop(cells[d], r.Low, r.Low+k.a-1))
-			i = fmt.Sprintf("%d*%s+%s", k.a, i, cells[d])
-		case k.kind == residue:
-			outer, inner = append(outer, loop(i, r.Low, r.Low+k.a-1)), append(inner, loop(cells[d], 0, r.Size()/k.a-1))
-			i = fmt.Sprintf("%s+%d*%s", i, k.a, cells[d])
-		case k.kind == fixed && k.a == k.b:
-			i = strconv.Itoa(k.a)
-		default:
-			return "", false
-		}
-		index = append(index, i)
-	}
-	return Forall(outer,
-		fmt.Sprintf("alldifferent([%s[%s] | %s])", f.left.Name, strings.Join(index, ","), strings.Join(inner, ", "))), true
-}
-
-// Rule returns the loops over all pairs of f around a body, which receives the earlier and the later cell.
-// It fails for arrays whose cells no loop can name.
-func (f *Family) Rule(body func(first, second string) string) (string, bool) {
-	if !f.left.Regular || !f.right.Regular {
-		return "", false
-	}
-	var loops, where []string
-	first, second := f.indexNames()
-	for d, k := range f.links {
-		r, i, j := f.left.Ranges[d], first[d], second[d]
-		switch k.kind {
-		case same:
-			loops, second[d] = append(loops, loop(i, r.Low, r.High)), i
-		case offset:
-			loops, second[d] = append(loops, loop(i, max(r.Low, r.Low-k.a), min(r.High, r.High-k.a))), plus(i, k.a)
-		case fixed:
-			first[d], second[d] = strconv.Itoa(k.a), strconv.Itoa(k.b)
-		default:
-			loops = append(loops, loop(i, r.Low, r.High), loop(j, r.Low, r.High))
-			where = append(where, k.condition(i, j, r)...)
-		}
-	}
-	if order := f.earlier(first, second, 0); f.left == f.right && order != "true" {
-		where = append(where, order)
-	}
-	if len(where) > 0 {
-		loops[len(loops)-1] += " where " + strings.Join(where, " & ")
-	}
-	return Forall(loops,
-		body(f.left.Name+"["+strings.Join(first, ",")+"]", f.right.Name+"["+strings.Join(second, ",")+"]")), true
-}
-
-func (k link) condition(i, j string, r expr.Range) []string {
-	switch k.kind {
-	case block:
-		return []string{fmt.Sprintf("(%s)/%d = (%s)/%d", plus(i, -r.Low), k.a, plus(j, -r.Low), k.a)}
-	case residue:
-		return []string{fmt.Sprintf("(%s-%s) %% %d = 0", j, i, k.a)}
-	case near:
-		return []string{fmt.Sprintf("abs(%s-%s) = 1", j, i)}
-	default:
-		return nil
-	}
-}
-
-// earlier returns the condition that the first cell precedes the second, given equal indices before d.
-func (f *Family) earlier(first, second []string, d int) string {
-	if d == len(f.links) {
-		return "false"
-	}
-	i, j := first[d], second[d]
-	switch k := f.links[d]; {
-	case i == j:
-		return f.earlier(first, second, d+1)
-	case k.kind == offset:
-		return strconv.FormatBool(k.a > 0)
-	case k.kind == fixed:
-		return strconv.FormatBool(k.a < k.b)
-	}
-	switch rest := f.earlier(first, second, d+1); rest {
-	case "false":
-		return i + " < " + j
-	case "true":
-		return i + " <= " + j
-	default:
-		return fmt.Sprintf("(%s < %s | %[1]s = %[2]s & %s)", i, j, rest)
 	}
 }

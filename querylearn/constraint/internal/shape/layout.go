@@ -45,9 +45,9 @@ func New(names []string) *Layout {
 		for d, token := range tokens {
 			index[d] = ordinal(token, labels, skeleton+strconv.Itoa(d))
 			if len(a.Vars) == 0 {
-				a.Ranges = append(a.Ranges, expr.Range{Low: index[d], High: index[d]})
+				a.Ranges = append(a.Ranges, expr.Single(index[d]))
 			}
-			a.Ranges[d] = a.Ranges[d].Join(expr.Range{Low: index[d], High: index[d]})
+			a.Ranges[d] = a.Ranges[d].Join(expr.Single(index[d]))
 		}
 		a.Vars = append(a.Vars, v)
 		l.Of = append(l.Of, a)
@@ -97,8 +97,9 @@ func (l *Layout) regular(a *Array) bool {
 	for _, r := range a.Ranges {
 		cells *= float64(r.Size())
 	}
-	return len(a.Ranges) > 0 && cells == float64(len(a.Vars)) && expr.Reference(a.Name).Text == a.Name &&
-		!slices.ContainsFunc(a.Vars, func(v int) bool { return l.Names[v] != Cell(a.Name, l.Index[v]) })
+	isFull := len(a.Ranges) > 0 && cells == float64(len(a.Vars))
+	spelledOtherwise := func(v int) bool { return l.Names[v] != Cell(a.Name, l.Index[v]) }
+	return isFull && expr.Reference(a.Name).Text == a.Name && !slices.ContainsFunc(a.Vars, spelledOtherwise)
 }
 
 // Cell returns the name of an array's cell.
@@ -110,14 +111,8 @@ func Cell(array string, index []int) string {
 	return array + "[" + strings.Join(texts, ",") + "]"
 }
 
-// Cells returns the names of the cells of an array with the given sizes, row by row and counting from 1.
-func Cells(array string, sizes []int) []string {
-	ranges := lists.Map(sizes, func(size int) expr.Range { return expr.Range{Low: 1, High: size} })
-	return CellsIn(array, ranges)
-}
-
-// CellsIn is like [Cells] for any ranges of indices.
-func CellsIn(array string, ranges []expr.Range) []string {
+// Cells returns the names of the cells of an array with the given ranges of indices, row by row.
+func Cells(array string, ranges []expr.Range) []string {
 	indices := [][]int{nil}
 	for _, r := range ranges {
 		var longer [][]int
@@ -148,9 +143,8 @@ func (l *Layout) Env(parameters map[string]int, leaf func(v int) *expr.Expr) *ex
 		env.Names[name] = expr.Int(value)
 	}
 	for _, a := range l.Arrays {
-		cells := make([]*expr.Expr, len(a.Vars))
+		cells := lists.Map(a.Vars, leaf)
 		for i, v := range a.Vars {
-			cells[i] = leaf(v)
 			env.Names[l.Names[v]] = cells[i]
 		}
 		if a.Regular {

@@ -9,8 +9,8 @@ import (
 
 func TestRulesNameExactlyTheirFamily(t *testing.T) {
 	for _, names := range [][]string{
-		Cells("i", []int{12}), CellsIn("g", []expr.Range{{Low: 0, High: 3}, {Low: 2, High: 7}}), Cells("g", []int{3, 2, 2}),
-		append(Cells("a", []int{3}), Cells("b", []int{3})...),
+		Cells("i", expr.FromOne(12)), Cells("g", []expr.Range{{Low: 0, High: 3}, {Low: 2, High: 7}}), Cells("g", expr.FromOne(3, 2, 2)),
+		append(Cells("a", expr.FromOne(3)), Cells("b", expr.FromOne(3))...),
 	} {
 		l := New(names)
 		env := l.Env(nil, expr.Variable)
@@ -26,7 +26,7 @@ func TestRulesNameExactlyTheirFamily(t *testing.T) {
 					t.Fatalf("%s: %v", rule, err)
 				}
 				var pairs []int32
-				for _, part := range e.Local() {
+				for _, part := range e.Split() {
 					pairs = append(pairs, Pair(part.Args[0].Value, part.Args[1].Value))
 				}
 				if slices.Sort(pairs); !slices.Equal(pairs, f.Pairs) {

@@ -45,11 +45,10 @@ func NewEncoder(ranges []expr.Range) *Encoder {
 	}
 	fits := c.Expect(clauses)
 	for i, r := range ranges {
-		values := []int{r.Low}
-		for fits && len(values) < r.Size() {
-			values = append(values, r.Low+len(values))
+		if !fits {
+			r.High = r.Low // Solve will fail, so save the memory
 		}
-		c.vars = append(c.vars, c.cached(expr.Var, func() *term { return c.fresh(values) }, i))
+		c.vars = append(c.vars, c.cached(expr.Var, func() *term { return c.fresh(r.Values()) }, i))
 	}
 	return c
 }
@@ -75,7 +74,7 @@ func (c *Encoder) Values() []int {
 	return values
 }
 
-// Assert adds a condition for good.
+// Assert adds a condition that every solution must obey.
 func (c *Encoder) Assert(e *expr.Expr) {
 	for _, part := range e.Conjuncts() {
 		if part.Op == expr.AllDifferent || part.Op == expr.Ne {
@@ -115,6 +114,7 @@ func (c *Encoder) assertDifferent(args []*expr.Expr) {
 // Lit returns a literal that is true exactly where a condition holds.
 func (c *Encoder) Lit(e *expr.Expr) sat.Lit { return c.term(e).is(1) }
 
+// cached returns the term for an operator on these numbers, and builds it if it is new.
 func (c *Encoder) cached(op expr.Op, build func() *term, parts ...int) *term {
 	key := []byte{byte(op)}
 	for _, part := range parts {
@@ -160,10 +160,10 @@ func (c *Encoder) term(e *expr.Expr) *term {
 		}
 		return c.term(expr.New(expr.And, e.Pairs()...))
 	}
-	args := lists.Map(e.Args, c.term)
-	return c.apply(e.Op, args...)
+	return c.apply(e.Op, lists.Map(e.Args, c.term)...)
 }
 
+// apply rewrites an operator in terms of a few others, so that equivalent comparisons share their literal.
 func (c *Encoder) apply(op expr.Op, args ...*term) *term {
 	switch op {
 	case expr.Ne:
@@ -209,6 +209,7 @@ func (c *Encoder) build(op expr.Op, args []*term) *term {
 	return c.table(op, args[0], args[1])
 }
 
+// anyIs returns a literal that says that one of the terms has the value.
 func (c *Encoder) anyIs(args []*term, value int) sat.Lit {
 	result := c.NewLit()
 	clause := []sat.Lit{result.Not()}
@@ -253,6 +254,7 @@ func (c *Encoder) lessOrEqual(a, b *term) sat.Lit {
 	return result
 }
 
+// atMost returns a literal that says that a term is at most the bound.
 func (c *Encoder) atMost(t *term, bound int) sat.Lit {
 	if t.atMost == nil {
 		t.atMost = append(c.NewLits(len(t.values)-1), sat.True)

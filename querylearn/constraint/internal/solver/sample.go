@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"folearn/internal/lists"
 	"folearn/querylearn/constraint/internal/expr"
 )
 
@@ -14,32 +15,33 @@ import (
 // Its effort is counted in steps, so its results do not depend on the machine.
 type Sampler struct {
 	ranges       []expr.Range
-	watchers     [][]*watched // the constraints on each variable
 	all          []*watched
-	wide         [][]*watched // the equations on more than two variables
+	watchers     [][]*watched // by variable, the constraints on it
+	equations    [][]*watched // by variable, those that are equations on more than two variables
+	longItems    [][]*item    // by variable, the items of long alldifferents that mention it
 	permutations []permutation
-	long         [][]*item // the items of long alldifferents that each variable is in
+	order        []int // of the variables, those with one value first
 	random       *rand.Rand
 
-	current     []expr.Range // one value for an assigned variable
+	assigned    []bool
 	values      []int
-	set         []bool
-	domains     [][]int // the values left come first
-	left        []int
+	current     []expr.Range // one value for an assigned variable
+	domains     [][]int      // the values of each variable, the remaining ones first
+	remaining   []int        // how many those are
 	trail       []shrink
-	order       []int            // of the variables, those with one value first
 	first       int              // no variable before this place in the order is unassigned
 	found       func([]int) bool // if set, the search goes on while it returns true
 	interrupted func() bool      // if set, it ends the search
 	steps       int              // left in this attempt
 }
 
+// watched is a constraint with a count of its unassigned variables.
 type watched struct {
 	*expr.Expr
-	vars   []int
-	size   int
-	open   int  // unassigned variables
-	simple bool // two variables differ
+	vars         []int
+	size         int
+	unassigned   int
+	isInequality bool // it says that two variables differ
 }
 
 // permutation is an alldifferent whose variables use up all their values.
@@ -57,27 +59,27 @@ type item struct {
 	value int
 }
 
-type shrink struct{ variable, left int }
+// shrink records how many values a variable had before some were removed.
+type shrink struct{ variable, remaining int }
 
 // NewSampler returns a sampler for the solutions of the conditions.
 func NewSampler(ranges []expr.Range, conditions []*expr.Expr, random *rand.Rand) *Sampler {
 	n := len(ranges)
-	s := &Sampler{ranges: ranges, random: random, watchers: make([][]*watched, n), wide: make([][]*watched, n),
-		long: make([][]*item, n), current: slices.Clone(ranges),
-		values: make([]int, n), set: make([]bool, n), domains: make([][]int, n), left: make([]int, n)}
+	s := &Sampler{
+		ranges: ranges, random: random,
+		watchers: make([][]*watched, n), equations: make([][]*watched, n), longItems: make([][]*item, n),
+		assigned: make([]bool, n), values: make([]int, n), current: slices.Clone(ranges),
+		domains: lists.Map(ranges, expr.Range.Values), remaining: make([]int, n),
+	}
+	var fixed, free []int
 	for v, r := range ranges {
-		s.domains[v] = make([]int, r.Size())
-		for i := range s.domains[v] {
-			s.domains[v][i] = r.Low + i
+		if r.Size() == 1 {
+			fixed = append(fixed, v)
+		} else {
+			free = append(free, v)
 		}
 	}
-	for _, fixed := range []bool{true, false} {
-		for v, r := range ranges {
-			if (r.Size() == 1) == fixed {
-				s.order = append(s.order, v)
-			}
-		}
-	}
+	s.order = append(fixed, free...)
 	for _, condition := range conditions {
 		for _, part := range condition.Conjuncts() {
 			s.add(part)
@@ -87,14 +89,14 @@ func NewSampler(ranges []expr.Range, conditions []*expr.Expr, random *rand.Rand)
 }
 
 func (s *Sampler) add(conjunct *expr.Expr) {
-	parts := conjunct.Local()
-	if len(parts) == 1 && parts[0].Op == expr.AllDifferent &&
-		!slices.ContainsFunc(conjunct.Args, func(e *expr.Expr) bool { return len(e.Vars()) == 0 }) {
+	parts := conjunct.Split()
+	isLong := len(parts) == 1 && parts[0].Op == expr.AllDifferent
+	if isLong && !slices.ContainsFunc(conjunct.Args, func(e *expr.Expr) bool { return len(e.Vars()) == 0 }) {
 		taken := map[int]*item{}
 		for _, arg := range conjunct.Args {
 			it := &item{Expr: arg, vars: arg.Vars(), taken: taken}
 			for _, v := range it.vars {
-				s.long[v] = append(s.long[v], it)
+				s.longItems[v] = append(s.longItems[v], it)
 			}
 		}
 		return
@@ -104,20 +106,24 @@ func (s *Sampler) add(conjunct *expr.Expr) {
 	}
 	for _, part := range parts {
 		w := &watched{Expr: part, vars: part.Vars(), size: part.Size(math.MaxInt)}
-		w.simple = part.Op == expr.Ne && len(w.vars) == 2 && part.Args[0].Op == expr.Var && part.Args[1].Op == expr.Var
+		w.isInequality = part.Op == expr.Ne && len(w.vars) == 2 && areVariables(part.Args)
 		s.all = append(s.all, w)
 		for _, v := range w.vars {
 			s.watchers[v] = append(s.watchers[v], w)
 			if w.Op == expr.Eq && len(w.vars) > 2 {
-				s.wide[v] = append(s.wide[v], w)
+				s.equations[v] = append(s.equations[v], w)
 			}
 		}
 	}
 }
 
+func areVariables(items []*expr.Expr) bool {
+	return !slices.ContainsFunc(items, func(item *expr.Expr) bool { return item.Op != expr.Var })
+}
+
 // Permutation reports whether e is an alldifferent of variables with no value to spare, and returns their values.
 func Permutation(e *expr.Expr, ranges []expr.Range) (values expr.Range, ok bool) {
-	if e.Op != expr.AllDifferent || slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return arg.Op != expr.Var }) {
+	if e.Op != expr.AllDifferent || !areVariables(e.Args) {
 		return values, false
 	}
 	values = ranges[e.Args[0].Value]
@@ -130,7 +136,7 @@ func Permutation(e *expr.Expr, ranges []expr.Range) (values expr.Range, ok bool)
 // Sample returns a solution, or nil if it finds none within budget, from which it deducts its steps.
 // A step takes a few nanoseconds.
 func (s *Sampler) Sample(budget *int) []int {
-	for attempt := 20000 + 200*len(s.all) + s.Descent(); *budget > 0; attempt += attempt / 4 {
+	for attempt := s.FirstAttempt(); *budget > 0; attempt += attempt / 4 {
 		granted := min(attempt, *budget)
 		s.steps = granted
 		found := s.reset() && s.search()
@@ -145,8 +151,11 @@ func (s *Sampler) Sample(budget *int) []int {
 	return nil
 }
 
-// Descent returns about the steps that a large model needs beyond those of a small one, if nothing is taken back.
-func (s *Sampler) Descent() int { return 4 * window * max(0, len(s.ranges)-window) }
+// FirstAttempt returns the steps before the first restart. They suffice to assign every variable, if few values
+// are taken back.
+func (s *Sampler) FirstAttempt() int {
+	return 20000 + 200*len(s.all) + 4*window*max(0, len(s.ranges)-window)
+}
 
 // All yields every solution, until the context ends.
 func (s *Sampler) All(ctx context.Context) iter.Seq[[]int] {
@@ -165,17 +174,18 @@ func (s *Sampler) Refutes(budget int) bool {
 
 func (s *Sampler) reset() bool {
 	s.trail, s.first = s.trail[:0], 0
-	for v := range s.long {
+	for v := range s.longItems {
 		s.release(v)
 	}
-	clear(s.set)
+	clear(s.assigned)
 	copy(s.current, s.ranges)
 	for v, domain := range s.domains {
-		s.left[v] = len(domain)
+		s.remaining[v] = len(domain)
 	}
 	for _, w := range s.all {
-		w.open = len(w.vars)
-		if w.open == 0 && !w.Holds(nil) || w.open == 1 && !s.revise(w) {
+		w.unassigned = len(w.vars)
+		isFalse := w.unassigned == 0 && !w.Holds(nil)
+		if isFalse || w.unassigned == 1 && !s.revise(w) {
 			return false
 		}
 	}
