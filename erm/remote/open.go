@@ -93,11 +93,11 @@ func reuseAttributes(m *erm.Model, path string, o *load.Options) (notes []string
 	case isOther && !m.ReadsAttributes():
 		o.Attributes = ""
 	case isOther:
-		return nil, option.Errorf("the model was learned with the attributes in %s, which describe %s; name "+
-			"those of %s with {Attributes}", o.Attributes, m.Source, files.Name(path))
+		return nil, option.Errorf("the model was learned with the attributes in %s, which describe %s; "+
+			"name those of %s with {Attributes}", o.Attributes, m.Source, files.Name(path))
 	case !files.Exists(o.Attributes):
-		return nil, option.Errorf("the model was learned with the attributes in %s, which is not here; name "+
-			"their table with {Attributes}", o.Attributes)
+		return nil, option.Errorf("the model was learned with the attributes in %s, which is not here; "+
+			"name their table with {Attributes}", o.Attributes)
 	case m.Source == "": // format version 1 does not say what they describe
 		note := option.Spell("The attributes are read from %s, as in training; {Attributes} names another table.")
 		notes = append(notes, fmt.Sprintf(note, o.Attributes))

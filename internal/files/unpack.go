@@ -11,8 +11,8 @@ import (
 )
 
 // ErrTooPacked says that a small file stands for more data than [MaxUnpacked] allows.
-var ErrTooPacked = errors.New("the file unpacks to more than 256 MiB and 200 times its size; give the " +
-	"data uncompressed")
+var ErrTooPacked = errors.New("the file unpacks to more than 256 MiB and 200 times its size; " +
+	"give the data uncompressed")
 
 // MaxUnpacked returns how many bytes a compressed file of that size may stand for.
 func MaxUnpacked(size int64) int64 { return max(256<<20, 200*size) }

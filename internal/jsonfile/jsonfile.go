@@ -40,12 +40,14 @@ func Decode(data []byte, value any) error {
 	return err
 }
 
-// Encode writes value on one line, with < > and & as they are.
-func Encode(w io.Writer, value any) error {
+func newEncoder(w io.Writer) *json.Encoder {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	return encoder
 }
+
+// Encode writes value on one line, with < > and & as they are.
+func Encode(w io.Writer, value any) error { return newEncoder(w).Encode(value) }
 
 // Save writes value to path, whole or not at all.
 func Save(path string, value any) error {
@@ -59,4 +61,40 @@ func CheckVersion(version, newest int) error {
 			version, newest)
 	}
 	return nil
+}
+
+// A Heading opens a stored file: what it holds, and in which version of the format.
+type Heading struct {
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+}
+
+// Decode is the package's Decode for a file with the format of h, and at most its version.
+// Errors call the file by the given noun.
+func (h Heading) Decode(data []byte, noun string, value any) error {
+	var found Heading
+	err := Decode(data, &found)
+	switch {
+	case err != nil && !json.Valid(data) && bytes.Contains(data, []byte(h.Format)):
+		return fmt.Errorf("damaged %s: %w", noun, err)
+	case found.Format != h.Format:
+		return fmt.Errorf("not a %s", noun)
+	case found.Version > h.Version:
+		return CheckVersion(found.Version, h.Version)
+	}
+	return Decode(data, value)
+}
+
+// Marshal returns what Encode writes, without the line break.
+func Marshal(value any) ([]byte, error) {
+	var line bytes.Buffer
+	err := Encode(&line, value)
+	return bytes.TrimSuffix(line.Bytes(), []byte("\n")), err
+}
+
+// Indent is Encode for people to read.
+func Indent(w io.Writer, value any) error {
+	encoder := newEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
 }

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"testing"
 
-	"folearn/internal/lists"
-
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"folearn/internal/lists"
 )
 
 // Password is that of the server's one user.

@@ -133,6 +133,7 @@ func (r *folderReader) findParts(folder string, above part) (parts []part) {
 			below := part{"", append(slices.Clip(above.columns), column), append(slices.Clip(above.values), value)}
 			parts = append(parts, r.findParts(path, below)...)
 		case !isTableFile(name) || strings.HasPrefix(name, "_"):
+		case strings.HasPrefix(name, "part-0") && isEmpty(path): // Spark writes a file for a part without rows
 		case files.IsDir(path):
 			return nil
 		case above.columns != nil, isTableFile(folder), strings.HasPrefix(name, "part-0"),
@@ -143,6 +144,11 @@ func (r *folderReader) findParts(folder string, above part) (parts []part) {
 		}
 	}
 	return parts
+}
+
+func isEmpty(path string) bool {
+	head, err := files.Peek(path, 1)
+	return err == nil && len(head) == 0
 }
 
 func areSurelyParts(folder string, parts []part) bool {

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -45,7 +46,11 @@ func (d *Dataset) Rows(ctx context.Context, path string) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	merged, from, err := d.tables.db.Merge(known, db.Tables[0], d.uses)
+	fresh := cmp.Or(db.Table(target.Name), db.Tables[0])
+	if len(db.Tables) > 1 {
+		db.Notef("%s: only the rows of %s are read", files.Name(path), fresh.Name)
+	}
+	merged, from, err := d.tables.db.Merge(known, fresh, d.uses)
 	if err != nil {
 		return nil, err
 	}

@@ -344,6 +344,16 @@ func TestNewRowsJoinTheDatabase(t *testing.T) {
 	}
 }
 
+func TestNewRowsComeFromTheTableOfTheTarget(t *testing.T) {
+	folder := tableFolder(t, "people.csv", "id,age,rich\n1,30,yes\n",
+		"new.json", `{"pets": [{"id": 5, "age": 2}], "people": [{"id": 2, "age": 40}]}`)
+	d := openTables(t, filepath.Join(folder, "people.csv"), load.Options{Target: "rich"})
+	rows, err := d.Rows(t.Context(), filepath.Join(folder, "new.json"))
+	if err != nil || tableFacts(rows.Structure) != "age[people:2]=40" {
+		t.Errorf("got %v, %v", rows, err)
+	}
+}
+
 func TestSQLiteValues(t *testing.T) {
 	for statements, want := range map[string]string{
 		`CREATE TABLE t (k TEXT PRIMARY KEY, a TEXT, b BLOB, c REAL); INSERT INTO t VALUES ('x', 'NA', x'00', 0.1), ('y', ` +
@@ -454,6 +464,8 @@ func TestTablesInParts(t *testing.T) {
 	inFolder(t, map[string]string{
 		"db/towns.csv": "id\n1\n", "db/old/towns.csv": "id\n2\n",
 		"db/sales/year=2023/part-0.csv": "id,town_id\n1,1\n", "db/sales/_SUCCESS": "",
+		"db/sales/year=2023/part-01.csv": "",
+		"bare/part-0.csv":                "ann,rome\nbob,rome\n", "bare/part-01.csv": "cy,bern\ndan,oslo\n",
 		"db/sales/year=2024/a.csv": "id,town_id,kg\n2,1,5\n",
 	})
 	s := mustOpen(t, "db", load.Options{}).Structure
@@ -463,6 +475,9 @@ func TestTablesInParts(t *testing.T) {
 	}
 	if s := mustOpen(t, "db/sales", load.Options{}).Structure; s.Size() != 2 || s.Name(1) != "sales:2" {
 		t.Errorf("the folder by itself gives %s", tableFacts(s))
+	}
+	if _, err := load.Open(t.Context(), "bare", load.Options{}); !strings.Contains(fmt.Sprint(err), "header differs") {
+		t.Errorf("a row passes for the header of one part: %v", err)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"folearn/internal/option"
 	"folearn/structure/schema"
 )
 
@@ -31,8 +32,12 @@ func Stack(name, file string, parts []*Table) (*Table, error) {
 	whole, rows := &Table{Name: name, File: file, noHeader: parts[0].noHeader, decimalMark: parts[0].decimalMark}, 0
 	for _, part := range parts {
 		added, column := part.Len(), indexByName(whole.Columns, columnName)
-		for _, c := range part.Columns {
+		for i, c := range part.Columns {
 			stacked := column(c.Name)
+			if stacked == nil && i == 0 && c.Loose && part != parts[0] {
+				return nil, option.Errorf("%s: its header differs from that of the parts before; "+
+					"if they have none, give {Header no}", part.File)
+			}
 			if stacked == nil {
 				stacked = &Column{Name: c.Name, unnamed: c.unnamed}
 				whole.Columns = append(whole.Columns, stacked)
