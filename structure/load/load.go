@@ -13,6 +13,7 @@ import (
 	"folearn/internal/files"
 	"folearn/internal/option"
 	"folearn/internal/structure/delimited"
+	"folearn/internal/structure/table"
 	"folearn/structure"
 	"folearn/structure/input"
 )
@@ -51,7 +52,7 @@ type Dataset struct {
 	name    string  // of a database, without the password of its address
 	applied Options // in reading the input, or the input of an index
 	uses    func(name string) bool
-	tables  *tableSource
+	tables  *table.Database // that were read, if one of them holds the target
 	remote  remoteSource
 }
 

@@ -19,15 +19,15 @@ import (
 // nil if d has no target table, or if the file is a list of examples. The rows must
 // have all columns, or those that Options.Uses asks for. An index takes no new rows.
 func (d *Dataset) Rows(ctx context.Context, path string) (*Dataset, error) {
-	known, err := d.targetSchema()
-	if known == nil || files.IsDir(path) {
+	training, err := d.targetSchema()
+	if training == nil || files.IsDir(path) {
 		return nil, err
 	}
-	target := known.Table(known.Target.Table)
+	target := training.Table(training.Target.Table)
 	o := table.Options{
-		Target: known.Target.Column, Ignore: d.applied.Ignore, Training: &schema.Schema{Tables: []*schema.Table{target}},
+		Target: training.Target.Column, Ignore: d.applied.Ignore, Training: &schema.Schema{Tables: []*schema.Table{target}},
 	}
-	f, err := chooseFormat(ctx, path, Options{Training: known, Encoding: d.applied.Encoding})
+	f, err := chooseFormat(ctx, path, Options{Training: training, Encoding: d.applied.Encoding})
 	if err != nil || !f.takes(schemaFile) || isDatabase(f.name) {
 		return nil, nil
 	}
@@ -38,7 +38,7 @@ func (d *Dataset) Rows(ctx context.Context, path string) (*Dataset, error) {
 		return nil, fmt.Errorf("%s: new rows of %s need the source tables; "+
 			"give those in place of the index, or list only the keys of rows that it holds", files.Name(path), target.Name)
 	}
-	if d.tables.db.Partial {
+	if d.tables.Partial {
 		return nil, fmt.Errorf("%s: new rows cannot be joined to a large PostgreSQL database; "+
 			"insert them there, and list their keys", files.Name(path))
 	}
@@ -50,14 +50,14 @@ func (d *Dataset) Rows(ctx context.Context, path string) (*Dataset, error) {
 	if len(db.Tables) > 1 {
 		db.Notef("%s: only the rows of %s are read", files.Name(path), fresh.Name)
 	}
-	merged, from, err := d.tables.db.Merge(known, fresh, d.uses)
+	merged, from, err := d.tables.Merge(training, fresh, d.uses)
 	if err != nil {
 		return nil, err
 	}
 	if d.uses == nil {
-		known = withValues(known, d.Structure)
+		listValues(target, d.Structure)
 	}
-	o.Training, o.Target, merged.Notes = known, "", db.Notes
+	o.Training, o.Target, merged.Notes = training, "", db.Notes
 	description, err := table.Describe(merged, o)
 	if err != nil {
 		return nil, err
@@ -66,49 +66,39 @@ func (d *Dataset) Rows(ctx context.Context, path string) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows := &Dataset{Structure: s, Format: f.name, Inputs: []string{path}, tables: &tableSource{merged, description}}
-	rows.Examples = rows.rowExamples(labelled, path, func(row int) bool { return row >= from })
+	rows := &Dataset{Structure: s, Format: f.name, Inputs: []string{path}, tables: merged}
+	rows.Examples = rows.rowExamples(labelled, description.Target, path, func(row int) bool { return row >= from })
 	return rows, nil
 }
 
-// withValues returns a copy of known in which the target table lists all texts that it has in s. New rows are then
+// listValues gives each column of texts all the values that it has in s. New rows are then
 // read in the same spelling, although no model yet says which texts matter.
-func withValues(known *schema.Schema, s *structure.Structure) *schema.Schema {
-	with, target := *known, *known.Table(known.Target.Table)
-	with.Tables = slices.Clone(known.Tables)
-	target.Columns = slices.Clone(target.Columns)
-	with.Tables[slices.Index(known.Tables, known.Table(target.Name))] = &target
-	for i, c := range target.Columns {
-		a := s.Attribute(c.Full)
-		if a == nil || a.Kind() != structure.Text || c.Values != nil {
-			continue
-		}
-		target.Columns[i] = new(*c)
-		for code := range int64(a.Distinct()) {
-			target.Columns[i].Values = append(target.Columns[i].Values, a.Format(code))
+func listValues(t *schema.Table, s *structure.Structure) {
+	for _, c := range t.Columns {
+		if a := s.Attribute(c.Full); a != nil && a.Kind() == structure.Text && c.Values == nil {
+			for code := range int64(a.Distinct()) {
+				c.Values = append(c.Values, a.Format(code))
+			}
 		}
 	}
-	return &with
 }
 
 // targetSchema describes the tables that d or its index was read from, if one holds the target, or is nil.
+// The caller may change the result.
 func (d *Dataset) targetSchema() (*schema.Schema, error) {
-	if d.tables != nil {
-		return d.tables.schema, nil
-	}
-	if d.Format != "index" || d.applied.Target == "" {
+	if d.tables == nil && (d.Format != "index" || d.applied.Target == "") {
 		return nil, nil
 	}
-	known, err := schema.Of(d.Structure)
-	if known == nil {
-		return nil, err
+	training, err := schema.Of(d.Structure)
+	if training == nil || d.tables != nil {
+		return training, err
 	}
-	t, c := columnNamed(known, d.applied.Target) // it may have been chosen after indexing
+	t, c := columnNamed(training, d.applied.Target) // it may have been chosen after indexing
 	if c == nil {
 		return nil, nil
 	}
-	known.Target, c.Full = &schema.Target{Table: t.Name, Column: c.Name}, ""
-	return known, nil
+	training.Target, c.Full = &schema.Target{Table: t.Name, Column: c.Name}, ""
+	return training, nil
 }
 
 // mayBeRows tells the first rows of a table from those of a list of examples.

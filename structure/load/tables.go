@@ -18,12 +18,6 @@ import (
 	"folearn/structure/schema"
 )
 
-// tableSource is what a Dataset with a target keeps of the tables that it was read from.
-type tableSource struct {
-	db     *table.Database
-	schema *schema.Schema
-}
-
 func tableOptions(o Options) table.Options {
 	return table.Options{Target: o.Target, Ignore: o.Ignore, Schema: o.Schema, Header: o.Header, Training: o.Training}
 }
@@ -97,13 +91,14 @@ func (d *Dataset) buildTables(db *table.Database, description *schema.Schema, pa
 		return err
 	}
 	d.Structure, d.Unlabelled = s, nil
-	if description.Target == nil {
+	target := description.Target
+	if target == nil {
 		return nil
 	}
-	d.tables = &tableSource{db, description}
-	d.Examples = d.rowExamples(rows, path, func(row int) bool { return rows.Labels[row] != "" })
+	d.tables = db
+	d.Examples = d.rowExamples(rows, target, path, func(row int) bool { return rows.Labels[row] != "" })
 	if d.Examples.Len() < len(rows.Labels) {
-		d.Unlabelled = d.rowExamples(rows, path, func(row int) bool { return rows.Labels[row] == "" })
+		d.Unlabelled = d.rowExamples(rows, target, path, func(row int) bool { return rows.Labels[row] == "" })
 	}
 	return nil
 }
@@ -118,8 +113,8 @@ func linkTarget(s *schema.Schema, target string) string {
 	return ""
 }
 
-func (d *Dataset) rowExamples(rows table.Target, path string, keep func(row int) bool) *Examples {
-	target, n := d.tables.schema.Target, 0
+func (d *Dataset) rowExamples(rows table.Target, target *schema.Target, path string, keep func(int) bool) *Examples {
+	n := 0
 	for row := range rows.Labels {
 		if keep(row) {
 			n++
@@ -130,9 +125,9 @@ func (d *Dataset) rowExamples(rows table.Target, path string, keep func(row int)
 	if n < len(rows.Labels) {
 		x.Labels = slices.Grow([]string(nil), n)
 	}
-	raw := d.tables.db.Table(target.Table)
-	if raw.Lines != nil {
-		x.Path, x.Lines = raw.File, slices.Grow(x.Lines, n)
+	t := d.tables.Table(target.Table)
+	if t.Lines != nil {
+		x.Path, x.Lines = t.File, slices.Grow(x.Lines, n)
 	}
 	var texts textBlock
 	var name []byte
@@ -145,8 +140,8 @@ func (d *Dataset) rowExamples(rows table.Target, path string, keep func(row int)
 		if n < len(rows.Labels) {
 			x.Labels = append(x.Labels, label)
 		}
-		if raw.Lines != nil {
-			x.Lines = append(x.Lines, int(raw.Lines[row]))
+		if t.Lines != nil {
+			x.Lines = append(x.Lines, int(t.Lines[row]))
 		}
 	}
 	return x

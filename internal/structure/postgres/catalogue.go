@@ -173,8 +173,8 @@ func tableName(e *entry, all []*entry) string {
 	return e.Namespace + "_" + e.Name
 }
 
-func (s *Source) newTable(e *entry, all []*entry) *source {
-	t := &source{
+func (s *Source) newTable(e *entry, all []*entry) *serverTable {
+	t := &serverTable{
 		Table: &table.Table{Name: tableName(e, all), File: s.name}, sql: e.sql(),
 		bytes: e.Bytes, indexed: e.names(e.Indexed), types: map[string]string{"ctid": "tid", "tableoid": "oid"},
 		lookups: map[string]*lookup{}, atHand: map[string]bool{},

@@ -31,8 +31,8 @@ const (
 // errTooMany says that a look-up has passed its limit.
 var errTooMany = errors.New("too many rows")
 
-// source is a table and the rows fetched from it.
-type source struct {
+// serverTable is a table and the rows fetched from it.
+type serverTable struct {
 	*table.Table
 	described *schema.Table // nil if the table is hidden
 	sql       string
@@ -55,7 +55,7 @@ type lookup struct {
 	asked   map[string]bool // the values for which all rows are at hand
 }
 
-func (t *source) column(name string) *table.Column {
+func (t *serverTable) column(name string) *table.Column {
 	if i := slices.IndexFunc(t.RowID, func(c *table.Column) bool { return c.Name == name }); i >= 0 {
 		return t.RowID[i]
 	}
@@ -77,7 +77,7 @@ func keyOf(columns []*table.Column, row int32) (key string, ok bool) {
 }
 
 // lookup returns the look-up by some columns, with all rows at hand entered.
-func (t *source) lookup(columns []string) *lookup {
+func (t *serverTable) lookup(columns []string) *lookup {
 	name := strings.Join(columns, "\x00")
 	l := t.lookups[name]
 	if l == nil {
@@ -94,7 +94,7 @@ func (t *source) lookup(columns []string) *lookup {
 }
 
 // lacking returns the keys for which rows may be left on the server.
-func (t *source) lacking(columns, keys []string) []string {
+func (t *serverTable) lacking(columns, keys []string) []string {
 	if t.complete {
 		return nil
 	}
@@ -105,14 +105,14 @@ func (t *source) lacking(columns, keys []string) []string {
 }
 
 // find returns the rows whose columns have one of the distinct keys.
-func (s *Source) find(ctx context.Context, t *source, columns, keys []string) ([]int32, error) {
+func (s *Source) find(ctx context.Context, t *serverTable, columns, keys []string) ([]int32, error) {
 	return s.findSome(ctx, t, columns, keys, "", noLimit)
 }
 
 // findSome is find with a further condition, which starts with AND. If more than limit
 // rows must be fetched, it keeps none of them and returns errTooMany.
 func (s *Source) findSome(
-	ctx context.Context, t *source, columns, keys []string, also string, limit int,
+	ctx context.Context, t *serverTable, columns, keys []string, also string, limit int,
 ) ([]int32, error) {
 	lacking := t.lacking(columns, keys)
 	if len(lacking) > 0 {
@@ -151,7 +151,7 @@ func (s *Source) findSome(
 }
 
 // probe counts the rows of a few keys, so that a hub costs little to find out.
-func (s *Source) probe(ctx context.Context, t *source, columns, keys []string, limit int) error {
+func (s *Source) probe(ctx context.Context, t *serverTable, columns, keys []string, limit int) error {
 	if len(keys) <= probeKeys || !t.hasIndex(columns) {
 		return nil
 	}
@@ -169,13 +169,13 @@ func (s *Source) probe(ctx context.Context, t *source, columns, keys []string, l
 	return err
 }
 
-func (t *source) hasIndex(columns []string) bool {
+func (t *serverTable) hasIndex(columns []string) bool {
 	return slices.ContainsFunc(columns, func(name string) bool {
 		return name == "ctid" || slices.Contains(t.indexed, name)
 	})
 }
 
-func (s *Source) noteScan(t *source, columns []string) {
+func (s *Source) noteScan(t *serverTable, columns []string) {
 	note := schema.List(t.Name, columns...) + " has no index, so each look-up reads the whole table on the server"
 	if t.bytes >= scanBytes && !t.hasIndex(columns) && !slices.Contains(s.notes, note) {
 		s.notes = append(s.notes, note)
@@ -184,7 +184,7 @@ func (s *Source) noteScan(t *source, columns []string) {
 
 // among returns the condition that the columns have one of the keys. The values go
 // as parameters, one array for each column.
-func (t *source) among(columns, keys []string) (condition string, args [][]byte) {
+func (t *serverTable) among(columns, keys []string) (condition string, args [][]byte) {
 	args = make([][]byte, len(columns))
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 	for _, key := range keys {
@@ -209,7 +209,7 @@ func (t *source) among(columns, keys []string) (condition string, args [][]byte)
 type record [][]byte
 
 // selection lists the columns to fetch. One that is hidden stays on the server.
-func (s *Source) selection(t *source) string {
+func (s *Source) selection(t *serverTable) string {
 	var list []string
 	for _, c := range slices.Concat(t.Columns, t.RowID) {
 		switch {
@@ -226,7 +226,7 @@ func (s *Source) selection(t *source) string {
 	return strings.Join(list, ", ")
 }
 
-func (s *Source) needs(t *source, column string) bool {
+func (s *Source) needs(t *serverTable, column string) bool {
 	c, target := t.described.Column(column), s.schema.Target
 	isKey := slices.Contains(t.described.Key, column) || slices.Contains(t.Key, column)
 	isTarget := target != nil && *target == (schema.Target{Table: t.Name, Column: column})
@@ -244,7 +244,7 @@ func (s *Source) needs(t *source, column string) bool {
 	})
 }
 
-func (s *Source) selectRows(ctx context.Context, t *source, condition string, args [][]byte) ([]record, error) {
+func (s *Source) selectRows(ctx context.Context, t *serverTable, condition string, args [][]byte) ([]record, error) {
 	var records []record
 	var text []byte // many cells share one array, since the driver reuses its own
 	query := fmt.Sprintf("SELECT %s FROM %s WHERE %s", s.selection(t), t.sql, condition)
@@ -264,7 +264,7 @@ func (s *Source) selectRows(ctx context.Context, t *source, condition string, ar
 }
 
 // fetchWhere fetches the rows of a table that meet a condition.
-func (s *Source) fetchWhere(ctx context.Context, t *source, condition string) error {
+func (s *Source) fetchWhere(ctx context.Context, t *serverTable, condition string) error {
 	records, err := s.selectRows(ctx, t, condition, nil)
 	if err == nil {
 		s.keep(t, records)
@@ -274,7 +274,7 @@ func (s *Source) fetchWhere(ctx context.Context, t *source, condition string) er
 
 // keep adds the records that are new. It sorts them by key first, so that no
 // result depends on the plan that the server chose.
-func (s *Source) keep(t *source, records []record) {
+func (s *Source) keep(t *serverTable, records []record) {
 	columns := slices.Concat(t.Columns, t.RowID)
 	order := lists.Map(t.described.Identity(), func(name string) int { return slices.Index(columns, t.column(name)) })
 	slices.SortFunc(records, func(a, b record) (sign int) {
@@ -302,7 +302,7 @@ func (s *Source) keep(t *source, records []record) {
 
 // findWritten is find for keys that people wrote, which may not even be values of
 // the columns' types. Such a key has no row.
-func (s *Source) findWritten(ctx context.Context, t *source, columns, keys []string) ([]int32, error) {
+func (s *Source) findWritten(ctx context.Context, t *serverTable, columns, keys []string) ([]int32, error) {
 	if len(t.lacking(columns, keys)) == 0 {
 		return s.find(ctx, t, columns, keys)
 	}

@@ -18,7 +18,7 @@ type Relation struct {
 	Name   string
 	Tables []string // of each argument
 
-	table     *source
+	table     *serverTable
 	reference *schema.Reference // nil for a link table
 }
 
@@ -51,7 +51,7 @@ func (r Relation) referenceAt(position int) *schema.Reference {
 }
 
 // keys returns the distinct values that some rows have in the named columns.
-func (t *source) keys(names []string, rows []int32) (keys []string) {
+func (t *serverTable) keys(names []string, rows []int32) (keys []string) {
 	columns, seen := lists.Map(names, t.column), map[string]bool{}
 	for _, row := range rows {
 		if key, ok := keyOf(columns, row); ok && !seen[key] {

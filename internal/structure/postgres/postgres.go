@@ -31,7 +31,7 @@ type Source struct {
 	name    string // the address without user, password or options
 	options table.Options
 	schema  *schema.Schema
-	tables  []*source
+	tables  []*serverTable
 	notes   []string
 	leftOut []string
 	fetched int // rows, in all tables

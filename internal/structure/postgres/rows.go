@@ -56,8 +56,8 @@ func rowsOf(table string, rows []int32) Rows {
 	return Rows{table: slices.Compact(rows)}
 }
 
-func (s *Source) table(name string) *source {
-	return s.tables[slices.IndexFunc(s.tables, func(t *source) bool { return t.Name == name })]
+func (s *Source) table(name string) *serverTable {
+	return s.tables[slices.IndexFunc(s.tables, func(t *serverTable) bool { return t.Name == name })]
 }
 
 // AtHand returns the rows that have been fetched, other than those of link tables.
@@ -71,7 +71,7 @@ func (s *Source) AtHand() Rows {
 	return all
 }
 
-func (t *source) all() Rows {
+func (t *serverTable) all() Rows {
 	rows := make([]int32, t.Len())
 	for i := range rows {
 		rows[i] = int32(i)
@@ -169,7 +169,7 @@ func (s *Source) Named(ctx context.Context, column string, names []string) (Rows
 }
 
 // mayHave spares the server the commonest keys that are not of their columns' types.
-func (t *source) mayHave(columns, key []string) bool {
+func (t *serverTable) mayHave(columns, key []string) bool {
 	for i, name := range columns {
 		var err error
 		switch t.types[name] {

@@ -27,16 +27,16 @@ func namesElement(s *structure.Structure, sample [][]string) func(column int, ce
 // keyColumn returns the first column in which the rows name elements of s, or -1.
 func keyColumn(s *structure.Structure, rows, width int, cell func(row, column int) string) int {
 	for i := range width {
-		known := map[structure.Element]bool{}
+		named := map[structure.Element]bool{}
 		for row := range rows {
-			if row >= sampleCells && (i > 0 || len(known) > 0) { // the first column is searched until a name is found
+			if row >= sampleCells && (i > 0 || len(named) > 0) { // the first column is searched until a name is found
 				break
 			}
 			if e, ok := s.Lookup(cell(row, i)); ok {
-				known[e] = true
+				named[e] = true
 			}
 		}
-		if len(known) > 0 && (i == 0 || 2*len(known) >= min(rows, sampleCells)-1) {
+		if len(named) > 0 && (i == 0 || 2*len(named) >= min(rows, sampleCells)-1) {
 			return i
 		}
 	}

@@ -16,25 +16,25 @@ const shadowSuffixes = "data idx content docsize config segments segdir stat nod
 // path is the full name of a table. The usual namespace is empty.
 type path struct{ namespace, name string }
 
-// source is a table that is being read.
-type source struct {
+// dumpedTable is a table that is being read.
+type dumpedTable struct {
 	*table.Table
-	path    path
-	columns []*column
-	refers  []path  // for each of References
-	parent  *source // takes the rows of a partition or a table that inherits, as a query of it would
-	dropped bool    // or no table of the user's
+	path     path
+	columns  []*column
+	referred []path       // for each of References
+	parent   *dumpedTable // takes the rows of a partition or a table that inherits, as a query of it would
+	dropped  bool         // or no table of the user's
 }
 
 // root returns the table that takes t's rows.
-func (t *source) root() *source {
+func (t *dumpedTable) root() *dumpedTable {
 	for t.parent != nil {
 		t = t.parent
 	}
 	return t
 }
 
-func (t *source) names() []string {
+func (t *dumpedTable) names() []string {
 	return lists.Map(t.columns, func(c *column) string { return c.Name })
 }
 
@@ -50,15 +50,15 @@ func (r *Reader) path() path {
 }
 
 // find returns the table with that name in any letter case, or nil.
-func (r *Reader) find(p path) *source {
+func (r *Reader) find(p path) *dumpedTable {
 	if t := r.byPath[p]; t != nil {
 		return t
 	}
 	return r.byPath[path{p.namespace, strings.ToLower(p.name)}]
 }
 
-func (r *Reader) newTable(p path) *source {
-	t := &source{Table: &table.Table{Name: p.name, File: r.file}, path: p}
+func (r *Reader) newTable(p path) *dumpedTable {
+	t := &dumpedTable{Table: &table.Table{Name: p.name, File: r.file}, path: p}
 	t.dropped = r.isInternal(p.name)
 	if lower := (path{p.namespace, strings.ToLower(p.name)}); r.byPath[lower] == nil || r.byPath[lower].dropped {
 		r.byPath[lower] = t
@@ -130,7 +130,7 @@ func (r *Reader) skipBody() {
 	}
 }
 
-func (r *Reader) defineTable(t *source) {
+func (r *Reader) defineTable(t *dumpedTable) {
 	if r.take("PARTITION") && r.take("OF") {
 		r.adopt(r.find(r.path()), t)
 		return
@@ -159,7 +159,7 @@ func (r *Reader) finish() {
 	}
 }
 
-func (r *Reader) adopt(parent, t *source) {
+func (r *Reader) adopt(parent, t *dumpedTable) {
 	isKnown := parent != nil && t != nil && parent.root().columns != nil
 	if !isKnown || parent.root() == t || t.Len() > 0 {
 		r.failf("a table is made part of another that does not exist, or after it has rows")
@@ -169,7 +169,7 @@ func (r *Reader) adopt(parent, t *source) {
 }
 
 // defineItem reads a column or a constraint.
-func (r *Reader) defineItem(t *source) {
+func (r *Reader) defineItem(t *dumpedTable) {
 	named := r.take("CONSTRAINT")
 	if named && !r.is("PRIMARY", "FOREIGN") {
 		r.name()
@@ -198,13 +198,13 @@ func (r *Reader) keyColumns() []string {
 	return r.names()
 }
 
-func (r *Reader) defineReference(t *source, columns []string) {
+func (r *Reader) defineReference(t *dumpedTable, columns []string) {
 	p, root := r.path(), t.root()
-	root.refers = append(root.refers, p)
+	root.referred = append(root.referred, p)
 	root.References = append(root.References, &schema.Reference{Columns: columns, Table: p.name, To: r.names()})
 }
 
-func (r *Reader) defineColumn(t *source) {
+func (r *Reader) defineColumn(t *dumpedTable) {
 	name := r.name()
 	c := r.addColumn(t, name, strings.ToLower(string(r.text)))
 	for r.inItem() {
@@ -217,7 +217,7 @@ func (r *Reader) defineColumn(t *source) {
 			r.takeAll("DELETE", "UPDATE", "SET", "DEFAULT")
 		case r.take("DEFAULT"):
 			var isPlain bool
-			c.fallback, isPlain = r.value(0)
+			c.byDefault, isPlain = r.value(0)
 			c.computed = !isPlain
 		case r.take("AUTO_INCREMENT", "AUTOINCREMENT", "IDENTITY"):
 			c.autoIncrements = true
@@ -273,10 +273,10 @@ func (r *Reader) drop() {
 }
 
 // settle completes a table whose rows have all been read.
-func (r *Reader) settle(t *source) error {
+func (r *Reader) settle(t *dumpedTable) error {
 	keys := [][]string{t.Key}
 	for i, reference := range t.References {
-		if parent := r.find(t.refers[i]); parent != nil {
+		if parent := r.find(t.referred[i]); parent != nil {
 			reference.Table = parent.root().Name
 		}
 		keys = append(keys, reference.Columns)

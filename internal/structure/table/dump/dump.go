@@ -68,8 +68,8 @@ type Reader struct {
 	lexer
 	options   table.Options
 	namespace string // of names that have none
-	tables    []*source
-	byPath    map[path]*source
+	tables    []*dumpedTable
+	byPath    map[path]*dumpedTable
 	virtual   []string // SQLite's virtual tables
 	leftOut   []string
 	skipped   int    // statements
@@ -80,7 +80,7 @@ type Reader struct {
 // NewReader returns a Reader without tables. Messages call its source file.
 func NewReader(file, dialect string, o table.Options) *Reader {
 	l := lexer{file: file, dialect: dialect, delimiter: ";", backslashes: dialect == MySQL}
-	return &Reader{lexer: l, options: o, byPath: map[path]*source{}}
+	return &Reader{lexer: l, options: o, byPath: map[path]*dumpedTable{}}
 }
 
 // Read takes in statements.
@@ -182,7 +182,7 @@ func (r *Reader) change() {
 // Database returns the tables that have been read.
 func (r *Reader) Database() (*table.Database, error) {
 	db, uses := &table.Database{Source: r.dialect, Exact: true}, map[string]int{}
-	tables := slices.DeleteFunc(r.tables, func(t *source) bool { return t.parent != nil || t.dropped })
+	tables := slices.DeleteFunc(r.tables, func(t *dumpedTable) bool { return t.parent != nil || t.dropped })
 	for _, t := range tables {
 		uses[t.Name]++
 	}

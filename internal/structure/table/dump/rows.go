@@ -23,15 +23,15 @@ const (
 type column struct {
 	*table.Column
 	declared            string // the first word of its type
-	fallback            token  // for a row that leaves it out
-	computed, generated bool   // the fallback, or every value, is an expression
-	autoIncrements      bool   // the fallback is the next whole number
+	byDefault           token  // for a row that leaves it out
+	computed, generated bool   // the default, or every value, is an expression
+	autoIncrements      bool   // the default is the next whole number
 	greatest            int64
 	isBinary, hasValue  bool
 }
 
-func (r *Reader) addColumn(t *source, name, declared string) *column {
-	c := &column{Column: &table.Column{Name: name}, declared: declared, fallback: token{kind: null}}
+func (r *Reader) addColumn(t *dumpedTable, name, declared string) *column {
+	c := &column{Column: &table.Column{Name: name}, declared: declared, byDefault: token{kind: null}}
 	c.Kind, c.Storage = table.SQLType(declared)
 	c.autoIncrements = strings.HasSuffix(declared, "serial")
 	hasSuffix := func(suffix string) bool { return strings.HasSuffix(declared, suffix) }
@@ -95,15 +95,15 @@ func (r *Reader) add(c *column, v token) {
 
 // omit gives c the value of a row that leaves it out.
 func (r *Reader) omit(c *column) {
-	r.omitted += 1 + len(c.fallback.text)
+	r.omitted += 1 + len(c.byDefault.text)
 	if r.omitted > table.MaxOmitted {
 		r.failf("the rows leave out more than %d cells", table.MaxOmitted)
 	}
 	if (c.computed || c.generated) && !c.autoIncrements {
 		r.LeaveOut("the computed values of " + c.Name)
-		c.computed, c.fallback = false, token{kind: null}
+		c.computed, c.byDefault = false, token{kind: null}
 	}
-	r.add(c, c.fallback)
+	r.add(c, c.byDefault)
 }
 
 // value reads a constant. It returns false for any other expression, of which it may have read a part.
@@ -188,7 +188,7 @@ func (r *Reader) unescapeAll(escaped []byte) (text []byte) {
 // insert is where the values of some rows go.
 type insert struct {
 	head   []byte // the statement up to its rows
-	table  *source
+	table  *dumpedTable
 	listed []*column // with nil for one that the table's root lacks; empty if the statement lists none
 	row    []token
 }

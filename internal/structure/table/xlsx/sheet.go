@@ -99,11 +99,11 @@ func (s *sheet) readRow(in *xmlscan.Scanner, number int) error {
 	if r.width > 0 {
 		s.rows = append(s.rows, r)
 	}
-	return s.addRoom(r.width)
+	return s.countCells(r.width)
 }
 
-// addRoom counts cells, whether they have values or not.
-func (w *workbook) addRoom(cells int) error {
+// countCells bounds the empty cells, which are those beyond the values.
+func (w *workbook) countCells(cells int) error {
 	w.allCells += cells
 	if w.allCells-w.values > table.MaxOmitted {
 		return errPadding
@@ -180,7 +180,7 @@ func (s *sheet) addTable(db *table.Database, name, where string, o table.Options
 	rows := s.rows[s.titles():]
 	s.fitColumns(rows)
 	width := s.right - s.left
-	if err := s.addRoom(len(rows)*width - s.cells.Len()); err != nil {
+	if err := s.countCells(len(rows)*width - s.cells.Len()); err != nil {
 		return err
 	}
 	sample := lists.Map(rows[:min(len(rows), sampleRows)], s.texts)
