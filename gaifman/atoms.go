@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"folearn/internal/logic/forms"
 	"folearn/logic"
 	"folearn/structure"
 )
@@ -47,21 +48,21 @@ func (a atom) positions() (mask uint32) {
 
 func (t *Typer) atom(symbol uint32, index int, code int64, args ...uint32) uint32 {
 	t.atomKey = append(append(t.atomKey[:0], symbol, uint32(index), uint32(code), uint32(code>>32)), args...)
-	id, _ := t.atoms.intern(t.atomKey)
-	return id
+	return t.atoms.ID(t.atomKey)
 }
+
+func (t *Typer) atomAt(id uint32) atom { return t.atoms.At(id) }
 
 // moveAtom returns the atom with each position changed by move.
 func (t *Typer) moveAtom(id uint32, move func(position uint32) uint32) uint32 {
-	t.atomKey = append(t.atomKey[:0], t.atoms.list(id)...)
+	t.atomKey = append(t.atomKey[:0], t.atoms.At(id)...)
 	args := atom(t.atomKey).args()
 	for i, arg := range args {
 		if arg&constant == 0 {
 			args[i] = move(arg)
 		}
 	}
-	id, _ = t.atoms.intern(t.atomKey)
-	return id
+	return t.atoms.ID(t.atomKey)
 }
 
 // appendFact appends the atoms that state a fact and its values.
@@ -82,7 +83,7 @@ func (t *Typer) atomic(atoms ...uint32) Type {
 	return t.intern(t.key[:1+len(slices.Compact(t.key[1:]))])
 }
 
-func (t *Typer) atomsOf(atomic Type) []uint32 { return t.types.list(uint32(atomic))[1:] }
+func (t *Typer) atomsOf(atomic Type) []uint32 { return t.words(atomic)[1:] }
 
 // union returns the type of rank 0 with the atoms of both a and b.
 func (t *Typer) union(a, b Type) Type {
@@ -112,7 +113,7 @@ func (t *Typer) spread(a Type, mask uint32) Type {
 
 // atomFormula writes an atom with terms in place of its positions.
 func (t *Typer) atomFormula(id uint32, terms []logic.Term) logic.Formula {
-	a := atom(t.atoms.list(id))
+	a := t.atomAt(id)
 	args := make([]logic.Term, len(a.args()))
 	for i, position := range a.args() {
 		args[i] = terms[position]
@@ -124,20 +125,6 @@ func (t *Typer) atomFormula(id uint32, terms []logic.Term) logic.Formula {
 		return logic.Atom{Relation: t.s.Relations()[a[1]].Name(), Args: args}
 	}
 	attribute := t.s.Attributes()[a[1]]
-	return logic.Compare{
-		Op:    logic.Eq,
-		Left:  logic.Attr{Name: attribute.Name(), Args: args},
-		Right: ValueTerm(attribute, int64(a[2])|int64(a[3])<<32),
-	}
-}
-
-// ValueTerm returns the term for the value of a that has the given code.
-func ValueTerm(a *structure.Attribute, code int64) logic.Term {
-	text := a.Format(code)
-	if a.Kind() == structure.Number {
-		if number, err := logic.ParseNumber(text); err == nil {
-			return number
-		}
-	}
-	return logic.Text(text)
+	value := forms.Value(attribute, int64(a[2])|int64(a[3])<<32)
+	return logic.Compare{Op: logic.Eq, Left: logic.Attr{Name: attribute.Name(), Args: args}, Right: value}
 }

@@ -29,7 +29,7 @@ func WithBudget(ctx context.Context, steps, perTuple int64) context.Context {
 	return context.WithValue(ctx, budgetKey{}, b)
 }
 
-// cancelled reports whether t's results are void. It looks only now and then.
+// cancelled counts a step, and reports whether t should stop. It looks at the context only now and then.
 func (t *Typer) cancelled() bool {
 	const pollSteps = 1 << 12
 	t.steps += 16

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"folearn/internal/numbering"
 	"folearn/structure"
 )
 
@@ -39,8 +40,8 @@ type censusClass struct {
 }
 
 func shuffled(e structure.Element) uint64 {
-	x := (uint64(e) + 1) * golden
-	return (x ^ x>>32) * golden
+	x := (uint64(e) + 1) * numbering.Golden
+	return (x ^ x>>32) * numbering.Golden
 }
 
 func byShuffle(a, b structure.Element) int { return cmp.Compare(shuffled(a), shuffled(b)) }
@@ -88,25 +89,26 @@ func (c *Census) scan(ctx context.Context, rank, workers, limit int) ([]censusCl
 	var running sync.WaitGroup
 	for worker := range found {
 		running.Go(func() {
-			t, index := NewTyper(ctx, c.s, c.options), map[Type]int{}
+			var classes numbering.Map[Type, censusClass]
+			t := NewTyper(ctx, c.s, c.options)
 			typeOf := t.scanner(rank)
-			for ctx.Err() == nil && len(found[worker]) <= limit {
+			for ctx.Err() == nil && len(classes.Values) <= limit {
 				from := int(next.Add(censusChunk) - censusChunk)
 				if from >= c.s.Size() {
-					return
+					break
 				}
 				for e := from; e < min(from+censusChunk, c.s.Size()) && !t.cancelled(); e++ {
-					class := classAt(&found[worker], index, typeOf(structure.Element(e)))
+					class := classes.At(typeOf(structure.Element(e)))
 					class.size++
 					class.add(structure.Element(e))
 				}
 			}
+			found[worker] = classes.Values
 		})
 	}
 	running.Wait()
-	return slices.Concat(found...), !slices.ContainsFunc(found, func(classes []censusClass) bool {
-		return len(classes) > limit
-	})
+	isTooMany := func(classes []censusClass) bool { return len(classes) > limit }
+	return slices.Concat(found...), !slices.ContainsFunc(found, isTooMany)
 }
 
 // scanner returns Of for a pass over all elements.
@@ -145,30 +147,21 @@ func (t *Typer) colourOf(e structure.Element) Type {
 	return t.colour(&t.lone)
 }
 
-func classAt(classes *[]censusClass, index map[Type]int, a Type) *censusClass {
-	at, ok := index[a]
-	if !ok {
-		at, index[a] = len(*classes), len(*classes)
-		*classes = append(*classes, censusClass{})
-	}
-	return &(*classes)[at]
-}
-
 // mergeClasses unites the classes that t does not tell apart at a rank.
-func mergeClasses(t *Typer, rank int, classes []censusClass) (merged []censusClass) {
-	index := map[Type]int{}
+func mergeClasses(t *Typer, rank int, classes []censusClass) []censusClass {
+	var merged numbering.Map[Type, censusClass]
 	for _, class := range classes {
 		if t.cancelled() {
 			break
 		}
-		whole := classAt(&merged, index, t.Of(rank, class.sample[0]))
+		whole := merged.At(t.Of(rank, class.sample[0]))
 		whole.size += class.size
 		for _, e := range class.sample {
 			whole.add(e)
 		}
 	}
-	slices.SortFunc(merged, func(a, b censusClass) int { return byShuffle(a.sample[0], b.sample[0]) })
-	return merged
+	slices.SortFunc(merged.Values, func(a, b censusClass) int { return byShuffle(a.sample[0], b.sample[0]) })
+	return merged.Values
 }
 
 // EncodeCensus takes the census of s on that many goroutines, and returns it
@@ -189,15 +182,6 @@ func EncodeCensus(ctx context.Context, s *structure.Structure, workers int) ([]b
 		}
 	}
 	return data, nil
-}
-
-// HubDegree returns a good value of Options.HubDegree for a rank. At rank 1 a
-// large degree costs little.
-func HubDegree(rank int) int {
-	if rank < 2 {
-		return 2048
-	}
-	return 48
 }
 
 // censusHeader describes what a census depends on. Sections outlive hiding and

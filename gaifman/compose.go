@@ -21,7 +21,7 @@ func (t *Typer) linked(a Type, mask uint32) bool {
 // inside and outside mask, or 0.
 func (t *Typer) linkingAtom(a Type, mask uint32) uint32 {
 	for _, id := range t.atomsOf(a) {
-		atom := atom(t.atoms.list(id))
+		atom := t.atomAt(id)
 		if at := atom.positions(); at&mask != 0 && at&^mask != 0 && atom.symbol() != valueSymbol {
 			return id
 		}

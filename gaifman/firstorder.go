@@ -128,7 +128,7 @@ func (t *Typer) Global(local Type) Type {
 	global := t.collect(head(firstOrderKind, t.width(local), rank), lower, firstFarSet)
 	if first := t.nodes[global].firstOrder; first != 0 && t.farKey(first) != t.farKey(local) {
 		if far := t.farSet(local); far != t.farSet(first) {
-			key := slices.Clone(t.types.list(uint32(global)))
+			key := slices.Clone(t.words(global))
 			key[farWord] = uint32(far)
 			global = t.intern(key)
 		}
@@ -179,7 +179,7 @@ func (t *Typer) exhausted(local Type) Type {
 // farChildren returns the first-order types of the unlinked extensions of a tuple.
 func (t *Typer) farChildren(local Type) (children []Type) {
 	rank, width := t.rank(local), t.width(local)
-	exhausted := t.types.list(uint32(t.exhausted(local)))[1:]
+	exhausted := t.words(t.exhausted(local))[1:]
 	for _, class := range t.groups[rank-1] {
 		if _, found := slices.BinarySearch(exhausted, uint32(class)); found {
 			continue

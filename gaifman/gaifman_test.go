@@ -135,7 +135,7 @@ func TestBallBoundHolds(t *testing.T) {
 		radius, walker := int(seed%5), NewWalker(s, 0)
 		bound := check(BallBound(t.Context(), s, radius))
 		for e := range structure.Element(s.Size()) {
-			if ball, _ := walker.Ball([]structure.Element{e}, radius, nil); len(ball) > bound {
+			if ball, _ := walker.Ball([]structure.Element{e}, radius); len(ball) > bound {
 				t.Fatalf("seed %d: a ball of %d elements, but the bound is %d", seed, len(ball), bound)
 			}
 		}

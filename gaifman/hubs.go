@@ -1,6 +1,10 @@
 package gaifman
 
-import "slices"
+import (
+	"slices"
+
+	"folearn/internal/numbering"
+)
 
 // Elements around a hub that have the same type once the hubs are cut out
 // extend a tuple alike, unless a short path without hubs joins them to it. So
@@ -8,6 +12,7 @@ import "slices"
 // The type tells the distance to each hub, so a class lies in a zone whole or
 // not at all.
 
+// zoneClass is the members of a zone that have one fine type: that with the hubs cut out.
 type zoneClass struct {
 	fine    Type
 	members []*vertex
@@ -53,9 +58,7 @@ func (t *Typer) appendZones(list []extension, rank int, near []visit, hubs []Rea
 		if left == 0 {
 			continue
 		}
-		if len(hubs) > 1 {
-			taken[class.fine] = len(class.members)
-		}
+		taken[class.fine] = len(class.members) // the zone of another hub may have this class too
 		free := slices.IndexFunc(class.members, func(v *vertex) bool { return v.stamp != t.walker.stamp })
 		if free >= 0 { // as it is unless the typer was cancelled
 			list = append(list, extension{by: class.members[free], count: int32(left)})
@@ -68,22 +71,14 @@ func (t *Typer) zoneClasses(z *zone, rank int) []zoneClass {
 	if classes, ok := z.classes[rank]; ok {
 		return classes
 	}
-	var classes []zoneClass
-	index := map[Type]int{}
+	var classes numbering.Map[Type, zoneClass]
 	for _, v := range z.members {
 		fine := t.fineClass(rank, v.vertex)
-		at, ok := index[fine]
-		if !ok {
-			at, index[fine] = len(classes), len(classes)
-			classes = append(classes, zoneClass{fine: fine})
-		}
-		classes[at].members = append(classes[at].members, v.vertex)
+		class := classes.At(fine)
+		class.fine, class.members = fine, append(class.members, v.vertex)
 	}
-	if z.classes == nil {
-		z.classes = map[int][]zoneClass{}
-	}
-	z.classes[rank] = classes
-	return classes
+	z.classes[rank] = classes.Values
+	return classes.Values
 }
 
 func (t *Typer) fineClass(rank int, v *vertex) Type {

@@ -272,7 +272,7 @@ func (t *Typer) childOfPrefix(p *prefix, tuple []*vertex) Type {
 	if own > 0 {
 		t.count(t.shifted[own].child, z.colour, -1)
 	}
-	for _, c := range t.ownTally(z) {
+	for _, c := range t.countLabels(z.site) {
 		t.count(t.spread(c.label, 3<<n), c.colour, c.count)
 	}
 	for _, e := range edges {

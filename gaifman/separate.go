@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"folearn/internal/lists"
+	"folearn/internal/logic/forms"
 	"folearn/logic"
 )
 
@@ -19,7 +21,7 @@ import (
 // none with a type in no. The types are results of Global of one rank and
 // length, none is in both lists, and t does not cut hubs. The formula has at
 // most that rank, counts only if t has no Groups, and has the terms in the
-// tuple's positions. Its bound variables are z1, z2, ... It is void if a
+// tuple's positions. Its bound variables are z1, z2, ... It means nothing if a
 // context from [WithBudget] has ended.
 func (t *Typer) Separate(yes, no []Type, terms []logic.Term) logic.Formula {
 	s := separator{Typer: t, free: len(terms)}
@@ -31,61 +33,41 @@ type separator struct {
 	free int
 }
 
-// isSpent reports whether to give up. Without a budget, the formula is written to its end.
-func (s separator) isSpent() bool { return s.budget != nil && s.cancelled() }
+// isOverBudget reports whether to give up. Without a budget, the formula is written to its end.
+func (s separator) isOverBudget() bool { return s.budget != nil && s.cancelled() }
 
 // test asks for an atom, or for at least count extensions to a child.
 type test struct{ subject, count uint32 }
 
 func (s separator) separate(yes, no []Type, terms []logic.Term) logic.Formula {
-	if len(yes) == 0 || len(no) == 0 || s.isSpent() {
+	if len(yes) == 0 || len(no) == 0 || s.isOverBudget() {
 		return logic.Truth(len(yes) > 0)
 	}
 	all := slices.Concat(yes, no)
 	formula, passes := s.split(s.lowestDifference(all), len(yes), terms)
-	if s.isSpent() {
+	if s.isOverBudget() {
 		return formula
 	}
 	var sides [2][2][]Type // by outcome, then label
 	for i, a := range all {
-		side := &sides[index(passes[i])][index(i < len(yes))]
+		side := &sides[bit(passes[i])][bit(i < len(yes))]
 		*side = append(*side, a)
 	}
-	return IfThenElse(formula, s.separate(sides[1][1], sides[1][0], terms), s.separate(sides[0][1], sides[0][0], terms))
+	failing, passing := sides[0], sides[1]
+	return forms.IfThenElse(formula, s.separate(passing[1], passing[0], terms), s.separate(failing[1], failing[0], terms))
 }
 
-func index(b bool) int {
+func bit(b bool) int {
 	if b {
 		return 1
 	}
 	return 0
 }
 
-// IfThenElse returns a formula that agrees with then where condition holds,
-// and with otherwise elsewhere.
-func IfThenElse(condition, then, otherwise logic.Formula) logic.Formula {
-	if truth, ok := then.(logic.Truth); ok {
-		if truth {
-			return logic.Disjoin(condition, otherwise)
-		}
-		return logic.Conjoin(logic.Negate(condition), otherwise)
-	}
-	if truth, ok := otherwise.(logic.Truth); ok {
-		if truth {
-			return logic.Disjoin(logic.Negate(condition), then)
-		}
-		return logic.Conjoin(condition, then)
-	}
-	return logic.Disjoin(logic.Conjoin(condition, then), logic.Conjoin(logic.Negate(condition), otherwise))
-}
-
 // lowestDifference returns the types at the lowest rank where they are not all equal.
 func (s separator) lowestDifference(types []Type) []Type {
 	for s.rank(types[0]) > 0 {
-		lower := make([]Type, len(types))
-		for i, a := range types {
-			lower[i] = s.lower(a)
-		}
+		lower := lists.Map(types, s.lower)
 		if slices.Min(lower) == slices.Max(lower) {
 			break
 		}
@@ -110,23 +92,18 @@ func (s separator) split(types []Type, yes int, terms []logic.Term) (logic.Formu
 		return s.quantify(best, types, false, terms), passes
 	}
 	best, passes := s.bestTest(types, yes, s.farCounts)
-	if s.isSpent() {
+	if s.isOverBudget() {
 		return logic.Truth(false), nil
 	}
 	return s.quantify(best, types, true, terms), passes
 }
 
-func (s separator) facts(a Type) (tests []test) {
-	for _, id := range s.atomsOf(a) {
-		tests = append(tests, test{id, 1})
-	}
-	return tests
+func (s separator) facts(a Type) []test {
+	return lists.Map(s.atomsOf(a), func(id uint32) test { return test{id, 1} })
 }
 
 func (s separator) equalities(a Type) []test {
-	return slices.DeleteFunc(s.facts(a), func(t test) bool {
-		return atom(s.atoms.list(t.subject)).symbol() != equalitySymbol
-	})
+	return lists.Filter(s.facts(a), func(t test) bool { return s.atomAt(t.subject).symbol() == equalitySymbol })
 }
 
 func (s separator) counts(a Type) (tests []test) {
@@ -136,11 +113,9 @@ func (s separator) counts(a Type) (tests []test) {
 	return tests
 }
 
-func (s separator) farCounts(a Type) (tests []test) {
-	for _, child := range s.types.list(uint32(s.set(s.farChildren(s.nodes[a].firstOrder))))[1:] {
-		tests = append(tests, test{child, 1})
-	}
-	return tests
+func (s separator) farCounts(a Type) []test {
+	children := s.set(s.farChildren(s.nodes[a].firstOrder))
+	return lists.Map(s.words(children)[1:], func(child uint32) test { return test{child, 1} })
 }
 
 // bestTest returns the test of least Gini impurity that some types pass and
@@ -153,7 +128,7 @@ func (s separator) bestTest(types []Type, yes int, strongest func(Type) []test) 
 		s.steps += int64(8 * len(tests[i]))
 		for _, t := range tests[i] {
 			vote := votes[t]
-			vote[index(i < yes)]++
+			vote[bit(i < yes)]++
 			votes[t] = vote
 		}
 	}
@@ -212,10 +187,7 @@ func (s separator) quantify(t test, types []Type, far bool, terms []logic.Term) 
 	slices.Sort(rivals)
 	parts = append(parts, s.outside(types[0], fact, longer)...)
 	body := logic.Conjoin(append(parts, s.separate([]Type{child}, slices.Compact(rivals), longer))...)
-	if t.count == 1 {
-		return logic.Exists{Vars: []logic.Var{z}, Body: body}
-	}
-	return logic.Threshold{Op: logic.Ge, N: int(t.count), Vars: []logic.Var{z}, Body: body}
+	return forms.AtLeast(int(t.count), z, body)
 }
 
 // outside says that the last term is none of the others, where the tuple has
@@ -224,7 +196,7 @@ func (s separator) outside(a Type, fact uint32, terms []logic.Term) (parts []log
 	last := uint32(len(terms) - 1)
 	repeated := uint32(0)
 	for _, t := range s.equalities(s.atomicPart(a)) {
-		repeated |= 1 << atom(s.atoms.list(t.subject)).args()[1]
+		repeated |= 1 << s.atomAt(t.subject).args()[1]
 	}
 	for i := range last {
 		identify := func(position uint32) uint32 {
@@ -251,8 +223,7 @@ func (s separator) guard(a Type, mask uint32, terms []logic.Term) logic.Formula 
 	}
 	child := s.linkingChild(a, mask)
 	z, longer := s.bind(terms)
-	body := logic.Conjoin(s.guard(child, mask, longer), s.guard(child, mask|1<<len(terms), longer))
-	return logic.Exists{Vars: []logic.Var{z}, Body: body}
+	return forms.Exists(z, s.guard(child, mask, longer), s.guard(child, mask|1<<len(terms), longer))
 }
 
 func (s separator) bind(terms []logic.Term) (logic.Var, []logic.Term) {

@@ -13,11 +13,10 @@ type site struct {
 	edges []edge                // facts on two elements, sorted by the other one
 	wide  []structure.Incidence // facts on more
 	types []Type                // of the element alone, by rank
-	// tally counts the edges by label, and classes those of a hub by fine type. Both are set on demand.
-	tally   []labelCount
-	classes int
-	// tallies has the edges of this element and some other hubs, where they are many.
-	tallies map[bulkKey][]labelCount
+	// The rest is set on demand.
+	labels      []labelCount             // the edges, counted by label
+	jointLabels map[bulkKey][]labelCount // the same, together with some other hubs
+	classes     int                      // of a hub: how many fine types its neighbours have
 }
 
 // An edge's label has the facts between positions 0 and 1, and the colour of 1.
@@ -45,34 +44,26 @@ func (s *site) label(to *vertex) (Type, bool) {
 // isCut reports whether v is a hub that the typer treats as a constant.
 func (t *Typer) isCut(v *vertex) bool { return t.cut && t.walker.isHub(v) }
 
-// place writes the arguments of a fact as positions in tuple. One further
-// element may occur, which takes the next position and is returned.
+// place writes the arguments of a fact as positions in tuple, and counts the other elements of
+// the fact, up to 2. If there is just one, it takes the next position and is returned.
 func (t *Typer) place(fact structure.Incidence, tuple []*vertex) (args []uint32, other structure.Element, others int) {
 	args = t.args[:0]
 	for _, e := range fact.Relation.Tuple(fact.Fact) {
 		position := slices.IndexFunc(tuple, func(v *vertex) bool { return v.element == e })
 		switch {
 		case t.cut && t.walker.isHub(t.walker.vertex(e)):
-			args = append(args, constant|t.hubNumber(e))
+			args = append(args, t.constantOf(e))
 		case position >= 0:
 			args = append(args, uint32(position))
 		case others > 0 && e != other:
 			return nil, 0, 2
 		default:
-			args, other, others = append(args, uint32(len(tuple))), e, 1
+			args = append(args, uint32(len(tuple)))
+			other, others = e, 1
 		}
 	}
 	t.args = args
 	return args, other, others
-}
-
-func (t *Typer) hubNumber(hub structure.Element) uint32 {
-	number, ok := t.hubNumbers[hub]
-	if !ok {
-		number = uint32(len(t.hubNumbers))
-		t.hubNumbers[hub] = number
-	}
-	return number
 }
 
 // colour returns the type of rank 0 of v alone.
@@ -95,7 +86,7 @@ func (t *Typer) colour(v *vertex) Type {
 
 func (t *Typer) readColour(v *vertex) Type {
 	if t.isCut(v) {
-		return t.atomic(t.atom(equalitySymbol, 0, 0, 0, constant|t.hubNumber(v.element)))
+		return t.atomic(t.atom(equalitySymbol, 0, 0, 0, t.constantOf(v.element)))
 	}
 	atoms := t.colourAtoms[:0]
 	t.colourFacts = t.loops(v.element, t.colourFacts[:0])
@@ -112,7 +103,7 @@ func (t *Typer) readColour(v *vertex) Type {
 	if t.cut && t.wide {
 		for _, u := range t.walker.neighbours(v) {
 			if t.isCut(u) {
-				atoms = append(atoms, t.atom(adjacencySymbol, 0, 0, 0, constant|t.hubNumber(u.element)))
+				atoms = append(atoms, t.atom(adjacencySymbol, 0, 0, 0, t.constantOf(u.element)))
 			}
 		}
 	}
@@ -130,12 +121,12 @@ func (t *Typer) loops(e structure.Element, facts []structure.Incidence) []struct
 		return t.s.Incident(e, facts)
 	}
 	for _, r := range t.s.Relations() {
+		if r.Arity() == 0 {
+			continue
+		}
 		t.loop = t.loop[:0]
 		for range r.Arity() {
 			t.loop = append(t.loop, e)
-		}
-		if r.Arity() == 0 {
-			continue
 		}
 		if fact, ok := r.Find(t.loop); ok {
 			facts = append(facts, structure.Incidence{Relation: r, Fact: fact})
@@ -247,4 +238,9 @@ func (t *Typer) appendArcs(edges []edge, v *vertex) []edge {
 		}
 	}
 	return edges
+}
+
+// constantOf returns the argument that stands for a hub that is cut out.
+func (t *Typer) constantOf(hub structure.Element) uint32 {
+	return constant | uint32(t.hubNumbers.ID(hub))
 }

@@ -2,8 +2,10 @@ package gaifman
 
 import (
 	"context"
+	"iter"
 	"slices"
 
+	"folearn/internal/numbering"
 	"folearn/structure"
 )
 
@@ -27,6 +29,15 @@ type Options struct {
 	Groups *Groups
 }
 
+// HubDegree returns a good value of Options.HubDegree for a rank. At rank 1 a
+// large degree costs little.
+func HubDegree(rank int) int {
+	if rank < 2 {
+		return 2048
+	}
+	return 48
+}
+
 // Typer computes types of tuples in one structure. It is not safe for
 // concurrent use; each goroutine makes its own.
 type Typer struct {
@@ -36,13 +47,14 @@ type Typer struct {
 	walker  *Walker
 	fine    *Typer // with hubs cut out, to group their surroundings
 
-	cut, wide     bool
+	cut           bool    // there are hubs, and they are cut out
+	wide          bool    // some relation has more than two places
 	elementValues []int   // indexes of attributes
 	factValues    [][]int // the same, by relation
 
-	atoms, types    table
-	nodes           []node // by Type
-	hubNumbers      map[structure.Element]uint32
+	atoms, types    numbering.Lists // number 0 stands for none
+	nodes           []node          // by Type
+	hubNumbers      numbering.Values[structure.Element]
 	unions, spreads memo
 	links           map[[2]uint32]bool
 	composites      map[[3]uint32]Type
@@ -109,16 +121,17 @@ const (
 	setKind        // a plain list of types
 )
 
+// node is what a Typer knows of a type beside its words.
 type node struct {
 	class      Type  // of a child: the type of its new element alone
 	rare       int32 // of a rare group: its size
-	count      int32 // scratch
-	group      int32 // scratch
-	counted    bool
-	firstOrder Type // of a local type; and of a first-order type, a local one that has it
+	count      int32 // of a child, until collect takes it
+	counted    bool  // it is in Typer.counted
+	group      int32 // its place in the last list that grouped by it; users check that this is still true
+	firstOrder Type  // of a local type; and of a first-order type, a local one that has it
 }
 
-// NewTyper returns a Typer for s. Once ctx is cancelled its results are void.
+// NewTyper returns a Typer for s. Once ctx is cancelled its results mean nothing.
 func NewTyper(ctx context.Context, s *structure.Structure, o Options) *Typer {
 	t := &Typer{ctx: ctx, s: s, options: o, factValues: make([][]int, len(s.Relations()))}
 	t.budget, _ = ctx.Value(budgetKey{}).(*budget)
@@ -142,11 +155,15 @@ func NewTyper(ctx context.Context, s *structure.Structure, o Options) *Typer {
 func (t *Typer) Reset() {
 	t.walker, t.fine = NewWalker(t.s, t.options.HubDegree), nil
 	t.cut = t.options.Cut && t.walker.hubDegree > 0
-	t.atoms, t.types, t.nodes = newTable(), newTable(), make([]node, 1)
-	t.unions, t.spreads, t.unchanged, t.prefixes = memo{}, memo{}, memo{}, nil
-	t.hubNumbers = map[structure.Element]uint32{}
+	t.atoms, t.types = numbering.Lists{}, numbering.Lists{}
+	t.atoms.ID(nil)
+	t.types.ID(nil)
+	t.nodes = make([]node, 1)
+	t.unions, t.spreads, t.unchanged = memo{}, memo{}, memo{}
+	t.hubNumbers = numbering.Values[structure.Element]{}
 	t.links, t.composites, t.farSets = map[[2]uint32]bool{}, map[[3]uint32]Type{}, map[[2]Type]Type{}
-	t.arcs, t.groups, t.firstRare = t.listArcs(), nil, MaxWidth
+	t.arcs = t.listArcs()
+	t.prefixes, t.groups, t.firstRare = nil, nil, MaxWidth
 	if t.options.Groups != nil {
 		for _, groups := range t.options.Groups.ranks {
 			t.addGroups(groups)
@@ -155,7 +172,7 @@ func (t *Typer) Reset() {
 }
 
 // Large reports whether the types take enough memory for a Reset to pay.
-func (t *Typer) Large() bool { return len(t.types.words)+8*len(t.composites) > 1<<24 }
+func (t *Typer) Large() bool { return len(t.types.Words())+8*len(t.composites) > 1<<24 }
 
 // Of returns the local type of tuple at a rank, where the two add up to at most
 // MaxWidth. With Groups, the rank is at most theirs.
@@ -276,8 +293,8 @@ func (t *Typer) collect(head uint32, lower, far Type) Type {
 }
 
 func (t *Typer) intern(key []uint32) Type {
-	id, added := t.types.intern(key)
-	if added {
+	id := t.types.ID(key)
+	if int(id) == len(t.nodes) {
 		t.nodes = append(t.nodes, node{})
 	}
 	return Type(id)
@@ -285,16 +302,16 @@ func (t *Typer) intern(key []uint32) Type {
 
 func head(kind uint32, width, rank int) uint32 { return kind | uint32(width<<8|rank) }
 
-func (t *Typer) word(a Type, i int) uint32 { return t.types.list(uint32(a))[i] }
-func (t *Typer) rank(a Type) int           { return int(t.word(a, headWord) & 0xFF) }
-func (t *Typer) width(a Type) int          { return int(t.word(a, headWord) >> 8 & 0xFF) }
-func (t *Typer) lower(a Type) Type         { return Type(t.word(a, lowerWord)) }
-func (t *Typer) isMember(a Type) bool      { return t.word(a, headWord) == memberKind }
+func (t *Typer) words(a Type) []uint32 { return t.types.At(uint32(a)) }
+func (t *Typer) rank(a Type) int       { return int(t.words(a)[headWord] & 0xFF) }
+func (t *Typer) width(a Type) int      { return int(t.words(a)[headWord] >> 8 & 0xFF) }
+func (t *Typer) lower(a Type) Type     { return Type(t.words(a)[lowerWord]) }
+func (t *Typer) isMember(a Type) bool  { return t.words(a)[headWord] == memberKind }
 
 // children yields the children of a type above rank 0, with their counts.
-func (t *Typer) children(a Type) func(yield func(Type, int32) bool) {
+func (t *Typer) children(a Type) iter.Seq2[Type, int32] {
 	return func(yield func(Type, int32) bool) {
-		pairs := t.types.list(uint32(a))[childWords:]
+		pairs := t.words(a)[childWords:]
 		for i := 0; i < len(pairs) && yield(Type(pairs[i]), int32(pairs[i+1])); {
 			i += 2
 		}

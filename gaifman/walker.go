@@ -3,6 +3,7 @@ package gaifman
 import (
 	"slices"
 
+	"folearn/internal/lists"
 	"folearn/structure"
 )
 
@@ -29,12 +30,11 @@ type vertex struct {
 	element    structure.Element
 	colour     Type
 	extension  Type // scratch, valid under the current stamp
-	loaded     bool // neighbours is set
 	isHubKnown bool // hub is set
 	hub        bool
 	groups     groupIndexes
 	stamp      uint64
-	neighbours []*vertex
+	neighbours []*vertex // nil until read
 	site       *site
 }
 
@@ -82,26 +82,17 @@ func degreeBound(s *structure.Structure, facts func(r *structure.Relation, posit
 	return degree
 }
 
-// Ball appends to near the elements within radius of tuple on a path without
-// hubs, and returns them with all hubs within radius on any path.
-func (w *Walker) Ball(tuple []structure.Element, radius int, near []structure.Element) ([]structure.Element, []Reach) {
+// Ball returns the elements within radius of tuple on a path without hubs,
+// the nearest first, and all hubs within radius on any path.
+func (w *Walker) Ball(tuple []structure.Element, radius int) (near []structure.Element, hubs []Reach) {
 	w.Trim()
-	var hubs []Reach
 	w.queue, hubs = w.walk(w.queue[:0], w.lookUp(nil, tuple), radius)
-	for _, v := range w.queue {
-		near = append(near, v.element)
-	}
-	return near, w.throughHubs(hubs, radius)
+	return lists.Map(w.queue, func(v visit) structure.Element { return v.element }), w.throughHubs(hubs, radius)
 }
 
 // Zone returns the elements within radius of a hub on a path without other hubs.
 func (w *Walker) Zone(hub structure.Element, radius int) []Reach {
-	members := w.zone(hub, radius).members
-	reached := make([]Reach, len(members))
-	for i, v := range members {
-		reached[i] = Reach{v.element, v.distance}
-	}
-	return reached
+	return lists.Map(w.zone(hub, radius).members, func(v visit) Reach { return Reach{v.element, v.distance} })
 }
 
 // Trim forgets what was read if it has grown large.
@@ -134,9 +125,9 @@ func (w *Walker) vertex(e structure.Element) *vertex {
 }
 
 func (w *Walker) neighbours(v *vertex) []*vertex {
-	if !v.loaded {
+	if v.neighbours == nil {
 		w.elements = w.s.Neighbours(v.element, w.elements[:0])
-		v.neighbours, v.loaded = w.lookUp(make([]*vertex, 0, len(w.elements)), w.elements), true
+		v.neighbours = w.lookUp(make([]*vertex, 0, len(w.elements)), w.elements)
 		if w.isHub(v) {
 			w.pinned += len(v.neighbours)
 		}
@@ -196,7 +187,7 @@ func (w *Walker) zone(hub structure.Element, radius int) *zone {
 	if z != nil {
 		return z
 	}
-	z = &zone{}
+	z = &zone{classes: map[int][]zoneClass{}}
 	if radius > 0 {
 		z.members, z.hubs = w.walk(nil, w.neighbours(w.vertex(hub)), radius-1)
 	}
@@ -214,9 +205,6 @@ func (w *Walker) zone(hub structure.Element, radius int) *zone {
 // throughHubs extends hubs to all that lie within radius by way of them, and
 // corrects their distances.
 func (w *Walker) throughHubs(hubs []Reach, radius int) []Reach {
-	if len(hubs) == 0 {
-		return nil
-	}
 	var settled []Reach
 	seen := map[structure.Element]bool{}
 	for len(hubs) > 0 {

@@ -3,12 +3,13 @@ package exact
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"slices"
 
 	"folearn/erm/shard"
 	"folearn/gaifman"
 	"folearn/internal/erm/ballot"
+	"folearn/internal/lists"
+	"folearn/internal/numbering"
 	"folearn/structure"
 )
 
@@ -46,8 +47,8 @@ func (g *group) addLinked(set *ballot.Set) {
 	set.Add(g.others...)
 }
 
-// survey maps the hubs. It returns the elements that are near a point, and the hubs that are linked to one.
-func (s *space) survey(ctx context.Context) []candidate {
+// nearCandidates returns the elements that are near a point, and the hubs that are linked to one. It fills in s.hubs.
+func (s *space) nearCandidates(ctx context.Context) []candidate {
 	balls, met := make([][]structure.Element, len(s.points)), make([][]gaifman.Reach, len(s.points))
 	walkers := make([]*gaifman.Walker, s.workers)
 	for i := range walkers {
@@ -55,7 +56,7 @@ func (s *space) survey(ctx context.Context) []candidate {
 	}
 	s.hubs = hubMap{radius: 1 << s.rank, points: map[structure.Element][]pointDistance{}}
 	shard.Each(ctx, s.workers, len(s.points), func(worker, i int) {
-		balls[i], met[i] = walkers[worker].Ball(s.points[i].Tuple, s.hubs.radius, nil)
+		balls[i], met[i] = walkers[worker].Ball(s.points[i].Tuple, s.hubs.radius)
 	})
 	var hubs []structure.Element
 	for i := range s.points {
@@ -80,7 +81,7 @@ func (s *space) survey(ctx context.Context) []candidate {
 
 // addGroups appends the groups of some candidates, the most promising first.
 func (s *space) addGroups(candidates []candidate) {
-	groups, local := s.groupByLinks(candidates), s.local.gauge()
+	groups, local := s.groupByLinks(candidates), s.newGainMeter(s.local)
 	hubGains := map[*pointSet]int64{}
 	for _, g := range groups {
 		slices.SortFunc(g.members, byGain)
@@ -114,23 +115,23 @@ func byGain(a, b candidate) int {
 }
 
 func (s *space) groupByLinks(candidates []candidate) (groups []*group) {
-	fine, scratch := s.fine.gauge(), ballot.NewSet(len(s.points))
-	known := map[string]*group{}
-	var key []byte
-	var others []int32
+	fine, scratch := s.newGainMeter(s.fine), ballot.NewSet(len(s.points))
+	var known numbering.Lists
+	var key []uint32
 	for _, c := range candidates {
 		behindHub := s.hubs.pointsBehind(c.element, scratch)
-		key, others = binary.AppendUvarint(key[:0], uint64(behindHub.number)), others[:0]
+		key = append(key[:0], behindHub.number)
 		for _, p := range c.near {
 			if _, found := slices.BinarySearch(behindHub.points, p); !found {
-				key, others = binary.AppendUvarint(key, uint64(p)), append(others, p)
+				key = append(key, uint32(p))
 			}
 		}
-		c.group = known[string(key)]
-		if c.group == nil {
-			c.group = &group{behindHub: behindHub, others: slices.Clone(others)}
-			known[string(key)], groups = c.group, append(groups, c.group)
+		id := int(known.ID(key))
+		if id == len(groups) {
+			others := lists.Map(key[1:], func(p uint32) int32 { return int32(p) })
+			groups = append(groups, &group{behindHub: behindHub, others: others})
 		}
+		c.group = groups[id]
 		c.fineGain = fine.gain(c.near, s.params)
 		c.group.members = append(c.group.members, c)
 	}

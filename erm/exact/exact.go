@@ -14,6 +14,7 @@ import (
 	"folearn/erm/learn"
 	"folearn/gaifman"
 	"folearn/internal/erm/ballot"
+	"folearn/logic"
 )
 
 // The bounds that stand for learn.Unbounded.
@@ -21,6 +22,18 @@ const (
 	DefaultRank   = 2
 	DefaultParams = 1
 )
+
+// Bounds returns the rank and the number of parameters that exact learning allows for p.
+func Bounds(p *learn.Problem) (rank, params int) {
+	rank, params = p.Rank, p.Params
+	if rank == learn.Unbounded {
+		rank = DefaultRank
+	}
+	if params == learn.Unbounded {
+		params = DefaultParams
+	}
+	return rank, params
+}
 
 // Options selects a variant of exact learning.
 type Options struct {
@@ -47,16 +60,9 @@ func Learn(ctx context.Context, p *learn.Problem, o Options) (*learn.Hypothesis,
 }
 
 func languageOf(ctx context.Context, p *learn.Problem, o Options) (l language, err error) {
-	l = language{
-		arity: p.Sample.Arity, rank: p.Rank, params: p.Params, workers: p.Workers(),
-		counting: o.Local || p.Logic == learn.FOCN || p.Logic == learn.FOWA,
-	}
-	if l.rank == learn.Unbounded {
-		l.rank = DefaultRank
-	}
-	if l.params == learn.Unbounded {
-		l.params = DefaultParams
-	}
+	l = language{arity: p.Sample.Arity, workers: p.Workers()}
+	l.counting = o.Local || p.Logic == learn.FOCN || p.Logic == learn.FOWA
+	l.rank, l.params = Bounds(p)
 	// More of either than there are elements say nothing new.
 	l.rank, l.params = min(l.rank, p.Structure.Size()), min(l.params, p.Structure.Size())
 	switch {
@@ -71,9 +77,8 @@ func languageOf(ctx context.Context, p *learn.Problem, o Options) (l language, e
 	case l.rank < 0 || l.params < 0:
 		return l, errors.New("rank and number of parameters must not be negative")
 	case l.arity+l.params+l.rank > gaifman.MaxWidth:
-		return l,
-			fmt.Errorf("the tuple length, the rank and the number of parameters add up to more than %d, the limit of "+
-				"exact learning", gaifman.MaxWidth)
+		return l, fmt.Errorf("the tuple length, the rank and the number of parameters add up to more than %d, "+
+			"the limit of exact learning", gaifman.MaxWidth)
 	}
 	l.structure = p.Structure
 	if p.Logic == learn.FOWA {
@@ -123,17 +128,19 @@ func newLearner(p *learn.Problem, l language, o Options) *learner {
 	return &learner{language: l, problem: p, box: box, slack: box.Slack(o.Epsilon), plain: plain, effort: effort}
 }
 
-func (l *learner) learn(ctx context.Context) (*learn.Hypothesis, error) {
-	if err := l.findRule(ctx); err != nil {
+func (l *learner) learn(ctx context.Context) (_ *learn.Hypothesis, err error) {
+	// The answer of the default search is short, and often a best one. If it is not, it still bounds the search.
+	if l.rule, err = l.searchRule(ctx, l.problem.Sample, l.params); err != nil {
 		return nil, err
 	}
+	l.best = l.rule.cost
 	complete := l.optimise(ctx)
 	formula, err := l.write(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return &learn.Hypothesis{
-		Formula: formula, Definitions: usedIn(formula, l.tests),
+		Formula: formula, Definitions: logic.UsedDefinitions(formula, l.tests),
 		Complete: complete, Floor: l.box.Floor(l.floor), Optimal: l.best == l.floor,
 	}, nil
 }
@@ -181,6 +188,10 @@ func (l *learner) optimiseAt(ctx context.Context, rank int) error {
 	return ctx.Err()
 }
 
-func (l *learner) report(stage string) {
-	l.problem.Report(learn.Progress{Stage: stage, Errors: l.box.Errors(l.best), Floor: l.box.Floor(l.floor)})
+func (l *learner) report(stage string) { l.reportAt(stage, 0, 0, l.best, l.floor) }
+
+func (l *learner) reportAt(stage string, done, total int, best, floor int64) {
+	l.problem.Report(learn.Progress{
+		Stage: stage, Done: int64(done), Total: int64(total), Errors: l.box.Errors(best), Floor: l.box.Floor(floor),
+	})
 }

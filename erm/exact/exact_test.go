@@ -137,7 +137,7 @@ func TestEpsilonKeepsItsGuarantee(t *testing.T) {
 	}
 }
 
-// Every vertex of these graphs is near a hub, so the bounds are loose and the climb matters.
+// Every vertex of these graphs is near a hub, so the bounds are loose and the greedy search matters.
 func TestPairsOnPlanarGraphsKeepTheGuarantee(t *testing.T) {
 	noisy := 0
 	for seed := range uint64(*cases / 16) {

@@ -2,11 +2,12 @@ package exact
 
 import (
 	"context"
-	"encoding/binary"
 	"slices"
 
 	"folearn/gaifman"
 	"folearn/internal/erm/ballot"
+	"folearn/internal/lists"
+	"folearn/internal/numbering"
 	"folearn/structure"
 )
 
@@ -22,12 +23,13 @@ type routeStep struct {
 type hubMap struct {
 	radius  int
 	points  map[structure.Element][]pointDistance // by hub
-	routes  []routeStep
+	routes  numbering.Values[routeStep]
 	routeOf map[structure.Element]route
 	zoned   []structure.Element // those with a route
 
-	pointsOf  []*pointSet // by route, once known
-	pointSets map[string]*pointSet
+	pointsOf  []*pointSet     // by route, once known
+	pointSets []*pointSet     // by number
+	numbers   numbering.Lists // of the sets of points
 }
 
 type pointDistance struct {
@@ -37,14 +39,14 @@ type pointDistance struct {
 
 // pointSet is the set of points to which a route leads. Routes that lead to the same points share one.
 type pointSet struct {
-	number int
+	number uint32
 	points []int32 // ascending
 }
 
 // findRoutes walks around each hub that a point has met.
 func (h *hubMap) findRoutes(ctx context.Context, walker *gaifman.Walker, hubs []structure.Element) {
-	h.routes, h.routeOf = make([]routeStep, 1), map[structure.Element]route{}
-	known := map[routeStep]route{}
+	h.routes.ID(routeStep{rest: -1}) // takes the number of the empty route
+	h.routeOf = map[structure.Element]route{}
 	for _, hub := range hubs {
 		if ctx.Err() != nil {
 			break
@@ -56,14 +58,10 @@ func (h *hubMap) findRoutes(ctx context.Context, walker *gaifman.Walker, hubs []
 			if step.rest == 0 {
 				h.zoned = append(h.zoned, member.Element)
 			}
-			if known[step] == 0 {
-				known[step] = route(len(h.routes))
-				h.routes = append(h.routes, step)
-			}
-			h.routeOf[member.Element] = known[step]
+			h.routeOf[member.Element] = route(h.routes.ID(step))
 		}
 	}
-	h.pointsOf, h.pointSets = make([]*pointSet, len(h.routes)), map[string]*pointSet{}
+	h.pointsOf = make([]*pointSet, len(h.routes.All))
 }
 
 // pointsBehind returns the points that a path through a hub links to e. It leaves scratch empty, as it found it.
@@ -72,8 +70,8 @@ func (h *hubMap) pointsBehind(e structure.Element, scratch *ballot.Set) *pointSe
 	if h.pointsOf[whole] != nil {
 		return h.pointsOf[whole]
 	}
-	for r := whole; r != 0; r = h.routes[r].rest {
-		hub := h.routes[r].hub
+	for r := whole; r != 0; r = h.routes.All[r].rest {
+		hub := h.routes.All[r].hub
 		for _, p := range h.points[hub.Element] {
 			if p.distance+hub.Distance > h.radius {
 				break
@@ -83,13 +81,10 @@ func (h *hubMap) pointsBehind(e structure.Element, scratch *ballot.Set) *pointSe
 	}
 	defer scratch.Clear()
 	slices.Sort(scratch.Members)
-	var key []byte
-	for _, p := range scratch.Members {
-		key = binary.AppendUvarint(key, uint64(p))
+	number := h.numbers.ID(lists.Map(scratch.Members, func(p int32) uint32 { return uint32(p) }))
+	if int(number) == len(h.pointSets) {
+		h.pointSets = append(h.pointSets, &pointSet{number, slices.Clone(scratch.Members)})
 	}
-	if h.pointSets[string(key)] == nil {
-		h.pointSets[string(key)] = &pointSet{len(h.pointSets), slices.Clone(scratch.Members)}
-	}
-	h.pointsOf[whole] = h.pointSets[string(key)]
+	h.pointsOf[whole] = h.pointSets[number]
 	return h.pointsOf[whole]
 }

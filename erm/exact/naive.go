@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"sync"
 	"time"
 
@@ -55,18 +54,14 @@ func Naive(ctx context.Context, p *learn.Problem, limit int) (NaiveRun, error) {
 				params[j] = structure.Element(random.IntN(size))
 			}
 		}
-		cost := divide(ctx, box.Points, typeWith(typers[worker], l.rank, params)).cost
+		cost := voteWith(ctx, typers[worker], l.rank, box.Points, params).Cost
 		mutex.Lock()
 		defer mutex.Unlock()
 		if ctx.Err() == nil {
 			least = min(least, cost)
-			run.Tried, run.Errors, run.Elapsed = run.Tried+1, box.Errors(least), time.Since(start)
+			run.Tried++
+			run.Errors, run.Elapsed = box.Errors(least), time.Since(start)
 		}
 	})
 	return run, nil
-}
-
-// typeWith returns a function that gives the global type of a point followed by params.
-func typeWith(t *gaifman.Typer, rank int, params []structure.Element) func(ballot.Point) gaifman.Type {
-	return func(p ballot.Point) gaifman.Type { return t.Global(t.Of(rank, slices.Concat(p.Tuple, params)...)) }
 }

@@ -4,9 +4,10 @@ import (
 	"context"
 	"fmt"
 
-	"folearn/erm/learn"
 	"folearn/erm/shard"
 	"folearn/internal/erm/ballot"
+	"folearn/internal/lists"
+	"folearn/structure"
 )
 
 // searchParameters looks for parameters that beat the best formula by more than
@@ -15,7 +16,7 @@ func (l *learner) searchParameters(ctx context.Context, s *space) {
 	for size := 1; size <= s.params; size++ {
 		floor := min(s.groupBound(nil, 0, size), s.distantBound(size))
 		if size > 1 && len(s.hubs.points) > 0 && floor < l.best-l.slack {
-			l.climb(ctx, s, size)
+			l.searchGreedily(ctx, s, size)
 		}
 		for _, distant := range []bool{false, true} {
 			if ctx.Err() != nil || distant && s.distantBound(size) >= l.best-l.slack {
@@ -41,7 +42,7 @@ type pass struct {
 func (l *learner) run(ctx context.Context, p pass) {
 	search := p.search(ctx)
 	search.Limit, search.Slack, search.Errors = l.best-l.slack, l.slack, l.box.Errors
-	standing := func(o shard.Outcome) (best, floor int64) {
+	bestAndFloor := func(o shard.Outcome) (best, floor int64) {
 		best = l.best
 		if o.Path != nil {
 			best = o.Cost
@@ -52,15 +53,12 @@ func (l *learner) run(ctx context.Context, p pass) {
 		return best, max(l.floor, min(p.floor(o.Done), best-l.slack))
 	}
 	search.Report = func(o shard.Outcome) {
-		best, floor := standing(o)
-		l.problem.Report(learn.Progress{
-			Stage: search.Stage, Done: int64(o.Done), Total: int64(p.end()), Errors: l.box.Errors(best),
-			Floor: l.box.Floor(floor),
-		})
+		best, floor := bestAndFloor(o)
+		l.reportAt(search.Stage, o.Done, p.end(), best, floor)
 	}
 	search.Report(shard.Outcome{})
 	found := l.problem.Search(ctx, search)
-	l.best, l.floor = standing(found)
+	l.best, l.floor = bestAndFloor(found)
 	if found.Path != nil {
 		l.adopt(p.space, p.appendChosen(nil, found.Path), found.Cost)
 	}
@@ -68,10 +66,8 @@ func (l *learner) run(ctx context.Context, p pass) {
 
 // adopt makes the vote under some parameters the best formula so far.
 func (l *learner) adopt(s *space, chosen []*candidate, cost int64) {
-	l.vote, l.best = &vote{s, ballot.Choice{Cost: cost}}, cost
-	for _, c := range chosen {
-		l.vote.Params = append(l.vote.Params, c.element)
-	}
+	params := lists.Map(chosen, func(c *candidate) structure.Element { return c.element })
+	l.vote, l.best = &vote{s, ballot.Choice{Params: params, Cost: cost}}, cost
 }
 
 func (p pass) search(ctx context.Context) *shard.Search {
@@ -142,7 +138,7 @@ func (p pass) boundFrom(path []int, from int) int64 {
 		}
 		fineGain += p.groups[g].members[place].fineGain
 	}
-	return max(p.fine.cost-fineGain, p.jointBound(groups))
+	return max(p.fine.Cost-fineGain, p.jointBound(groups))
 }
 
 // floor returns the least cost of any choice that is left, in this pass or a

@@ -7,6 +7,7 @@ import (
 
 	"folearn/erm/learn"
 	"folearn/erm/search"
+	"folearn/internal/logic/forms"
 	"folearn/logic"
 	"folearn/logic/eval"
 	"folearn/structure"
@@ -23,19 +24,12 @@ type rule struct {
 	cost    int64
 }
 
-// findRule starts from the default search, whose answer is short and often a
-// best one. If it is not, it still bounds the parameter search.
-func (l *learner) findRule(ctx context.Context) (err error) {
-	l.rule, err = l.searchRule(ctx, l.problem.Sample, l.params)
-	l.best = l.rule.cost
-	return err
-}
-
 // searchRule returns the cheapest formula on the points among the constants and
 // what the default search offers for a sample.
 func (l *learner) searchRule(ctx context.Context, sample learn.Sample, params int) (best rule, err error) {
 	p := *l.problem
-	p.Structure, p.Sample, p.Rank, p.Params, p.Logic, p.Progress = l.structure, sample, l.rank, params, learn.FOCN, nil
+	p.Structure, p.Sample, p.Progress = l.structure, sample, nil
+	p.Logic, p.Rank, p.Params = learn.FOCN, l.rank, params
 	if l.plain {
 		p.Logic = learn.FO
 	}
@@ -77,7 +71,8 @@ func clearFraction(n logic.Node) logic.Node {
 	if !ok || fraction.IsInt() || !fraction.Num().IsInt64() || !fraction.Denom().IsInt64() {
 		return n
 	}
-	c.Left, c.Right = logic.Arith{Op: logic.Mul, Left: logic.Int(fraction.Denom().Int64()), Right: c.Left}, product.Right
+	c.Left = logic.Arith{Op: logic.Mul, Left: logic.Int(fraction.Denom().Int64()), Right: c.Left}
+	c.Right = product.Right
 	if factor := fraction.Num().Int64(); factor != 1 {
 		c.Right = logic.Arith{Op: logic.Mul, Left: logic.Int(factor), Right: c.Right}
 	}
@@ -89,15 +84,9 @@ func (l *learner) newRule(ctx context.Context, formula logic.Formula) (rule, err
 	if err != nil {
 		return rule{}, err
 	}
-	r := rule{formula: formula}
-	if r.accepts, err = query.HoldsAll(ctx, l.box.Tuples()); err != nil {
+	accepts, err := query.HoldsAll(ctx, l.box.Tuples())
+	if err != nil {
 		return rule{}, err
 	}
-	r.cost = l.box.CostOf(r.accepts)
-	_, names := logic.LiftParameters(formula)
-	for _, name := range names {
-		e, _ := l.structure.Lookup(name) // Compile has checked it
-		r.params = append(r.params, e)
-	}
-	return r, nil
+	return rule{formula, forms.Named(l.structure, formula), accepts, l.box.CostOf(accepts)}, nil
 }

@@ -13,7 +13,7 @@ type scorer struct {
 	*space
 	ctx                   context.Context
 	typer, fineTyper      *gaifman.Typer
-	localGauge, fineGauge *gauge
+	localGains, fineGains *gainMeter
 
 	// These hold types, so they last until the typers are reset.
 	localTypes []gaifman.Type                // by local block
@@ -59,11 +59,11 @@ type union struct {
 func newScorer(ctx context.Context, s *space) *scorer {
 	c := &scorer{
 		space: s, ctx: ctx, typer: gaifman.NewTyper(ctx, s.structure, s.types),
-		localGauge: s.local.gauge(), fineGauge: s.fine.gauge(),
-		localTypes: make([]gaifman.Type, len(s.local.votes)),
+		localGains: s.newGainMeter(s.local), fineGains: s.newGainMeter(s.fine),
+		localTypes: make([]gaifman.Type, len(s.local.Votes)),
 		behindHubs: map[hubPair]gaifman.Type{}, scores: map[gaifman.Type]boundedScore{},
 		nearSet: ballot.NewSet(len(s.points)), linkedSet: ballot.NewSet(len(s.points)),
-		slots: make([]int32, len(s.local.votes)+len(s.fine.votes)), merged: map[gaifman.Type]union{},
+		slots: make([]int32, len(s.local.Votes)+len(s.fine.Votes)), merged: map[gaifman.Type]union{},
 		blockOf: make([]int32, len(s.points)), order: make([]int32, len(s.points)),
 	}
 	for i := range c.order {
@@ -80,12 +80,13 @@ func newScorer(ctx context.Context, s *space) *scorer {
 // on it that is at least limit.
 func (c *scorer) score(chosen []*candidate, limit int64) int64 {
 	c.nearSet.Clear()
-	c.chosen, c.elements, c.localType, c.fineType = chosen, c.elements[:0], 0, 0
+	c.chosen, c.elements = chosen, c.elements[:0]
+	c.localType, c.fineType = 0, 0
 	for _, one := range chosen {
 		c.nearSet.Add(one.near...)
 		c.elements = append(c.elements, one.element)
 	}
-	if bound := c.fine.cost - c.fineGauge.gain(c.nearSet.Members, 1); bound >= limit {
+	if bound := c.fine.Cost - c.fineGains.gain(c.nearSet.Members, 1); bound >= limit {
 		return bound
 	}
 	c.freeMemory()
@@ -93,7 +94,7 @@ func (c *scorer) score(chosen []*candidate, limit int64) int64 {
 		return c.scoreBlocks(limit)
 	}
 	known, ok := c.scores[c.paramsFineType()]
-	if !ok || known.cost >= known.limit && known.cost < limit {
+	if isTooWeak := known.limit <= known.cost && known.cost < limit; !ok || isTooWeak {
 		known = boundedScore{c.scoreBlocks(limit), limit}
 		c.scores[c.fineType] = known
 	}
@@ -124,7 +125,7 @@ func (c *scorer) scoreBlocks(limit int64) int64 {
 	for _, one := range c.chosen {
 		one.group.addLinked(c.linkedSet)
 	}
-	if bound := c.local.cost - c.localGauge.gain(c.linkedSet.Members, 1); bound >= limit {
+	if bound := c.local.Cost - c.localGains.gain(c.linkedSet.Members, 1); bound >= limit {
 		return bound
 	}
 	clear(c.slots)
@@ -169,7 +170,8 @@ func (c *scorer) mergeBlocks(cost, limit int64) int64 {
 			b.costly, other.costly = true, true
 		}
 		u.Votes, u.last[label] = u.Plus(b.Votes), b
-		c.merged[key], cost = u, cost+loss
+		c.merged[key] = u
+		cost += loss
 	}
 	front, rest := c.order[:0], c.rest[:0]
 	for _, point := range c.order[:seen] {
@@ -192,9 +194,9 @@ func (c *scorer) appendBlocks(start, end int) {
 			c.blocks = append(c.blocks, block{point: i, Votes: c.points[i].Votes})
 			continue
 		}
-		slot := &c.slots[c.local.blockOf[i]]
+		slot := &c.slots[c.local.BlockOf[i]]
 		if c.linkedSet.Has[i] {
-			slot = &c.slots[len(c.local.votes)+int(c.fine.blockOf[i])]
+			slot = &c.slots[len(c.local.Votes)+int(c.fine.BlockOf[i])]
 		}
 		if *slot == 0 {
 			c.blocks = append(c.blocks, block{point: i})
@@ -216,13 +218,13 @@ func (c *scorer) typeWithParams(point int32) gaifman.Type {
 		return walk()
 	}
 	if c.linkedSet.Has[point] {
-		pair := hubPair{c.fine.blockOf[point], c.paramsFineType()}
+		pair := hubPair{c.fine.BlockOf[point], c.paramsFineType()}
 		if c.behindHubs[pair] == 0 {
 			c.behindHubs[pair] = walk()
 		}
 		return c.behindHubs[pair]
 	}
-	own := &c.localTypes[c.local.blockOf[point]]
+	own := &c.localTypes[c.local.BlockOf[point]]
 	if *own == 0 {
 		*own = c.typer.Of(c.rank, c.points[point].Tuple...)
 	}

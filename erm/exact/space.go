@@ -7,6 +7,7 @@ import (
 
 	"folearn/gaifman"
 	"folearn/internal/erm/ballot"
+	"folearn/internal/erm/majority"
 	"folearn/logic"
 	"folearn/structure"
 )
@@ -43,16 +44,16 @@ func (l language) typeOptions(ctx context.Context, cut bool) (gaifman.Options, e
 type space struct {
 	language
 	classes
-	types, fineTypes gaifman.Options
+	types, fineTypes gaifman.Options // the second has the hubs cut out
 	typer            *gaifman.Typer
-	start            ballot.Choice
-	local, fine      *partition
+	start            ballot.Choice // the best before any search
+	local, fine      *partition    // of the points, by those two kinds of type
 	hubs             hubMap
 	groups           []*group
 	near             int       // the groups from here on are near no point
 	most             []gains   // the greatest from each group on
 	scorers          []*scorer // by worker
-	linkGauges       sync.Pool
+	linkMeters       sync.Pool
 }
 
 // gains bounds what a parameter can save, in each of the two partitions.
@@ -72,7 +73,7 @@ func newSpace(ctx context.Context, l language, points []ballot.Point, params []s
 	s.classes = classify(ctx, s.typer, l.rank, points)
 	s.start = ballot.Choice{Cost: s.cost}
 	if len(params) > 0 {
-		if cost := divide(ctx, s.points, typeWith(s.typer, l.rank, params)).cost; cost < s.cost {
+		if cost := voteWith(ctx, s.typer, l.rank, s.points, params).Cost; cost < s.cost {
 			s.start = ballot.Choice{Params: params, Cost: cost}
 		}
 	}
@@ -82,7 +83,7 @@ func newSpace(ctx context.Context, l language, points []ballot.Point, params []s
 
 // findCandidates prepares the search for parameters.
 func (s *space) findCandidates(ctx context.Context) (err error) {
-	candidates := s.survey(ctx)
+	candidates := s.nearCandidates(ctx)
 	s.local = s.divide(ctx, s.typer)
 	s.fine = s.local
 	if len(s.hubs.points) > 0 {
@@ -100,12 +101,15 @@ func (s *space) findCandidates(ctx context.Context) (err error) {
 	}
 	s.addGroups(candidates)
 	s.near = len(s.groups)
-	s.linkGauges.New = func() any { return s.newLinkGauge() }
+	s.linkMeters.New = func() any {
+		return &linkMeter{gainMeter: s.newGainMeter(s.local), linked: ballot.NewSet(len(s.points))}
+	}
 	return nil
 }
 
+// divide sorts the points by their local type.
 func (s *space) divide(ctx context.Context, t *gaifman.Typer) *partition {
-	return divide(ctx, s.points, func(p ballot.Point) gaifman.Type { return t.Of(s.rank, p.Tuple...) })
+	return majority.Take(ctx, s.points, func(i int) gaifman.Type { return t.Of(s.rank, s.points[i].Tuple...) })
 }
 
 // farMatters reports whether one of size parameters can matter though it is far
@@ -117,7 +121,7 @@ func (s *space) farMatters(size int) bool {
 
 // bound returns the least cost that parameters with these gains can have.
 func (s *space) bound(localGain, fineGain int64) int64 {
-	return max(0, s.local.cost-localGain, s.fine.cost-fineGain)
+	return max(0, s.local.Cost-localGain, s.fine.Cost-fineGain)
 }
 
 // groupBound returns the least cost of size candidates: one from each group of
@@ -134,28 +138,25 @@ func (s *space) groupBound(path []int, from, size int) int64 {
 // jointBound returns the least cost of one candidate from each of some groups:
 // that of the points to which none is linked. It is safe for concurrent use.
 func (s *space) jointBound(groups []int) int64 {
-	g := s.linkGauges.Get().(*linkGauge)
-	defer s.linkGauges.Put(g)
+	g := s.linkMeters.Get().(*linkMeter)
+	defer s.linkMeters.Put(g)
 	if !slices.Equal(g.groups, groups) {
 		g.linked.Clear()
 		for _, i := range groups {
 			s.groups[i].addLinked(g.linked)
 		}
-		g.groups, g.bound = append(g.groups[:0], groups...), s.local.cost-g.gain(g.linked.Members, 1)
+		g.groups = append(g.groups[:0], groups...)
+		g.bound = s.local.Cost - g.gain(g.linked.Members, 1)
 	}
 	return g.bound
 }
 
-// linkGauge holds the buffers of jointBound, and its last result.
-type linkGauge struct {
-	*gauge
+// linkMeter holds the buffers of jointBound, and its last result.
+type linkMeter struct {
+	*gainMeter
 	linked *ballot.Set
 	groups []int
 	bound  int64
-}
-
-func (s *space) newLinkGauge() *linkGauge {
-	return &linkGauge{gauge: s.local.gauge(), linked: ballot.NewSet(len(s.points))}
 }
 
 // scorer returns that of a worker.
@@ -171,5 +172,5 @@ func (s *space) distantBound(size int) int64 {
 	if !s.farMatters(size) && len(s.hubs.points) == 0 {
 		return s.cost // such a parameter adds nothing to the others
 	}
-	return max(0, s.fine.cost-int64(size-1)*s.most[0].fine)
+	return max(0, s.fine.Cost-int64(size-1)*s.most[0].fine)
 }

@@ -71,42 +71,46 @@ func WeightTests(ctx context.Context, s *structure.Structure) (tests []logic.Def
 }
 
 func quantities(s *structure.Structure) (list []quantity) {
-	x, z := logic.Var("x"), logic.Var("z")
 	for _, a := range s.Attributes() {
 		if a.Kind() != structure.Number {
 			continue
 		}
-		names := a.Relation() == nil && namesElements(s, a)
-		if a.Relation() == nil && !names && !gaifman.IsAtomic(a) {
-			list = append(list, quantity{
-				name: a.Name(), term: logic.Attr{Name: a.Name(), Args: logic.Terms(x)}, owners: owners(a), count: a.Len(),
-			})
+		isName := a.Relation() == nil && namesElements(s, a)
+		if a.Relation() == nil && !isName && !gaifman.IsAtomic(a) {
+			term := logic.Attr{Name: a.Name(), Args: logic.Terms("x")}
+			list = append(list, quantity{name: a.Name(), term: term, owners: owners(a), count: a.Len()})
 		}
 		for _, r := range s.Relations() {
 			if r.Arity() != 2 || a.Relation() != nil && a.Relation().Index() != r.Index() {
 				continue
 			}
-			for position, args := range [][]logic.Term{logic.Terms(x, z), logic.Terms(z, x)} {
-				// A Prolog number in first place names the subject of the fact.
-				if position == 1 && (names || r.Symmetric()) {
-					continue
-				}
-				fact := logic.Atom{Relation: r.Name(), Args: args}
-				sum := logic.Sum{Vars: []logic.Var{z}, Weight: logic.Attr{Name: a.Name(), Args: args}, Body: fact}
-				q := quantity{
-					name:   fmt.Sprintf("sum_%s_%s_%s", a.Name(), [2]string{"over", "into"}[position], r.Name()),
-					owners: r.Elements(position), count: r.Distinct(position),
-				}
-				if a.Relation() == nil {
-					sum.Weight = logic.Attr{Name: a.Name(), Args: logic.Terms(z)}
-					q.rest = logic.Sum{Vars: sum.Vars, Weight: sum.Weight, Body: logic.Not{Body: fact}}
-				}
-				q.term = sum
-				list = append(list, q)
+			list = append(list, sumAlong(a, r, 0))
+			if !isName && !r.Symmetric() { // a Prolog number in first place names the subject of the fact
+				list = append(list, sumAlong(a, r, 1))
 			}
 		}
 	}
 	return list
+}
+
+// sumAlong is the sum of a over the facts of r that have x at a position, or over their other ends.
+func sumAlong(a *structure.Attribute, r *structure.Relation, position int) quantity {
+	args, word := logic.Terms("x", "z"), "over"
+	if position == 1 {
+		args, word = logic.Terms("z", "x"), "into"
+	}
+	q := quantity{
+		name:   fmt.Sprintf("sum_%s_%s_%s", a.Name(), word, r.Name()),
+		owners: r.Elements(position), count: r.Distinct(position),
+	}
+	z, fact := []logic.Var{"z"}, logic.Atom{Relation: r.Name(), Args: args}
+	weight := logic.Attr{Name: a.Name(), Args: args}
+	if a.Relation() == nil {
+		weight.Args = logic.Terms(z...)
+		q.rest = logic.Sum{Vars: z, Weight: weight, Body: logic.Not{Body: fact}}
+	}
+	q.term = logic.Sum{Vars: z, Weight: weight, Body: fact}
+	return q
 }
 
 func owners(a *structure.Attribute) iter.Seq[structure.Element] {
@@ -123,8 +127,8 @@ func owners(a *structure.Attribute) iter.Seq[structure.Element] {
 // the numbers of a Prolog file.
 func namesElements(s *structure.Structure, a *structure.Attribute) bool {
 	for e, code := range a.All() {
-		if name, _, err := apd.NewFromString(s.Name(e)); err != nil || name.Form != apd.Finite ||
-			name.Cmp(a.Decimal(code)) != 0 {
+		name, _, err := apd.NewFromString(s.Name(e))
+		if err != nil || name.Form != apd.Finite || name.Cmp(a.Decimal(code)) != 0 {
 			return false
 		}
 	}
@@ -168,16 +172,4 @@ func withWeightTests(ctx context.Context, s *structure.Structure) (*structure.St
 		return s, nil, nil
 	}
 	return tested, tests, err
-}
-
-// usedIn returns the definitions that f mentions.
-func usedIn(f logic.Formula, definitions []logic.Definition) []logic.Definition {
-	used := map[string]bool{}
-	logic.Walk(f, func(n logic.Node) bool {
-		if atom, ok := n.(logic.Atom); ok {
-			used[atom.Relation] = true
-		}
-		return true
-	})
-	return slices.DeleteFunc(definitions, func(d logic.Definition) bool { return !used[d.Name] })
 }

@@ -5,8 +5,9 @@ import (
 	"slices"
 
 	"folearn/erm/learn"
-	"folearn/gaifman"
 	"folearn/internal/erm/ballot"
+	"folearn/internal/erm/majority"
+	"folearn/internal/logic/forms"
 	"folearn/logic"
 )
 
@@ -16,17 +17,25 @@ func (l *learner) write(ctx context.Context) (logic.Formula, error) {
 	if l.vote == nil {
 		return l.rule.formula, nil
 	}
-	w := l.newWriter()
-	r, err := l.ruleFor(ctx, w)
+	v := voteWith(context.WithoutCancel(ctx), l.vote.typer, l.vote.rank, l.box.Points, l.vote.Params)
+	r, err := l.ruleFor(ctx, v)
 	if err != nil {
 		return nil, err
 	}
-	formula := w.separate(func(int) bool { return true })
+	terms := logic.Terms(learn.Variables(l.arity)...)
+	for _, e := range l.vote.Params {
+		terms = append(terms, logic.Text(l.structure.Name(e)))
+	}
+	separate := func(among func(point int) bool) logic.Formula {
+		yes, no := v.Sides(among)
+		return l.vote.typer.Separate(yes, no, terms)
+	}
+	formula := separate(majority.All)
 	if _, constant := r.formula.(logic.Truth); !constant {
-		w.settleTiesSplitBy(r.accepts)
-		patched := gaifman.IfThenElse(r.formula,
-			w.separate(func(i int) bool { return r.accepts[i] }), w.separate(func(i int) bool { return !r.accepts[i] }))
-		if logic.Size(patched) <= logic.Size(formula) {
+		settleTies(v, r.accepts)
+		accepted := separate(func(i int) bool { return r.accepts[i] })
+		rejected := separate(func(i int) bool { return !r.accepts[i] })
+		if patched := forms.IfThenElse(r.formula, accepted, rejected); logic.Size(patched) <= logic.Size(formula) {
 			formula = patched
 		}
 	}
@@ -34,67 +43,25 @@ func (l *learner) write(ctx context.Context) (logic.Formula, error) {
 }
 
 // ruleFor returns a rule whose parameters the bound allows beside the vote's.
-func (l *learner) ruleFor(ctx context.Context, w *writer) (rule, error) {
+func (l *learner) ruleFor(ctx context.Context, v *partition) (rule, error) {
 	named := slices.Compact(slices.Sorted(slices.Values(slices.Concat(l.rule.params, l.vote.Params))))
 	if len(named) <= l.params {
 		return l.rule, nil
 	}
-	majority := learn.Sample{Arity: l.arity, Elements: l.box.Tuples()}
-	for _, a := range w.types {
-		majority.Positive = append(majority.Positive, w.votes[a].For > w.votes[a].Against)
+	voted := learn.Sample{Arity: l.arity, Elements: l.box.Tuples()}
+	for i := range l.box.Points {
+		voted.Positive = append(voted.Positive, v.At(i).For > v.At(i).Against)
 	}
-	return l.searchRule(ctx, majority, l.params-len(l.vote.Params))
+	return l.searchRule(ctx, voted, l.params-len(l.vote.Params))
 }
 
-// writer turns a vote into formulas.
-type writer struct {
-	typer *gaifman.Typer
-	terms []logic.Term
-	types []gaifman.Type // by point
-	votes map[gaifman.Type]ballot.Votes
-}
-
-func (l *learner) newWriter() *writer {
-	w := &writer{
-		typer: l.vote.typer, terms: logic.Terms(learn.Variables(l.arity)...), votes: map[gaifman.Type]ballot.Votes{},
-	}
-	for _, e := range l.vote.Params {
-		w.terms = append(w.terms, logic.Text(l.structure.Name(e)))
-	}
-	typeOf := typeWith(w.typer, l.vote.rank, l.vote.Params)
-	for _, p := range l.box.Points {
-		a := typeOf(p)
-		w.types, w.votes[a] = append(w.types, a), w.votes[a].Plus(p.Votes)
-	}
-	return w
-}
-
-// separate writes the vote on some points. A tie may go either way.
-func (w *writer) separate(among func(point int) bool) logic.Formula {
-	var yes, no []gaifman.Type
-	seen := map[gaifman.Type]bool{}
-	for i, a := range w.types {
-		if !among(i) || seen[a] {
-			continue
+// settleTies decides the ties that a rule cuts in two, since their halves must not go different ways.
+func settleTies(v *partition, accepts []bool) {
+	labels := map[int32]bool{}
+	for i, block := range v.BlockOf {
+		if label, ok := labels[block]; ok && label != accepts[i] && v.At(i).For == v.At(i).Against {
+			v.Votes[block] = ballot.Votes{Against: 1}
 		}
-		seen[a] = true
-		if v := w.votes[a]; v.For > v.Against {
-			yes = append(yes, a)
-		} else if v.For < v.Against {
-			no = append(no, a)
-		}
-	}
-	return w.typer.Separate(yes, no, w.terms)
-}
-
-// settleTiesSplitBy decides the ties that a rule cuts in two, since their
-// halves must not go different ways.
-func (w *writer) settleTiesSplitBy(accepts []bool) {
-	labels := map[gaifman.Type]bool{}
-	for i, a := range w.types {
-		if label, ok := labels[a]; ok && label != accepts[i] && w.votes[a].For == w.votes[a].Against {
-			w.votes[a] = ballot.Votes{Against: 1}
-		}
-		labels[a] = accepts[i]
+		labels[block] = accepts[i]
 	}
 }

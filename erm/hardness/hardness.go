@@ -12,6 +12,7 @@
 package hardness
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -109,9 +110,9 @@ func (c *checker) holds(f logic.Formula, vars []logic.Var, tuple []structure.Ele
 	case logic.Atom:
 		args := lists.Map(f.Args, value)
 		return c.s.Relation(f.Relation, len(args)).Holds(args)
-	case logic.Truth, logic.In, logic.Missing, logic.HasWord, logic.Threshold, logic.ExistsSet, logic.ForallSet:
+	default: // the reduct of a first-order formula has no other kind
+		return bool(f.(logic.Truth))
 	}
-	return f == logic.Truth(true)
 }
 
 // exists tries, for the last of vars, each element that the learner can tell from all that have failed.
@@ -139,13 +140,11 @@ func (c *checker) separates(rank int, positive, negative []structure.Element) bo
 		Arity: len(positive), Elements: slices.Concat(positive, negative), Positive: []bool{true, false},
 	}
 	h, err := c.Learner(c.ctx, &learn.Problem{Structure: c.s, Sample: sample, Logic: learn.FO, Rank: rank, Jobs: c.Jobs})
-	if err == nil {
-		err = c.ctx.Err()
+	c.err = cmp.Or(err, c.ctx.Err())
+	if c.err == nil && !h.Optimal {
+		c.err = errors.New("the learner did not prove its formula to be a best one")
 	}
-	if err == nil && !h.Optimal {
-		err = errors.New("the learner did not prove its formula to be a best one")
-	}
-	if c.err = err; err != nil {
+	if c.err != nil {
 		return false
 	}
 	call := Call{Rank: rank, Positive: positive, Negative: negative}

@@ -26,7 +26,7 @@ func randomFormula(r *rand.Rand, bound, rank, depth int) string {
 			randomFormula(r, bound+1, rank-1, 1))
 	}
 	atoms := []string{"E(A, B)", "E(B, A)", "!E(A, B)", "A = B", "A != B", "red(A)", `E(A, "1")`, "age(A) > 2",
-		"dist(A, B) <= 2", `red("0")`}
+		"dist(A, B) <= 2", `red("0")`, "missing(age(A))", `contains(note(A), "late")`}
 	f := logic.MustParse(atoms[r.IntN(len(atoms))])
 	return logic.Substitute(f, map[logic.Var]logic.Term{
 		"A": logic.Var("z" + strconv.Itoa(bound-1)), "B": logic.Var("z" + strconv.Itoa(r.IntN(max(bound-1, 1)))),
@@ -38,7 +38,13 @@ func randomStructure(t *testing.T, r *rand.Rand) *structure.Structure {
 	edges, red, age := b.Relation("E", 2), b.Relation("red", 1), b.Attribute("age", structure.Number)
 	for i := range n {
 		e := b.Element(strconv.Itoa(i))
-		if age.SetInt(e, int64(i)); r.IntN(3) == 0 {
+		if i%3 != 2 {
+			age.SetInt(e, int64(i))
+		}
+		if err := b.Attribute("note", structure.Text).Set(e, []string{"too late", "on time"}[i%2]); err != nil {
+			t.Fatal(err)
+		}
+		if r.IntN(3) == 0 {
 			red.Add(e)
 		}
 	}

@@ -2,6 +2,7 @@ package hardness
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"folearn/logic"
@@ -50,6 +51,7 @@ func asAtom(n logic.Node) (atom logic.Atom, meaning logic.Formula, ok bool) {
 		if n.Op <= logic.Ne && !isConstant(n.Left) && !isConstant(n.Right) {
 			return atom, nil, false
 		}
+	case logic.Missing, logic.HasWord:
 	default:
 		return atom, nil, false
 	}
@@ -65,7 +67,7 @@ func asAtom(n logic.Node) (atom logic.Atom, meaning logic.Formula, ok bool) {
 func places(n int) []logic.Var {
 	vars := make([]logic.Var, n)
 	for i := range vars {
-		vars[i] = "_" + logic.Var(logic.Int(int64(i+1)).String())
+		vars[i] = logic.Var(fmt.Sprint("_", i+1))
 	}
 	return vars
 }

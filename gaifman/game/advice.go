@@ -22,9 +22,9 @@ func (m *Match) positions(pairs []Pair) (p [2]position) {
 	return p
 }
 
-// horizon returns the fewest rounds in which Spoiler wins from pairs, or one more than are left.
-func (m *Match) horizon(pairs []Pair) int {
-	m.v.steps = 0
+// roundsToWin returns the fewest rounds in which Spoiler wins from pairs, or one more than are left.
+func (m *Match) roundsToWin(pairs []Pair) int {
+	m.v.renewSteps()
 	p := m.positions(pairs)
 	if rounds, won := m.v.apart(p[0], p[1], m.left); won {
 		return rounds
@@ -34,7 +34,7 @@ func (m *Match) horizon(pairs []Pair) int {
 
 // Forecast returns the winner under best play from here, in a game that is not over.
 func (m *Match) Forecast() (Player, error) {
-	if m.horizon(m.pairs) <= m.left {
+	if m.roundsToWin(m.pairs) <= m.left {
 		return Spoiler, m.v.err
 	}
 	return Duplicator, m.v.err
@@ -42,7 +42,7 @@ func (m *Match) Forecast() (Player, error) {
 
 // BestLift returns the place in Pairs of the pair for Spoiler to lift.
 func (m *Match) BestLift() (int, error) {
-	return argmax(len(m.pairs), func(i int) int { return -m.horizon(without(m.pairs, i)) }), m.v.err
+	return argmax(len(m.pairs), func(i int) int { return -m.roundsToWin(without(m.pairs, i)) }), m.v.err
 }
 
 func argmax(n int, score func(int) int) int {
@@ -53,18 +53,19 @@ func argmax(n int, score func(int) int) int {
 	return slices.Index(scores, slices.Max(scores))
 }
 
-// prospects holds, by side and element, the atoms that pebbling it adds and
-// then the resulting types by rank. A pair survives as many rounds, this one
-// included, as its two lists share at the start.
-type prospects [2][][]int
+// moveTypes holds a list for each side and element: the atoms that pebbling it adds, or a
+// negative number for the pebble that it has, and then the resulting types by rank.
+// A pair survives as many rounds, this one included, as its two lists share at the start.
+type moveTypes [2][][]int
 
-func (m *Match) prospects() (all prospects) {
-	rounds := min(m.horizon(m.pairs), m.left)
+func (m *Match) moveTypes() (all moveTypes) {
+	rounds := min(m.roundsToWin(m.pairs), m.left)
 	for side, p := range m.positions(m.pairs) {
-		for z := range element(len(p.twin)) {
+		for z := range element(p.size()) {
 			list, tuple := []int{-1 - slices.Index(p.tuple, z)}, p.tuple
-			if list[0] == 0 {
-				list[0], tuple = int(m.v.added(p.board, p.tuple, z)), inserted(tuple, p.place(tuple, z), z)
+			if !slices.Contains(tuple, z) {
+				list[0] = int(m.v.added(p.board, tuple, z))
+				tuple = inserted(tuple, p.place(tuple, z), z)
 			}
 			for rank := 1; rank < rounds; rank++ {
 				list = append(list, int(m.v.typeOf(p.board, rank, tuple)))
@@ -83,7 +84,7 @@ func shared(a, b []int) (n int) {
 }
 
 // answers returns the elements with which Duplicator survives a move longest, and for how many rounds.
-func (p prospects) answers(move Move) (best []element, survives int) {
+func (p moveTypes) answers(move Move) (best []element, survives int) {
 	for e, other := range p[1-move.Side] {
 		n := shared(p[move.Side][move.Element], other)
 		if n > survives {
@@ -98,7 +99,7 @@ func (p prospects) answers(move Move) (best []element, survives int) {
 
 // fastest returns the moves after which Duplicator survives least. Where some go to an element without a
 // pebble, it returns only those.
-func (p prospects) fastest() (moves []Move) {
+func (p moveTypes) fastest() (moves []Move) {
 	least := math.MaxInt
 	for side := range p {
 		for z, list := range p[side] {
@@ -121,12 +122,12 @@ func (p prospects) fastest() (moves []Move) {
 
 // BestMoves returns all moves that serve Spoiler equally well against best play, in a game that is not
 // bijective. They are in the order of sides and elements.
-func (m *Match) BestMoves() ([]Move, error) { return m.prospects().fastest(), m.v.err }
+func (m *Match) BestMoves() ([]Move, error) { return m.moveTypes().fastest(), m.v.err }
 
 // BestMove returns the one of BestMoves that leaves Duplicator the fewest good answers. So a Spoiler
 // who cannot force a win still gives her every chance to go wrong.
 func (m *Match) BestMove() (Move, error) {
-	p := m.prospects()
+	p := m.moveTypes()
 	moves := p.fastest()
 	return moves[argmax(len(moves), func(i int) int {
 		answers, _ := p.answers(moves[i])
@@ -143,16 +144,16 @@ func (move Move) Pair(answer structure.Element) (pair Pair) {
 // BestAnswer returns the pair that Duplicator makes of Spoiler's move. If every answer
 // loses at once, she takes the one that gets the fewest facts wrong.
 func (m *Match) BestAnswer(move Move) (Pair, error) {
-	answers, survives := m.prospects().answers(move)
+	answers, survives := m.moveTypes().answers(move)
 	best := 0
 	if survives == 0 {
-		best = argmax(len(answers), func(i int) int { return -m.flaws(move.Pair(answers[i])) })
+		best = argmax(len(answers), func(i int) int { return -m.mismatches(move.Pair(answers[i])) })
 	}
 	return move.Pair(answers[best]), m.v.err
 }
 
-// flaws counts the facts on which the two sides would differ after pair. To break an equality is worse than any.
-func (m *Match) flaws(pair Pair) int {
+// mismatches counts the facts on which the two sides would differ after pair. To break an equality is worse than any.
+func (m *Match) mismatches(pair Pair) int {
 	tuples := tuplesOf(append(m.Pairs(), pair))
 	if slices.Index(tuples[0], pair[0]) != slices.Index(tuples[1], pair[1]) {
 		return math.MaxInt
@@ -164,7 +165,7 @@ func (m *Match) flaws(pair Pair) int {
 // SafeAnswers returns the elements with which Duplicator can answer a move without losing at once.
 func (m *Match) SafeAnswers(move Move) (safe []structure.Element) {
 	for e := range element(m.size(1 - move.Side)) {
-		if m.flaws(move.Pair(e)) == 0 {
+		if m.mismatches(move.Pair(e)) == 0 {
 			safe = append(safe, e)
 		}
 	}
@@ -174,7 +175,7 @@ func (m *Match) SafeAnswers(move Move) (safe []structure.Element) {
 // BestBijection returns Duplicator's image of each element of the first
 // structure, in a bijective game that is not over.
 func (m *Match) BestBijection() ([]structure.Element, error) {
-	p := m.prospects()
+	p := m.moveTypes()
 	images := make([]structure.Element, m.size(0))
 	done := [2][]bool{make([]bool, len(images)), make([]bool, len(images))}
 	for need := len(p[0][0]); need >= 0; need-- {
@@ -198,7 +199,7 @@ func (m *Match) BestPick(images []structure.Element) (Pair, error) {
 	if n := m.size(0); len(images) != n || len(sorted) != n || int(sorted[n-1]) != m.size(1)-1 {
 		return Pair{}, ErrNoBijection
 	}
-	p := m.prospects()
+	p := m.moveTypes()
 	a := argmax(len(images), func(a int) int { return -shared(p[0][a], p[1][images[a]]) })
 	return Pair{structure.Element(a), images[a]}, m.v.err
 }

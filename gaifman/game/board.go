@@ -7,6 +7,7 @@ import (
 
 	"folearn/gaifman/internal/facts"
 	"folearn/gaifman/internal/isomorphism"
+	"folearn/internal/lists"
 	"folearn/structure"
 )
 
@@ -30,6 +31,8 @@ type board struct {
 	reorders bool
 }
 
+func (b *board) size() int { return len(b.at) }
+
 // An atom is the number of a symbol, in four bytes, and then for each argument
 // its position in a tuple, in one.
 type atom string
@@ -49,8 +52,8 @@ func atomOf(f facts.Fact, tuple []element) (atom, bool) {
 }
 
 // atomsOf returns the atoms for those facts that lie within tuple, sorted.
-func atomsOf(tuple []element, lists ...[]facts.Fact) (atoms []atom) {
-	for _, list := range lists {
+func atomsOf(tuple []element, all ...[]facts.Fact) (atoms []atom) {
+	for _, list := range all {
 		for _, f := range list {
 			if a, ok := atomOf(f, tuple); ok {
 				atoms = append(atoms, a)
@@ -63,11 +66,16 @@ func atomsOf(tuple []element, lists ...[]facts.Fact) (atoms []atom) {
 
 // atoms returns the atomic type of tuple, apart from equalities.
 func (b *board) atoms(tuple []element) []atom {
-	lists := [][]facts.Fact{b.nullary}
-	for _, e := range tuple {
-		lists = append(lists, b.at[e])
-	}
-	return atomsOf(tuple, lists...)
+	at := lists.Map(tuple, func(e element) []facts.Fact { return b.at[e] })
+	return atomsOf(tuple, append(at, b.nullary)...)
+}
+
+// onlyIn returns the atoms of a that the sorted list b lacks.
+func onlyIn(a, b []atom) []atom {
+	return lists.Filter(a, func(x atom) bool {
+		_, found := slices.BinarySearch(b, x)
+		return !found
+	})
 }
 
 // number gives equal lists of atoms equal numbers, and the empty one 0.
@@ -91,7 +99,7 @@ func (v *solver) newBoard(s *structure.Structure) *board {
 		s: s, nullary: v.vocabulary.Nullary(s), memo: map[string]typeID{},
 		at: make([][]facts.Fact, n), wide: make([][]facts.Fact, n), links: make([][]uint32, n),
 	}
-	b.graph = sync.OnceValue(b.outline)
+	b.graph = sync.OnceValue(b.forIsomorphism)
 	with := make([][]facts.Fact, n)
 	for e := range element(n) {
 		b.at[e], b.links[e] = v.vocabulary.At(s, e), make([]uint32, n)
@@ -107,12 +115,18 @@ func (v *solver) newBoard(s *structure.Structure) *board {
 		}
 		for other, list := range with {
 			if len(list) > 0 {
-				b.links[e][other], with[other] = v.number(atomsOf([]element{e, element(other)}, list)), list[:0]
+				b.links[e][other] = v.number(atomsOf([]element{e, element(other)}, list))
+				with[other] = list[:0]
 			}
 			b.reorders = b.reorders || element(other) < e && b.links[e][other] != b.links[other][e]
 		}
 	}
-	for e := range element(n) {
+	b.findTwins()
+	return b
+}
+
+func (b *board) findTwins() {
+	for e := range element(b.size()) {
 		twin := element(0)
 		for twin < e && (b.twin[twin] != twin || !b.areTwins(twin, e)) {
 			twin++
@@ -122,7 +136,6 @@ func (v *solver) newBoard(s *structure.Structure) *board {
 			b.twinClasses++
 		}
 	}
-	return b
 }
 
 // partner returns the one element of f other than e, or e if there is none.

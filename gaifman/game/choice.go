@@ -15,9 +15,9 @@ type moves struct {
 
 func (w *writer) movesOf(p position, rank int) moves {
 	m := moves{p, map[child][]element{}}
-	w.spend(32 * len(p.twin))
+	w.spend(32 * p.size())
 	children := w.extensions(p.board, rank, p.tuple, nil)
-	for z := range element(len(p.twin)) {
+	for z := range element(p.size()) {
 		if !slices.Contains(p.tuple, z) {
 			if c := children[0]; w.rules.Bijective || m.by[c] == nil {
 				m.by[c] = append(m.by[c], z)
@@ -28,15 +28,14 @@ func (w *writer) movesOf(p position, rank int) moves {
 	return m
 }
 
-// test asks for at least count extensions to a child, and has rich among the
-// positions that pass. Either the position to accept passes, or it is denied.
+// test asks for at least count extensions to a child. The position to accept passes, unless the test is negated.
 type test struct {
 	rank, count int
 	child       child
-	denied      bool
-	rich        moves
-	poor        []moves // positions that must fail
-	left        []position
+	negated     bool
+	passing     moves      // one position that passes
+	failing     []moves    // the positions that must fail
+	left        []position // the rivals that it does not rule out
 }
 
 // bestTest returns a test of least rank among those that rule out the most rivals.
@@ -53,12 +52,12 @@ func (w *writer) bestTest(p position, rivals []position, most int) (best test) {
 		children = slices.Compact(children)
 		w.random.Shuffle(len(children), func(i, j int) { children[i], children[j] = children[j], children[i] })
 		for _, c := range children {
-			for _, denied := range []bool{false, true} {
+			for _, negated := range []bool{false, true} {
 				if !w.spend(4 * len(all)) {
 					return best
 				}
-				if leavesFewer(own, all, c, denied, len(best.left)) {
-					best = newTest(own, all, c, denied)
+				if leavesFewer(own, all, c, negated, len(best.left)) {
+					best = newTest(own, all, c, negated)
 					best.rank = rank
 				}
 			}
@@ -68,32 +67,32 @@ func (w *writer) bestTest(p position, rivals []position, most int) (best test) {
 }
 
 // leavesFewer reports whether the test for a child leaves fewer than n rivals, without building it.
-func leavesFewer(own moves, rivals []moves, c child, denied bool, n int) bool {
+func leavesFewer(own moves, rivals []moves, c child, negated bool, n int) bool {
 	count := len(own.by[c])
-	if denied {
+	if negated {
 		count++
 	}
 	for i := 0; i < len(rivals) && n > 0; i++ {
-		if passes := len(rivals[i].by[c]) >= count; passes != denied {
+		if passes := len(rivals[i].by[c]) >= count; passes != negated {
 			n--
 		}
 	}
 	return n > 0
 }
 
-func newTest(own moves, rivals []moves, c child, denied bool) test {
-	t := test{child: c, count: len(own.by[c]), denied: denied, rich: own}
-	if denied {
-		t.count, t.poor = t.count+1, []moves{own}
+func newTest(own moves, rivals []moves, c child, negated bool) test {
+	t := test{child: c, count: len(own.by[c]), negated: negated, passing: own}
+	if negated {
+		t.count, t.failing = t.count+1, []moves{own}
 	}
 	for _, q := range rivals {
 		switch passes := len(q.by[c]) >= t.count; {
-		case passes != denied:
+		case passes != negated:
 			t.left = append(t.left, q.position)
-		case denied:
-			t.rich = q
+		case negated:
+			t.passing = q
 		default:
-			t.poor = append(t.poor, q)
+			t.failing = append(t.failing, q)
 		}
 	}
 	return t

@@ -110,7 +110,7 @@ func Separate(ctx context.Context, yes, no []*structure.Structure, rules Rules) 
 			result.Rounds = max(result.Rounds, rounds)
 		}
 	}
-	v.steps = 0
+	v.renewSteps()
 	result.Sentence, err = v.sentence(first, second, result.Rounds)
 	switch {
 	case errors.Is(err, ErrTooLarge):

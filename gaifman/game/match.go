@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"folearn/internal/lists"
 	"folearn/logic"
 	"folearn/structure"
 )
@@ -75,11 +76,12 @@ func (m *Match) Place(p Pair) error {
 	for slices.Contains(m.numbers, number) {
 		number++
 	}
-	m.pairs, m.numbers, m.left = append(m.pairs, p), append(m.numbers, number), m.left-1
+	m.pairs, m.numbers = append(m.pairs, p), append(m.numbers, number)
+	m.left--
 	return nil
 }
 
-func (m *Match) size(side int) int { return len(m.v.boards[side].twin) }
+func (m *Match) size(side int) int { return m.v.boards[side].size() }
 
 // Outcome returns the winner and the reason, in a clause, or "" while the game goes on.
 func (m *Match) Outcome() (Player, string) {
@@ -112,9 +114,7 @@ func (m *Match) Difference() (Difference, bool) {
 	tuples := tuplesOf(m.pairs)
 	var names [2][]logic.Term
 	for side, b := range m.v.boards {
-		for _, e := range tuples[side] {
-			names[side] = append(names[side], logic.Text(b.s.Name(e)))
-		}
+		names[side] = lists.Map(tuples[side], func(e element) logic.Term { return logic.Text(b.s.Name(e)) })
 	}
 	for side := range tuples {
 		other := 1 - side
@@ -128,13 +128,11 @@ func (m *Match) Difference() (Difference, bool) {
 	}
 	for side, atoms := range m.unmatched(tuples) {
 		if len(atoms) > 0 {
-			a, other, d := atoms[0], 1-side, Difference{Side: side}
-			for _, place := range a.places() {
-				d.Pairs = append(d.Pairs, m.pairs[place])
-			}
-			d.Text = fmt.Sprintf("%v holds in %c, but %v fails in %c",
+			a, other := atoms[0], 1-side
+			pairs := lists.Map(a.places(), func(place byte) Pair { return m.pairs[place] })
+			text := fmt.Sprintf("%v holds in %c, but %v fails in %c",
 				m.v.atomFormula(a, names[side]), 'A'+side, m.v.atomFormula(a, names[other]), 'A'+other)
-			return d, true
+			return Difference{Side: side, Pairs: pairs, Text: text}, true
 		}
 	}
 	return Difference{}, false
@@ -148,14 +146,7 @@ func tuplesOf(pairs []Pair) (tuples [2][]element) {
 }
 
 // unmatched returns, by side, the atoms that hold of its tuple alone. The tuples must have the same equalities.
-func (m *Match) unmatched(tuples [2][]element) (only [2][]atom) {
-	all := [2][]atom{m.v.boards[0].atoms(tuples[0]), m.v.boards[1].atoms(tuples[1])}
-	for side, atoms := range all {
-		for _, a := range atoms {
-			if _, found := slices.BinarySearch(all[1-side], a); !found {
-				only[side] = append(only[side], a)
-			}
-		}
-	}
-	return only
+func (m *Match) unmatched(tuples [2][]element) [2][]atom {
+	a, b := m.v.boards[0].atoms(tuples[0]), m.v.boards[1].atoms(tuples[1])
+	return [2][]atom{onlyIn(a, b), onlyIn(b, a)}
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 
+	"folearn/internal/lists"
+	"folearn/internal/logic/forms"
 	"folearn/logic"
 )
 
@@ -31,7 +33,7 @@ type writer struct {
 }
 
 func (v *solver) sentence(yes, no []*board, rank int) (logic.Formula, error) {
-	judge := newJudge(v.ctx, yes, no, rank)
+	check := newChecker(v.ctx, yes, no, rank)
 	var best logic.Formula
 	for attempt := uint64(0); attempt < attempts && v.steps < attemptSteps; attempt++ {
 		w := &writer{solver: v, random: rand.New(rand.NewPCG(attempt, 0))}
@@ -44,7 +46,7 @@ func (v *solver) sentence(yes, no []*board, rank int) (logic.Formula, error) {
 		if v.err != nil {
 			break
 		}
-		f = judge.shorten(f)
+		f = check.shorten(f)
 		if best == nil || length(f) < length(best) {
 			best = f
 		}
@@ -53,7 +55,7 @@ func (v *solver) sentence(yes, no []*board, rank int) (logic.Formula, error) {
 		return nil, v.err
 	}
 	best = logic.Rewrite(best, withGuards)
-	if ok, err := judge.separates(best); err != nil || !ok {
+	if ok, err := check.separates(best); err != nil || !ok {
 		return nil, cmp.Or(err, fmt.Errorf("internal error: %v does not separate the structures", best))
 	}
 	return best, nil
@@ -90,10 +92,7 @@ func length(f logic.Formula) (n int) {
 
 // cases returns a disjunction with one case for each of yes.
 func (w *writer) cases(yes, no []*board, rank int) logic.Formula {
-	var rivals []position
-	for _, b := range no {
-		rivals = append(rivals, position{board: b})
-	}
+	rivals := lists.Map(no, func(b *board) position { return position{board: b} })
 	var cases []logic.Formula
 	for _, b := range yes {
 		f := w.separate(position{board: b}, rivals, rank, nil)
@@ -130,7 +129,8 @@ func (w *writer) literals(p position, rivals []position, vars []logic.Var) (part
 	var differences [][]atom
 	for _, q := range rivals {
 		w.spend(64 * len(vars))
-		if d := difference(own, q.atoms(q.tuple)); len(d) > 0 {
+		other := q.atoms(q.tuple)
+		if d := append(onlyIn(own, other), onlyIn(other, own)...); len(d) > 0 {
 			differences = append(differences, d)
 		} else {
 			alike = append(alike, q)
@@ -154,21 +154,9 @@ func (w *writer) literals(p position, rivals []position, vars []logic.Var) (part
 	return parts, alike
 }
 
-// difference returns the atoms that are in just one of two sorted lists.
-func difference(a, b []atom) []atom {
-	return slices.DeleteFunc(slices.Concat(a, b), func(x atom) bool {
-		_, inA := slices.BinarySearch(a, x)
-		_, inB := slices.BinarySearch(b, x)
-		return inA && inB
-	})
-}
-
 func (v *solver) atomFormula(a atom, terms []logic.Term) logic.Formula {
-	var args []logic.Term
-	for _, i := range a.places() {
-		args = append(args, terms[i])
-	}
-	return v.vocabulary.Symbols[binary.BigEndian.Uint32([]byte(a))].Of(args)
+	args := lists.Map(a.places(), func(place byte) logic.Term { return terms[place] })
+	return v.vocabulary.Symbols.All[binary.BigEndian.Uint32([]byte(a))].Of(args)
 }
 
 // lift frees the variable without which the most rivals still differ from p.
@@ -199,25 +187,22 @@ func (w *writer) quantify(p position, rivals []position, rank int, vars []logic.
 	if w.err != nil {
 		return logic.Truth(true), nil
 	}
-	z, witness := freshVar(vars), t.rich.by[t.child][0]
-	place := t.rich.place(t.rich.tuple, witness)
+	z, witness := freshVar(vars), t.passing.by[t.child][0]
+	place := t.passing.place(t.passing.tuple, witness)
 	seen := map[child]bool{t.child: true}
 	var others []position
-	for _, q := range t.poor {
+	for _, q := range t.failing {
 		for _, c := range slices.Sorted(maps.Keys(q.by)) {
 			if !seen[c] {
-				seen[c], others = true, append(others, position{q.board, inserted(q.tuple, place, q.by[c][0])})
+				seen[c] = true
+				others = append(others, position{q.board, inserted(q.tuple, place, q.by[c][0])})
 			}
 		}
 	}
-	chosen, longer := position{t.rich.board, inserted(t.rich.tuple, place, witness)}, inserted(vars, place, z)
+	chosen, longer := position{t.passing.board, inserted(t.passing.tuple, place, witness)}, inserted(vars, place, z)
 	rest := w.separate(chosen, others, t.rank-1, longer)
-	body := logic.Conjoin(append(w.inequalities(chosen, place, longer, logic.Conjuncts(rest)), rest)...)
-	var f logic.Formula = logic.Exists{Vars: []logic.Var{z}, Body: body}
-	if t.count > 1 {
-		f = logic.Threshold{Op: logic.Ge, N: t.count, Vars: []logic.Var{z}, Body: body}
-	}
-	if t.denied {
+	f := forms.AtLeast(t.count, z, append(w.inequalities(chosen, place, longer, logic.Conjuncts(rest)), rest)...)
+	if t.negated {
 		f = negate(f)
 	}
 	return f, t.left
@@ -260,28 +245,15 @@ func freshVar(used []logic.Var) logic.Var {
 
 // negate moves the negation of f down to its atoms.
 func negate(f logic.Formula) logic.Formula {
-	each := func(parts []logic.Formula) (negated []logic.Formula) {
-		for _, part := range parts {
-			negated = append(negated, negate(part))
-		}
-		return negated
-	}
 	switch f := f.(type) {
 	case logic.And:
-		return logic.Disjoin(each(f)...)
+		return logic.Disjoin(lists.Map(f, negate)...)
 	case logic.Or:
-		return logic.Conjoin(each(f)...)
+		return logic.Conjoin(lists.Map(f, negate)...)
 	case logic.Exists:
 		return logic.Forall{Vars: f.Vars, Body: negate(f.Body)}
 	case logic.Forall:
 		return logic.Exists{Vars: f.Vars, Body: negate(f.Body)}
-	case logic.Threshold:
-		if f.Op == logic.Ge {
-			f.Op, f.N = logic.Le, f.N-1
-		} else {
-			f.Op, f.N = logic.Ge, f.N+1
-		}
-		return f
 	}
 	return logic.Negate(f)
 }

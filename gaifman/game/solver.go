@@ -43,7 +43,7 @@ type solver struct {
 	ctx              context.Context
 	steps, nextCheck int
 	bytes            int
-	err              error // once set, all results are void
+	err              error // once set, results mean nothing
 }
 
 func newSolver(ctx context.Context, rules Rules, all []*structure.Structure) (*solver, error) {
@@ -100,6 +100,10 @@ func (v *solver) spend(steps int) bool {
 	return v.err == nil
 }
 
+// renewSteps starts the count of steps again.
+func (v *solver) renewSteps() { v.steps, v.nextCheck = 0, 0 }
+
+// follow returns the node of the trie for one more list of atoms.
 func (v *solver) follow(node, list uint32) uint32 {
 	if next := v.trie[node]; int(list) < len(next) && next[list] != 0 {
 		return next[list]
@@ -134,9 +138,9 @@ func (v *solver) extensions(b *board, rank int, tuple []element, children []chil
 	var known []child
 	alike := v.alike(b, rank, tuple)
 	if rank > 1 {
-		known = make([]child, len(b.twin))
+		known = make([]child, b.size())
 	}
-	for z := range element(len(b.twin)) {
+	for z := range element(b.size()) {
 		switch {
 		case slices.Contains(tuple, z):
 		case rank == 1:
@@ -186,14 +190,14 @@ func (v *solver) typeOf(b *board, rank int, tuple []element) typeID {
 }
 
 func (v *solver) collect(b *board, rank int, tuple []element) typeID {
-	v.steps += len(b.twin) * (len(tuple) + 1)
+	v.steps += b.size() * (len(tuple) + 1)
 	children := v.extensions(b, rank, tuple, v.children[rank][:0])
 	v.children[rank] = children
-	if v.rules.Bijective {
-		slices.Sort(children)
-	} else {
+	if !v.rules.Bijective {
 		children = slices.Compact(children) // runs are common, and leave less to sort
-		slices.Sort(children)
+	}
+	slices.Sort(children)
+	if !v.rules.Bijective {
 		children = slices.Compact(children)
 	}
 	v.key = v.key[:0]
@@ -226,7 +230,7 @@ func (v *solver) apart(p, q position, most int) (int, bool) {
 		return 0, true
 	}
 	if v.rules.Pebbles == 0 {
-		most = min(most, max(len(p.twin), len(q.twin))-len(p.tuple)) // by then all elements are pebbled
+		most = min(most, max(p.size(), q.size())-len(p.tuple)) // by then all elements are pebbled
 	}
 	for rank := 1; rank <= most; rank++ {
 		if differ := v.typeOf(p.board, rank, p.tuple) != v.typeOf(q.board, rank, q.tuple); differ || v.err != nil {

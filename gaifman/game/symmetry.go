@@ -4,7 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"folearn/gaifman/internal/facts"
 	"folearn/gaifman/internal/isomorphism"
+	"folearn/internal/lists"
 )
 
 // Textbook examples are full of symmetry. Two moves lead to the same type if an
@@ -14,22 +16,11 @@ import (
 // symmetryFrom is the size of a game tree from which the look pays. The tests lower it.
 var symmetryFrom = 1e6
 
-// outline returns b for the isomorphism test.
-func (b *board) outline() isomorphism.Structure {
-	var all [][]uint32
-	for _, f := range b.nullary {
-		all = append(all, []uint32{f.Symbol})
-	}
+// forIsomorphism returns b as the isomorphism test takes it.
+func (b *board) forIsomorphism() isomorphism.Structure {
+	all := slices.Clone(b.nullary)
 	for e, list := range b.at {
-		for _, f := range list {
-			if int(f.Args[0]) == e {
-				words := append(make([]uint32, 0, 1+len(f.Args)), f.Symbol)
-				for _, arg := range f.Args {
-					words = append(words, uint32(arg))
-				}
-				all = append(all, words)
-			}
-		}
+		all = append(all, lists.Filter(list, func(f facts.Fact) bool { return f.Args[0] == element(e) })...)
 	}
 	return isomorphism.New(len(b.at), all)
 }
@@ -59,26 +50,23 @@ func (v *solver) alike(b *board, rank int, tuple []element) []element {
 		return b.twin
 	}
 	spend := v.allowance(int(min(max(tree, 1e6)/8, mostSteps/16)))
-	fixed := make([]int, len(tuple))
-	for i, e := range tuple {
-		fixed[i] = int(e)
-	}
-	pebbled := b.graph().SingleOut(spend, fixed...)
-	alike, firsts, after := slices.Clone(b.twin), map[uint64][]element{}, map[element]isomorphism.Structure{}
+	pebbled := b.graph().SingleOut(spend, tuple...)
+	after := map[element]isomorphism.Structure{}
 	with := func(z element) isomorphism.Structure {
 		if _, known := after[z]; !known {
-			after[z] = pebbled.SingleOut(spend, int(z))
+			after[z] = pebbled.SingleOut(spend, z)
 		}
 		return after[z]
 	}
+	alike := slices.Clone(b.twin)
+	firsts := map[uint64][]element{} // the least element of each orbit, by colour
 	for z := range element(len(alike)) {
 		if b.twin[z] != z || slices.Contains(tuple, z) || !spend(1) {
 			continue
 		}
-		colour := pebbled.Colour(int(z))
-		if i := slices.IndexFunc(firsts[colour], func(first element) bool {
-			return spend(len(alike)) && isomorphism.Exists(spend, with(first), with(z))
-		}); i >= 0 {
+		colour := pebbled.Colour(z)
+		isImage := func(first element) bool { return spend(len(alike)) && isomorphism.Exists(spend, with(first), with(z)) }
+		if i := slices.IndexFunc(firsts[colour], isImage); i >= 0 {
 			alike[z] = firsts[colour][i]
 		} else {
 			firsts[colour] = append(firsts[colour], z)

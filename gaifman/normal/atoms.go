@@ -3,6 +3,8 @@ package normal
 import (
 	"slices"
 
+	"folearn/internal/logic/forms"
+	"folearn/internal/numbering"
 	"folearn/logic"
 )
 
@@ -16,7 +18,7 @@ func within(a, b logic.Term, radius int) logic.Formula {
 	if a == b {
 		return logic.Truth(true)
 	}
-	return logic.Compare{Op: logic.Le, Left: logic.Distance(a, b), Right: logic.Int(int64(radius))}
+	return compared(logic.Distance(a, b), logic.Le, radius)
 }
 
 // isName reports whether t can stand for an element, as a number can.
@@ -29,21 +31,30 @@ func allNames(terms []logic.Term) bool {
 	return !slices.ContainsFunc(terms, func(t logic.Term) bool { return !isName(t) })
 }
 
-// A tie is an atomic formula about elements. It can hold only if they are within reach of each other.
-type tie struct {
+func comparesElements(c logic.Compare) bool {
+	sides := []logic.Term{c.Left, c.Right}
+	return allNames(sides) && slices.ContainsFunc(sides, logic.IsElement)
+}
+
+// swapped says the same as c, with its sides exchanged.
+func swapped(c logic.Compare) logic.Compare {
+	return logic.Compare{Op: c.Op.Swapped(), Left: c.Right, Right: c.Left}
+}
+
+// atomic describes an atomic formula about elements. It can hold only if they are within reach of each other.
+type atomic struct {
 	elements []logic.Term
 	reach    int
 }
 
-// tieOf recognises an atom, an equation, dist(a, b) <= r, and a test of one attribute against a constant.
-func tieOf(f logic.Formula) (tie, bool) {
-	switch f := f.(type) {
+// asAtomic recognises an atom, an equation, dist(a, b) <= r, and a test of one attribute against a constant.
+func asAtomic(n logic.Node) (atomic, bool) {
+	switch f := n.(type) {
 	case logic.Atom:
-		return tie{f.Args, 1}, allNames(f.Args)
+		return atomic{f.Args, 1}, allNames(f.Args)
 	case logic.Compare:
-		sides := []logic.Term{f.Left, f.Right}
-		if allNames(sides) {
-			return tie{sides, 0}, f.Op == logic.Eq && slices.ContainsFunc(sides, logic.IsElement)
+		if comparesElements(f) {
+			return atomic{[]logic.Term{f.Left, f.Right}, 0}, f.Op == logic.Eq
 		}
 		attribute, isAttribute := f.Left.(logic.Attr)
 		_, isVar := f.Right.(logic.Var)
@@ -52,15 +63,15 @@ func tieOf(f logic.Formula) (tie, bool) {
 			break
 		}
 		if !logic.IsDistance(attribute) {
-			return tie{attribute.Args, 1}, true
+			return atomic{attribute.Args, 1}, true
 		}
 		radius, ok := wholeNumber(f.Right)
-		return tie{attribute.Args, radius}, ok && f.Op == logic.Le && radius >= 0
+		return atomic{attribute.Args, radius}, ok && f.Op == logic.Le && radius >= 0
 	}
-	return tie{}, false
+	return atomic{}, false
 }
 
-// plain writes f with !, &, |, exists of one variable, ties, and tests on terms.
+// plain writes f with !, &, |, exists of one variable, atomic formulas, and tests on terms.
 func (w *rewriter) plain(f logic.Formula) logic.Formula {
 	return logic.Rewrite(f, func(n logic.Node) logic.Node {
 		switch n := n.(type) {
@@ -73,13 +84,13 @@ func (w *rewriter) plain(f logic.Formula) logic.Formula {
 		case logic.Implies:
 			return logic.Disjoin(not(n.If), n.Then)
 		case logic.Iff:
-			return paid(w, choose(n.Left, n.Right, not(n.Right)))
+			return charged(w, choose(n.Left, n.Right, not(n.Right)))
 		case logic.Exists:
 			return existsEach(n.Vars, n.Body)
 		case logic.Forall:
 			return not(existsEach(n.Vars, not(n.Body)))
 		case logic.Threshold:
-			return logic.Compare{Op: n.Op, Left: logic.Count{Vars: n.Vars, Body: n.Body}, Right: logic.Int(int64(n.N))}
+			return compared(logic.Count{Vars: n.Vars, Body: n.Body}, n.Op, n.N)
 		case logic.Compare:
 			return plainComparison(n)
 		case logic.ExistsSet, logic.ForallSet, logic.In:
@@ -102,7 +113,7 @@ func (w *rewriter) plain(f logic.Formula) logic.Formula {
 
 func existsEach(vars []logic.Var, body logic.Formula) logic.Formula {
 	for _, v := range slices.Backward(vars) {
-		body = logic.Exists{Vars: []logic.Var{v}, Body: body}
+		body = forms.Exists(v, body)
 	}
 	return body
 }
@@ -110,14 +121,13 @@ func existsEach(vars []logic.Var, body logic.Formula) logic.Formula {
 func plainComparison(c logic.Compare) logic.Formula {
 	tests, isDistance := logic.ExpandDistance(c, within)
 	_, isAttribute := c.Right.(logic.Attr)
-	isOfElements := logic.IsElement(c.Left) && isName(c.Right) || isName(c.Left) && logic.IsElement(c.Right)
 	switch {
 	case isDistance:
 		return tests
-	case c.Op == logic.Ne && isOfElements:
+	case c.Op == logic.Ne && comparesElements(c):
 		return not(logic.Compare{Op: logic.Eq, Left: c.Left, Right: c.Right})
 	case isAttribute && isName(c.Left):
-		return logic.Compare{Op: c.Op.Swapped(), Left: c.Right, Right: c.Left}
+		return swapped(c)
 	}
 	return c
 }
@@ -127,7 +137,7 @@ func (w *rewriter) prepared(f logic.Formula) logic.Formula {
 	return logic.RenameApart(w.plain(logic.Simplify(f)))
 }
 
-// refuseLeaf says why a leaf that is no tie has no place in a form for first-order logic.
+// refuseLeaf says why a leaf that is not atomic has no place in a form for first-order logic.
 func (w *rewriter) refuseLeaf(f logic.Formula) {
 	switch {
 	case logic.Contains[logic.Attr](f) || logic.Contains[logic.Sum](f):
@@ -138,23 +148,22 @@ func (w *rewriter) refuseLeaf(f logic.Formula) {
 	w.refuse("order or arithmetic", f)
 }
 
-// freeElements returns the variables for elements that are free in f, and the elements that its ties name.
+// freeElements returns the variables for elements that are free in f, and the elements that its atomic formulas name.
 func freeElements(f logic.Formula) (free []logic.Term) {
 	for _, v := range logic.FreeVars(f) {
 		if !v.IsNumber() {
 			free = append(free, v)
 		}
 	}
-	isListed := map[logic.Term]bool{}
+	var named numbering.Values[logic.Term]
 	logic.Walk(f, func(n logic.Node) bool {
-		part, _ := n.(logic.Formula)
-		t, ok := tieOf(part)
+		t, ok := asAtomic(n)
 		for _, e := range t.elements {
-			if _, isVar := e.(logic.Var); ok && !isVar && !isListed[e] {
-				free, isListed[e] = append(free, e), true
+			if _, isVar := e.(logic.Var); ok && !isVar {
+				named.ID(e)
 			}
 		}
 		return true
 	})
-	return free
+	return append(free, named.All...)
 }

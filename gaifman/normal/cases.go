@@ -68,19 +68,19 @@ func (w *rewriter) cases(f logic.Formula, isForeign func(logic.Formula) bool) []
 	yes, no := w.cases(w.assume(f, leaf, true), isForeign), w.cases(w.assume(f, leaf, false), isForeign)
 	places := map[string]int{}
 	for i, b := range no {
-		places[paid(w, b.then).String()] = i
+		places[charged(w, b.then).String()] = i
 	}
 	var merged []branch[logic.Formula]
 	for _, b := range yes {
 		otherwise := logic.Formula(logic.Truth(false))
-		if i, ok := places[paid(w, b.then).String()]; ok {
+		if i, ok := places[charged(w, b.then).String()]; ok {
 			otherwise, no[i].when = no[i].when, nil
 		}
-		merged = append(merged, branch[logic.Formula]{paid(w, choose(leaf, b.when, otherwise)), b.then})
+		merged = append(merged, branch[logic.Formula]{charged(w, choose(leaf, b.when, otherwise)), b.then})
 	}
 	for _, b := range no {
 		if b.when != nil {
-			merged = append(merged, branch[logic.Formula]{paid(w, logic.Conjoin(not(leaf), b.when)), b.then})
+			merged = append(merged, branch[logic.Formula]{charged(w, logic.Conjoin(not(leaf), b.when)), b.then})
 		}
 	}
 	return merged
@@ -182,7 +182,7 @@ func (w *rewriter) quantify(
 			}
 		}
 	}
-	return paid(w, logic.Conjoin(append(outside, logic.Disjoin(options...))...))
+	return charged(w, logic.Conjoin(append(outside, logic.Disjoin(options...))...))
 }
 
 // simplified simplifies the connectives above the leaves of f. The simplifier

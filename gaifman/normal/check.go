@@ -17,7 +17,7 @@ func CheckNNF(f logic.Formula) error {
 			return true
 		case logic.Not:
 			switch n.Body.(type) {
-			case logic.Atom, logic.Compare, logic.In:
+			case logic.Atom, logic.Compare, logic.In, logic.Missing, logic.HasWord:
 			default:
 				return true
 			}
@@ -96,7 +96,7 @@ func isBasicLocal(f logic.Formula) bool {
 		return len(vars) == 1 && isLocal(f)
 	}
 	parts := logic.Conjuncts(f)
-	first, _ := tieOf(inner(parts[0]))
+	first, _ := asAtomic(inner(parts[0]))
 	for i, v := range vars {
 		for _, earlier := range vars[:i] {
 			if len(parts) == 0 || !logic.Equal(parts[0], not(within(earlier, v, first.reach))) {
@@ -174,7 +174,7 @@ func (u union) staysOn(side bool, f logic.Formula, known sides) bool {
 			return !logic.Equal(logic.Conjuncts(e.Body)[0], u.lies(e.Vars[0], side)) ||
 				!u.staysOn(side, e.Body, known.with(e.Vars[0], side))
 		}
-		t, ok := tieOf(leaf)
+		t, ok := asAtomic(leaf)
 		return !ok || slices.ContainsFunc(t.elements, func(e logic.Term) bool {
 			isMarked, isKnown := known[e]
 			return !isKnown || isMarked != side

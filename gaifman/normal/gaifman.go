@@ -1,8 +1,6 @@
 package normal
 
-import (
-	"folearn/logic"
-)
+import "folearn/logic"
 
 // Gaifman returns a first-order formula as a Boolean combination of local
 // formulas and basic local sentences. Such a sentence says that some elements,
@@ -31,7 +29,7 @@ func (l *localiser) scatteredOutside(y logic.Var, about logic.Formula, balls []g
 	for _, g := range balls {
 		g.radius = 3 * r
 		if r > 0 {
-			options = append(options, paid(l.rewriter, g.exists(logic.Conjoin(append(isOutside, about)...))))
+			options = append(options, charged(l.rewriter, g.exists(logic.Conjoin(append(isOutside, about)...))))
 		}
 	}
 	s := scattering{l.rewriter, y, about, r}
@@ -59,7 +57,7 @@ func (s scattering) apart(i int) logic.Formula {
 }
 
 func (s scattering) holds(i int) logic.Formula {
-	return logic.Substitute(paid(s.rewriter, s.about), map[logic.Var]logic.Term{s.y: copyOf(s.y, i)})
+	return logic.Substitute(charged(s.rewriter, s.about), map[logic.Var]logic.Term{s.y: copyOf(s.y, i)})
 }
 
 // anywhere is the basic local sentence for a set of the given size.

@@ -76,7 +76,7 @@ func (l *localiser) countElements(y logic.Var, body logic.Formula) (terms []bran
 		}
 		cases, near := l.far(y, global.then)
 		for _, b := range cases {
-			total := paid(l.rewriter, arithmetic(logic.Add, countOf(y, b.then), correction(global.then, b.then, near)))
+			total := charged(l.rewriter, arithmetic(logic.Add, countOf(y, b.then), correction(global.then, b.then, near)))
 			terms = append(terms, branch[logic.Term]{logic.Conjoin(global.when, b.when), total})
 		}
 	}

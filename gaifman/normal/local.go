@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/forms"
 	"folearn/logic"
 )
 
@@ -12,6 +13,7 @@ import (
 // with dist(anchor, z) <= r. Following the anchors leads from a bound variable
 // to a free element, its centre, and bounds its distance from there.
 
+// A guard keeps v within radius of anchor.
 type guard struct {
 	anchor logic.Term
 	v      logic.Var
@@ -26,8 +28,8 @@ func guardOf(n logic.Node) (g guard, rest logic.Formula, ok bool) {
 	}
 	parts := logic.Conjuncts(body)
 	first, _ := parts[0].(logic.Compare)
-	t, isTie := tieOf(first)
-	if !isTie || !logic.IsDistance(first.Left) {
+	t, isAtomic := asAtomic(first)
+	if !isAtomic || !logic.IsDistance(first.Left) {
 		return g, nil, false
 	}
 	if centre, member := t.elements[0], t.elements[1]; member != vars[0] || centre == vars[0] {
@@ -44,15 +46,15 @@ func (g guard) exists(body logic.Formula) logic.Formula {
 	}
 	if anchor, ok := g.anchor.(logic.Var); ok && g.radius == 0 {
 		same := logic.Compare{Op: logic.Eq, Left: anchor, Right: anchor}
-		return mapLeaves(logic.Substitute(body, map[logic.Var]logic.Term{g.v: anchor}),
-			func(leaf logic.Formula) logic.Formula {
-				if logic.Equal(leaf, same) {
-					return logic.Truth(true)
-				}
-				return leaf
-			})
+		body = logic.Substitute(body, map[logic.Var]logic.Term{g.v: anchor})
+		return mapLeaves(body, func(leaf logic.Formula) logic.Formula {
+			if logic.Equal(leaf, same) {
+				return logic.Truth(true)
+			}
+			return leaf
+		})
 	}
-	return logic.Exists{Vars: []logic.Var{g.v}, Body: logic.Conjoin(g.test(), body)}
+	return forms.Exists(g.v, g.test(), body)
 }
 
 func (g guard) count(body logic.Formula) logic.Term {
@@ -69,10 +71,8 @@ func countOf(v logic.Var, body logic.Formula) logic.Term {
 // anchorOf returns a free element of a leaf or term, or nil if it is global: a
 // sentence, a count over the whole structure, or arithmetic on those.
 func anchorOf(n logic.Node) logic.Term {
-	if f, ok := n.(logic.Formula); ok {
-		if t, isTie := tieOf(f); isTie && len(t.elements) > 0 {
-			return t.elements[0]
-		}
+	if t, isAtomic := asAtomic(n); isAtomic && len(t.elements) > 0 {
+		return t.elements[0]
 	}
 	if _, body := logic.Binding(n); body != nil {
 		g, _, _ := guardOf(n)
@@ -115,14 +115,12 @@ func (p places) under(g guard) places {
 // radiusOf returns an r such that the r-neighbourhood of its free elements decides n.
 // If n is not local, it also returns a part that is at fault.
 func radiusOf(n logic.Node, scope places) (radius int, fault logic.Node) {
-	if f, ok := n.(logic.Formula); ok {
-		if t, isTie := tieOf(f); isTie {
-			if c, ok := f.(logic.Compare); ok && logic.IsDistance(c.Left) {
-				// A short path, and the facts along it, stay this near to the centre of one of its ends.
-				return (scope.of(t.elements[0]).offset + scope.of(t.elements[1]).offset + t.reach + 1) / 2, nil
-			}
-			return 0, nil
+	if t, isAtomic := asAtomic(n); isAtomic {
+		if c, ok := n.(logic.Compare); ok && logic.IsDistance(c.Left) {
+			// A short path, and the facts along it, stay this near to the centre of one of its ends.
+			return (scope.of(t.elements[0]).offset + scope.of(t.elements[1]).offset + t.reach + 1) / 2, nil
 		}
+		return 0, nil
 	}
 	switch n := n.(type) {
 	case logic.Exists, logic.Count:
@@ -131,10 +129,8 @@ func radiusOf(n logic.Node, scope places) (radius int, fault logic.Node) {
 			return 0, n
 		}
 		scope = scope.under(g)
-	case logic.Attr, logic.Sum:
+	case logic.Attr, logic.Sum, logic.Var: // a variable outside an atomic formula is in a test of order or numbers
 		return 0, n
-	case logic.Var:
-		return 0, n // outside a tie, so in a test of order or numbers
 	}
 	for _, child := range logic.Children(n) {
 		r, fault := radiusOf(child, scope)
@@ -171,8 +167,8 @@ func (c *cut) keepApart(atY, other place, reach int) {
 func (c *cut) formula(f logic.Formula, scope places) logic.Formula {
 	return mapLeaves(f, func(leaf logic.Formula) logic.Formula {
 		c.spend(1)
-		if t, ok := tieOf(leaf); ok {
-			return c.tie(leaf, t, scope)
+		if t, ok := asAtomic(leaf); ok {
+			return c.atomic(leaf, t, scope)
 		}
 		if g, rest, ok := guardOf(leaf); ok {
 			below := scope.under(g)
@@ -183,7 +179,7 @@ func (c *cut) formula(f logic.Formula, scope places) logic.Formula {
 	})
 }
 
-func (c *cut) tie(f logic.Formula, t tie, scope places) logic.Formula {
+func (c *cut) atomic(f logic.Formula, t atomic, scope places) logic.Formula {
 	all := lists.Map(t.elements, scope.of)
 	i := slices.IndexFunc(all, func(p place) bool { return p.centre == c.y })
 	j := slices.IndexFunc(all, func(p place) bool { return p.centre != c.y })
@@ -203,10 +199,10 @@ func (c *cut) isAcross(g guard, scope places) func(logic.Formula) bool {
 func (c *cut) count(count logic.Count, scope places) []branch[logic.Term] {
 	g, rest, _ := guardOf(count)
 	scope = scope.under(g)
-	return lists.Map(c.cases(c.formula(rest, scope), c.isAcross(g, scope)),
-		func(b branch[logic.Formula]) branch[logic.Term] {
-			return branch[logic.Term]{b.when, g.count(b.then)}
-		})
+	cases := c.cases(c.formula(rest, scope), c.isAcross(g, scope))
+	return lists.Map(cases, func(b branch[logic.Formula]) branch[logic.Term] {
+		return branch[logic.Term]{b.when, g.count(b.then)}
+	})
 }
 
 // far returns what body says of a y outside the balls that are also returned:
@@ -220,10 +216,10 @@ func (l *localiser) far(y logic.Var, body logic.Formula) ([]branch[logic.Formula
 // impliedGuard returns a ball that holds every y that satisfies body, if one of its conjuncts says so.
 func impliedGuard(y logic.Var, body logic.Formula) (best guard, found bool) {
 	for _, part := range logic.Conjuncts(body) {
-		t, ok := tieOf(part)
+		t, ok := asAtomic(part)
 		other := slices.IndexFunc(t.elements, func(e logic.Term) bool { return e != y })
-		tiesYToAnother := ok && other >= 0 && slices.Contains(t.elements, logic.Term(y))
-		if tiesYToAnother && (!found || t.reach < best.radius) {
+		joinsYToAnother := ok && other >= 0 && slices.Contains(t.elements, logic.Term(y))
+		if joinsYToAnother && (!found || t.reach < best.radius) {
 			best, found = guard{t.elements[other], y, t.reach}, true
 		}
 	}
@@ -239,7 +235,7 @@ type localiser struct {
 
 func (l *localiser) formula(f logic.Formula) logic.Formula {
 	return mapLeaves(f, func(leaf logic.Formula) logic.Formula {
-		if _, ok := tieOf(leaf); ok {
+		if _, ok := asAtomic(leaf); ok {
 			return leaf
 		}
 		if e, ok := leaf.(logic.Exists); ok {
@@ -264,7 +260,7 @@ func (l *localiser) exists(y logic.Var, body logic.Formula) logic.Formula {
 		case !logic.Mentions(body, y):
 			return body
 		case y.IsNumber():
-			return logic.Exists{Vars: []logic.Var{y}, Body: body}
+			return forms.Exists(y, body)
 		case isGuarded:
 			return g.exists(l.assume(body, g.test(), true))
 		}
@@ -272,7 +268,7 @@ func (l *localiser) exists(y logic.Var, body logic.Formula) logic.Formula {
 		options := lists.Map(near, func(g guard) logic.Formula { return g.exists(body) })
 		for _, b := range cases {
 			if b.then != logic.Truth(false) {
-				options = append(options, paid(l.rewriter, logic.Conjoin(b.when, l.outside(y, b.then, near))))
+				options = append(options, charged(l.rewriter, logic.Conjoin(b.when, l.outside(y, b.then, near))))
 			}
 		}
 		return logic.Disjoin(options...)
@@ -284,5 +280,5 @@ func (l *localiser) outside(y logic.Var, about logic.Formula, balls []guard) log
 	if l.degree < 0 {
 		return l.scatteredOutside(y, about, balls)
 	}
-	return l.unmix(logic.Compare{Op: logic.Gt, Left: countOf(y, about), Right: countInside(about, balls)}, isLocalCount)
+	return l.separateCounts(logic.Compare{Op: logic.Gt, Left: countOf(y, about), Right: countInside(about, balls)}, isLocalCount)
 }

@@ -12,8 +12,10 @@
 package normal
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -82,9 +84,9 @@ func (w *rewriter) spend(work int) {
 	}
 }
 
-// paid returns n once its nodes are paid for. Parts are shared, so without this
+// charged returns n once it has spent a step on each node. Parts are shared, so without this
 // a formula could grow exponentially at no cost.
-func paid[N logic.Node](w *rewriter, n N) N {
+func charged[N logic.Node](w *rewriter, n N) N {
 	logic.Walk(n, func(logic.Node) bool { w.spend(1); return true })
 	return n
 }
@@ -119,25 +121,19 @@ func tidy(f logic.Formula) logic.Formula {
 }
 
 func tidyBelow(n logic.Node, names map[logic.Var]logic.Var, free []logic.Var, depth int) logic.Node {
-	if v, ok := n.(logic.Var); ok && names[v] != "" {
-		return names[v]
+	if v, ok := n.(logic.Var); ok {
+		return cmp.Or(names[v], v)
 	}
-	vars, body := logic.Binding(n)
-	if body != nil {
-		original, outer := vars, lists.Map(vars, func(v logic.Var) logic.Var { return names[v] })
-		defer func() {
-			for i, v := range original {
-				names[v] = outer[i]
-			}
-		}()
+	vars, _ := logic.Binding(n)
+	if len(vars) > 0 {
+		names = maps.Clone(names)
 		vars = lists.Map(vars, func(v logic.Var) logic.Var {
 			names[v], depth = nextName(v, free, depth)
 			return names[v]
 		})
 	}
-	switch n := logic.MapChildren(n, func(child logic.Node) logic.Node {
-		return tidyBelow(child, names, free, depth)
-	}).(type) {
+	n = logic.MapChildren(n, func(child logic.Node) logic.Node { return tidyBelow(child, names, free, depth) })
+	switch n := n.(type) {
 	case logic.Exists:
 		return logic.Exists{Vars: vars, Body: n.Body}
 	case logic.Count:
@@ -147,9 +143,8 @@ func tidyBelow(n logic.Node, names map[logic.Var]logic.Var, free []logic.Var, de
 			return logic.Compare{Op: c.Op.Negated(), Left: c.Left, Right: c.Right}
 		}
 		return logic.Negate(n.Body)
-	default:
-		return n
 	}
+	return n
 }
 
 func nextName(like logic.Var, taken []logic.Var, last int) (logic.Var, int) {

@@ -310,3 +310,13 @@ func ExampleGaifman() {
 	fmt.Println(logic.Pretty(f, 100))
 	// Output: (exists z1 red(z1) & !red(x)) | exists z1, z2 (dist(z1, z2) > 0 & red(z1) & red(z2))
 }
+
+func TestCheckNNFAcceptsNegatedTestsOfAttributes(t *testing.T) {
+	f, err := normal.NNF(logic.MustParse(`!(missing(a(x)) | contains(note(x), "late"))`))
+	if err == nil {
+		err = normal.CheckNNF(f)
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}

@@ -144,7 +144,7 @@ func (w *rewriter) withoutThresholds(f logic.Formula) logic.Formula {
 			tooLarge("a threshold of %d needs as many variables", t.N)
 		}
 		for copies := range t.Copies() {
-			paid(w, t.Body)
+			charged(w, t.Body)
 			w.spend(2 * copies * len(t.Vars)) // the inequalities
 		}
 		return t.WrittenOut()
@@ -158,7 +158,7 @@ func asThreshold(n logic.Node) (logic.Threshold, bool) {
 		return t, ok
 	}
 	if _, ok := c.Left.(logic.Number); ok {
-		c = logic.Compare{Op: c.Op.Swapped(), Left: c.Right, Right: c.Left}
+		c = swapped(c)
 	}
 	count, isCount := c.Left.(logic.Count)
 	bound, isWhole := wholeNumber(c.Right)

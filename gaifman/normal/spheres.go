@@ -22,13 +22,13 @@ func Spheres(ctx context.Context, f logic.Formula, degree int, undirected bool) 
 		return nil, err
 	}
 	return rewrite("Hanf normal form with spheres", func(w *rewriter) logic.Formula {
-		a := newAtlas(w, f, degree, undirected)
+		a := newSphereLister(w, f, degree, undirected)
 		return finished(a.expand(ctx, w.plain(hanf)))
 	})
 }
 
 // expand rewrites a plain formula in Hanf normal form.
-func (a *atlas) expand(ctx context.Context, f logic.Formula) logic.Formula {
+func (a *sphereLister) expand(ctx context.Context, f logic.Formula) logic.Formula {
 	return mapLeaves(f, func(leaf logic.Formula) logic.Formula {
 		if !isGlobal(leaf) {
 			return logic.Disjoin(a.satisfying(ctx, leaf, logic.FreeVars(leaf))...)
@@ -41,44 +41,32 @@ func (a *atlas) expand(ctx context.Context, f logic.Formula) logic.Formula {
 	})
 }
 
-func (a *atlas) expandCounts(ctx context.Context, n logic.Node) logic.Node {
+func (a *sphereLister) expandCounts(ctx context.Context, n logic.Node) logic.Node {
 	count, ok := n.(logic.Count)
 	if !ok {
 		return logic.MapChildren(n, func(child logic.Node) logic.Node { return a.expandCounts(ctx, child) })
 	}
-	return sumOf(lists.Map(a.satisfying(ctx, count.Body, count.Vars), func(f logic.Formula) logic.Term {
-		return countOf(count.Vars[0], f)
-	}))
-}
-
-// sumOf brackets by halves, to stay within the limit on nesting.
-func sumOf(terms []logic.Term) logic.Term {
-	if len(terms) > 32 {
-		return arithmetic(logic.Add, sumOf(terms[:len(terms)/2]), sumOf(terms[len(terms)/2:]))
-	}
-	var sum logic.Term = logic.Number{}
-	for _, t := range terms {
-		sum = arithmetic(logic.Add, sum, t)
-	}
-	return sum
+	spheres := a.satisfying(ctx, count.Body, count.Vars)
+	return logic.Total(lists.Map(spheres, func(f logic.Formula) logic.Term { return countOf(count.Vars[0], f) })...)
 }
 
 // satisfying describes the spheres round the centres in which a local formula holds.
-func (a *atlas) satisfying(ctx context.Context, f logic.Formula, centres []logic.Var) (described []logic.Formula) {
+func (a *sphereLister) satisfying(ctx context.Context, f logic.Formula, centres []logic.Var) (described []logic.Formula) {
 	radius, _ := radiusOf(f, nil)
 	for _, s := range a.list(len(centres), radius) {
-		paid(a.rewriter, f)
+		charged(a.rewriter, f)
 		holds, err := a.holds(ctx, s, f, centres)
 		if err != nil {
 			panic(abort{err})
-		} else if holds {
-			described = append(described, paid(a.rewriter, a.describe(s, centres, radius)))
+		}
+		if holds {
+			described = append(described, charged(a.rewriter, a.describe(s, centres, radius)))
 		}
 	}
 	return described
 }
 
-func (a *atlas) holds(ctx context.Context, s sphere, f logic.Formula, centres []logic.Var) (bool, error) {
+func (a *sphereLister) holds(ctx context.Context, s sphere, f logic.Formula, centres []logic.Var) (bool, error) {
 	a.spend(50)
 	asElement := func(i int) structure.Element { return structure.Element(i) }
 	b := structure.NewBuilder()
@@ -107,7 +95,7 @@ func (a *atlas) holds(ctx context.Context, s sphere, f logic.Formula, centres []
 }
 
 // describe returns the formula that holds of the centres just when s is their sphere.
-func (a *atlas) describe(s sphere, centres []logic.Var, radius int) logic.Formula {
+func (a *sphereLister) describe(s sphere, centres []logic.Var, radius int) logic.Formula {
 	names := make([]logic.Var, len(s.facts))
 	var same []logic.Formula
 	for i, e := range s.centres {
@@ -139,7 +127,7 @@ func (a *atlas) describe(s sphere, centres []logic.Var, radius int) logic.Formul
 }
 
 // diagram says which facts hold of element i and those before it.
-func (a *atlas) diagram(s sphere, names []logic.Var, i int) logic.Formula {
+func (a *sphereLister) diagram(s sphere, names []logic.Var, i int) logic.Formula {
 	var parts []logic.Formula
 	say := func(relation string, elements []int, holds bool) {
 		atom := logic.Atom{Relation: relation, Args: lists.Map(elements, func(e int) logic.Term { return names[e] })}
@@ -157,7 +145,7 @@ func (a *atlas) diagram(s sphere, names []logic.Var, i int) logic.Formula {
 }
 
 // hasOnly says that v has no neighbours but the given ones.
-func (a *atlas) hasOnly(v logic.Var, neighbours []logic.Var) logic.Formula {
+func (a *sphereLister) hasOnly(v logic.Var, neighbours []logic.Var) logic.Formula {
 	other := copyOf("", -1)
 	var links, isNew []logic.Formula
 	for _, name := range a.binary {

@@ -53,9 +53,9 @@ func (u union) assign(f logic.Formula, free []logic.Term, known sides) logic.For
 	}
 	where := logic.Conjoin(lists.Map(free, func(t logic.Term) logic.Formula { return u.lies(t, known[t]) })...)
 	var pairs []logic.Formula
-	for _, option := range logic.Disjuncts(simplified(paid(u.rewriter, u.formula(f, known)))) {
+	for _, option := range logic.Disjuncts(simplified(charged(u.rewriter, u.formula(f, known)))) {
 		for _, b := range u.cases(option, func(leaf logic.Formula) bool { return u.isMarked(leaf, known) }) {
-			pairs = append(pairs, logic.Conjoin(paid(u.rewriter, where), simplified(b.when), simplified(b.then)))
+			pairs = append(pairs, logic.Conjoin(charged(u.rewriter, where), simplified(b.when), simplified(b.then)))
 		}
 	}
 	return logic.Disjoin(pairs...)
@@ -66,7 +66,7 @@ func (u union) isMarked(leaf logic.Formula, known sides) bool {
 	if e, ok := leaf.(logic.Exists); ok {
 		return logic.Equal(logic.Conjuncts(e.Body)[0], u.lies(e.Vars[0], true))
 	}
-	t, _ := tieOf(leaf)
+	t, _ := asAtomic(leaf)
 	return len(t.elements) == 0 || known[t.elements[0]]
 }
 
@@ -77,7 +77,7 @@ func (u union) formula(f logic.Formula, known sides) logic.Formula {
 		if e, ok := leaf.(logic.Exists); ok && !e.Vars[0].IsNumber() {
 			return logic.Disjoin(u.exists(e, true, known), u.exists(e, false, known))
 		}
-		t, ok := tieOf(leaf)
+		t, ok := asAtomic(leaf)
 		switch {
 		case !ok:
 			u.refuseLeaf(leaf)
@@ -94,7 +94,7 @@ func (u union) exists(e logic.Exists, isMarked bool, known sides) logic.Formula 
 	u.spend(len(known))
 	isInhabited := slices.Contains(slices.Collect(maps.Values(known)), isMarked)
 	known = known.with(e.Vars[0], isMarked)
-	return u.quantify(simplified(paid(u.rewriter, u.formula(e.Body, known))),
+	return u.quantify(simplified(charged(u.rewriter, u.formula(e.Body, known))),
 		func(leaf logic.Formula) bool { return u.isMarked(leaf, known) != isMarked },
 		func(body logic.Formula) logic.Formula {
 			body = simplified(body)

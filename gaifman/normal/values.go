@@ -10,11 +10,12 @@ import (
 // A numerical test may compare a count near an element with one elsewhere. This
 // file takes such tests apart, which is where a bound on the degree is needed.
 
+// combine joins each case of left with each case of right that can hold together with it.
 func combine[A, B any](w *rewriter, left []branch[A], right []branch[B], join func(A, B) A) (joined []branch[A]) {
 	for _, a := range left {
 		for _, b := range right {
 			if when := w.both(a.when, b.when); when != logic.Truth(false) {
-				joined = append(joined, branch[A]{paid(w, when), join(a.then, b.then)})
+				joined = append(joined, branch[A]{charged(w, when), join(a.then, b.then)})
 			}
 		}
 	}
@@ -26,22 +27,23 @@ func replaceTerms[N logic.Node](w *rewriter, n N, expand func(logic.Term) []bran
 	if t, ok := any(n).(logic.Term); ok {
 		if cases := expand(t); cases != nil {
 			return lists.Map(cases, func(b branch[logic.Term]) branch[N] { return branch[N]{b.when, b.then.(N)} })
-		} else if _, isArith := t.(logic.Arith); !isArith {
+		}
+		if _, isArith := t.(logic.Arith); !isArith {
 			return []branch[N]{{logic.Truth(true), n}}
 		}
 	}
 	rows := []branch[[]logic.Term]{{when: logic.Truth(true)}}
+	extended := func(row []logic.Term, t logic.Term) []logic.Term { return append(slices.Clip(row), t) }
 	for _, child := range logic.Children(n) {
-		rows = combine(w, rows, replaceTerms(w, child.(logic.Term), expand),
-			func(list []logic.Term, t logic.Term) []logic.Term {
-				return append(slices.Clip(list), t)
-			})
+		rows = combine(w, rows, replaceTerms(w, child.(logic.Term), expand), extended)
 	}
 	return lists.Map(rows, func(b branch[[]logic.Term]) branch[N] {
 		next := -1
-		return branch[N]{
-			b.when, paid(w, logic.MapChildren(n, func(logic.Node) logic.Node { next++; return b.then[next] }).(N)),
-		}
+		rebuilt := logic.MapChildren(n, func(logic.Node) logic.Node {
+			next++
+			return b.then[next]
+		})
+		return branch[N]{b.when, charged(w, rebuilt.(N))}
 	})
 }
 
@@ -56,13 +58,13 @@ func (l *localiser) test(
 		return nil
 	})
 	return logic.Disjoin(lists.Map(cases, func(b branch[logic.Formula]) logic.Formula {
-		return logic.Conjoin(b.when, l.unmix(b.then, isChosen))
+		return logic.Conjoin(b.when, l.separateCounts(b.then, isChosen))
 	})...)
 }
 
-// unmix separates the chosen counts of a test, which are local, from its other
+// separateCounts separates the chosen counts of a test, which are local, from its other
 // unknowns. At bounded degree they have few values, so it tries them all.
-func (l *localiser) unmix(f logic.Formula, isChosen func(logic.Count) bool) logic.Formula {
+func (l *localiser) separateCounts(f logic.Formula, isChosen func(logic.Count) bool) logic.Formula {
 	if c, ok := f.(logic.Compare); ok {
 		f = gathered(c, isChosen)
 	}
@@ -100,7 +102,7 @@ func gathered(c logic.Compare, isChosen func(logic.Count) bool) logic.Compare {
 			}
 		}
 	}
-	return logic.Compare{Op: c.Op, Left: arithmetic(logic.Add, sums[0], sums[1]), Right: logic.Int(int64(bound))}
+	return compared(arithmetic(logic.Add, sums[0], sums[1]), c.Op, bound)
 }
 
 // unknowns tells how many counts and number variables a test or term has.
@@ -125,9 +127,8 @@ func splitValues[N logic.Node](l *localiser, n N, isChosen func(logic.Count) boo
 		}
 		least, most, ok := l.bounds(t)
 		for v := least; ok && v <= most; v++ {
-			value := logic.Int(int64(v))
-			values = append(values,
-				branch[logic.Term]{paid(l.rewriter, folded(logic.Compare{Op: logic.Eq, Left: t, Right: value})), value})
+			when := charged(l.rewriter, folded(compared(t, logic.Eq, v)))
+			values = append(values, branch[logic.Term]{when, logic.Int(int64(v))})
 		}
 		return values
 	})
@@ -165,27 +166,36 @@ func ballSize(degree, radius int) int {
 
 // folded does the arithmetic on the constants of a test, and moves them to the right of a comparison.
 func folded(f logic.Formula) logic.Formula {
-	c, ok := f.(logic.Compare)
 	if chosen, others := unknowns(f, isLocalCount); chosen+others == 0 {
 		return constantTest(f)
-	} else if !ok {
+	}
+	c, ok := f.(logic.Compare)
+	if !ok {
 		return foldedParity(f.(logic.Atom))
 	}
 	if _, isNumber := c.Left.(logic.Number); isNumber {
-		c = logic.Compare{Op: c.Op.Swapped(), Left: c.Right, Right: c.Left}
+		c = swapped(c)
 	}
 	bound, isWhole := wholeNumber(c.Right)
-	sum, isSum := c.Left.(logic.Arith)
-	if shift, ok := wholeNumber(sum.Right); ok && isWhole && isSum && sum.Op == logic.Add {
-		return folded(logic.Compare{Op: c.Op, Left: sum.Left, Right: logic.Int(int64(bound - shift))})
+	if !isWhole {
+		return c
 	}
-	if isSum && isWhole && sum.Op == logic.Sub && sum.Left == (logic.Number{}) {
-		return folded(logic.Compare{Op: c.Op.Swapped(), Left: sum.Right, Right: logic.Int(int64(-bound))})
-	}
-	if _, isCount := c.Left.(logic.Count); isCount && isWhole {
-		return underBound(c, logic.Compare{Op: logic.Ge, Left: c.Left, Right: logic.Number{}}, true)
+	switch left := c.Left.(type) {
+	case logic.Arith:
+		if shift, ok := wholeNumber(left.Right); ok && left.Op == logic.Add {
+			return folded(compared(left.Left, c.Op, bound-shift))
+		}
+		if left.Op == logic.Sub && left.Left == (logic.Number{}) {
+			return folded(compared(left.Right, c.Op.Swapped(), -bound))
+		}
+	case logic.Count:
+		return underBound(c, compared(left, logic.Ge, 0), true)
 	}
 	return c
+}
+
+func compared(t logic.Term, op logic.Op, n int) logic.Compare {
+	return logic.Compare{Op: op, Left: t, Right: logic.Int(int64(n))}
 }
 
 // foldedParity writes even(n + 3) as !even(n), so that many such tests make only two cases.
@@ -205,7 +215,7 @@ func foldedParity(a logic.Atom) logic.Formula {
 	return a
 }
 
-// constantTest returns a test without unknowns as a truth value, or else in a form that cannot pass for a tie.
+// constantTest returns a test without unknowns as a truth value, or else in a form that cannot pass for one about elements.
 func constantTest(f logic.Formula) logic.Formula {
 	if truth, ok := logic.Simplify(f).(logic.Truth); ok {
 		return truth

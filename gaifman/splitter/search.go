@@ -44,7 +44,7 @@ func (g *Strategy) markedBall(centre structure.Element) Arena {
 	return ball
 }
 
-func (g *Strategy) going() bool {
+func (g *Strategy) mayGoOn() bool {
 	if g.err == nil {
 		g.err = g.ctx.Err()
 		if g.steps < 0 {
@@ -62,7 +62,7 @@ func (g *Strategy) balls(a Arena) iter.Seq2[structure.Element, Arena] {
 		ball   Arena
 	}
 	return func(yield func(structure.Element, Arena) bool) {
-		for left := a; len(left) > 0 && g.going(); {
+		for left := a; len(left) > 0 && g.mayGoOn(); {
 			var batch []move
 			g.markAll(a)
 			for room := max(len(a), 1<<16); len(left) > 0 && room > 0; left = left[1:] {
@@ -75,7 +75,7 @@ func (g *Strategy) balls(a Arena) iter.Seq2[structure.Element, Arena] {
 			}
 			slices.SortStableFunc(batch, func(a, b move) int { return len(b.ball) - len(a.ball) })
 			for _, m := range batch {
-				if !g.going() || !yield(m.centre, m.ball) {
+				if !g.mayGoOn() || !yield(m.centre, m.ball) {
 					return
 				}
 			}
@@ -138,7 +138,7 @@ func (g *Strategy) boundsOf(ball Arena) *bounds {
 
 // decide reports whether Splitter, to move in ball, wins in the given rounds, this one included.
 func (g *Strategy) decide(b *bounds, centre structure.Element, ball Arena, rounds int) bool {
-	if b.lost < rounds && rounds < b.won && g.going() {
+	if b.lost < rounds && rounds < b.won && g.mayGoOn() {
 		if _, wins := g.deletion(centre, ball, rounds); wins {
 			b.won = rounds
 		} else if g.err == nil {
@@ -157,7 +157,7 @@ func (g *Strategy) deletion(centre structure.Element, ball Arena, rounds int) (s
 	}
 	for i, e := range choices {
 		// What Splitter cannot win on a part he cannot win on the whole, and the part is quicker to refute.
-		if !g.going() || i == 2 && !g.wins(ball.Without(choices[len(choices)-1]), rounds) {
+		if !g.mayGoOn() || i == 2 && !g.wins(ball.Without(choices[len(choices)-1]), rounds) {
 			break
 		}
 		if g.wins(ball.Without(e), rounds-1) {

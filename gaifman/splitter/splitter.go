@@ -75,20 +75,21 @@ func Solve(ctx context.Context, s *structure.Structure, radius int) (*Strategy, 
 	for e := range structure.Element(s.Size()) {
 		g.neighbours = append(g.neighbours, s.Neighbours(e, nil))
 	}
-	for _, optimal := range []bool{true, false} {
-		g.Optimal, g.known, g.err, g.steps = optimal, map[string]*bounds{}, nil, greedySteps
-		if optimal {
-			g.steps = optimalSteps
-		}
-		g.Rounds, g.opening = g.value(g.Start())
-		if !errors.Is(g.err, ErrTooLarge) {
-			break
-		}
+	g.solve(true, optimalSteps)
+	if errors.Is(g.err, ErrTooLarge) {
+		g.solve(false, greedySteps)
 	}
 	if g.err != nil {
 		return nil, g.err
 	}
 	return g, nil
+}
+
+// solve works out the best strategy or the greedy one, within so many steps.
+func (g *Strategy) solve(optimal bool, steps int) {
+	g.Optimal, g.steps = optimal, steps
+	g.known, g.err = map[string]*bounds{}, nil
+	g.Rounds, g.opening = g.value(g.Start())
 }
 
 // Start returns the first arena: all elements.

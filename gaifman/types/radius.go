@@ -18,10 +18,9 @@ func Ball(s *structure.Structure, centre structure.Element, radius int) []struct
 }
 
 func ballIn(w *gaifman.Walker, centre structure.Element, radius int) []structure.Element {
-	near, _ := w.Ball([]structure.Element{centre}, radius, nil)
-	slices.Sort(near)
-	others := slices.DeleteFunc(slices.Compact(near), func(e structure.Element) bool { return e == centre })
-	return slices.Insert(others, 0, centre)
+	near, _ := w.Ball([]structure.Element{centre}, radius)
+	slices.Sort(near[1:])
+	return near
 }
 
 // ByRadius puts two elements in one class just when their neighbourhoods of the
@@ -31,10 +30,10 @@ func ByRadius(ctx context.Context, s *structure.Structure, radius int) ([]Class,
 	if radius < 0 {
 		return nil, errors.New("the radius must not be negative")
 	}
-	v := &survey{
-		ctx: ctx, s: s, radius: min(radius, s.Size()), left: mostSteps / 4, // its steps are longer
-
+	v := &ballReader{
+		ctx: ctx, s: s, radius: min(radius, s.Size()),
 		walker: gaifman.NewWalker(s, 0), vocabulary: facts.NewVocabulary(s), hubs: map[structure.Element]factsByLast{},
+		left: mostSteps / 4, // its steps are longer than those of ByRank
 	}
 	var classes []Class
 	alike := map[uint64][]int{}               // by hash
@@ -64,16 +63,16 @@ func ByRadius(ctx context.Context, s *structure.Structure, radius int) ([]Class,
 	return classes, nil
 }
 
-// survey holds what ByRadius has read, and the work that is left to it.
-type survey struct {
+// ballReader holds what ByRadius has read, and the work that is left to it.
+type ballReader struct {
 	ctx        context.Context
 	s          *structure.Structure
 	radius     int
 	walker     *gaifman.Walker
 	vocabulary *facts.Vocabulary
-	hubs       map[structure.Element]factsByLast // lest each ball with a hub read all its facts
-	left       int
-	kept       int // facts that stay in memory
+	hubs       map[structure.Element]factsByLast // so that a ball with a hub need not read all its facts
+	left       int                               // steps
+	kept       int                               // facts that stay in memory
 }
 
 // factsByLast holds the facts that start at one element, by their last argument.
@@ -81,7 +80,7 @@ type factsByLast map[structure.Element][]facts.Fact
 
 const mostKept = 1 << 22
 
-func (v *survey) err() error {
+func (v *ballReader) err() error {
 	if v.left < 0 || v.kept > mostKept {
 		return fmt.Errorf("%w; try a lower radius", gaifman.ErrTooLarge)
 	}
@@ -89,53 +88,52 @@ func (v *survey) err() error {
 }
 
 // factsFrom returns facts that start at e, among which are all that lie within ball.
-func (v *survey) factsFrom(e structure.Element, ball []structure.Element) (found []facts.Fact) {
-	const many = 64
-	byLast, isHub := v.hubs[e]
-	if !isHub {
-		all := v.vocabulary.At(v.s, e)
-		n := len(all)
-		v.left -= 8 * n
-		found = slices.DeleteFunc(all, func(f facts.Fact) bool { return f.Args[0] != e })
-		if n > many && v.kept < mostKept/4 {
-			v.hubs[e], v.kept = factsByLast{}, v.kept+len(found)
-			for _, f := range found {
-				last := f.Args[len(f.Args)-1]
-				v.hubs[e][last] = append(v.hubs[e][last], f)
-			}
+func (v *ballReader) factsFrom(e structure.Element, ball []structure.Element) (found []facts.Fact) {
+	const hubFacts = 64
+	if byLast, isHub := v.hubs[e]; isHub {
+		for _, last := range ball {
+			found = append(found, byLast[last]...)
 		}
+		v.left -= 2*len(ball) + 8*len(found)
 		return found
 	}
-	for _, last := range ball {
-		found = append(found, byLast[last]...)
+	all := v.vocabulary.At(v.s, e)
+	v.left -= 8 * len(all)
+	found = slices.DeleteFunc(all, func(f facts.Fact) bool { return f.Args[0] != e })
+	if len(all) > hubFacts && v.kept < mostKept/4 {
+		v.hubs[e] = factsByLast{}
+		v.kept += len(found)
+		for _, f := range found {
+			last := f.Args[len(f.Args)-1]
+			v.hubs[e][last] = append(v.hubs[e][last], f)
+		}
 	}
-	v.left -= 2*len(ball) + 8*len(found)
 	return found
 }
 
 // around returns the neighbourhood of centre, which is its element 0 and is singled out.
-func (v *survey) around(centre structure.Element) isomorphism.Structure {
+func (v *ballReader) around(centre structure.Element) isomorphism.Structure {
 	ball := ballIn(v.walker, centre, v.radius)
-	var within [][]uint32
+	var within []facts.Fact
 	for i := 0; i < len(ball) && v.left >= 0; i++ {
 		for _, f := range v.factsFrom(ball[i], ball) {
-			words := append(make([]uint32, 0, 1+len(f.Args)), f.Symbol)
+			places := make([]structure.Element, 0, len(f.Args))
 			for _, arg := range f.Args {
 				if i, inside := slices.BinarySearch(ball[1:], arg); inside {
-					words = append(words, uint32(i+1))
+					places = append(places, structure.Element(i+1))
 				} else if arg == centre {
-					words = append(words, 0)
+					places = append(places, 0)
 				}
 			}
-			if len(words) > len(f.Args) {
-				within = append(within, words)
+			if len(places) == len(f.Args) {
+				within = append(within, facts.Fact{Symbol: f.Symbol, Args: places})
 			}
 		}
 	}
 	return isomorphism.New(len(ball), within).SingleOut(v.spend, 0)
 }
 
-func (v *survey) spend(steps int) bool {
+func (v *ballReader) spend(steps int) bool {
 	v.left -= steps
 	return v.err() == nil
 }

@@ -11,6 +11,8 @@ import (
 
 	"folearn/gaifman"
 	"folearn/gaifman/internal/facts"
+	"folearn/internal/lists"
+	"folearn/internal/numbering"
 	"folearn/logic"
 	"folearn/structure"
 )
@@ -53,16 +55,17 @@ func ByRank(ctx context.Context, s *structure.Structure, rank int, counting bool
 		}
 	}
 	r.typer = gaifman.NewTyper(r.ctx, s, o)
-	places := map[gaifman.Type]int{}
+	var classes numbering.Map[gaifman.Type, Class]
 	for e := range structure.Element(s.Size()) {
 		t := r.typer.Global(r.typer.Of(rank, e))
 		if err := r.err(); err != nil {
 			return nil, err
 		}
-		if _, seen := places[t]; !seen {
-			places[t], r.types[e], r.Classes = len(r.Classes), t, append(r.Classes, nil)
-		}
-		r.Classes[places[t]] = append(r.Classes[places[t]], e)
+		numbering.Append(&classes, t, e)
+	}
+	r.Classes = classes.Values
+	for i, class := range r.Classes {
+		r.types[class[0]] = classes.Keys.All[i]
 	}
 	sortBySize(r.Classes)
 	return r, nil
@@ -78,10 +81,7 @@ func (r *Ranked) err() error {
 // Formula returns a formula in x, of at most the rank, that holds of just the
 // ith class. It is nil once the work that ByRank left is spent, or its context is cancelled.
 func (r *Ranked) Formula(i int) logic.Formula {
-	var all []gaifman.Type
-	for _, c := range r.Classes {
-		all = append(all, r.types[c[0]])
-	}
+	all := lists.Map(r.Classes, func(c Class) gaifman.Type { return r.types[c[0]] })
 	f := r.typer.Separate(all[i:i+1], slices.Concat(all[:i], all[i+1:]), logic.Terms("x"))
 	if r.ctx.Err() != nil {
 		return nil

@@ -3,10 +3,13 @@
 package facts
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"folearn/gaifman"
+	"folearn/internal/logic/forms"
+	"folearn/internal/numbering"
 	"folearn/logic"
 	"folearn/structure"
 )
@@ -31,20 +34,27 @@ type Fact struct {
 	Args   []structure.Element
 }
 
+// Compare orders facts by symbol, and then by arguments.
+func Compare(a, b Fact) int {
+	if a.Symbol != b.Symbol {
+		return cmp.Compare(a.Symbol, b.Symbol)
+	}
+	return slices.Compare(a.Args, b.Args)
+}
+
 // Vocabulary numbers the symbols of some structures as it meets them.
 type Vocabulary struct {
-	Symbols []Symbol
-	unseen  []string // the attributes that have too many values to be atoms
-	numbers map[Symbol]uint32
+	Symbols numbering.Values[Symbol]
+	leftOut []string // the attributes that have too many values to be atoms
 }
 
 // NewVocabulary returns the vocabulary of the structures.
 func NewVocabulary(all ...*structure.Structure) *Vocabulary {
-	v := &Vocabulary{numbers: map[Symbol]uint32{}}
+	v := &Vocabulary{}
 	for _, s := range all {
 		for _, a := range s.Attributes() {
-			if a.Len() > 0 && !gaifman.IsAtomic(a) && !slices.Contains(v.unseen, a.Name()) {
-				v.unseen = append(v.unseen, a.Name())
+			if a.Len() > 0 && !gaifman.IsAtomic(a) && !slices.Contains(v.leftOut, a.Name()) {
+				v.leftOut = append(v.leftOut, a.Name())
 			}
 		}
 	}
@@ -53,27 +63,22 @@ func NewVocabulary(all ...*structure.Structure) *Vocabulary {
 
 // Notes says which attributes are left out, one sentence each.
 func (v *Vocabulary) Notes() (notes []string) {
-	for _, name := range v.unseen {
+	for _, name := range v.leftOut {
 		notes = append(notes, "The attribute "+name+" is left out: its values are too many, or only name their elements.")
 	}
 	return notes
 }
 
 func (v *Vocabulary) fact(s Symbol, args []structure.Element) Fact {
-	number, known := v.numbers[s]
-	if !known {
-		number = uint32(len(v.Symbols))
-		v.numbers[s], v.Symbols = number, append(v.Symbols, s)
-	}
-	return Fact{number, args}
+	return Fact{uint32(v.Symbols.ID(s)), args}
 }
 
 // At returns the facts in which e occurs.
 func (v *Vocabulary) At(s *structure.Structure, e structure.Element) (all []Fact) {
 	for _, a := range s.Attributes() {
-		if a.Relation() == nil && !slices.Contains(v.unseen, a.Name()) {
+		if a.Relation() == nil && !slices.Contains(v.leftOut, a.Name()) {
 			if code, ok := a.Code(e); ok {
-				all = append(all, v.fact(Symbol{a.Name(), gaifman.ValueTerm(a, code)}, []structure.Element{e}))
+				all = append(all, v.fact(Symbol{a.Name(), forms.Value(a, code)}, []structure.Element{e}))
 			}
 		}
 	}
@@ -81,8 +86,8 @@ func (v *Vocabulary) At(s *structure.Structure, e structure.Element) (all []Fact
 		args := at.Relation.Tuple(at.Fact)
 		all = append(all, v.fact(Symbol{Name: at.Relation.Name()}, args))
 		for _, a := range at.Relation.Weights() {
-			if code, ok := a.FactCode(at.Fact); ok && !slices.Contains(v.unseen, a.Name()) {
-				all = append(all, v.fact(Symbol{a.Name(), gaifman.ValueTerm(a, code)}, args))
+			if code, ok := a.FactCode(at.Fact); ok && !slices.Contains(v.leftOut, a.Name()) {
+				all = append(all, v.fact(Symbol{a.Name(), forms.Value(a, code)}, args))
 			}
 		}
 	}

@@ -7,30 +7,34 @@ package isomorphism
 import (
 	"cmp"
 	"slices"
+
+	"folearn/gaifman/internal/facts"
+	"folearn/internal/numbering"
+	"folearn/structure"
 )
 
 // Structure has the elements 0, 1, ..., of which some are singled out. It is immutable.
 type Structure struct {
-	facts   [][]uint32 // sorted
+	facts   []facts.Fact // sorted
 	colours []uint64
-	singled []int
+	singled []structure.Element
 }
 
 // Budget is told of work, and reports whether it may go on. Once it has said
 // no, structures are no longer found to be isomorphic.
 type Budget func(steps int) bool
 
-// New returns the structure of some different facts, each a symbol and then its arguments. It keeps them.
-func New(size int, facts [][]uint32) Structure {
-	slices.SortFunc(facts, slices.Compare)
-	return Structure{facts: facts, colours: make([]uint64, size)}
+// New returns the structure of some different facts. It keeps them.
+func New(size int, all []facts.Fact) Structure {
+	slices.SortFunc(all, facts.Compare)
+	return Structure{facts: all, colours: make([]uint64, size)}
 }
 
 // Facts returns the number of facts.
 func (p Structure) Facts() int { return len(p.facts) }
 
 // Colour is equal for two elements if an automorphism exchanges them.
-func (p Structure) Colour(element int) uint64 { return p.colours[element] }
+func (p Structure) Colour(e structure.Element) uint64 { return p.colours[e] }
 
 // Hash is equal for isomorphic structures.
 func (p Structure) Hash() (total uint64) {
@@ -41,12 +45,12 @@ func (p Structure) Hash() (total uint64) {
 }
 
 func mix(a, b uint64) uint64 {
-	h := (a*0x9E3779B97F4A7C15 + b + 1) * 0xBF58476D1CE4E5B9
+	h := (a*numbering.Golden + b + 1) * 0xBF58476D1CE4E5B9
 	return h ^ h>>29
 }
 
 // SingleOut gives each of some elements a colour of its own, and refines until the colours are stable.
-func (p Structure) SingleOut(spend Budget, elements ...int) Structure {
+func (p Structure) SingleOut(spend Budget, elements ...structure.Element) Structure {
 	p.colours, p.singled = slices.Clone(p.colours), slices.Concat(p.singled, elements)
 	for i, e := range elements {
 		p.colours[e] = mix(p.colours[e], 1<<40+uint64(i))
@@ -62,11 +66,11 @@ func (p Structure) SingleOut(spend Budget, elements ...int) Structure {
 func (p Structure) refine() {
 	next := make([]uint64, len(p.colours))
 	for _, f := range p.facts {
-		h := uint64(f[0])
-		for _, arg := range f[1:] {
+		h := uint64(f.Symbol)
+		for _, arg := range f.Args {
 			h = mix(h, p.colours[arg])
 		}
-		for position, arg := range f[1:] {
+		for position, arg := range f.Args {
 			next[arg] += mix(h, uint64(position))
 		}
 	}
@@ -89,7 +93,7 @@ func Exists(spend Budget, p, q Structure) bool {
 	for i := 1; i < len(from); i++ {
 		if colour := p.colours[from[i]]; colour == p.colours[from[i-1]] {
 			finer := p.SingleOut(spend, from[i])
-			return slices.ContainsFunc(to, func(j int) bool {
+			return slices.ContainsFunc(to, func(j structure.Element) bool {
 				return q.colours[j] == colour && spend(1) && Exists(spend, finer, q.SingleOut(spend, j))
 			})
 		}
@@ -98,30 +102,30 @@ func Exists(spend Budget, p, q Structure) bool {
 }
 
 // byColour returns the elements sorted by colour.
-func (p Structure) byColour() []int {
-	order := make([]int, len(p.colours))
+func (p Structure) byColour() []structure.Element {
+	order := make([]structure.Element, len(p.colours))
 	for i := range order {
-		order[i] = i
+		order[i] = structure.Element(i)
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(p.colours[a], p.colours[b]) })
+	slices.SortStableFunc(order, func(a, b structure.Element) int { return cmp.Compare(p.colours[a], p.colours[b]) })
 	return order
 }
 
 // mapsOnto reports whether taking each of from to its place in to is an isomorphism.
-func (p Structure) mapsOnto(q Structure, from, to []int) bool {
-	images := make([]uint32, len(from))
+func (p Structure) mapsOnto(q Structure, from, to []structure.Element) bool {
+	images := make([]structure.Element, len(from))
 	for i, e := range from {
-		images[e] = uint32(to[i])
+		images[e] = to[i]
 	}
-	var image []uint32
+	var image facts.Fact
 	for _, f := range p.facts {
-		image = append(image[:0], f[0])
-		for _, arg := range f[1:] {
-			image = append(image, images[arg])
+		image.Symbol, image.Args = f.Symbol, image.Args[:0]
+		for _, arg := range f.Args {
+			image.Args = append(image.Args, images[arg])
 		}
-		if _, found := slices.BinarySearchFunc(q.facts, image, slices.Compare); !found {
+		if _, found := slices.BinarySearchFunc(q.facts, image, facts.Compare); !found {
 			return false
 		}
 	}
-	return slices.EqualFunc(p.singled, q.singled, func(e, image int) bool { return int(images[e]) == image })
+	return slices.EqualFunc(p.singled, q.singled, func(e, image structure.Element) bool { return images[e] == image })
 }

@@ -24,6 +24,9 @@ type dfa struct {
 	moves  [1 + maxSpecial][maxStates]byte
 }
 
+// noMoves is the column that leaves each state as it is.
+var noMoves = [maxStates]byte{0, 1, 2, 3, 4}
+
 // tape is a reading as such automata see it, cut at the examples.
 type tape struct {
 	special []byte // the letter of each column but the first
@@ -55,18 +58,21 @@ func newTape(r *reading, positive bitset.Set, special []byte, longestRun int) *t
 	p := -1
 	for i := range t.stops {
 		s, run := &t.stops[i], 0
-		if s.isRestart = p < r.first[s.example]; s.isRestart {
+		s.isRestart = p < r.first[s.example]
+		if s.isRestart {
 			p = r.first[s.example]
 		}
 		for ; p < r.at[s.example]; p++ {
-			if run++; column(p) != 0 {
+			run++
+			if column(p) != 0 {
 				run = 0
 			}
 			if run <= longestRun {
 				s.lead = append(s.lead, column(p))
 			}
 		}
-		s.own, t.steps = column(p), t.steps+len(s.lead)+4
+		s.own = column(p)
+		t.steps += len(s.lead) + 4
 	}
 	return t
 }
@@ -109,9 +115,12 @@ func (t *tape) run(a *dfa, yield func(example int, before, after byte)) {
 func (a *dfa) bits(letterBits float64) float64 {
 	length, move := 6+2*float64(a.states), 1+choice(a.states)
 	for column, moves := range a.moves {
-		differing := 0
+		usual, differing := a.moves[0], 0
+		if column == 0 {
+			usual = noMoves
+		}
 		for q, next := range moves[:a.states] {
-			differing += bit(column == 0 && int(next) != q || column > 0 && next != a.moves[0][q])
+			differing += bit(next != usual[q])
 		}
 		length += float64(differing)*move + float64(bit(column > 0 && differing > 0))*letterBits
 	}
@@ -141,8 +150,8 @@ func (a *dfa) mutate(random *rand.Rand, columns int) {
 	}
 }
 
-// misfit is the length of the labels, given the states of a on both sides of each example.
-func (t *task) misfit(input *tape, a *dfa) (total float64) {
+// labelBits is the length of the labels, given the states of a on both sides of each example.
+func (t *task) labelBits(input *tape, a *dfa) (total float64) {
 	var groups [maxStates * maxStates][2]int
 	moves, q := a.pack(), uint64(0)
 	for i := range input.stops {
@@ -160,17 +169,18 @@ func (t *task) misfit(input *tape, a *dfa) (total float64) {
 // anneal returns an automaton that is no worse than best.
 func (t *task) anneal(input *tape, best dfa, letterBits float64) dfa {
 	const roundLength = 1500
-	length := func(a *dfa) float64 { return a.bits(letterBits)/2 + t.misfit(input, a) }
+	length := func(a *dfa) float64 { return a.bits(letterBits)/2 + t.labelBits(input, a) }
 	random := rand.New(rand.NewPCG(t.problem.Seed, 1))
 	trials, hottest := min(annealWork/input.steps, maxTrials), float64(len(t.elements))/40
 	var current dfa
 	least, now := length(&best), 0.0
 	for trial := 0; trial < trials && t.ctx.Err() == nil; trial++ {
 		if round := trial / roundLength; trial%roundLength == 0 {
-			if current = best; round%2 == 0 { // every other round starts afresh
+			current = best
+			if round%2 == 0 { // every other round starts afresh
 				current = dfa{states: 3 + round/2%(maxStates-2)}
 				for column := range current.moves {
-					current.moves[column] = [maxStates]byte{0, 1, 2, 3, 4}
+					current.moves[column] = noMoves
 				}
 			} else if round%4 == 3 {
 				current.states = min(current.states+1, maxStates)
@@ -183,7 +193,8 @@ func (t *task) anneal(input *tape, best dfa, letterBits float64) dfa {
 		}
 		heat := hottest * (1 - float64(trial%roundLength)/roundLength)
 		if then := length(&next); then <= now+heat*random.ExpFloat64() {
-			if current, now = next, then; now < least {
+			current, now = next, then
+			if now < least {
 				best, least = current, now
 			}
 		}

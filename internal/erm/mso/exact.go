@@ -7,21 +7,18 @@ import (
 	"slices"
 	"strings"
 
+	"folearn/erm/exact"
 	"folearn/erm/learn"
 	"folearn/gaifman"
 	"folearn/internal/erm/ballot"
+	"folearn/internal/erm/majority"
 	"folearn/internal/lists"
+	"folearn/internal/logic/forms"
 	automata "folearn/internal/logic/mso"
 	"folearn/internal/structure/document"
 	"folearn/logic"
 	"folearn/logic/eval"
 	"folearn/structure"
-)
-
-// The bounds that stand for learn.Unbounded in [Exact].
-const (
-	defaultRank   = 2
-	defaultParams = 1
 )
 
 // The search for a short rule reads all of a document. Past mostSearched elements it gets only the
@@ -49,20 +46,16 @@ type exactRun struct {
 type vote struct {
 	rank   int
 	params []structure.Element
-	types  []automata.Type
+	*majority.Vote[automata.Type]
 }
 
 // Exact returns a formula of least cost within the bounds of p, or with an error rate at most epsilon
 // more: a majority vote in each MSO type, under the best parameters (Grohe, Löding and Ritzert;
 // Grienenberger and Ritzert). If ctx is cancelled, it returns the best formula so far.
 func Exact(ctx context.Context, p *learn.Problem, epsilon float64) (*learn.Hypothesis, error) {
-	r := &exactRun{problem: p, box: ballot.New(p.Sample, p.Cost), rank: p.Rank, params: p.Params}
-	if r.slack = r.box.Slack(epsilon); r.rank == learn.Unbounded {
-		r.rank = defaultRank
-	}
-	if r.params == learn.Unbounded {
-		r.params = defaultParams
-	}
+	r := &exactRun{problem: p, box: ballot.New(p.Sample, p.Cost)}
+	r.rank, r.params = exact.Bounds(p)
+	r.slack = r.box.Slack(epsilon)
 	if err := r.check(); err != nil {
 		return nil, err
 	}
@@ -98,6 +91,8 @@ func (r *exactRun) check() error {
 		return automata.ErrNoDocument
 	case r.problem.Sample.Arity != 1:
 		return fmt.Errorf("an example for MSO is one position, node or string, not %d", r.problem.Sample.Arity)
+	case ignoredSteps(d) != nil:
+		return fmt.Errorf("exact learning in MSO needs the relation %s, so it cannot be ignored", ignoredSteps(d)[0])
 	case r.problem.MaxSize > 0:
 		return errors.New("exact learning in MSO takes no bound on the size of the formula")
 	case r.problem.View != nil:
@@ -131,8 +126,7 @@ func (r *exactRun) findRule(ctx context.Context) error {
 		return err
 	}
 	x := learn.Variables(1)[0]
-	_, names := logic.LiftParameters(found.Formula)
-	if len(names) > r.params || !r.typer.Settles(found.Formula, x, r.rank) {
+	if len(forms.Named(p.Structure, found.Formula)) > r.params || !r.typer.Settles(found.Formula, x, r.rank) {
 		return nil
 	}
 	query, err := eval.Compile(p.Structure, found.Formula, []logic.Var{x})
@@ -181,10 +175,9 @@ func searchWithin(ctx context.Context, p *learn.Problem) (*learn.Hypothesis, err
 	if err != nil {
 		return nil, err
 	}
-	lifted, names := logic.LiftParameters(found.Formula)
+	lifted, _ := logic.LiftParameters(found.Formula)
 	original := map[logic.Var]string{}
-	for i, name := range names {
-		at, _ := excerpt.Structure.Lookup(name)
+	for i, at := range forms.Named(excerpt.Structure, found.Formula) {
 		original[logic.Var(fmt.Sprint("y", i+1))] = s.Name(kept[at])
 	}
 	return &learn.Hypothesis{Formula: logic.BindParameters(lifted, original)}, nil
@@ -195,25 +188,7 @@ func searchWithin(ctx context.Context, p *learn.Problem) (*learn.Hypothesis, err
 func (r *exactRun) optimise(ctx context.Context) error {
 	for rank := 0; rank <= r.rank && r.best > r.slack; rank++ {
 		r.report(fmt.Sprintf("rank-%d types of %d examples", rank, len(r.box.Points)))
-		if params := r.ruleParams(); len(params) > 0 {
-			if _, err := r.try(ctx, rank, params); err != nil || r.best <= r.slack {
-				return err
-			}
-		}
-		mixed, err := r.try(ctx, rank, nil)
-		for count := 1; err == nil && count <= r.params && r.best > r.slack; count++ {
-			limit := r.best - r.slack
-			if rank < r.rank {
-				limit = min(limit, r.slack+1)
-			}
-			r.report(fmt.Sprintf("choosing %d of %d elements at rank %d", count, r.problem.Structure.Size(), rank))
-			var found automata.Choice
-			if found, err = r.typer.BestParameters(ctx, rank, count, mixed, limit, r.slack); found.Params != nil {
-				_, failed := r.try(context.WithoutCancel(ctx), rank, found.Params)
-				err = errors.Join(err, failed)
-			}
-		}
-		if err != nil {
+		if err := r.optimiseAt(ctx, rank); err != nil {
 			return err
 		}
 	}
@@ -221,76 +196,75 @@ func (r *exactRun) optimise(ctx context.Context) error {
 	return nil
 }
 
-func (r *exactRun) ruleParams() []structure.Element {
-	_, names := logic.LiftParameters(r.rule.Formula)
-	return lists.Map(names, func(name string) structure.Element {
-		e, _ := r.problem.Structure.Lookup(name) // it has been evaluated
-		return e
-	})
+func (r *exactRun) optimiseAt(ctx context.Context, rank int) error {
+	if params := forms.Named(r.problem.Structure, r.rule.Formula); len(params) > 0 {
+		if _, err := r.try(ctx, rank, params); err != nil || r.best <= r.slack {
+			return err
+		}
+	}
+	plain, err := r.try(ctx, rank, nil)
+	if err != nil {
+		return err
+	}
+	var mixed []automata.Vote // parameters only split types, so only those with both labels can gain
+	for i, point := range r.box.Points {
+		if plain.At(i).Cost() > 0 {
+			mixed = append(mixed, automata.Vote{Element: point.Tuple[0], For: point.For, Against: point.Against})
+		}
+	}
+	for count := 1; err == nil && count <= r.params && r.best > r.slack; count++ {
+		limit := r.best - r.slack
+		if rank < r.rank {
+			limit = min(limit, r.slack+1)
+		}
+		r.report(fmt.Sprintf("choosing %d of %d elements at rank %d", count, r.problem.Structure.Size(), rank))
+		var found automata.Choice
+		found, err = r.typer.BestParameters(ctx, rank, count, mixed, limit, r.slack)
+		if found.Params != nil {
+			_, failed := r.try(context.WithoutCancel(ctx), rank, found.Params)
+			err = errors.Join(err, failed)
+		}
+	}
+	return err
 }
 
 func (r *exactRun) report(stage string) {
 	r.problem.Report(learn.Progress{Stage: stage, Errors: r.box.Errors(r.best), Floor: r.box.Floor(r.floor)})
 }
 
-func (r *exactRun) tally(types []automata.Type) map[automata.Type]ballot.Votes {
-	votes := map[automata.Type]ballot.Votes{}
-	for i, t := range types {
-		votes[t] = votes[t].Plus(r.box.Points[i].Votes)
-	}
-	return votes
-}
-
-func costOf(votes map[automata.Type]ballot.Votes) (cost int64) {
-	for _, v := range votes {
-		cost += v.Cost()
-	}
-	return cost
-}
-
-// try keeps the vote under some parameters if it is the best so far. It returns the points whose
-// types have both labels: further parameters only split types, so only those can gain.
-func (r *exactRun) try(ctx context.Context, rank int, params []structure.Element) (mixed []automata.Vote, err error) {
+func (r *exactRun) voteWith(ctx context.Context, rank int, params []structure.Element) (*vote, error) {
 	types, err := r.typer.Types(ctx, rank, r.box.Tuples(), params)
 	if err != nil {
 		return nil, err
 	}
-	votes := r.tally(types)
-	if cost := costOf(votes); cost < r.best-r.slack || cost <= r.slack {
-		r.vote, r.best = &vote{rank, params, types}, cost
+	typeOf := func(point int) automata.Type { return types[point] }
+	return &vote{rank, params, majority.Take(context.WithoutCancel(ctx), r.box.Points, typeOf)}, nil
+}
+
+// try returns the vote under some parameters, and keeps it if it is the best so far.
+func (r *exactRun) try(ctx context.Context, rank int, params []structure.Element) (*vote, error) {
+	v, err := r.voteWith(ctx, rank, params)
+	if err == nil && (v.Cost < r.best-r.slack || v.Cost <= r.slack) {
+		r.vote, r.best = v, v.Cost
 	}
-	for i, point := range r.box.Points {
-		if votes[types[i]].Cost() > 0 {
-			mixed = append(mixed, automata.Vote{Element: point.Tuple[0], For: point.For, Against: point.Against})
-		}
-	}
-	return mixed, nil
+	return v, err
 }
 
 // write returns the vote as a formula, as the rule with exceptions if that is shorter. A tie may go either way.
 func (r *exactRun) write(ctx context.Context) (logic.Formula, error) {
 	// Where the bounds have room for the rule's rank and parameters too, its exceptions can be told apart.
 	rank, params := max(r.vote.rank, logic.Rank(r.rule.Formula)), slices.Clone(r.vote.params)
-	for _, e := range r.ruleParams() {
+	for _, e := range forms.Named(r.problem.Structure, r.rule.Formula) {
 		if !slices.Contains(params, e) {
 			params = append(params, e)
 		}
 	}
 	if len(params) <= r.params && (len(params) > len(r.vote.params) || rank > r.vote.rank) {
-		if finer, err := r.typer.Types(ctx, rank, r.box.Tuples(), params); err == nil {
-			r.vote, r.best = &vote{rank, params, finer}, costOf(r.tally(finer))
+		if finer, err := r.voteWith(ctx, rank, params); err == nil {
+			r.vote, r.best = finer, finer.Cost
 		}
 	}
-	votes := r.tally(r.vote.types)
-	var yes, no []automata.Type
-	for _, t := range r.vote.types {
-		if v := votes[t]; v.For > v.Against {
-			yes = append(yes, t)
-		} else if v.For < v.Against {
-			no = append(no, t)
-		}
-		delete(votes, t)
-	}
+	yes, no := r.vote.Sides(majority.All)
 	f, err := r.typer.Separate(yes, no, learn.Variables(1)[0], r.vote.params, r.rule.Formula)
 	if err != nil {
 		return nil, err

@@ -90,6 +90,20 @@ func TestExactPrintsTheShortFormula(t *testing.T) {
 	}
 }
 
+func TestIgnoredStepIsNotUsed(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 3))
+	s := opened(t, "string", randomText(r, 200)).Structure
+	examples := noisy(t, r, s, `exists z (succ(z, x1) & letter(z) = "t")`, 20, 0)
+	s = must(s.Without("succ"))
+	if _, err := erm.Fit(t.Context(), s, examples, erm.Options{Logic: learn.MSO}); err != nil {
+		t.Error(err)
+	}
+	if _, err := erm.Fit(t.Context(), s, examples, exactly(2, 1)); err == nil ||
+		!strings.Contains(err.Error(), "needs the relation succ") {
+		t.Errorf("exact learning gave %v", err)
+	}
+}
+
 // BenchmarkExact times all that fit --exact does with an index: rank 2, one parameter, 300 examples.
 func BenchmarkExact(b *testing.B) {
 	for _, family := range []struct {

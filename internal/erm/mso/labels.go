@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"folearn/internal/logic/forms"
 	"folearn/internal/structure/document"
 	"folearn/logic"
 	"folearn/structure"
@@ -15,6 +16,7 @@ import (
 type label struct {
 	property
 	bits      float64
+	weight    float64              // of the elements near the examples that have it
 	attribute *structure.Attribute // nil for a relation
 	relation  *structure.Relation
 	op        logic.Op
@@ -33,8 +35,8 @@ func anyLabel() *label { return &label{property: property{formula: anything, xpa
 
 // isName reports whether l tests a tag or a key.
 func (l *label) isName() bool {
-	return l.attribute != nil && l.op == logic.Eq &&
-		(l.attribute.Name() == document.Tag || l.attribute.Name() == document.Key)
+	isEquation := l.attribute != nil && l.op == logic.Eq
+	return isEquation && (l.attribute.Name() == document.Tag || l.attribute.Name() == document.Key)
 }
 
 const maxThresholds = 32 // of one attribute
@@ -42,7 +44,6 @@ const maxThresholds = 32 // of one attribute
 // labelsAt returns the tests that matter most at some elements, each of which has a weight.
 func (t *task) labelsAt(weights map[int]float64, most int) []*label {
 	var labels []*label
-	weightOf := map[*label]float64{}
 	attributes := t.structure.Attributes()
 	elements := slices.Sorted(maps.Keys(weights))
 	for _, a := range attributes {
@@ -52,15 +53,17 @@ func (t *task) labelsAt(weights map[int]float64, most int) []*label {
 		byCode, total := map[int64]float64{}, 0.0
 		for _, e := range elements {
 			if code, ok := a.Code(structure.Element(e)); ok {
-				byCode[code], total = byCode[code]+weights[e], total+weights[e]
+				byCode[code] += weights[e]
+				total += weights[e]
 			}
 		}
 		add := func(op logic.Op, code int64, options int, weight float64) {
 			l := t.comparison(a, op, code)
-			if l.bits = choice(len(attributes)) + choice(options); l.isName() {
-				l.bits, weight = 1+choice(options), weight*16
+			l.bits, l.weight = choice(len(attributes))+choice(options), weight
+			if l.isName() {
+				l.bits, l.weight = 1+choice(options), 16*weight
 			}
-			labels, weightOf[l] = append(labels, l), weight
+			labels = append(labels, l)
 		}
 		codes := slices.Sorted(maps.Keys(byCode))
 		for i, code := range codes {
@@ -75,17 +78,16 @@ func (t *task) labelsAt(weights map[int]float64, most int) []*label {
 			add(logic.Ge, least, 2, total)
 		}
 	}
-	slices.SortStableFunc(labels, func(a, b *label) int { return cmp.Compare(weightOf[b], weightOf[a]) })
+	slices.SortStableFunc(labels, func(a, b *label) int { return cmp.Compare(b.weight, a.weight) })
 	return append(t.relationLabels(), labels[:min(len(labels), most)]...)
 }
 
 func (t *task) relationLabels() (labels []*label) {
 	for _, r := range t.structure.Relations() {
 		if r.Arity() == 1 && t.problem.View.Facts(r) == nil {
-			labels = append(labels, &label{relation: r, bits: choice(len(t.structure.Relations())), property: property{
-				formula: func(x logic.Var, _ *names) logic.Formula {
-					return logic.Atom{Relation: r.Name(), Args: logic.Terms(x)}
-				}}})
+			l := &label{relation: r, bits: choice(len(t.structure.Relations()))}
+			l.formula = func(x logic.Var, _ *names) logic.Formula { return logic.Atom{Relation: r.Name(), Args: logic.Terms(x)} }
+			labels = append(labels, l)
 		}
 	}
 	return labels
@@ -93,18 +95,13 @@ func (t *task) relationLabels() (labels []*label) {
 
 // comparison makes a label. That a value is at least the least one says that there is a value.
 func (t *task) comparison(a *structure.Attribute, op logic.Op, code int64) *label {
-	text := a.Format(code)
-	var value logic.Term = logic.Text(text)
-	if number, err := logic.ParseNumber(text); err == nil && a.Kind() == structure.Number {
-		value = number
-	}
 	l := &label{attribute: a, op: op, code: code}
-	l.formula = func(x logic.Var, _ *names) logic.Formula { return has(a.Name(), x, op, value) }
+	l.formula = func(x logic.Var, _ *names) logic.Formula { return forms.Has(a.Name(), x, op, forms.Value(a, code)) }
 	least, _ := a.Range()
 	isPresence := op == logic.Ge && code == least
 	if isPresence {
 		l.formula = func(x logic.Var, _ *names) logic.Formula {
-			return has(a.Name(), x, logic.Eq, logic.Attr{Name: a.Name(), Args: logic.Terms(x)})
+			return forms.Has(a.Name(), x, logic.Eq, logic.Attr{Name: a.Name(), Args: logic.Terms(x)})
 		}
 	}
 	l.xpath = t.xpathOf(l, isPresence)

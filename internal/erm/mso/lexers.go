@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"folearn/internal/structure/document"
+	"folearn/internal/logic/forms"
 	"folearn/logic"
 )
 
@@ -27,8 +27,8 @@ func lexers() []lexer {
 	}
 }
 
-// cast yields the lexer with its marks in different columns, in every way.
-func (l lexer) cast(columns int, yield func(dfa)) {
+// assignLetters yields the lexer with its marks in different columns, in every way.
+func (l lexer) assignLetters(columns int, yield func(dfa)) {
 	a := dfa{states: len(l[0])}
 	for column := range a.moves {
 		copy(a.moves[column][:], l[0])
@@ -54,8 +54,8 @@ func (t *task) offerAutomata(r *reading) {
 	const fewest = 6
 	var special []byte
 	for _, mark := range bestTokens(r.text.singles[:len(r.text.letters)], noLetter) {
-		isTelling := len(r.text.letters) <= fewest || mark.merit > 2*mark.bits && len(special) < fewest
-		if code := mark.word[0]; len(special) < maxSpecial && (isTelling || r.text.isPunctuation(code)) {
+		isInformative := len(r.text.letters) <= fewest || mark.merit > 2*mark.bits && len(special) < fewest
+		if code := mark.word[0]; len(special) < maxSpecial && (isInformative || r.text.isPunctuation(code)) {
 			special = append(special, code)
 		}
 	}
@@ -64,11 +64,13 @@ func (t *task) offerAutomata(r *reading) {
 	best, bestBits, least := dfa{states: 1}, 0.0, math.Inf(1)
 	for _, shape := range lexers() {
 		length := 6 + letterBits*float64(len(shape)-1)
-		shape.cast(1+len(special), func(a dfa) {
-			if work -= input.steps; work > 0 && t.ctx.Err() == nil {
-				if total := length + t.misfit(input, &a); total < least {
-					best, bestBits, least = a, length, total
-				}
+		shape.assignLetters(1+len(special), func(a dfa) {
+			work -= input.steps
+			if work <= 0 || t.ctx.Err() != nil {
+				return
+			}
+			if total := length + t.labelBits(input, &a); total < least {
+				best, bestBits, least = a, length, total
 			}
 		})
 	}
@@ -86,17 +88,17 @@ func (t *task) offerStates(r *reading, input *tape, a dfa, length float64) {
 	const atEnd = maxStates // in no set of states
 	states := make([][3]byte, len(t.elements))
 	input.run(&a, func(i int, before, after byte) {
-		if states[i] = [3]byte{before, after, atEnd}; r.at[i] < r.last[i] {
+		states[i] = [3]byte{before, after, atEnd}
+		if r.at[i] < r.last[i] {
 			states[i][2] = a.moves[1+slices.Index(input.special, r.code(r.at[i]+1))][after]
 		}
 	})
 	for before := range 1 << a.states {
 		for after := range 1 << a.states {
 			for _, later := range []int{0, after} {
-				sets := [3]int{before, after, later}
-				t.pool.offer(length+float64(a.states*(bit(before != 0)+bit(after != 0))+bit(later != 0)), func(i int) bool {
-					return (before>>states[i][0]|after>>states[i][1]|later>>states[i][2])&1 == 1
-				}, described(r.automaton(a, input.special, sets)))
+				setBits := a.states*(bit(before != 0)+bit(after != 0)) + bit(later != 0)
+				holds := func(i int) bool { return (before>>states[i][0]|after>>states[i][1]|later>>states[i][2])&1 == 1 }
+				t.pool.offer(length+float64(setBits), holds, described(r.automaton(a, input.special, [3]int{before, after, later})))
 			}
 		}
 	}
@@ -111,7 +113,7 @@ func (r *reading) automaton(a dfa, special []byte, sets [3]int) formulaOf {
 			var exceptions []logic.Formula
 			for i, code := range special {
 				if isWanted(i+1) != isWanted(0) {
-					exceptions = append(exceptions, has(document.Letter, x, logic.Eq, logic.Text(r.text.letters[code])))
+					exceptions = append(exceptions, r.text.isLetter(x, code))
 				}
 			}
 			letters := logic.Disjoin(exceptions...)
@@ -130,7 +132,7 @@ func (r *reading) automaton(a dfa, special []byte, sets [3]int) formulaOf {
 				return moves(x, in, sets[0], sets[1])
 			}
 			y := ns.element()
-			return logic.Disjoin(moves(x, in, sets[0], sets[1]), exists(y, r.step(x, y), moves(y, in, 0, sets[2])))
+			return logic.Disjoin(moves(x, in, sets[0], sets[1]), forms.Exists(y, r.step(x, y), moves(y, in, 0, sets[2])))
 		})
 	}
 }

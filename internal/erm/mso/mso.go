@@ -7,13 +7,11 @@
 package mso
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 
 	"folearn/erm/learn"
@@ -37,9 +35,8 @@ func Learn(ctx context.Context, p *learn.Problem, template logic.Formula) (*lear
 		return nil, automata.ErrNoDocument
 	}
 	if p.Sample.Arity != 1 {
-		return nil,
-			option.Errorf("an example for MSO is one position, node or string, not %d; without {Logic mso}, fit takes tuples",
-				p.Sample.Arity)
+		return nil, option.Errorf("an example for MSO is one position, node or string, not %d; "+
+			"without {Logic mso}, fit takes tuples", p.Sample.Arity)
 	}
 	if template != nil {
 		return fitTemplate(ctx, p, template)
@@ -52,22 +49,22 @@ func Learn(ctx context.Context, p *learn.Problem, template logic.Formula) (*lear
 	return t.write(h), p.Structure.Err()
 }
 
-// glanceEffort is the share of the search's work that tells whether the features so far are enough.
-const glanceEffort = 0.05
+// briefEffort is the share of the search's work that tells whether the features so far are enough.
+const briefEffort = 0.05
 
 // combine offers the features stage by stage, and has the default search combine them. After each stage but
-// the last, a glance tells whether the labels have a description that later features are too long to beat.
+// the last, a brief search tells whether the labels have a description that later features are too long to beat.
 func (t *task) combine() (*learn.Hypothesis, error) {
 	var best *learn.Hypothesis
 	stages := t.stages()
 	for i, next := range stages {
-		if best != nil && (t.ctx.Err() != nil || t.errors(best) == 0 && best.Bits <= dearness*next.leastBits) {
+		if best != nil && (t.ctx.Err() != nil || t.isOutOfReach(best, next)) {
 			break
 		}
 		t.problem.Report(learn.Progress{Stage: next.name, Done: int64(i), Errors: -1})
 		next.offer()
 		t.problem.Literals = t.pool.literals()
-		effort := glanceEffort
+		effort := briefEffort
 		if i == len(stages)-1 {
 			effort = 1
 		}
@@ -80,6 +77,11 @@ func (t *task) combine() (*learn.Hypothesis, error) {
 		}
 	}
 	return best, nil
+}
+
+// isOutOfReach reports whether h makes no error, and is too short for the features of a stage to beat.
+func (t *task) isOutOfReach(h *learn.Hypothesis, next stage) bool {
+	return t.errors(h) == 0 && h.Bits <= featureScale*next.leastBits
 }
 
 func (t *task) errors(h *learn.Hypothesis) int {
@@ -126,19 +128,27 @@ func newTask(ctx context.Context, p *learn.Problem, d *document.Document) *task 
 	chosen := rand.New(rand.NewPCG(p.Seed, 0)).Perm(p.Sample.Len())
 	chosen = chosen[:min(len(chosen), maxSearched)]
 	slices.SortFunc(chosen, func(a, b int) int {
-		if p.Sample.Positive[a] != p.Sample.Positive[b] {
-			return bit(p.Sample.Positive[b]) - bit(p.Sample.Positive[a])
-		}
-		return int(p.Sample.Elements[a]) - int(p.Sample.Elements[b])
+		byLabel := bit(p.Sample.Positive[b]) - bit(p.Sample.Positive[a])
+		return cmp.Or(byLabel, cmp.Compare(p.Sample.Elements[a], p.Sample.Elements[b]))
 	})
 	t := &task{ctx: ctx, problem: p.Subset(chosen), structure: p.Structure, document: d}
 	t.elements = lists.Map(t.problem.Sample.Elements, func(e structure.Element) int { return int(e) })
 	t.pool = newPool(len(chosen), bitset.Of(t.problem.Sample.Positive), p.Rank)
+	t.pool.ignored = ignoredSteps(d)
 	t.logs = make([]float64, len(chosen)+1)
 	for n := 1; n < len(t.logs); n++ {
 		t.logs[n] = float64(n) * math.Log2(float64(n))
 	}
 	return t
+}
+
+// ignoredSteps returns those of succ, child and next that a document has, but its structure hides.
+func ignoredSteps(d *document.Document) []string {
+	steps := []string{document.Succ}
+	if d.IsTree() {
+		steps = []string{document.Child, document.Next}
+	}
+	return lists.Filter(steps, func(name string) bool { return d.Structure().Relation(name, 2) == nil })
 }
 
 func (t *task) stages() []stage {
@@ -173,68 +183,4 @@ func (t *task) equivalent(combination, f logic.Formula) string {
 		return ""
 	}
 	return text
-}
-
-// variables returns those of a template: x1 or x, then its parameters in the order of their numbers.
-func variables(template logic.Formula) ([]logic.Var, error) {
-	vars := learn.Variables(1)
-	free := logic.FreeVars(template)
-	if !slices.Contains(free, vars[0]) && slices.Contains(free, "x") {
-		vars[0] = "x"
-	}
-	for _, v := range free {
-		number, isParameter := strings.CutPrefix(string(v), "y")
-		if _, err := strconv.Atoi(number); isParameter && (err == nil || number == "") {
-			vars = append(vars, v)
-		} else if v != vars[0] {
-			//nolint:staticcheck // the dots are part of the list
-			return nil, fmt.Errorf("the template has the free variable %s; call the example x1 and the parameters y1, y2, ...",
-				v)
-		}
-	}
-	slices.Sort(vars[1:])
-	return vars, nil
-}
-
-// Index returns s with the index of a template, built in linear time. Saved
-// with s, it lets [Learn] fit that template without reading the document.
-func Index(ctx context.Context, s *structure.Structure, template logic.Formula) (*structure.Structure, error) {
-	vars, err := variables(template)
-	if err != nil {
-		return nil, err
-	}
-	return automata.AddIndex(ctx, s, template, vars, eval.Labeller(s))
-}
-
-func fitTemplate(ctx context.Context, p *learn.Problem, template logic.Formula) (*learn.Hypothesis, error) {
-	vars, err := variables(template)
-	if err != nil {
-		return nil, err
-	}
-	falsePositive, falseNegative := p.Cost.Weights()
-	examples := make([]automata.Example, p.Sample.Len())
-	for i, e := range p.Sample.Elements {
-		if examples[i].Element = e; p.Sample.Positive[i] {
-			examples[i].Reject = falseNegative
-		} else {
-			examples[i].Accept = falsePositive
-		}
-	}
-	p.Report(learn.Progress{Stage: "indexing", Errors: -1})
-	best, cost := make([]structure.Element, len(vars)-1), 0.0
-	indexed, err := automata.OpenTemplate(ctx, p.Structure, template, vars, eval.Labeller(p.Structure))
-	if err == nil {
-		var found []structure.Element
-		found, cost, err = indexed.Best(ctx, examples)
-		copy(best, found)
-	}
-	if err != nil && !errors.Is(err, ctx.Err()) {
-		return nil, err
-	}
-	with := map[logic.Var]logic.Term{vars[0]: learn.Variables(1)[0]}
-	for i, e := range best {
-		with[vars[i+1]] = logic.Text(p.Structure.Name(e))
-	}
-	return &learn.Hypothesis{Formula: logic.Substitute(template, with), Complete: err == nil, Optimal: err == nil,
-		Floor: int(math.Ceil(cost/max(falsePositive, falseNegative) - 1e-9))}, p.Structure.Err()
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unicode"
 
+	"folearn/internal/logic/forms"
 	"folearn/internal/structure/document"
 	"folearn/logic"
 	"folearn/structure"
@@ -27,17 +28,14 @@ type token struct {
 	length int
 	starts []int32 // ascending; nil for the class of all elements
 	bits   float64
-	merit  float64
+	merit  float64 // the bits that it tells of the labels
 }
 
 func anyToken() *token { return &token{class: anything, length: 1, bits: 1} }
 
 func readText(s *structure.Structure) *text {
-	t := &text{codes: make([]byte, s.Size())}
+	t := &text{codes: slices.Repeat([]byte{noLetter}, s.Size())}
 	letter := s.Attribute(document.Letter)
-	for e := range t.codes {
-		t.codes[e] = noLetter
-	}
 	if letter == nil {
 		return t
 	}
@@ -51,11 +49,13 @@ func readText(s *structure.Structure) *text {
 	slices.SortStableFunc(order, func(a, b int) int { return counts[b] - counts[a] })
 	codes := slices.Repeat([]byte{noLetter}, len(counts))
 	for i, code := range order[:min(len(order), noLetter)] {
-		codes[code], t.letters = byte(i), append(t.letters, letter.Format(int64(code)))
+		codes[code] = byte(i)
+		t.letters = append(t.letters, letter.Format(int64(code)))
 		t.singles = append(t.singles, &token{word: []byte{byte(i)}, length: 1, starts: make([]int32, 0, counts[code])})
 	}
 	for e, code := range letter.All() {
-		if t.codes[e] = codes[code]; codes[code] != noLetter {
+		t.codes[e] = codes[code]
+		if codes[code] != noLetter {
 			single := t.singles[codes[code]]
 			single.starts = append(single.starts, int32(e))
 		}
@@ -71,6 +71,11 @@ func readText(s *structure.Structure) *text {
 	return t
 }
 
+// isLetter says that x has the letter with a code.
+func (t *text) isLetter(x logic.Var, code byte) logic.Formula {
+	return forms.Has(document.Letter, x, logic.Eq, logic.Text(t.letters[code]))
+}
+
 func (t *text) isPunctuation(code byte) bool {
 	r := []rune(t.letters[code])[0]
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r)
@@ -79,7 +84,8 @@ func (t *text) isPunctuation(code byte) bool {
 // wordBits favours punctuation, which is what mostly gives a text its structure.
 func (t *text) wordBits(word []byte) (length float64) {
 	for _, code := range word {
-		if length += 1 + choice(len(t.letters)); t.isPunctuation(code) {
+		length += 1 + choice(len(t.letters))
+		if t.isPunctuation(code) {
 			length--
 		}
 	}
@@ -99,15 +105,17 @@ func (t *text) addClass(ranges string) {
 	if members < 2 || members == len(t.letters) {
 		return
 	}
-	class := &token{length: 1, bits: 1 + choice(len(t.letters)) + float64(len(ranges))/4,
-		class: func(x logic.Var, _ *names) logic.Formula {
-			var cases []logic.Formula
-			for i := 0; i < len(ranges); i += 2 {
-				cases = append(cases, logic.And{has(document.Letter, x, logic.Ge, logic.Text(ranges[i:i+1])),
-					has(document.Letter, x, logic.Le, logic.Text(ranges[i+1:i+2]))})
-			}
-			return logic.Disjoin(cases...)
-		}}
+	class := &token{length: 1, bits: 1 + choice(len(t.letters)) + float64(len(ranges))/4}
+	class.class = func(x logic.Var, _ *names) logic.Formula {
+		var cases []logic.Formula
+		for i := 0; i < len(ranges); i += 2 {
+			from, to := logic.Text(ranges[i:i+1]), logic.Text(ranges[i+1:i+2])
+			cases = append(cases, logic.And{
+				forms.Has(document.Letter, x, logic.Ge, from), forms.Has(document.Letter, x, logic.Le, to),
+			})
+		}
+		return logic.Disjoin(cases...)
+	}
 	for e, code := range t.codes {
 		if isMember[code] {
 			class.starts = append(class.starts, int32(e))
@@ -140,11 +148,16 @@ func (t *task) readings(letters *text) [2]*reading {
 	last := len(letters.codes) - 1
 	for _, e := range t.elements {
 		start, end := t.document.Span(structure.Element(e))
-		both[0].at, both[0].first = append(both[0].at, e), append(both[0].first, start)
-		both[1].at, both[1].first = append(both[1].at, last-e), append(both[1].first, last+1-end)
-		both[0].last, both[1].last = append(both[0].last, end-1), append(both[1].last, last-start)
+		both[0].add(start, e, end-1)
+		both[1].add(last+1-end, last-e, last-start)
 	}
 	return both
+}
+
+func (r *reading) add(first, at, last int) {
+	r.first = append(r.first, first)
+	r.at = append(r.at, at)
+	r.last = append(r.last, last)
 }
 
 func (r *reading) code(p int) byte {
@@ -196,7 +209,8 @@ func (r *reading) spell(t *token, ns *names, given int, x logic.Var) (vars, boun
 			v = ns.element()
 			bound = append(bound, v)
 		}
-		if vars = append(vars, v); i > 0 {
+		vars = append(vars, v)
+		if i > 0 {
 			parts = append(parts, r.step(vars[i-1], v))
 		}
 		switch {
@@ -204,9 +218,9 @@ func (r *reading) spell(t *token, ns *names, given int, x logic.Var) (vars, boun
 		case t.class != nil:
 			parts = append(parts, t.class(v, ns))
 		case r.isReversed:
-			parts = append(parts, has(document.Letter, v, logic.Eq, logic.Text(r.text.letters[t.word[t.length-1-i]])))
+			parts = append(parts, r.text.isLetter(v, t.word[t.length-1-i]))
 		default:
-			parts = append(parts, has(document.Letter, v, logic.Eq, logic.Text(r.text.letters[t.word[i]])))
+			parts = append(parts, r.text.isLetter(v, t.word[i]))
 		}
 	}
 	return vars, bound, parts
@@ -280,12 +294,14 @@ func (t *task) growWords(both [2]*reading, n int) []*token {
 		var longer []*token
 		seen := map[string]bool{}
 		for _, stem := range frontier {
-			if work -= len(stem.starts); work < 0 && length > 2 || t.ctx.Err() != nil {
+			work -= len(stem.starts)
+			if work < 0 && length > 2 || t.ctx.Err() != nil {
 				break
 			}
 			for _, word := range letters.extensions(stem) {
 				if !seen[string(word.word)] {
-					seen[string(word.word)], work = true, work-2*len(t.elements)
+					seen[string(word.word)] = true
+					work -= 2 * len(t.elements)
 					t.rate(both, word)
 					if length < 4 || word.merit > stem.merit*0.8 {
 						longer = append(longer, word)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"folearn/internal/bitset"
+	"folearn/internal/logic/forms"
 	"folearn/internal/structure/document"
 	"folearn/logic"
 	"folearn/structure"
@@ -41,7 +42,7 @@ func (a axis) reach(target property) property {
 			}, func(in inState) logic.Formula { return in(x, 1) })
 		}
 		z := ns.element()
-		return exists(z, a.link(z, x), target.formula(z, ns))
+		return forms.Exists(z, a.link(z, x), target.formula(z, ns))
 	}}
 	if target.xpath != "" {
 		p.xpath = a.name + nodeTest(target.xpath)
@@ -76,10 +77,11 @@ func edges(shape document.Shape, d direction, yield func(w, z int)) {
 		}
 		from, to := shape.Parent(v), v
 		if d.relation == document.Next {
-			if _, to = shape.Below(v); to == n {
-				continue
-			}
 			from = v
+			_, to = shape.Below(v)
+		}
+		if to == n {
+			continue
 		}
 		if d.isReversed {
 			from, to = to, from
@@ -108,7 +110,11 @@ type bundle struct {
 	wrap   func(property) property
 }
 
-type forest struct {
+// treeWork is how many nodes all passes together may visit.
+const treeWork = 600_000_000
+
+// treeTask is a task on a tree.
+type treeTask struct {
 	*task
 	shape   document.Shape
 	bundles []bundle
@@ -118,7 +124,7 @@ type forest struct {
 
 // treeStages lists the families of features of a tree, the short ones first.
 func (t *task) treeStages() []stage {
-	f := &forest{task: t, shape: t.document.Shape(), work: 600_000_000}
+	f := &treeTask{task: t, shape: t.document.Shape(), work: treeWork}
 	t.mixed = f.mixedTexts()
 	weights, ancestors := f.surroundings()
 	labels := append([]*label{anyLabel()}, t.labelsAt(weights, 64*max(1, min(6, 4_000_000/f.shape.Len()))-1)...)
@@ -140,7 +146,7 @@ func (t *task) treeStages() []stage {
 }
 
 // mixedTexts returns the codes of the texts that some node with children has.
-func (f *forest) mixedTexts() map[int64]bool {
+func (f *treeTask) mixedTexts() map[int64]bool {
 	mixed := map[int64]bool{}
 	if text := f.structure.Attribute(document.Text); text != nil {
 		for e, code := range text.All() {
@@ -153,7 +159,7 @@ func (f *forest) mixedTexts() map[int64]bool {
 }
 
 // surroundings weighs the nodes near the examples by how many they are near, and lists the ancestors of several.
-func (f *forest) surroundings() (weights map[int]float64, ancestors []int) {
+func (f *treeTask) surroundings() (weights map[int]float64, ancestors []int) {
 	const mostNear, mostNamed = 32, 2000
 	below := map[int]float64{}
 	for _, e := range f.elements {
@@ -171,7 +177,8 @@ func (f *forest) surroundings() (weights map[int]float64, ancestors []int) {
 			below[f.shape.Parent(v)] += below[v]
 		}
 		share := min(below[v], float64(len(f.elements))-below[v]+1) // what all examples share tells nothing
-		if weights[v] += share; below[v] > 2 && len(ancestors) < mostNamed {
+		weights[v] += share
+		if below[v] > 2 && len(ancestors) < mostNamed {
 			ancestors = append(ancestors, v)
 		}
 		child, _ := f.shape.Below(v)
@@ -188,7 +195,7 @@ func (f *forest) surroundings() (weights map[int]float64, ancestors []int) {
 	return weights, ancestors
 }
 
-func (f *forest) bundle(labels []*label) bundle {
+func (f *treeTask) bundle(labels []*label) bundle {
 	b := bundle{labels: labels, has: make(masks, f.shape.Len()), wrap: func(p property) property { return p }}
 	equal := map[*structure.Attribute]map[int64]uint64{}
 	for i, l := range labels {
@@ -212,8 +219,9 @@ func (f *forest) bundle(labels []*label) bundle {
 }
 
 // along returns the bundle one step further, or false if the work is spent.
-func (f *forest) along(a axis, b bundle) (bundle, bool) {
-	if f.work -= len(b.has); f.work < 0 || f.ctx.Err() != nil {
+func (f *treeTask) along(a axis, b bundle) (bundle, bool) {
+	f.work -= len(b.has)
+	if f.work < 0 || f.ctx.Err() != nil {
 		return b, false
 	}
 	return bundle{b.labels, a.pull(f.shape, b.has), b.bits + a.bits, func(p property) property {
@@ -221,7 +229,7 @@ func (f *forest) along(a axis, b bundle) (bundle, bool) {
 	}}, true
 }
 
-func (f *forest) offer(b bundle) {
+func (f *treeTask) offer(b bundle) {
 	var sets [64]bitset.Set
 	for i := range b.labels {
 		sets[i] = bitset.New(len(f.elements))
@@ -237,15 +245,18 @@ func (f *forest) offer(b bundle) {
 }
 
 // offerPaths offers all paths of one length, and longer ones that repeat a plain step.
-func (f *forest) offerPaths(length int) {
+func (f *treeTask) offerPaths(length int) {
+	const mostRepeats = 4
 	var walk func(b bundle, steps int, last axis, isUniform bool)
 	walk = func(b bundle, steps int, last axis, isUniform bool) {
 		if steps >= length {
 			f.offer(b)
 		}
+		mayGoOn := length > 1 && steps < mostRepeats
 		for _, a := range treeAxes() {
-			repeats := steps == 0 || isUniform && a == last && !a.isRepeated
-			if steps < length || length > 1 && repeats && steps < 4 {
+			isSameStep := isUniform && a == last && !a.isRepeated
+			repeats := steps == 0 || isSameStep
+			if steps < length || mayGoOn && repeats {
 				if next, ok := f.along(a, b); ok {
 					walk(next, steps+1, a, repeats)
 				}
@@ -258,7 +269,7 @@ func (f *forest) offerPaths(length int) {
 }
 
 // offerFiltered offers an ancestor, descendant, parent or child that has a name and something more.
-func (f *forest) offerFiltered() {
+func (f *treeTask) offerFiltered() {
 	inner := []bundle{f.bundles[0]}
 	for _, a := range treeAxes()[:4] {
 		if b, ok := f.along(a, f.bundles[0]); ok {
@@ -292,8 +303,8 @@ func conjoined(a, b property) property {
 	return p
 }
 
-// tally returns how many nodes with a label each example reaches along an axis.
-func (f *forest) tally(a axis, l *label) []int {
+// countAlong returns how many nodes with a label each example reaches along an axis.
+func (f *treeTask) countAlong(a axis, l *label) []int {
 	counts, carry := make([]int32, f.shape.Len()), int32(bit(a.isRepeated))
 	f.work -= len(counts)
 	edges(f.shape, a.direction, func(w, z int) { counts[z] += int32(bit(l.holds(w))) + counts[w]*carry })
@@ -301,48 +312,53 @@ func (f *forest) tally(a axis, l *label) []int {
 }
 
 // offerCounts offers remainders of the depth and of the place among siblings, and numbers of children.
-func (f *forest) offerCounts() {
-	const mostCounted = 4
+func (f *treeTask) offerCounts() {
 	for _, l := range append([]*label{anyLabel()}, f.names...) {
 		for _, a := range treeAxes() {
-			if a.hasSelf || !a.isRepeated && a.name != "child::" || f.work < 300_000_000 {
-				continue
-			}
-			counts := f.tally(a, l)
-			withPath := func(formula formulaOf, test string) func() property {
-				return func() property {
-					if l.xpath == "" || f.document.Kind() != document.XML {
-						return property{formula: formula}
-					}
-					return property{formula: formula, xpath: "count(" + a.name + nodeTest(l.xpath) + ") " + test}
-				}
-			}
-			for n := 2; n <= mostCounted && a.relation == document.Child; n++ {
-				f.pool.offer(3+a.bits+l.bits+float64(n), func(i int) bool {
-					return counts[i] >= n
-				}, withPath(func(x logic.Var, ns *names) logic.Formula {
-					z := ns.element()
-					return atLeast(n, z, a.link(z, x), l.formula(z, ns))
-				}, fmt.Sprint(">= ", n)))
-			}
-			for _, pair := range remainders() {
-				if modulus, rest := pair[0], pair[1]; a.direction != (direction{document.Child, true}) {
-					f.pool.offer(6+a.bits+l.bits+3*float64(modulus-1), func(i int) bool { return counts[i]%modulus == rest },
-						withPath(a.remainder(l.formula, nil, modulus, rest), fmt.Sprint("mod ", modulus, " = ", rest)))
-				}
+			reachesMany := a.isRepeated || a.name == "child::"
+			if reachesMany && !a.hasSelf && f.work >= treeWork/2 {
+				f.offerCountsAlong(a, l)
 			}
 		}
 	}
 }
 
+func (f *treeTask) offerCountsAlong(a axis, l *label) {
+	const mostCounted = 4
+	counts := f.countAlong(a, l)
+	withPath := func(formula formulaOf, test string) func() property {
+		p := property{formula: formula}
+		if l.xpath != "" && f.document.Kind() == document.XML {
+			p.xpath = "count(" + a.name + nodeTest(l.xpath) + ") " + test
+		}
+		return func() property { return p }
+	}
+	for n := 2; n <= mostCounted && a.relation == document.Child; n++ {
+		formula := func(x logic.Var, ns *names) logic.Formula {
+			z := ns.element()
+			return forms.AtLeast(n, z, a.link(z, x), l.formula(z, ns))
+		}
+		holds := func(i int) bool { return counts[i] >= n }
+		f.pool.offer(3+a.bits+l.bits+float64(n), holds, withPath(formula, fmt.Sprint(">= ", n)))
+	}
+	if a.direction == (direction{document.Child, true}) {
+		return // the nodes below do not lie on one path, along which an automaton could count
+	}
+	for modulus, rest := range remainders {
+		f.pool.offer(6+a.bits+l.bits+3*float64(modulus-1), func(i int) bool { return counts[i]%modulus == rest },
+			withPath(a.remainder(l.formula, nil, modulus, rest), fmt.Sprint("mod ", modulus, " = ", rest)))
+	}
+}
+
 // offerNearest offers that, of two names, the nearest ancestor with either has the first.
-func (f *forest) offerNearest() {
+func (f *treeTask) offerNearest() {
 	up := treeAxes()[0]
 	nearest := make([][]int, len(f.names))
 	for i, name := range f.names {
 		above := slices.Repeat([]int32{-1}, f.shape.Len())
 		edges(f.shape, up.direction, func(w, z int) {
-			if above[z] = above[w]; name.holds(w) {
+			above[z] = above[w]
+			if name.holds(w) {
 				above[z] = int32(w)
 			}
 		})
@@ -354,8 +370,8 @@ func (f *forest) offerNearest() {
 				return nearest[a][i] >= max(nearest[b][i], 0)
 			}, described(func(x logic.Var, ns *names) logic.Formula {
 				z, w := ns.element(), ns.element()
-				return exists(z, up.link(z, x), wanted.formula(z, ns),
-					logic.Not{Body: exists(w, up.link(z, w), up.link(w, x), barrier.formula(w, ns))})
+				return forms.Exists(z, up.link(z, x), wanted.formula(z, ns),
+					logic.Not{Body: forms.Exists(w, up.link(z, w), up.link(w, x), barrier.formula(w, ns))})
 			}))
 		}
 	}

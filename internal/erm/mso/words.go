@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"folearn/internal/bitset"
+	"folearn/internal/logic/forms"
 	"folearn/logic"
 )
 
@@ -84,7 +85,7 @@ func (t *task) offerTokens(r *reading, tokens []*token) {
 					return counts[i] >= n
 				}, described(func(x logic.Var, ns *names) logic.Formula {
 					z := ns.element()
-					return atLeast(n, z, r.before(z, op, x), r.endsAt(word)(z, ns))
+					return forms.AtLeast(n, z, r.before(z, op, x), r.endsAt(word)(z, ns))
 				}))
 			}
 			if beyond == 0 {
@@ -100,8 +101,7 @@ func (t *task) offerTokens(r *reading, tokens []*token) {
 }
 
 func (t *task) offerRemainders(length float64, counts []int, d direction, counted, reset formulaOf) {
-	for _, pair := range remainders() {
-		modulus, rest := pair[0], pair[1]
+	for modulus, rest := range remainders {
 		t.pool.offer(length+3*float64(modulus-2), func(i int) bool { return counts[i]%modulus == rest },
 			described(d.remainder(counted, reset, modulus, rest)))
 	}
@@ -115,7 +115,7 @@ func (t *task) offerEnding(r *reading, word *token) {
 		vars, bound, parts := r.spell(word, ns, -1, "")
 		after := ns.element()
 		return existAll(bound,
-			append(parts, r.before(vars[0], logic.Le, x), logic.Not{Body: exists(after, r.step(after, vars[0]))})...)
+			append(parts, r.before(vars[0], logic.Le, x), logic.Not{Body: forms.Exists(after, r.step(after, vars[0]))})...)
 	}))
 }
 
@@ -129,15 +129,13 @@ func (t *task) offerStretches(r *reading, opening, closing []*token) {
 			t.each(func(i int) int { return r.latest(word, i, r.at[i]-word.length) }),
 		}
 	}
-	holds := bitset.New(len(t.elements))
 	for _, open := range opening {
 		for _, shut := range closing {
 			for variant := range 4 {
 				opened, shutAt := starts[open][variant/2], starts[shut][variant%2]
-				clear(holds)
-				for i, start := range opened {
-					holds[i/64] |= uint64(bit(start != never)&bit(shutAt[i] < start+open.length)) << (i % 64)
-				}
+				holds := bitset.WherePairs(opened, shutAt, func(start, end int) bool {
+					return bit(start != never)&bit(end < start+open.length) == 1 // with no branch, for speed
+				})
 				t.pool.offerSet(6+open.bits+shut.bits, holds, func() property {
 					return property{formula: r.stretch(open, shut, variant/2 == 1, variant%2 == 1)}
 				})
@@ -178,10 +176,10 @@ func (t *task) offerCountsSince(r *reading, marks []*token) {
 						return op.Holds(counts[i] - n)
 					}, described(func(x logic.Var, ns *names) logic.Formula {
 						z, w := ns.element(), ns.element()
-						isReset := exists(w, r.endsAt(reset)(w, ns), r.before(z, logic.Le, w), r.before(w, logic.Lt, x))
+						isReset := forms.Exists(w, r.endsAt(reset)(w, ns), r.before(z, logic.Le, w), r.before(w, logic.Lt, x))
 						parts := []logic.Formula{r.endsAt(counted)(z, ns), r.before(z, logic.Lt, x), logic.Not{Body: isReset}}
 						if op == logic.Ge {
-							return atLeast(n, z, parts...)
+							return forms.AtLeast(n, z, parts...)
 						}
 						return logic.Threshold{Op: op, N: n, Vars: []logic.Var{z}, Body: logic.Conjoin(parts...)}
 					}))

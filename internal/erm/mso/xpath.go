@@ -21,11 +21,11 @@ func (p *pool) xpath(combination logic.Formula) string {
 			predicates += "[" + predicate + "]"
 		}
 	}
-	if name, isBelow := strings.CutPrefix(predicates, "[ancestor::"); isBelow && isName(strings.TrimSuffix(name, "]")) {
-		return "//" + strings.TrimSuffix(name, "]") + "//" + tag
-	} else if name, isChild := strings.CutPrefix(predicates, "[parent::"); isChild &&
-		isName(strings.TrimSuffix(name, "]")) {
-		return "//" + strings.TrimSuffix(name, "]") + "/" + tag
+	for axis, step := range map[string]string{"[ancestor::": "//", "[parent::": "/"} {
+		name, hasAxis := strings.CutPrefix(strings.TrimSuffix(predicates, "]"), axis)
+		if hasAxis && isName(name) {
+			return "//" + name + step + tag
+		}
 	}
 	return "//" + tag + predicates
 }

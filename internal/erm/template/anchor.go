@@ -50,12 +50,13 @@ func (a *anchors) visit(n logic.Node, context []link) logic.Node {
 		if n.Op == logic.Ne && isEquation(n) {
 			return logic.Not{Body: a.visit(logic.Compare{Op: logic.Eq, Left: n.Left, Right: n.Right}, context).(logic.Formula)}
 		}
-		if a.anchor(n, context) {
+		if a.anchor(n, false, context) {
 			return logic.Truth(false)
 		}
 	case logic.Atom, logic.In, logic.Missing, logic.HasWord:
-		if a.anchor(n.(logic.Formula), context) {
-			return logic.Truth(false)
+		_, whenFar := n.(logic.Missing) // without a fact there is no value
+		if a.anchor(n.(logic.Formula), whenFar, context) {
+			return logic.Truth(whenFar)
 		}
 	}
 	return logic.MapChildren(n, func(child logic.Node) logic.Node { return a.visit(child, context) })
@@ -82,10 +83,10 @@ func (a *anchors) isAnchored(v logic.Var) bool {
 	return ok
 }
 
-// anchor widens the radius of each parameter that test reads itself, and
-// reports whether there is one.
-func (a *anchors) anchor(test logic.Formula, context []link) (reads bool) {
-	distances := a.distances(slices.Concat(context, a.implied(test, true)))
+// anchor widens the radius of each parameter that test reads itself, and reports whether
+// there is one. Beyond that radius the test has the value whenFar, or does not matter.
+func (a *anchors) anchor(test logic.Formula, whenFar bool, context []link) (reads bool) {
+	distances := a.distances(slices.Concat(context, a.implied(test, !whenFar)))
 	var walk func(n logic.Node) bool
 	walk = func(n logic.Node) bool {
 		switch n := n.(type) {

@@ -8,6 +8,7 @@ import (
 
 	"folearn/gaifman"
 	"folearn/internal/erm/ballot"
+	"folearn/internal/lists"
 	"folearn/logic"
 	"folearn/structure"
 )
@@ -19,8 +20,13 @@ const maxNearPairs = 1 << 25
 // candidates lists the elements worth trying for one parameter.
 type candidates struct {
 	elements []structure.Element
-	near     [][]int32 // the points that each can change; nil if each can change all
-	gains    []int64   // the cost that each can save at most, descending
+	near     []nearCandidate // the same by falling gain; nil if each can change all points
+}
+
+type nearCandidate struct {
+	element structure.Element
+	points  []int32 // that it can change
+	gain    int64   // the most cost that it can save
 }
 
 // nearCandidates returns the elements within radius of a point, and one that
@@ -29,41 +35,32 @@ func (l *learner) nearCandidates(ctx context.Context, radius int) *candidates {
 	walker, pairs := gaifman.NewWalker(l.s, 0), 0
 	balls := make([][]structure.Element, len(l.box.Points))
 	for i, p := range l.box.Points {
-		balls[i], _ = walker.Ball(p.Tuple, radius, nil)
+		balls[i], _ = walker.Ball(p.Tuple, radius)
 		pairs += len(balls[i])
 		if pairs > maxNearPairs || ctx.Err() != nil {
 			return nil
 		}
 	}
-	elements, near := ballot.Invert(balls)
-	if len(elements) < l.s.Size() {
-		far := structure.Element(len(elements))
-		for i, e := range slices.Sorted(slices.Values(elements)) {
-			if e != structure.Element(i) {
-				far = structure.Element(i)
-				break
-			}
-		}
-		elements, near = append(elements, far), append(near, nil)
-	}
-	order, gains := make([]int, len(elements)), make([]int64, len(elements))
-	for i, points := range near {
-		order[i] = i
-		for _, p := range points {
-			gains[i] += l.farCosts[p]
+	elements, points := ballot.Invert(balls)
+	near := make([]nearCandidate, len(elements))
+	for i, e := range elements {
+		near[i] = nearCandidate{element: e, points: points[i]}
+		for _, p := range points[i] {
+			near[i].gain += l.farCosts[p]
 		}
 	}
-	slices.SortFunc(order, func(i, j int) int {
-		return cmp.Or(cmp.Compare(gains[j], gains[i]), cmp.Compare(len(near[i]), len(near[j])),
-			cmp.Compare(elements[i], elements[j]))
+	slices.Sort(elements)
+	far := 0
+	for far < len(elements) && int(elements[far]) == far {
+		far++
+	}
+	if far < l.s.Size() {
+		near = append(near, nearCandidate{element: structure.Element(far)})
+	}
+	slices.SortFunc(near, func(a, b nearCandidate) int {
+		return cmp.Or(cmp.Compare(b.gain, a.gain), len(a.points)-len(b.points), cmp.Compare(a.element, b.element))
 	})
-	c := &candidates{}
-	for _, i := range order {
-		c.elements = append(c.elements, elements[i])
-		c.near = append(c.near, near[i])
-		c.gains = append(c.gains, gains[i])
-	}
-	return c
+	return &candidates{lists.Map(near, func(c nearCandidate) structure.Element { return c.element }), near}
 }
 
 // allCandidates returns every element or, where the template reads only

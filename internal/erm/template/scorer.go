@@ -27,7 +27,7 @@ func (c *scorer) score(chosen []int, limit int64) (cost int64) {
 			}
 			return cost
 		}
-		c.near.Add(c.candidates[param].near[i]...)
+		c.near.Add(c.candidates[param].near[i].points...)
 	}
 	cost = c.farCost
 	for _, point := range c.near.Members {

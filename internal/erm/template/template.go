@@ -69,8 +69,8 @@ func (l *learner) compile() (err error) {
 		case strings.TrimRight(string(v), "0123456789") == "y":
 			l.params = append(l.params, v)
 		default:
-			return fmt.Errorf("the template's variable %s is neither one of the examples' %v nor a parameter such as y1", v,
-				l.examples)
+			return fmt.Errorf("the template's variable %s is neither one of the examples' %v nor a parameter such as y1",
+				v, l.examples)
 		}
 	}
 	if len(l.params) > 0 && l.s.Size() == 0 {
@@ -115,8 +115,8 @@ func (l *learner) gain(param, from int) int64 {
 	switch c := l.candidates[param]; {
 	case c.near == nil:
 		return l.farCost
-	case from < len(c.gains):
-		return c.gains[from]
+	case from < len(c.near):
+		return c.near[from].gain
 	}
 	return 0
 }
@@ -153,7 +153,7 @@ func (l *learner) search(ctx context.Context, p *learn.Problem) (best ballot.Cho
 	running, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	search := l.newSearch(running, fail, p.Workers())
-	standing := func(o shard.Outcome) (now ballot.Choice, floor int64) {
+	bestAndFloor := func(o shard.Outcome) (now ballot.Choice, floor int64) {
 		now = best
 		if o.Path != nil {
 			now = ballot.Choice{Params: l.appendElements(nil, o.Path), Cost: o.Cost}
@@ -163,15 +163,16 @@ func (l *learner) search(ctx context.Context, p *learn.Problem) (best ballot.Cho
 		}
 		return now, min(now.Cost, l.bound(nil, o.Done))
 	}
-	search.Limit, search.Report = best.Cost, func(o shard.Outcome) {
-		now, floor := standing(o)
+	search.Limit = best.Cost
+	search.Report = func(o shard.Outcome) {
+		now, floor := bestAndFloor(o)
 		p.Report(learn.Progress{
 			Stage: search.Stage, Done: int64(o.Done), Total: int64(len(l.candidates[0].elements)),
 			Errors: l.box.Errors(now.Cost), Floor: l.box.Floor(floor),
 		})
 	}
 	search.Report(shard.Outcome{})
-	best, floor = standing(p.Search(running, search))
+	best, floor = bestAndFloor(p.Search(running, search))
 	if ctx.Err() != nil {
 		return best, floor, nil
 	}

@@ -49,7 +49,7 @@ func randomTemplate(random *rand.Rand, depth int, vars []string) string {
 	v := func() string { return vars[random.IntN(len(vars))] }
 	if depth == 0 {
 		forms := []string{"E(%s, %s)", "E(%s, %s)", "E(%s, %s)", "%s = %s", "%s != %s", "b(%s, %s) > 1", "a(%s) < a(%s)",
-			"red(%s) & E(x1, %s)"}
+			"red(%s) & E(x1, %s)", "missing(b(%s, %s))", "!missing(b(%s, %s)) & !missing(b(%[1]s, %[2]s) + 1)"}
 		return "(" + fmt.Sprintf(forms[random.IntN(len(forms))], v(), v()) + ")"
 	}
 	z := fmt.Sprint("z", depth)
@@ -65,7 +65,9 @@ func randomTemplate(random *rand.Rand, depth int, vars []string) string {
 		fmt.Sprintf("forall %s (%s -> %s)", z, guard, inner),
 		fmt.Sprintf("#(%s).(%s & %s) < a(%s)", z, guard, inner, v()),
 		fmt.Sprintf("sum(%s: a(%s)).(%s & %s) >= 2", z, z, guard, inner),
-	}[random.IntN(9)] + ")"
+		fmt.Sprintf("max(%s: a(%s)).(%s & %s) >= 2", z, z, guard, inner),
+		fmt.Sprintf("missing(min(%s: a(%s)).(%s & %s))", z, z, guard, inner),
+	}[random.IntN(11)] + ")"
 }
 
 func errorsOf(p *learn.Problem, query *eval.Query, params ...structure.Element) (errors int) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"folearn/internal/numbering"
 	"folearn/internal/structure/document"
 	"folearn/logic"
 	"folearn/structure"
@@ -27,38 +28,48 @@ type class struct {
 type alphabet struct {
 	classes []class
 	of      []byte // the class of each element
+	most    int    // classes
+	tooMany error
 }
 
-// classify evaluates the labels of a fragment everywhere. Those that read one
-// attribute only are evaluated once for each of its values.
-func classify(ctx context.Context, fr *fragment, label Labeller) (*alphabet, error) {
-	s := fr.document.Structure()
-	a := &alphabet{classes: []class{{holds: make([]bool, len(fr.labels))}}, of: make([]byte, s.Size())}
-	var attributes numbering[*structure.Attribute]
-	var groups [][]int
-	for i, f := range fr.labels {
-		group := attributes.id(soleAttribute(s, f))
-		if group == len(groups) {
-			groups = append(groups, nil)
-		}
-		groups[group] = append(groups[group], i)
+// classify evaluates the labels of a fragment everywhere. Those that read one attribute only are
+// evaluated once for each of its values. Past so many classes it aborts with tooMany.
+func classify(
+	ctx context.Context, d *document.Document, labels []logic.Formula, label Labeller, most int, tooMany error,
+) *alphabet {
+	s := d.Structure()
+	a := &alphabet{of: make([]byte, s.Size()), most: most, tooMany: tooMany}
+	a.classes = []class{{holds: make([]bool, len(labels))}}
+	evaluate := func(i int, elements []structure.Element) []bool {
+		holds, err := label(ctx, labels[i], labelVar, elements)
+		abortOn(err)
+		return holds
 	}
-	var err error
-	for i, group := range groups {
-		if attribute := attributes.values[i]; attribute != nil && err == nil {
-			err = a.splitByValue(ctx, fr, label, attribute, group)
+	var groups numbering.Map[*structure.Attribute, []int]
+	for i, f := range labels {
+		numbering.Append(&groups, soleAttribute(s, f), i)
+	}
+	for i, attribute := range groups.Keys.All {
+		if attribute != nil {
+			a.splitByValue(attribute, groups.Values[i], evaluate)
 			continue
 		}
-		for _, member := range group {
-			if err == nil {
-				err = a.splitByLabel(ctx, fr, label, member)
-			}
+		all := make([]structure.Element, s.Size())
+		for e := range all {
+			all[e] = structure.Element(e)
+		}
+		for _, member := range groups.Values[i] {
+			a.splitByTest(evaluate(member, all), func(c *class) { c.holds[member] = true })
 		}
 	}
-	if err == nil && fr.document.Strings() > 0 {
-		err = a.splitHeads(fr)
+	if d.Strings() > 0 {
+		isHead := make([]bool, s.Size())
+		for i := range d.Strings() {
+			isHead[d.Head(i)] = true
+		}
+		a.splitByTest(isHead, func(c *class) { c.isHead = true })
 	}
-	return a, err
+	return a
 }
 
 // soleAttribute returns the attribute whose value decides f, if there is one and it has few values.
@@ -85,72 +96,59 @@ func soleAttribute(s *structure.Structure, f logic.Formula) *structure.Attribute
 	return sole
 }
 
-// slot numbers the values of a Text attribute from 1, and a missing value 0.
-func slot(attribute *structure.Attribute, e int) int {
+// valueNumber numbers the values of a Text attribute from 1, and a missing value 0.
+func valueNumber(attribute *structure.Attribute, e int) int {
 	if code, ok := attribute.Code(structure.Element(e)); ok {
 		return int(code) + 1
 	}
 	return 0
 }
 
+// splitByValue refines the classes by some labels that read nothing but one attribute.
 func (a *alphabet) splitByValue(
-	ctx context.Context, fr *fragment, label Labeller, attribute *structure.Attribute, group []int,
-) error {
-	wanted := attribute.Distinct() + min(1, len(a.of)-attribute.Len())
-	var samples []structure.Element
-	seen := make([]bool, attribute.Distinct()+1)
-	for e := 0; e < len(a.of) && len(samples) < wanted; e++ {
-		if at := slot(attribute, e); !seen[at] {
-			seen[at], samples = true, append(samples, structure.Element(e))
-		}
-	}
-	truths := make([][]uint32, len(samples))
-	for _, member := range group {
-		holds, err := label(ctx, fr.labels[member], labelVar, samples)
-		if err != nil {
-			return err
-		}
-		for i := range samples {
-			if holds[i] {
-				truths[i] = append(truths[i], uint32(member))
+	attribute *structure.Attribute, labels []int, evaluate func(label int, elements []structure.Element) []bool,
+) {
+	samples := firstOfEachValue(attribute, len(a.of))
+	holding := make([][]uint32, len(samples))
+	for _, label := range labels {
+		for i, holds := range evaluate(label, samples) {
+			if holds {
+				holding[i] = append(holding[i], uint32(label))
 			}
 		}
 	}
-	var outcomes listNumbering
-	outcomeOf := make([]int, len(seen))
+	var outcomes numbering.Lists
+	outcomeOf := make([]int, attribute.Distinct()+1)
 	for i, e := range samples {
-		outcomeOf[slot(attribute, int(e))] = int(outcomes.id(truths[i]))
+		outcomeOf[valueNumber(attribute, int(e))] = int(outcomes.ID(holding[i]))
 	}
-	return a.split(fr, len(outcomes.lists), func(e int) int {
-		return outcomeOf[slot(attribute, e)]
-	}, func(c *class, outcome int) {
-		for _, member := range outcomes.lists[outcome] {
-			c.holds[member] = true
+	outcomeAt := func(e int) int { return outcomeOf[valueNumber(attribute, e)] }
+	a.split(outcomes.Len(), outcomeAt, func(c *class, outcome int) {
+		for _, label := range outcomes.At(uint32(outcome)) {
+			c.holds[label] = true
 		}
 	})
 }
 
-func (a *alphabet) splitByLabel(ctx context.Context, fr *fragment, label Labeller, member int) error {
-	all := make([]structure.Element, len(a.of))
-	for e := range all {
-		all[e] = structure.Element(e)
+// firstOfEachValue returns the first element with each value of a Text attribute, and the first with none.
+func firstOfEachValue(attribute *structure.Attribute, size int) (samples []structure.Element) {
+	wanted := attribute.Distinct() + min(1, size-attribute.Len())
+	seen := make([]bool, attribute.Distinct()+1)
+	for e := 0; e < size && len(samples) < wanted; e++ {
+		if at := valueNumber(attribute, e); !seen[at] {
+			seen[at] = true
+			samples = append(samples, structure.Element(e))
+		}
 	}
-	holds, err := label(ctx, fr.labels[member], labelVar, all)
-	if err != nil {
-		return err
-	}
-	return a.split(fr, 2, func(e int) int { return bit(holds[e]) }, func(c *class, outcome int) {
-		c.holds[member] = outcome == 1
-	})
+	return samples
 }
 
-func (a *alphabet) splitHeads(fr *fragment) error {
-	isHead := make([]bool, len(a.of))
-	for i := range fr.document.Strings() {
-		isHead[fr.document.Head(i)] = true
-	}
-	return a.split(fr, 2, func(e int) int { return bit(isHead[e]) }, func(c *class, outcome int) {
-		c.isHead = outcome == 1
+// splitByTest refines the classes by a test of each element, and lets record note it in the classes that pass.
+func (a *alphabet) splitByTest(passes []bool, record func(*class)) {
+	a.split(2, func(e int) int { return bit(passes[e]) }, func(c *class, outcome int) {
+		if outcome == 1 {
+			record(c)
+		}
 	})
 }
 
@@ -162,15 +160,15 @@ func bit(b bool) int {
 }
 
 // split refines the classes by one more test, and lets record note its outcome in each new class.
-func (a *alphabet) split(fr *fragment, outcomes int, outcomeAt func(e int) int, record func(*class, int)) error {
+func (a *alphabet) split(outcomes int, outcomeAt func(e int) int, record func(*class, int)) {
 	var classes []class
 	refined := make([]int16, len(a.classes)*outcomes) // the new class, plus 1
 	for e, old := range a.of {
 		outcome := outcomeAt(e)
 		at := int(old)*outcomes + outcome
 		if refined[at] == 0 {
-			if len(classes) == maxClasses {
-				return &LimitError{fr.restore(fr.formula), fmt.Sprintf("%d combinations of labels", maxClasses)}
+			if len(classes) == a.most {
+				abortOn(a.tooMany)
 			}
 			c := class{slices.Clone(a.classes[old].holds), a.classes[old].isHead}
 			record(&c, outcome)
@@ -180,7 +178,6 @@ func (a *alphabet) split(fr *fragment, outcomes int, outcomeAt func(e int) int, 
 		a.of[e] = byte(refined[at] - 1)
 	}
 	a.classes = classes
-	return nil
 }
 
 // machine is an automaton together with the document that it reads.
@@ -194,7 +191,8 @@ type machine struct {
 // build compiles f, which names no element, for a document.
 func build(
 	ctx context.Context, d *document.Document, f logic.Formula, vars []logic.Var, label Labeller,
-) (*machine, error) {
+) (_ *machine, err error) {
+	defer catch(&err)
 	for _, v := range logic.FreeVars(f) {
 		if !slices.Contains(vars, v) && !mentionsAsSet(f, v) {
 			return nil, fmt.Errorf("the variable %s is not bound", v)
@@ -205,19 +203,11 @@ func build(
 		return nil, err
 	}
 	fr.formula = logic.RenameApart(fr.formula, vars...)
-	letters, err := classify(ctx, fr, label)
-	if err != nil {
-		return nil, err
+	tooMany := &LimitError{f, fmt.Sprintf("%d combinations of labels", maxClasses)}
+	letters := classify(ctx, d, fr.labels, label, maxClasses, tooMany)
+	if d.IsTree() {
+		d.Shape() // so that damage to it shows now
 	}
-	if fr.document.IsTree() {
-		fr.document.Shape() // so that damage to it shows now
-	}
-	if err := d.Structure().Err(); err != nil {
-		return nil, err
-	}
-	t, err := compile(ctx, fr, letters, vars)
-	if err != nil {
-		return nil, err
-	}
-	return &machine{t, d, letters, fr}, nil
+	abortOn(d.Structure().Err())
+	return &machine{compile(ctx, fr, letters, vars), d, letters, fr}, nil
 }

@@ -3,6 +3,7 @@ package mso
 import (
 	"slices"
 
+	"folearn/internal/numbering"
 	"folearn/logic"
 )
 
@@ -10,7 +11,7 @@ import (
 // whether the i-th variable of the atom is at the node.
 type rule func(left, right, class, marks int) int
 
-// The states of the atoms. Later ones override earlier ones.
+// The states of the atoms. Where two meet, the greater one stays.
 const (
 	idle    = iota
 	waiting // one variable has been read
@@ -22,15 +23,15 @@ const first, second = 1, 2 // marks
 
 // tabulate builds the automaton of a rule over some variables' tracks. It
 // needs to be right only where each first-order variable is at one node.
-func (c *compiler) tabulate(step rule, accepts func(int) bool, variables ...track) (*automaton, error) {
+func (c *compiler) tabulate(step rule, accepts func(int) bool, variables ...track) *automaton {
 	tracks := slices.Sorted(slices.Values(variables))
-	var states numbering[int]
-	states.id(idle)
+	var states numbering.Values[int]
+	states.ID(idle)
 	a := &automaton{isTree: c.isTree, diagram: &diagram{}}
 	var overVariables func(left, right, class, marks, depth int) ref
 	overVariables = func(left, right, class, marks, depth int) ref {
 		if depth == len(tracks) {
-			return leaf(states.id(step(left, right, class, marks)))
+			return leaf(states.ID(step(left, right, class, marks)))
 		}
 		mark := 1 << slices.Index(variables, tracks[depth])
 		return a.diagram.branch(tracks[depth],
@@ -45,20 +46,20 @@ func (c *compiler) tabulate(step rule, accepts func(int) bool, variables ...trac
 	}
 	work := budget(maxWork)
 	return a.explore(&work,
-		func() int { return len(states.values) },
-		func(q int) bool { return accepts(states.values[q]) },
-		func(left, right int) ref { return overClasses(states.values[left], states.values[right], 0, 0) })
+		func() int { return len(states.All) },
+		func(q int) bool { return accepts(states.All[q]) },
+		func(left, right int) ref { return overClasses(states.All[left], states.All[right], 0, 0) })
 }
 
 // cardinality compares with n the number of nodes on a track.
-func (c *compiler) cardinality(t track, op logic.Op, n int) (*automaton, error) {
+func (c *compiler) cardinality(t track, op logic.Op, n int) *automaton {
 	return c.tabulate(
 		func(left, right, _, marks int) int { return min(left+right+marks, max(n, 0)+1) },
 		func(count int) bool { return op.Holds(count - n) }, t)
 }
 
 // everywhere accepts if all nodes pass a test.
-func (c *compiler) everywhere(test func(class, marks int) bool, variables ...track) (*automaton, error) {
+func (c *compiler) everywhere(test func(class, marks int) bool, variables ...track) *automaton {
 	return c.tabulate(func(left, right, class, marks int) int {
 		if !test(class, marks) {
 			return failed
@@ -77,7 +78,7 @@ const (
 	nextAxis
 )
 
-func (c *compiler) along(relation axis, from, to track) (*automaton, error) {
+func (c *compiler) along(relation axis, from, to track) *automaton {
 	step := treeRule(relation)
 	if !c.isTree {
 		step = c.wordRule(relation)

@@ -1,8 +1,10 @@
 package mso
 
 import (
-	"errors"
 	"slices"
+
+	"folearn/internal/lists"
+	"folearn/internal/numbering"
 )
 
 // The limits of one step of the compiler: a product, a projection or a
@@ -16,7 +18,12 @@ const (
 // maxTotalWork limits all steps together, to some seconds.
 const maxTotalWork = 40_000_000
 
-var errTooLarge = errors.New("automaton too large")
+func maxStates(isTree bool) int {
+	if isTree {
+		return maxTreeStates
+	}
+	return maxWordStates
+}
 
 // automaton is deterministic and complete. On a word it reads from left to
 // right. On a tree it reads upwards, and the state at a node follows from the
@@ -47,11 +54,7 @@ func (a *automaton) move(left, right int) ref {
 // explore fills in the transitions of all states, of which move may find more.
 func (a *automaton) explore(
 	work *budget, found func() int, accepts func(int) bool, move func(left, right int) ref,
-) (*automaton, error) {
-	limit := maxWordStates
-	if a.isTree {
-		limit = maxTreeStates
-	}
+) *automaton {
 	before := *work
 	for q := 0; q < found(); q++ {
 		a.accepts = append(a.accepts, accepts(q))
@@ -64,12 +67,13 @@ func (a *automaton) explore(
 				a.moves = append(a.moves, move(other, q))
 			}
 		}
-		if found() > limit || !work.spend(1) {
-			return nil, errTooLarge
+		work.spend(1)
+		if found() > maxStates(a.isTree) {
+			abortOn(errTooLarge)
 		}
 	}
 	a.diagram.unique, a.cost = nil, a.cost+int(before-*work)
-	return a, nil
+	return a
 }
 
 // around calls visit on each transition from q.
@@ -98,10 +102,7 @@ func (a *automaton) dead() int {
 
 func (a *automaton) complement() *automaton {
 	b := *a
-	b.accepts = make([]bool, a.states())
-	for q, accepts := range a.accepts {
-		b.accepts[q] = !accepts
-	}
+	b.accepts = lists.Map(a.accepts, func(accepts bool) bool { return !accepts })
 	return &b
 }
 
@@ -109,28 +110,28 @@ func both(a, b bool) bool  { return a && b }
 func alike(a, b bool) bool { return a == b }
 
 // product runs a and b side by side, and combines their verdicts.
-func product(a, b *automaton, verdict func(bool, bool) bool) (*automaton, error) {
+func product(a, b *automaton, verdict func(bool, bool) bool) *automaton {
 	deadA, deadB := a.dead(), b.dead()
 	isConjunction := !verdict(false, false) && !verdict(false, true) && !verdict(true, false)
 	if !isConjunction || deadA < 0 || deadB < 0 {
 		deadA, deadB = -1, -1
 	}
-	var pairs numbering[[2]int]
+	var pairs numbering.Values[[2]int]
 	pair := func(p, q int) int {
 		if p == deadA || q == deadB {
 			p, q = deadA, deadB
 		}
-		return pairs.id([2]int{p, q})
+		return pairs.ID([2]int{p, q})
 	}
 	pair(0, 0)
 	work := budget(maxWork)
 	c := &automaton{isTree: a.isTree, diagram: &diagram{}}
 	apply := c.diagram.combiner(a.diagram, b.diagram, &work, pair)
 	return minimised(c.explore(&work,
-		func() int { return len(pairs.values) },
-		func(q int) bool { return verdict(a.accepts[pairs.values[q][0]], b.accepts[pairs.values[q][1]]) },
+		func() int { return len(pairs.All) },
+		func(q int) bool { return verdict(a.accepts[pairs.All[q][0]], b.accepts[pairs.All[q][1]]) },
 		func(left, right int) ref {
-			l, r := pairs.values[left], pairs.values[right]
+			l, r := pairs.All[left], pairs.All[right]
 			return apply(a.move(l[0], r[0]), b.move(l[1], r[1]))
 		}))
 }
@@ -140,7 +141,7 @@ type projection struct {
 	of      *automaton
 	track   track
 	dead    int // left out of all sets
-	sets    listNumbering
+	sets    numbering.Lists
 	diagram diagram // with sets as leaves
 	union   func(ref, ref) ref
 	erased  map[ref]ref
@@ -148,41 +149,43 @@ type projection struct {
 }
 
 // project returns the automaton that accepts if a does for some values of track t.
-func project(a *automaton, t track) (*automaton, error) {
+func project(a *automaton, t track) *automaton {
 	work := budget(maxWork)
 	p := &projection{of: a, track: t, dead: a.dead(), erased: map[ref]ref{}, rows: map[[2]int]ref{}}
-	p.sets.id(nil)
+	p.sets.ID(nil)
 	var merged []uint32
 	p.union = p.diagram.combiner(&p.diagram, &p.diagram, &work, func(x, y int) int {
-		merged = append(append(merged[:0], p.sets.lists[x]...), p.sets.lists[y]...)
+		merged = append(append(merged[:0], p.members(x)...), p.members(y)...)
 		work.spend(len(merged) / 8)
 		slices.Sort(merged)
-		return int(p.sets.id(slices.Compact(merged)))
+		return int(p.sets.ID(slices.Compact(merged)))
 	})
-	var states numbering[int]
-	states.id(p.singleton(0))
+	var states numbering.Values[int]
+	states.ID(p.singleton(0))
 	b := &automaton{isTree: a.isTree, diagram: &diagram{}}
-	toStates := b.diagram.relabeller(&p.diagram, states.id)
+	toStates := b.diagram.relabeller(&p.diagram, states.ID)
 	return minimised(b.explore(&work,
-		func() int { return len(states.values) },
+		func() int { return len(states.All) },
 		func(q int) bool {
-			return slices.ContainsFunc(p.sets.lists[states.values[q]], func(member uint32) bool { return a.accepts[member] })
+			return slices.ContainsFunc(p.members(states.All[q]), func(member uint32) bool { return a.accepts[member] })
 		},
 		func(left, right int) ref {
-			r, members := leaf(0), p.sets.lists[states.values[left]]
+			r, members := leaf(0), p.members(states.All[left])
 			work.spend(len(members) / 4)
 			for _, q := range members {
-				r = p.union(r, p.row(int(q), states.values[right]))
+				r = p.union(r, p.row(int(q), states.All[right]))
 			}
 			return toStates(r)
 		}))
 }
 
+func (p *projection) members(set int) []uint32 { return p.sets.At(uint32(set)) }
+
 func (p *projection) singleton(q int) int {
 	if q == p.dead {
 		return 0
 	}
-	return int(p.sets.id([]uint32{uint32(q)}))
+	return int(p.sets.ID([]uint32{uint32(q)}))
 }
 
 // row unites the transitions from the state left and any state of the set right.
@@ -193,7 +196,7 @@ func (p *projection) row(left, right int) ref {
 	r, ok := p.rows[[2]int{left, right}]
 	if !ok {
 		r = leaf(0)
-		for _, q := range p.sets.lists[right] {
+		for _, q := range p.members(right) {
 			r = p.union(r, p.erase(p.of.move(left, int(q))))
 		}
 		p.rows[[2]int{left, right}] = r
@@ -219,11 +222,8 @@ func (p *projection) erase(r ref) ref {
 }
 
 // minimised merges the states that no context tells apart, by Moore's
-// refinement. All states of a must be reachable. It passes an error on.
-func minimised(a *automaton, err error) (*automaton, error) {
-	if err != nil {
-		return nil, err
-	}
+// refinement. All states of a must be reachable.
+func minimised(a *automaton) *automaton {
 	work := budget(4 * maxWork)
 	block, blocks := make([]int, a.states()), 1
 	for q, accepts := range a.accepts {
@@ -231,17 +231,18 @@ func minimised(a *automaton, err error) (*automaton, error) {
 			block[q], blocks = 1, 2
 		}
 	}
-	for work.spend(len(a.diagram.nodes) + len(a.moves)/4) {
+	for {
+		work.spend(len(a.diagram.nodes) + len(a.moves)/4)
 		b := &automaton{isTree: a.isTree, diagram: &diagram{}}
 		relabel := b.diagram.relabeller(a.diagram, func(q int) int { return block[q] })
-		var signatures listNumbering
+		var signatures numbering.Lists
 		var signature []uint32
 		var members []int // one of each new block
 		refined := make([]int, len(block))
 		for q := range block {
 			signature = append(signature[:0], uint32(block[q]))
 			a.around(q, func(r ref) { signature = append(signature, uint32(relabel(r))) })
-			refined[q] = int(signatures.id(signature))
+			refined[q] = int(signatures.ID(signature))
 			if refined[q] == len(members) {
 				members = append(members, q)
 			}
@@ -255,5 +256,4 @@ func minimised(a *automaton, err error) (*automaton, error) {
 		}
 		block, blocks = refined, len(members)
 	}
-	return nil, errTooLarge
 }

@@ -1,110 +1,21 @@
 package mso
 
-// The types of the stretches of a string. A short stretch is scanned, and the census keeps the
-// types of the long ones, so that a type takes time in the logarithm of the string's length.
+// A census keeps the types of the long stretches of a string, so that the type
+// of a position takes time in the logarithm of the string's length.
 
 import (
 	"context"
 	"errors"
 	"math/bits"
-	"slices"
 
+	"folearn/internal/lists"
 	"folearn/internal/structure/document"
+	"folearn/logic"
 	"folearn/structure"
 )
 
 // censusChunk is the number of letters in the shortest stretch of a census.
 const censusChunk = 1 << 13
-
-// stretches cuts a string of this length at multiples of powers of two. A block's size is its length.
-type stretches int
-
-func stretch(at, size int) piece {
-	if size == 1 {
-		return piece{nodePiece, at, 0}
-	}
-	return piece{blockPiece, at, size}
-}
-
-func (s stretches) whole() piece               { return stretch(0, int(s)) }
-func (stretches) beside(piece) (piece, bool)   { return piece{}, false }
-func (stretches) contains(p piece, e int) bool { return p.at <= e && e < p.at+max(1, p.size) }
-func (stretches) member(p piece) (int, bool)   { return p.at, true }
-
-func (stretches) parts(p piece) []piece {
-	first := 1 << (bits.Len(uint(p.size-1)) - 1)
-	return []piece{stretch(p.at+first, p.size-first), stretch(p.at, first)}
-}
-
-// scanner holds the buffers of scan, and tables of the products with one letter.
-type scanner struct {
-	classes  []byte
-	suffixes []uint32
-	sides    [MaxTypeRank][2]letterSteps // by rank: to the left, and to the right
-}
-
-// letterSteps numbers the types that a scan has met. It has the next one by number and class, or 0.
-type letterSteps struct {
-	types numbering[Type]
-	next  []uint32
-}
-
-// step returns the number of the type with one more letter, and notes it.
-func (t *Typer) step(steps *letterSteps, isLeft bool, from uint32, class byte) uint32 {
-	outer := steps.types.values[from]
-	inner := t.node(t.rank(outer), class, 0, 0)
-	if isLeft {
-		outer, inner = inner, outer
-	}
-	to := uint32(steps.types.id(t.join(intoHole, outer, inner)))
-	steps.next = append(steps.next, make([]uint32, len(steps.types.values)*len(t.samples)-len(steps.next))...)
-	steps.next[int(from)*len(t.samples)+int(class)] = to
-	return to
-}
-
-// scan returns the type of a stretch. Its options are the lower types of a prefix, a marked letter and a suffix.
-func (t *Typer) scan(rank int, classes []byte) Type {
-	lower, width := max(0, rank-1), len(t.samples)
-	left, right := &t.scanner.sides[lower][0], &t.scanner.sides[lower][1]
-	for _, steps := range []*letterSteps{left, right} {
-		if steps.next == nil {
-			steps.types.id(t.empty(lower, allLinks))
-			steps.next = make([]uint32, width)
-		}
-	}
-	suffixes := slices.Grow(t.scanner.suffixes[:0], len(classes))[:len(classes)]
-	t.scanner.suffixes = suffixes
-	var suffix, prefix uint32
-	for i := len(classes) - 1; i >= 0; i-- {
-		suffixes[i] = suffix
-		suffix = left.next[int(suffix)*width+int(classes[i])]
-		if suffix == 0 {
-			suffix = t.step(left, true, suffixes[i], classes[i])
-		}
-	}
-	if rank == 0 {
-		return left.types.values[suffix]
-	}
-	var options []uint32
-	var recent [1 << 10]uint64 // most positions repeat an earlier one
-	marked := map[byte]Type{}
-	for i, class := range classes {
-		key := 1<<63 | uint64(prefix)<<35 | uint64(suffixes[i])<<7 | uint64(class)
-		if seen := &recent[key*golden>>54]; *seen != key {
-			if _, ok := marked[class]; !ok {
-				marked[class] = t.node(lower, class, 0, 1<<lower)
-			}
-			option := t.between(right.types.values[prefix], marked[class], left.types.values[suffixes[i]])
-			*seen, options = key, append(options, uint32(option))
-		}
-		next := right.next[int(prefix)*width+int(class)]
-		if next == 0 {
-			next = t.step(right, false, prefix, class)
-		}
-		prefix = next
-	}
-	return t.raised(left.types.values[suffix], options)
-}
 
 const (
 	censusSection = "mso types"
@@ -119,22 +30,22 @@ const (
 // type starts, and where the last one ends; and the types, each after those that it mentions.
 type storedTypes struct {
 	words
-	size, letters int
-	levels        []int // where each starts
-	starts        int
-	loaded        map[uint32]Type
+	letters int
+	levels  []int // where each starts
+	starts  int
+	loaded  map[uint32]Type
 }
 
 const censusHeader = 3
 
 // openStoredTypes returns nil if s has no census that fits it.
 func openStoredTypes(s *structure.Structure, letters int) *storedTypes {
-	c := &storedTypes{size: s.Size(), letters: letters, starts: censusHeader + letters, loaded: map[uint32]Type{}}
-	c.data, c.check = s.OpenSection(censusSection)
-	if c.data == nil || c.at(0) != censusVersion || c.at(1) != c.size || c.at(2) != letters {
+	c := &storedTypes{words: sectionOf(s, censusSection), letters: letters, starts: censusHeader + letters}
+	if c.data == nil || c.at(0) != censusVersion || c.at(1) != s.Size() || c.at(2) != letters {
 		return nil
 	}
-	for count := c.size / censusChunk; count > 0; count /= 2 {
+	c.loaded = map[uint32]Type{}
+	for count := s.Size() / censusChunk; count > 0; count /= 2 {
 		c.levels, c.starts = append(c.levels, c.starts), c.starts+count
 	}
 	return c
@@ -184,11 +95,10 @@ func isLetter(a *structure.Attribute) bool { return a.Name() == document.Letter 
 
 // AddCensus returns a long string on a small alphabet with the types of its stretches, which are
 // saved when it is. It takes linear time. Any other structure is returned as it is.
-func AddCensus(ctx context.Context, s *structure.Structure) (_ *structure.Structure, err error) {
+func AddCensus(ctx context.Context, s *structure.Structure) (*structure.Structure, error) {
 	d, letter := document.Of(s), s.Attribute(document.Letter)
-	if d == nil || d.Kind() != document.String || letter == nil || len(s.Relations()) > 1 {
-		return s, nil
-	} else if s.Size() < leastCensused || letter.Distinct() > mostCensusLetters {
+	isPlainString := d != nil && d.Kind() == document.String && letter != nil && len(s.Relations()) <= 1
+	if !isPlainString || s.Size() < leastCensused || letter.Distinct() > mostCensusLetters {
 		return s, nil
 	}
 	data, err := encodeCensus(ctx, s)
@@ -203,7 +113,7 @@ func AddCensus(ctx context.Context, s *structure.Structure) (_ *structure.Struct
 }
 
 func encodeCensus(ctx context.Context, s *structure.Structure) (data []byte, err error) {
-	defer halt(&err)
+	defer catch(&err)
 	t, err := NewTyper(ctx, s, isLetter, nil)
 	if err != nil {
 		return nil, err
@@ -226,4 +136,38 @@ func encodeCensus(ctx context.Context, s *structure.Structure) (data []byte, err
 		data = appendWords(data, start+e.end)
 	}
 	return appendWords(data, kept.words...), nil
+}
+
+// censusQuery is what a [Query] keeps between its uses of a census.
+type censusQuery struct {
+	asked int // elements so far
+	typer *Typer
+	holds predicate // nil if types do not settle the query
+}
+
+// holdsByCensus evaluates a query at some elements without a pass over the string. It returns nil if there is
+// no census, if types do not settle the query, or once so many elements were asked for that a pass is quicker.
+func (q *Query) holdsByCensus(ctx context.Context, elements []structure.Element) []bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	s, c := q.document.Structure(), &q.census
+	c.asked += len(elements)
+	if c.asked > s.Size()/censusChunk || sectionOf(s, censusSection).data == nil || len(s.Relations()) > 1 {
+		return nil
+	}
+	if c.typer == nil {
+		t, err := NewTyper(ctx, s, isLetter, q.label)
+		abortOn(err)
+		c.typer, c.holds = t, t.predicateOf(q.formula, q.vars[0], q.named)
+	}
+	if c.holds == nil {
+		return nil
+	}
+	types, err := c.typer.Types(ctx, logic.Rank(q.formula), elements, q.named)
+	if errors.Is(err, ErrTooManyTypes) {
+		c.holds = nil
+		return nil
+	}
+	abortOn(err)
+	return lists.Map(types, c.holds)
 }

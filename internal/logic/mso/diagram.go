@@ -95,7 +95,7 @@ func (d *diagram) relabeller(from *diagram, change func(int) int) func(ref) ref 
 }
 
 // combiner returns a function that builds in d the pointwise combination of a
-// function of a and one of b. Once work is spent, its results mean nothing.
+// function of a and one of b.
 func (d *diagram) combiner(a, b *diagram, work *budget, combine func(int, int) int) func(ref, ref) ref {
 	memo := map[[2]ref]ref{}
 	var apply func(x, y ref) ref
@@ -103,12 +103,11 @@ func (d *diagram) combiner(a, b *diagram, work *budget, combine func(int, int) i
 		if r, ok := memo[[2]ref{x, y}]; ok {
 			return r
 		}
-		r := leaf(0)
-		switch t := min(a.top(x), b.top(y)); {
-		case !work.spend(1):
-		case t == noTrack:
+		work.spend(1)
+		var r ref
+		if t := min(a.top(x), b.top(y)); t == noTrack {
 			r = leaf(combine(x.value(), y.value()))
-		default:
+		} else {
 			xOff, xOn := a.cofactors(x, t)
 			yOff, yOn := b.cofactors(y, t)
 			r = d.branch(t, apply(xOff, yOff), apply(xOn, yOn))
@@ -117,55 +116,4 @@ func (d *diagram) combiner(a, b *diagram, work *budget, combine func(int, int) i
 		return r
 	}
 	return apply
-}
-
-// budget is the work that one construction may still do.
-type budget int
-
-func (b *budget) spend(n int) bool {
-	*b -= budget(n)
-	return *b >= 0
-}
-
-// numbering gives values the numbers 0, 1, ... in the order in which it meets them.
-type numbering[T comparable] struct {
-	values []T
-	ids    map[T]int
-}
-
-func (n *numbering[T]) id(value T) int {
-	id, ok := n.ids[value]
-	if !ok {
-		if n.ids == nil {
-			n.ids = map[T]int{}
-		}
-		id = len(n.values)
-		n.values, n.ids[value] = append(n.values, value), id
-	}
-	return id
-}
-
-// listNumbering is a numbering of lists.
-type listNumbering struct {
-	lists [][]uint32
-	ids   map[string]uint32
-	key   []byte
-}
-
-// id returns the number of list, which it copies if it is new.
-func (n *listNumbering) id(list []uint32) uint32 {
-	n.key = n.key[:0]
-	for _, v := range list {
-		n.key = append(n.key, byte(v), byte(v>>8), byte(v>>16), byte(v>>24))
-	}
-	id, ok := n.ids[string(n.key)]
-	if !ok {
-		if n.ids == nil {
-			n.ids = map[string]uint32{}
-		}
-		id = uint32(len(n.lists))
-		n.lists = append(n.lists, append([]uint32(nil), list...))
-		n.ids[string(n.key)] = id
-	}
-	return id
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"folearn/internal/numbering"
 	"folearn/internal/structure/document"
 	"folearn/logic"
 	"folearn/structure"
@@ -28,28 +29,41 @@ func Applies(s *structure.Structure, f logic.Formula) (labels []logic.Formula, o
 	if err != nil {
 		return nil, false
 	}
-	return parts.labels, parts.isOrdered
+	return parts.labels, isOrdered(parts.formula)
 }
 
-// isOrdered reports whether n has a set quantifier or an order between elements.
-func isOrdered(n logic.Node) bool {
-	found := false
+// hasNode reports whether n or a node below it passes a test.
+func hasNode(n logic.Node, test func(logic.Node) bool) (found bool) {
 	logic.Walk(n, func(n logic.Node) bool {
-		found = found || isOrderedAtom(n)
+		found = found || test(n)
 		return !found
 	})
 	return found
 }
 
-func isOrderedAtom(n logic.Node) bool {
-	switch n := n.(type) {
+// isOrdered reports whether f has sets, or an order between elements.
+func isOrdered(f logic.Formula) bool {
+	return hasNode(f, func(n logic.Node) bool {
+		c, isComparison := n.(logic.Compare)
+		isOrder := isComparison && c.Op != logic.Eq && c.Op != logic.Ne
+		isOfElements := logic.IsElement(c.Left) && logic.IsElement(c.Right)
+		return isOrder && isOfElements || isAboutSets(n)
+	})
+}
+
+func isAboutSets(n logic.Node) bool {
+	switch n.(type) {
 	case logic.ExistsSet, logic.ForallSet, logic.In:
 		return true
-	case logic.Compare:
-		isOrder := n.Op != logic.Eq && n.Op != logic.Ne
-		return isOrder && logic.IsElement(n.Left) && logic.IsElement(n.Right)
 	}
 	return false
+}
+
+func mentionsAsSet(f logic.Formula, v logic.Var) bool {
+	return hasNode(f, func(n logic.Node) bool {
+		in, ok := n.(logic.In)
+		return ok && in.Set == v
+	})
 }
 
 // lift turns the elements that f names into further free variables, after vars.
@@ -71,30 +85,31 @@ func lift(f logic.Formula, vars []logic.Var) (lifted logic.Formula, all []logic.
 
 // fragment is a formula split into what automata run and the labels that they read.
 type fragment struct {
-	document  *document.Document
-	formula   logic.Formula   // its atoms other than axes are labelAtoms
-	labels    []logic.Formula // with the free variable labelVar
-	ids       numbering[string]
-	isOrdered bool
+	document *document.Document
+	formula  logic.Formula            // its atoms are axes, or stand for labels
+	labels   []logic.Formula          // with the free variable labelVar
+	texts    numbering.Values[string] // of the labels
 }
 
 // labelVar is the free variable of every label.
 const labelVar logic.Var = "x"
 
-// labelAtom stands for label number i. No relation of a document has an empty name.
-func labelAtom(i int, v logic.Var) logic.Formula {
-	return logic.Atom{Args: []logic.Term{v, logic.Int(int64(i))}}
-}
+// labelRelation names the atoms that stand for labels. Their arguments are an
+// element and the number of the label. No relation of a document has an empty name.
+const labelRelation = ""
 
 // analyse finds the labels of f, which names no element.
 func analyse(d *document.Document, f logic.Formula) (*fragment, error) {
-	fr := &fragment{document: d}
 	if err := checkSets(f, nil); err != nil {
 		return nil, err
 	}
-	var err error
-	fr.formula, err = fr.split(logic.RenameApart(f))
-	return fr, err
+	fr := &fragment{document: d}
+	f = logic.RenameApart(f)
+	if part := fr.irregularPart(f); part != nil && !isUnary(f) {
+		return nil, fmt.Errorf("%s is not MSO: only order, succ, child, next and equality may relate two elements", brief(part))
+	}
+	fr.formula = fr.split(f)
+	return fr, nil
 }
 
 // checkSets makes sure that sets are bound, and are not used as elements.
@@ -124,84 +139,73 @@ func checkSets(n logic.Node, sets []logic.Var) error {
 	return nil
 }
 
-// split replaces by labels the subformulas about one element that have no
-// quantifier, and those that no automaton can run.
-func (fr *fragment) split(f logic.Formula) (logic.Formula, error) {
+// isUnary reports whether f is about one element, and so can be a label.
+func isUnary(f logic.Formula) bool {
 	free := logic.FreeVars(f)
-	isUnary := len(free) == 1 && !free[0].IsNumber() && !mentionsAsSet(f, free[0])
-	if isUnary && logic.Rank(f) == 0 && !isOrdered(f) {
-		return fr.label(f, free[0]), nil
+	return len(free) == 1 && !free[0].IsNumber() && !mentionsAsSet(f, free[0])
+}
+
+// irregularPart returns a part of f that no automaton can run, and that lies in no smaller unary part; or nil.
+func (fr *fragment) irregularPart(f logic.Formula) logic.Formula {
+	if !fr.isRegular(f) {
+		return f
 	}
-	wasOrdered, known := fr.isOrdered, len(fr.labels)
-	parts, err := fr.splitParts(f)
-	if err != nil && isUnary {
-		for _, dropped := range fr.ids.values[known:] {
-			delete(fr.ids.ids, dropped)
+	for _, child := range logic.Children(f) {
+		if part, ok := child.(logic.Formula); ok && !isUnary(part) {
+			if found := fr.irregularPart(part); found != nil {
+				return found
+			}
 		}
-		fr.isOrdered = wasOrdered
-		fr.labels = fr.labels[:known]
-		fr.ids.values = fr.ids.values[:known]
-		return fr.label(f, free[0]), nil
 	}
-	return parts, err
+	return nil
 }
 
-func mentionsAsSet(f logic.Formula, v logic.Var) bool {
-	found := false
-	logic.Walk(f, func(n logic.Node) bool {
-		in, ok := n.(logic.In)
-		found = found || ok && in.Set == v
-		return !found
-	})
-	return found
-}
-
-func (fr *fragment) label(f logic.Formula, v logic.Var) logic.Formula {
-	f = logic.Substitute(f, map[logic.Var]logic.Term{v: labelVar})
-	id := fr.ids.id(f.String())
-	if id == len(fr.labels) {
-		fr.labels = append(fr.labels, f)
-	}
-	return labelAtom(id, v)
-}
-
-func (fr *fragment) splitParts(f logic.Formula) (logic.Formula, error) {
-	fr.isOrdered = fr.isOrdered || isOrderedAtom(f)
+// isRegular reports whether an automaton can run f, given those of its subformulas.
+func (fr *fragment) isRegular(f logic.Formula) bool {
 	bound, _ := logic.Binding(f)
-	isRegular := !slices.ContainsFunc(bound, logic.Var.IsNumber)
 	switch f := f.(type) {
 	case logic.Atom:
 		_, ok := axisOf(fr.document, f)
-		return f, unless(ok && areElements(f.Args...), f)
+		return ok && areElements(f.Args...)
 	case logic.In:
-		return f, unless(areElements(f.Element), f)
+		return areElements(f.Element)
 	case logic.Compare:
-		if cases, ok := fr.byCases(f); ok {
-			return fr.split(cases)
-		}
-		return f, unless(areElements(f.Left, f.Right), f)
+		return areElements(f.Left, f.Right) || fr.byCases(f) != nil
+	case logic.Missing, logic.HasWord:
+		return false
 	case logic.Threshold:
-		isRegular = isRegular && len(f.Vars) == 1 && f.N <= maxThreshold
+		return len(bound) == 1 && !bound[0].IsNumber() && f.N <= maxThreshold
 	}
-	err := unless(isRegular, f)
-	parts := logic.MapChildren(f, func(child logic.Node) logic.Node {
-		if err != nil {
-			return child
-		}
-		var part logic.Formula
-		if part, err = fr.split(child.(logic.Formula)); err != nil {
-			return child
-		}
-		return part
-	})
-	return parts.(logic.Formula), err
+	return !slices.ContainsFunc(bound, logic.Var.IsNumber)
 }
 
-func unless(isRegular bool, f logic.Formula) error {
-	if isRegular {
-		return nil
+// split replaces by labels the unary subformulas that have no quantifier, and those that no automaton can run.
+func (fr *fragment) split(f logic.Formula) logic.Formula {
+	if isUnary(f) {
+		if isSimple := logic.Rank(f) == 0 && !isOrdered(f); isSimple || fr.irregularPart(f) != nil {
+			return fr.label(f)
+		}
 	}
-	return fmt.Errorf("%s is not MSO: only order, succ, child, next and equality may relate two elements", brief(f))
+	if c, ok := f.(logic.Compare); ok && !areElements(c.Left, c.Right) {
+		return fr.split(fr.byCases(c))
+	}
+	return logic.MapChildren(f, func(child logic.Node) logic.Node {
+		if part, ok := child.(logic.Formula); ok {
+			return fr.split(part)
+		}
+		return child
+	}).(logic.Formula)
+}
+
+// label returns the atom that stands for a unary formula.
+func (fr *fragment) label(f logic.Formula) logic.Formula {
+	v := logic.FreeVars(f)[0]
+	f = logic.Substitute(f, map[logic.Var]logic.Term{v: labelVar})
+	id := fr.texts.ID(f.String())
+	if id == len(fr.labels) {
+		fr.labels = append(fr.labels, f)
+	}
+	return logic.Atom{Relation: labelRelation, Args: []logic.Term{v, logic.Int(int64(id))}}
 }
 
 func areElements(terms ...logic.Term) bool {
@@ -226,15 +230,16 @@ func axisOf(d *document.Document, atom logic.Atom) (axis, bool) {
 	return 0, false
 }
 
-// byCases rewrites a comparison such as letter(x) = letter(y) with one case for each value.
-func (fr *fragment) byCases(c logic.Compare) (logic.Formula, bool) {
-	left, isAttr := c.Left.(logic.Attr)
-	if _, ok := c.Right.(logic.Attr); !ok || !isAttr {
-		return nil, false
+// byCases writes a comparison such as letter(x) = letter(y) with one case for each value. For any other it returns nil.
+func (fr *fragment) byCases(c logic.Compare) logic.Formula {
+	left, _ := c.Left.(logic.Attr)
+	right, _ := c.Right.(logic.Attr)
+	if len(left.Args) != 1 || len(right.Args) != 1 || !areElements(left.Args[0], right.Args[0]) {
+		return nil
 	}
 	attribute := fr.document.Structure().Attribute(left.Name)
 	if attribute == nil || attribute.Kind() != structure.Text || attribute.Distinct() > maxSharedValues {
-		return nil, false
+		return nil
 	}
 	cases := make([]logic.Formula, attribute.Distinct())
 	for code := range cases {
@@ -243,13 +248,13 @@ func (fr *fragment) byCases(c logic.Compare) (logic.Formula, bool) {
 			logic.Compare{Left: left, Right: value}, logic.Compare{Op: c.Op.Swapped(), Left: c.Right, Right: value},
 		}
 	}
-	return logic.Disjoin(cases...), true
+	return logic.Disjoin(cases...)
 }
 
-// restore undoes split, for messages.
-func (fr *fragment) restore(f logic.Formula) logic.Formula {
+// original undoes split, for messages.
+func (fr *fragment) original(f logic.Formula) logic.Formula {
 	return logic.Rewrite(f, func(n logic.Node) logic.Node {
-		if atom, ok := n.(logic.Atom); ok && atom.Relation == "" {
+		if atom, ok := n.(logic.Atom); ok && atom.Relation == labelRelation {
 			return logic.Substitute(fr.labels[labelOf(atom)], map[logic.Var]logic.Term{labelVar: atom.Args[0]})
 		}
 		return n
@@ -259,13 +264,4 @@ func (fr *fragment) restore(f logic.Formula) logic.Formula {
 func labelOf(atom logic.Atom) int {
 	i, _ := atom.Args[1].(logic.Number).Int64()
 	return int(i)
-}
-
-// brief prints a formula for a message.
-func brief(f logic.Formula) string {
-	const most = 300
-	if text := []rune(f.String()); len(text) > most {
-		return string(text[:most]) + " ..."
-	}
-	return f.String()
 }

@@ -40,27 +40,24 @@ const (
 	headerWords
 )
 
-// words reads an array that may lie, unchecked so far, in a file.
+// words reads an array that may lie, unchecked so far, in a file. A read of a damaged part aborts.
 type words struct {
 	data  []byte
 	check func(part []byte) bool // nil in memory
 }
 
-// errDamaged is thrown by a read from a damaged index, and caught by guard.
 var errDamaged = errors.New("the index is damaged; build it again with `folearn index`")
 
-func guard(err *error) {
-	if thrown := recover(); thrown == errDamaged { //nolint:errorlint // the very value that bytes throws
-		*err = errDamaged
-	} else if thrown != nil {
-		panic(thrown)
-	}
+// sectionOf returns the words of a section. Their data are nil if s has none of that name.
+func sectionOf(s *structure.Structure, name string) words {
+	data, check := s.OpenSection(name)
+	return words{data, check}
 }
 
 func (w words) bytes(from, count int) []byte {
 	isOutside := from < 0 || count < 0 || from+count > len(w.data)
 	if isOutside || w.check != nil && !w.check(w.data[from:from+count]) {
-		panic(errDamaged)
+		abortOn(errDamaged)
 	}
 	return w.data[from : from+count]
 }
@@ -124,21 +121,23 @@ type layout interface {
 }
 
 // encode indexes the document of m for its last params variables, in linear time.
-func (m *machine) encode(ctx context.Context, params int) ([]byte, error) {
+func (m *machine) encode(ctx context.Context, params int) (data []byte, err error) {
+	defer catch(&err)
 	algebra := newMonoid(m.table, params)
 	var body []uint32
-	if m.document.IsTree() {
-		body = layOutTree(ctx, algebra, m.document.Shape(), m.alphabet.of)
-	} else {
-		body = layOutWord(ctx, algebra, m.alphabet.of)
-	}
-	if algebra.isSpent() {
-		return nil, m.tooManyProfiles()
-	}
-	data := make([]byte, 4*headerWords, 4*len(body)+len(m.alphabet.of)+1<<16)
+	withinLimit(func() {
+		if m.document.IsTree() {
+			body = layOutTree(ctx, algebra, m.document.Shape(), m.alphabet.of)
+		} else {
+			body = layOutWord(ctx, algebra, m.alphabet.of)
+		}
+	}, tooManyProfiles(m.fragment.original(m.fragment.formula)))
+	data = make([]byte, 4*headerWords, 4*len(body)+len(m.alphabet.of)+1<<16)
 	set := func(at, value int) { binary.LittleEndian.PutUint32(data[4*at:], uint32(value)) }
-	for at, value := range []int{atVersion: indexVersion, atSize: len(m.alphabet.of), atIsTree: bit(m.document.IsTree()),
-		atStates: m.states, atClasses: m.classes, atVariables: m.variables, atParams: params} {
+	for at, value := range []int{
+		atVersion: indexVersion, atSize: len(m.alphabet.of), atIsTree: bit(m.document.IsTree()),
+		atStates: m.states, atClasses: m.classes, atVariables: m.variables, atParams: params,
+	} {
 		set(at, value)
 	}
 	for _, accepts := range m.accepts {
@@ -148,18 +147,13 @@ func (m *machine) encode(ctx context.Context, params int) ([]byte, error) {
 		data = appendWords(data, uint32(q))
 	}
 	set(atFunctions, len(data)/4)
-	for _, images := range algebra.functions.lists {
-		data = appendWords(data, images...)
-	}
+	data = appendWords(data, algebra.functions.Words()...)
 	set(atOffsets, len(data)/4)
-	offset := 0
-	for _, list := range algebra.profiles.lists {
-		data, offset = appendWords(data, uint32(offset)), offset+len(list)
+	for p := range profile(algebra.profiles.Len()) {
+		data = appendWords(data, uint32(algebra.profiles.Start(p)))
 	}
 	set(atProfiles, len(data)/4)
-	for _, list := range algebra.profiles.lists {
-		data = appendWords(data, list...)
-	}
+	data = appendWords(data, algebra.profiles.Words()...)
 	set(atLayout, len(data)/4)
 	data = appendWords(data, body...)
 	if !m.document.IsTree() {
@@ -168,21 +162,17 @@ func (m *machine) encode(ctx context.Context, params int) ([]byte, error) {
 	return data, ctx.Err()
 }
 
-func (m *machine) tooManyProfiles() error {
-	return &LimitError{m.fragment.restore(m.fragment.formula), profileLimit}
-}
-
-const profileLimit = "1048576 kinds of block, or 200000000 steps to tell them apart, in its index"
-
 func openIndex(w words, s *structure.Structure) (x *index, err error) {
-	defer guard(&err)
+	defer catch(&err)
 	if version := w.at(atVersion); version != indexVersion {
 		return nil, fmt.Errorf("the index of this template has format version %d, and this folearn reads version %d; "+
 			"upgrade folearn", version, indexVersion)
 	}
 	t := &table{states: w.at(atStates), classes: w.at(atClasses), variables: w.at(atVariables), rights: 1}
-	x = &index{table: t, words: w, params: w.at(atParams), functions: w.at(atFunctions), offsets: w.at(atOffsets),
-		profiles: w.at(atProfiles)}
+	x = &index{
+		table: t, words: w, params: w.at(atParams),
+		functions: w.at(atFunctions), offsets: w.at(atOffsets), profiles: w.at(atProfiles),
+	}
 	if w.at(atIsTree) == 1 {
 		t.rights = t.states
 		x.layout = treeLayout{w, w.at(atLayout), s.Size()}

@@ -1,8 +1,13 @@
 package mso
 
 import (
+	"fmt"
+	"iter"
 	"math/bits"
 	"slices"
+
+	"folearn/internal/numbering"
+	"folearn/logic"
 )
 
 // A stretch of a word, or a tree with a hole, acts on states as a function:
@@ -21,18 +26,19 @@ type (
 const (
 	identity       function = 0
 	neutralProfile profile  = 0 // of the empty stretch
-	emptyTree      profile  = 1
 
 	maxProfiles   = 1 << 20
 	maxMonoidWork = 200_000_000
 )
 
 // monoid numbers the functions and profiles that it has met, and remembers their products.
+// Past its limits it aborts with errTooLarge.
 type monoid struct {
 	table     *table
 	params    int
-	functions listNumbering // the image of each state
-	profiles  listNumbering // 2^params+1 offsets into the list itself, then the sets that they delimit
+	emptyTree profile
+	functions numbering.Lists // the image of each state
+	profiles  numbering.Lists // 2^params+1 offsets into the list itself, then the sets that they delimit
 	composed  map[[2]function]function
 	products  map[[2]profile]profile
 	nodes     map[nodeKey]profile
@@ -47,27 +53,24 @@ type nodeKey struct {
 }
 
 func newMonoid(t *table, params int) *monoid {
-	m := &monoid{table: t, params: params, work: maxMonoidWork, image: make([]uint32, t.states),
-		composed: map[[2]function]function{}, products: map[[2]profile]profile{}, nodes: map[nodeKey]profile{}}
-	m.unmarked(m.function(func(q state) state { return q }))
-	if m.unmarked(m.function(func(state) state { return 0 })) != emptyTree { // there is one state
-		m.profiles.lists = append(m.profiles.lists, m.profiles.lists[neutralProfile])
+	m := &monoid{
+		table: t, params: params, work: maxMonoidWork, image: make([]uint32, t.states),
+		composed: map[[2]function]function{}, products: map[[2]profile]profile{}, nodes: map[nodeKey]profile{},
 	}
+	m.unmarked(m.function(func(q state) state { return q }))
+	m.emptyTree = m.unmarked(m.function(func(state) state { return 0 }))
 	return m
 }
-
-// isSpent reports whether the monoid has outgrown its limits. Its products then mean nothing.
-func (m *monoid) isSpent() bool { return m.work < 0 || len(m.profiles.lists) > maxProfiles }
 
 func (m *monoid) function(image func(state) state) function {
 	m.work.spend(len(m.image))
 	for q := range m.image {
 		m.image[q] = uint32(image(state(q)))
 	}
-	return m.functions.id(m.image)
+	return m.functions.ID(m.image)
 }
 
-func (m *monoid) apply(f function, q state) state { return state(m.functions.lists[f][q]) }
+func (m *monoid) apply(f function, q state) state { return state(m.functions.At(f)[q]) }
 
 // compose returns the function that applies inner and then outer.
 func (m *monoid) compose(inner, outer function) function {
@@ -93,7 +96,10 @@ func (m *monoid) profile(collect func(set []function, placed paramSet) []functio
 		list = list[:start+len(slices.Compact(list[start:]))]
 	}
 	list[sets] = uint32(len(list))
-	return m.profiles.id(list)
+	if m.profiles.Len() >= maxProfiles {
+		abortOn(errTooLarge)
+	}
+	return m.profiles.ID(list)
 }
 
 func (m *monoid) unmarked(f function) profile {
@@ -107,12 +113,12 @@ func (m *monoid) unmarked(f function) profile {
 
 // options returns, in ascending order, the functions of p with just these parameters placed.
 func (m *monoid) options(p profile, placed paramSet) []function {
-	list := m.profiles.lists[p]
+	list := m.profiles.At(p)
 	return list[list[placed]:list[placed+1]]
 }
 
 // subsets yields every subset of a set of parameters.
-func subsets(of paramSet) func(func(paramSet) bool) {
+func subsets(of paramSet) iter.Seq[paramSet] {
 	return func(yield func(paramSet) bool) {
 		for part := of; yield(part) && part != 0; {
 			part = (part - 1) & of
@@ -129,16 +135,13 @@ func eachBit(set int, do func(int)) {
 // product returns the profile of inner followed by outer.
 func (m *monoid) product(inner, outer profile) profile {
 	p, ok := m.products[[2]profile{inner, outer}]
-	if ok || m.isSpent() {
+	if ok {
 		return p
 	}
 	p = m.profile(func(set []function, placed paramSet) []function {
 		for part := range subsets(placed) {
 			for _, f := range m.options(inner, part) {
 				for _, g := range m.options(outer, placed&^part) {
-					if m.work < 0 {
-						return set
-					}
 					set = append(set, m.compose(f, g))
 				}
 			}
@@ -153,7 +156,7 @@ func (m *monoid) product(inner, outer profile) profile {
 func (m *monoid) node(class byte, hole side, other profile) profile {
 	key := nodeKey{other, uint16(class), uint16(hole)}
 	p, ok := m.nodes[key]
-	if ok || m.isSpent() {
+	if ok {
 		return p
 	}
 	p = m.profile(func(set []function, placed paramSet) []function {
@@ -171,4 +174,12 @@ func (m *monoid) node(class byte, hole side, other profile) profile {
 func (m *monoid) nodeFunction(class byte, hole side, subtree function, here paramSet) function {
 	other := m.apply(subtree, 0)
 	return m.function(func(q state) state { return m.table.nextFrom(hole, q, other, class, here<<1) })
+}
+
+// tooManyProfiles describes the limits of the monoid for f.
+func tooManyProfiles(f logic.Formula) func() *LimitError {
+	return func() *LimitError {
+		const limit = "%d kinds of block, or %d steps to tell them apart, in its index"
+		return &LimitError{f, fmt.Sprintf(limit, maxProfiles, maxMonoidWork)}
+	}
 }

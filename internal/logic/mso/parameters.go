@@ -41,7 +41,7 @@ func (t *Typer) BestParameters(
 ) (best Choice, err error) {
 	s := &parameterSearch{view: view{Typer: t, rank: rank, marked: map[piece][]Type{}}, limit: limit, slack: slack}
 	defer func() { best = s.best }()
-	defer halt(&err)
+	defer catch(&err)
 	t.ctx = ctx
 	s.votes = slices.SortedFunc(slices.Values(votes), func(a, b Vote) int { return cmp.Compare(a.Element, b.Element) })
 	s.elements = lists.Map(s.votes, func(v Vote) int { return int(v.Element) })
@@ -49,71 +49,71 @@ func (t *Typer) BestParameters(
 	return s.best, nil
 }
 
-func (s *parameterSearch) cost(spots []parameterPlace) (cost int64) {
-	if err := s.ctx.Err(); err != nil {
-		panic(stop{err})
-	}
-	s.spots = spots
-	tally := map[Type]Vote{}
+func (s *parameterSearch) cost(params []parameterPlace) (cost int64) {
+	abortOn(s.ctx.Err())
+	s.params = params
+	sums := map[Type]Vote{}
 	for i, t := range s.types(s.elements) {
-		if sum := tally[t]; t != unknown {
-			tally[t] = Vote{For: sum.For + s.votes[i].For, Against: sum.Against + s.votes[i].Against}
+		if sum := sums[t]; t != unknown {
+			sums[t] = Vote{For: sum.For + s.votes[i].For, Against: sum.Against + s.votes[i].Against}
 		}
 	}
-	for _, sum := range tally {
+	for _, sum := range sums {
 		cost += min(sum.For, sum.Against)
 	}
 	return cost
 }
 
 // branch splits the largest piece in which parameters are open, and tries its parts from the most promising.
-func (s *parameterSearch) branch(spots []parameterPlace) {
+func (s *parameterSearch) branch(params []parameterPlace) {
 	type option struct {
-		spots []parameterPlace
-		bound int64
+		params []parameterPlace
+		bound  int64
 	}
-	options := lists.Map(s.split(spots), func(next []parameterPlace) option { return option{next, s.cost(next)} })
+	options := lists.Map(s.split(params), func(next []parameterPlace) option { return option{next, s.cost(next)} })
 	slices.SortStableFunc(options, func(a, b option) int { return cmp.Compare(a.bound, b.bound) })
 	for _, o := range options {
 		switch {
 		case o.bound >= s.limit:
 			return
-		case slices.ContainsFunc(o.spots, func(at parameterPlace) bool { return at.isOpen }):
-			s.branch(o.spots)
+		case slices.ContainsFunc(o.params, func(at parameterPlace) bool { return at.isOpen }):
+			s.branch(o.params)
 		default:
-			params := lists.Map(o.spots, func(at parameterPlace) structure.Element { return structure.Element(at.element) })
-			s.best, s.limit = Choice{params, o.bound}, o.bound-s.slack
+			elements := lists.Map(o.params, func(at parameterPlace) structure.Element { return structure.Element(at.element) })
+			s.best, s.limit = Choice{elements, o.bound}, o.bound-s.slack
 		}
 	}
 }
 
 // split returns the ways to share out the parameters of one piece among its parts.
-func (s *parameterSearch) split(spots []parameterPlace) [][]parameterPlace {
-	open := lists.Filter(spots, func(at parameterPlace) bool { return at.isOpen })
+func (s *parameterSearch) split(params []parameterPlace) [][]parameterPlace {
+	open := lists.Filter(params, func(at parameterPlace) bool { return at.isOpen })
 	largest := slices.MinFunc(open, func(a, b parameterPlace) int { return a.depth - b.depth })
 	var places []parameterPlace
 	var parts []piece
 	if p := largest.within; p.kind != nodePiece {
 		parts = s.pieces.parts(p)
-	} else if places = []parameterPlace{{element: p.at}}; s.document.IsTree() {
-		subtree, _ := s.pieces.beside(p)
-		parts = []piece{subtree}
+	} else {
+		places = []parameterPlace{{element: p.at}}
+		if subtree, ok := s.pieces.beside(p); ok {
+			parts = []piece{subtree}
+		}
 	}
 	for _, part := range slices.Backward(parts) {
 		if member, ok := s.pieces.member(part); ok {
 			places = append(places, parameterPlace{member, part, true, largest.depth + 1})
 		}
 	}
-	ways := [][]parameterPlace{spots}
-	for i := range spots {
-		if spots[i] != largest {
+	ways := [][]parameterPlace{params}
+	for i := range params {
+		if params[i] != largest {
 			continue
 		}
 		var more [][]parameterPlace
 		for _, way := range ways {
 			for k, place := range places {
 				// The parameters of one piece can be exchanged, so they take its parts in order.
-				if i == 0 || spots[i-1] != largest || slices.Index(places, way[i-1]) <= k {
+				if i == 0 || params[i-1] != largest || slices.Index(places, way[i-1]) <= k {
 					more = append(more, slices.Replace(slices.Clone(way), i, i+1, place))
 				}
 			}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"folearn/internal/lists"
+	"folearn/internal/numbering"
 	"folearn/logic"
 )
 
@@ -31,8 +32,6 @@ type Transition struct {
 
 // Automaton returns the automaton of the query.
 func (q *Query) Automaton(ctx context.Context) (*Automaton, error) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
 	m, err := q.built(ctx)
 	if err != nil {
 		return nil, err
@@ -49,14 +48,15 @@ func (q *Query) Automaton(ctx context.Context) (*Automaton, error) {
 			a.Accepting = append(a.Accepting, number(left))
 		}
 		for right := range m.rights {
+			from := []int{number(left), number(right)}[:1+bit(a.IsTree)]
 			for marks := range 1 << m.variables {
+				var marked []string
+				eachBit(marks, func(i int) { marked = append(marked, names[i]) })
 				row := m.moves[((marks*m.states+left)*m.rights+right)*m.classes:][:m.classes]
 				for class, to := range row {
 					if int(to) != dead && slices.Index(row, to) == class {
-						t := Transition{From: []int{number(left), number(right)}[:1+bit(a.IsTree)], To: number(int(to)),
-							Labels: m.describe(letters, func(class int) bool { return row[class] == to })}
-						eachBit(marks, func(i int) { t.Marks = append(t.Marks, names[i]) })
-						a.Transitions = append(a.Transitions, t)
+						labels := m.describe(letters, func(class int) bool { return row[class] == to })
+						a.Transitions = append(a.Transitions, Transition{from, number(int(to)), labels, marked})
 					}
 				}
 			}
@@ -99,14 +99,14 @@ func (m *machine) describe(letters [][]string, isIn func(class int) bool) string
 }
 
 // setApart returns a conjunction that c satisfies and the others do not, of labels that hold if
-// it can, and how many of its fellows satisfy that too.
-func (m *machine) setApart(c class, fellows, others []class) (string, int) {
+// it can, and how many of the wanted classes satisfy that too.
+func (m *machine) setApart(c class, wanted, others []class) (string, int) {
 	var tests []string
-	fellows, others = slices.Clone(fellows), slices.Clone(others)
+	wanted, others = slices.Clone(wanted), slices.Clone(others)
 	require := func(test string, differs func(class) bool) {
 		if slices.ContainsFunc(others, differs) {
 			tests, others = append(tests, test), slices.DeleteFunc(others, differs)
-			fellows = slices.DeleteFunc(fellows, differs)
+			wanted = slices.DeleteFunc(wanted, differs)
 		}
 	}
 	for _, sign := range []bool{true, false} {
@@ -124,7 +124,7 @@ func (m *machine) setApart(c class, fellows, others []class) (string, int) {
 		}
 	}
 	require([]string{"!start", "start"}[bit(c.isHead)], func(other class) bool { return other.isHead != c.isHead })
-	return strings.Join(tests, " & "), len(fellows)
+	return strings.Join(tests, " & "), len(wanted)
 }
 
 // dead returns the rejecting state that no transition leaves, or -1.
@@ -151,8 +151,7 @@ func (a *Automaton) DOT() string {
 		from, to int
 		isMarked bool
 	}
-	var edges numbering[edge]
-	var lines [][]string
+	var edges numbering.Map[edge, []string]
 	for _, t := range a.Transitions {
 		line := t.Labels
 		if len(t.Marks) > 0 {
@@ -161,17 +160,13 @@ func (a *Automaton) DOT() string {
 		if a.IsTree {
 			line = fmt.Sprintf(" next %d: %s ", t.From[1], line)
 		}
-		id := edges.id(edge{t.From[0], t.To, len(t.Marks) > 0})
-		if id == len(lines) {
-			lines = append(lines, nil)
-		}
-		lines[id] = append(lines[id], line)
+		numbering.Append(&edges, edge{t.From[0], t.To, len(t.Marks) > 0}, line)
 	}
 	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;", "\n", `\n`)
-	for id, e := range edges.values {
+	for id, e := range edges.Keys.All {
 		colour := []string{"black", "firebrick"}[bit(e.isMarked)]
 		fmt.Fprintf(&b, "  %d -> %d [label=\"%s\", color=%s, fontcolor=%[4]s]\n", e.from, e.to,
-			quote.Replace(strings.Join(lines[id], "\n")), colour)
+			quote.Replace(strings.Join(edges.Values[id], "\n")), colour)
 	}
 	if a.IsTree {
 		b.WriteString("  label=\"An arrow leads from the state of a node's first child to its own,\\ngiven that of its " +

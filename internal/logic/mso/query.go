@@ -31,12 +31,16 @@ type Query struct {
 	vars     []logic.Var
 	label    Labeller
 
-	mu       sync.Mutex
+	named []structure.Element // the variables of the automaton after vars
+
+	building sync.Mutex
 	machine  *machine
-	named    []structure.Element // the variables of machine after vars
+
+	mu       sync.Mutex // for the rest
 	index    *index
 	indexed  []structure.Element // the variables of index after vars
 	selected bitset.Set          // of a query with one variable
+	census   censusQuery
 }
 
 // Compile prepares f, whose free variables are among vars, for the string or tree s.
@@ -47,29 +51,35 @@ func Compile(s *structure.Structure, f logic.Formula, vars []logic.Var, label La
 	}
 	_, _, names := lift(f, vars)
 	var err error
-	if q.named, err = lookUp(s, names); err != nil || len(vars) != 1 {
+	q.named, err = lookUp(s, names)
+	if err != nil || len(vars) != 1 {
 		return q, err
 	}
-	if q.index, names, err = storedIndex(s, f, vars[0]); err == nil {
-		q.indexed, err = lookUp(s, names)
+	q.index, names, err = storedIndex(s, f, vars[0])
+	if err != nil {
+		return nil, err
 	}
+	q.indexed, err = lookUp(s, names)
 	return q, err
 }
 
 func lookUp(s *structure.Structure, names []string) ([]structure.Element, error) {
 	elements := make([]structure.Element, len(names))
 	for i, name := range names {
-		var ok bool
-		if elements[i], ok = s.Lookup(name); !ok {
-			return nil, fmt.Errorf("no element is named %q; to test a label, compare an attribute, as in letter(x) = %[1]q",
-				name)
+		e, ok := s.Lookup(name)
+		if !ok {
+			return nil, fmt.Errorf(
+				"no element is named %q; to test a label, compare an attribute, as in letter(x) = %[1]q", name)
 		}
+		elements[i] = e
 	}
 	return elements, nil
 }
 
-// built returns the automaton. The caller holds q.mu.
+// built returns the automaton.
 func (q *Query) built(ctx context.Context) (m *machine, err error) {
+	q.building.Lock()
+	defer q.building.Unlock()
 	if q.machine == nil {
 		f, all, _ := lift(q.formula, q.vars)
 		q.machine, err = build(ctx, q.document, f, all, q.label)
@@ -90,7 +100,7 @@ func (q *Query) Holds(ctx context.Context, tuple []structure.Element) (bool, err
 // HoldsAll tests tuples that stand one after another. After one linear pass,
 // which a stored index spares, each takes at most logarithmic time.
 func (q *Query) HoldsAll(ctx context.Context, tuples []structure.Element) (holds []bool, err error) {
-	defer guard(&err)
+	defer catch(&err)
 	if size := q.document.Structure().Size(); len(tuples) > 0 && int(slices.Max(tuples)) >= size {
 		return nil, fmt.Errorf("the structure has no element number %d", slices.Max(tuples))
 	}
@@ -100,12 +110,13 @@ func (q *Query) HoldsAll(ctx context.Context, tuples []structure.Element) (holds
 	arity := max(len(q.vars), 1)
 	holds = make([]bool, len(tuples)/arity)
 	if len(q.vars) == 1 && q.index == nil {
-		if holds, err := q.holdsByCensus(ctx, tuples); holds != nil || err != nil {
-			return holds, err
+		if holds := q.holdsByCensus(ctx, tuples); holds != nil {
+			return holds, nil
 		}
 	}
 	const nodesPerLookUp = 256 // a pass over so many costs as much as one look-up
-	if len(q.vars) == 1 && (q.index == nil || len(holds) > max(4096, q.document.Structure().Size()/nodesPerLookUp)) {
+	areMany := len(holds) > max(4096, q.document.Structure().Size()/nodesPerLookUp)
+	if len(q.vars) == 1 && (q.index == nil || areMany) {
 		chosen, err := q.selection(ctx)
 		for i := 0; i < len(tuples) && err == nil; i++ {
 			holds[i] = chosen.Has(int(tuples[i]))
@@ -163,7 +174,7 @@ func (q *Query) selection(ctx context.Context) (bitset.Set, error) {
 	return chosen, err
 }
 
-// selectWhole runs the automaton of the whole formula. The caller holds q.mu.
+// selectWhole runs the automaton of the whole formula.
 func (q *Query) selectWhole(ctx context.Context) (bitset.Set, error) {
 	m, err := q.built(ctx)
 	if err != nil {
@@ -206,20 +217,14 @@ func (q *Query) selectByParts(ctx context.Context, tooLarge error) (bitset.Set, 
 // Tuples yields the tuples that satisfy the formula, in ascending order, until
 // yield returns false. The tuple is reused. Up to a logarithm, the time is
 // linear in the document and the tuples together.
-func (q *Query) Tuples(ctx context.Context, yield func([]structure.Element) bool) error {
+func (q *Query) Tuples(ctx context.Context, yield func([]structure.Element) bool) (err error) {
+	defer catch(&err)
 	if len(q.vars) > 1 {
-		l, err := q.lister(ctx)
-		if err == nil {
-			_, err = l.stream(ctx, 0, yield)
-		}
-		return err
+		q.lister(ctx).stream(ctx, 0, yield)
+		return nil
 	}
-	chosen, err := q.selectionOrTruth(ctx)
 	tuple := make([]structure.Element, 1)
-	if err != nil {
-		return err
-	}
-	for e := range chosen.All {
+	for e := range q.selectionOrTruth(ctx).All {
 		tuple[0] = structure.Element(e)
 		if !yield(tuple[:len(q.vars)]) {
 			break
@@ -230,42 +235,34 @@ func (q *Query) Tuples(ctx context.Context, yield func([]structure.Element) bool
 
 // Count returns the number of tuples that satisfy the formula, in linear time.
 func (q *Query) Count(ctx context.Context) (count int64, err error) {
-	if len(q.vars) > 1 {
-		l, err := q.lister(ctx)
-		if err == nil {
-			count, err = l.count(ctx)
-		}
-		if count == math.MaxInt64 {
-			return 0, errors.New("the number of tuples does not fit in 64 bits")
-		}
-		return count, err
+	defer catch(&err)
+	if len(q.vars) <= 1 {
+		return int64(q.selectionOrTruth(ctx).Count()), nil
 	}
-	chosen, err := q.selectionOrTruth(ctx)
-	return int64(chosen.Count()), err
+	count = q.lister(ctx).count(ctx)
+	if count == math.MaxInt64 {
+		return 0, errors.New("the number of tuples does not fit in 64 bits")
+	}
+	return count, nil
 }
 
-func (q *Query) lister(ctx context.Context) (*lister, error) {
+func (q *Query) lister(ctx context.Context) *lister {
 	if len(q.vars) > maxVariables {
-		return nil, fmt.Errorf("a formula with sets or order may have %d free variables, not %d", maxVariables, len(q.vars))
+		abortOn(fmt.Errorf("a formula with sets or order may have %d free variables, not %d", maxVariables, len(q.vars)))
 	}
-	q.mu.Lock()
-	defer q.mu.Unlock()
 	m, err := q.built(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return newLister(m, len(q.vars), q.named), nil
+	abortOn(err)
+	return newLister(m, len(q.vars), q.named)
 }
 
 // selectionOrTruth is selection, where a true sentence selects element 0.
-func (q *Query) selectionOrTruth(ctx context.Context) (bitset.Set, error) {
-	if len(q.vars) == 1 {
-		return q.selection(ctx)
+func (q *Query) selectionOrTruth(ctx context.Context) bitset.Set {
+	if len(q.vars) == 0 {
+		anywhere, err := Compile(q.document.Structure(), q.formula, []logic.Var{"'"}, q.label)
+		abortOn(err)
+		return bitset.Of([]bool{anywhere.selectionOrTruth(ctx).Has(0)})
 	}
-	anywhere, err := Compile(q.document.Structure(), q.formula, []logic.Var{"'"}, q.label)
-	if err != nil {
-		return nil, err
-	}
-	chosen, err := anywhere.selection(ctx)
-	return bitset.Set{uint64(bit(err == nil && chosen.Has(0)))}, err
+	chosen, err := q.selection(ctx)
+	abortOn(err)
+	return chosen
 }

@@ -17,7 +17,7 @@ var formulas = flag.Int("formulas", 100, "how many random formulas to compare wi
 
 func TestSelectionAgreesWithBruteForce(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
-	for i, telling := 0, 0; telling < *formulas; i++ { // count only formulas that select some elements but not all
+	for i, mixed := 0, 0; mixed < *formulas; i++ { // count only formulas that select some elements but not all
 		kind := kinds[i%len(kinds)]
 		f := newGenerator(r, kind, 2, true).formula(2+i%3, []logic.Var{"x"}, nil)
 		m := randomModel(r, kind, 1+r.IntN(6), 0.5)
@@ -27,8 +27,8 @@ func TestSelectionAgreesWithBruteForce(t *testing.T) {
 				want = append(want, structure.Element(e))
 			}
 		}
-		isTelling := 0 < len(want) && len(want) < m.Size()
-		if telling += bit(isTelling); !isTelling && i > 200 {
+		isMixed := 0 < len(want) && len(want) < m.Size()
+		if mixed += bit(isMixed); !isMixed && i > 200 {
 			continue
 		}
 		if got := tuplesOf(t, m, f, "x"); !slices.Equal(got, want) {
@@ -150,6 +150,8 @@ func TestApplies(t *testing.T) {
 		`exists z succ(x, z)`:                   false,
 		`#(z).(z < x) > 100`:                    false,
 		`x < y & E(x, y)`:                       false,
+		`x < y & missing(n(x) - n(y))`:          false,
+		`x < y & missing(max(z: n(z)).(x < z))`: true,
 		`letter(x) < "b"`:                       false,
 	} {
 		if _, got := Applies(m.Structure, parse(t, text)); got != want {

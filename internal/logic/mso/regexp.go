@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"folearn/internal/numbering"
 	"folearn/internal/structure/document"
 	"folearn/logic"
 	"folearn/structure"
@@ -50,19 +51,14 @@ func Regexp(
 func (m *machine) letters() [][]string {
 	s := m.document.Structure()
 	letter := s.Attribute(document.Letter)
-	if letter == nil ||
-		slices.ContainsFunc(m.fragment.labels, func(f logic.Formula) bool { return soleAttribute(s, f) != letter }) {
+	readsMore := func(label logic.Formula) bool { return soleAttribute(s, label) != letter }
+	if letter == nil || slices.ContainsFunc(m.fragment.labels, readsMore) {
 		return nil
 	}
-	letters, classOf := make([][]string, m.classes), slices.Repeat([]int{-1}, letter.Distinct())
-	for e, missing := 0, len(classOf); e < s.Size() && missing > 0; e++ {
-		if at := slot(letter, e) - 1; at >= 0 && classOf[at] < 0 {
-			classOf[at], missing = int(m.alphabet.of[e]), missing-1
-		}
-	}
-	for code, class := range classOf {
-		if class >= 0 {
-			letters[class] = append(letters[class], letter.Format(int64(code)))
+	letters := make([][]string, m.classes)
+	for _, e := range firstOfEachValue(letter, s.Size()) {
+		if code, ok := letter.Code(e); ok {
+			letters[m.alphabet.of[e]] = append(letters[m.alphabet.of[e]], letter.Format(code))
 		}
 	}
 	return letters
@@ -104,12 +100,15 @@ func (n *nfa) step(q state, symbol int) state { return n.next(q, 0, byte(symbol%
 // saturate adds every edge that leaves the language as it is: one to any state that accepts less.
 func (n *nfa) saturate() {
 	var exceeds [maxRegexpStates][maxRegexpStates]bool // p accepts a word that q does not
+	isExcess := func(p, q state) bool {
+		leadsToExcess := func(symbol int) bool { return exceeds[n.step(p, symbol)][n.step(q, symbol)] }
+		return n.accepts[p] && !n.accepts[q] || slices.ContainsFunc(n.symbols, leadsToExcess)
+	}
 	for isChanged := true; isChanged; {
 		isChanged = false
 		for p := range state(n.states) {
 			for q := range state(n.states) {
-				if !exceeds[p][q] && (n.accepts[p] && !n.accepts[q] ||
-					slices.ContainsFunc(n.symbols, func(symbol int) bool { return exceeds[n.step(p, symbol)][n.step(q, symbol)] })) {
+				if !exceeds[p][q] && isExcess(p, q) {
 					exceeds[p][q], isChanged = true, true
 				}
 			}
@@ -138,14 +137,15 @@ func (n *nfa) prune() {
 
 // isComplete reports whether the edges are known to accept all that the table does.
 func (n *nfa) isComplete() bool {
+	const mostPairs = 500
 	type pair struct {
 		q   state
 		set uint32
 	}
-	var seen numbering[pair]
-	seen.id(pair{n.start, 1 << n.start})
-	for i := 0; i < len(seen.values); i++ {
-		at, accepts := seen.values[i], false
+	var seen numbering.Values[pair]
+	seen.ID(pair{n.start, 1 << n.start})
+	for i := 0; i < len(seen.All); i++ {
+		at, accepts := seen.All[i], false
 		var next [64]uint32
 		eachBit(int(at.set), func(q int) {
 			accepts = accepts || n.accepts[q]
@@ -155,11 +155,11 @@ func (n *nfa) isComplete() bool {
 				}
 			}
 		})
-		if n.accepts[at.q] && !accepts || i > 500 {
+		if n.accepts[at.q] && !accepts || i > mostPairs {
 			return false
 		}
 		for _, symbol := range n.symbols {
-			seen.id(pair{n.step(at.q, symbol), next[symbol]})
+			seen.ID(pair{n.step(at.q, symbol), next[symbol]})
 		}
 	}
 	return true
@@ -264,19 +264,21 @@ func (n *nfa) patterns() [][]pattern {
 			paths[q][n.states+1] = pattern{level: unit}
 		}
 		for to, symbols := range row {
-			if plain := uint32(symbols); plain != 0 {
-				paths[q][to] = pattern{letterSet(n.letters, func(class int) bool { return plain>>class&1 == 1 }), unit}
+			set := func(classes uint32) string {
+				return letterSet(n.letters, func(class int) bool { return classes>>class&1 == 1 })
 			}
-			if marked := symbols >> 32; marked != 0 {
-				paths[q][to] = paths[q][to].or(pattern{
-					"«" + letterSet(n.letters, func(class int) bool { return marked>>class&1 == 1 }) + "»", sequence,
-				})
+			if plain := uint32(symbols); plain != 0 {
+				paths[q][to] = pattern{set(plain), unit}
+			}
+			if marked := uint32(symbols >> 32); marked != 0 {
+				paths[q][to] = paths[q][to].or(pattern{"«" + set(marked) + "»", sequence})
 			}
 		}
 	}
 	return paths
 }
 
+// growth is about how much text it adds to eliminate state q.
 func growth(paths [][]pattern, q int) int {
 	var ins, outs, inLength, outLength int
 	for other := range paths {
@@ -315,12 +317,15 @@ func letterSet(letters [][]string, isIn func(class int) bool) string {
 func ranges(letters []rune) string {
 	slices.Sort(letters)
 	var b strings.Builder
-	for i, r := range letters {
-		follows, leads := i > 0 && letters[i-1] == r-1, i+1 < len(letters) && letters[i+1] == r+1
-		switch {
-		case follows && leads && (i < 2 || letters[i-2] != r-2):
+	has := func(r rune) bool {
+		_, found := slices.BinarySearch(letters, r)
+		return found
+	}
+	for _, r := range letters {
+		switch isInsideRange := has(r-1) && has(r+1); {
+		case isInsideRange && has(r-2):
+		case isInsideRange:
 			b.WriteByte('-')
-		case follows && leads:
 		case strings.ContainsRune(`\[]^-`, r):
 			b.WriteString(`\` + string(r))
 		default:

@@ -9,17 +9,42 @@ import (
 	"slices"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/forms"
 	"folearn/internal/structure/document"
 	"folearn/logic"
 	"folearn/structure"
 )
 
+// test is a formula about slots, together with its predicate.
+type test struct {
+	formula    logic.Formula
+	holds      predicate
+	rank, size int
+}
+
+func newTest(f logic.Formula, holds predicate) *test {
+	return &test{f, holds, logic.Rank(f), logic.Size(f)}
+}
+
+func (x *test) not() *test { return &test{logic.Negate(x.formula), x.holds.not(), x.rank, x.size} }
+
+func conjoined(parts []*test) predicate {
+	return allOf(lists.Map(parts, func(x *test) predicate { return x.holds })...)
+}
+
+func countPassing(types []Type, holds predicate) (passing int) {
+	for _, t := range types {
+		passing += bit(holds(t))
+	}
+	return passing
+}
+
 type separator struct {
 	*Typer
-	labels       []*test // of the atoms, at slot 0
-	byScope      map[slotSet][]*test
-	literalTests []*test // the literals about the example and the parameters
-	terms        [slotCount]logic.Term
+	labels  [][]bool // by atom, the classes in which it holds
+	byScope map[slotSet][]*test
+	free    slotSet // the example and the parameters
+	terms   [slotCount]logic.Term
 }
 
 // Separate returns a formula about x that holds in the types yes and fails in the types no. They
@@ -28,21 +53,20 @@ type separator struct {
 func (t *Typer) Separate(
 	yes, no []Type, x logic.Var, params []structure.Element, hint logic.Formula,
 ) (f logic.Formula, err error) {
-	defer halt(&err)
+	defer catch(&err)
 	t.ctx = context.Background()
-	s := &separator{Typer: t, byScope: map[slotSet][]*test{}}
+	s := &separator{Typer: t, byScope: map[slotSet][]*test{}, free: 1<<(firstParam+len(params)) - 1<<exampleSlot}
 	s.terms = [slotCount]logic.Term{logic.Var("z2"), logic.Var("z1"), x}
 	for i, e := range params {
 		s.terms[firstParam+i] = logic.Text(t.document.Structure().Name(e))
 	}
-	s.labels = lists.Map(t.atoms, func(atom logic.Formula) *test { return t.labelled(atom, 0) })
-	s.literalTests = s.literals(1<<(firstParam+len(params)) - 1<<exampleSlot)
+	s.labels = lists.Map(t.atoms, t.classesWith)
 	f = s.decide(yes, no, nil)
 	if hint == nil || len(yes) == 0 || len(no) == 0 {
 		return f, nil
 	}
-	if rule := t.testOf(hint, x, params); rule != nil && rule.rank <= t.rank(yes[0]) {
-		if patched := s.branchOn(rule, hint, yes, no, nil); logic.Size(patched) <= logic.Size(f) {
+	if holds := t.predicateOf(hint, x, params); holds != nil && logic.Rank(hint) <= t.rank(yes[0]) {
+		if patched := s.branchOn(newTest(hint, holds), yes, no, nil); logic.Size(patched) <= logic.Size(f) {
 			f = patched
 		}
 	}
@@ -60,21 +84,40 @@ func (s *separator) literals(scope slotSet) []*test {
 	}
 	var atoms []*test
 	eachBit(scope, func(from int) {
-		for _, label := range s.labels {
-			own := *label
-			own.from, atoms = from, append(atoms, &own)
+		for i, atom := range s.atoms {
+			label := logic.Substitute(atom, map[logic.Var]logic.Term{labelVar: s.terms[from]})
+			atoms = append(atoms, newTest(label, s.labelled(s.labels[i], from)))
 		}
 		eachBit(scope&^(1<<from), func(to int) {
 			for _, link := range kinds {
-				atoms = append(atoms, linked(from, link, to))
+				atoms = append(atoms, s.link(from, link, to))
 			}
 			if from < to {
-				atoms = append(atoms, linked(from, sameLink, to))
+				atoms = append(atoms, s.link(from, sameLink, to))
 			}
 		})
 	})
-	s.byScope[scope] = append(atoms, lists.Map(atoms, not)...)
+	s.byScope[scope] = append(atoms, lists.Map(atoms, (*test).not)...)
 	return s.byScope[scope]
+}
+
+// link returns the test for one link between two slots.
+func (s *separator) link(from slotNumber, link links, to slotNumber) *test {
+	args := []logic.Term{s.terms[from], s.terms[to]}
+	var f logic.Formula
+	switch {
+	case link == sameLink:
+		f = logic.Compare{Op: logic.Eq, Left: args[0], Right: args[1]}
+	case link == orderLink:
+		f = logic.Compare{Op: logic.Lt, Left: args[0], Right: args[1]}
+	case link == nextLink:
+		f = logic.Atom{Relation: document.Next, Args: args}
+	case s.document.IsTree():
+		f = logic.Atom{Relation: document.Child, Args: args}
+	default:
+		f = logic.Atom{Relation: document.Succ, Args: args}
+	}
+	return newTest(f, s.linked(from, link, to))
 }
 
 func (s *separator) scopeOf(t Type) (scope slotSet) {
@@ -84,22 +127,11 @@ func (s *separator) scopeOf(t Type) (scope slotSet) {
 	return scope
 }
 
-func (s *separator) passing(types []Type, x *test) []Type {
-	return lists.Filter(types, func(t Type) bool { return s.passes(t, x) })
-}
-
-func (s *separator) count(types []Type, x *test) (passing int) {
-	for _, t := range types {
-		passing += bit(s.passes(t, x))
-	}
-	return passing
-}
-
 // moves returns a few tests that a passes and b fails, of the least rank above 0 that has any.
 func (s *separator) moves(a, b Type, each int) (tests []*test) {
 	for rank := 1; rank <= s.rank(a) && len(tests) == 0; rank++ {
 		a, b := s.at(rank, a), s.at(rank, b)
-		tests = slices.Concat(s.witnesses(a, b, each), lists.Map(s.witnesses(b, a, each), not))
+		tests = slices.Concat(s.witnesses(a, b, each), lists.Map(s.witnesses(b, a, each), (*test).not))
 	}
 	return tests
 }
@@ -111,7 +143,9 @@ func (s *separator) witnesses(a, b Type, most int) (tests []*test) {
 	// An element that is next to a marked one makes for a short test that is quick to evaluate.
 	slices.SortStableFunc(own, func(p, q uint32) int { return s.nearness(Type(q)) - s.nearness(Type(p)) })
 	for _, option := range own[:min(most, len(own))] {
-		tests = append(tests, exists(s.rank(a), s.describe(Type(option), others)...))
+		rank, parts := s.rank(a), s.describe(Type(option), others)
+		f := forms.Exists(s.terms[rank-1].(logic.Var), lists.Map(parts, func(x *test) logic.Formula { return x.formula })...)
+		tests = append(tests, &test{f, s.exists(rank, conjoined(parts)), rank, logic.Size(f)})
 	}
 	return tests
 }
@@ -130,9 +164,9 @@ func (s *separator) nearness(option Type) (nearness int) {
 // describe returns tests that a passes, and of which each of the others fails one.
 func (s *separator) describe(a Type, others []Type) (parts []*test) {
 	const movesTried = 3
-	own := lists.Filter(s.literals(s.scopeOf(a)), func(x *test) bool { return s.passes(a, x) })
+	own := lists.Filter(s.literals(s.scopeOf(a)), func(x *test) bool { return x.holds(a) })
 	for left := others; len(left) > 0; {
-		own = lists.Filter(own, func(x *test) bool { return s.count(left, x) < len(left) })
+		own = lists.Filter(own, func(x *test) bool { return countPassing(left, x.holds) < len(left) })
 		choices := own
 		if len(own) == 0 {
 			choices = s.moves(a, left[0], movesTried)
@@ -140,14 +174,14 @@ func (s *separator) describe(a Type, others []Type) (parts []*test) {
 		var best *test
 		most := 0.0
 		for _, x := range choices {
-			if worth := float64(len(left)-s.count(left, x)) / float64(max(1, x.size)); worth > most {
+			if worth := float64(len(left)-countPassing(left, x.holds)) / float64(max(1, x.size)); worth > most {
 				best, most = x, worth
 			}
 		}
-		parts, left = append(parts, best), s.passing(left, best)
+		parts, left = append(parts, best), lists.Filter(left, best.holds)
 	}
 	for i := range slices.Backward(parts) {
-		if rest := slices.Delete(slices.Clone(parts), i, i+1); s.count(others, combined(allTest, rest...)) == 0 {
+		if rest := slices.Delete(slices.Clone(parts), i, i+1); countPassing(others, conjoined(rest)) == 0 {
 			parts = rest
 		}
 	}
@@ -166,59 +200,26 @@ func (s *separator) decide(yes, no []Type, earlier []*test) logic.Formula {
 	if len(yes) == 0 || len(no) == 0 {
 		return logic.Truth(len(yes) > 0)
 	}
-	tests := slices.Concat(s.literalTests, earlier)
+	tests := slices.Concat(s.literals(s.free), earlier)
 	for i := range min(pairsTried, max(len(yes), len(no))) {
 		tests = append(tests, s.moves(yes[i*len(yes)/pairsTried], no[i*len(no)/pairsTried], movesTried)...)
 	}
 	worth := map[*test]float64{}
 	for _, x := range tests {
-		if p, n := s.count(yes, x), s.count(no, x); p+n > 0 && p+n < len(yes)+len(no) {
+		if p, n := countPassing(yes, x.holds), countPassing(no, x.holds); p+n > 0 && p+n < len(yes)+len(no) {
 			gain := impurity(len(yes), len(no)) - impurity(p, n) - impurity(len(yes)-p, len(no)-n)
 			worth[x] = (1e-6 + gain) / float64(2+x.size)
 		}
 	}
 	slices.SortStableFunc(tests, func(x, y *test) int { return cmp.Compare(worth[y], worth[x]) })
 	kept := lists.Filter(tests[1:], func(x *test) bool { return x.rank > 0 && worth[x] > 0 })
-	return s.branchOn(tests[0], s.formula(tests[0]), yes, no, kept[:min(len(kept), mostKept)])
+	return s.branchOn(tests[0], yes, no, kept[:min(len(kept), mostKept)])
 }
 
-// branchOn decides the types that pass a test, which f says, and those that fail it.
-func (s *separator) branchOn(x *test, f logic.Formula, yes, no []Type, tests []*test) logic.Formula {
-	then := s.decide(s.passing(yes, x), s.passing(no, x), tests)
-	otherwise := s.decide(s.passing(yes, not(x)), s.passing(no, not(x)), tests)
-	switch {
-	case then == logic.Formula(logic.Truth(true)):
-		return logic.Disjoin(f, otherwise)
-	case otherwise == logic.Formula(logic.Truth(true)):
-		return logic.Disjoin(logic.Negate(f), then)
+// branchOn decides the types that pass a test, and those that fail it.
+func (s *separator) branchOn(x *test, yes, no []Type, tests []*test) logic.Formula {
+	among := func(holds predicate) logic.Formula {
+		return s.decide(lists.Filter(yes, holds), lists.Filter(no, holds), tests)
 	}
-	return logic.Disjoin(logic.Conjoin(f, then), logic.Conjoin(logic.Negate(f), otherwise))
-}
-
-func (s *separator) formula(x *test) logic.Formula {
-	from, to := s.terms[x.from], s.terms[x.to]
-	switch x.kind {
-	case labelTest:
-		return logic.Substitute(x.label, map[logic.Var]logic.Term{labelVar: from})
-	case notTest:
-		return logic.Negate(s.formula(x.parts[0]))
-	case allTest, existsTest:
-		body := logic.Conjoin(lists.Map(x.parts, s.formula)...)
-		if x.kind == allTest {
-			return body
-		}
-		return logic.Exists{Vars: []logic.Var{s.terms[x.rank-1].(logic.Var)}, Body: body}
-	case linkTest:
-	}
-	switch {
-	case x.link == sameLink:
-		return logic.Compare{Op: logic.Eq, Left: from, Right: to}
-	case x.link == orderLink:
-		return logic.Compare{Op: logic.Lt, Left: from, Right: to}
-	case x.link == nextLink:
-		return logic.Atom{Relation: document.Next, Args: []logic.Term{from, to}}
-	case s.document.IsTree():
-		return logic.Atom{Relation: document.Child, Args: []logic.Term{from, to}}
-	}
-	return logic.Atom{Relation: document.Succ, Args: []logic.Term{from, to}}
+	return forms.IfThenElse(x.formula, among(x.holds), among(x.holds.not()))
 }

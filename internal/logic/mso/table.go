@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"folearn/internal/bitset"
+	"folearn/internal/numbering"
 	"folearn/structure"
 )
 
@@ -69,7 +70,7 @@ type goal = uint32
 // goals numbers the goals that occur.
 type goals struct {
 	table *table
-	sets  numbering[string] // a byte for each state
+	sets  numbering.Values[string] // a byte for each state
 	steps map[goalStep]goal
 }
 
@@ -95,10 +96,10 @@ func (g *goals) of(has func(state) bool) goal {
 	for q := range set {
 		set[q] = byte(bit(has(state(q))))
 	}
-	return goal(g.sets.id(string(set)))
+	return goal(g.sets.ID(string(set)))
 }
 
-func (g *goals) has(set goal, q state) bool { return g.sets.values[set][q] == 1 }
+func (g *goals) has(set goal, q state) bool { return g.sets.All[set][q] == 1 }
 
 // below returns the goal at one side of a node, given the state at the other.
 func (g *goals) below(above goal, hole side, other state, class byte, marks int) goal {
@@ -141,14 +142,12 @@ func (p *placement) marksAt(e int) (marks int) {
 	return marks
 }
 
-// pollEvery is the number of nodes between two looks at a context.
-const pollEvery = 1 << 12
-
 // selectAll returns the elements at which variable v makes the automaton accept,
 // with the others placed as given. One pass finds the states, and one in the
 // other direction the goals.
-func (m *machine) selectAll(ctx context.Context, v int, others placement) (bitset.Set, error) {
-	chosen := bitset.New(len(m.alphabet.of))
+func (m *machine) selectAll(ctx context.Context, v int, others placement) (chosen bitset.Set, err error) {
+	defer catch(&err)
+	chosen = bitset.New(len(m.alphabet.of))
 	if m.document.IsTree() {
 		m.selectNodes(ctx, chosen, 1<<v, others)
 	} else {
@@ -167,7 +166,8 @@ func (m *machine) selectPositions(ctx context.Context, chosen bitset.Set, mark i
 	}
 	g, after := newGoals(m.table), rootGoal
 	var plain []goal // by goal and class, the goal before an unmarked position, plus 1
-	for e := len(classes) - 1; e >= 0 && (e%pollEvery != 1 || ctx.Err() == nil); e-- {
+	for e := len(classes) - 1; e >= 0; e-- {
+		poll(ctx, e)
 		if g.has(after, marked[e]) {
 			chosen.Add(e)
 		}
@@ -195,7 +195,8 @@ func (m *machine) selectNodes(ctx context.Context, chosen bitset.Set, mark int, 
 		states[e] = m.next(states[left], states[right], classes[e], others.marksAt(e))
 	}
 	g, goalAt := newGoals(m.table), make([]goal, n)
-	for e := 0; e < n && (e%pollEvery != 1 || ctx.Err() == nil); e++ {
+	for e := range n {
+		poll(ctx, e)
 		left, right := shape.Below(e)
 		marks := others.marksAt(e)
 		if g.has(goalAt[e], m.next(states[left], states[right], classes[e], marks|mark)) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"folearn/internal/logic/forms"
 	"folearn/internal/option"
 	"folearn/internal/structure/document"
 	"folearn/logic"
@@ -28,8 +29,6 @@ const sectionPrefix = "mso:"
 type Template struct {
 	formula logic.Formula
 	index   *index
-	// Stored says that the index came from the structure and was not built.
-	Stored bool
 }
 
 // OpenTemplate prepares f for finding parameters. Its variables are vars: first
@@ -38,18 +37,16 @@ type Template struct {
 func OpenTemplate(
 	ctx context.Context, s *structure.Structure, f logic.Formula, vars []logic.Var, label Labeller,
 ) (*Template, error) {
-	var w words
-	w.data, w.check = s.OpenSection(sectionName(f, vars))
-	isStored := w.data != nil && isReadable(s, f)
-	var err error
-	if !isStored {
-		if w.data, err = encodeTemplate(ctx, s, f, vars, label); err != nil {
+	w := sectionOf(s, sectionName(f, vars))
+	if w.data == nil || !isReadable(s, f) {
+		data, err := encodeTemplate(ctx, s, f, vars, label)
+		if err != nil {
 			return nil, err
 		}
-		w.check = nil
+		w = words{data: data}
 	}
 	x, err := openIndex(w, s)
-	return &Template{f, x, isStored}, err
+	return &Template{f, x}, err
 }
 
 // AddIndex returns s with the index of a template, which is saved when s is.
@@ -72,17 +69,15 @@ func sectionName(f logic.Formula, vars []logic.Var) string {
 // isReadable reports whether s still shows all that f reads. A stored index
 // must not answer for an attribute that has since been hidden.
 func isReadable(s *structure.Structure, f logic.Formula) bool {
-	ok := true
-	logic.Walk(f, func(n logic.Node) bool {
+	return !hasNode(f, func(n logic.Node) bool {
 		switch n := n.(type) {
 		case logic.Atom:
-			ok = ok && s.Relation(n.Relation, len(n.Args)) != nil
+			return s.Relation(n.Relation, len(n.Args)) == nil
 		case logic.Attr:
-			ok = ok && s.Attribute(n.Name) != nil
+			return s.Attribute(n.Name) == nil
 		}
-		return ok
+		return false
 	})
-	return ok
 }
 
 func encodeTemplate(
@@ -102,9 +97,7 @@ func encodeTemplate(
 	}
 	for i := range fixed { // a named element is a label that holds there alone
 		v := all[len(vars)+i]
-		f = logic.Exists{
-			Vars: []logic.Var{v}, Body: logic.And{logic.Compare{Left: v, Right: logic.Text(s.Name(fixed[i]))}, f},
-		}
+		f = forms.Exists(v, logic.Compare{Op: logic.Eq, Left: v, Right: logic.Text(s.Name(fixed[i]))}, f)
 	}
 	m, err := build(ctx, d, f, all[:len(vars)], label)
 	if err != nil {
@@ -121,17 +114,15 @@ type Example struct {
 
 // Best returns the parameters for which the examples cost least, and that
 // cost. For m examples it reads O(m log n) words of the index.
-func (t *Template) Best(ctx context.Context, examples []Example) ([]structure.Element, float64, error) {
+func (t *Template) Best(ctx context.Context, examples []Example) (best []structure.Element, cost float64, err error) {
+	defer catch(&err)
 	costs := map[int][2]float64{}
 	for _, x := range examples {
 		sum := costs[int(x.Element)]
 		costs[int(x.Element)] = [2]float64{sum[0] + x.Reject, sum[1] + x.Accept}
 	}
-	best, cost, isSpent, err := optimise(ctx, t.index, costs)
-	if isSpent {
-		return nil, 0, &LimitError{t.formula, profileLimit}
-	}
-	return best, cost, err
+	withinLimit(func() { best, cost = optimise(ctx, t.index, costs) }, tooManyProfiles(t.formula))
+	return best, cost, nil
 }
 
 // storedIndex finds an index in s whose template is f for some parameters, and returns those.
@@ -146,10 +137,11 @@ func storedIndex(s *structure.Structure, f logic.Formula, v logic.Var) (*index, 
 		if err != nil || len(template.Vars) == 0 || !isReadable(s, template.Body) {
 			continue
 		}
+		if _, fixed := logic.LiftParameters(template.Body); len(names) >= len(fixed)+len(template.Vars) {
+			continue // f names more elements than any instance of the template
+		}
 		if chosen, ok := match(template, logic.Simplify(f), names, []logic.Term{v}); ok {
-			var w words
-			w.data, w.check = s.OpenSection(section)
-			x, err := openIndex(w, s)
+			x, err := openIndex(sectionOf(s, section), s)
 			return x, chosen, err
 		}
 	}

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
+	"strings"
 	"testing"
 
 	"folearn/internal/structure/document"
@@ -136,5 +138,19 @@ func TestIndexOfAnotherVersionOrCutShort(t *testing.T) {
 	newer := slices.Concat([]byte{indexVersion + 1}, data[1:])
 	if _, err := openIndex(words{data: newer}, m.Structure); err == nil || errors.Is(err, errDamaged) {
 		t.Errorf("newer: got %v", err)
+	}
+}
+
+// Each example of a string hangs below the next, so a recursion over them would be as deep as they are many.
+func TestManyExamplesNeedNoDeepStack(t *testing.T) {
+	defer debug.SetMaxStack(debug.SetMaxStack(1 << 20))
+	m := word(strings.Repeat("a", 5000))
+	examples := make([]Example, m.Size())
+	for e := range examples {
+		examples[e] = Example{Element: structure.Element(e), Reject: float64(bit(e > 7)), Accept: float64(bit(e <= 7))}
+	}
+	template := must(OpenTemplate(t.Context(), m.Structure, parse(t, "y < x"), []logic.Var{"x", "y"}, m.label))
+	if best, cost, err := template.Best(t.Context(), examples); err != nil || cost != 0 || best[0] != 7 {
+		t.Errorf("got %v at the cost %v, %v", best, cost, err)
 	}
 }

@@ -34,9 +34,9 @@ func layOutTree(ctx context.Context, m *monoid, shape document.Shape, classes []
 	n := len(classes)
 	records := make([]uint32, (n+1)*recordWords) // the last stands for no node
 	record := func(v int) []uint32 { return records[v*recordWords:][:recordWords] }
-	record(n)[subtreeField] = emptyTree << 8
-	isStopped := func(v int) bool { return v%pollEvery == 1 && ctx.Err() != nil || m.isSpent() }
-	for v := n - 1; v >= 0 && !isStopped(v); v-- {
+	record(n)[subtreeField] = m.emptyTree << 8
+	for v := n - 1; v >= 0; v-- {
+		poll(ctx, v)
 		left, right := shape.Below(v)
 		own, l, r := record(v), record(left), record(right)
 		own[rightField], own[endField] = uint32(shape.End(v)), uint32(shape.End(shape.Parent(v)))
@@ -52,7 +52,8 @@ func layOutTree(ctx context.Context, m *monoid, shape document.Shape, classes []
 			r[upField], r[acrossField] = uint32(v), m.node(classes[v], 1, l[subtreeField]>>8)
 		}
 	}
-	for v := 1; v < n && !isStopped(v); v++ {
+	for v := 1; v < n; v++ {
+		poll(ctx, v)
 		own := record(v)
 		up := record(int(own[upField]))
 		far := record(int(up[jumpField]))
@@ -154,4 +155,25 @@ func (l treeLayout) cut(elements []int) skeleton {
 		open = append(open, i)
 	}
 	return skeleton{joints, branch{0, l.climb(nil, nodes[0], 0)}}
+}
+
+func (l treeLayout) whole() piece { return piece{subtreePiece, 0, 0} }
+
+func (l treeLayout) contains(p piece, e int) bool {
+	switch p.kind {
+	case nodePiece:
+		subtree, _ := l.beside(p)
+		return e == p.at || l.contains(subtree, e)
+	case jumpPiece:
+		return l.covers(l.field(p.at, jumpField), e) && !l.covers(p.at, e)
+	default:
+		return p.at < l.size && l.covers(p.at, e)
+	}
+}
+
+func (l treeLayout) member(p piece) (int, bool) {
+	if p.kind == jumpPiece {
+		return l.field(p.at, upField), true
+	}
+	return p.at, p.at < l.size
 }

@@ -22,23 +22,19 @@ type lister struct {
 	*machine
 	ranges []interval
 	named  placement
-	isDead []bool // by state
+	dead   int // the state that never accepts, or -1
 }
 
 type interval struct{ start, end int }
 
 func newLister(m *machine, free int, named []structure.Element) *lister {
-	l := &lister{
-		machine: m, ranges: slices.Repeat([]interval{{0, len(m.alphabet.of)}}, free), isDead: make([]bool, m.states),
+	return &lister{
+		machine: m, ranges: slices.Repeat([]interval{{0, len(m.alphabet.of)}}, free), dead: m.dead(),
 		named: place(slices.Concat(slices.Repeat([]structure.Element{nowhere}, free), named)),
 	}
-	if dead := m.dead(); dead >= 0 {
-		l.isDead[dead] = true
-	}
-	return l
 }
 
-// semiring says how to tally ways. Its zero is T's.
+// semiring says how to add up ways. Its zero is T's.
 type semiring[T comparable] struct {
 	one      T
 	add, mul func(a, b T) T
@@ -51,8 +47,8 @@ type reached[T any] struct {
 	ways  T
 }
 
-// fold tallies the accepted ways.
-func fold[T comparable](ctx context.Context, l *lister, r semiring[T]) (total T, err error) {
+// fold adds up the accepted ways.
+func fold[T comparable](ctx context.Context, l *lister, r semiring[T]) (total T) {
 	p := &pass[T]{lister: l, semiring: r, sums: make([]T, l.states)}
 	none, n := []reached[T]{{0, r.one}}, len(l.alphabet.of)
 	top := none
@@ -60,7 +56,8 @@ func fold[T comparable](ctx context.Context, l *lister, r semiring[T]) (total T,
 		top = p.tree(ctx, none)
 	} else {
 		var rows [2][]reached[T]
-		for e := 0; e < n && (e%4096 != 0 || ctx.Err() == nil); e++ {
+		for e := range n {
+			poll(ctx, e)
 			rows[e%2] = p.step(rows[e%2][:0], e, top, none)
 			top = rows[e%2]
 		}
@@ -70,7 +67,7 @@ func fold[T comparable](ctx context.Context, l *lister, r semiring[T]) (total T,
 			total = r.add(total, at.ways)
 		}
 	}
-	return total, ctx.Err()
+	return total
 }
 
 // pass is the scratch space of one fold.
@@ -80,8 +77,8 @@ type pass[T comparable] struct {
 	sums []T // by state
 }
 
-// tree goes backwards through the nodes, so that the rows of a node's first child and next sibling are the last on a
-// stack.
+// tree goes backwards through the nodes, so that the rows of a node's first
+// child and next sibling are the last on a stack.
 func (p *pass[T]) tree(ctx context.Context, none []reached[T]) []reached[T] {
 	shape := p.document.Shape()
 	var stack [][]reached[T]
@@ -93,9 +90,7 @@ func (p *pass[T]) tree(ctx context.Context, none []reached[T]) []reached[T] {
 		return row
 	}
 	for e := shape.Len() - 1; e >= 0; e-- {
-		if e%256 == 0 && ctx.Err() != nil {
-			return nil
-		}
+		poll(ctx, e)
 		child, sibling := shape.Below(e)
 		left := pop(child)
 		row := p.step(nil, e, left, pop(sibling))
@@ -113,20 +108,19 @@ func (p *pass[T]) step(row []reached[T], e int, left, right []reached[T]) []reac
 	}
 	for _, a := range left {
 		for _, b := range right {
-			for marks := allowed; ; marks = (marks - 1) & allowed {
-				if to := p.next(a.state, b.state, class, marks|given); !p.isDead[to] {
-					ways := p.mul(a.ways, b.ways)
-					if marks != 0 {
-						ways = p.mul(ways, p.at(e, marks))
-					}
-					if p.sums[to] == zero {
-						row = append(row, reached[T]{state: to})
-					}
-					p.sums[to] = p.add(p.sums[to], ways)
+			for marks := range subsets(allowed) {
+				to := p.next(a.state, b.state, class, marks|given)
+				if int(to) == p.dead {
+					continue
 				}
-				if marks == 0 {
-					break
+				ways := p.mul(a.ways, b.ways)
+				if marks != 0 {
+					ways = p.mul(ways, p.at(e, marks))
 				}
+				if p.sums[to] == zero {
+					row = append(row, reached[T]{state: to})
+				}
+				p.sums[to] = p.add(p.sums[to], ways)
 			}
 		}
 	}
@@ -137,7 +131,7 @@ func (p *pass[T]) step(row []reached[T], e int, left, right []reached[T]) []reac
 }
 
 // count returns the number of tuples, or [math.MaxInt64] if that is less.
-func (l *lister) count(ctx context.Context) (int64, error) {
+func (l *lister) count(ctx context.Context) int64 {
 	return fold(ctx, l, semiring[int64]{one: 1, add: cappedSum, mul: cappedProduct, at: func(_, _ int) int64 { return 1 }})
 }
 
@@ -196,51 +190,45 @@ func waysSemiring() semiring[*ways] {
 
 // stream yields the tuples in order, and reports whether yield wants more. The
 // variables before v are fixed. If one value of v has too many tuples, it is fixed too.
-func (l *lister) stream(ctx context.Context, v int, yield func([]structure.Element) bool) (more bool, err error) {
+func (l *lister) stream(ctx context.Context, v int, yield func([]structure.Element) bool) (more bool) {
 	n := len(l.alphabet.of)
 	defer func() { l.ranges[v] = interval{0, n} }()
 	room := max(batchSize, int64(n)) // so a batch pays for its pass, and the last variable always fits
 	for start, length := 0, n; start < n; {
 		l.ranges[v] = interval{start, min(start+length, n)}
-		count, err := l.count(ctx)
+		count := l.count(ctx)
 		switch {
-		case err != nil:
-			return false, err
 		case count > room && length > 1:
 			length = max(int(int64(length)/(count/room+1)), 1)
 			continue
 		case count > room:
-			more, err = l.stream(ctx, v+1, yield)
+			more = l.stream(ctx, v+1, yield)
 		default:
-			more, err = l.list(ctx, count, yield)
+			more = l.list(ctx, count, yield)
 		}
-		if err != nil || !more {
-			return false, err
+		if !more {
+			return false
 		}
 		start += length
 		if count < room/2 {
 			length = min(4*length, n)
 		}
 	}
-	return true, nil
+	return true
 }
 
 // list yields the count tuples within the ranges.
-func (l *lister) list(ctx context.Context, count int64, yield func([]structure.Element) bool) (more bool, err error) {
+func (l *lister) list(ctx context.Context, count int64, yield func([]structure.Element) bool) (more bool) {
 	if count == 0 {
-		return true, nil
-	}
-	accepted, err := fold(ctx, l, waysSemiring())
-	if err != nil {
-		return false, err
+		return true
 	}
 	width := len(l.ranges)
 	tuple, cells := make([]structure.Element, width), make([]structure.Element, 0, int(count)*width)
-	accepted.each(tuple, func() { cells = append(cells, tuple...) })
+	fold(ctx, l, waysSemiring()).each(tuple, func() { cells = append(cells, tuple...) })
 	for _, tuple := range slices.SortedFunc(slices.Chunk(cells, width), slices.Compare) {
 		if !yield(tuple) {
-			return false, nil
+			return false
 		}
 	}
-	return true, nil
+	return true
 }

@@ -2,11 +2,12 @@ package mso
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/forms"
+	"folearn/internal/numbering"
 	"folearn/internal/structure/document"
 	"folearn/logic"
 	"folearn/structure"
@@ -51,17 +52,13 @@ type hierarchy interface {
 func NewTyper(
 	ctx context.Context, s *structure.Structure, isAtom func(*structure.Attribute) bool, label Labeller,
 ) (t *Typer, err error) {
-	defer halt(&err)
+	defer catch(&err)
 	t = &Typer{algebra: algebra{ctx: ctx}, document: document.Of(s), label: label, plain: map[rankedPiece]Type{}}
 	if t.document == nil {
 		return nil, ErrNoDocument
 	}
-	if err := t.listAtoms(isAtom); err != nil {
-		return nil, err
-	}
-	if err := t.classify(); err != nil {
-		return nil, err
-	}
+	t.listAtoms(isAtom)
+	t.classify()
 	t.pieces = stretches(s.Size())
 	if t.document.IsTree() {
 		shapeOnly := newMonoid(&table{states: 1, rights: 1, classes: 1, variables: 1, moves: make([]state, 2)}, 0)
@@ -71,14 +68,15 @@ func NewTyper(
 	return t, ctx.Err()
 }
 
-func (t *Typer) listAtoms(isAtom func(*structure.Attribute) bool) error {
+func (t *Typer) listAtoms(isAtom func(*structure.Attribute) bool) {
 	s, x := t.document.Structure(), logic.Terms(labelVar)
 	for _, r := range s.Relations() {
 		_, isAxis := axisOf(t.document, logic.Atom{Relation: r.Name(), Args: make([]logic.Term, r.Arity())})
 		if r.Arity() == 1 {
-			t.names, t.atoms = append(t.names, r.Name()), append(t.atoms, logic.Atom{Relation: r.Name(), Args: x})
+			t.names = append(t.names, r.Name())
+			t.atoms = append(t.atoms, logic.Atom{Relation: r.Name(), Args: x})
 		} else if r.Arity() > 1 && !isAxis {
-			return fmt.Errorf("%s relates %d elements, and a label in MSO is about one", r.Name(), r.Arity())
+			abortOn(fmt.Errorf("%s relates %d elements, and a label in MSO is about one", r.Name(), r.Arity()))
 		}
 	}
 	for _, a := range s.Attributes() {
@@ -86,54 +84,47 @@ func (t *Typer) listAtoms(isAtom func(*structure.Attribute) bool) error {
 			continue
 		}
 		if a.Distinct() > maxTypeClasses {
-			return errTooManyClasses
+			abortOn(errTooManyClasses)
 		}
 		t.names = append(t.names, a.Name())
-		for _, value := range valuesOf(a) {
-			t.atoms = append(t.atoms, logic.Compare{Left: logic.Attr{Name: a.Name(), Args: x}, Right: value})
+		for _, code := range codesOf(a) {
+			t.atoms = append(t.atoms, forms.Has(a.Name(), labelVar, logic.Eq, forms.Value(a, code)))
 		}
 	}
-	return nil
+}
+
+func codesOf(a *structure.Attribute) []int64 {
+	var codes numbering.Values[int64]
+	if a.Kind() == structure.Text {
+		for code := range int64(a.Distinct()) {
+			codes.ID(code)
+		}
+	} else {
+		for _, code := range a.All() {
+			codes.ID(code)
+		}
+	}
+	return codes.All
 }
 
 var errTooManyClasses = fmt.Errorf("%w: it has more than %d combinations of labels", ErrTooManyTypes, maxTypeClasses)
 
-func valuesOf(a *structure.Attribute) []logic.Term {
-	var codes []int64
-	if a.Kind() == structure.Text {
-		for code := range a.Distinct() {
-			codes = append(codes, int64(code))
-		}
-	} else {
-		for _, code := range a.All() {
-			if !slices.Contains(codes, code) {
-				codes = append(codes, code)
-			}
-		}
-	}
-	return lists.Map(codes, func(code int64) logic.Term {
-		if number, err := logic.ParseNumber(a.Format(code)); err == nil && a.Kind() == structure.Number {
-			return number
-		}
-		return logic.Text(a.Format(code))
-	})
-}
-
 // classify finds an element of each class. On a plain string it reads no more than that takes.
-func (t *Typer) classify() error {
-	s, count := t.document.Structure(), len(t.atoms)
-	if t.document.Kind() != document.String || !slices.Equal(t.names, []string{document.Letter}) {
-		a, err := classify(t.ctx, &fragment{document: t.document, formula: logic.Truth(true), labels: t.atoms}, t.label)
-		if _, isLimit := errors.AsType[*LimitError](err); isLimit || err == nil && len(a.classes) > maxTypeClasses {
-			return errTooManyClasses
-		} else if err != nil {
-			return err
-		}
-		t.classes, t.heads, count = a.of, lists.Map(a.classes, func(c class) bool { return c.isHead }), len(a.classes)
-	} else if t.heads, t.stored = make([]bool, count), openStoredTypes(s, count); t.stored != nil {
-		t.samples = t.stored.samples()
-		return nil
+func (t *Typer) classify() {
+	s := t.document.Structure()
+	if t.document.Kind() == document.String && slices.Equal(t.names, []string{document.Letter}) {
+		t.heads = make([]bool, len(t.atoms))
+		t.stored = openStoredTypes(s, len(t.atoms))
+	} else {
+		a := classify(t.ctx, t.document, t.atoms, t.label, maxTypeClasses, errTooManyClasses)
+		t.classes = a.of
+		t.heads = lists.Map(a.classes, func(c class) bool { return c.isHead })
 	}
+	if t.stored != nil {
+		t.samples = t.stored.samples()
+		return
+	}
+	count := len(t.heads)
 	t.samples = make([]structure.Element, count)
 	seen := make([]bool, count)
 	for from := 0; from < s.Size() && slices.Contains(seen, false); from += censusChunk {
@@ -143,7 +134,6 @@ func (t *Typer) classify() error {
 			}
 		}
 	}
-	return nil
 }
 
 // classesOf returns the classes of a range of elements, which are valid until the next call.

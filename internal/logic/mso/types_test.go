@@ -90,8 +90,8 @@ func TestTypesAgreeWithTheGame(t *testing.T) {
 				t.Fatalf("%v at rank %d: %v is wrong at %d", m, rank, f, e)
 			}
 		}
-		if again := typer.testOf(f, "x", named); slices.ContainsFunc(types, func(a Type) bool {
-			return typer.passes(a, again) != slices.Contains(yes, a)
+		if again := typer.predicateOf(f, "x", named); slices.ContainsFunc(types, func(a Type) bool {
+			return again(a) != slices.Contains(yes, a)
 		}) {
 			t.Fatalf("%v: the types misjudge %v", m, f)
 		}
@@ -158,10 +158,18 @@ func TestCensusGivesTheSameAnswers(t *testing.T) {
 			`letter(w) != "c"))`,
 	} {
 		f, vars := logic.MustParse(text), []logic.Var{"x"}
-		got := must(must(Compile(indexed, f, vars, m.label)).holdsByCensus(t.Context(), elements))
+		got := must(Compile(indexed, f, vars, m.label)).holdsByCensus(t.Context(), elements)
 		want := must(must(Compile(m.Structure, f, vars, m.label)).HoldsAll(t.Context(), elements))
 		if !slices.Equal(got, want) || !slices.Contains(want, true) || !slices.Contains(want, false) {
 			t.Errorf("%s: %v with the census, %v without", text, got, want)
+		}
+		// The evaluator asks for one element at a time, and one pass is then quicker than many uses of the census.
+		q := must(Compile(indexed, f, vars, m.label))
+		for e := range structure.Element(m.Size()/censusChunk + 1) {
+			must(q.Holds(t.Context(), []structure.Element{e}))
+		}
+		if q.selected == nil {
+			t.Errorf("%s: the census answers without end", text)
 		}
 	}
 }

@@ -18,34 +18,34 @@ type parameterPlace struct {
 	depth   int  // of within in the hierarchy
 }
 
-// view is the document at one rank, with the parameters at some spots. A piece in which one of them
+// view is the document at one rank, with the parameters at some places. A piece in which one of them
 // may be anywhere is replaced by a single element that has every link. Whatever the piece holds,
 // the true types then follow from these, so these tell apart at least as much.
 type view struct {
 	*Typer
-	rank  int
-	spots []parameterPlace
-	// marked holds, for pieces without a spot, what inside has returned.
+	rank   int
+	params []parameterPlace
+	// marked holds, for pieces without a parameter, what inside has returned.
 	marked map[piece][]Type
 }
 
-// slots returns the parameters that are open in p itself, or else that are at its node.
-func (v *view) slots(p piece) (open, settled slotSet, hasSpot bool) {
-	for i, s := range v.spots {
+// slots returns the parameters that are open in p itself, those that are at its node, and whether any is in it.
+func (v *view) slots(p piece) (open, settled slotSet, hasParam bool) {
+	for i, s := range v.params {
 		if s.isOpen && s.within == p {
 			open |= 1 << (firstParam + i)
 		} else if !s.isOpen && p.kind == nodePiece && s.element == p.at {
 			settled |= 1 << (firstParam + i)
 		}
-		hasSpot = hasSpot || v.pieces.contains(p, s.element)
+		hasParam = hasParam || v.pieces.contains(p, s.element)
 	}
-	return open, settled, hasSpot
+	return open, settled, hasParam
 }
 
 // typeOf returns the type of a piece without a mark for the example.
 func (v *view) typeOf(p piece) Type {
-	open, settled, hasSpot := v.slots(p)
-	if known, ok := v.plain[rankedPiece{p, v.rank}]; ok && !hasSpot {
+	open, settled, hasParam := v.slots(p)
+	if known, ok := v.plain[rankedPiece{p, v.rank}]; ok && !hasParam {
 		return known
 	}
 	var t Type
@@ -57,9 +57,9 @@ func (v *view) typeOf(p piece) Type {
 		t = v.element(v.rank, newMark(maxTypeClasses, allLinks, allLinks), 0, open)
 	case p.kind == nodePiece:
 		t = v.withBeside(p, settled, v.besideType(p))
-	case p.kind == blockPiece && !hasSpot && v.stored.has(p):
+	case p.kind == blockPiece && !hasParam && v.stored.has(p):
 		t = v.at(v.rank, v.stored.load(&v.algebra, p))
-	case p.kind == blockPiece && !hasSpot && p.size <= censusChunk:
+	case p.kind == blockPiece && !hasParam && p.size <= censusChunk:
 		t = v.scan(v.rank, v.classesOf(p.at, p.at+p.size))
 	default:
 		t = v.empty(v.rank, allLinks)
@@ -67,7 +67,7 @@ func (v *view) typeOf(p piece) Type {
 			t = v.join(intoHole, v.typeOf(part), t)
 		}
 	}
-	if !hasSpot {
+	if !hasParam {
 		v.plain[rankedPiece{p, v.rank}] = t
 	}
 	return t
@@ -94,9 +94,13 @@ const unknown = ^Type(0)
 
 // types returns the type of each of the elements, which are distinct and ascending.
 func (v *view) types(elements []int) []Type {
+	return v.typesBetween(v.empty(v.rank, 0), v.pieces.whole(), elements)
+}
+
+// typesBetween returns the type of p with an empty piece on both sides, for the example at each of its elements.
+func (v *view) typesBetween(empty Type, p piece, elements []int) []Type {
 	types := make([]Type, len(elements))
-	wall := v.empty(v.rank, 0)
-	v.descend(v.pieces.whole(), wall, wall, elements, func(element int, t Type) {
+	v.descend(p, empty, empty, elements, func(element int, t Type) {
 		at, _ := slices.BinarySearch(elements, element)
 		types[at] = t
 	})
@@ -106,7 +110,7 @@ func (v *view) types(elements []int) []Type {
 // descend yields the type of p between outer and inner, for the example at each of its elements.
 // The parts around an example are joined first, since those are shared and have fewer marks.
 func (v *view) descend(p piece, outer, inner Type, elements []int, yield func(element int, t Type)) {
-	open, settled, hasSpot := v.slots(p)
+	open, settled, hasParam := v.slots(p)
 	switch {
 	case len(elements) == 0:
 	case open != 0:
@@ -136,7 +140,7 @@ func (v *view) descend(p piece, outer, inner Type, elements []int, yield func(el
 		}
 		for i, part := range parts {
 			own := lists.Filter(elements, func(e int) bool { return v.pieces.contains(part, e) })
-			if _, _, has := v.slots(part); has || !hasSpot {
+			if _, _, has := v.slots(part); has || !hasParam {
 				v.descend(part, outers[i], inner, own, yield)
 			} else {
 				for k, t := range v.inside(part, own) {
@@ -155,16 +159,12 @@ func (v *view) inside(p piece, elements []int) []Type {
 	if len(elements) == 0 {
 		return nil
 	}
-	_, _, hasSpot := v.slots(p)
-	if known, ok := v.marked[p]; ok && !hasSpot {
+	_, _, hasParam := v.slots(p)
+	if known, ok := v.marked[p]; ok && !hasParam {
 		return known
 	}
-	types, nothing := make([]Type, len(elements)), v.empty(v.rank, allLinks)
-	v.descend(p, nothing, nothing, elements, func(element int, t Type) {
-		at, _ := slices.BinarySearch(elements, element)
-		types[at] = t
-	})
-	if !hasSpot {
+	types := v.typesBetween(v.empty(v.rank, allLinks), p, elements)
+	if !hasParam {
 		v.marked[p] = types
 	}
 	return types
@@ -173,37 +173,14 @@ func (v *view) inside(p piece, elements []int) []Type {
 // Types returns the type at a rank of each element, followed by the parameters. Two elements have
 // one type just if no formula of that rank tells them apart.
 func (t *Typer) Types(ctx context.Context, rank int, elements, params []structure.Element) (types []Type, err error) {
-	defer halt(&err)
+	defer catch(&err)
 	t.ctx = ctx
 	v := &view{Typer: t, rank: rank, marked: map[piece][]Type{}}
-	for _, e := range params {
-		v.spots = append(v.spots, parameterPlace{element: int(e)})
-	}
+	v.params = lists.Map(params, func(e structure.Element) parameterPlace { return parameterPlace{element: int(e)} })
 	sorted := distinct(elements)
 	found := v.types(sorted)
 	return lists.Map(elements, func(e structure.Element) Type {
 		at, _ := slices.BinarySearch(sorted, int(e))
 		return found[at]
 	}), t.document.Structure().Err()
-}
-
-func (l treeLayout) whole() piece { return piece{subtreePiece, 0, 0} }
-
-func (l treeLayout) contains(p piece, e int) bool {
-	switch p.kind {
-	case nodePiece:
-		subtree, _ := l.beside(p)
-		return e == p.at || l.contains(subtree, e)
-	case jumpPiece:
-		return l.covers(l.field(p.at, jumpField), e) && !l.covers(p.at, e)
-	default:
-		return p.at < l.size && l.covers(p.at, e)
-	}
-}
-
-func (l treeLayout) member(p piece) (int, bool) {
-	if p.kind == jumpPiece {
-		return l.field(p.at, upField), true
-	}
-	return p.at, p.at < l.size
 }

@@ -23,9 +23,7 @@ func layOutWord(ctx context.Context, m *monoid, classes []byte) []profile {
 	width := m.table.classes
 	var longer []profile // by profile and class, the profile with that letter added; 0 until known
 	for i := range blocks {
-		if i%(pollEvery/chunk) == 0 && ctx.Err() != nil || m.isSpent() {
-			return nil
-		}
+		poll(ctx, i)
 		p := neutralProfile
 		for _, class := range classes[i*chunk : (i+1)*chunk] {
 			at := int(p)*width + int(class)
@@ -33,7 +31,7 @@ func layOutWord(ctx context.Context, m *monoid, classes []byte) []profile {
 				longer = append(longer, make([]profile, at+1-len(longer))...)
 			}
 			if longer[at] == 0 {
-				longer[at] = m.product(p, m.node(class, 0, emptyTree))
+				longer[at] = m.product(p, m.node(class, 0, m.emptyTree))
 			}
 			p = longer[at]
 		}

@@ -5,16 +5,15 @@ import (
 	"fmt"
 	"slices"
 
-	"folearn/erm/learn"
 	"folearn/erm/shard"
 )
 
-// climb looks for a good choice of size parameters, and proves nothing. Around
+// searchGreedily looks for a good choice of size parameters, and proves nothing. Around
 // hubs the bounds are loose, and each error that the best choice so far saves
 // lets them rule out several times more. So this search ignores the slack.
 //
 // It adds the best parameter until it has enough, and then exchanges the oldest one while that helps.
-func (l *learner) climb(ctx context.Context, s *space, size int) {
+func (l *learner) searchGreedily(ctx context.Context, s *space, size int) {
 	offers := s.representatives()
 	var chosen []*candidate // the oldest first
 	cost := s.cost
@@ -23,9 +22,11 @@ func (l *learner) climb(ctx context.Context, s *space, size int) {
 		found := l.bestAddition(ctx, s, kept, offers, cost)
 		switch {
 		case found.Path != nil:
-			chosen, cost, failures = append(kept, offers[found.Path[0]]), found.Cost, 0
+			chosen = append(kept, offers[found.Path[0]])
+			cost, failures = found.Cost, 0
 		case len(chosen) == size:
-			chosen, failures = append(kept, chosen[0]), failures+1
+			chosen = append(kept, chosen[0])
+			failures++
 		default:
 			return
 		}
@@ -57,11 +58,6 @@ func (l *learner) bestAddition(ctx context.Context, s *space, kept, offers []*ca
 		Score: func(worker int, path []int, limit int64) int64 {
 			return s.scorer(ctx, worker).score(append(slices.Clip(kept), offers[path[0]]), limit)
 		},
-		Report: func(o shard.Outcome) {
-			l.problem.Report(learn.Progress{
-				Stage: stage, Done: int64(o.Done), Total: int64(len(offers)),
-				Errors: l.box.Errors(l.best), Floor: l.box.Floor(l.floor),
-			})
-		},
+		Report: func(o shard.Outcome) { l.reportAt(stage, o.Done, len(offers), l.best, l.floor) },
 	})
 }

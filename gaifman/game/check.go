@@ -9,8 +9,8 @@ import (
 	"folearn/logic/eval"
 )
 
-// judge checks sentences with the evaluator, and drops the parts that they do not need.
-type judge struct {
+// checker checks sentences with the evaluator, and drops the parts that they do not need.
+type checker struct {
 	ctx     context.Context
 	yes, no []*board
 	trials  int // left for shortening
@@ -23,21 +23,21 @@ const (
 	checkSteps = 1 << 27 // of the evaluator, on one structure
 )
 
-func newJudge(ctx context.Context, yes, no []*board, rank int) *judge {
+func newChecker(ctx context.Context, yes, no []*board, rank int) *checker {
 	cost := 1.0
 	for _, b := range slices.Concat(yes, no) {
-		cost += math.Pow(float64(len(b.twin)), float64(rank))
+		cost += math.Pow(float64(b.size()), float64(rank))
 	}
-	return &judge{ctx, yes, no, int(min(mostTrials, trialSteps/cost))}
+	return &checker{ctx, yes, no, int(min(mostTrials, trialSteps/cost))}
 }
 
-func (j *judge) separates(f logic.Formula) (bool, error) {
-	for i, b := range slices.Concat(j.yes, j.no) {
+func (c *checker) separates(f logic.Formula) (bool, error) {
+	for i, b := range slices.Concat(c.yes, c.no) {
 		q, err := eval.Compile(b.s, f, nil, eval.WithJobs(1), eval.WithStepLimit(checkSteps))
 		if err != nil {
 			return false, err
 		}
-		if holds, err := q.Holds(j.ctx, nil); err != nil || holds != (i < len(j.yes)) {
+		if holds, err := q.Holds(c.ctx, nil); err != nil || holds != (i < len(c.yes)) {
 			return false, err
 		}
 	}
@@ -45,14 +45,14 @@ func (j *judge) separates(f logic.Formula) (bool, error) {
 }
 
 // shorten tries f without each part of its conjunctions and disjunctions, the outermost first.
-func (j *judge) shorten(f logic.Formula) logic.Formula {
-	for i := 0; j.trials > 0; j.trials-- {
+func (c *checker) shorten(f logic.Formula) logic.Formula {
+	for i := 0; c.trials > 0; c.trials-- {
 		skip := i
 		shorter := dropPart(f, &skip)
 		if skip >= 0 {
 			break
 		}
-		if ok, _ := j.separates(shorter); ok { // an error shows again in the last check
+		if ok, _ := c.separates(shorter); ok { // an error shows again in the last check
 			f = shorter
 		} else {
 			i++

@@ -11,8 +11,8 @@ import (
 type sphere struct {
 	centres []int // the element of each; they may coincide
 	depths  []int
-	// facts[i][i] has a bit for each of the atlas's own atoms that holds of
-	// element i, and facts[i][j] one for each of its links from i to j.
+	// facts[i][i] has a bit for each atom on one element that holds of
+	// element i, and facts[i][j] one for each binary relation that holds from i to j.
 	facts [][]int
 }
 
@@ -33,8 +33,8 @@ func (s sphere) with(depth, own int) sphere {
 	return sphere{s.centres, append(slices.Clip(s.depths), depth), append(facts, append(make([]int, len(facts)), own))}
 }
 
-// An atlas lists the spheres of one vocabulary and degree.
-type atlas struct {
+// A sphereLister lists the spheres of one vocabulary and degree.
+type sphereLister struct {
 	*rewriter
 	degree     int
 	undirected bool
@@ -43,8 +43,8 @@ type atlas struct {
 	spheres    map[[2]int][]sphere // by the number of centres and the radius
 }
 
-func newAtlas(w *rewriter, f logic.Formula, degree int, undirected bool) *atlas {
-	a := &atlas{rewriter: w, degree: degree, undirected: undirected, spheres: map[[2]int][]sphere{}}
+func newSphereLister(w *rewriter, f logic.Formula, degree int, undirected bool) *sphereLister {
+	a := &sphereLister{rewriter: w, degree: degree, undirected: undirected, spheres: map[[2]int][]sphere{}}
 	if logic.Contains[logic.Attr](f) || len(freeElements(w.plain(f))) > len(logic.FreeVars(f)) {
 		w.refuse("attributes, distances or named elements", f)
 	}
@@ -67,7 +67,7 @@ func newAtlas(w *rewriter, f logic.Formula, degree int, undirected bool) *atlas 
 }
 
 // eachFact reports whether each fact that could lead from element i to j holds.
-func (a *atlas) eachFact(s sphere, i, j int, report func(relation string, elements []int, holds bool)) {
+func (a *sphereLister) eachFact(s sphere, i, j int, report func(relation string, elements []int, holds bool)) {
 	bits := s.facts[i][j]
 	if i == j {
 		for _, name := range a.unary {
@@ -85,7 +85,7 @@ func (a *atlas) eachFact(s sphere, i, j int, report func(relation string, elemen
 }
 
 // kinds returns in how many ways an element can be by itself, and a pair can be linked or not.
-func (a *atlas) kinds() (own, links int) {
+func (a *sphereLister) kinds() (own, links int) {
 	if a.undirected {
 		return 1 << len(a.unary), 1 << len(a.binary)
 	}
@@ -93,7 +93,7 @@ func (a *atlas) kinds() (own, links int) {
 }
 
 // link changes s.
-func (a *atlas) link(s sphere, i, j, kind int) sphere {
+func (a *sphereLister) link(s sphere, i, j, kind int) sphere {
 	s.facts[i][j], s.facts[j][i] = kind, kind
 	if !a.undirected {
 		s.facts[i][j], s.facts[j][i] = kind%(1<<len(a.binary)), kind>>len(a.binary)
@@ -102,11 +102,11 @@ func (a *atlas) link(s sphere, i, j, kind int) sphere {
 }
 
 // list returns one sphere of each isomorphism type.
-func (a *atlas) list(centres, radius int) []sphere {
+func (a *sphereLister) list(centres, radius int) []sphere {
 	key := [2]int{centres, radius}
 	if a.spheres[key] == nil {
 		seen := map[string]bool{}
-		l := lister{a, radius, func(s sphere) {
+		l := sphereSearch{a, radius, func(s sphere) {
 			if code := a.canonical(s, distinct(s.centres), 0); !seen[code] {
 				seen[code] = true
 				a.spheres[key] = append(a.spheres[key], sphere{s.centres, s.depths, lists.Map(s.facts, slices.Clone)})
@@ -121,7 +121,7 @@ func distinct(centres []int) []int { return slices.Compact(slices.Sorted(slices.
 
 // canonical returns the least description of s over all breadth-first searches
 // that start with order, and have found the neighbours of order[:done].
-func (a *atlas) canonical(s sphere, order []int, done int) (least string) {
+func (a *sphereLister) canonical(s sphere, order []int, done int) (least string) {
 	a.spend(1)
 	if done == len(order) {
 		code := lists.Map(s.centres, func(c int) rune { return rune(c) })
@@ -145,14 +145,14 @@ func (a *atlas) canonical(s sphere, order []int, done int) (least string) {
 	return least
 }
 
-// A lister finds each sphere of one radius at least once.
-type lister struct {
-	*atlas
+// A sphereSearch finds each sphere of one radius at least once.
+type sphereSearch struct {
+	*sphereLister
 	radius int
 	found  func(sphere)
 }
 
-func (l lister) placeCentres(s sphere, centres int) {
+func (l sphereSearch) placeCentres(s sphere, centres int) {
 	if len(s.centres) == centres {
 		l.linkKnown(s, 0, 1)
 		return
@@ -170,7 +170,7 @@ func (l lister) placeCentres(s sphere, centres int) {
 }
 
 // linkKnown chooses the links from element i to those from j on, and then all that follows.
-func (l lister) linkKnown(s sphere, i, j int) {
+func (l sphereSearch) linkKnown(s sphere, i, j int) {
 	switch l.spend(1); {
 	case i == len(s.facts):
 		l.found(s)
@@ -188,7 +188,7 @@ func (l lister) linkKnown(s sphere, i, j int) {
 }
 
 // linkNew gives element i new neighbours, in ascending order of their kinds.
-func (l lister) linkNew(s sphere, i, least int) {
+func (l sphereSearch) linkNew(s sphere, i, least int) {
 	l.linkKnown(s, i+1, i+2)
 	if s.depths[i] == l.radius || len(s.neighbours(i)) >= l.degree {
 		return
