@@ -254,6 +254,14 @@ func (b *builder) function(call *callSyntax) Term {
 	return Attr{unquoteName(call.Name), args}
 }
 
+// arithmetic returns all of e if it has no logical operator, and else nil.
+func (e *expressionSyntax) arithmetic() *arithmeticSyntax {
+	if u := e.First; len(e.Rest) == 0 && len(u.Prefixes) == 0 && u.Op == "" {
+		return u.Left
+	}
+	return nil
+}
+
 // mayBeFormula reports whether e has the form of a formula. An attribute has that of an atom.
 func (e *expressionSyntax) mayBeFormula() bool {
 	a := e.arithmetic()

@@ -1,6 +1,9 @@
 package logic
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Parse reads a formula, in time linear in its length. The error is a
 // [*SyntaxError]. Parse is safe for concurrent use.
@@ -35,24 +38,20 @@ func ParseDefinition(text string) (Definition, error) {
 	if err != nil {
 		return Definition{}, err
 	}
-	d, ok := definitionHead(statement.Left)
+	d, ok := definitionHead(newBuilder(text), statement.Left)
 	if !ok || statement.Body == nil {
 		return Definition{}, errorAt(text, 0, "a definition is written name(x) := formula, with distinct variables")
 	}
-	start := statement.Body.Pos.Offset
-	d.Closure = closureOf(statement.Body)
-	if d.Closure != "" {
-		if len(d.Vars) != 2 {
-			return Definition{}, errorAt(text, start, "a closure has two variables, as in reach(x, y) := closure(E)")
-		}
-		return d, nil
-	}
-	b := newBuilder(text)
+	b, start := newBuilder(text), statement.Body.Pos.Offset
 	d.Body = b.expression(statement.Body)
-	for _, v := range FreeVars(d.Body) {
-		if !slices.Contains(d.Vars, v) {
-			b.fail(b.free[v], "%s is not among the variables of %s", v, QuoteName(d.Name))
-		}
+	if link := closureOf(d.Body); link != "" && strings.HasPrefix(text[start:], "closure") { // and no bracket
+		d.Body, d.Closure = nil, link
+	}
+	if d.Body == nil && len(d.Vars) != 2 {
+		b.fail(start, "a closure has two variables, as in reach(x, y) := closure(E)")
+	}
+	for _, v := range without(FreeVars(d.Body), d.Vars...) {
+		b.fail(b.free[v], "%s is not among the variables of %s", v, QuoteName(d.Name))
 	}
 	if err := b.finish(); err != nil {
 		return Definition{}, err
@@ -60,50 +59,23 @@ func ParseDefinition(text string) (Definition, error) {
 	return d, nil
 }
 
-func definitionHead(e *expressionSyntax) (d Definition, ok bool) {
-	head := e.call()
-	if head == nil || !head.HasArgs || len(head.Args) > MaxNesting {
-		return d, false
-	}
-	d.Name = unquoteName(head.Name)
-	for _, arg := range head.Args {
-		v := Var(arg.name())
-		if v == "" || v.IsNumber() || slices.Contains(d.Vars, v) {
-			return d, false
+// definitionHead reports false unless e is an atom of distinct variables.
+func definitionHead(b *builder, e *expressionSyntax) (Definition, bool) {
+	head, ok := b.expression(e).(Atom)
+	d := Definition{Name: head.Relation}
+	for _, arg := range head.Args[:min(len(head.Args), MaxNesting)] {
+		if v, isVar := arg.(Var); isVar && !v.IsNumber() && !slices.Contains(d.Vars, v) {
+			d.Vars = append(d.Vars, v)
 		}
-		d.Vars = append(d.Vars, v)
 	}
-	return d, true
+	return d, ok && b.err == nil && len(d.Vars) == len(head.Args)
 }
 
-func closureOf(e *expressionSyntax) string {
-	if call := e.call(); call != nil && call.Name == "closure" && len(call.Args) == 1 {
-		return call.Args[0].name()
-	}
-	return ""
-}
-
-// arithmetic returns all of e if it has no logical operator, and else nil.
-func (e *expressionSyntax) arithmetic() *arithmeticSyntax {
-	if u := e.First; len(e.Rest) == 0 && len(u.Prefixes) == 0 && u.Op == "" {
-		return u.Left
-	}
-	return nil
-}
-
-func (e *expressionSyntax) call() *callSyntax { return e.arithmetic().call() }
-
-func (a *arithmeticSyntax) call() *callSyntax {
-	if a == nil || len(a.Rest) > 0 || a.First.Minus {
-		return nil
-	}
-	return a.First.Call
-}
-
-// name returns the bare name that a consists of, or "".
-func (a *arithmeticSyntax) name() string {
-	if call := a.call(); call != nil && !call.HasArgs {
-		return unquoteName(call.Name)
+// closureOf returns E if f reads closure(E), and else "".
+func closureOf(f Formula) string {
+	if a, ok := f.(Atom); ok && a.Relation == "closure" && len(a.Args) == 1 {
+		link, _ := a.Args[0].(Var)
+		return string(link)
 	}
 	return ""
 }

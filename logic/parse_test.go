@@ -164,6 +164,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(`exists z. E(x, z) & !(z = "a\n") | #(u, v).(E(u, v)) % 2 >= -1.5e2`)
 	f.Add("forall set X (x in X -> sum(y: `a b`(y) * $n).(true) < 3) <-> exists=2 w p()")
 	f.Add(`(a(x) > 007 & !exists z, w (E(x, z) -> z != "b")) | ((c(x)) + 1 = 2 <-> forall z (((d(z)))))`)
+	f.Add(`exists z (x in z & z = "a")`)
 	f.Add(`exists set X (red(X) & a(X) > #(z).(E(X, z)))`)
 	f.Add(`(a(x) & exists z, (b(z)) | (1 < 2 < 3)`)
 	f.Add(`∃!x₁: [~a(x₁) => ∄y' \big(y' \neq x₁\big)]`)

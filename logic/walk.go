@@ -116,7 +116,10 @@ func MapChildren(n Node, change func(Node) Node) Node {
 	case Arith:
 		return Arith{n.Op, term(n.Left), term(n.Right)}
 	case In:
-		return In{term(n.Element), change(n.Set).(Var)}
+		if set, ok := change(n.Set).(Var); ok { // nothing else can stand for a set
+			n.Set = set
+		}
+		return In{term(n.Element), n.Set}
 	case Implies:
 		return Implies{formula(n.If), formula(n.Then)}
 	case Iff:

@@ -10,7 +10,7 @@ import (
 // once for all of them, and a test runs at most once for each. Other formulas take one tuple
 // after another, which keeps the surroundings of each in the processor's cache.
 
-const batchTuples = 1024
+const batchTuples = 4096
 
 // tupleSet is a set of the tuples of a batch.
 type tupleSet [batchTuples / 64]uint64

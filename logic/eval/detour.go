@@ -46,7 +46,7 @@ func (p *planner) distribute(t task, free slots) detour {
 	if t.goal == counting || len(ors) != 1 {
 		return nil
 	}
-	isLocal := func(c *cond) bool { return len(pins(c, free)) > 0 }
+	isLocal := func(c *cond) bool { return len(reachable(c, free)) > 0 }
 	hasOwnGuards := t.body == ors[0] || slices.ContainsFunc(ors[0].parts, isLocal)
 	joinsUnguarded := len(ors[0].free.within(t.vars)) > 1 && !isLocal(t.body)
 	if !hasOwnGuards && !joinsUnguarded {
@@ -81,7 +81,7 @@ func (p *planner) project(t task, c *cond, free slots) detour {
 	if source.kind != condOr && source.kind != condExists || isWholeTask {
 		return nil
 	}
-	out, unbound := pins(source, free), source.free.within(t.vars)
+	out, unbound := reachable(source, free), source.free.within(t.vars)
 	if len(out) == 0 {
 		return nil
 	}
@@ -120,7 +120,7 @@ func (p *planner) splitByDistance(t task, from slots) detour {
 		return nil
 	}
 	for _, x := range from.minus(t.split) {
-		if pins(t.body, slots{x}).meets(t.vars) {
+		if reachable(t.body, slots{x}).meets(t.vars) {
 			continue
 		}
 		links := p.links(t, x)
@@ -161,7 +161,7 @@ func combine(all, excluded, included *lazyPlan) detour {
 	}
 }
 
-// links returns literals of t's body, or their negations, that all pin one variable to x.
+// links returns literals of t's body, or their negations, that each put one and the same variable near x.
 func (p *planner) links(t task, x slot) []*cond {
 	var links []*cond
 	var target slots
@@ -175,11 +175,11 @@ func (p *planner) links(t task, x slot) []*cond {
 			}
 		default:
 			for _, literal := range []*cond{c, p.not(c)} {
-				pinned := pins(literal, slots{x}).within(t.vars)
-				if target == nil && len(pinned) > 0 {
-					target = pinned[:1]
+				linked := reachable(literal, slots{x}).within(t.vars)
+				if target == nil && len(linked) > 0 {
+					target = linked[:1]
 				}
-				if pinned.meets(target) {
+				if linked.meets(target) {
 					links = append(links, literal)
 				}
 			}

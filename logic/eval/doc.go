@@ -16,6 +16,7 @@
 //   - A costly result that depends on at most two elements is remembered in a
 //     table of bounded size.
 //
+// A long rule that repeats its tests is evaluated for many tuples at once, with a bit for each.
 // A recursive definition is solved by tabling, from the tuple that is asked about.
 //
 // Numbers are exact: machine integers that grow when they would overflow.

@@ -71,7 +71,7 @@ func TestRandomFormulasAgreeWithOracle(t *testing.T) {
 }
 
 func TestSeveralBatchesAgreeWithOracle(t *testing.T) {
-	w := logictest.NewWorld(rand.New(rand.NewPCG(1, 1)), logictest.Names(50), false)
+	w := logictest.NewWorld(rand.New(rand.NewPCG(1, 1)), logictest.Names(70), false)
 	f := logic.MustParse(`(a(x) > 0 & (a(y) > 0 | !(a(x) >= 2))) | (!(a(x) > 0) & !(a(y) > 0) & red(y)) | E(x, y)`)
 	s, vars := w.Structure(), []logic.Var{"x", "y"}
 	q, err := eval.Compile(s, f, vars, eval.WithManyRepeats(0), eval.WithJobs(1))

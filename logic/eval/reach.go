@@ -8,9 +8,9 @@ import (
 // Where the values of a variable can lie if a cond holds. This is for the planner what
 // [logic.Guards] is for syntax: it sees through definitions, and knows closures and recursion.
 
-// pins returns the free slots of c that must lie near one of from wherever c
+// reachable returns the free slots of c that must lie near one of from wherever c
 // holds, so that following facts finds all their values.
-func pins(c *cond, from slots) slots {
+func reachable(c *cond, from slots) slots {
 	if c.negated || !c.free.meets(from) {
 		return nil
 	}
@@ -18,25 +18,25 @@ func pins(c *cond, from slots) slots {
 	case condAtom, condClosure, condCall, condEqual:
 		return c.free.minus(from)
 	case condExists:
-		return pins(c.parts[0], from).within(c.free)
+		return reachable(c.parts[0], from).within(c.free)
 	case condCompare:
 		if c.implied != nil {
-			return pins(c.implied, from)
+			return reachable(c.implied, from)
 		}
 	case condOr:
-		pinned := c.free
-		for i := 0; i < len(c.parts) && len(pinned) > 0; i++ {
-			pinned = pins(c.parts[i], from).within(pinned)
+		reached := c.free
+		for i := 0; i < len(c.parts) && len(reached) > 0; i++ {
+			reached = reachable(c.parts[i], from).within(reached)
 		}
-		return pinned
+		return reached
 	case condAnd:
-		return pinsTogether(c.parts, from.within(c.free)).minus(from)
+		return reachableTogether(c.parts, from.within(c.free)).minus(from)
 	}
 	return nil
 }
 
-// pinsTogether asks each part again only when more of its slots have been reached.
-func pinsTogether(parts []*cond, reached slots) slots {
+// reachableTogether asks each part again only when more of its slots have been reached.
+func reachableTogether(parts []*cond, reached slots) slots {
 	asked := make([]int, len(parts))
 	for grew := true; grew; {
 		grew = false
@@ -45,7 +45,7 @@ func pinsTogether(parts []*cond, reached slots) slots {
 			if len(known) == asked[i] || len(known) == len(part.free) {
 				continue
 			}
-			more := pins(part, known)
+			more := reachable(part, known)
 			asked[i] = len(known) + len(more)
 			if len(more) > 0 {
 				reached, grew = union(reached, more), true

@@ -219,7 +219,7 @@ func (p *planner) steps(r rule, m *mode, unbound slots) *step {
 // nearAndFar separates the conditions whose unbound slots all lie near bound ones from the others.
 func nearAndFar(conditions []*cond, unbound slots) (near, far []*cond) {
 	for _, c := range conditions {
-		if open := c.free.within(unbound); len(open.minus(pins(c, c.free.minus(unbound)))) == 0 {
+		if open := c.free.within(unbound); len(open.minus(reachable(c, c.free.minus(unbound)))) == 0 {
 			near, unbound = append(near, c), unbound.minus(open)
 		} else {
 			far = append(far, c)

@@ -10,11 +10,11 @@ import (
 	"folearn/structure"
 )
 
-// sortedScan keeps a sorted list of the elements z that satisfy those conjuncts of a
-// task that mention nothing else. It answers comparisons such as age(z) > age(x)
-// by bisection, and a count or sum over them from running totals. If a fact links
-// z to a bound owner, as an event to its customer, each owner has a list of its
-// own. So a window in time costs two bisections, however long the history is.
+// sortedScan keeps a sorted list of the elements z that satisfy those conjuncts of a task that
+// mention nothing else. It answers comparisons such as age(z) > age(x) by bisection, and a count
+// or sum over them from running totals. If a fact links z to a bound owner, as an event to its
+// customer, each owner has a list of its own. So a window in time costs two bisections, however
+// long the history is.
 //
 // Building a list costs a scan and a sort, so it is built only once the task's
 // loops have cost as much. That is within a constant of the better choice.
@@ -45,12 +45,14 @@ type sortedList struct {
 	totals   []value // of the weights before each element, and of all
 }
 
+// newSortedScan returns the best sorted scan for t, or nil. One with a comparison is better than one without.
 func (p *planner) newSortedScan(t task) *sortedScan {
 	if len(p.varying(t.free())) == 0 {
 		return nil
 	}
 	var unsorted *sortedScan
-	for _, z := range t.vars[:min(len(t.vars), 8)] {
+	const mostTried = 8
+	for _, z := range t.vars[:min(len(t.vars), mostTried)] {
 		owner := p.ownerOf(t, z)
 		candidate := p.sortedScanOf(t, z, owner)
 		if candidate != nil && candidate.key != nil {
@@ -140,7 +142,7 @@ func (e *expr) isSameAttribute(other *expr) bool {
 	return e.attribute != nil && e.attribute == other.attribute && slices.Equal(e.args, other.args)
 }
 
-// list returns that of the owner at hand, which may not be built yet.
+// list returns the list of the current owner, which may not be built yet.
 func (s *sortedScan) list(m *machine) *sortedList {
 	var owner structure.Element
 	if s.owner != nil {

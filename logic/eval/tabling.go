@@ -123,7 +123,7 @@ func (m *machine) solve(r request) (*tables, *subgoal) {
 }
 
 func (t *tables) solve(m *machine, r request) *subgoal {
-	t.tableSearch = tableSearch{entered: map[entry]bool{}, visited: map[state]bool{}}
+	t.entered, t.visited = map[entry]bool{}, map[state]bool{}
 	asked := t.open(m, r)
 	// Stopping at the answer wastes the open goals. That must not cost more than all possible goals do.
 	mayStop := t.wasted <= math.Pow(float64(m.size), float64(len(r.given)))
@@ -152,7 +152,7 @@ func (t *tables) solve(m *machine, r request) *subgoal {
 			t.wasted++
 		}
 	}
-	t.tableSearch = tableSearch{}
+	t.tableSearch = tableSearch{opened: t.opened[:0]}
 	return asked
 }
 

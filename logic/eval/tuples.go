@@ -12,10 +12,9 @@ import (
 	"folearn/structure"
 )
 
-// Tuples and Count go through the values of the first variable, on all cores,
-// and solve the rest for each. A selective condition far from that variable is
-// better used from its own end, so one join for the right values is tried
-// first, on a fraction of the budget that a sample predicts for the other way.
+// Tuples and Count go through the values of the first variable, on all cores, and solve the rest
+// for each. If a condition far from that variable leaves few tuples, it is quicker to start there. So
+// one join for just the useful values is tried first, with a part of the work that the other way would take.
 
 // starts returns how many values to try for the first variable, and a function that gives them in order.
 func (q *Query) starts(ctx context.Context) (n int, at func(int) structure.Element, err error) {
@@ -37,7 +36,7 @@ func (q *Query) starts(ctx context.Context) (n int, at func(int) structure.Eleme
 			list(int64(n) * sample)
 			return
 		}
-		start := m.steps
+		start := m.steps // a sample of the values predicts the work on all
 		for i := range sample {
 			m.env[q.slots[0]] = at(i * (n / sample))
 			q.countRest.plan().addTo(new(value), m, 0)

@@ -44,7 +44,7 @@ func (o *outline) grounds(r *Reason, depth int) {
 			o.line(depth, "%s is missing", v.Term)
 			continue
 		}
-		o.line(depth, "%s is %s", v.Term, plain(*v.Value))
+		o.line(depth, "%s is %s", v.Term, quotedIfUnclear(*v.Value))
 		if v.Cases != nil {
 			o.list(v.Cases, depth+1)
 		}
@@ -61,8 +61,8 @@ func (o *outline) grounds(r *Reason, depth int) {
 	}
 }
 
-// plain quotes a value only if it could not be told from the text around it.
-func plain(value string) string {
+// quotedIfUnclear quotes a value only if it could not be told from the text around it.
+func quotedIfUnclear(value string) string {
 	hasHiddenParts := strings.TrimSpace(value) != value || strings.ContainsFunc(value, unicode.IsControl)
 	if value == "" || value == "missing" || hasHiddenParts {
 		return logic.Text(value).String()
@@ -97,7 +97,7 @@ func (o *outline) list(c *Cases, depth int) {
 		if one.Weight != nil && c.Role == Summands {
 			text += " adds " + *one.Weight
 		} else if one.Weight != nil {
-			text += " has " + plain(*one.Weight)
+			text += " has " + quotedIfUnclear(*one.Weight)
 		}
 		o.line(depth, "%s", text)
 		if one.Reason != nil && len(one.Reason.Parts) > 1 && !strings.HasPrefix(one.Reason.Formula, "!") {

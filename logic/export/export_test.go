@@ -3,6 +3,7 @@ package export_test
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -87,6 +88,18 @@ func TestSymbolsReadBack(t *testing.T) {
 	for _, text := range []string{"", "E", "E/-1", "E/99999999", "a/1 colour", "a/1 number x"} {
 		if err := new(export.Symbol).UnmarshalText([]byte(text)); err == nil {
 			t.Errorf("%q is accepted", text)
+		}
+	}
+}
+
+func TestDeepNestingKeepsTheOutputLinear(t *testing.T) {
+	f := logic.MustParse(strings.Repeat("a(x) > 1 <-> ", 500) + "red(x)")
+	for _, write := range []func(export.Concept) (string, error){export.Prolog, export.SMTLIB, export.TPTP} {
+		c := export.Of(f)
+		c.Vocabulary = export.Vocabulary{}
+		text, err := write(c)
+		if code := regexp.MustCompile(`(?m)^[%;] .*\n`).ReplaceAllString(text, ""); err != nil || len(code) > 200_000 {
+			t.Errorf("%d bytes without the comments, %v", len(code), err)
 		}
 	}
 }

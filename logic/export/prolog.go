@@ -150,7 +150,7 @@ func either(branches ...[]string) string {
 		if len(goals) == 0 {
 			return "true"
 		}
-		return strings.ReplaceAll(strings.Join(goals, ",\n"), "\n", "\n    ")
+		return indentLines(strings.Join(goals, ",\n"), "\n", 4)
 	})
 	if len(branches) == 1 && len(texts[0]) < 70 {
 		return "(" + strings.ReplaceAll(texts[0], "\n    ", " ") + ")"

@@ -186,8 +186,8 @@ writeq/12`
 
 // isReserved reports whether a goal of that name would run something other than the user's facts.
 func isReserved(name string, arity int) bool {
-	if name == "call" || strings.HasPrefix(name, "$") ||
-		!strings.ContainsFunc(name, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+	isOperator := !strings.ContainsFunc(name, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+	if name == "call" || strings.HasPrefix(name, "$") || isOperator {
 		return true
 	}
 	return arity < 10 && strings.Contains(isoArities()[name], strconv.Itoa(arity))

@@ -57,24 +57,20 @@ type definition struct {
 	body string
 }
 
+// notation is the syntax of one prover.
 type notation interface {
 	// symbol returns an identifier. Different roles and names give different ones.
 	symbol(role, name string) string
 	variable(name string) string
+	text(value string) string
 	apply(symbol string, args ...string) string
-	truth(holds bool) string
 	// connect takes one of the operators ! & | -> <->.
 	connect(operator string, parts ...string) string
 	// quantify takes the quantifier "exists" or "forall".
 	quantify(quantifier string, vars []string, body string) string
-	// compare returns "" if the notation lacks that order. Elements have no kind.
-	compare(op logic.Op, kind schema.Kind, left, right string) string
-	arithmetic(op logic.ArithOp, left, right string) string
-	// indicator returns "" if the notation has no terms that depend on a formula.
-	indicator(formula string) string
-	// number takes a decimal that has a point.
-	number(decimal string) string
-	text(value string) string
+	// formats has a format of package fmt for each operation that the prover knows: true and false,
+	// the comparisons, the order of texts as in "text <", arithmetic, "negative" and "indicator".
+	formats() map[string]string
 	file(t *theory) string
 }
 
@@ -154,11 +150,16 @@ func (t *theory) call(role, name string, result schema.Kind, args []logic.Term) 
 	return t.apply(symbol, lists.Map(args, t.element)...)
 }
 
+// operation applies one of the notation's formats.
+func (t *theory) operation(name string, args ...any) string {
+	return fmt.Sprintf(t.formats()[name], args...)
+}
+
 func (t *theory) formula(f logic.Formula) string {
 	t.grow(1)
 	switch f := f.(type) {
 	case logic.Truth:
-		return t.truth(bool(f))
+		return t.operation(f.String())
 	case logic.Atom:
 		if isPredicate(f) {
 			return t.formula(t.asArithmetic(f))
@@ -169,7 +170,7 @@ func (t *theory) formula(f logic.Formula) string {
 	case logic.Missing:
 		var needs []string
 		t.value(f.Term, t.termKind(f.Term), &needs)
-		return t.connect("!", t.connect("&", append(needs, t.truth(true))...))
+		return t.connect("!", t.connect("&", append(needs, t.operation("true"))...))
 	case logic.HasWord:
 		t.refuse("the words of a text", f)
 	case logic.Not:
@@ -204,15 +205,19 @@ func (t *theory) withoutThreshold(f logic.Threshold) logic.Formula {
 
 func (t *theory) comparison(c logic.Compare) string {
 	if comparesElements(c) {
-		return t.compare(c.Op, "", t.element(c.Left), t.element(c.Right))
+		return t.operation(c.Op.String(), t.element(c.Left), t.element(c.Right))
 	}
 	kind, right := t.compared(c)
 	if a, ok := c.Left.(logic.Attr); ok && kind == "" {
 		kind = t.termKind(a)
 	}
+	op := c.Op.String()
+	if kind == schema.Text && c.Op > logic.Ne {
+		op = "text " + op
+	}
 	var needs []string
-	test := t.compare(c.Op, kind, t.value(c.Left, kind, &needs), t.value(right, kind, &needs))
-	if test == "" {
+	test := t.operation(op, t.value(c.Left, kind, &needs), t.value(right, kind, &needs))
+	if t.formats()[op] == "" {
 		t.refuse("the order of texts", c)
 	}
 	if len(needs) == 0 {
@@ -245,10 +250,10 @@ func (t *theory) value(term logic.Term, kind schema.Kind, needs *[]string) strin
 		if len(term.Vars) > 0 {
 			t.refuse("a count that is not just compared with a whole number", term)
 		}
-		if text := t.indicator(t.formula(term.Body)); text != "" {
-			return text
+		if t.formats()["indicator"] == "" {
+			t.refuse("a truth value as a number", term)
 		}
-		t.refuse("a truth value as a number", term)
+		return t.operation("indicator", t.formula(term.Body))
 	case logic.Var:
 		t.bound(term) // refuses a number variable
 	case logic.DatePart:
@@ -265,15 +270,15 @@ func (t *theory) computed(a logic.Arith, kind schema.Kind, needs *[]string) stri
 	day := t.constant(logic.Int(microsecondsPerDay))
 	switch {
 	case a.Op >= logic.Mod:
-		*needs = append(*needs, t.compare(logic.Ne, schema.Number, right, t.constant(logic.Int(0))))
+		*needs = append(*needs, t.operation("!=", right, t.constant(logic.Int(0))))
 	case leftKind == schema.Date && rightKind == schema.Date:
-		return t.arithmetic(logic.Div, t.arithmetic(a.Op, left, right), day)
+		return t.operation("/", t.operation(a.Op.String(), left, right), day)
 	case leftKind == schema.Date:
-		right = t.arithmetic(logic.Mul, right, day)
+		right = t.operation("*", right, day)
 	case rightKind == schema.Date:
-		left = t.arithmetic(logic.Mul, left, day)
+		left = t.operation("*", left, day)
 	}
-	return t.arithmetic(a.Op, left, right)
+	return t.operation(a.Op.String(), left, right)
 }
 
 func (t *theory) sortedDeclarations() []declaration {
@@ -281,10 +286,13 @@ func (t *theory) sortedDeclarations() []declaration {
 }
 
 func (t *theory) constant(n logic.Number) string {
-	if strings.Contains(n.String(), ".") {
-		return t.number(n.String())
+	switch {
+	case n.Sign() < 0:
+		return t.operation("negative", t.constant(n.Neg()))
+	case strings.Contains(n.String(), "."):
+		return n.String()
 	}
-	return t.number(n.String() + ".0")
+	return n.String() + ".0"
 }
 
 // ascii keeps a comment within the characters that provers accept.

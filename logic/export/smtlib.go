@@ -7,11 +7,24 @@ import (
 	"strings"
 
 	"folearn/internal/lists"
-	"folearn/logic"
 	"folearn/structure/schema"
 )
 
 type smtlib struct{}
+
+var smtlibFormats = map[string]string{
+	"true": "true", "false": "false",
+	"=": "(= %s %s)", "!=": "(distinct %s %s)",
+	"<": "(< %s %s)", "<=": "(<= %s %s)", ">": "(> %s %s)", ">=": "(>= %s %s)",
+	"text <": "(str.< %s %s)", "text <=": "(str.<= %s %s)",
+	"text >": "(str.< %[2]s %[1]s)", "text >=": "(str.<= %[2]s %[1]s)",
+	"+": "(+ %s %s)", "-": "(- %s %s)", "*": "(* %s %s)", "/": "(/ %s %s)",
+	"%":         "(let ((m.a %s) (m.b %s)) (- m.a (* m.b (to_real (to_int (/ m.a m.b))))))",
+	"negative":  "(- %s)",
+	"indicator": "(ite %s 1.0 0.0)",
+}
+
+func (smtlib) formats() map[string]string { return smtlibFormats }
 
 func (smtlib) symbol(role, name string) string { return role + "." + escaped(name, "_", '%') }
 
@@ -24,14 +37,12 @@ func (smtlib) apply(symbol string, args ...string) string {
 	return "(" + symbol + " " + strings.Join(args, " ") + ")"
 }
 
-func (smtlib) truth(holds bool) string { return logic.Truth(holds).String() }
-
 func (s smtlib) connect(operator string, parts ...string) string {
 	word := map[string]string{"!": "not", "&": "and", "|": "or", "->": "=>", "<->": "="}[operator]
 	if text := s.apply(word, parts...); len(text) <= 80 || len(parts) == 1 {
 		return text
 	}
-	return "(" + word + strings.ReplaceAll("\n"+strings.Join(parts, "\n"), "\n", "\n  ") + ")"
+	return "(" + word + indentLines("\n"+strings.Join(parts, "\n"), "\n", 2) + ")"
 }
 
 func (smtlib) parameters(vars []string) string {
@@ -40,34 +51,6 @@ func (smtlib) parameters(vars []string) string {
 
 func (s smtlib) quantify(quantifier string, vars []string, body string) string {
 	return s.apply(quantifier, s.parameters(vars), body)
-}
-
-func (s smtlib) compare(op logic.Op, kind schema.Kind, left, right string) string {
-	switch {
-	case op == logic.Ne:
-		return s.apply("distinct", left, right)
-	case op == logic.Eq || kind != schema.Text:
-		return s.apply(op.String(), left, right)
-	case op >= logic.Gt:
-		return s.compare(op.Swapped(), kind, right, left)
-	}
-	return s.apply("str."+op.String(), left, right)
-}
-
-func (s smtlib) arithmetic(op logic.ArithOp, left, right string) string {
-	if op == logic.Mod {
-		return fmt.Sprintf("(let ((m.a %s) (m.b %s)) (- m.a (* m.b (to_real (to_int (/ m.a m.b))))))", left, right)
-	}
-	return s.apply(op.String(), left, right)
-}
-
-func (smtlib) indicator(formula string) string { return "(ite " + formula + " 1.0 0.0)" }
-
-func (smtlib) number(decimal string) string {
-	if unsigned, isNegative := strings.CutPrefix(decimal, "-"); isNegative {
-		return "(- " + unsigned + ")"
-	}
-	return decimal
 }
 
 func (smtlib) text(value string) string {

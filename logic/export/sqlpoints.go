@@ -35,8 +35,8 @@ type Summand struct {
 	Term   logic.Term
 }
 
-// preparePoints makes the terms of the sums ready, as the formulas of rules are. These
-// follow the formulas, each as the argument of an atom, which no rewriting moves it out of.
+// preparePoints prepares the terms of the sums as the formulas of rules are, and lists them after those.
+// Each is wrapped in an atom, since simplifying may take a comparison apart but leaves an atom whole.
 func (q *query) preparePoints() {
 	for _, sum := range q.Points.Sums {
 		for _, summand := range sum.Summands {

@@ -73,7 +73,7 @@ func (q *query) defineRecursive(r *recursive) {
 	starts, steps := q.linearRules(r)
 	selects := q.ruleSelects(r, t, starts)
 	if len(selects) == 0 {
-		return // with no references, no arguments fit it
+		return // the relation is empty: t has no references, so no arguments fit it
 	}
 	further := q.ruleSelects(r, t, steps)
 	const union = lineBreak + "UNION "

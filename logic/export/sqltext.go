@@ -14,16 +14,7 @@ const lineBreak = "\x00"
 
 const sqlWidth = 80
 
-// mostIndented is the longest text whose lines are indented again. Past it, deep
-// nesting would make the spaces, and the time to copy them, outgrow the query.
-const mostIndented = 1 << 13
-
-func indented(text string) string {
-	if len(text) > mostIndented {
-		return text
-	}
-	return strings.ReplaceAll(text, lineBreak, lineBreak+"  ")
-}
+func indented(text string) string { return indentLines(text, lineBreak, 2) }
 
 // bracket puts text in brackets, on lines of its own if it is long.
 func bracket(text string) string {

@@ -8,12 +8,22 @@ import (
 	"strings"
 
 	"folearn/internal/lists"
-	"folearn/logic"
 	"folearn/structure/schema"
 )
 
 // tptp leaves variables untyped. In TFF they then have the type $i, as elements do.
 type tptp struct{}
+
+var tptpFormats = map[string]string{
+	"true": "$true", "false": "$false",
+	"=": "(%s = %s)", "!=": "(%s != %s)",
+	"<": "$less(%s, %s)", "<=": "$lesseq(%s, %s)", ">": "$greater(%s, %s)", ">=": "$greatereq(%s, %s)",
+	"+": "$sum(%s, %s)", "-": "$difference(%s, %s)", "*": "$product(%s, %s)", "/": "$quotient(%s, %s)",
+	"%":        "$remainder_f(%s, %s)",
+	"negative": "-%s",
+}
+
+func (tptp) formats() map[string]string { return tptpFormats }
 
 func (tptp) symbol(role, name string) string {
 	if word := escaped(name, "_", '%'); word == name {
@@ -31,8 +41,6 @@ func (tptp) apply(symbol string, args ...string) string {
 	return symbol + "(" + strings.Join(args, ", ") + ")"
 }
 
-func (tptp) truth(holds bool) string { return "$" + logic.Truth(holds).String() }
-
 func (tptp) connect(operator string, parts ...string) string {
 	if operator == "!" {
 		return "~ " + parts[0]
@@ -41,30 +49,12 @@ func (tptp) connect(operator string, parts ...string) string {
 	if text := "(" + strings.Join(parts, " "+operator+" ") + ")"; len(text) <= 80 {
 		return text
 	}
-	return "(" + strings.ReplaceAll(strings.Join(parts, "\n"+operator+" "), "\n", "\n  ") + ")"
+	return "(" + indentLines(strings.Join(parts, "\n"+operator+" "), "\n", 2) + ")"
 }
 
 func (tptp) quantify(quantifier string, vars []string, body string) string {
 	return map[string]string{"exists": "?", "forall": "!"}[quantifier] + " [" + strings.Join(vars, ", ") + "] : " + body
 }
-
-func (p tptp) compare(op logic.Op, kind schema.Kind, left, right string) string {
-	switch {
-	case op <= logic.Ne:
-		return "(" + left + " " + op.String() + " " + right + ")"
-	case kind == schema.Text:
-		return ""
-	}
-	return p.apply([...]string{logic.Lt: "$less", "$lesseq", "$greater", "$greatereq"}[op], left, right)
-}
-
-func (p tptp) arithmetic(op logic.ArithOp, left, right string) string {
-	return p.apply([...]string{"$sum", "$difference", "$product", "$remainder_f", "$quotient"}[op], left, right)
-}
-
-func (tptp) indicator(string) string { return "" }
-
-func (tptp) number(decimal string) string { return decimal }
 
 func (p tptp) text(value string) string { return p.symbol("t", value) }
 

@@ -41,3 +41,13 @@ func escaped(name, also string, mark byte) string {
 	}
 	return string(text)
 }
+
+// indentLines puts spaces after each line break, unless the text is long. Else deep
+// nesting would make the spaces, and the time to copy them, outgrow the export.
+func indentLines(text, lineBreak string, spaces int) string {
+	const longest = 1 << 13
+	if len(text) > longest {
+		return text
+	}
+	return strings.ReplaceAll(text, lineBreak, lineBreak+strings.Repeat(" ", spaces))
+}
