@@ -21,7 +21,8 @@ var helpers = map[string]string{
 	"element": `folearn_element(X) :- nonvar(X), !.
 folearn_element(X) :- folearn_universe(Elements), folearn_member(X, Elements).`,
 
-	"universe": `folearn_universe(Elements) :- findall(X, (folearn_occurs(Y), folearn_within(X, Y)), All), sort(All, Elements).
+	"universe": `folearn_universe(Elements) :-
+    findall(X, (folearn_occurs(Y), folearn_within(X, Y)), All), sort(All, Elements).
 folearn_within(X, X).
 folearn_within(X, Term) :-
     compound(Term), ( Term = [_|_] -> Parts = Term ; Term =.. [_|Parts] ),

@@ -197,11 +197,11 @@ func (q *query) mayBeFact(a logic.Atom) bool {
 	if t := q.Schema.Table(a.Relation); t != nil && !t.Link && len(a.Args) == 1 {
 		return q.fits(t, a.Args)
 	}
-	t, reference := q.Schema.Reference(a.Relation)
-	if t == nil || len(a.Args) != 2 {
-		q.refuse("a relation that is no table or foreign key", a)
+	if t, reference := q.Schema.Reference(a.Relation); t != nil && len(a.Args) == 2 {
+		return q.mayBeIn(a.Args[0], t.Name) && q.mayBeIn(a.Args[1], reference.Table)
 	}
-	return q.mayBeIn(a.Args[0], t.Name) && q.mayBeIn(a.Args[1], reference.Table)
+	q.refuse("a relation that is no table or foreign key", a)
+	return false
 }
 
 // rowNumber names the rows of a table that has neither a key nor the dialect's own row ids.

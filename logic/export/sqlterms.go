@@ -211,7 +211,7 @@ func (q *query) dividend(n number) string {
 	return fmt.Sprintf("ROUND(CAST(%s AS NUMERIC), %d)", n.text, n.digits+quotientDigits)
 }
 
-// withoutNoise returns n without its noise, so that equal values are equal in SQL.
+// withoutNoise rounds off the digits of n that are not exact, so that equal values are equal in SQL.
 func (q *query) withoutNoise(n number, kind schema.Kind) string {
 	if n.isInexact {
 		return fmt.Sprintf("ROUND(%s, %d)", n.text, q.places(n.digits, kind))
