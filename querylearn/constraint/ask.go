@@ -90,11 +90,7 @@ func Ask(ctx context.Context, p *Problem, oracle Oracle, o AskOptions) (result *
 	if err := t.askAll(ctx, oracle, start); err != nil && !errors.Is(err, ErrStop) && ctx.Err() == nil {
 		return nil, err
 	}
-	network, err := t.learner.Network(context.WithoutCancel(ctx), t.outcome.Converged)
-	var implied []acquire.Candidate
-	if t.outcome.Converged {
-		implied = t.learner.Implied()
-	}
+	network, implied, err := t.learner.Network(context.WithoutCancel(ctx), t.outcome.Converged)
 	t.outcome.Model = t.model(network, implied)
 	t.outcome.Queries, t.outcome.Candidates = len(t.answers)-t.given, t.bias.Size()
 	return &t.outcome, err

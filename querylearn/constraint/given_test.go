@@ -237,6 +237,7 @@ func TestGivenDataSolvesAsInMiniZinc(t *testing.T) {
 		"e(x[1], x[2]) & !e(3, x[3] - 2)":                                       4,
 		"w[x[1]] = w[x[2]] & !(w[x[3] + 1] > 0)":                                5,
 		"t[x[1], x[2]] = 3 & t[2, x[3]] = 1":                                    3,
+		"!alldifferent_except_0(x) & !decreasing(x) & !all_equal(x)":            12,
 		"x[x[1]] = 2 & !circuit(x)":                                             5,
 		"lex_less([x[1]], [x[2], x[3]]) & !circuit([x[1]])":                     18,
 	} {

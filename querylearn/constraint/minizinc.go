@@ -30,7 +30,7 @@ type exporter struct {
 // It prints each solution as a JSON object, and minimises the weight of broken soft rules.
 func (in *Instance) MiniZinc() string {
 	x := &exporter{Instance: in, names: map[string]string{}, taken: map[string]bool{}, scalars: map[string]bool{}}
-	x.style = expr.Style{MiniZinc: true, Rename: x.reference, Functions: map[string]string{"circuit": "is_circuit"}}
+	x.style = expr.Style{MiniZinc: true, Rename: x.reference, Functions: map[string]string{}}
 	x.declarations()
 	x.addf("")
 	for _, rule := range in.rules {
@@ -101,8 +101,8 @@ func (x *exporter) parse(rule string) *expr.Expr {
 func (x *exporter) define(call *expr.Expr) {
 	switch g, isGlobal := expr.LookupGlobal(call.Name); {
 	case call.Op != expr.Call || slices.Contains(x.defined, call.Name):
-	case call.Name == "circuit":
-		x.defineCircuit(g)
+	case call.Name == "circuit" || call.Name == "alldifferent_except_0":
+		x.wrap(g)
 	case g.Standard && !g.Condition:
 		x.includes = append(x.includes, fmt.Sprintf(`include "%s_fn.mzn";`, call.Name))
 	case g.Standard || call.Name == "alldifferent":
@@ -123,16 +123,21 @@ func (x *exporter) listParameter(name string) string {
 	return "array[int] of var int: " + x.identifier(name)
 }
 
-// defineCircuit wraps MiniZinc's circuit, which cannot be negated, and on one node depends on the solver.
-func (x *exporter) defineCircuit(g expr.Global) {
+// wrap defines a predicate around a global of MiniZinc's that cannot be negated, as a soft rule must be.
+func (x *exporter) wrap(g expr.Global) {
 	x.defined = append(x.defined, g.Name)
-	x.includes = append(x.includes, `include "circuit.mzn";`)
+	x.includes = append(x.includes, fmt.Sprintf(`include "%s.mzn";`, g.Name))
+	x.style.Functions[g.Name] = "is_" + g.Name
 	g.Body.Walk(x.define)
-	list := x.listParameter("x")
-	x.addf("function var int: follow(array[int] of var int: xs, int: k) =\n" +
-		"  if k = 0 then 1 else xs[max(1, min(length(xs), follow(xs, k - 1)))] endif;")
-	x.addf("predicate is_circuit(%s) = length(%s) != 1 /\\ circuit(%[2]s);", list, x.identifier("x"))
-	x.addf("predicate is_circuit_reif(%s, var bool: holds) =\n  holds <-> %s;", list, x.style.Print(g.Body))
+	list, parameter := x.identifier("x"), x.listParameter("x")
+	body := g.Name + "(" + list + ")"
+	if g.Name == "circuit" {
+		body = "length(" + list + `) != 1 /\ ` + body // on one node, solvers disagree
+		x.addf("function var int: follow(array[int] of var int: xs, int: k) =\n" +
+			"  if k = 0 then 1 else xs[max(1, min(length(xs), follow(xs, k - 1)))] endif;")
+	}
+	x.addf("predicate is_%s(%s) = %s;", g.Name, parameter, body)
+	x.addf("predicate is_%s_reif(%s, var bool: holds) =\n  holds <-> %s;", g.Name, parameter, x.style.Print(g.Body))
 }
 
 // permutations adds that a long alldifferent with no value to spare takes each one.

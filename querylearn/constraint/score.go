@@ -10,8 +10,6 @@ type Score struct {
 	Tests        [2]int `json:"tests_accepted"`
 	// Broken holds the first rule that each example breaks, or "".
 	Broken []string `json:"-"`
-	// Cost holds the weight of the soft rules that each example breaks.
-	Cost []float64 `json:"-"`
 }
 
 // Score checks the examples against the model at their size. Those without a label count as solutions.
@@ -22,8 +20,8 @@ func (m *Model) Score(x *Examples) (*Score, error) {
 	}
 	s := &Score{Path: x.Path, Variables: len(in.Variables)}
 	for i, values := range rows {
-		broken, cost := in.Check(values)
-		s.Broken, s.Cost = append(s.Broken, broken), append(s.Cost, cost)
+		broken, _ := in.Check(values)
+		s.Broken = append(s.Broken, broken)
 		count := [...]*[2]int{
 			Unlabelled: &s.Solutions, Solution: &s.Solutions, NonSolution: &s.NonSolutions, Test: &s.Tests,
 		}[x.Rows[i].Label]

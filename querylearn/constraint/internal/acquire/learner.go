@@ -208,8 +208,9 @@ func (l *Learner) cost(at int, violated mask) (hazard float64) {
 	return hazard
 }
 
-// addUnlikely adds unlikely candidates to a question. If the question's own candidate is unlikely too, it adds enough to
-// make "yes" and "no" about equally likely. Otherwise it adds so few that a "no" still points at that candidate.
+// addUnlikely adds unlikely candidates to a question. If the question's own candidate is unlikely too, it adds
+// enough to make "yes" and "no" about equally likely. Otherwise it adds so few that a "no" still points at
+// that candidate.
 func (l *Learner) addUnlikely(values []int) []int {
 	const goodGuess, extraShare = 0.3, 0.15
 	hazard := 0.0
@@ -294,21 +295,19 @@ func (l *Learner) finalCheck(ctx context.Context) ([]int, error) {
 	return nil, nil
 }
 
-// Network returns the constraints learned, without those that others on their variables imply.
-// Before convergence they are only the candidates known to be in the target.
-func (l *Learner) Network(ctx context.Context, converged bool) ([]Candidate, error) {
+// Network returns the constraints learned, without those that others on their variables imply, and then with
+// them. Before convergence it returns only the candidates that are known to be in the target.
+func (l *Learner) Network(ctx context.Context, converged bool) (network, implied []Candidate, err error) {
 	if converged {
-		return l.finder.reduce(ctx, l.list(l.alive))
+		implied = l.list(l.alive)
+		network, err = l.finder.reduce(ctx, implied)
+		return network, implied, err
 	}
-	var known []Candidate
 	for _, k := range l.clauses {
 		if len(k.members) == 1 {
-			known = append(known, k.members[0])
+			network = append(network, k.members[0])
 		}
 	}
-	slices.Sort(known)
-	return known, nil
+	slices.Sort(network)
+	return network, nil, nil
 }
-
-// Implied returns every candidate that a converged network implies on its own variables.
-func (l *Learner) Implied() []Candidate { return l.list(l.alive) }

@@ -69,7 +69,9 @@ func Soft(ctx context.Context, b *Bias, examples []Answer) (map[Candidate]float6
 
 // findBreakers returns the solutions that break each candidate, and how many assign each scope.
 // To save their lists, it first kills the candidates that too many break for any weight.
-func (s *space) findBreakers(ctx context.Context, examples []Answer) (breakers [][]int, tested []float64, solutions float64) {
+func (s *space) findBreakers(
+	ctx context.Context, examples []Answer,
+) (breakers [][]int, tested []float64, solutions float64) {
 	eachSolution := func(visit func(i int, values []int)) {
 		for i, a := range examples {
 			if a.Yes && ctx.Err() == nil {

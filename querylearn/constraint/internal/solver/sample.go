@@ -88,8 +88,14 @@ func NewSampler(ranges []expr.Range, conditions []*expr.Expr, random *rand.Rand)
 	return s
 }
 
+// maxWatched bounds the memory of a sampler. Past so many constraints, every alldifferent counts as long.
+const maxWatched = 500_000
+
 func (s *Sampler) add(conjunct *expr.Expr) {
-	parts := conjunct.Split()
+	parts := []*expr.Expr{conjunct}
+	if len(s.all) < maxWatched {
+		parts = conjunct.Split()
+	}
 	isLong := len(parts) == 1 && parts[0].Op == expr.AllDifferent
 	if isLong && !slices.ContainsFunc(conjunct.Args, func(e *expr.Expr) bool { return len(e.Vars()) == 0 }) {
 		taken := map[int]*item{}
