@@ -43,29 +43,9 @@ type Mined struct {
 // The examples may have different sizes, and bring different data. Non-solutions add the rules that
 // it takes to reject them, if it finds such rules: [Model.Score] tells.
 func Mine(ctx context.Context, examples []*Examples, o MineOptions) (*Mined, error) {
-	var instances []mine.Instance
-	for _, x := range examples {
-		var err error
-		if instances, err = addInstance(instances, x); err != nil {
-			return nil, err
-		}
-	}
-	solved := lists.Filter(instances, func(in mine.Instance) bool { return len(in.Solutions) > 0 })
-	if len(solved) == 0 {
-		return nil, errors.New("mining needs at least one solution")
-	}
-	slices.SortStableFunc(solved, func(a, b mine.Instance) int { return len(a.Layout.Names) - len(b.Layout.Names) })
-	// Without a solution, only its data tells the ranges of an instance.
-	instances = append(solved, lists.Filter(instances, func(in mine.Instance) bool {
-		return len(in.Solutions) == 0 && len(in.Given.Names()) > 0
-	})...)
-	given := solved[len(solved)-1].Given
-	for i := range instances {
-		// Repeats are no further evidence, and the order of a file must not matter.
-		slices.SortFunc(instances[i].Solutions, slices.Compare)
-		if !o.Soft {
-			instances[i].Solutions = slices.CompactFunc(instances[i].Solutions, slices.Equal)
-		}
+	instances, given, err := instancesOf(examples, o.Soft)
+	if err != nil {
+		return nil, err
 	}
 	result, err := mine.Mine(ctx, instances, mine.Options(o))
 	if err != nil {
@@ -95,6 +75,34 @@ func Mine(ctx context.Context, examples []*Examples, o MineOptions) (*Mined, err
 		}
 	}
 	return mined, nil
+}
+
+// instancesOf groups the examples. The instances with a solution come first, by size, and given is the data of
+// the largest of those.
+func instancesOf(examples []*Examples, keepRepeats bool) (instances []mine.Instance, given expr.Data, err error) {
+	for _, x := range examples {
+		if instances, err = addInstance(instances, x); err != nil {
+			return nil, given, err
+		}
+	}
+	var solved, unsolved []mine.Instance
+	for _, in := range instances {
+		// The order of a file must not matter, and repeats are no further evidence.
+		slices.SortFunc(in.Solutions, slices.Compare)
+		if !keepRepeats {
+			in.Solutions = slices.CompactFunc(in.Solutions, slices.Equal)
+		}
+		if len(in.Solutions) > 0 {
+			solved = append(solved, in)
+		} else if len(in.Given.Names()) > 0 { // without a solution, only its data tells its ranges
+			unsolved = append(unsolved, in)
+		}
+	}
+	if len(solved) == 0 {
+		return nil, given, errors.New("mining needs at least one solution")
+	}
+	slices.SortStableFunc(solved, func(a, b mine.Instance) int { return len(a.Layout.Names) - len(b.Layout.Names) })
+	return append(solved, unsolved...), solved[len(solved)-1].Given, nil
 }
 
 func (m *Mined) noteSetAside(x *Examples) error {

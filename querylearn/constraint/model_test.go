@@ -184,8 +184,9 @@ func TestLongLists(t *testing.T) {
 	}
 }
 
+// Too large for SAT, and with more inequalities than the sampler lists.
 func TestManyPermutations(t *testing.T) {
-	in := instance(constraint.Grid("x", 1, 100, 100, 100), "forall(i in 1..100)(alldifferent([x[i,j] | j in 1..100]))")
+	in := instance(constraint.Grid("x", 1, 120, 120, 120), "forall(i in 1..120)(alldifferent([x[i,j] | j in 1..120]))")
 	if !accepts(in, must(in.Solve(t.Context(), nil))) {
 		t.Error("the values are no solution")
 	}

@@ -23,7 +23,7 @@ func planRandom(spec Spec) *randomPools {
 	for _, density := range densities(spec) {
 		p := float64(density) / fullDensity
 		if maxPools*math.Pow(p, float64(spec.Rank))*math.Pow(1-p, float64(spec.Edges-1)) < 1-spec.Failure {
-			continue // most likely no pool would show a masked edge
+			continue // most likely no pool would hold an edge without the other edges
 		}
 		rivals := hardRivals(spec, p)
 		limit := maxPools
@@ -119,7 +119,7 @@ func hardRivals(spec Spec, p float64) []rival {
 						continue
 					}
 					x, y := 1-power(1-power(p, old), j), 1-power(1-power(p, fresh), j)
-					// Each other edge masks alike or less, so the j edges can be any of the s.
+					// No other edge makes more pools positive than a single item does, so any j of the s will do.
 					count := logBinomial(s, j) + logBinomial(core+old, core) + float64(j)*logBinomial(spec.Items, fresh) - orders
 					rivals = append(rivals, rival{count, power(1-p, s-j) * power(p, core) * (x*(1-y) + y*(1-x))})
 				}

@@ -36,7 +36,7 @@ type belief struct {
 	ownChance []float64      // the chance that a suspect is in the target without a family
 	credit    []float64      // its share of the clauses that no family explains, at most 1
 	hazard    []float64      // -log of the chance that a candidate is not in the target
-	shared    []float64      // the part of its hazard that a large question pays only once
+	shared    []float64      // the part of that which counts only once if a question violates many of a family
 	presumed  map[int][]mask // by scope, sets of forms that almost surely must not all be violated
 }
 

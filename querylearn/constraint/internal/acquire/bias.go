@@ -5,6 +5,11 @@
 // A "no" leaves a clause: one of the violated candidates is in the target. An assignment is
 // informative if it violates a living candidate but not all of any clause. When none is,
 // every network that fits the answers is equivalent to the living candidates.
+//
+// The bias is the set of all candidates, and the target is the network to be learned. A scope is a set of
+// up to four variables, and a form is a pattern with its letters in some order. A candidate is one form on one
+// scope. It is alive until a "yes" refutes it. Its hazard is -log of the chance that it is not in the target,
+// so the hazards of the candidates that a question violates add up to -log of the chance of a "yes".
 package acquire
 
 import (

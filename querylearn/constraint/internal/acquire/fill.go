@@ -19,16 +19,17 @@ type filler struct {
 	random   *rand.Rand
 	deferred []mask // the candidates that need no test for now
 
-	values       []int
+	values       []int   // the question so far
 	price        float64 // of one unit of hazard, in gain
-	spent, limit float64
+	spent, limit float64 // in hazard
 	steps        int
-	rarest       float64 // the greatest worth of a candidate that is left
+	mostWorth    float64 // among the candidates that are left
 
-	options       []int
-	gains, risks  []float64
+	// The rest is scratch space for scoring one variable.
+	options       []int     // its values to try
+	gains, risks  []float64 // of each option
 	forbiddenSets []mask
-	scores        []classScore
+	scores        []classScore // by class; valid if they have the present stamp
 	stamp         int
 	promising     bool // the variable last scored shares an untested candidate with an unassigned one
 }
@@ -38,13 +39,13 @@ type classScore struct {
 	stamp      int
 }
 
-// worth is the gain of refuting a form. Those that few assignments violate are the bottleneck.
+// worth is the gain of refuting a form. It is high if few assignments violate the form, since it is then hard to test.
 func (f *form) worth() float64 { return 1 / f.tightness }
 
 // risk is what violating a candidate adds to the hazard of a large question.
 func (b *belief) risk(c Candidate) float64 { return b.hazard[c] - b.shared[c] }
 
-// fill assigns more variables, at a further hazard of at most limit.
+// fill assigns more variables, at a further hazard of at most limit. With dense, it works harder to test many.
 func (f *filler) fill(question []int, limit float64, dense bool) []int {
 	f.values, f.limit = slices.Clone(question), limit
 	f.spent, f.steps = 0, 0
@@ -69,7 +70,7 @@ func (f *filler) fill(question []int, limit float64, dense bool) []int {
 		f.sweep(free, 0)
 		sweeps := min(mostSweeps, fillSteps/(f.steps-start+1))
 		for left := sweeps; left > 0; left-- {
-			f.sweep(free, f.rarest/2*float64(left)/float64(sweeps))
+			f.sweep(free, f.mostWorth/2*float64(left)/float64(sweeps))
 		}
 	}
 	f.sweep(free, 0)
@@ -106,12 +107,12 @@ func (f *filler) strip(free []int) {
 func (f *filler) prices() (start, floor float64) {
 	const levels = 64
 	var hazards [levels]float64
-	f.rarest = 0
+	f.mostWorth = 0
 	for at, alive := range f.alive {
 		s := &f.scopes[at]
 		for form := range alive.all() {
 			if risk := f.risk(s.candidate(form)); risk < f.limit {
-				f.rarest = max(f.rarest, s.kind.forms[form].worth())
+				f.mostWorth = max(f.mostWorth, s.kind.forms[form].worth())
 				_, exponent := math.Frexp(risk / s.kind.forms[form].worth())
 				hazards[min(levels-1, max(0, -exponent))] += risk
 			}
