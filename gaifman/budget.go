@@ -39,6 +39,7 @@ func (t *Typer) cancelled() bool {
 	if b := t.budget; b != nil && (b.left.Add(t.tuples*b.perTuple-t.steps) < 0 || t.Large()) {
 		b.end(ErrTooLarge)
 	}
-	t.steps, t.tuples, t.stopped = 0, 0, t.ctx.Err() != nil
+	t.steps, t.tuples = 0, 0
+	t.stopped = t.ctx.Err() != nil
 	return t.stopped
 }

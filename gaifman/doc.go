@@ -15,4 +15,16 @@
 // A [Typer] computes these types. Given [Groups] from a [Census] of the
 // structure it computes first-order types instead. [Typer.Separate] turns types
 // back into a formula, and a [Walker] lists neighbourhoods.
+//
+// The source uses these words:
+//
+//	colour     the type of one element at rank 0
+//	class      the type of one element at any rank
+//	child      the type, one rank lower, of a tuple with one more element
+//	label      the facts between two neighbours, with the colour of the second
+//	wide       of a fact: on three or more elements
+//	hub        an element with more than Options.HubDegree neighbours
+//	zone       what lies around a hub, on paths that pass no other hub
+//	fine type  the type where the hubs are cut out
+//	far        not linked to the tuple
 package gaifman

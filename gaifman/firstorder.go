@@ -54,8 +54,8 @@ func (c *Census) Groups(ctx context.Context, length int) (*Groups, error) {
 	return groups, ctx.Err()
 }
 
-// isSpread reports whether no tuple of that length lies within radius of all
-// of sample. It may say no where a hub is near.
+// isSpread reports whether every tuple of that length is further than radius from some member of sample.
+// One element is near at most so many members, and one with a hub close by counts as near all elements.
 func (t *Typer) isSpread(sample []structure.Element, radius, length int) bool {
 	covers := map[structure.Element]int{}
 	most, unknown := 0, 0
@@ -140,6 +140,7 @@ func (t *Typer) Global(local Type) Type {
 	return global
 }
 
+// firstFarSet stands in for the far set of the first type that has some linked children.
 const firstFarSet = ^Type(0)
 
 // farKey returns what the unlinked extensions of a tuple depend on.
@@ -193,6 +194,7 @@ func (t *Typer) farChildren(local Type) (children []Type) {
 	return children
 }
 
+// set numbers a set of types. It overwrites them.
 func (t *Typer) set(types []Type) Type {
 	slices.Sort(types)
 	t.key = append(t.key[:0], setKind)

@@ -75,7 +75,8 @@ func (t *Typer) zoneClasses(z *zone, rank int) []zoneClass {
 	for _, v := range z.members {
 		fine := t.fineClass(rank, v.vertex)
 		class := classes.At(fine)
-		class.fine, class.members = fine, append(class.members, v.vertex)
+		class.fine = fine
+		class.members = append(class.members, v.vertex)
 	}
 	z.classes[rank] = classes.Values
 	return classes.Values

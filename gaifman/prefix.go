@@ -112,7 +112,8 @@ func (t *Typer) lengthenPrefix(tuple []*vertex) {
 	p := &t.prefixes[n]
 	p.last, p.atoms = tuple[n], t.union(shorter.atoms, t.lastAtoms(tuple))
 	p.neighbours = t.appendShifted(p.neighbours[:0], shorter.neighbours, n)
-	p.linked, p.changed = append(p.linked[:0], shorter.linked...), p.changed[:0]
+	p.linked = append(p.linked[:0], shorter.linked...)
+	p.changed = p.changed[:0]
 	if !p.last.groups.inPrefix {
 		t.regroupNeighbours(p, tuple, shorter.neighbours)
 	}

@@ -26,6 +26,7 @@ type edge struct {
 	label   Type
 }
 
+// label returns that of the edge to a vertex, if there is one. The search is written out for speed.
 func (s *site) label(to *vertex) (Type, bool) {
 	low, high := 0, len(s.edges)
 	for low < high {

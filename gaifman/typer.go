@@ -161,7 +161,9 @@ func (t *Typer) Reset() {
 	t.nodes = make([]node, 1)
 	t.unions, t.spreads, t.unchanged = memo{}, memo{}, memo{}
 	t.hubNumbers = numbering.Values[structure.Element]{}
-	t.links, t.composites, t.farSets = map[[2]uint32]bool{}, map[[3]uint32]Type{}, map[[2]Type]Type{}
+	t.links = map[[2]uint32]bool{}
+	t.composites = map[[3]uint32]Type{}
+	t.farSets = map[[2]Type]Type{}
 	t.arcs = t.listArcs()
 	t.prefixes, t.groups, t.firstRare = nil, nil, MaxWidth
 	if t.options.Groups != nil {
@@ -205,6 +207,7 @@ func (t *Typer) class(rank int, v *vertex) Type {
 	return s.types[rank-1]
 }
 
+// typeOf returns the local type of tuple, whose type at rank 0 is atoms.
 func (t *Typer) typeOf(rank int, tuple []*vertex, atoms Type) Type {
 	if rank == 0 {
 		return atoms
@@ -273,6 +276,7 @@ func (t *Typer) count(child, class Type, n int32) {
 	node.count += n
 }
 
+// collect returns the type that has the counted children, and starts the count again.
 func (t *Typer) collect(head uint32, lower, far Type) Type {
 	t.steps += int64(4 * len(t.counted))
 	slices.Sort(t.counted)

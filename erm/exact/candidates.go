@@ -24,19 +24,20 @@ import (
 // in the number of points, however large the structure is. So candidates are
 // grouped by that set, and one bound rules out all choices from some groups.
 
+// candidate is an element that may serve as a parameter.
 type candidate struct {
 	element  structure.Element
 	group    *group
 	near     []int32 // points
-	fineGain int64
+	fineGain int64   // the most that it can save on the cost of the fine partition
 }
 
 // group is a list of candidates that are linked to the same points.
 type group struct {
 	members   []candidate // by falling gain
-	behindHub *pointSet
-	others    []int32 // the linked points that are not among those
-	localGain int64
+	behindHub *pointSet   // the points that are linked through a hub
+	others    []int32     // the linked points that are not among those
+	localGain int64       // the most that a member can save on the cost of the local partition
 }
 
 func (g *group) fineGain() int64 { return g.members[0].fineGain }
@@ -98,10 +99,8 @@ func (s *space) addGroups(candidates []candidate) {
 		}
 	}
 	slices.SortFunc(groups, func(a, b *group) int {
-		if order := cmp.Compare(s.bound(a.localGain, a.fineGain()), s.bound(b.localGain, b.fineGain())); order != 0 {
-			return order
-		}
-		return byGain(a.members[0], b.members[0])
+		byBound := cmp.Compare(s.bound(a.localGain, a.fineGain()), s.bound(b.localGain, b.fineGain()))
+		return cmp.Or(byBound, byGain(a.members[0], b.members[0]))
 	})
 	s.groups = append(s.groups, groups...)
 	s.most = make([]gains, len(s.groups)+1)

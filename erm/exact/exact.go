@@ -4,6 +4,9 @@
 // each type of that rank. So the learner enumerates no formulas. It computes
 // types, searches the parameters by branch and bound, and writes the vote as a
 // short rule with exceptions.
+//
+// A point is a distinct example tuple, with what it costs to accept it and to
+// reject it. Package gaifman explains local and fine types, and hubs.
 package exact
 
 import (
@@ -100,16 +103,16 @@ func languageOf(ctx context.Context, p *learn.Problem, o Options) (l language, e
 // learner holds one run. All its costs are net, as in package ballot.
 type learner struct {
 	language
-	problem *learn.Problem
-	box     *ballot.Box
-	slack   int64
-	plain   bool    // the short rule may not count
-	effort  float64 // of the search for the rule; with 0 it is a constant
+	problem  *learn.Problem
+	box      *ballot.Box
+	slack    int64   // how far the answer may be above the optimum
+	isRuleFO bool    // the short rule may not count
+	effort   float64 // of the search for the rule; with 0 it is a constant
 
 	rule  rule
 	vote  *vote // if one beats the rule
-	best  int64
-	floor int64
+	best  int64 // the cost of the vote, or else of the rule
+	floor int64 // no formula costs less
 }
 
 // vote is the majority vote in the types of a space, under some parameters.
@@ -124,8 +127,9 @@ func newLearner(p *learn.Problem, l language, o Options) *learner {
 	if o.AnyLength {
 		effort = 0
 	}
-	plain := o.Local || !l.counting
-	return &learner{language: l, problem: p, box: box, slack: box.Slack(o.Epsilon), plain: plain, effort: effort}
+	return &learner{
+		language: l, problem: p, box: box, slack: box.Slack(o.Epsilon), isRuleFO: o.Local || !l.counting, effort: effort,
+	}
 }
 
 func (l *learner) learn(ctx context.Context) (_ *learn.Hypothesis, err error) {

@@ -11,7 +11,8 @@ import (
 	"folearn/structure"
 )
 
-// route identifies a list of hubs with their distances; 0 is the empty one.
+// route numbers the list of the hubs near an element, with their distances; 0 is the empty list.
+// Most elements around a hub share a route, so what follows from it is worked out once.
 type route int32
 
 type routeStep struct {

@@ -30,7 +30,7 @@ func (l *learner) searchRule(ctx context.Context, sample learn.Sample, params in
 	p := *l.problem
 	p.Structure, p.Sample, p.Progress = l.structure, sample, nil
 	p.Logic, p.Rank, p.Params = learn.FOCN, l.rank, params
-	if l.plain {
+	if l.isRuleFO {
 		p.Logic = learn.FO
 	}
 	formulas := []logic.Formula{logic.Truth(false), logic.Truth(true)}

@@ -110,7 +110,8 @@ func (v *solver) newBoard(s *structure.Structure) *board {
 			if other, narrow := partner(f, e); narrow {
 				with[other] = append(with[other], f)
 			} else {
-				b.wide[e], v.wide = append(b.wide[e], f), true
+				b.wide[e] = append(b.wide[e], f)
+				v.wide = true
 			}
 		}
 		for other, list := range with {

@@ -1,6 +1,8 @@
 package game
 
 import (
+	"context"
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -60,5 +62,15 @@ func TestSafeAnswersAreThoseThatDoNotLose(t *testing.T) {
 				t.Fatalf("%v: safe is %v", m.Pairs(), isSafe)
 			}
 		}
+	}
+}
+
+func TestAdviceEndsOnceCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	m := must(NewMatch(ctx, must(shape.Build("order:7")), must(shape.Build("order:8")), Rules{Rounds: 3}))
+	must(m.Forecast())
+	cancel()
+	if _, err := m.Forecast(); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -90,7 +90,8 @@ func isBasicLocal(f logic.Formula) bool {
 		if _, _, isGuarded := guardOf(e); isGuarded || e.Vars[0].IsNumber() {
 			break
 		}
-		vars, f = append(vars, e.Vars[0]), e.Body
+		vars = append(vars, e.Vars[0])
+		f = e.Body
 	}
 	if len(vars) <= 1 {
 		return len(vars) == 1 && isLocal(f)

@@ -23,7 +23,8 @@ func (l *localiser) scatteredOutside(y logic.Var, about logic.Formula, balls []g
 	r, _ := radiusOf(about, nil)
 	var isOutside []logic.Formula
 	for _, g := range balls {
-		r, isOutside = max(r, g.radius), append(isOutside, not(g.test()))
+		r = max(r, g.radius)
+		isOutside = append(isOutside, not(g.test()))
 	}
 	var options []logic.Formula
 	for _, g := range balls {
@@ -68,7 +69,9 @@ func (s scattering) anywhere(size int) logic.Formula {
 	var vars []logic.Var
 	var apart, hold []logic.Formula
 	for i := range size {
-		vars, apart, hold = append(vars, copyOf(s.y, i)), append(apart, s.apart(i)), append(hold, s.holds(i))
+		vars = append(vars, copyOf(s.y, i))
+		apart = append(apart, s.apart(i))
+		hold = append(hold, s.holds(i))
 	}
 	return logic.Exists{Vars: vars, Body: logic.Conjoin(append(apart, hold...)...)}
 }

@@ -280,5 +280,6 @@ func (l *localiser) outside(y logic.Var, about logic.Formula, balls []guard) log
 	if l.degree < 0 {
 		return l.scatteredOutside(y, about, balls)
 	}
-	return l.separateCounts(logic.Compare{Op: logic.Gt, Left: countOf(y, about), Right: countInside(about, balls)}, isLocalCount)
+	hasMore := logic.Compare{Op: logic.Gt, Left: countOf(y, about), Right: countInside(about, balls)}
+	return l.separateCounts(hasMore, isLocalCount)
 }

@@ -51,7 +51,8 @@ func (a *sphereLister) expandCounts(ctx context.Context, n logic.Node) logic.Nod
 }
 
 // satisfying describes the spheres round the centres in which a local formula holds.
-func (a *sphereLister) satisfying(ctx context.Context, f logic.Formula, centres []logic.Var) (described []logic.Formula) {
+func (a *sphereLister) satisfying(ctx context.Context, f logic.Formula, centres []logic.Var) []logic.Formula {
+	var described []logic.Formula
 	radius, _ := radiusOf(f, nil)
 	for _, s := range a.list(len(centres), radius) {
 		charged(a.rewriter, f)

@@ -215,7 +215,8 @@ func foldedParity(a logic.Atom) logic.Formula {
 	return a
 }
 
-// constantTest returns a test without unknowns as a truth value, or else in a form that cannot pass for one about elements.
+// constantTest returns a test without unknowns as a truth value, or else in a
+// form that cannot pass for one about elements.
 func constantTest(f logic.Formula) logic.Formula {
 	if truth, ok := logic.Simplify(f).(logic.Truth); ok {
 		return truth

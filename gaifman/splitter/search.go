@@ -32,7 +32,8 @@ func (g *Strategy) markedBall(centre structure.Element) Arena {
 			g.steps -= 4 + len(g.neighbours[e])
 			for _, next := range g.neighbours[e] {
 				if g.mark[next] == g.stamp {
-					g.mark[next], ball = 0, append(ball, next)
+					g.mark[next] = 0
+					ball = append(ball, next)
 				}
 			}
 		}
@@ -71,7 +72,8 @@ func (g *Strategy) balls(a Arena) iter.Seq2[structure.Element, Arena] {
 					yield(left[0], ball)
 					return
 				}
-				batch, room = append(batch, move{left[0], ball}), room-len(ball)
+				batch = append(batch, move{left[0], ball})
+				room -= len(ball)
 			}
 			slices.SortStableFunc(batch, func(a, b move) int { return len(b.ball) - len(a.ball) })
 			for _, m := range batch {

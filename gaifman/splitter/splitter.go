@@ -135,7 +135,8 @@ type Round struct {
 func (g *Strategy) Longest() (play []Round, err error) {
 	for a := g.Start(); len(a) > 0; {
 		if isClique := len(a) == g.Rounds-len(play); isClique {
-			play, a = append(play, Round{a[0], a[0], a}), a[1:]
+			play = append(play, Round{a[0], a[0], a})
+			a = a[1:]
 			continue
 		}
 		var r Round
@@ -146,7 +147,8 @@ func (g *Strategy) Longest() (play []Round, err error) {
 		if r.Deleted, err = g.Delete(r.Ball); err != nil {
 			return nil, err
 		}
-		play, a = append(play, r), r.Ball.Without(r.Deleted)
+		play = append(play, r)
+		a = r.Ball.Without(r.Deleted)
 	}
 	return play, nil
 }

@@ -89,7 +89,7 @@ func (a *dfa) pack() (p packed) {
 	return p
 }
 
-// advance takes the packed state at the stop before s to that at s.
+// advance takes the packed state at the stop before s to that at s. The state itself is byte(q)/8.
 func (p *packed) advance(q uint64, s *stop) uint64 {
 	if s.isRestart {
 		q = 0
@@ -98,17 +98,6 @@ func (p *packed) advance(q uint64, s *stop) uint64 {
 		q = p[column&maxSpecial] >> (q & 63)
 	}
 	return q
-}
-
-// run yields the state before and after each example.
-func (t *tape) run(a *dfa, yield func(example int, before, after byte)) {
-	moves, q := a.pack(), uint64(0)
-	for i := range t.stops {
-		s := &t.stops[i]
-		q = moves.advance(q, s)
-		before := byte(q) / 8
-		yield(s.example, before, a.moves[s.own][before])
-	}
 }
 
 // bits pays for each letter that matters, and each move that differs from the usual one.

@@ -49,7 +49,7 @@ type vote struct {
 	*majority.Vote[automata.Type]
 }
 
-// Exact returns a formula of least cost within the bounds of p, or with an error rate at most epsilon
+// Exact returns a formula of least cost within the bounds of p, or with an error measure at most epsilon
 // more: a majority vote in each MSO type, under the best parameters (Grohe, Löding and Ritzert;
 // Grienenberger and Ritzert). If ctx is cancelled, it returns the best formula so far.
 func Exact(ctx context.Context, p *learn.Problem, epsilon float64) (*learn.Hypothesis, error) {
@@ -156,7 +156,8 @@ func searchWithin(ctx context.Context, p *learn.Problem) (*learn.Hypothesis, err
 	for _, e := range slices.Sorted(slices.Values(p.Sample.Elements)) {
 		for next = max(next, int(e)-excerptReach); next < min(s.Size(), int(e)+excerptReach); next++ {
 			code, _ := letter.Code(structure.Element(next))
-			kept, text = append(kept, structure.Element(next)), append(text, letter.Format(code)...)
+			kept = append(kept, structure.Element(next))
+			text = append(text, letter.Format(code)...)
 		}
 	}
 	b, err := document.NewString(text)

@@ -108,7 +108,7 @@ func (p *pool) allows(f *feature) bool {
 	return isAllowed
 }
 
-// featureScale scales the lengths of features. The default search discounts the bits of a formula, since it meets each
+// featureScale makes features longer. The default search discounts the bits of a formula, since it meets each
 // in many forms. The pool has each feature once, and so many that some would fit noise at that discount.
 const featureScale = 1.4
 

@@ -54,7 +54,7 @@ func (t *task) offerAutomata(r *reading) {
 	const fewest = 6
 	var special []byte
 	for _, mark := range bestTokens(r.text.singles[:len(r.text.letters)], noLetter) {
-		isInformative := len(r.text.letters) <= fewest || mark.merit > 2*mark.bits && len(special) < fewest
+		isInformative := len(r.text.letters) <= fewest || mark.information > 2*mark.bits && len(special) < fewest
 		if code := mark.word[0]; len(special) < maxSpecial && (isInformative || r.text.isPunctuation(code)) {
 			special = append(special, code)
 		}
@@ -87,12 +87,16 @@ func (t *task) offerStates(r *reading, input *tape, a dfa, length float64) {
 	}
 	const atEnd = maxStates // in no set of states
 	states := make([][3]byte, len(t.elements))
-	input.run(&a, func(i int, before, after byte) {
+	moves, q := a.pack(), uint64(0)
+	for _, s := range input.stops {
+		q = moves.advance(q, &s)
+		i, before := s.example, byte(q)/8
+		after := a.moves[s.own][before]
 		states[i] = [3]byte{before, after, atEnd}
 		if r.at[i] < r.last[i] {
 			states[i][2] = a.moves[1+slices.Index(input.special, r.code(r.at[i]+1))][after]
 		}
-	})
+	}
 	for before := range 1 << a.states {
 		for after := range 1 << a.states {
 			for _, later := range []int{0, after} {

@@ -23,12 +23,12 @@ const noLetter = 255 // a head, or a letter beyond the 255 most frequent
 
 // token is a word, or a class of letters, with the places where it occurs.
 type token struct {
-	word   []byte    // nil for a class
-	class  formulaOf // nil for a word
-	length int
-	starts []int32 // ascending; nil for the class of all elements
-	bits   float64
-	merit  float64 // the bits that it tells of the labels
+	word        []byte    // nil for a class
+	class       formulaOf // nil for a word
+	length      int
+	starts      []int32 // ascending; nil for the class of all elements
+	bits        float64
+	information float64 // the bits that it tells of the labels
 }
 
 func anyToken() *token { return &token{class: anything, length: 1, bits: 1} }
@@ -243,8 +243,9 @@ func (r *reading) startsBack(t *token, distance int) formulaOf {
 
 func (r *reading) endsAt(t *token) formulaOf { return r.startsBack(t, t.length-1) }
 
-// rate sets the merit of a token: how much the distance to it, or the parity of its number, tells of the labels.
-func (t *task) rate(both [2]*reading, word *token) {
+// measure sets the information of a token: how much the distance to it, or
+// the parity of its number, tells of the labels.
+func (t *task) measure(both [2]*reading, word *token) {
 	positives := t.pool.positive.Count()
 	for _, r := range both {
 		var byDistance [64][2]int // two groups for each power of 2
@@ -260,9 +261,9 @@ func (t *task) rate(both [2]*reading, word *token) {
 		var near [2]int
 		for _, group := range byDistance {
 			near = [2]int{near[0] + group[0], near[1] + group[1]}
-			word.merit = max(word.merit, t.gain(near, positives))
+			word.information = max(word.information, t.gain(near, positives))
 		}
-		word.merit = max(word.merit, t.gain(byParity[0], positives))
+		word.information = max(word.information, t.gain(byParity[0], positives))
 	}
 }
 
@@ -276,10 +277,11 @@ func (t *task) gain(group [2]int, positives int) float64 {
 // entropy is the length of the labels of a group with so many of each, given its proportions.
 func (t *task) entropy(a, b int) float64 { return t.logs[a+b] - t.logs[a] - t.logs[b] }
 
-// bestTokens returns the n tokens of most merit, less their length.
+// bestTokens returns the n tokens that tell most of the labels, less twice their length.
 func bestTokens(tokens []*token, n int) []*token {
 	tokens = slices.Clone(tokens)
-	slices.SortStableFunc(tokens, func(a, b *token) int { return cmp.Compare(b.merit-2*b.bits, a.merit-2*a.bits) })
+	worth := func(t *token) float64 { return t.information - 2*t.bits }
+	slices.SortStableFunc(tokens, func(a, b *token) int { return cmp.Compare(worth(b), worth(a)) })
 	return slices.Clone(tokens[:min(n, len(tokens))])
 }
 
@@ -302,8 +304,8 @@ func (t *task) growWords(both [2]*reading, n int) []*token {
 				if !seen[string(word.word)] {
 					seen[string(word.word)] = true
 					work -= 2 * len(t.elements)
-					t.rate(both, word)
-					if length < 4 || word.merit > stem.merit*0.8 {
+					t.measure(both, word)
+					if length < 4 || word.information > stem.information*0.8 {
 						longer = append(longer, word)
 					}
 				}

@@ -18,7 +18,7 @@ func (t *task) wordStages() []stage {
 	letters := readText(t.structure)
 	both := t.readings(letters)
 	for _, single := range letters.singles {
-		t.rate(both, single)
+		t.measure(both, single)
 	}
 	marks := bestTokens(letters.singles, 24)
 	inBoth := func(offer func(r *reading)) func() {

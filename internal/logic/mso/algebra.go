@@ -68,7 +68,8 @@ func (a *algebra) intern(rank, second uint32, rest []uint32) Type {
 	if rank > 0 {
 		added.marks = a.entries[second].marks
 	}
-	a.entries, a.places[at] = append(a.entries, added), hash<<32|uint64(t+1)
+	a.entries = append(a.entries, added)
+	a.places[at] = hash<<32 | uint64(t+1)
 	return t
 }
 
@@ -118,7 +119,8 @@ func (a *algebra) raised(lower Type, options []uint32) Type {
 	distinct := options[:0]
 	for _, option := range options {
 		if e := &a.entries[option]; e.stamp != a.stamp {
-			e.stamp, distinct = a.stamp, append(distinct, option)
+			e.stamp = a.stamp
+			distinct = append(distinct, option)
 		}
 	}
 	return a.intern(uint32(a.rank(lower)+1), uint32(lower), distinct)

@@ -46,7 +46,8 @@ func openStoredTypes(s *structure.Structure, letters int) *storedTypes {
 	}
 	c.loaded = map[uint32]Type{}
 	for count := s.Size() / censusChunk; count > 0; count /= 2 {
-		c.levels, c.starts = append(c.levels, c.starts), c.starts+count
+		c.levels = append(c.levels, c.starts)
+		c.starts += count
 	}
 	return c
 }
@@ -122,7 +123,9 @@ func encodeCensus(ctx context.Context, s *structure.Structure) (data []byte, err
 	for _, e := range t.samples {
 		data = appendWords(data, uint32(e))
 	}
-	v, kept, known := &view{Typer: t, rank: MaxTypeRank}, &algebra{ctx: ctx}, map[uint32]Type{}
+	v := &view{Typer: t, rank: MaxTypeRank}
+	kept := &algebra{ctx: ctx}
+	known := map[uint32]Type{}
 	read := func(id uint32) []uint32 { return t.list(Type(id)) }
 	for size := censusChunk; size <= s.Size(); size *= 2 {
 		for at := 0; at+size <= s.Size(); at += size {

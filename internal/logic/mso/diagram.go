@@ -38,7 +38,8 @@ func (d *diagram) branch(t track, off, on ref) ref {
 			d.unique = map[decision]ref{}
 		}
 		r = ref(len(d.nodes))
-		d.nodes, d.unique[node] = append(d.nodes, node), r
+		d.nodes = append(d.nodes, node)
+		d.unique[node] = r
 	}
 	return r
 }

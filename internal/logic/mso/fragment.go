@@ -106,7 +106,8 @@ func analyse(d *document.Document, f logic.Formula) (*fragment, error) {
 	fr := &fragment{document: d}
 	f = logic.RenameApart(f)
 	if part := fr.irregularPart(f); part != nil && !isUnary(f) {
-		return nil, fmt.Errorf("%s is not MSO: only order, succ, child, next and equality may relate two elements", brief(part))
+		return nil, fmt.Errorf("%s is not MSO: only order, succ, child, next and equality "+
+			"may relate two elements", brief(part))
 	}
 	fr.formula = fr.split(f)
 	return fr, nil

@@ -41,7 +41,7 @@ func (q *Query) Automaton(ctx context.Context) (*Automaton, error) {
 		names = append(names, logic.Text(q.document.Structure().Name(e)).String())
 	}
 	a := &Automaton{IsTree: m.document.IsTree(), States: m.states, Accepting: []int{}, Transitions: []Transition{}}
-	letters, dead := m.letters(), m.dead()
+	letters, dead := m.letters(), m.dead
 	number := func(q int) int { return q - bit(dead > 0 && q > dead) } // the dead state comes last
 	for left := range m.states {
 		if m.accepts[left] {
@@ -105,7 +105,8 @@ func (m *machine) setApart(c class, wanted, others []class) (string, int) {
 	wanted, others = slices.Clone(wanted), slices.Clone(others)
 	require := func(test string, differs func(class) bool) {
 		if slices.ContainsFunc(others, differs) {
-			tests, others = append(tests, test), slices.DeleteFunc(others, differs)
+			tests = append(tests, test)
+			others = slices.DeleteFunc(others, differs)
 			wanted = slices.DeleteFunc(wanted, differs)
 		}
 	}
@@ -125,17 +126,6 @@ func (m *machine) setApart(c class, wanted, others []class) (string, int) {
 	}
 	require([]string{"!start", "start"}[bit(c.isHead)], func(other class) bool { return other.isHead != c.isHead })
 	return strings.Join(tests, " & "), len(wanted)
-}
-
-// dead returns the rejecting state that no transition leaves, or -1.
-func (t *table) dead() int {
-	isLive := slices.Clone(t.accepts)
-	for i, to := range t.moves {
-		left, right := i/t.classes/t.rights%t.states, i/t.classes%t.rights
-		isLive[left] = isLive[left] || int(to) != left
-		isLive[right] = isLive[right] || t.rights > 1 && int(to) != right
-	}
-	return slices.Index(isLive, false)
 }
 
 // DOT draws the automaton in the language of Graphviz.

@@ -5,6 +5,9 @@
 // positions or nodes in linear time. A [Template] finds the parameters that fit
 // examples best, from an index that one linear pass builds.
 //
+// A label is a subformula about one element, and a class is a combination of
+// labels. A [Typer] computes the types of low rank, for exact learning.
+//
 // Most programs reach this package through eval.Compile and erm.Fit.
 package mso
 

@@ -88,7 +88,8 @@ func (t *Typer) scan(rank int, classes []byte) Type {
 				marked[class] = t.node(lower, class, 0, 1<<lower)
 			}
 			option := t.between(right.types.All[prefix], marked[class], left.types.All[suffixes[i]])
-			*seen, options = key, append(options, uint32(option))
+			*seen = key
+			options = append(options, uint32(option))
 		}
 		next := right.next[int(prefix)*width+int(class)]
 		if next == 0 {

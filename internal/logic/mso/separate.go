@@ -178,7 +178,8 @@ func (s *separator) describe(a Type, others []Type) (parts []*test) {
 				best, most = x, worth
 			}
 		}
-		parts, left = append(parts, best), lists.Filter(left, best.holds)
+		parts = append(parts, best)
+		left = lists.Filter(left, best.holds)
 	}
 	for i := range slices.Backward(parts) {
 		if rest := slices.Delete(slices.Clone(parts), i, i+1); countPassing(others, conjoined(rest)) == 0 {

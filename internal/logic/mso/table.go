@@ -23,10 +23,11 @@ type table struct {
 	rights                     int // states on a tree, 1 on a word
 	moves                      []state
 	accepts                    []bool
+	dead                       int // the rejecting state that no transition leaves, or -1; unset in an index
 }
 
 func tabulated(a *automaton, classes int, classTracks track, variables int) (*table, bool) {
-	t := &table{states: a.states(), classes: classes, variables: variables, rights: 1, accepts: a.accepts}
+	t := &table{states: a.states(), classes: classes, variables: variables, rights: 1, accepts: a.accepts, dead: a.dead()}
 	if a.isTree {
 		t.rights = t.states
 	}

@@ -154,3 +154,17 @@ func TestManyExamplesNeedNoDeepStack(t *testing.T) {
 		t.Errorf("got %v at the cost %v, %v", best, cost, err)
 	}
 }
+
+// To try all choices of four among these names would take hours.
+func TestFormulaWithManyNamesIsNoInstanceOfATemplate(t *testing.T) {
+	m := word(strings.Repeat("a", 200))
+	vars := []logic.Var{"x", "y1", "y2", "y3", "y4"}
+	s := must(AddIndex(t.Context(), m.Structure, parse(t, "y1 < x & x < y2 | y3 < x & x < y4"), vars, m.label))
+	var f logic.Or
+	for e := range structure.Element(m.Size()) {
+		f = append(f, logic.Compare{Op: logic.Lt, Left: vars[0], Right: logic.Text(m.Name(e))})
+	}
+	if q := must(Compile(s, f, vars[:1], m.label)); q.index != nil {
+		t.Error("the index was taken for another formula")
+	}
+}

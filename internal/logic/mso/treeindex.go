@@ -105,9 +105,11 @@ func (l treeLayout) step(v int) piece {
 func (l treeLayout) climb(pieces []piece, v, top int) []piece {
 	for v > top { // ancestors ascend in document order
 		if jump := l.field(v, jumpField); jump >= top {
-			pieces, v = append(pieces, piece{jumpPiece, v, 0}), jump
+			pieces = append(pieces, piece{jumpPiece, v, 0})
+			v = jump
 		} else {
-			pieces, v = append(pieces, l.step(v)), l.field(v, upField)
+			pieces = append(pieces, l.step(v))
+			v = l.field(v, upField)
 		}
 	}
 	return pieces

@@ -22,14 +22,13 @@ type lister struct {
 	*machine
 	ranges []interval
 	named  placement
-	dead   int // the state that never accepts, or -1
 }
 
 type interval struct{ start, end int }
 
 func newLister(m *machine, free int, named []structure.Element) *lister {
 	return &lister{
-		machine: m, ranges: slices.Repeat([]interval{{0, len(m.alphabet.of)}}, free), dead: m.dead(),
+		machine: m, ranges: slices.Repeat([]interval{{0, len(m.alphabet.of)}}, free),
 		named: place(slices.Concat(slices.Repeat([]structure.Element{nowhere}, free), named)),
 	}
 }

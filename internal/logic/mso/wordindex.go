@@ -50,7 +50,8 @@ func layOutWord(ctx context.Context, m *monoid, classes []byte) []profile {
 func newWordLayout(w words, start, size int) *wordLayout {
 	l := &wordLayout{words: w, size: size}
 	for blocks := size / chunk; blocks > 0; blocks /= 2 {
-		l.levels, start = append(l.levels, start), start+blocks
+		l.levels = append(l.levels, start)
+		start += blocks
 	}
 	l.classes = 4 * start
 	return l
