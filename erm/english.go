@@ -88,10 +88,7 @@ func (m *Model) unfolded() *Model {
 		return m
 	}
 	whole, shown := m.Definitions[i], *m
-	args := map[logic.Var]logic.Term{}
-	for k, v := range whole.Vars {
-		args[v] = m.Variables[k]
-	}
+	args := logic.Assign(whole.Vars, logic.Terms(m.Variables...))
 	body := syntax.RenameRelation(logic.Substitute(whole.Body, args), whole.Name, m.Relation)
 	shown.Rules = []Rule{{body, m.Rules[0].Label}}
 	shown.Definitions = slices.Delete(slices.Clone(m.Definitions), i, i+1)

@@ -79,11 +79,8 @@ func (t *task) learnBySize(ctx context.Context, asked *learn.Problem) (*learn.Hy
 		isAllowed := func(f logic.Formula) bool {
 			return f != nil && logic.UsedDefinitions(f, plain.Definitions) == nil && shortest.IsWithin(p, f)
 		}
-		for _, f := range append([]logic.Formula{plain.Formula, plain.Simpler}, plain.Alternatives...) {
-			if isAllowed(f) {
-				options.Known = append(options.Known, f)
-			}
-		}
+		offered := append([]logic.Formula{plain.Formula, plain.Simpler}, plain.Alternatives...)
+		options.Known = append(options.Known, lists.Filter(offered, isAllowed)...)
 		if isAllowed(plain.Formula) {
 			break
 		}
@@ -166,10 +163,8 @@ func wideAttributes(s *structure.Structure) (names []string) {
 func testsIn(f logic.Formula, s *structure.Structure) (tests []logic.Definition) {
 	const x = logic.Var("x")
 	isWide := func(a *structure.Attribute) bool { return !gaifman.IsAtomic(a) }
-	for _, test := range syntax.Nodes[logic.Formula](f) {
-		switch test.(type) {
-		case logic.Compare, logic.HasWord, logic.Missing:
-		default:
+	for test := range logic.All[logic.Formula](f) {
+		if !logic.Is[logic.Compare](test) && !logic.Is[logic.HasWord](test) && !logic.Is[logic.Missing](test) {
 			continue
 		}
 		free, read := logic.FreeVars(test), lists.Map(syntax.Attributes(test), s.Attribute)
@@ -192,7 +187,7 @@ func inline(f logic.Formula, tests []logic.Definition) logic.Formula {
 		atom, _ := n.(logic.Atom)
 		for _, d := range tests {
 			if d.Name == atom.Relation {
-				return logic.Substitute(d.Body, map[logic.Var]logic.Term{d.Vars[0]: atom.Args[0]})
+				return logic.Substitute(d.Body, logic.Assign(d.Vars, atom.Args))
 			}
 		}
 		return n

@@ -332,8 +332,7 @@ func logicOf(m *Model, asked learn.Logic) learn.Logic {
 
 func multipliesValues(card *scorecard.Card) bool {
 	return slices.ContainsFunc(card.Sums[0].Lines, func(line scorecard.Line) bool {
-		_, isCount := line.Term.(logic.Count)
-		return line.Each != 0 && !isCount
+		return line.Each != 0 && !logic.Is[logic.Count](line.Term)
 	})
 }
 

@@ -41,7 +41,7 @@ func (fit round) testModel(ctx context.Context, r *Result, m *Model, answer *lea
 	if m.IsQuantity() {
 		tested.mistakes = fit.worstRows(fit.test, v.points[0])
 	}
-	for _, i := range firstMistakes(fit.test.unlike(v.classes)) {
+	for _, i := range firstMistakes(fit.test.misclassified(v.classes)) {
 		tested.mistakes = append(tested.mistakes, fit.mistake(fit.test, i, v.classes[i]))
 	}
 	scoreOf := func(f logic.Formula) Score {

@@ -82,8 +82,8 @@ func pick[T any](items []T, indexes []int) []T {
 	return lists.Map(indexes, func(i int) T { return items[i] })
 }
 
-// unlike returns the indexes of the examples that do not have the predicted class.
-func (l labelled) unlike(predicted []class) (wrong []int) {
+// misclassified returns the indexes of the examples that do not have the predicted class.
+func (l labelled) misclassified(predicted []class) (wrong []int) {
 	for i, c := range l.classes {
 		if c != predicted[i] {
 			wrong = append(wrong, i)

@@ -34,12 +34,12 @@ func (t *task) withTexts(f logic.Formula) logic.Formula {
 	rewritten := logic.Rewrite(f, func(n logic.Node) logic.Node {
 		switch n := n.(type) {
 		case logic.Compare:
-			if _, isName := n.Left.(logic.Text); isName {
+			if logic.Is[logic.Text](n.Left) {
 				n.Left, n.Right = n.Right, n.Left
 			}
 			is := t.isRowWithText(n.Left, n.Right)
-			switch _, isVariable := n.Left.(logic.Var); {
-			case is == nil || !isVariable:
+			switch {
+			case is == nil || !logic.Is[logic.Var](n.Left):
 			case n.Op == logic.Eq:
 				return is
 			case n.Op == logic.Ne:

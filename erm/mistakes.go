@@ -50,7 +50,7 @@ func (t *task) mistake(examples labelled, i int, predicted class) Mistake {
 
 // explainErrors fills in r's floor and mistakes.
 func (t *task) explainErrors(r *Result, answer *learn.Hypothesis, predicted []class) {
-	wrong := r.train.unlike(predicted)
+	wrong := r.train.misclassified(predicted)
 	repeats := repeatsOf(r.train, wrong)
 	r.setFloor(answer, len(wrong), contradictions(r.train, repeats))
 	twins := twinFinder{structure: t.structure, examples: r.train}

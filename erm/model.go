@@ -209,9 +209,7 @@ func (m *Model) usedNames() []string {
 	if m.Cutoff.Date == "" {
 		names = append(names, m.Cutoff.Column)
 	}
-	anyDay := *m
-	anyDay.Cutoff = m.Cutoff.On(0)
-	if guarded, err := anyDay.WithGuards(); err == nil { // what the guards read counts too
+	if guarded, err := m.guardedOnAnyDay(); err == nil { // what the guards read counts too
 		names = append(names, guarded.usedNames()...)
 	}
 	return names

@@ -18,8 +18,8 @@ import (
 func (m *Model) readings() (attributes []string, texts map[string][]string) {
 	all := m.withBodies(m.UsedDefinitions())
 	texts = map[string][]string{}
-	for _, c := range syntax.Nodes[logic.Compare](all) {
-		if _, isReversed := c.Left.(logic.Text); isReversed {
+	for c := range logic.All[logic.Compare](all) {
+		if logic.Is[logic.Text](c.Left) {
 			c.Left, c.Right = c.Right, c.Left
 		}
 		a, isAttribute := c.Left.(logic.Attr)

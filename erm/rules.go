@@ -270,7 +270,7 @@ func (t *task) usesMSO(p *learn.Problem) bool {
 }
 
 func ordersElements(f logic.Formula) bool {
-	return slices.ContainsFunc(syntax.Nodes[logic.Compare](f), func(c logic.Compare) bool {
+	return slices.ContainsFunc(slices.Collect(logic.All[logic.Compare](f)), func(c logic.Compare) bool {
 		return c.Op != logic.Eq && c.Op != logic.Ne && logic.IsElement(c.Left) && logic.IsElement(c.Right)
 	})
 }

@@ -43,7 +43,7 @@ func (g *guard) write(formulas ...logic.Formula) ([]logic.Formula, []logic.Defin
 
 // findUsesElsewhere notes the relations that f applies to anything but the first of the variables.
 func (g *guard) findUsesElsewhere(f logic.Formula, vars []logic.Var) {
-	for _, a := range syntax.Nodes[logic.Atom](f) {
+	for a := range logic.All[logic.Atom](f) {
 		own := logic.Terms(vars[:min(len(vars), len(a.Args))]...)
 		g.elsewhere[a.Relation] = g.elsewhere[a.Relation] || !logic.Equal(a, atom(a.Relation, own...))
 	}

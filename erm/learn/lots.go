@@ -4,7 +4,6 @@ import (
 	"slices"
 	"sync"
 
-	"folearn/erm/internal/syntax"
 	"folearn/logic"
 	"folearn/structure"
 )
@@ -50,13 +49,18 @@ func (l *Lots) areReadBy(q Question) bool {
 	if l == nil {
 		return false
 	}
-	atomReads := func(a logic.Atom) bool { return l.covers(q.Structure.Relation(a.Relation, len(a.Args))) }
-	attributeReads := func(name string) bool {
-		a := q.Structure.Attribute(name)
-		return a == nil || l.covers(a.Relation()) // one that is not stored, such as a distance, may follow any relation
+	for atom := range logic.All[logic.Atom](q.Formula) {
+		if l.covers(q.Structure.Relation(atom.Relation, len(atom.Args))) {
+			return true
+		}
 	}
-	return len(q.Definitions) > 0 || slices.ContainsFunc(syntax.Nodes[logic.Atom](q.Formula), atomReads) ||
-		slices.ContainsFunc(syntax.Attributes(q.Formula), attributeReads)
+	for term := range logic.All[logic.Attr](q.Formula) {
+		// An attribute that is not stored, such as a distance, may follow any relation.
+		if a := q.Structure.Attribute(term.Name); a == nil || l.covers(a.Relation()) {
+			return true
+		}
+	}
+	return len(q.Definitions) > 0
 }
 
 // seenFrom returns what an example of the lot sees of s.

@@ -15,7 +15,7 @@ import (
 // countAgreements offers, for each value that several columns take, the number of those that do.
 func (l *learner) countAgreements() {
 	const fewest, most, fewValues = 3, 40, 6
-	var values []string
+	var values []string // in a fixed order
 	groups := map[string][]*feature.Feature{}
 	add := func(value string, f *feature.Feature) {
 		if groups[value] == nil {
@@ -47,6 +47,7 @@ func (l *learner) countAgreements() {
 func (s *sum) bestAgreeing(group []*feature.Feature) []*feature.Feature {
 	counts, signs := &column{bins: make([]uint8, s.size), count: len(group) + 1}, slices.Repeat([]uint8{1}, len(group))
 	var h histogram
+	// The sign of a test is 1 while it is left out, and wraps round to 255 while it is counted.
 	toggle := func(i int) {
 		for row := range group[i].Rows.All {
 			counts.bins[row] += signs[i]

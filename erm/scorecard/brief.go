@@ -25,7 +25,7 @@ func (l *learner) runBrief() {
 		l.countAgreements()
 	}
 	l.run(briefRounds, 1)
-	l.settle()
+	l.refit()
 }
 
 // LearnBrief is [Learn] for a small card, with little work. It also returns the card's score, as the default search

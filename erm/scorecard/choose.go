@@ -27,11 +27,11 @@ func (s *sum) choose(q *quadratic, parts []*part) (saved float64) {
 		}
 		if q.inUse[i] { // its price is what it would cost to take it anew
 			c.taken, c.chosen = c.taken+c.atoms[i], c.chosen+1
-			s.count(p, -1)
+			s.noteUse(p, -1)
 		}
 		c.prices[i] = s.priceOf(p.tests, p.linear)
 		if q.inUse[i] {
-			s.count(p, 1)
+			s.noteUse(p, 1)
 		}
 	}
 	for range len(parts) {
@@ -79,6 +79,6 @@ func (c *chooser) change(i int) {
 	}
 	c.saved, c.fallen = c.saved+float64(sign)*c.profit(i), c.fallen+float64(sign)*c.worth(i)
 	c.taken, c.chosen = c.taken+sign*c.atoms[i], c.chosen+sign
-	c.count(c.pool[i], sign)
+	c.noteUse(c.pool[i], sign)
 	c.toggle(i)
 }

@@ -14,7 +14,7 @@ func (l *learner) combine() {
 	}
 	var makers []func() *feature.Feature
 	var numbers []*feature.Feature
-	for _, c := range l.leaders(l.used) {
+	for _, c := range l.bestColumns(l.used) {
 		f := c.source
 		if f.Edge != nil && isCount(f) && !c.combined {
 			makers = append(makers, func() *feature.Feature { return feature.Combine(feature.Div, f, unfiltered(f)) })

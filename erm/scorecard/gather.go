@@ -197,6 +197,6 @@ func (l *learner) evict() {
 	clear(l.rowsOf)
 	own := len(l.space.Stock(l.space.Root).Values)
 	if room := own + l.used + min(mostColumns, mostCells/l.size); len(l.columns) > room {
-		l.columns = l.leaders(room)
+		l.columns = l.bestColumns(room)
 	}
 }

@@ -70,7 +70,7 @@ func Learn(ctx context.Context, p *learn.Problem, target Target) *Card {
 		l.gather()
 	}
 	l.run(mostRounds, 2)
-	l.settle()
+	l.refit()
 	return l.card()
 }
 
@@ -120,22 +120,17 @@ func (l *learner) shareAtoms(atoms int) {
 
 // draw takes a sample of at most about size examples, with as many of the rare labels as it can.
 func (l *learner) draw(p *learn.Problem, target Target, size int) {
-	var chosen []int
-	members, order := make([][]int, target.Labels), make([]int, 0, p.Sample.Len())
-	if p.Sample.Len() > size {
-		order = rand.New(rand.NewPCG(p.Seed, 1)).Perm(p.Sample.Len())
-	}
-	for i := len(order); i < p.Sample.Len(); i++ {
-		order = append(order, i)
-	}
-	for _, i := range order {
+	members := make([][]int, target.Labels)
+	for _, i := range rand.New(rand.NewPCG(p.Seed, 1)).Perm(p.Sample.Len()) {
 		members[target.Classes[i]] = append(members[target.Classes[i]], i)
 	}
-	left := size
-	kept := make([]int, target.Labels)
-	for rank, label := range ranked(members) {
-		kept[label] = min(len(members[label]), left/(target.Labels-rank))
-		chosen, left = append(chosen, members[label][:kept[label]]...), left-kept[label]
+	var chosen []int
+	l.shifts = make([]float64, target.Labels)
+	for rank, label := range rarestFirst(members) {
+		all := members[label]
+		kept := min(len(all), (size-len(chosen))/(target.Labels-rank))
+		chosen = append(chosen, all[:kept]...)
+		l.shifts[label] = math.Log(float64(max(1, kept)) / float64(max(1, len(all))))
 	}
 	slices.Sort(chosen)
 	l.problem, l.size = p.Subset(chosen), len(chosen)
@@ -143,18 +138,14 @@ func (l *learner) draw(p *learn.Problem, target Target, size int) {
 		l.problem.Params = 0 // the simplest way to keep to a bound on names is to use none
 	}
 	l.classes = lists.Map(chosen, func(i int) uint8 { return target.Classes[i] })
-	l.shifts = make([]float64, target.Labels)
-	for label, all := range members {
-		l.shifts[label] = math.Log(float64(max(1, kept[label])) / float64(max(1, len(all))))
-	}
 	l.weighDrawn()
 	if target.Quantities != nil {
 		l.standardise(lists.Map(chosen, func(i int) float64 { return target.Quantities[i] }))
 	}
 }
 
-// ranked returns the labels from the rarest to the commonest.
-func ranked(members [][]int) []int {
+// rarestFirst returns the labels from the rarest to the commonest.
+func rarestFirst(members [][]int) []int {
 	labels := make([]int, len(members))
 	for i := range labels {
 		labels[i] = i
@@ -236,8 +227,8 @@ func (l *learner) run(rounds, patience int) {
 	}
 }
 
-// settle refits the weights once more, with no new parts.
-func (l *learner) settle() {
+// refit fits the weights once more, with no new parts.
+func (l *learner) refit() {
 	for _, s := range l.sums {
 		s.differentiate()
 		s.improve(nil)

@@ -192,7 +192,7 @@ func (s *sum) refine() {
 		return
 	}
 	var seeds []*column
-	for _, c := range s.leaders(s.used + refinedUnused) {
+	for _, c := range s.bestColumns(s.used + refinedUnused) {
 		if c.source.Edge != nil && s.round >= c.nextRefinement {
 			seeds = append(seeds, c)
 		}

@@ -213,7 +213,7 @@ func (s *sum) scanJointly() [][]proposal {
 	if len(parents) == 0 {
 		return nil
 	}
-	others := s.leaders(partners)
+	others := s.bestColumns(partners)
 	found := make([][]proposal, len(parents))
 	s.parallel(len(parents), func(i int) { found[i] = s.scanUnder(parents[i], others) })
 	return found
@@ -280,8 +280,8 @@ func (s *sum) appendBest(found []proposal, tests []test, c *column, h *histogram
 	return found
 }
 
-// leaders returns the n columns that are in use or promise most.
-func (l *learner) leaders(n int) []*column {
+// bestColumns returns the n columns that are in use or promise most.
+func (l *learner) bestColumns(n int) []*column {
 	ranked := slices.Clone(l.columns)
 	slices.SortStableFunc(ranked, func(a, b *column) int {
 		return cmp.Or(cmp.Compare(b.users, a.users), cmp.Compare(b.merit, a.merit))

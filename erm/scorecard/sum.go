@@ -49,8 +49,8 @@ func (l *learner) priceOf(tests []test, linear *column) float64 {
 	return price + jointPrice*float64(len(tests)-1)
 }
 
-// count notes that a part is taken into use, with a change of 1, or dropped.
-func (l *learner) count(p *part, change int) {
+// noteUse notes that a part is taken into use, with a change of 1, or dropped.
+func (l *learner) noteUse(p *part, change int) {
 	for _, c := range p.columns() {
 		l.used -= min(1, c.users)
 		c.users += change
@@ -89,7 +89,7 @@ func (s *sum) approximate(parts []*part) *quadratic {
 	q := newQuadratic(matrix, b)
 	for i, p := range s.parts {
 		if q.isSpanned(i) {
-			s.count(p, -1)
+			s.noteUse(p, -1)
 		} else {
 			q.toggle(i)
 		}
@@ -120,13 +120,13 @@ func (s *sum) improve(proposals []proposal) (saved float64) {
 		p.setWeight(q.weight(i), s.margins)
 		p.strength, s.parts = q.worth(i), append(s.parts, p)
 	}
-	s.polish(q, parts)
+	s.secondStep(q, parts)
 	s.estimatePrecision(q, parts)
 	return saved
 }
 
-// polish takes a second step of Newton's method with the curvature of the first.
-func (s *sum) polish(q *quadratic, parts []*part) {
+// secondStep takes a second step of Newton's method with the curvature of the first.
+func (s *sum) secondStep(q *quadratic, parts []*part) {
 	if s.quantities != nil {
 		return // the first was exact
 	}

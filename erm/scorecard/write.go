@@ -118,7 +118,7 @@ func (s *sum) write(points []float64) Sum {
 	}
 	for _, line := range lines {
 		_, line.spread = meanAndDeviation(line.points)
-		line.writeSteps()
+		line.orderSteps()
 	}
 	slices.SortStableFunc(lines, func(a, b *draftLine) int { return cmp.Compare(b.spread, a.spread) })
 	for _, line := range lines {
@@ -186,8 +186,8 @@ func (t test) rank() int {
 	return 0
 }
 
-// writeSteps orders the steps, and joins equal ones.
-func (w *draftLine) writeSteps() {
+// orderSteps orders the steps, and joins equal ones.
+func (w *draftLine) orderSteps() {
 	slices.SortFunc(w.steps, func(a, b rankedStep) int {
 		return cmp.Or(a.rank-b.rank, strings.Compare(a.String(), b.String()))
 	})

@@ -127,7 +127,7 @@ func isTerm(s *structure.Structure, e structure.Element) bool {
 
 // repeatsRelation reports whether h has two atoms of one relation, or a closure.
 func repeatsRelation(h *learn.Hypothesis) bool {
-	hasRepeat := len(syntax.Nodes[logic.Atom](h.Formula)) > len(syntax.Relations(h.Formula))
+	hasRepeat := len(slices.Collect(logic.All[logic.Atom](h.Formula))) > len(syntax.Relations(h.Formula))
 	return hasRepeat || len(logic.UsedDefinitions(h.Formula, h.Definitions)) > 0
 }
 
@@ -144,7 +144,7 @@ func unrolledShare(h *learn.Hypothesis) float64 {
 		origins[v] = nil
 	}
 	asked, atoms, recurs := map[position][]logic.Term{}, map[string]int{}, map[string]bool{}
-	for _, atom := range syntax.Nodes[logic.Atom](f) {
+	for atom := range logic.All[logic.Atom](f) {
 		atoms[atom.Relation]++
 		for index, v := range atom.Args {
 			if _, isInHand := origins[v]; !isInHand {
@@ -173,7 +173,7 @@ func noteOrigins(origins map[logic.Term][]logic.Term, atom logic.Atom) {
 	for _, arg := range atom.Args {
 		if earlier, isKnown := origins[arg]; isKnown {
 			from = append(append(from, earlier...), arg)
-		} else if _, isVariable := arg.(logic.Var); isVariable {
+		} else if logic.Is[logic.Var](arg) {
 			fresh = append(fresh, arg)
 		}
 	}

@@ -55,9 +55,9 @@ type graph struct {
 }
 
 type node struct {
-	first, end int32 // its instances
+	first, end int32 // its instances; first is -1 until it is unfolded
 	isBase     bool  // a base of the program holds of it
-	isRunning  bool
+	isRunning  bool  // its children are being unfolded
 	askers     cover // the examples that lead to it
 	direct     cover // those that ask for it themselves
 }
@@ -76,13 +76,13 @@ type stepRows struct {
 	alive bitset.Set // the rows that a filter leaves; nil for all
 }
 
-// unfolder builds graphs, and keeps its room from one to the next.
+// unfolder builds graphs, and keeps its memory from one to the next.
 type unfolder struct {
 	*work
 	*graph
 	bases   []*clause
 	maxSize int
-	slots   []int32 // open addressing by tuple: a node plus 1
+	numbers map[tuple]int32 // of the nodes
 	row     row
 	asked   []tuple
 }
@@ -99,7 +99,7 @@ func (u *unfolder) unfold(p *program, s sample, limit int) *graph {
 		instances: g.instances[:0], children: g.children[:0],
 	}
 	u.graph, u.maxSize, u.bases = g, limit, u.bases[:0]
-	u.slots = append(u.slots[:0], make([]int32, 1024)...)
+	u.numbers = make(map[tuple]int32, 4*sampleSize)
 	u.row = slices.Grow(u.row, 4*maxWidth)
 	for _, c := range p.clauses {
 		if len(c.calls) == 0 {
@@ -185,29 +185,15 @@ func (u *unfolder) instantiate(step int, head row) {
 	})
 }
 
+// nodeOf returns the node of a tuple. A new one has no instances until descend comes to it.
 func (u *unfolder) nodeOf(t tuple) int32 {
-	slot := u.slot(t)
-	if *slot != 0 {
-		return *slot - 1
+	n, isKnown := u.numbers[t]
+	if !isKnown {
+		n = int32(len(u.nodes))
+		u.numbers[t] = n
+		u.cells, u.nodes = append(u.cells, t[:u.arity]...), append(u.nodes, node{first: -1})
 	}
-	u.cells, u.nodes = append(u.cells, t[:u.arity]...), append(u.nodes, node{first: -1})
-	*slot = int32(len(u.nodes))
-	if 2*len(u.nodes) > len(u.slots) {
-		u.slots = append(u.slots[:0], make([]int32, 4*len(u.slots))...)
-		for n := range int32(len(u.nodes)) {
-			copy(t[:], u.tupleOf(n))
-			*u.slot(t) = n + 1
-		}
-	}
-	return int32(len(u.nodes) - 1)
-}
-
-func (u *unfolder) slot(t tuple) *int32 {
-	for i := int(t.hash() >> 32); ; i++ {
-		if slot := &u.slots[i&(len(u.slots)-1)]; *slot == 0 || slices.Equal(u.tupleOf(*slot-1), t[:u.arity]) {
-			return slot
-		}
-	}
+	return n
 }
 
 // findAskers sets the askers of each node. It returns the examples that lead to

@@ -38,10 +38,7 @@ func OnlyLists(ctx context.Context, p *learn.Problem, h *learn.Hypothesis) (bool
 
 // withoutNames gives an atom with a name the value that it has far from the named element.
 func withoutNames(n logic.Node) logic.Node {
-	isName := func(t logic.Term) bool {
-		_, ok := t.(logic.Text)
-		return ok
-	}
+	isName := func(t logic.Term) bool { return logic.Is[logic.Text](t) }
 	switch n := n.(type) {
 	case logic.Atom:
 		if slices.ContainsFunc(n.Args, isName) {

@@ -38,18 +38,17 @@ func nameRepeats(p *learn.Problem, h *learn.Hypothesis) *learn.Hypothesis {
 // mostRepeated returns the part that saves the most atoms as a definition, and its text; or "".
 func mostRepeated(f logic.Formula) (key string, best logic.Definition) {
 	counts, most := map[string]int{}, -1
-	logic.Walk(f, func(n logic.Node) bool {
+	for n := range logic.All[logic.Formula](f) {
 		if d, _, ok := asDefinition(n); ok {
 			text, size := d.String(), logic.Size(d.Body)
 			counts[text]++
 			// Two uses of two atoms save none, but a union reads better under a name.
-			_, isUnion := d.Body.(logic.Or)
-			if saved := counts[text]*size - counts[text] - size; saved > most && (saved > 0 || isUnion) {
+			saved := counts[text]*size - counts[text] - size
+			if saved > most && (saved > 0 || logic.Is[logic.Or](d.Body)) {
 				key, best, most = text, d, saved
 			}
 		}
-		return true
-	})
+	}
 	return key, best
 }
 
@@ -60,42 +59,26 @@ func replace(n logic.Node, key, name string) logic.Node {
 	return logic.MapChildren(n, func(child logic.Node) logic.Node { return replace(child, key, name) })
 }
 
-// asDefinition renames the variables of a part in the order in which they occur,
-// and returns those that are free. It accepts connectives and quantifiers over plain atoms.
+// asDefinition returns a part with its variables renamed in a standard way, and those that are free in it. It accepts
+// only connectives and quantifiers over plain atoms.
 func asDefinition(n logic.Node) (d logic.Definition, args []logic.Var, ok bool) {
 	f, ok := n.(logic.Formula)
 	if !ok || logic.Size(f) < 2 {
 		return d, nil, false
 	}
-	f = logic.Rewrite(f, inOrder)
-	var bound []logic.Var
-	logic.Walk(f, func(n logic.Node) bool {
-		switch n := n.(type) {
+	for part := range logic.All[logic.Node](f) {
+		switch part.(type) {
+		case logic.Var, logic.Atom, logic.Compare, logic.And, logic.Or, logic.Not, logic.Implies:
 		case logic.Exists, logic.Forall:
-			vars, _ := logic.Binding(n)
-			bound = append(bound, vars...)
-		case logic.Var:
-			if !slices.Contains(bound, n) && !slices.Contains(args, n) {
-				args = append(args, n)
-			}
-		case logic.Atom, logic.And, logic.Or, logic.Not, logic.Implies, logic.Compare:
 		default:
-			ok = false
+			return d, nil, false
 		}
-		return ok
-	})
-	if !ok || len(args) == 0 || len(args) > maxCallArity {
-		return d, nil, false
 	}
+	f = logic.Rewrite(f, inOrder)
+	args = logic.FreeVars(f)
 	d.Vars = learn.Variables(len(args))
-	rename := func(v logic.Var) logic.Var {
-		if i := slices.Index(args, v); i >= 0 {
-			return d.Vars[i]
-		}
-		return logic.Var("z" + strconv.Itoa(1+slices.Index(bound, v)))
-	}
-	d.Body = renamed(f, rename).(logic.Formula)
-	return d, args, true
+	d.Body = logic.Renumber(logic.Substitute(f, logic.Assign(args, logic.Terms(d.Vars...))))
+	return d, args, len(args) > 0 && len(args) <= maxCallArity
 }
 
 // inOrder sorts the parts of a disjunction by their first relations.
@@ -109,23 +92,10 @@ func inOrder(n logic.Node) logic.Node {
 	}))
 }
 
-func renamed(n logic.Node, rename func(logic.Var) logic.Var) logic.Node {
-	switch n := logic.MapChildren(n, func(child logic.Node) logic.Node { return renamed(child, rename) }).(type) {
-	case logic.Var:
-		return rename(n)
-	case logic.Exists:
-		return logic.Exists{Vars: lists.Map(n.Vars, rename), Body: n.Body}
-	case logic.Forall:
-		return logic.Forall{Vars: lists.Map(n.Vars, rename), Body: n.Body}
-	default:
-		return n
-	}
-}
-
 // nameFor calls the union of mother and father father_or_mother, and anything less plain helper.
 func nameFor(body logic.Formula) string {
 	names := syntax.Relations(body)
-	if _, isUnion := body.(logic.Or); isUnion && len(names) == 2 && logic.Size(body) == 2 {
+	if logic.Is[logic.Or](body) && len(names) == 2 && logic.Size(body) == 2 {
 		return names[0] + "_or_" + names[1]
 	}
 	return "helper"

@@ -32,7 +32,7 @@ type neededElement struct {
 func byElement(a, b neededElement) int { return cmp.Compare(a.element, b.element) }
 
 // factsAt keeps its answers for hubs, which very many tables ask for.
-func (w *world) factsAt(a anchoring) anchoredFacts {
+func (w *shared) factsAt(a anchoring) anchoredFacts {
 	facts := a.relation.At(a.position, a.element)
 	if facts.Len() <= w.hubDegree {
 		return a.divide(facts)

@@ -13,16 +13,16 @@ import (
 // explorer finds the formulas of one atom, and the guards, that mention a newest variable of a table.
 type explorer struct {
 	*table
-	shelf  *shelf
+	found  *itemSet
 	guards []*guard
 	// dictionaries has, for the variables that have been asked for, their elements in the order of the rows.
 	dictionaries map[int]*ground.Dictionary[structure.Element]
-	// pending are the families that bind variables. They are shelved last, after any plain atom with their column.
+	// pending are the families that bind variables. They are added last, after any plain atom with their column.
 	pending []family
 }
 
 func (t *table) explore() ([]*item, []*guard) {
-	x := &explorer{table: t, shelf: newShelf(t, 1), dictionaries: map[int]*ground.Dictionary[structure.Element]{}}
+	x := &explorer{table: t, found: newItemSet(t, 1), dictionaries: map[int]*ground.Dictionary[structure.Element]{}}
 	for v := t.newest; v < len(t.values); v++ {
 		for _, a := range t.problem.Structure.Attributes() {
 			if a.Relation() == nil && a.Arity() == 1 {
@@ -38,7 +38,7 @@ func (t *table) explore() ([]*item, []*guard) {
 	for _, f := range x.pending {
 		x.addBoth(f)
 	}
-	return x.shelf.items(), x.guards
+	return x.found.items(), x.guards
 }
 
 // collectAtoms returns all formulas of one atom.
@@ -47,7 +47,7 @@ func (t *table) collectAtoms() []*item {
 	if t.parent == nil {
 		return fresh
 	}
-	s := newShelf(t, 1)
+	s := newItemSet(t, 1)
 	for _, above := range t.parent.atoms() {
 		if above.rank <= t.rankLeft() && !t.stopped() {
 			it := t.inherit(above)
@@ -62,8 +62,8 @@ func (t *table) collectAtoms() []*item {
 }
 
 func (x *explorer) addBoth(f family) {
-	f.addTo(x.shelf)
-	f.negation().addTo(x.shelf)
+	f.addTo(x.found)
+	f.negation().addTo(x.found)
 }
 
 // depthsOf returns the set of the tables that bind some variables.
@@ -99,7 +99,7 @@ func (t *table) where(holds func(i int) bool) bitset.Set {
 // addTest adds an atom without constants, and its negation.
 func (x *explorer) addTest(column bitset.Set, depths uint64, write func(negated bool) logic.Formula) {
 	for sign, column := range []bitset.Set{column, x.all().AndNot(column)} {
-		x.shelf.add(&item{
+		x.found.add(&item{
 			column: column, size: 1, op: neither, depths: depths, gainBound: x.gainBound(column),
 			write: func(negated bool) logic.Formula { return write(negated != (sign == 1)) },
 		})
@@ -143,7 +143,7 @@ func (x *explorer) addEqualities(v int) {
 	})
 }
 
-func (w *world) name(e structure.Element) logic.Term { return logic.Text(w.problem.Structure.Name(e)) }
+func (w *shared) name(e structure.Element) logic.Term { return logic.Text(w.problem.Structure.Name(e)) }
 
 // codes returns, in the order of the rows, the codes that the examples see of an
 // attribute at a variable. It returns nil if no element there has one.
@@ -234,9 +234,9 @@ func (x *explorer) addValues(a *structure.Attribute, term logic.Attr, codes []in
 		case logic.Ne:
 			f.invert, f.always = true, x.all().AndNot(present)
 		}
-		f.addTo(x.shelf)
+		f.addTo(x.found)
 		if !isTotal { // else each negation is in another of these families
-			f.negation().addTo(x.shelf)
+			f.negation().addTo(x.found)
 		}
 	}
 }

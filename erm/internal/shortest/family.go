@@ -70,8 +70,8 @@ func (f family) negation() family {
 	return f
 }
 
-// addTo cuts the family into groups, and puts them on a shelf.
-func (f family) addTo(s *shelf) {
+// addTo cuts the family into groups, and adds them to a set.
+func (f family) addTo(s *itemSet) {
 	for from, to := 0, 1; from < f.members() && !f.stopped(); from, to = to, to+1 {
 		for to < f.members() && f.mayShareGroup(from, to) {
 			to++

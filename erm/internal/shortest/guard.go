@@ -14,15 +14,15 @@ import (
 // guard is the fact that a quantifier follows.
 type guard struct {
 	pattern
-	world  *world
+	shared *shared
 	sees   func(example int, f structure.Fact) bool // may be nil
 	depths uint64
 	names  names
 }
 
-func (w *world) newGuard(p pattern, depths uint64) *guard {
+func (w *shared) newGuard(p pattern, depths uint64) *guard {
 	sees := w.problem.View.Facts(p.relation)
-	return &guard{pattern: p, world: w, sees: sees, depths: depths, names: names{all: p.named()}}
+	return &guard{pattern: p, shared: w, sees: sees, depths: depths, names: names{all: p.named()}}
 }
 
 // given returns the element that a position must have at a row, if the guard does not bind it.
@@ -85,9 +85,9 @@ func (g *guard) below(t *table) *guard {
 func (g *guard) formula(q quantifier, body *item, negated bool) logic.Formula {
 	var variables []logic.Var
 	for i := range g.binds {
-		variables = append(variables, g.world.variable(g.inHand+i))
+		variables = append(variables, g.shared.variable(g.inHand+i))
 	}
-	atom := g.world.atom(g.pattern)
+	atom := g.shared.atom(g.pattern)
 	witness := logic.Formula(atom)
 	if body != nil {
 		witness = logic.Conjoin(atom, body.formula(q.dual))
@@ -105,8 +105,8 @@ func (g *guard) formula(q quantifier, body *item, negated bool) logic.Formula {
 	return logic.Not{Body: logic.Exists{Vars: variables, Body: witness}}
 }
 
-// exit is a guard as a way out of one table.
-type exit struct {
+// edge is a guard as a way from one table to the table of its matches.
+type edge struct {
 	*guard
 	from    *table
 	degrees func() degrees
@@ -115,10 +115,10 @@ type exit struct {
 	isKept atomic.Bool // to has been called
 }
 
-// borrow is to for a body of one atom. Such tables are the most and the largest, so once
+// borrow returns the table of the matches for a body of one atom. Such tables are the most and the largest, so once
 // half the memory is taken they are not kept. Call giveBack when done with the table.
-func (e *exit) borrow() (to *table, giveBack func()) {
-	w := e.world
+func (e *edge) borrow() (to *table, giveBack func()) {
+	w := e.shared
 	if e.isKept.Load() || w.bytesLeft.Load() > w.bytes/2 {
 		return e.to(), func() {}
 	}
@@ -139,11 +139,11 @@ type degrees struct {
 	isFunction bool
 }
 
-func (t *table) collectExits() (exits []*exit) {
+func (t *table) collectEdges() (edges []*edge) {
 	_, guards := t.fresh()
 	if t.parent != nil {
 		guards = slices.Clip(guards)
-		for _, above := range t.parent.exits() {
+		for _, above := range t.parent.edges() {
 			_, mayName := names{all: t.named}.with(above.names, t.problem.Params)
 			if mayName && len(above.binds) <= t.rankLeft() {
 				guards = append(guards, above.below(t))
@@ -152,18 +152,18 @@ func (t *table) collectExits() (exits []*exit) {
 	}
 	t.reserve(itemBytes * len(guards))
 	for _, g := range guards {
-		e := &exit{guard: g, from: t}
+		e := &edge{guard: g, from: t}
 		e.degrees = sync.OnceValue(e.count)
 		e.to = sync.OnceValue(func() *table {
 			e.isKept.Store(true)
 			return e.follow()
 		})
-		exits = append(exits, e)
+		edges = append(edges, e)
 	}
-	return exits
+	return edges
 }
 
-func (e *exit) count() (d degrees) {
+func (e *edge) count() (d degrees) {
 	t := e.from
 	var rowsWith [][]int32 // by the number of matches less one
 	var matches []structure.Fact
@@ -198,7 +198,7 @@ func (e *exit) count() (d degrees) {
 	return d
 }
 
-func (e *exit) follow() *table {
+func (e *edge) follow() *table {
 	d := e.degrees()
 	to := e.from.join(e.guard, d.total)
 	if to != nil && d.isFunction && to.onlyRepeats() {

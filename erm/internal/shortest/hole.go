@@ -92,14 +92,14 @@ func (h *hole) within(to *table, q quantifier, stages []stage) hole {
 // chunk is how many words are taken through all stages before the errors are counted.
 const chunk = 16
 
-// meter evaluates holes. It is for one goroutine.
-type meter struct {
+// costCounter evaluates holes. It is for one goroutine.
+type costCounter struct {
 	buffer  [chunk]uint64
 	carries []uint64
 }
 
 // cost returns the cost on one side if the open part has a column. If that is limit or more, it may stop there.
-func (m *meter) cost(h *hole, column bitset.Set, s side, limit int64) int64 {
+func (m *costCounter) cost(h *hole, column bitset.Set, s side, limit int64) int64 {
 	from, to := h.table.span(s)
 	if len(h.above) > 0 {
 		return m.costBelow(h, column, s, limit)
@@ -113,7 +113,7 @@ func (m *meter) cost(h *hole, column bitset.Set, s side, limit int64) int64 {
 	return int64(errors) * h.table.weights[s]
 }
 
-func (m *meter) costBelow(h *hole, column bitset.Set, s side, limit int64) (cost int64) {
+func (m *costCounter) costBelow(h *hole, column bitset.Set, s side, limit int64) (cost int64) {
 	passes := h.witnesses
 	for i := range h.above {
 		passes += h.above[i].witnesses
@@ -142,7 +142,7 @@ func (m *meter) costBelow(h *hole, column bitset.Set, s side, limit int64) (cost
 }
 
 // isBelow reports whether a column in the open part costs less than limit. It looks at one side first.
-func (m *meter) isBelow(h *hole, column bitset.Set, first side, limit int64) bool {
+func (m *costCounter) isBelow(h *hole, column bitset.Set, first side, limit int64) bool {
 	second := first.other()
 	cost := m.cost(h, column, first, limit-h.least[second])
 	return cost+h.least[second] < limit && cost+m.cost(h, column, second, limit-cost) < limit

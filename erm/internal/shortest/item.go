@@ -4,14 +4,12 @@ import (
 	"slices"
 	"sync"
 
-	"folearn/erm/internal/syntax"
 	"folearn/internal/bitset"
 	"folearn/logic"
 	"folearn/structure"
 )
 
-// connective is the outermost part of an item. The first two have the number of
-// the side on which a further operand can cause errors.
+// connective is the outermost part of an item.
 type connective uint8
 
 const (
@@ -20,6 +18,7 @@ const (
 	neither
 )
 
+// loses returns the side on which a further operand can cause errors: the positives for and, the negatives for or.
 func (c connective) loses() side { return side(c) }
 
 // item is a formula in negation normal form, or a group of formulas that differ only in
@@ -125,7 +124,7 @@ func (q quantifier) like() connective {
 }
 
 // combine returns a & b or a | b, or nil if that names too many elements.
-func (w *world) combine(op connective, a, b *item) *item {
+func (w *shared) combine(op connective, a, b *item) *item {
 	named, ok := a.names.with(b.names, w.problem.Params)
 	if !ok {
 		return nil
@@ -156,7 +155,7 @@ func (t *table) quantify(q quantifier, body *item) *item {
 }
 
 // half returns the first or the second half of a group, or nil if that names too many elements.
-func (w *world) half(it *item, which int) *item {
+func (w *shared) half(it *item, which int) *item {
 	switch {
 	case it.left == nil:
 		return it.halves()[which]
@@ -225,10 +224,10 @@ func (it *item) formula(negated bool) logic.Formula {
 
 // negations counts the signs of negation in a formula.
 func negations(f logic.Formula) (n int) {
-	for _, c := range syntax.Nodes[logic.Compare](f) {
+	for c := range logic.All[logic.Compare](f) {
 		if c.Op == logic.Ne {
 			n++
 		}
 	}
-	return n + len(syntax.Nodes[logic.Not](f))
+	return n + len(slices.Collect(logic.All[logic.Not](f)))
 }

@@ -52,11 +52,11 @@ func (x *explorer) addRelation(r *structure.Relation) {
 }
 
 // hasHubs reports whether the elements at a position have very many facts there, on average.
-func (w *world) hasHubs(r *structure.Relation, position int) bool {
+func (w *shared) hasHubs(r *structure.Relation, position int) bool {
 	return r.Len() > w.hubDegree*r.Distinct(position)
 }
 
-func (w *world) hasHubsAnywhere(r *structure.Relation) bool {
+func (w *shared) hasHubsAnywhere(r *structure.Relation) bool {
 	for position := range r.Arity() {
 		if w.hasHubs(r, position) {
 			return true
@@ -203,7 +203,7 @@ func (p pattern) named() (elements []structure.Element) {
 	return distinct(elements)
 }
 
-func (w *world) atom(p pattern) logic.Atom {
+func (w *shared) atom(p pattern) logic.Atom {
 	atom := logic.Atom{Relation: p.relation.Name()}
 	for _, arg := range p.args {
 		if arg.variable == parameter {

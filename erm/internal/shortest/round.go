@@ -16,14 +16,14 @@ const (
 	// every true cost, so that the outcome says so even if another machine had the leaf.
 	givenUp = -1
 
-	// An opening that leaves at least stripedSize atoms to choose is cut into stripes.
+	// An opening that leaves at least stripedSize atoms to choose is cut into stripes, so that workers can share it.
 	stripedSize, stripesPerOpening = 3, 16
 	leavesPerRange                 = 8
 )
 
 // round is the search among the formulas of one size.
 type round struct {
-	stock
+	operandCache
 	root   *table
 	whole  hole
 	params int
@@ -32,8 +32,8 @@ type round struct {
 	limit  int64 // what a formula must stay below; it is at most floor
 	lowest int64 // no formula at all costs less
 
-	// The openings are the first choices: the exits of the root, and then its operands.
-	exits    []*exit
+	// An opening is the first choice that is made for a formula: an edge of the root, or one of its operands.
+	edges    []*edge
 	operands [2][]operand
 	most     [2]int64 // by connective, the cost that there is to correct
 
@@ -49,7 +49,7 @@ func newRound(root *table, size int, floor, limit, lowest int64) *round {
 	}
 	r.need = floor - limit + 1
 	if size > 1 {
-		r.exits = root.exits()
+		r.edges = root.edges()
 		for op := and; op <= or; op++ {
 			s, corrects := r.newScanner(limit), op.loses().other()
 			r.operands[op] = s.choose(&r.whole, op, size)
@@ -67,16 +67,16 @@ func (r *round) openings() int {
 	if r.size == 1 {
 		return 1
 	}
-	return len(r.exits) + len(r.operands[and]) + len(r.operands[or])
+	return len(r.edges) + len(r.operands[and]) + len(r.operands[or])
 }
 
-// opening returns an exit, or else a connective and its operands from the chosen one on.
-func (r *round) opening(number int) (*exit, connective, []operand) {
-	if number < len(r.exits) {
-		return r.exits[number], neither, nil
+// opening returns an edge, or else a connective and its operands from the chosen one on.
+func (r *round) opening(number int) (*edge, connective, []operand) {
+	if number < len(r.edges) {
+		return r.edges[number], neither, nil
 	}
 	// The two connectives take turns, so that the most promising operands of both come first.
-	number -= len(r.exits)
+	number -= len(r.edges)
 	turns := min(len(r.operands[and]), len(r.operands[or]))
 	op, index := connective(number%2), number/2
 	if index >= turns {

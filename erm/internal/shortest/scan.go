@@ -8,11 +8,11 @@ const stepsPerCheck = 256
 // scanner searches, depth first, the formulas of one size that start with one opening.
 //
 // Of the operands of a conjunction or disjunction, all but a longest have at most half its size,
-// and come from the stock. The longest is left open and searched in turn, as is the body of a
+// and come from the cache. The longest is left open and searched in turn, as is the body of a
 // quantifier. A branch ends when even a part that is right at every row would cost too much.
 type scanner struct {
 	*round
-	meter
+	costCounter
 	arena
 
 	limit int64 // what a formula must stay below; it falls with each one found
@@ -38,7 +38,7 @@ type frame struct {
 // operand is an item that may stand beside the open part of a hole.
 type operand struct {
 	*item
-	number int // in the stock
+	number int // in the cache
 	// lost is the cost that it settles on the side where its connective loses. left is the cost
 	// that it leaves to the open part on the other side, but is known only at the root.
 	lost, left int64
@@ -76,7 +76,7 @@ func (s *scanner) fill(h *hole, size int, except connective) {
 			s.operands = s.operands[:mark]
 		}
 	}
-	for number, e := range h.table.exits() {
+	for number, e := range h.table.edges() {
 		if s.takes(number) && !s.isOver() {
 			s.follow(h, e, size)
 		}
@@ -186,7 +186,7 @@ func (s *scanner) beside(h *hole, op connective, size int, operands []operand, m
 }
 
 // follow tries each formula of a size that is a quantifier over a guard.
-func (s *scanner) follow(h *hole, e *exit, size int) {
+func (s *scanner) follow(h *hole, e *edge, size int) {
 	named, ok := h.names.with(e.names, s.params)
 	if !ok || !s.mayQuantify(h, e, and, 1) && !s.mayQuantify(h, e, or, 1) {
 		return
@@ -220,7 +220,7 @@ func (s *scanner) follow(h *hole, e *exit, size int) {
 
 // mayQuantify reports whether a quantifier that is like a connective, and asks for so many
 // witnesses, stays below the limit with the best of bodies. With more witnesses it does no better.
-func (s *scanner) mayQuantify(h *hole, e *exit, op connective, least int) bool {
+func (s *scanner) mayQuantify(h *hole, e *edge, op connective, least int) bool {
 	bounds, room := e.degrees().bounds[op], s.limit-h.least[op.loses().other()]
 	return least <= len(bounds) && s.cost(h, bounds[least-1], op.loses(), room) < room
 }

@@ -25,7 +25,7 @@ import (
 
 // tuning holds the numbers that change the time and the memory of a proof, but not what it proves.
 type tuning struct {
-	// bytes is about the most memory that the tables and the stocks may take.
+	// bytes is about the most memory that the tables and the caches may take.
 	bytes int64
 	// groupsPerFamily is about how many groups the search starts with for the thresholds on
 	// one number. With fewer, it has to look into more of them.
@@ -54,7 +54,7 @@ type candidate struct {
 }
 
 type prover struct {
-	*world
+	*shared
 	box      *ballot.Box
 	roots    []*table    // the last is complete
 	lowest   int64       // no formula costs less
@@ -72,8 +72,8 @@ func Learn(ctx context.Context, p *learn.Problem, o Options) (*learn.Hypothesis,
 }
 
 func learnWith(ctx context.Context, p *learn.Problem, o Options, t tuning) (*learn.Hypothesis, error) {
-	w := &world{tuning: t, ctx: ctx, problem: p}
-	v := &prover{world: w, box: ballot.New(p.Sample, p.Cost), frontier: o.Frontier}
+	w := &shared{tuning: t, ctx: ctx, problem: p}
+	v := &prover{shared: w, box: ballot.New(p.Sample, p.Cost), frontier: o.Frontier}
 	v.bytesLeft.Store(t.bytes)
 	v.weights[negatives], v.weights[positives] = ballot.WholeWeights(p.Cost)
 	if p.View == nil { // otherwise two examples with one tuple may see different things
@@ -86,9 +86,9 @@ func learnWith(ctx context.Context, p *learn.Problem, o Options, t tuning) (*lea
 	}
 	// Joins through hubs cost the most and are seldom meant, so each size is first searched without them.
 	if slices.ContainsFunc(p.Structure.Relations(), v.hasHubsAnywhere) {
-		v.roots = append(v.roots, newRoot(v.world, true))
+		v.roots = append(v.roots, newRoot(v.shared, true))
 	}
-	v.roots, v.floor = append(v.roots, newRoot(v.world, false)), v.best[0].cost
+	v.roots, v.floor = append(v.roots, newRoot(v.shared, false)), v.best[0].cost
 	for v.proved < v.lastSize() && ctx.Err() == nil && v.prove(ctx, v.proved+1) {
 		v.proved++
 	}

@@ -25,8 +25,8 @@ const (
 
 func (s side) other() side { return 1 - s }
 
-// world is what all the tables of one proof share.
-type world struct {
+// shared is what all the tables of one proof share.
+type shared struct {
 	tuning
 	ctx     context.Context
 	problem *learn.Problem
@@ -39,9 +39,9 @@ type world struct {
 	exhausted atomic.Bool
 }
 
-// stopped reports whether time or memory has run out. That is for good, so whatever is
+// stopped reports whether time or memory has run out. That is final, so whatever is
 // being built may then be left unfinished, as long as no proof is drawn from it.
-func (w *world) stopped() bool { return w.exhausted.Load() || w.ctx.Err() != nil }
+func (w *shared) stopped() bool { return w.exhausted.Load() || w.ctx.Err() != nil }
 
 // table lists the values that the variables in hand take: a row for each example at the
 // root, and below a guard a row for each match at each row of the parent.
@@ -51,7 +51,7 @@ func (w *world) stopped() bool { return w.exhausted.Load() || w.ctx.Err() != nil
 // addition therefore takes a truth value from the matches to their parent, for 64 bits at once.
 // The positive examples come first, and the negative ones start a new word.
 type table struct {
-	*world
+	*shared
 	parent *table
 	guard  *guard // that leads here from the parent
 	depth  int
@@ -76,10 +76,10 @@ type table struct {
 	constant [2]bitset.Set // false and true, by the side on which they err
 
 	// fresh are the formulas of one atom that mention a newest variable, and guards are
-	// such guards. atoms and exits add those of the ancestors.
+	// such guards. atoms and edges add those of the ancestors.
 	fresh func() ([]*item, []*guard)
 	atoms func() []*item
-	exits func() []*exit
+	edges func() []*edge
 }
 
 // reserve sets memory aside for the table, and reports whether the proof can go on.
@@ -91,9 +91,9 @@ func (t *table) reserve(bytes int) bool {
 	return !t.stopped()
 }
 
-func newRoot(w *world, skipsHubs bool) *table {
+func newRoot(w *shared, skipsHubs bool) *table {
 	sample := w.problem.Sample
-	t := &table{world: w, skipsHubs: skipsHubs}
+	t := &table{shared: w, skipsHubs: skipsHubs}
 	for _, isPositive := range []bool{true, false} {
 		t.split = len(t.example) / 64
 		for example, label := range sample.Positive {
@@ -121,7 +121,7 @@ func newRoot(w *world, skipsHubs bool) *table {
 	return t
 }
 
-func (w *world) holdsQuantities(s *sorts.Sort) bool {
+func (w *shared) holdsQuantities(s *sorts.Sort) bool {
 	return slices.Contains(s.Attributes(), w.sorts.Numeral())
 }
 
@@ -130,7 +130,7 @@ func padded[T any](byBit []T) []T { return append(byBit, make([]T, -len(byBit)&6
 
 // join returns the table of a guard's matches, of which there are so many, or nil if the proof has stopped.
 func (t *table) join(g *guard, matches int) *table {
-	child := &table{world: t.world, parent: t, depth: t.depth + 1, rank: t.rank + len(g.binds), newest: len(t.values)}
+	child := &table{shared: t.shared, parent: t, depth: t.depth + 1, rank: t.rank + len(g.binds), newest: len(t.values)}
 	size := 64*(t.words+2) + matches
 	if !child.reserve(size * 4 * (len(t.values) + len(g.binds) + 3)) {
 		return nil
@@ -199,7 +199,7 @@ func (t *table) finish() {
 	t.constant = [2]bitset.Set{t.newSet(), t.all()}
 	t.fresh = sync.OnceValues(t.explore)
 	t.atoms = sync.OnceValue(t.collectAtoms)
-	t.exits = sync.OnceValue(t.collectExits)
+	t.edges = sync.OnceValue(t.collectEdges)
 }
 
 func (t *table) all() bitset.Set    { return t.levels[t.depth] }
@@ -309,7 +309,7 @@ func (t *table) gainBound(column bitset.Set) int64 {
 }
 
 // variable returns the name of a variable, by its number.
-func (w *world) variable(v int) logic.Var {
+func (w *shared) variable(v int) logic.Var {
 	if arity := w.problem.Sample.Arity; v >= arity {
 		return logic.Var("z" + strconv.Itoa(v-arity+1))
 	}

@@ -4,29 +4,23 @@ package syntax
 import (
 	"slices"
 
-	"folearn/internal/lists"
 	"folearn/logic"
 )
 
-// Nodes returns the nodes of the type N in a tree, each before its children.
-func Nodes[N logic.Node](tree logic.Node) (found []N) {
-	logic.Walk(tree, func(n logic.Node) bool {
-		if node, ok := n.(N); ok {
-			found = append(found, node)
-		}
-		return true
-	})
-	return found
-}
-
 // Relations returns the different names of relations in a tree, in the order in which they occur.
-func Relations(tree logic.Node) []string {
-	return AppendNew(nil, lists.Map(Nodes[logic.Atom](tree), func(a logic.Atom) string { return a.Relation })...)
+func Relations(tree logic.Node) (names []string) {
+	for atom := range logic.All[logic.Atom](tree) {
+		names = AppendNew(names, atom.Relation)
+	}
+	return names
 }
 
 // Attributes returns the different names of attributes in a tree, in the order in which they occur.
-func Attributes(tree logic.Node) []string {
-	return AppendNew(nil, lists.Map(Nodes[logic.Attr](tree), func(a logic.Attr) string { return a.Name })...)
+func Attributes(tree logic.Node) (names []string) {
+	for attribute := range logic.All[logic.Attr](tree) {
+		names = AppendNew(names, attribute.Name)
+	}
+	return names
 }
 
 // AppendNew appends those items that the list does not have yet.

@@ -11,8 +11,8 @@ import (
 	"folearn/structure"
 )
 
-// shelf collects the items of one table and size, and keeps one for each column.
-type shelf struct {
+// itemSet collects the items of one table and size, and keeps one for each column.
+type itemSet struct {
 	table    *table
 	need     int64 // the gain bound that an item must have
 	bytes    int
@@ -23,12 +23,12 @@ type shelf struct {
 // slot holds a group, or items that have one column and name different elements.
 type slot []*item
 
-func newShelf(t *table, need int64) *shelf {
-	return &shelf{table: t, need: need, byColumn: map[uint64][]*slot{}}
+func newItemSet(t *table, need int64) *itemSet {
+	return &itemSet{table: t, need: need, byColumn: map[uint64][]*slot{}}
 }
 
-// exclude keeps off the shelf what some shorter items stand in for.
-func (s *shelf) exclude(shorter []*item) {
+// exclude keeps out what some shorter items stand in for.
+func (s *itemSet) exclude(shorter []*item) {
 	for _, it := range shorter {
 		if !it.isGroup() {
 			hash := it.column.Hash()
@@ -37,7 +37,7 @@ func (s *shelf) exclude(shorter []*item) {
 	}
 }
 
-func (s *shelf) add(it *item) {
+func (s *itemSet) add(it *item) {
 	if it.gainBound < s.need {
 		return
 	}
@@ -77,44 +77,44 @@ func (it *item) standsFor(other *item) bool {
 }
 
 // items returns the items, by falling gain bound.
-func (s *shelf) items() []*item {
+func (s *itemSet) items() []*item {
 	items := lists.Map(s.slots, func(members *slot) *item { return anyOf(*members) })
 	slices.SortStableFunc(items, func(a, b *item) int { return cmp.Compare(b.gainBound, a.gainBound) })
 	return items
 }
 
-// stock holds the formulas that serve as the shorter operands in the search for one size.
-type stock struct {
-	need    int64
-	shelves sync.Map // from a stockKey to a func() []*item
-	bytes   atomic.Int64
+// operandCache holds the formulas that serve as the shorter operands in the search for one size.
+type operandCache struct {
+	need  int64
+	built sync.Map // from a cacheKey to a func() []*item
+	bytes atomic.Int64
 }
 
-type stockKey struct {
+type cacheKey struct {
 	table *table
 	size  int
 }
 
 // items returns, by falling gain bound, an item for each formula of a table that has the
 // size, that no shorter one stands in for, and whose parts all have the needed gain bound.
-func (k *stock) items(t *table, size int) []*item {
+func (c *operandCache) items(t *table, size int) []*item {
 	if size == 1 {
 		return t.atoms()
 	}
-	build, ok := k.shelves.Load(stockKey{t, size})
+	build, ok := c.built.Load(cacheKey{t, size})
 	if !ok {
-		build, _ = k.shelves.LoadOrStore(stockKey{t, size}, sync.OnceValue(func() []*item { return k.build(t, size) }))
+		build, _ = c.built.LoadOrStore(cacheKey{t, size}, sync.OnceValue(func() []*item { return c.build(t, size) }))
 	}
 	return build.(func() []*item)()
 }
 
 // bodies is items for the whole body of a quantifier, which is of no use unless it mentions what that binds.
-func (k *stock) bodies(t *table, size int) []*item {
+func (c *operandCache) bodies(t *table, size int) []*item {
 	if size == 1 {
 		fresh, _ := t.fresh()
 		return fresh
 	}
-	return k.items(t, size)
+	return c.items(t, size)
 }
 
 // withGain returns those of some items, which stand by falling gain bound, that have the needed gain bound.
@@ -122,10 +122,10 @@ func withGain(items []*item, need int64) []*item {
 	return items[:sort.Search(len(items), func(i int) bool { return items[i].gainBound < need })]
 }
 
-func (k *stock) build(t *table, size int) []*item {
-	s := newShelf(t, k.need)
+func (c *operandCache) build(t *table, size int) []*item {
+	s := newItemSet(t, c.need)
 	for shorter := 1; shorter < size; shorter++ {
-		s.exclude(k.items(t, shorter))
+		s.exclude(c.items(t, shorter))
 	}
 	add := func(it *item) {
 		if it != nil {
@@ -133,11 +133,11 @@ func (k *stock) build(t *table, size int) []*item {
 			s.add(it)
 		}
 	}
-	for _, e := range t.exits() {
-		k.addQuantified(e, size, add)
+	for _, e := range t.edges() {
+		c.addQuantified(e, size, add)
 	}
 	for first := 1; 2*first <= size; first++ {
-		lefts, rights := withGain(k.items(t, first), k.need), withGain(k.items(t, size-first), k.need)
+		lefts, rights := withGain(c.items(t, first), c.need), withGain(c.items(t, size-first), c.need)
 		for i, left := range lefts {
 			if 2*first == size {
 				rights = lefts[i:]
@@ -152,25 +152,25 @@ func (k *stock) build(t *table, size int) []*item {
 			}
 		}
 	}
-	k.bytes.Add(int64(s.bytes))
+	c.bytes.Add(int64(s.bytes))
 	return s.items()
 }
 
-func (k *stock) addQuantified(e *exit, size int, add func(*item)) {
+func (c *operandCache) addQuantified(e *edge, size int, add func(*item)) {
 	t := e.from
 	for op, bounds := range e.degrees().bounds {
 		// Only rows with enough matches can differ from a constant.
 		useful := 0
-		for useful < len(bounds) && t.gain(bounds[useful], connective(op).loses()) >= k.need {
+		for useful < len(bounds) && t.gain(bounds[useful], connective(op).loses()) >= c.need {
 			useful++
 		}
 		if useful == 0 || e.to() == nil {
 			continue
 		}
-		for _, body := range withGain(k.bodies(e.to(), size-1), k.need) {
+		for _, body := range withGain(c.bodies(e.to(), size-1), c.need) {
 			for least := 1; least <= useful && body.isFresh(e.to()) && !t.stopped(); least++ {
 				it := e.to().quantify(quantifier{least, connective(op) == or}, body)
-				if it == nil || t.gain(it.column, connective(op).loses()) < k.need {
+				if it == nil || t.gain(it.column, connective(op).loses()) < c.need {
 					break
 				}
 				add(it)
