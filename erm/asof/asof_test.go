@@ -207,6 +207,34 @@ func TestViewIsThePast(t *testing.T) {
 	}
 }
 
+// Customers who refer to each other in three ways have 16 paths from a review.
+func TestViewFollowsManyPathsAsTheGuardsDo(t *testing.T) {
+	const customers = 40
+	random := rand.New(rand.NewPCG(1, 2))
+	statements := `CREATE TABLE customer (id INTEGER PRIMARY KEY, joined DATE,
+		a INTEGER REFERENCES customer, b INTEGER REFERENCES customer, c INTEGER REFERENCES customer);
+		CREATE TABLE review (id INTEGER PRIMARY KEY, customer_id INTEGER REFERENCES customer, held DATE, flagged TEXT);`
+	other := func() int { return 1 + random.IntN(customers) }
+	for c := 1; c <= customers; c++ {
+		statements += fmt.Sprintf("INSERT INTO customer VALUES (%d, '%s', %d, %d, iif(%[1]d > 9, %[5]d, NULL));",
+			c, day(c), other(), other(), other())
+		statements += fmt.Sprintf("INSERT INTO review VALUES (%d, %d, '%s', '%v');", c, other(), day(other()), c%2 == 0)
+	}
+	d, _ := open(t, statements, load.Options{})
+	var p *learn.Problem
+	must(erm.Fit(t.Context(), d.Structure, d.Examples, erm.Options{AsOf: "held", Learner: answering("true", &p, nil)}))
+	rows := p.Structure.Relation("customer", 1)
+	sees := p.View.Facts(rows)
+	for f := range structure.Fact(rows.Len()) {
+		name := p.Structure.Name(rows.Element(f, 0))
+		for example, want := range must(p.Holds(t.Context(), logic.MustParse(fmt.Sprintf("customer(%q)", name)))) {
+			if sees(example, f) != want {
+				t.Errorf("example %d sees %s: %v, but by the guards %v", example, name, !want, want)
+			}
+		}
+	}
+}
+
 func translate(from, to *structure.Structure, tuple []structure.Element) (same []structure.Element, exists bool) {
 	for _, e := range tuple {
 		other, found := to.Lookup(from.Name(e))

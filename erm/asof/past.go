@@ -25,7 +25,8 @@ type Past struct {
 	// An example sees only its own fact in them.
 	Defined []string
 
-	spans sync.Map // from the first cell of a relation's tuples to a span for each of its facts
+	spans    sync.Map // from the first cell of a relation's tuples to a span for each of its facts
+	rowTests sync.Map // from the names of two tables to the result of leadsTo
 }
 
 // Past returns the filters of c on s, whose tables the schema describes if it has any.

@@ -3,6 +3,7 @@ package asof
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"folearn/internal/lists"
 	"folearn/structure"
@@ -157,29 +158,75 @@ func (p *Past) visibleSince(t *Table) rowSince {
 		return nil
 	}
 	for position, subject := range p.cutoff.Subjects {
-		for _, path := range p.cutoff.paths(subject, t.Name) {
-			leadsTo, otherwise := p.follow(path), since
-			since = func(v viewer, e structure.Element) int64 {
-				if v.ownsAll || v.example != nil && leadsTo(v.example[position], e) {
-					return always
-				}
-				return otherwise(v, e)
+		leadsTo, otherwise := p.leadsTo(subject, t.Name), since
+		if leadsTo == nil {
+			continue
+		}
+		since = func(v viewer, e structure.Element) int64 {
+			if v.ownsAll || v.example != nil && leadsTo(v.example[position], e) {
+				return always
 			}
+			return otherwise(v, e)
 		}
 	}
 	return since
 }
 
-// follow returns the test of whether a path leads from one row to another.
-func (p *Past) follow(path []Reference) func(from, to structure.Element) bool {
-	references := lists.Map(path, func(r Reference) *structure.Relation { return p.structure.Relation(r.Relation, 2) })
-	return func(from, to structure.Element) bool {
-		ok := true
-		for i := 0; ok && i < len(references); i++ {
-			from, ok = parentOf(references[i], from)
-		}
-		return ok && from == to
+// rowTest says whether references lead from one row to another.
+type rowTest = func(from, to structure.Element) bool
+
+// leadsTo returns that test for the rows of two tables, or nil if no references lead from the one to the other.
+func (p *Past) leadsTo(from, to string) rowTest {
+	key := [2]string{from, to}
+	test, ok := p.rowTests.Load(key)
+	if !ok {
+		test, _ = p.rowTests.LoadOrStore(key, p.follow(p.cutoff.paths(from, to)))
 	}
+	return test.(rowTest)
+}
+
+// fewPaths are quicker to follow than to look up. Tables that refer to themselves several times have hundreds.
+const fewPaths = 4
+
+// follow returns the test of whether one of the paths leads from one row to another, or nil if there is no path.
+func (p *Past) follow(paths [][]Reference) rowTest {
+	if paths == nil {
+		return nil
+	}
+	chains := lists.Map(paths, func(path []Reference) chain {
+		return lists.Map(path, func(r Reference) *structure.Relation { return p.structure.Relation(r.Relation, 2) })
+	})
+	if len(chains) <= fewPaths {
+		return func(from, to structure.Element) bool {
+			return slices.ContainsFunc(chains, func(c chain) bool { return c.end(from) == to })
+		}
+	}
+	var endsOf sync.Map // from a row to the rows that it leads to, in ascending order
+	return func(from, to structure.Element) bool {
+		ends, ok := endsOf.Load(from)
+		if !ok {
+			all := lists.Map(chains, func(c chain) structure.Element { return c.end(from) })
+			slices.Sort(all)
+			ends, _ = endsOf.LoadOrStore(from, slices.Clone(slices.Compact(all)))
+		}
+		_, found := slices.BinarySearch(ends.([]structure.Element), to)
+		return found
+	}
+}
+
+// chain has the relation of each reference in a path.
+type chain []*structure.Relation
+
+// end returns the row that the chain leads to, or a number that is no element.
+func (c chain) end(row structure.Element) structure.Element {
+	for _, reference := range c {
+		parent, ok := parentOf(reference, row)
+		if !ok {
+			return math.MaxUint32
+		}
+		row = parent
+	}
+	return row
 }
 
 // labelSince gives another example's label the time at which its horizon has passed.
