@@ -200,6 +200,8 @@ func (l *learner) newSum(label int) *sum {
 	odds := own / float64(l.size+1)
 	if len(l.shifts) == 2 {
 		odds /= 1 - odds
+	} else {
+		s.odds = slices.Repeat([]float64{odds}, l.size)
 	}
 	s.prior = math.Log(odds)
 	s.parts[0].setWeight(s.prior, s.margins)

@@ -1,6 +1,10 @@
 package scorecard
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // differentiate sets the derivatives of the likelihood by the sum's margins.
 func (s *sum) differentiate() {
@@ -8,17 +12,9 @@ func (s *sum) differentiate() {
 		s.differentiateSquares()
 		return
 	}
-	for row, margin := range s.margins {
-		rivals := 0.0
-		if len(s.sums) == 1 {
-			rivals = math.Exp(-margin)
-		}
-		for _, other := range s.sums {
-			if other != s {
-				rivals += math.Exp(other.margins[row] - margin)
-			}
-		}
-		chance := 1 / (1 + rivals)
+	chances := s.gradient // each is read before it is overwritten
+	s.findChances(chances)
+	for row, chance := range chances {
 		residual := -chance
 		if int(s.classes[row]) == s.label {
 			residual++
@@ -30,6 +26,30 @@ func (s *sum) differentiate() {
 			residual, curvature = residual*s.weights[row], curvature*s.weights[row]
 		}
 		s.gradient[row], s.slopes[row] = residual, slope{float32(residual), float32(curvature)}
+	}
+}
+
+// findChances gives each example the probability of the sum's label.
+func (s *sum) findChances(chances []float64) {
+	if len(s.sums) == 1 {
+		for row, margin := range s.margins {
+			chances[row] = 1 / (1 + math.Exp(-margin))
+		}
+		return
+	}
+	s.updateOdds()
+	clear(chances)
+	for _, other := range s.sums {
+		floats.Add(chances, other.odds)
+	}
+	floats.DivTo(chances, s.odds, chances)
+}
+
+// updateOdds must follow each change of the margins. Of many labels, every sum reads the odds of all the others.
+func (s *sum) updateOdds() {
+	const most = 300 // so that the odds are finite and not 0
+	for row := range s.odds {
+		s.odds[row] = math.Exp(max(-most, min(s.margins[row], most)))
 	}
 }
 

@@ -15,6 +15,7 @@ type sum struct {
 	label   int
 	parts   []*part
 	margins []float64 // of each example: the logarithm of its odds, or its quantity in deviations
+	odds    []float64 // the exponential of each margin; nil unless there are more than two labels
 	prior   float64   // the margin of the label's share
 	budget  int       // the most atoms, or unbounded
 
@@ -121,6 +122,7 @@ func (s *sum) improve(proposals []proposal) (saved float64) {
 		p.strength, s.parts = q.worth(i), append(s.parts, p)
 	}
 	s.secondStep(q, parts)
+	s.updateOdds()
 	s.estimatePrecision(q, parts)
 	return saved
 }
