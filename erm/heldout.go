@@ -97,6 +97,7 @@ func (t *task) crossValidate(ctx context.Context, r *Result, plan *Plan, answers
 		own := *plan
 		if atOnce > 1 {
 			own.task.Jobs = (cores + atOnce - 1) / atOnce
+			own.task.base.jobs = own.task.Jobs
 			own.task.Progress, own.task.fitsLeft = nil, new(int)
 		}
 		results[i], errs[i] = own.testFold(ctx, r, 1+i, answers[1+i])
