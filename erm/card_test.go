@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"folearn/erm"
+	"folearn/erm/learn"
 	"folearn/structure/load"
 )
 
@@ -130,5 +131,20 @@ func TestScorecardKeepsToTheRank(t *testing.T) {
 	r := must(erm.Fit(t.Context(), family.Structure, family.Examples, erm.Options{Scores: true, Rank: new(0)}))
 	if r.Model.Rank() > 0 {
 		t.Errorf("%v has the rank %d", r.Model, r.Model.Rank())
+	}
+}
+
+func TestQuantityWithNoCauseIsAboutItsMean(t *testing.T) {
+	r := must(erm.Fit(t.Context(), facts("row:a row:b row:c"), examples("a:0.5 b:0.7 c:1.9"), erm.Options{}))
+	if got := r.Model.String(); got != "1" {
+		t.Errorf("the term is %s", got)
+	}
+}
+
+func TestExtremeCostMovesTheCutOffTheRightWay(t *testing.T) {
+	o := erm.Options{Scores: true, Cost: learn.Cost{FalsePositive: 1e300, FalseNegative: 1e-300}}
+	r := must(erm.Fit(t.Context(), facts("row:a row:b"), examples("a:yes b:no"), o))
+	if counts := r.Train.Counts(1); counts.FP > 0 {
+		t.Errorf("from %d points on, the label is yes", r.Model.Card.Least)
 	}
 }

@@ -22,7 +22,8 @@ func (l *learner) card() *Card {
 	}
 	if l.quantities == nil && len(l.sums) == 1 {
 		falsePositive, falseNegative := l.problem.Cost.Weights()
-		odds := math.Log2(falsePositive / falseNegative)
+		const mostDoublings = 1000 // the quotient may be too large for a float
+		odds := max(-mostDoublings, min(math.Log2(falsePositive/falseNegative), mostDoublings))
 		if l.problem.Unlisted {
 			odds += (l.shifts[0] - l.shifts[1]) / math.Ln2 // as likely as not among the drawn tuples
 		}
@@ -46,24 +47,29 @@ func (s *sum) rounded(scale float64) []float64 {
 			offset += scale * s.shifts[0]
 		}
 	}
+	price := s.price * partBits
 	// Multiples come first, since a point more or less matters most there.
 	for _, isLinear := range []bool{true, false} {
 		for i, p := range s.parts {
 			if i > 0 && q.inUse[i] && isLinear == (p.linear != nil) {
 				unit := scale / cmp.Or(p.unit, 1)
-				points[i] = s.shorten(unit*q.weight(i), unit*math.Sqrt(q.variance(i)))
+				points[i] = s.shorten(unit*q.weight(i), unit*math.Sqrt(q.variance(i)), price)
 				q.fix(i, points[i]/unit)
 				offset -= points[i] * p.center
 			}
 		}
 	}
-	points[0] = s.shorten(scale*q.weight(0)+offset, scale*math.Sqrt(q.variance(0)))
+	if len(s.parts) == 1 {
+		price = 0 // the base is then the whole term, and 0 is no shorter than another number
+	}
+	points[0] = s.shorten(scale*q.weight(0)+offset, scale*math.Sqrt(q.variance(0)), price)
 	return points
 }
 
 // shorten returns whole points for a label. For a quantity it returns the number that is
 // shortest to write together with the errors that it adds, given how uncertain the value is.
-func (s *sum) shorten(value, deviation float64) float64 {
+// Any number but 0 has a price too, since 0 need not be written.
+func (s *sum) shorten(value, deviation, price float64) float64 {
 	if s.quantities == nil {
 		return math.Round(value) + 0 // and not -0
 	}
@@ -73,7 +79,7 @@ func (s *sum) shorten(value, deviation float64) float64 {
 		off := (number - value) / deviation
 		length := off*off/2 + 1.5*math.Log(1+math.Abs(number)/unit)
 		if number != 0 {
-			length += s.price * partBits
+			length += price
 		}
 		if length < least {
 			best, least = number, length
