@@ -161,7 +161,7 @@ func makesLabelLikelier(o *objective.Objective, c candidate) bool {
 // Labels are often clean, so it may cost some more bits than it saves, unless it spends
 // them on single examples. Labels that are too few to pay for any formula get any short one.
 func prefersErrorFree(o *objective.Objective, errorFree, rule candidate) bool {
-	extra, saved := errorFree.bits-rule.bits, o.ListBits(rule.tally)-o.ListBits(errorFree.tally)
+	extra, saved := errorFree.bits-rule.bits, o.Evidence(errorFree.tally, rule.tally)
 	allowed := tuning.CleanBits - 2*tuning.RareBits*float64(errorFree.singledOut)
 	switch {
 	case rule.tally.Errors() == 0:

@@ -129,6 +129,7 @@ func (l *learner) search(ctx context.Context, sample *learn.Problem, level level
 		starts = withoutNil(lists.Map(starts, space.Transfer))
 	}
 	r := newRound(ctx, space, &l.budget, level.effort)
+	r.objective.IsEstimate = l.objective.IsEstimate // what only fits a sample fails on all examples
 	r.run(starts)
 	l.budget.spent += r.spent()
 	l.last = r

@@ -16,10 +16,11 @@ import (
 // There are too many to stock, so they are made for one hole and thrown away.
 type measurer struct {
 	fitter
-	round   *round
-	limit   int64
-	seen    map[uint64]bool
-	leaders lists.Top[*feature.Feature]
+	round     *round
+	limit     int64
+	seen      map[uint64]bool
+	leaders   lists.Top[*feature.Feature]
+	bestMerit float32 // of any term so far, and at least 0
 	// sameEdge are the terms that are worth combining with an aggregate: the others along its edge.
 	sameEdge map[*ground.Edge][]*feature.Feature
 }
@@ -38,7 +39,7 @@ func (r *round) measure(w *worker, s *site, allowance int64) *offers {
 		m.try(term)
 	}
 	m.tryAggregates(filters)
-	m.limit = w.work + allowance/3
+	m.limit = max(m.limit, w.work) + allowance/3
 	m.tryArithmetic(seeds, stocked)
 	best := newOffers(r.width)
 	for _, term := range m.leaders.Items() {
@@ -83,15 +84,34 @@ func (m *measurer) tryArithmetic(seeds, stocked []*feature.Feature) {
 	leaders := m.leaders.Items()
 	// Differences, which compare two terms, come before all other arithmetic.
 	for _, combine := range []func(a, b *feature.Feature){m.subtract, m.calculate} {
-		for _, term := range slices.Concat(seeds, leaders) {
-			for _, partner := range slices.Concat([]*feature.Feature{term}, m.sameEdge[term.Edge], leaders, seeds, stocked) {
-				isAlike := (term.Unit == feature.Date) == (partner.Unit == feature.Date)
-				if !m.isSpent() && isAlike && m.round.mayCombine(term, partner) {
-					combine(term, partner)
-				}
+		queue := slices.Concat(seeds, leaders)
+		for i := 0; i < len(queue); i++ {
+			term := queue[i]
+			partners := slices.Concat([]*feature.Feature{term}, m.sameEdge[term.Edge], leaders, seeds, stocked)
+			// A term that tells little alone may show its worth as a partner, and have a still better one.
+			if best := m.combineWith(term, partners, combine); best != nil && !slices.Contains(queue, best) {
+				queue = slices.Insert(queue, i+1, best)
 			}
 		}
 	}
+}
+
+// combineWith combines a term with each partner. It returns the one that gave a better term than any before, or nil.
+func (m *measurer) combineWith(
+	term *feature.Feature, partners []*feature.Feature, combine func(a, b *feature.Feature),
+) (best *feature.Feature) {
+	for _, partner := range partners {
+		isAlike := (term.Unit == feature.Date) == (partner.Unit == feature.Date)
+		if m.isSpent() || !isAlike || !m.round.mayCombine(term, partner) {
+			continue
+		}
+		before := m.bestMerit
+		combine(term, partner)
+		if m.bestMerit > before {
+			best = partner
+		}
+	}
+	return best
 }
 
 func (m *measurer) isSpent() bool { return m.work > m.limit || m.round.ctx.Err() != nil }
@@ -105,6 +125,7 @@ func (m *measurer) try(term *feature.Feature) {
 	m.seen[term.ID] = true
 	if found := m.fitRoughly(term); found.isFound() {
 		m.leaders.Add(term, found.merit, term.ID)
+		m.bestMerit = max(m.bestMerit, found.merit)
 	}
 }
 

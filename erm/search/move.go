@@ -24,7 +24,7 @@ func (r *round) run(given []*feature.Feature) {
 		return func() { r.refineLeaders(move) }
 	}
 	moves := []func(){
-		refine(r.retune), r.complete, refine(r.regroup), r.shorten, cover(feature.Or), cover(feature.And),
+		refine(r.retune), r.measureAlone, r.complete, refine(r.regroup), r.shorten, cover(feature.Or), cover(feature.And),
 		refine(r.regrow), r.resume, r.measureAnew, r.followSides, r.followStarts,
 	}
 	if len(given) == 0 {
@@ -93,6 +93,29 @@ func (r *round) shorten() {
 			r.climb(next, trueScore)
 		}
 	}
+}
+
+// measureAlone looks for one term whose threshold explains the labels, where the best formula may
+// be a patchwork for that. [round.measureAnew] starts from the patches, which crowd such a term out.
+func (r *round) measureAlone() {
+	lacksSomething := r.errors(r.best) > 0 && r.isUneven
+	if r.hasMeasuredAlone || !lacksSomething || !hasSeveralNumbers(r.best) {
+		return
+	}
+	r.hasMeasuredAlone = true
+	if f := r.remeasure(feature.Constant(r.space.Root, false)); f != nil {
+		r.adopt(f)
+	}
+}
+
+func hasSeveralNumbers(f *feature.Feature) bool {
+	terms := 0
+	feature.Walk(f, func(part *feature.Feature) {
+		if part.IsNumeric() && part.Op != feature.Lookup {
+			terms++
+		}
+	})
+	return terms >= 2
 }
 
 // measureAnew looks for a term whose threshold fixes errors of the best formula.

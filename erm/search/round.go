@@ -41,6 +41,8 @@ type round struct {
 	// while some part tells where they lie.
 	isUneven, hasClue bool
 
+	hasMeasuredAlone bool // the move of that name, which does not depend on the best formula, has been made
+
 	pool    *pool
 	menus   map[*ground.Table]*menu
 	visited map[visit]bool // the formulas that a climb has refined

@@ -76,8 +76,7 @@ func (r *round) shrink(f *feature.Feature, m metric) *feature.Feature {
 		rest := slices.MaxFunc(changes, func(a, b change) int {
 			return cmp.Or(cmp.Compare(a.formula.Bits, b.formula.Bits), cmp.Compare(a.saved, b.saved))
 		}).formula
-		isStrict := m.strict && r.isUneven
-		if isStrict && (r.errors(f) > 0 || r.errors(rest) == 1) {
+		if m.strict && r.mayFitByChance(f, rest) {
 			told := r.told(f, without) + r.credit(f, rest)
 			changes = append(changes, change{rest, m.weight*float64(f.Bits-rest.Bits) - told})
 		}
@@ -90,6 +89,14 @@ func (r *round) shrink(f *feature.Feature, m metric) *feature.Feature {
 	})
 }
 
+// mayFitByChance reports whether the score could favour f over a shorter formula for what is only chance.
+func (r *round) mayFitByChance(f, shorter *feature.Feature) bool {
+	if r.objective.IsEstimate {
+		return true // the score counts each drawn negative many times
+	}
+	return r.isUneven && (r.errors(f) > 0 || r.errors(shorter) == 1)
+}
+
 func (r *round) priorBits(f *feature.Feature) float64 {
 	return r.objective.PriorBits(r.objective.Tally(f.Rows))
 }
@@ -97,6 +104,10 @@ func (r *round) priorBits(f *feature.Feature) float64 {
 // credit returns how many bits a formula may tell less than it costs beyond a shorter one.
 // The cleaner the labels are, the less likely it is that some of them are a toss-up.
 func (r *round) credit(f, shorter *feature.Feature) float64 {
+	if r.objective.IsEstimate {
+		// The score is no guard here, so a part must pay its full price.
+		return (tuning.FormulaWeight - 1) * float64(f.Bits-shorter.Bits)
+	}
 	clean := 2 * (r.objective.ErrorBits(r.objective.Tally(f.Rows)) - tuning.RareBits)
 	return r.priorBits(shorter) - r.priorBits(f) + min(max(0, clean), tuning.CleanBits/2)
 }

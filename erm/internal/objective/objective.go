@@ -27,6 +27,8 @@ type Objective struct {
 	Positives, Negatives int
 	// FalsePositive and FalseNegative weigh the errors. They average 1 over the examples.
 	FalsePositive, FalseNegative float64
+	// IsEstimate is set if the negatives were drawn from more tuples, which no later check will see.
+	IsEstimate bool
 
 	weights []float64 // nil unless the negatives stand for all unlisted tuples
 	weight  float64
@@ -46,7 +48,9 @@ func New(p *learn.Problem) *Objective {
 			if p.Sample.Weights != nil {
 				weight = p.Sample.Weights[i]
 			}
-			o.weights, o.weight = append(o.weights, weight), o.weight+weight
+			o.weights = append(o.weights, weight)
+			o.weight += weight
+			o.IsEstimate = o.IsEstimate || weight > 1
 		}
 	}
 	return o
@@ -78,6 +82,20 @@ func (o *Objective) ListBits(t Tally) float64 {
 	if o.weights != nil {
 		return o.positivesBits(t)
 	}
+	return o.errorListBits(t)
+}
+
+// Evidence returns the bits that the examples show one formula to save over another. A drawn
+// negative may weigh as much as many tuples, but it is no more evidence than one.
+func (o *Objective) Evidence(better, worse Tally) float64 {
+	saved := o.ListBits(worse) - o.ListBits(better)
+	if o.IsEstimate {
+		return min(saved, o.errorListBits(worse)-o.errorListBits(better))
+	}
+	return saved
+}
+
+func (o *Objective) errorListBits(t Tally) float64 {
 	n, loss := float64(o.Positives+o.Negatives), o.Loss(t)
 	// Beyond half of the examples the length must keep growing.
 	listed := min(loss, n/2)
