@@ -141,7 +141,7 @@ func (f *Feature) evaluateTerm() []float64 {
 		times, _ := f.Table.World.Problem.View.AsOf()
 		return convert(times, ground.NoCode, days)
 	case DatePart:
-		return apply(f.Args[0].Values(), func(day float64) float64 { return float64(logic.Part(f.Number).Of(instant(day))) })
+		return partOfDates(logic.Part(f.Number), f.Args[0])
 	case Scale:
 		return apply(f.Args[0].Values(), func(v float64) float64 { return roundFinely(f.Number * v) })
 	case Mod:
@@ -156,6 +156,20 @@ func (f *Feature) evaluateTerm() []float64 {
 		return zip(f.Args[0].Values(), f.Args[1].Values(), divide)
 	}
 	return f.whereDefined(f.aggregate(), f.Edge.Terms())
+}
+
+// partOfDates returns a part of each date. The calendar is slow, so it is asked once for each day if rows are more.
+func partOfDates(part logic.Part, dates *Feature) []float64 {
+	partOf := func(day float64) float64 { return float64(part.Of(instant(day))) }
+	if part == logic.Hour || dates.Spread() >= float64(dates.Table.Rows) {
+		return apply(dates.Values(), partOf)
+	}
+	first := math.Floor(dates.summary.least)
+	byDay := make([]float64, int(dates.Spread())+2)
+	for day := range byDay {
+		byDay[day] = partOf(first + float64(day))
+	}
+	return apply(dates.Values(), func(day float64) float64 { return byDay[int(math.Floor(day)-first)] })
 }
 
 // round takes off the error of binary arithmetic, so that 0.1 + 0.2 is 0.3 as it is for
