@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"folearn/erm/learn"
-	"folearn/erm/scorecard"
 	"folearn/erm/shard"
 	"folearn/internal/lists"
 	"folearn/logic"
@@ -21,7 +20,7 @@ type Answer struct {
 	// Order has the label of each rule.
 	Order []string `json:"order,omitempty"`
 	// Card is the scorecard, if the part has learned one.
-	Card *scorecard.Card `json:"card,omitempty"`
+	Card *Card `json:"card,omitempty"`
 
 	ElementsRead int `json:"elements_read,omitempty"`
 	// Elapsed is for the delegate to set: how long the part took.

@@ -8,12 +8,23 @@ import (
 	"math"
 	"slices"
 
+	"folearn/erm/internal/scorecard"
 	"folearn/erm/learn"
-	"folearn/erm/scorecard"
 	"folearn/internal/lists"
 	"folearn/internal/logic/columns"
 	"folearn/logic"
 	"folearn/structure"
+)
+
+type (
+	// Card is a scorecard: a sum of points for each label that needs one, or for a quantity.
+	Card = scorecard.Card
+	// CardSum adds up a base and the points of its lines.
+	CardSum = scorecard.Sum
+	// CardLine gives points for the value of one term.
+	CardLine = scorecard.Line
+	// CardStep gives points where the term of its line passes a comparison.
+	CardStep = scorecard.Step
 )
 
 // learnCard learns a scorecard for the labels or the quantity, in its share of the time.
@@ -75,7 +86,7 @@ func rewriteCard(card *scorecard.Card, rewrite func(logic.Formula) logic.Formula
 
 // SetCard makes m a scorecard, with the rules that give the same labels. Of two labels, the
 // Default stays the negative one.
-func (m *Model) SetCard(card *scorecard.Card) {
+func (m *Model) SetCard(card *Card) {
 	m.Card, m.Rules = card, nil
 	if len(card.Sums) > 1 {
 		m.Default = card.Sums[0].Label
@@ -91,7 +102,7 @@ func (m *Model) SetCard(card *scorecard.Card) {
 func (m *Model) IsQuantity() bool { return m.Card != nil && m.Card.IsQuantity() }
 
 // ShortCard returns the Card with the names of columns as short as they can be.
-func (m *Model) ShortCard() *scorecard.Card {
+func (m *Model) ShortCard() *Card {
 	return rewriteCard(m.Card, func(f logic.Formula) logic.Formula { return columns.Shorten(f, m.Schema) })
 }
 
@@ -139,7 +150,7 @@ func (m *Model) addUp(ctx context.Context, s *structure.Structure, tuples labell
 
 // Contribution is what one line of a scorecard gives one tuple.
 type Contribution struct {
-	Line scorecard.Line
+	Line CardLine
 	// Range is the row of the line's steps that fits the tuple, if any.
 	Range *scorecard.Range
 	// Value is that of the line's term, if it is a number, or else NaN.

@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"slices"
 
-	"folearn/erm/asof"
+	"folearn/internal/erm/asof"
 	"folearn/structure"
 	"folearn/structure/schema"
 )
+
+// ErrNoDate says that a model needs the time of each tuple, and got none.
+var ErrNoDate = asof.ErrNoDate
 
 // inTime returns the examples with views that end at their dates.
 func (m *Model) inTime(s *structure.Structure, examples labelled) labelled {
@@ -66,7 +69,7 @@ func (m *Model) asOfTheirTimes(s *structure.Structure, tuples labelled) (labelle
 	case err != nil:
 		return tuples, err
 	case timeOf == nil && tuples.dates == nil:
-		return tuples, asof.ErrNoDate
+		return tuples, ErrNoDate
 	case timeOf != nil:
 		tuples.dates = make([]int64, 0, len(tuples.elements)/len(m.Variables))
 		for tuple := range slices.Chunk(tuples.elements, len(m.Variables)) {
@@ -112,7 +115,7 @@ func (m *Model) SetAsOf(s *structure.Structure, sample []structure.Element, choi
 }
 
 // WithGuards returns a model that gives the same labels with no cut-off, because its
-// formulas say themselves what is in view. It fails with [asof.ErrNoDate] if tuples
+// formulas say themselves what is in view. It fails with [ErrNoDate] if tuples
 // must bring their times.
 func (m *Model) WithGuards() (*Model, error) {
 	if m.Cutoff == nil {

@@ -1,7 +1,7 @@
 package erm
 
 import (
-	"folearn/erm/internal/syntax"
+	"folearn/internal/erm/syntax"
 	"folearn/internal/option"
 	"folearn/logic"
 	"folearn/structure"

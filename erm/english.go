@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"folearn/erm/internal/syntax"
+	"folearn/internal/erm/syntax"
 	"folearn/internal/lists"
 	"folearn/internal/logic/columns"
 	"folearn/internal/structure/delimited"

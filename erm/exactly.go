@@ -9,10 +9,10 @@ import (
 
 	"folearn/erm/exact"
 	"folearn/erm/internal/shortest"
-	"folearn/erm/internal/syntax"
 	"folearn/erm/learn"
 	"folearn/erm/search"
 	"folearn/gaifman"
+	"folearn/internal/erm/syntax"
 	"folearn/internal/lists"
 	"folearn/internal/option"
 	"folearn/logic"

@@ -3,7 +3,7 @@ package erm
 import (
 	"fmt"
 
-	"folearn/erm/scorecard"
+	"folearn/erm/internal/scorecard"
 	"folearn/internal/lists"
 	"folearn/logic/export"
 )

@@ -13,8 +13,8 @@ import (
 	"slices"
 	"time"
 
+	"folearn/erm/internal/scorecard"
 	"folearn/erm/learn"
-	"folearn/erm/scorecard"
 	"folearn/logic"
 	"folearn/logic/export"
 	"folearn/structure"

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"folearn/erm/scorecard"
+	"folearn/erm/internal/scorecard"
 	"folearn/internal/jsonfile"
 	"folearn/internal/logic/columns"
 	"folearn/logic"

@@ -7,10 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"folearn/erm/asof"
-	"folearn/erm/internal/syntax"
 	"folearn/erm/learn"
-	"folearn/erm/scorecard"
+	"folearn/internal/erm/asof"
+	"folearn/internal/erm/syntax"
 	"folearn/internal/lists"
 	"folearn/logic"
 	"folearn/logic/export"
@@ -28,7 +27,7 @@ type Model struct {
 	Default     string             `json:"-"`
 	Definitions []logic.Definition `json:"-"`
 	// Card, if not nil, is a scorecard. The Rules follow from it, and give the same labels.
-	Card *scorecard.Card `json:"-"`
+	Card *Card `json:"-"`
 	// Equivalent, if not empty, says the same as the one rule in a notation for strings or trees.
 	Equivalent string `json:"-"`
 	// Stored are the texts of the definitions that need no evaluation, because
@@ -136,7 +135,7 @@ func (m *Model) Formulas() []logic.Formula { return m.formulas() }
 // formulas returns the Formulas under one node.
 func (m *Model) formulas() logic.And {
 	if m.Card != nil {
-		return lists.Map(m.Card.Sums, func(sum scorecard.Sum) logic.Formula { return asFormula(sum.Term()) })
+		return lists.Map(m.Card.Sums, func(sum CardSum) logic.Formula { return asFormula(sum.Term()) })
 	}
 	return lists.Map(m.Rules, func(rule Rule) logic.Formula { return rule.Formula })
 }
@@ -158,7 +157,7 @@ func (m *Model) sorts() []Sort {
 }
 
 // Size returns the number of atoms and comparisons in all rules, and in the
-// definitions that Fit has made for them. A scorecard has its own [scorecard.Card.Size].
+// definitions that Fit has made for them. A scorecard has its own count.
 func (m *Model) Size() int {
 	if m.Card != nil {
 		return m.Card.Size()

@@ -4,9 +4,9 @@ import (
 	"context"
 	"math"
 
+	"folearn/erm/internal/scorecard"
 	"folearn/erm/internal/tuning"
 	"folearn/erm/learn"
-	"folearn/erm/scorecard"
 	"folearn/erm/search"
 )
 

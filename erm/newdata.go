@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"folearn/erm/internal/syntax"
+	"folearn/internal/erm/syntax"
 	"folearn/internal/lists"
 	"folearn/internal/structure/delimited"
 	"folearn/logic"

@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"folearn/erm/internal/recursion"
-	"folearn/erm/internal/syntax"
+	"folearn/erm/internal/scorecard"
 	"folearn/erm/learn"
-	"folearn/erm/scorecard"
 	"folearn/erm/search"
 	"folearn/internal/erm/mso"
+	"folearn/internal/erm/syntax"
 	"folearn/internal/erm/template"
 	"folearn/internal/lists"
 	"folearn/internal/structure/document"

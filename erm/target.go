@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"folearn/erm/internal/syntax"
 	"folearn/erm/learn"
+	"folearn/internal/erm/syntax"
 	"folearn/internal/lists"
 	"folearn/logic"
 	"folearn/structure"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"folearn/erm/asof"
+	"folearn/internal/erm/asof"
 	"folearn/internal/option"
 	"folearn/logic"
 	"folearn/structure"

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"folearn/erm"
-	"folearn/erm/asof"
 	"folearn/erm/learn"
+	"folearn/internal/erm/asof"
 	"folearn/internal/structure/postgres"
 	"folearn/structure"
 	"folearn/structure/load"

@@ -4,11 +4,9 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strings"
 
 	"folearn/erm"
-	"folearn/erm/scorecard"
 	"folearn/logic"
 )
 
@@ -66,7 +64,7 @@ func prettyTerm(t logic.Term) string {
 	return strings.TrimSpace(strings.TrimSuffix(text, "= 0"))
 }
 
-func (rows *pointRows) addLine(line scorecard.Line) {
+func (rows *pointRows) addLine(line erm.CardLine) {
 	if f := line.Condition(); f != nil {
 		rows.add(signed(line.Each), "if "+logic.Pretty(f, formulaWidth))
 		return
@@ -74,12 +72,15 @@ func (rows *pointRows) addLine(line scorecard.Line) {
 	if line.Each != 0 {
 		rows.add(signed(line.Each), "times "+prettyTerm(line.Term))
 	}
-	ranges := slices.DeleteFunc(line.Ranges(), func(r scorecard.Range) bool { return r.Points == 0 })
+	var ranges pointRows
+	for _, r := range line.Ranges() {
+		if r.Points != 0 {
+			ranges.add(signed(r.Points), "  "+r.String())
+		}
+	}
 	if len(ranges) > 0 {
 		rows.add("", "by "+prettyTerm(line.Term))
-	}
-	for _, r := range ranges {
-		rows.add(signed(r.Points), "  "+r.String())
+		*rows = append(*rows, ranges...)
 	}
 }
 
@@ -100,7 +101,7 @@ func cardSentences(m *erm.Model) []string {
 }
 
 // printOdds writes the table from points to probability.
-func printOdds(w io.Writer, card *scorecard.Card) {
+func printOdds(w io.Writer, card *erm.Card) {
 	if card.IsQuantity() || len(card.Sums) > 1 {
 		return
 	}

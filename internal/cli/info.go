@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"folearn/erm/asof"
+	"folearn/internal/erm/asof"
 	"folearn/structure"
 	"folearn/structure/load"
 	"folearn/structure/schema"

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"folearn/erm"
-	"folearn/erm/asof"
 	"folearn/erm/remote"
 	"folearn/internal/files"
 	"folearn/internal/lists"
@@ -115,7 +114,7 @@ func (f asOfFlag) setTime(e *env, m *erm.Model, d *load.Dataset, sample *load.Ex
 
 // askForDate adds a hint to the error of a model that lacks its as-of time.
 func askForDate(err error) error {
-	if errors.Is(err, asof.ErrNoDate) {
+	if errors.Is(err, erm.ErrNoDate) {
 		return usagef("%v; give one day for all with --as-of DATE", err)
 	}
 	return err

@@ -6,14 +6,13 @@ import (
 	"strings"
 
 	"folearn/erm"
-	"folearn/erm/scorecard"
 	"folearn/internal/lists"
 	"folearn/logic"
 )
 
 // card is a scorecard in words.
 type card struct {
-	*scorecard.Card
+	*erm.Card
 	Tables []pointTable
 	Odds   []odds // with two labels
 
@@ -39,11 +38,11 @@ type odds struct{ Points, Probability float64 }
 
 func (p *page) addCard(r *erm.Result) {
 	m := r.Model
-	bases := lists.Map(m.Card.Sums, func(sum scorecard.Sum) float64 { return sum.Base })
+	bases := lists.Map(m.Card.Sums, func(sum erm.CardSum) float64 { return sum.Base })
 	switch {
 	case m.Card.Lines() > 0:
 		p.Card, p.Ranking = cardOf(m), rankingOf(*cmp.Or(r.Test, &r.Train))
-		p.Formulas = lists.Map(p.Card.Sums, func(sum scorecard.Sum) string { return sum.Term().String() })
+		p.Formulas = lists.Map(p.Card.Sums, func(sum erm.CardSum) string { return sum.Term().String() })
 	case m.IsQuantity():
 		p.Default = erm.FormatQuantity(bases[0])
 	default:
@@ -74,7 +73,7 @@ func cardOf(m *erm.Model) *card {
 	return c
 }
 
-func rowsOf(m *erm.Model, line scorecard.Line) (rows []pointRow) {
+func rowsOf(m *erm.Model, line erm.CardLine) (rows []pointRow) {
 	if f := line.Condition(); f != nil {
 		return []pointRow{{Text: "if " + m.InEnglish(f), Points: line.Each}}
 	}
@@ -97,7 +96,7 @@ var (
 	dateBounds   = map[logic.Op]string{logic.Lt: "before ", logic.Le: "up to ", logic.Gt: "after ", logic.Ge: "from "}
 )
 
-func boundInWords(step scorecard.Step) string {
+func boundInWords(step erm.CardStep) string {
 	switch value := step.Value.(type) {
 	case nil:
 		return "not known"

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"folearn/erm"
-	"folearn/erm/scorecard"
 	"folearn/logic"
 )
 
@@ -40,7 +39,7 @@ func TestCurveFollowsTheLevels(t *testing.T) {
 
 func TestStepsAreSaidWithTheirTotals(t *testing.T) {
 	age := logic.MustParse("age(x1) > 0").(logic.Compare).Left
-	line := scorecard.Line{Term: age, Steps: []scorecard.Step{
+	line := erm.CardLine{Term: age, Steps: []erm.CardStep{
 		{Op: logic.Ge, Value: logic.Int(25), Points: 4}, {Op: logic.Gt, Value: logic.Int(60), Points: -6}, {Points: 1},
 	}}
 	var got []string

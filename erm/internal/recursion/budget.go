@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"folearn/erm/internal/objective"
-	"folearn/erm/internal/syntax"
 	"folearn/erm/learn"
 	"folearn/internal/bitset"
+	"folearn/internal/erm/syntax"
 	"folearn/internal/lists"
 	"folearn/internal/structure/prolog"
 	"folearn/logic"

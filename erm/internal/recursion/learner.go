@@ -8,8 +8,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"folearn/erm/internal/syntax"
 	"folearn/erm/learn"
+	"folearn/internal/erm/syntax"
 	"folearn/logic"
 	"folearn/logic/eval"
 )

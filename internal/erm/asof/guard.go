@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"folearn/erm/internal/syntax"
+	"folearn/internal/erm/syntax"
 	"folearn/internal/lists"
 	"folearn/internal/logic/columns"
 	"folearn/logic"

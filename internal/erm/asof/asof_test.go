@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"folearn/erm"
-	"folearn/erm/asof"
 	"folearn/erm/learn"
+	"folearn/internal/erm/asof"
 	"folearn/logic"
 	"folearn/logic/export"
 	"folearn/structure"

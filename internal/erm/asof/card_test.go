@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"folearn/erm"
-	"folearn/erm/scorecard"
 	"folearn/logic"
 	"folearn/logic/export"
 	"folearn/structure/load"
@@ -18,18 +17,18 @@ import (
 func term(text string) logic.Term { return logic.MustParse(text + " = 0").(logic.Compare).Left }
 
 // randomSum has formulas, steps on numbers, dates and values that may be missing, and multiples of a count.
-func randomSum(random *rand.Rand, label string, unit float64) scorecard.Sum {
+func randomSum(random *rand.Rand, label string, unit float64) erm.CardSum {
 	points := func() float64 { return float64(random.IntN(61)-30) / unit }
-	steps := func(value func(int) logic.Term) (steps []scorecard.Step) {
+	steps := func(value func(int) logic.Term) (steps []erm.CardStep) {
 		for at := random.IntN(2); at < 6; at += 1 + random.IntN(3) {
-			steps = append(steps, scorecard.Step{Op: logic.Lt + logic.Op(random.IntN(4)), Value: value(at), Points: points()})
+			steps = append(steps, erm.CardStep{Op: logic.Lt + logic.Op(random.IntN(4)), Value: value(at), Points: points()})
 		}
-		return append(steps, scorecard.Step{Points: points()})
+		return append(steps, erm.CardStep{Points: points()})
 	}
 	times := func(factor int) func(int) logic.Term {
 		return func(n int) logic.Term { return logic.Int(int64(factor * n)) }
 	}
-	return scorecard.Sum{Label: label, Base: points(), Lines: []scorecard.Line{
+	return erm.CardSum{Label: label, Base: points(), Lines: []erm.CardLine{
 		{Term: term(`[exists c (` + mine + `plan(c) = "plan1")]`), Each: points()},
 		{Term: term("#(c, p).(" + mine + "buyer(p, c))"), Each: points(), Steps: steps(times(1))},
 		{Term: term("mean(c, p: amount(p)).(" + mine + "buyer(p, c))"), Steps: steps(times(15))},
@@ -44,12 +43,12 @@ func TestPointsInSQL(t *testing.T) {
 	base, _ := learned(t, d, "true")
 	for seed := range uint64(12) {
 		random, m := rand.New(rand.NewPCG(seed, 1)), *base
-		card := &scorecard.Card{Doubling: 20, Least: random.IntN(9), Sums: []scorecard.Sum{randomSum(random, "true", 1)}}
+		card := &erm.Card{Doubling: 20, Least: random.IntN(9), Sums: []erm.CardSum{randomSum(random, "true", 1)}}
 		switch m.Confusion = nil; seed % 3 {
 		case 1:
 			card.Sums = append(card.Sums, randomSum(random, "it's", 1), randomSum(random, "third", 1))
 		case 2:
-			card = &scorecard.Card{Sums: []scorecard.Sum{randomSum(random, "", 10)}}
+			card = &erm.Card{Sums: []erm.CardSum{randomSum(random, "", 10)}}
 		}
 		m.SetCard(card)
 		var saved erm.Model

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"folearn/erm/internal/scorecard"
 	"folearn/erm/learn"
-	"folearn/erm/scorecard"
 	"folearn/logic"
 	"folearn/structure"
 )
