@@ -104,7 +104,7 @@ func (r *round) measureAlone() {
 	}
 	r.hasMeasuredAlone = true
 	if f := r.remeasure(feature.Constant(r.space.Root, false)); f != nil {
-		r.adopt(f)
+		r.climb(f, trueScore)
 	}
 }
 
