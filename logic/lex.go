@@ -40,7 +40,7 @@ func kindOf(symbol string) lexer.TokenType {
 }
 
 // tokenizer is the grammar's lexer. It decides which words are keywords where
-// they stand, and refuses deep brackets, at which the grammar recurses.
+// they stand, and refuses deep nesting before the grammar spends time or stack on it.
 type tokenizer struct{}
 
 func (tokenizer) Symbols() map[string]lexer.TokenType {
@@ -67,9 +67,48 @@ type scanner struct {
 	text     string
 	at       int
 	previous string
-	open     []int // the offsets of the open brackets, innermost last
+	open     []bracket // innermost last
+	chains   chains    // within the innermost bracket
 
 	tokens, links int
+}
+
+type bracket struct {
+	offset int
+	around chains
+}
+
+// chains counts, by kind, the signs that nest without brackets.
+type chains struct{ prefixes, scopes, iffs, arrows, operations int }
+
+// add counts a token, and reports whether the formula is surely nested too deep. The builder has the exact count.
+func (c *chains) add(token lexer.Token, previous string) bool {
+	switch token.Type {
+	case linkToken:
+		c.prefixes, c.operations = 0, 0
+	case comparisonToken:
+		c.operations = 0
+	case operationToken:
+		c.operations++
+	case quantifierToken:
+		c.prefixes++
+	}
+	switch token.Value {
+	case "!":
+		c.prefixes++
+	case ",":
+		c.operations = 0
+	case "->":
+		c.arrows++
+	case "<->":
+		c.iffs, c.arrows = c.iffs+1, 0
+	case ".", ":":
+		if previous != ")" { // as it is in a count or sum
+			c.scopes++
+		}
+	}
+	const signsPerLevel = 2 // as in exists! and in 1 - -1
+	return max(c.prefixes, c.scopes, c.iffs, c.arrows, c.operations) > signsPerLevel*MaxNesting
 }
 
 func (s *scanner) Next() (lexer.Token, error) {
@@ -77,7 +116,7 @@ func (s *scanner) Next() (lexer.Token, error) {
 	token := lexer.Token{Type: lexer.EOF, Pos: lexer.Position{Offset: s.at}}
 	if s.at == len(s.text) {
 		if len(s.open) > 0 {
-			return token, errorAt(s.text, s.open[len(s.open)-1], "this bracket is never closed")
+			return token, errorAt(s.text, s.open[len(s.open)-1].offset, "this bracket is never closed")
 		}
 		return token, nil
 	}
@@ -88,6 +127,9 @@ func (s *scanner) Next() (lexer.Token, error) {
 	}
 	if err := s.matchBracket(token.Value); err != nil {
 		return token, err
+	}
+	if s.chains.add(token, s.previous) {
+		return token, tooDeep(s.text, s.at)
 	}
 	s.tokens++
 	if token.Type == linkToken {
@@ -108,15 +150,16 @@ func (s *scanner) matchBracket(symbol string) error {
 	case symbol == "(" && len(s.open) == MaxNesting:
 		return tooDeep(s.text, s.at)
 	case symbol == "(":
-		s.open = append(s.open, s.at)
+		s.open, s.chains = append(s.open, bracket{s.at, s.chains}), chains{}
 	case symbol == ")" && len(s.open) == 0:
 		return errorAt(s.text, s.at, "this bracket closes nothing")
 	case symbol == ")":
-		opening := s.text[s.open[len(s.open)-1]]
+		last := s.open[len(s.open)-1]
+		opening := s.text[last.offset]
 		if (opening == '[') != (s.text[s.at] == ']') {
 			return errorAt(s.text, s.at, "this bracket does not match the %c before it", opening)
 		}
-		s.open = s.open[:len(s.open)-1]
+		s.open, s.chains = s.open[:len(s.open)-1], last.around
 	}
 	return nil
 }

@@ -143,6 +143,9 @@ func TestNestingIsLimitedAndBreadthIsNot(t *testing.T) {
 	if err != nil || logic.Size(f) != 6001 {
 		t.Errorf("a long flat formula: %v", err)
 	}
+	if _, err := logic.Parse(strings.Repeat("!#(y).a(y) + 1 > 2 & ", 2*logic.MaxNesting+1) + "true"); err != nil {
+		t.Errorf("signs that do not nest: %.300v", err)
+	}
 }
 
 func TestDefinitions(t *testing.T) {
