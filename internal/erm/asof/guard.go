@@ -242,8 +242,20 @@ func (g *guard) children(n logic.Node, k knowledge) logic.Node {
 		if f, ok := child.(logic.Formula); ok {
 			return g.formula(f, k)
 		}
-		return g.term(child.(logic.Term), k)
+		t := g.term(child.(logic.Term), k)
+		if logic.Is[logic.Attr](child) && !slices.ContainsFunc(logic.Children(n), g.showsKind) {
+			return logic.Arith{Op: logic.Add, Left: t, Right: logic.Int(0)} // or the day would name an element
+		}
+		return t
 	})
+}
+
+// showsKind reports whether n will be more than a text in quotes, which is a date only beside one.
+func (g *guard) showsKind(n logic.Node) bool {
+	if a, ok := n.(logic.Attr); ok && g.isNow(a) {
+		n = g.now
+	}
+	return !logic.Is[logic.Text](n)
 }
 
 func (g *guard) term(t logic.Term, k knowledge) logic.Term {
