@@ -28,14 +28,38 @@ func SplitTarget(text string) (column string, c Condition) {
 	return strings.TrimSpace(parts[1]), Condition(parts[2] + " " + parts[3])
 }
 
-// test returns the function that says whether a value meets the condition.
-func (c Condition) test() (func(value string) (bool, error), error) {
+func (c Condition) parse() (op logic.Op, bound string, err error) {
 	parts := comparison.FindStringSubmatch(string(c))
 	if parts == nil || parts[1] != "" {
-		return nil, fmt.Errorf("%q is no condition such as \"> 12\"", c)
+		return op, "", fmt.Errorf("%q is no condition such as \"> 12\"", c)
 	}
-	op := map[string]logic.Op{"!=": logic.Ne, "<": logic.Lt, "<=": logic.Le, ">": logic.Gt, ">=": logic.Ge}[parts[2]]
-	bound, needsOrder := strings.Trim(parts[3], `"'`), op != logic.Eq && op != logic.Ne
+	op = map[string]logic.Op{"!=": logic.Ne, "<": logic.Lt, "<=": logic.Le, ">": logic.Gt, ">=": logic.Ge}[parts[2]]
+	return op, strings.Trim(parts[3], `"'`), nil
+}
+
+// inWords says which values get the label, such as "more than 12".
+func (c Condition) inWords(label string) string {
+	op, bound, err := c.parse()
+	if err != nil {
+		return logic.ValueInWords(label)
+	}
+	if label != "true" {
+		op = op.Negated()
+	}
+	words := [...]string{"", "not ", "less than ", "at most ", "more than ", "at least "}
+	if !structure.IsNumber(bound) {
+		words = [...]string{"", "not ", "before ", "no later than ", "after ", "no earlier than "}
+	}
+	return words[op] + logic.ValueInWords(bound)
+}
+
+// test returns the function that says whether a value meets the condition.
+func (c Condition) test() (func(value string) (bool, error), error) {
+	op, bound, err := c.parse()
+	if err != nil {
+		return nil, err
+	}
+	needsOrder := op != logic.Eq && op != logic.Ne
 	if number, ok := parseQuantity(bound); ok {
 		return func(value string) (bool, error) {
 			if n, ok := parseQuantity(value); ok {

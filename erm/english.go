@@ -107,11 +107,11 @@ func (m *Model) claim(subjects []string, label string) string {
 	} else if len(subjects) > 1 {
 		is = "are"
 	}
-	target, value := m.Input.Target, logic.ValueInWords(label)
+	target, value := m.Input.Target, m.Condition.inWords(label)
 	if m.Schema != nil && m.Schema.Target != nil {
 		target = cmp.Or(m.Schema.Target.Column, target)
 	}
-	isYes, _ := delimited.Truth(label)
+	isYes, _ := delimited.Truth(value)
 	isColumnOfOne := target != "" && len(subjects) == 1
 	switch name := logic.InWords(target); {
 	case isColumnOfOne && isYes && len(m.Rules) == 1 && isQuality(name):
@@ -121,7 +121,7 @@ func (m *Model) claim(subjects []string, label string) string {
 		return subject + " counts as " + name
 	case isColumnOfOne && !areVariables:
 		return fmt.Sprintf("%s's %s is %s", subject, name, value)
-	case isColumnOfOne || target != "" && label != "true":
+	case isColumnOfOne || target != "" && value != "true":
 		return fmt.Sprintf("the %s of %s is %s", name, subject, value)
 	case label != "true":
 		return fmt.Sprintf("%s %s %s", subject, is, value)

@@ -315,14 +315,15 @@ func (fit round) fitAndCheck(ctx context.Context) (*Result, *learn.Hypothesis, e
 // logicOf returns the least logic that holds m's formulas and the logic asked for.
 func logicOf(m *Model, asked learn.Logic) learn.Logic {
 	all := m.formulas()
-	hasSums := logic.Contains[logic.Sum](all) || m.IsQuantity() && multipliesValues(m.Card)
-	hasCounts := m.Card != nil || logic.Contains[logic.Count](all) || logic.Contains[logic.Threshold](all)
+	hasSums := logic.Contains[logic.Sum](all) || logic.Contains[logic.Aggregate](all)
+	hasLines := m.Card != nil && m.Card.Lines() > 0
+	hasCounts := hasLines || logic.Contains[logic.Count](all) || logic.Contains[logic.Threshold](all)
 	switch {
 	case asked == learn.MSO || hasSets(all):
 		return learn.MSO
 	case m.isRecursive():
 		return learn.LFP
-	case asked == learn.FOWA || hasSums:
+	case asked == learn.FOWA || hasSums || m.IsQuantity() && multipliesValues(m.Card):
 		return learn.FOWA
 	case asked == learn.FOCN || hasCounts:
 		return learn.FOCN

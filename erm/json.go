@@ -44,6 +44,7 @@ type modelFields Model
 
 type textsJSON struct {
 	Definitions []string `json:"definitions,omitempty"`
+	Invented    []string `json:"learned_definitions,omitempty"`
 	Mean        string   `json:"mean,omitempty"`
 }
 
@@ -71,6 +72,9 @@ func (m *Model) toJSON() modelJSON {
 			d.Body = columns.Qualify(d.Body, m.Schema)
 		}
 		j.textsJSON.Definitions = append(j.textsJSON.Definitions, d.String())
+	}
+	for _, d := range m.usedInventions() {
+		j.Invented = append(j.Invented, d.Name)
 	}
 	return j
 }
@@ -137,7 +141,7 @@ func decodeModel(data []byte) (*Model, error) {
 	if j.Label == nil || j.Default == nil {
 		return nil, errors.New("a label is null")
 	}
-	m.Variables, m.Default, m.Equivalent = j.Variables, *j.Default, j.Equivalent
+	m.Variables, m.Default, m.Equivalent, m.invented = j.Variables, *j.Default, j.Equivalent, j.Invented
 	read := j.readRules
 	if j.Card != nil {
 		read = j.readCard

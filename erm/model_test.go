@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"folearn/erm"
+	"folearn/erm/learn"
 	"folearn/logic"
 	"folearn/structure"
 	"folearn/structure/load"
@@ -60,6 +61,21 @@ func TestSavedModelPredictsTheSame(t *testing.T) {
 	if got := must(m.Predict(t.Context(), facts("E:a,b red:b"), examples("a b"))); !slices.Equal(got,
 		[]string{"true", "false"}) {
 		t.Errorf("predicted %v where the parameter is absent", got)
+	}
+}
+
+func TestSavedModelCountsItsLearnedDefinitions(t *testing.T) {
+	near := must(logic.ParseDefinition(`near(x) := exists z (E(x, z) & z != "d")`))
+	learner := func(context.Context, *learn.Problem) (*learn.Hypothesis, error) {
+		return &learn.Hypothesis{Formula: logic.MustParse("near(x1)"), Definitions: []logic.Definition{near}}, nil
+	}
+	r := must(erm.Fit(t.Context(), facts("E:a,b E:c,d"), examples("a:yes c:no"), erm.Options{Learner: learner}))
+	m := new(erm.Model)
+	if err := m.UnmarshalJSON(must(r.MarshalJSON())); err != nil {
+		t.Fatal(err)
+	}
+	if m.Size() != 3 || m.Rank() != 1 || len(m.Parameters()) != 1 {
+		t.Errorf("size %d, rank %d, parameters %v", m.Size(), m.Rank(), m.Parameters())
 	}
 }
 

@@ -131,15 +131,15 @@ func (r *Residuals) add(other Residuals) {
 func (r *Residuals) RMSE() float64 { return math.Sqrt(r.Squares / max(1, r.count)) }
 
 // R2 returns the share of the quantity's variance that the predictions explain. It is
-// negative if they are worse than the mean of these examples.
+// negative if they are worse than the mean of these examples, and NaN if there is no variance to explain.
 func (r *Residuals) R2() float64 {
 	switch {
 	case r.spread > 0:
 		return 1 - r.Squares/r.spread
-	case r.Squares == 0:
+	case r.Squares == 0 && r.count > 1: // a constant, and predicted exactly
 		return 1
 	}
-	return 0
+	return math.NaN()
 }
 
 // Baseline returns the residuals of always predicting the mean in training.

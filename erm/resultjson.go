@@ -2,6 +2,7 @@ package erm
 
 import (
 	"io"
+	"math"
 
 	"folearn/erm/learn"
 	"folearn/internal/files"
@@ -111,10 +112,10 @@ type scoreJSON struct {
 }
 
 type residualsJSON struct {
-	RMSE         float64 `json:"rmse"`
-	R2           float64 `json:"r2"`
-	BaselineRMSE float64 `json:"baseline_rmse"`
-	BaselineR2   float64 `json:"baseline_r2"`
+	RMSE         float64  `json:"rmse"`
+	R2           *float64 `json:"r2"`
+	BaselineRMSE float64  `json:"baseline_rmse"`
+	BaselineR2   *float64 `json:"baseline_r2"`
 }
 
 type labelScoreJSON struct {
@@ -133,7 +134,8 @@ type labelScoreJSON struct {
 
 func (s Score) toJSON() scoreJSON {
 	if r := s.Residuals; r != nil {
-		return scoreJSON{s.Examples(), nil, &residualsJSON{r.RMSE(), r.R2(), r.Baseline().RMSE(), r.Baseline().R2()}}
+		j := &residualsJSON{r.RMSE(), numberOrNull(r.R2()), r.Baseline().RMSE(), numberOrNull(r.Baseline().R2())}
+		return scoreJSON{s.Examples(), nil, j}
 	}
 	j := &labelScoreJSON{
 		Errors: s.Errors(), Accuracy: s.Accuracy(), BalancedAccuracy: s.BalancedAccuracy(),
@@ -148,6 +150,13 @@ func (s Score) toJSON() scoreJSON {
 		j.AUC = &area
 	}
 	return scoreJSON{s.Examples(), j, nil}
+}
+
+func numberOrNull(value float64) *float64 {
+	if math.IsNaN(value) {
+		return nil
+	}
+	return &value
 }
 
 // MarshalJSON returns the counts and every measure.

@@ -40,6 +40,8 @@ func (t *task) chooseCutoff(train labelled) error {
 			"name its column with {AsOf}")
 	case cutoff == nil:
 		return nil
+	case cutoff.Date != "" && t.Horizon != nil:
+		return input.OptionErrorf("{Horizon} has no effect where {AsOf} is one date for all examples")
 	case labelsNeedTimes && (cutoff.Column == "" || train.arity > 1):
 		return input.OptionErrorf("{KnownLabels} needs each example to be a row with its own date")
 	case labelsNeedTimes && t.Horizon == nil:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ func printResult(w io.Writer, r *erm.Result) {
 	printRules(w, r.Model)
 	fmt.Fprintf(w, "\n%s\n\n", wrapped(summary(r)))
 	printScores(w, namedScores(r), r.Model.Card != nil)
-	if len(r.Folds) > 1 {
+	if mean, _ := r.Spread(); len(r.Folds) > 1 && !math.IsNaN(mean) {
 		fmt.Fprintf(w, "\n%s\n", wrapped(foldSummary(r)))
 	}
 	if r.Simpler != nil {

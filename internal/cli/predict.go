@@ -116,8 +116,7 @@ func (c *predictCmd) model(e *env) (*erm.Model, error) {
 	if !m.IsHandwritten() {
 		return m, e.refuse("with a saved model, which carries its own", "target", "define")
 	}
-	m.Definitions, err = parseDefinitions(c.Define)
-	return m, err
+	return m, addDefinitions(m, c.Define)
 }
 
 // tuples returns what is to be labelled, or nil for all tuples of the model's sorts.

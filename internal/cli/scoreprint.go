@@ -97,5 +97,10 @@ func significant(value, scale float64) string {
 	return fmt.Sprintf("%.*f", int(max(0, min(mostDecimals, 3-math.Floor(math.Log10(scale))))), value)
 }
 
-// thousandths writes three decimals. Adding 0 turns -0 into 0.
-func thousandths(value float64) string { return fmt.Sprintf("%.3f", math.Round(1000*value)/1000+0) }
+// thousandths writes three decimals, or a dash for NaN.
+func thousandths(value float64) string {
+	if math.IsNaN(value) {
+		return "-"
+	}
+	return fmt.Sprintf("%.3f", math.Round(1000*value)/1000+0) // adding 0 turns -0 into 0
+}
