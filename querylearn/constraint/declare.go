@@ -109,6 +109,9 @@ func (m *Model) declare(given map[string]int) (map[string]int, Variables, error)
 		} else if e.Op == expr.List {
 			continue
 		}
+		if _, isKnown := values[name]; isKnown {
+			return nil, nil, fmt.Errorf("the parameter %s is defined twice", name)
+		}
 		value, ok := given[name]
 		if !ok {
 			if value, err = env.Number(e); err != nil {
