@@ -37,6 +37,7 @@ type query struct {
 	made     map[signature]*schema.Table
 	numbers  *schema.Table // the values of number variables, once one is used
 	with     []string
+	demands  map[demand]bool
 	lateral  *schema.Table // the recursive table that is read through knownRow, if any
 
 	namesakes map[string][]signature // of the structure and the formula, by their name in lower case as SQL may see it
@@ -73,6 +74,7 @@ func SQL(c Concept, o SQLOptions) (text string, err error) {
 		q.preparePoints()
 	}
 	q.findUniverse()
+	q.findDemands()
 	for _, r := range q.recursives {
 		if !r.isPart {
 			q.defineRecursive(r)

@@ -376,6 +376,31 @@ func testRecursion(t *testing.T, db database) {
 	}
 }
 
+func TestSQLiteRecursionKeepsToTheTablesAskedAbout(t *testing.T) {
+	db := newSQLite(t)
+	db.run(`CREATE TABLE person (id INT PRIMARY KEY, boss INT REFERENCES person);
+		CREATE TABLE desk (id INT PRIMARY KEY, owner INT REFERENCES person);
+		INSERT INTO person VALUES (1, NULL), (2, 1), (3, 2), (4, 3); INSERT INTO desk VALUES (2, 3), (3, 4); SELECT 1`)
+	even, err := logic.ParseDefinition("even(x) := !exists z boss(x, z) | exists y, z (boss(x, y) & boss(y, z) & even(z))")
+	check(t, err)
+	for formula, want := range map[string][]string{
+		"!even(x)":                         {"2", "4"},
+		"exists z (boss(x, z) & !even(z))": {"3"},
+		"exists z (owner(z, x) & even(z))": nil, // asks about desks, and through them about persons
+	} {
+		c, err := export.Of(logic.MustParse(formula)).On(db.open(t))
+		check(t, err)
+		c.Definitions = []logic.Definition{even}
+		c.Sorts = [][]structure.Position{{{Relation: "person", Arity: 1, Argument: 1}}}
+		query, err := export.SQL(c, export.SQLOptions{})
+		if (err != nil) != (want == nil) {
+			t.Errorf("%s: %v", formula, err)
+		} else if err == nil && !slices.Equal(lines(db.run(query)), want) {
+			t.Errorf("%s\ngives %v, want %v", query, db.run(query), want)
+		}
+	}
+}
+
 func TestSQLiteOnPlainTables(t *testing.T) { testPlainTables(t, newSQLite(t)) }
 
 // testPlainTables loads a structure without a schema into one table per relation and attribute.

@@ -95,6 +95,9 @@ func (q *query) ruleSelects(r *recursive, t *schema.Table, rules []recursiveRule
 			q.refuse("a recursive use that cannot be joined", r.definition)
 		}
 		q.eachBlock(vars, logic.RenameApart(rule.body(), vars...), finding, func(b *block) {
+			if !q.isDemanded(r) {
+				return
+			}
 			var columns []string
 			for i, v := range r.vars {
 				end, key := q.rows[v], q.identity(q.rows[v].table)

@@ -188,7 +188,8 @@ func (q *query) mayBeSame(a, b logic.Term) bool {
 }
 
 func (q *query) mayBeFact(a logic.Atom) bool {
-	if isPredicate(a) {
+	isUnwritten := q.recursiveNamed(a.Relation) != nil && q.made[signature{name: a.Relation, arity: len(a.Args)}] == nil
+	if isPredicate(a) || isUnwritten {
 		return true
 	}
 	if t := q.link(a); t != nil {
