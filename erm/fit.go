@@ -316,6 +316,7 @@ func (fit round) fitAndCheck(ctx context.Context) (*Result, *learn.Hypothesis, e
 func logicOf(m *Model, asked learn.Logic) learn.Logic {
 	all := m.formulas()
 	hasSums := logic.Contains[logic.Sum](all) || logic.Contains[logic.Aggregate](all)
+	hasWeights := m.IsQuantity() && multipliesValues(m.Card)
 	hasLines := m.Card != nil && m.Card.Lines() > 0
 	hasCounts := hasLines || logic.Contains[logic.Count](all) || logic.Contains[logic.Threshold](all)
 	switch {
@@ -323,7 +324,7 @@ func logicOf(m *Model, asked learn.Logic) learn.Logic {
 		return learn.MSO
 	case m.isRecursive():
 		return learn.LFP
-	case asked == learn.FOWA || hasSums || m.IsQuantity() && multipliesValues(m.Card):
+	case asked == learn.FOWA || hasSums || hasWeights:
 		return learn.FOWA
 	case asked == learn.FOCN || hasCounts:
 		return learn.FOCN

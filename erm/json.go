@@ -141,7 +141,8 @@ func decodeModel(data []byte) (*Model, error) {
 	if j.Label == nil || j.Default == nil {
 		return nil, errors.New("a label is null")
 	}
-	m.Variables, m.Default, m.Equivalent, m.invented = j.Variables, *j.Default, j.Equivalent, j.Invented
+	m.Variables, m.Default, m.Equivalent = j.Variables, *j.Default, j.Equivalent
+	m.invented = j.Invented
 	read := j.readRules
 	if j.Card != nil {
 		read = j.readCard

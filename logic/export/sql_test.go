@@ -381,7 +381,8 @@ func TestSQLiteRecursionKeepsToTheTablesAskedAbout(t *testing.T) {
 	db.run(`CREATE TABLE person (id INT PRIMARY KEY, boss INT REFERENCES person);
 		CREATE TABLE desk (id INT PRIMARY KEY, owner INT REFERENCES person);
 		INSERT INTO person VALUES (1, NULL), (2, 1), (3, 2), (4, 3); INSERT INTO desk VALUES (2, 3), (3, 4); SELECT 1`)
-	even, err := logic.ParseDefinition("even(x) := !exists z boss(x, z) | exists y, z (boss(x, y) & boss(y, z) & even(z))")
+	const text = "even(x) := !exists z boss(x, z) | exists y, z (boss(x, y) & boss(y, z) & even(z))"
+	even, err := logic.ParseDefinition(text)
 	check(t, err)
 	for formula, want := range map[string][]string{
 		"!even(x)":                         {"2", "4"},
