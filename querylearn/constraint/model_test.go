@@ -209,6 +209,7 @@ func TestBadModels(t *testing.T) {
 		"var x in 1..3;x + 1":                                "not a condition",
 		"var x in 0..1;" + strings.Repeat("spread([", 40) + "x" + strings.Repeat("])", 40) + " = 0": "20 million steps",
 		"var x in 0..1;let y = [1 / x];y[1] = 0":                                                    "may divide by zero",
+		"var x[1..3] in 1..3;follow(x) = 1":                                                         "no function follow with 1",
 		"let n = 3;let n = 4;var x in 1..n":                                                         "defined twice",
 		"var x in 3..1":                                                                             "empty range",
 		"var x in 1..3;var x in 1..3":                                                               "twice",

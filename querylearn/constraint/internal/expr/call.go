@@ -2,12 +2,15 @@ package expr
 
 // Unrolling the functions and the global constraints.
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
-// builtIn gives the most arguments of each function that is not a global.
-var builtIn = map[string]int{
-	"forall": 1, "exists": 1, "abs": 1, "sqrt": 1, "length": 1, "sum": 1, "alldifferent": 1,
-	"min": 2, "max": 2, "follow": 2,
+// builtIn gives the numbers of arguments of each function that is not a global.
+var builtIn = map[string][]int{
+	"forall": {1}, "exists": {1}, "abs": {1}, "sqrt": {1}, "length": {1}, "sum": {1}, "alldifferent": {1},
+	"min": {1, 2}, "max": {1, 2}, "follow": {2},
 }
 
 func (g *grounder) call(e *Expr) *Expr {
@@ -17,7 +20,7 @@ func (g *grounder) call(e *Expr) *Expr {
 	if r, ok := g.env.relations[e.Name]; ok {
 		return g.member(e, r)
 	}
-	if len(e.Args) > builtIn[e.Name] {
+	if !slices.Contains(builtIn[e.Name], len(e.Args)) {
 		return g.fail("there is no function %s with %d arguments", e.Name, len(e.Args))
 	}
 	switch arg := e.Args[0]; e.Name {
@@ -49,7 +52,7 @@ func (g *grounder) call(e *Expr) *Expr {
 		return g.extreme(Max, e)
 	default: // follow(x, k) is where k steps along the successors x lead from 1
 		list, at := g.list(arg), Int(1)
-		for k := g.constant(e.Args[len(e.Args)-1]); k > 0 && g.spend(len(list)+100); k-- {
+		for k := g.constant(e.Args[1]); k > 0 && g.spend(len(list)+100); k-- {
 			at = g.fold(Element, append([]*Expr{at}, list...)...)
 		}
 		return at

@@ -54,7 +54,7 @@ func CheckName(name string) error {
 	if e := Reference(name); e.Text != name || len(e.Args) > 0 {
 		return fmt.Errorf("%q is not a name: use letters, digits and underscores", name)
 	}
-	if _, global := globals()[name]; global || builtIn[name] > 0 {
+	if _, global := globals()[name]; global || builtIn[name] != nil {
 		return fmt.Errorf("%s is the name of a built-in function", name)
 	}
 	return nil
