@@ -12,6 +12,7 @@ type budget struct {
 	spent    int64   // by the rounds before the present one
 	began    int64   // the work before the present sample
 	gainedAt int64   // the work by which the score last fell by more than chance
+	excused  int64   // the work since then that does not count against patience
 	score    float64 // at that time, on the present sample
 	prospect float64 // the bits that may still be saved
 	examples int
@@ -26,7 +27,7 @@ func (b *budget) restart(examples int) {
 func (b *budget) reach(score, prospect float64, work int64) {
 	b.prospect = prospect
 	if score < b.score-tuning.RareBits-b.score/50 || math.IsInf(b.score, 1) {
-		b.score, b.gainedAt = score, b.spent+work
+		b.score, b.gainedAt, b.excused = score, b.spent+work, 0
 	}
 }
 
@@ -42,7 +43,7 @@ func (b *budget) patience(work int64) int64 {
 	size := max(0.25, float64(b.examples)/tuning.FirstSample)
 	size = min(size, math.Sqrt(size))
 	granted := b.share * tuning.PatienceWork * size * min(b.prospect, tuning.MostProspect)
-	return b.gainedAt + min(b.gainedAt-b.began, int64(3*granted)) + int64(granted) - b.spent - work
+	return b.gainedAt + min(b.gainedAt-b.began, int64(3*granted)) + int64(granted) + b.excused - b.spent - work
 }
 
 func (b *budget) shouldGiveUp(work int64) bool { return b.prospect == 0 || b.patience(work) < 0 }

@@ -103,8 +103,12 @@ func (r *round) measureAlone() {
 		return
 	}
 	r.hasMeasuredAlone = true
+	began, gainedAt := r.spent(), r.budget.gainedAt
 	if f := r.remeasure(feature.Constant(r.space.Root, false)); f != nil {
 		r.climb(f, trueScore)
+	}
+	if r.budget.gainedAt == gainedAt {
+		r.budget.excused += r.spent() - began // that failure says nothing about refining the best formula
 	}
 }
 
