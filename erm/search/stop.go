@@ -113,7 +113,9 @@ func (r *round) leavesNoise() bool {
 	}
 	// Small gains on a long formula are patches, which may have covered the traces of a missing part.
 	isPatched := r.best.Bits > tuning.ShortBits && r.score(r.best, trueScore) < r.budget.score
-	if r.effort == 0 && (r.isUneven || isPatched) {
+	// Where only positives are listed, those that the formula misses are no noise, but cases that it lacks.
+	lacksCases := r.problem.Unlisted && r.objective.Tally(r.best.Rows).FalseNegatives > tuning.CleanBits
+	if r.effort == 0 && (r.isUneven || isPatched || lacksCases) {
 		return false
 	}
 	return !r.hasClue

@@ -3,6 +3,7 @@ package search
 import (
 	"testing"
 
+	"folearn/erm/learn"
 	"folearn/logic"
 	"folearn/structure"
 )
@@ -50,5 +51,32 @@ func TestDoesNotMemoriseDrawnNegatives(t *testing.T) {
 	h := must(Learn(t.Context(), task.problem))
 	if wrong := errorsOf(t, s, h, task.test); wrong > 0 || logic.Size(h.Formula) != 2 {
 		t.Errorf("learned %v, with %d errors on other examples", h.Formula, wrong)
+	}
+}
+
+func TestLooksFurtherWhileManyPositivesAreLeft(t *testing.T) {
+	m := maker{structure.NewBuilder(), seeded(1)}
+	people := m.rows("person", 35)
+	for _, person := range people {
+		m.link("boss", person, m.any(people))
+		m.number("age", person, 20+m.IntN(50))
+	}
+	for _, message := range m.rows("message", 110) {
+		m.link("sender", message, m.any(people))
+		m.link("receiver", message, m.any(people))
+		m.number("size", message, m.IntN(1000))
+	}
+	s, pairs := must(m.Build()), learn.Sample{Arity: 2}
+	for _, a := range people {
+		for _, b := range people {
+			pairs.Elements = append(pairs.Elements, a, b)
+			pairs.Positive = append(pairs.Positive, false)
+		}
+	}
+	pairs.Positive = accepted(t, s, logic.MustParse("boss(x1, x2) | exists z (sender(z, x1) & receiver(z, x2))"), pairs)
+	p := problem(s, pairs)
+	p.Unlisted = true
+	if h := must(Learn(t.Context(), p)); errorsOf(t, s, h, pairs) > 0 {
+		t.Errorf("learned %v", h.Formula)
 	}
 }
