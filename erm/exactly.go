@@ -201,7 +201,7 @@ func describeAtoms(tests []logic.Definition, rest []string) string {
 	if texts != nil {
 		note += ", and the tests " + strings.Join(texts, ", ")
 	}
-	return note + ". Beyond that, only the default search tried " + strings.Join(rest, ", ") + "."
+	return note + ". Other tests on these attributes are outside the proof: " + strings.Join(rest, ", ") + "."
 }
 
 // better returns the proved answer, with the plain formula if that costs less, or as much and is shorter.

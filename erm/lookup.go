@@ -59,7 +59,7 @@ func (t *task) withTexts(f logic.Formula) logic.Formula {
 	if logic.Equal(rewritten, f) {
 		return f
 	}
-	return logic.RenameApart(rewritten, t.base.Variables...)
+	return logic.Renumber(rewritten)
 }
 
 // isRowWithText returns the formula which says that row has the same text as the named row of a look-up table. It

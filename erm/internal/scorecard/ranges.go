@@ -70,7 +70,36 @@ func (s Sum) reaches() logic.Formula {
 			return f
 		}
 	}
+	if f := s.asJunction(); f != nil {
+		return f
+	}
 	return logic.Compare{Op: logic.Ge, Left: Sum{Lines: s.Lines}.Term(), Right: Number(0 - s.Base)}
+}
+
+// asJunction returns the formula that a sum of conditions is not negative, if that takes all of them or any one.
+// Otherwise it returns nil.
+func (s Sum) asJunction() logic.Formula {
+	var gains []logic.Formula
+	worst, best, smallest := s.Base, s.Base, math.Inf(1)
+	for _, l := range s.Lines {
+		condition := l.Condition()
+		switch {
+		case condition == nil:
+			return nil
+		case l.Each < 0:
+			gains, worst = append(gains, logic.Negate(condition)), worst+l.Each
+		default:
+			gains, best = append(gains, condition), best+l.Each
+		}
+		smallest = min(smallest, math.Abs(l.Each))
+	}
+	switch {
+	case best >= 0 && best-smallest < 0:
+		return logic.Conjoin(gains...)
+	case worst < 0 && worst+smallest >= 0:
+		return logic.Disjoin(gains...)
+	}
+	return nil
 }
 
 // reaches returns the formula that a line gives at least so many points, or nil if that takes arithmetic.

@@ -20,3 +20,22 @@ func TestNeighbouringRangesAreJoined(t *testing.T) {
 		}
 	}
 }
+
+func TestASumThatTakesAllOrAnyIsWrittenSo(t *testing.T) {
+	a := Line{Term: logic.Count{Body: logic.MustParse("a(x)")}, Each: 3}
+	b := Line{Term: logic.Count{Body: logic.MustParse("b(x)")}, Each: -2}
+	c := Line{Term: logic.Count{Body: logic.MustParse("c(x)")}, Each: 2}
+	// The lines add up to -2, 0, 1, 2, 3 or 5.
+	for base, want := range map[float64]string{
+		-5: "a(x) & !b(x) & c(x)",
+		-4: "a(x) & !b(x) & c(x)",
+		-3: "3 * [a(x)] - 2 * [b(x)] + 2 * [c(x)] >= 3",
+		-1: "3 * [a(x)] - 2 * [b(x)] + 2 * [c(x)] >= 1",
+		0:  "a(x) | !b(x) | c(x)",
+		1:  "a(x) | !b(x) | c(x)",
+	} {
+		if got := (Sum{Base: base, Lines: []Line{a, b, c}}).reaches().String(); got != want {
+			t.Errorf("from %v points: %s, want %s", base, got, want)
+		}
+	}
+}
