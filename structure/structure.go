@@ -34,6 +34,7 @@ type Structure struct {
 	attributes []*Attribute
 	sections   map[string]section
 	notes      []string
+	aliases    *aliases
 
 	profiles   *profiles
 	profiled   []*Relation // by slot in profiles; nil where hidden or replaced
@@ -115,12 +116,7 @@ func (s *Structure) Relation(name string, arity int) *Relation {
 	if i, ok := slices.BinarySearchFunc(s.relations, want, compareRelations); ok {
 		return s.relations[i]
 	}
-	for _, r := range s.relations {
-		if r.arity == arity && slices.Contains(r.aliases, name) {
-			return r
-		}
-	}
-	return nil
+	return s.aliases.relation(signature{name, arity})
 }
 
 func compareRelations(a, b *Relation) int {
@@ -137,12 +133,7 @@ func (s *Structure) Attribute(name string) *Attribute {
 	if i, ok := slices.BinarySearchFunc(s.attributes, name, byName); ok {
 		return s.attributes[i]
 	}
-	for _, a := range s.attributes {
-		if slices.Contains(a.aliases, name) {
-			return a
-		}
-	}
-	return nil
+	return s.aliases.attribute(name)
 }
 
 // Section returns the blob stored under name, or nil. The caller must not
@@ -249,5 +240,6 @@ func (s *Structure) link(relations []*Relation, attributes []*Attribute) *Struct
 		}
 		s.attributes = append(s.attributes, &a)
 	}
+	s.aliases = &aliases{relations: s.relations, attributes: s.attributes}
 	return s
 }

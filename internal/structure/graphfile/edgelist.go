@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,11 +12,15 @@ import (
 	"folearn/internal/option"
 	"folearn/internal/structure/delimited"
 	"folearn/internal/structure/table"
+	"folearn/internal/suggest"
 	"folearn/structure"
 )
 
 // MaxEdgeColumns is the width up to which rows pass for edges without a header that says so.
 const MaxEdgeColumns = 4
+
+// undirected is the value of Gephi's column Type for an edge in both directions.
+const undirected = "Undirected"
 
 // ReadEdgeList reads a directed edge from each row: from the columns that a
 // header calls source and target, or else from the first two. A row with only
@@ -77,6 +82,9 @@ type edgeList struct {
 	gaps    int   // rows in which a mark such as NULL stands for an end
 	footer  error // set if the row before makes sense only as the last
 
+	hasUndirected bool
+	otherKinds    map[string]bool // than directed and undirected
+
 	text     []byte
 	ends     [][]byte
 	elements []structure.Element
@@ -86,6 +94,7 @@ func (l *edgeList) read(ctx context.Context) error {
 	sample := l.rows.Sample()[l.height:]
 	err := l.addWeights(sample)
 	l.columns = findEnds(l.b, l.edgeHeader, sample)
+	l.otherKinds = map[string]bool{}
 	l.kind = slices.IndexFunc(l.names, func(name string) bool { return strings.EqualFold(name, "type") })
 	for err == nil && l.rows.Next() {
 		if err = l.add(l.rows.Cells()); err == nil && len(l.ends) >= 256 {
@@ -95,6 +104,10 @@ func (l *edgeList) read(ctx context.Context) error {
 	}
 	l.flush()
 	noteLetterCase(l.b)
+	if l.hasUndirected && len(l.otherKinds) > 0 {
+		other := slices.Min(slices.Collect(maps.Keys(l.otherKinds)))
+		l.b.Notef("edges of a type other than %s, such as %.40q, are read as directed", undirected, other)
+	}
 	if l.gaps > 0 {
 		l.b.Notef("rows with a mark such as NULL or NA in place of an end give no edge; there are %d", l.gaps)
 	}
@@ -111,8 +124,10 @@ func (l *edgeList) add(cells [][]byte) error {
 		return nil
 	}
 	row := structure.Row(l.edges.Len() + len(l.ends)/2)
-	if l.kind >= 0 && bytes.EqualFold(cells[l.kind], []byte("undirected")) {
-		l.edges.UndirectedRow(row)
+	if l.kind >= 0 {
+		if err := l.setDirection(row, cells[l.kind]); err != nil {
+			return err
+		}
 	}
 	for _, w := range l.weights {
 		if err := w.set(l.rows, string(cells[w.column]), row); err != nil {
@@ -122,6 +137,21 @@ func (l *edgeList) add(cells [][]byte) error {
 	l.text = append(append(l.text, from...), to...)
 	both := l.text[len(l.text)-len(from)-len(to):]
 	l.ends = append(l.ends, both[:len(from)], both[len(from):])
+	return nil
+}
+
+// setDirection reads a cell of the column Type. That may also hold kinds of edges, such as friend.
+func (l *edgeList) setDirection(row structure.Row, kind []byte) error {
+	switch {
+	case bytes.EqualFold(kind, []byte(undirected)):
+		l.edges.UndirectedRow(row)
+		l.hasUndirected = true
+	case len(kind) == 0, bytes.EqualFold(kind, []byte("directed")), l.otherKinds[string(kind)]:
+	case suggest.IsSlip(string(kind), undirected):
+		return l.rows.Errorf("the type %q is unknown; did you mean %q?", kind, undirected)
+	default:
+		l.otherKinds[string(kind)] = true
+	}
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"folearn/internal/lists"
 	"folearn/structure"
 )
 
@@ -148,6 +149,7 @@ func (p *prover) prove(goals *agenda, then func() bool) bool {
 	}
 	var stop bool
 	if ready != nil {
+		ready = p.narrowest(ready)
 		stop = p.run(ready, goals.without(ready), then)
 	} else {
 		stop = p.guess(goals, then)
@@ -179,10 +181,7 @@ func (p *prover) run(a, rest *agenda, then func() bool) bool {
 	holds := true
 	switch a.op {
 	case opCall:
-		args := make([]*cell, len(a.args))
-		for i := range args {
-			args[i] = arg(i)
-		}
+		args := p.arguments(a)
 		if a.called.isTabled {
 			return p.consultTable(a.called, args, rest, then)
 		}
@@ -209,6 +208,10 @@ func (p *prover) run(a, rest *agenda, then func() bool) bool {
 	case opGround:
 	}
 	return holds && p.prove(rest, then)
+}
+
+func (p *prover) arguments(a *agenda) []*cell {
+	return lists.Map(a.args, func(arg *cell) *cell { return p.instantiate(arg, a.frame) })
 }
 
 // hasType runs a type test as for a call whose arguments are all given, so that nothing is a variable.
@@ -322,17 +325,7 @@ func (p *prover) resolve(proc *procedure, args []*cell, rest *agenda, then func(
 
 // lookUp goes on with each fact that matches args.
 func (p *prover) lookUp(r *structure.Relation, args []*cell, rest *agenda, then func() bool) bool {
-	count, fact := r.Len(), func(i int) structure.Fact { return structure.Fact(i) }
-	for position, arg := range args {
-		if known := p.ground(arg); known != nil {
-			if p.locate(known) != inStructure {
-				return false
-			}
-			if facts := r.At(position, known.element); facts.Len() < count {
-				count, fact = facts.Len(), facts.Get
-			}
-		}
-	}
+	count, fact := p.factsFor(r, args)
 	tuple := make([]*cell, len(args))
 	for i := range count {
 		for position, e := range r.Tuple(fact(i)) {
@@ -343,6 +336,22 @@ func (p *prover) lookUp(r *structure.Relation, args []*cell, rest *agenda, then 
 		}
 	}
 	return false
+}
+
+// factsFor returns a list of facts among which are all that match args.
+func (p *prover) factsFor(r *structure.Relation, args []*cell) (count int, fact func(int) structure.Fact) {
+	count, fact = r.Len(), func(i int) structure.Fact { return structure.Fact(i) }
+	for position, arg := range args {
+		if known := p.ground(arg); known != nil {
+			if p.locate(known) != inStructure {
+				return 0, nil
+			}
+			if facts := r.At(position, known.element); facts.Len() < count {
+				count, fact = facts.Len(), facts.Get
+			}
+		}
+	}
+	return count, fact
 }
 
 // locate finds out whether a ground term is an element.

@@ -47,9 +47,9 @@ func Build(db *Database, s *schema.Schema) (*structure.Structure, Target, error)
 	for _, note := range db.Notes {
 		b.Note(note)
 	}
-	rows, size := 0, 0
+	rows, size, table := 0, 0, indexByName(db.Tables, tableName)
 	for _, t := range s.Tables {
-		p := part{t, db.Table(t.Name), structure.Element(rows)}
+		p := part{t, table(t.Name), structure.Element(rows)}
 		b.parts[t.Name] = p
 		if !t.Link {
 			rows, size = rows+p.data.Len(), size+p.nameBytes()

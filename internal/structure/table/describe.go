@@ -32,6 +32,14 @@ func (o Options) Hides(table string) bool {
 	return slices.ContainsFunc(o.Ignore, func(name string) bool { return strings.EqualFold(name, table) })
 }
 
+// WasTrainedOn reports whether a table of the training has one of the columns, in any letter case.
+func (o Options) WasTrainedOn(columns []string) bool {
+	return slices.ContainsFunc(o.Training.Tables, func(t *schema.Table) bool {
+		trained := indexByName(t.Columns, func(c *schema.Column) string { return c.Name })
+		return slices.ContainsFunc(columns, func(name string) bool { return trained(plainName(name)) != nil })
+	})
+}
+
 // draft is a table whose description is being worked out.
 type draft struct {
 	*schema.Table
@@ -41,11 +49,15 @@ type draft struct {
 	trained *schema.Table            // as it was in training, or nil
 
 	stem      string    // see tableStem
-	foldedKey string    // see folded; set when references are inferred
+	place     int       // among the tables
 	keyIndex  *keyIndex // of the Key; made when first needed
 	keyGiven  bool      // the Key is not to be inferred, even if it is empty
 	linkGiven *bool     // set if a schema file or the training decides whether it is a link table
 	brokenKey *field    // named as the key, but with a gap or a repeat
+
+	// See markJoins.
+	isReferredTo bool
+	isJoined     bool // to another table
 }
 
 // field is a column of a draft.
@@ -103,11 +115,13 @@ type describer struct {
 	targetTable *draft
 	target      string // a column of targetTable, which new rows for a model may lack
 	statements  []statement
+	draft       func(name string) *draft // in any letter case; nil if there is none
+
+	// The tables that a column may be named after, while references are inferred.
+	byStem, byKeyName map[string][]*draft
 }
 
 func draftName(t *draft) string { return t.Name }
-
-func (d *describer) draft(name string) *draft { return findByName(d.drafts, name, draftName) }
 
 // Describe works out how db becomes a structure. A schema file counts most, then
 // what the source declares, then the training, and last what names and values suggest.
@@ -143,11 +157,13 @@ func (d *describer) makeDrafts() error {
 		}
 		seen[data.Name] = data
 		t := newDraft(data)
+		t.place = len(d.drafts)
 		if trained[data] != nil {
 			t.follow(trained[data])
 		}
 		d.drafts = append(d.drafts, t)
 	}
+	d.draft = indexByName(d.drafts, draftName)
 	for _, name := range d.options.Ignore {
 		for _, c := range d.findFields(name) {
 			c.isHidden = true
@@ -259,11 +275,13 @@ func (d *describer) hide() error {
 		}
 	}
 	d.drafts = slices.DeleteFunc(d.drafts, func(t *draft) bool { return d.options.Hides(t.Name) })
+	d.draft = indexByName(d.drafts, draftName)
 	for _, t := range d.drafts {
 		t.References = slices.DeleteFunc(t.References, func(r *schema.Reference) bool {
 			return t.anyField(r.Columns, isHidden)
 		})
 	}
+	d.markJoins()
 	d.nameSymbols()
 	return nil
 }
@@ -302,7 +320,7 @@ func (d *describer) nameSymbols() {
 // target's rows are the examples, so they are always elements.
 func (d *describer) isLink(t *draft) bool {
 	switch {
-	case len(t.References) < 2 || t == d.targetTable || d.isReferredTo(t):
+	case len(t.References) < 2 || t == d.targetTable || t.isReferredTo:
 		return false
 	case t.linkGiven != nil:
 		return *t.linkGiven

@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"hash/maphash"
 	"sort"
+	"strconv"
 	"strings"
+
+	"folearn/internal/structure/lines"
 )
 
 // keyIndex finds the first row that has a given value in some columns. It holds only
@@ -15,6 +18,8 @@ type keyIndex struct {
 
 	keys   *keyReader
 	ascend bool // the values are whole numbers that rise, so there are no slots
+	counts bool // they rise by one
+	first  int  // from this
 	seed   maphash.Seed
 	// slots is a table with linear probing whose length is a power of two.
 	// A slot is 0, or a hash in the high half and a row plus 1 in the low.
@@ -40,6 +45,7 @@ func (db *Database) makeIndex(columns []*Column, whole bool) *keyIndex {
 	x := &keyIndex{nonKeyRow: -1, keys: db.keyReader(columns...), seed: maphash.MakeSeed()}
 	if isAlone && ascending(first) {
 		x.ascend, x.distinct = true, first.Len()
+		x.first, x.counts = countsFrom(first)
 	} else {
 		x.addRows(db.keyReader(columns...), whole)
 	}
@@ -119,11 +125,38 @@ func (x *keyIndex) grow() {
 // find returns the first row with a value, which is written as a keyReader writes it.
 func (x *keyIndex) find(key []byte) (row int, ok bool) {
 	if x.ascend {
-		column, value := x.keys.columns[0], string(key)
-		return sort.Find(column.Len(), func(row int) int { return compareWhole(value, column.text(row)) })
+		return x.findAscending(key)
 	}
 	slot, _ := x.probe(key)
 	return rowIn(*slot), *slot != 0
+}
+
+// findAscending needs no search where the key counts.
+func (x *keyIndex) findAscending(key []byte) (row int, ok bool) {
+	if n, isNumber := lines.Natural(key); isNumber && x.counts && (key[0] != '0' || len(key) == 1) {
+		return n - x.first, x.first <= n && n-x.first < x.distinct
+	}
+	column, value := x.keys.columns[0], string(key)
+	if !isDigits(value) {
+		return 0, false
+	}
+	return sort.Find(column.Len(), func(row int) int { return compareWhole(value, column.text(row)) })
+}
+
+// countsFrom returns the first number of an ascending column, if the others follow without a gap.
+func countsFrom(c *Column) (first int, ok bool) {
+	if c.Len() == 0 {
+		return 0, false
+	}
+	first, _ = lines.Natural([]byte(c.text(0)))
+	var next []byte
+	for row := range c.Len() {
+		next = strconv.AppendInt(next[:0], int64(first+row), 10)
+		if c.text(row) != string(next) {
+			return 0, false
+		}
+	}
+	return first, true
 }
 
 // ascending reports whether a column holds whole numbers that rise, as most keys do.

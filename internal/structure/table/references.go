@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"folearn/internal/lists"
 	"folearn/internal/option"
@@ -30,41 +31,103 @@ type overlap struct {
 	rows    int // of the parent, to which they lead
 }
 
-// overlapWithKey looks the columns up in the parent's key.
-func (d *describer) overlapWithKey(parent *draft, percent int, columns ...*Column) overlap {
+// keySample holds the values of rows from all over some columns, each value once.
+type keySample struct {
+	column *Column // the first
+	values []sampledKey
+	size   int // the rows, but for those with a mark such as NA
+}
+
+type sampledKey struct {
+	key    []byte
+	rows   []int
+	isMark bool // it counts only if it is found
+}
+
+func (d *describer) sample(columns ...*Column) *keySample {
+	s, places := &keySample{column: columns[0]}, map[string]int{}
+	keys, rows := d.keyReader(columns...), s.column.Len()
+	step := max(1, rows/sampleCells)
+	for i := 0; i < rows && s.size < sampleCells; i++ {
+		row := (i*step + i*step/rows) % rows // each pass starts one row further
+		key, hasKey := keys.at(row)
+		if !hasKey {
+			continue
+		}
+		place, isKnown := places[string(key)]
+		if !isKnown {
+			place, places[string(key)] = len(s.values), len(s.values)
+			s.values = append(s.values, sampledKey{key: slices.Clone(key), isMark: !s.column.hasValue(row)})
+		}
+		value := &s.values[place]
+		value.rows = append(value.rows, row)
+		if !value.isMark {
+			s.size++
+		}
+	}
+	return s
+}
+
+// overlapWithKey looks a sample up in the parent's key.
+func (d *describer) overlapWithKey(s *keySample, parent *draft, percent int) overlap {
 	if parent.keyIndex == nil {
 		parent.keyIndex = d.index(parent.columns(parent.Key)...)
 	}
-	return d.overlap(columns, parent, parent.keyIndex, percent)
+	return s.overlap(parent, parent.keyIndex, percent)
 }
 
-// overlap tries rows from all over the columns, until it is plain whether the given share of them is found.
-func (d *describer) overlap(columns []*Column, parent *draft, index *keyIndex, percent int) overlap {
-	keys, rows, reached := d.keyReader(columns...), columns[0].Len(), map[int]bool{}
-	isOwn := slices.Equal(parent.columns([]string{columns[0].Name}), columns[:1])
-	step, mayMiss := max(1, rows/sampleCells), (100-percent)*min(rows, sampleCells)/100
-	var found, missed int
-	for i := 0; i < rows && found+missed < sampleCells && missed <= mayMiss; i++ {
-		row := (i*step + i*step/rows) % rows // each pass starts one row further
-		key, hasKey := keys.at(row)
-		switch at, isFound := index.find(key); {
-		case !hasKey:
-		case isFound && isOwn && at == row: // a copy of the key would do that too
-		case isFound:
-			reached[at], found = true, found+1
-		case columns[0].hasValue(row):
-			missed++
+// overlap stops as soon as it is plain that less than the given share of the sample is found.
+func (s *keySample) overlap(parent *draft, index *keyIndex, percent int) overlap {
+	own := parent.field(s.column.Name)
+	isOwn := own != nil && own.data == s.column
+	mayMiss := (100 - percent) * min(s.column.Len(), sampleCells) / 100
+	var found, missed, reached int
+	for i := 0; i < len(s.values) && missed <= mayMiss; i++ {
+		value := &s.values[i]
+		count := len(value.rows)
+		at, isFound := index.find(value.key)
+		if isFound && isOwn && slices.Contains(value.rows, at) {
+			count-- // a copy of the key would lead to its own row too
+		}
+		if isFound {
+			found, reached = found+count, reached+min(count, 1)
+		} else if !value.isMark {
+			missed += count
 		}
 	}
 	if found == 0 || 100*found < percent*(found+missed) {
 		return overlap{parent: parent}
 	}
-	return overlap{parent, 100 * found / (found + missed), len(reached)}
+	return overlap{parent, 100 * found / (found + missed), reached}
 }
 
 func (t *draft) refer(parent *draft, columns ...string) {
 	r := &schema.Reference{Columns: columns, Table: parent.Name, To: parent.Key, Inferred: true}
 	t.References = append(t.References, r)
+	t.join(parent)
+}
+
+// join records that t refers to parent.
+func (t *draft) join(parent *draft) {
+	parent.isReferredTo = true
+	if parent != t {
+		t.isJoined, parent.isJoined = true, true
+	}
+}
+
+// markJoins calls join for the references that the tables have now.
+func (d *describer) markJoins() {
+	byName := map[string]*draft{}
+	for _, t := range d.drafts {
+		byName[t.Name], t.isReferredTo, t.isJoined = t, false, false
+	}
+	for _, t := range d.drafts {
+		for _, r := range t.References {
+			if parent := byName[r.Table]; parent != nil {
+				t.join(parent)
+			}
+		}
+	}
 }
 
 // inferReferences finds foreign keys first by names, and then by values.
@@ -74,8 +137,13 @@ func (d *describer) inferReferences() {
 		guesses = guesses[:1]
 		d.Notef("among more than %d tables, references are inferred only from the names of columns", maxTablesByValues)
 	}
+	d.markJoins()
+	d.byStem, d.byKeyName = map[string][]*draft{}, map[string][]*draft{}
 	for _, t := range d.drafts {
-		t.foldedKey = folded(strings.Join(t.Key, ""))
+		d.byStem[t.stem] = append(d.byStem[t.stem], t)
+		if len(t.Key) == 1 && !t.data.noHeader && t.Key[0] != positionName(0) {
+			d.byKeyName[folded(t.Key[0])] = append(d.byKeyName[folded(t.Key[0])], t)
+		}
 	}
 	for _, guess := range guesses {
 		for _, t := range d.drafts {
@@ -92,18 +160,19 @@ func (d *describer) inferReferences() {
 	for _, t := range d.drafts {
 		d.inferCompositeKey(t)
 	}
+	parents := lists.Filter(d.drafts, func(t *draft) bool { return len(t.Key) > 1 })
 	for _, t := range d.drafts {
-		d.inferCompositeReferences(t)
+		d.inferCompositeReferences(t, parents)
 	}
 }
 
-// possibleParents returns the tables with a key of one column that c could refer to.
-func (d *describer) possibleParents(c *field) []*draft {
+// possibleParents returns those of the tables that have a key of one column to which c could refer.
+func (c *field) possibleParents(tables []*draft) []*draft {
 	t, isKey := c.table, c.isWholeKey()
 	if isKey && NamesTable(c.Name, t.Name) {
 		return nil
 	}
-	return lists.Filter(d.drafts, func(parent *draft) bool {
+	return lists.Filter(tables, func(parent *draft) bool {
 		leadsBack := func(r *schema.Reference) bool { return r.Table == t.Name && slices.Equal(r.Columns, parent.Key) }
 		isCircular := isKey && (parent == t || slices.ContainsFunc(parent.References, leadsBack))
 		return len(parent.Key) == 1 && !isCircular
@@ -111,28 +180,30 @@ func (d *describer) possibleParents(c *field) []*draft {
 }
 
 // parentByName prefers the longest name of a table that c is named after, and then a key of c's name.
-func (d *describer) parentByName(c *field) (best *draft) {
-	t, name, stems := c.table, folded(c.Name), columnStems(c.Name)
+func (d *describer) parentByName(c *field) *draft {
 	stem, isID := idStem(c.Name)
-	bestScore, needed := 0, mostValues
+	t, needed := c.table, mostValues
 	if isID {
 		needed = someValues
 	}
-	for _, parent := range d.possibleParents(c) {
-		score := 0
-		hasNamedKey := !parent.data.noHeader && parent.Key[0] != positionName(0)
-		sharesKeyName := hasNamedKey && len(stem) > 0 && name == parent.foldedKey
-		mayBeChild := !slices.Contains(t.Key, c.Name) || parent.data.Len() >= t.data.Len()
-		if slices.Contains(stems, parent.stem) && (parent != t || isID) {
-			score = 100 + len(parent.Name)
-		} else if sharesKeyName && mayBeChild {
-			score = 1
-		}
-		if score > bestScore && d.overlapWithKey(parent, needed, c.data).percent > 0 {
-			best, bestScore = parent, score
+	var named []*draft
+	for _, stem := range columnStems(c.Name) {
+		named = append(named, d.byStem[stem]...)
+	}
+	named = slices.DeleteFunc(named, func(parent *draft) bool { return parent == t && !isID })
+	slices.SortFunc(named, func(a, b *draft) int { return cmp.Or(len(b.Name)-len(a.Name), a.place-b.place) })
+	if len(stem) > 0 {
+		isInKey := slices.Contains(t.Key, c.Name)
+		mayBeChildOf := func(parent *draft) bool { return !isInKey || parent.data.Len() >= t.data.Len() }
+		named = append(named, lists.Filter(d.byKeyName[folded(c.Name)], mayBeChildOf)...)
+	}
+	sample := sync.OnceValue(func() *keySample { return d.sample(c.data) })
+	for _, parent := range c.possibleParents(named) {
+		if d.overlapWithKey(sample(), parent, needed).percent > 0 {
+			return parent
 		}
 	}
-	return best
+	return nil
 }
 
 // parentByValues trusts values alone where they are words. Small numbers lie in
@@ -153,8 +224,9 @@ func (d *describer) parentByValues(c *field) *draft {
 		return nil
 	}
 	var fits []overlap
-	for _, parent := range d.possibleParents(c) {
-		if o := d.overlapWithKey(parent, needed, c.data); o.rows > 1 || o.rows == 1 && nameSuggests {
+	sample := sync.OnceValue(func() *keySample { return d.sample(c.data) })
+	for _, parent := range c.possibleParents(d.drafts) {
+		if o := d.overlapWithKey(sample(), parent, needed); o.rows > 1 || o.rows == 1 && nameSuggests {
 			fits = append(fits, o)
 		}
 	}
@@ -170,12 +242,15 @@ func (d *describer) parentByValues(c *field) *draft {
 func (d *describer) chooseParent(c *field, fits []*draft) *draft {
 	t := c.table
 	others := lists.Filter(fits, func(parent *draft) bool { return parent != t })
-	staff := lists.Filter(fits, func(parent *draft) bool { return isStaffName(parent.Name) })
-	unjoined := lists.Filter(others, func(parent *draft) bool { return !d.isJoined(parent) })
+	var staff []*draft
+	if isStaffName(c.Name) {
+		staff = lists.Filter(fits, func(parent *draft) bool { return isStaffName(parent.Name) })
+	}
+	unjoined := lists.Filter(others, func(parent *draft) bool { return !parent.isJoined })
 	switch {
 	case isHierarchyName(c.Name) && slices.Contains(fits, t):
 		return t
-	case len(staff) == 1 && isStaffName(c.Name):
+	case len(staff) == 1:
 		return staff[0]
 	case len(others) == 1 && (isEndpointName(c.Name) || isHierarchyName(c.Name)):
 		return others[0]
@@ -190,22 +265,6 @@ func (d *describer) chooseParent(c *field, fits []*draft) *draft {
 	return nil
 }
 
-// refersTo reports whether one of t's foreign keys leads to parent.
-func (t *draft) refersTo(parent *draft) bool {
-	return slices.ContainsFunc(t.References, func(r *schema.Reference) bool { return r.Table == parent.Name })
-}
-
-func (d *describer) isReferredTo(t *draft) bool {
-	return slices.ContainsFunc(d.drafts, func(child *draft) bool { return child.refersTo(t) })
-}
-
-// isJoined reports whether a reference joins t to another table.
-func (d *describer) isJoined(t *draft) bool {
-	return slices.ContainsFunc(d.drafts, func(other *draft) bool {
-		return other != t && (t.refersTo(other) || other.refersTo(t))
-	})
-}
-
 // inferCompositeKey tries the foreign keys together, and then the first columns.
 func (d *describer) inferCompositeKey(t *draft) {
 	if t.keyGiven || len(t.Key) == 1 && !t.Refers(t.Key[0]) {
@@ -213,7 +272,7 @@ func (d *describer) inferCompositeKey(t *draft) {
 	}
 	names := namesOf(t.data.Columns)
 	referring := lists.Filter(names, t.Refers)
-	looksLikeLink := len(t.References) >= 2 && t.Refers(names[0]) && !d.isReferredTo(t)
+	looksLikeLink := len(t.References) >= 2 && t.Refers(names[0]) && !t.isReferredTo
 	needsKey := t.Key == nil || len(referring) == len(names)
 	if looksLikeLink && needsKey && d.isKey(t.columns(referring)...) {
 		t.Key, t.Inferred = referring, true
@@ -232,17 +291,17 @@ func (d *describer) inferCompositeKey(t *draft) {
 }
 
 // inferCompositeReferences finds the tables whose whole key t repeats, name for name.
-func (d *describer) inferCompositeReferences(t *draft) {
-	for _, parent := range d.drafts {
-		if t.trained != nil || parent == t || len(parent.Key) < 2 || t.columns(parent.Key) == nil {
+func (d *describer) inferCompositeReferences(t *draft, parents []*draft) {
+	for _, parent := range parents {
+		if t.trained != nil || parent == t || t.columns(parent.Key) == nil {
 			continue
 		}
 		columns := t.columns(parent.Key)
 		names := namesOf(columns)
 		isTaken := slices.ContainsFunc(t.References, madeOf(names)) || t.anyField(names, kindGiven)
 		// Two link tables between the same tables share their keys by chance.
-		byChance := slices.Equal(names, t.Key) && (all(names, t.Refers) || d.isReferredTo(t))
-		if !isTaken && !byChance && d.overlapWithKey(parent, nearlyAllValues, columns...).percent > 0 {
+		byChance := slices.Equal(names, t.Key) && (all(names, t.Refers) || t.isReferredTo)
+		if !isTaken && !byChance && d.overlapWithKey(d.sample(columns...), parent, nearlyAllValues).percent > 0 {
 			t.refer(parent, names...)
 		}
 	}

@@ -92,9 +92,9 @@ func columnName(c *Column) string { return c.Name }
 func namesOf(columns []*Column) []string { return lists.Map(columns, columnName) }
 
 // Table returns the table with that name in any letter case, or nil.
-func (db *Database) Table(name string) *Table {
-	return findByName(db.Tables, name, func(t *Table) string { return t.Name })
-}
+func (db *Database) Table(name string) *Table { return findByName(db.Tables, name, tableName) }
+
+func tableName(t *Table) string { return t.Name }
 
 // findByName returns the item with that name, or else one that differs in letter case, or nil.
 func findByName[T any](items []*T, name string, nameOf func(*T) string) *T {
@@ -150,13 +150,15 @@ func (t *Table) at(row int) string {
 func (t *Table) NameColumns() {
 	taken := map[string]int{}
 	for i, c := range t.Columns {
-		c.Name = strings.Join(strings.Fields(c.Name), " ")
+		c.Name = plainName(c.Name)
 		if c.Name == "" {
 			c.Name, c.unnamed = positionName(i), true
 		}
 		c.Name = freeName(c.Name, taken)
 	}
 }
+
+func plainName(name string) string { return strings.Join(strings.Fields(name), " ") }
 
 func positionName(i int) string { return "c" + strconv.Itoa(i+1) }
 

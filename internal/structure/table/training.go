@@ -19,8 +19,9 @@ func (d *describer) matchTraining() map[*Table]*schema.Table {
 	if training == nil {
 		return matches
 	}
+	table := indexByName(d.Tables, tableName)
 	for _, trained := range training.Tables {
-		t := d.Table(trained.Name)
+		t := table(trained.Name)
 		if len(training.Tables) == 1 && len(d.Tables) == 1 {
 			t = d.Tables[0]
 		}

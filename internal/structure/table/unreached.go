@@ -93,7 +93,7 @@ func (d *describer) scoreReferences(t, parent *draft, scores map[string]int) {
 		}
 		index, holdsWords := d.index(key...), mostCells(key[0], isWord)
 		for _, from := range candidates {
-			o, reach := d.overlap(t.columns(from), parent, index, someValues), 100
+			o, reach := d.sample(t.columns(from)...).overlap(parent, index, someValues), 100
 			if !slices.Equal(from, to) && !holdsWords { // small numbers lie in any key
 				reach = 100 * o.rows / max(1, min(parent.data.Len(), sampleCells))
 			}

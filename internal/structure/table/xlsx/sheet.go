@@ -3,6 +3,7 @@ package xlsx
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
@@ -155,7 +156,7 @@ func (s *sheet) fitColumns(rows []row) {
 }
 
 // titles returns how many of the rows stand above the table.
-func (s *sheet) titles() int {
+func (s *sheet) titles(o table.Options) (int, error) {
 	sample := s.rows[:min(len(s.rows), sampleRows)]
 	s.fitColumns(sample)
 	var texts [][]string
@@ -167,17 +168,37 @@ func (s *sheet) titles() int {
 		texts, above = append(texts, s.texts(r)), append(above, i)
 	}
 	n := above[delimited.Titles(texts, s.right-s.left)]
-	if n > 0 && sample[n-1].first < sample[n-1].width-1 && s.joinedHeader(sample[n-1:]) != nil {
-		n-- // the upper row of a header fills few cells too, but more than one
+	// The upper row of a header fills few cells too, but more than one.
+	if n == 0 || sample[n-1].first == sample[n-1].width-1 {
+		return n, nil
 	}
-	return n
+	header, lower := s.joinedHeader(sample[n-1:]), s.texts(sample[n])
+	if header == nil {
+		return n, nil
+	}
+	var joined []string
+	for i, name := range header {
+		if lower[i] != "" && name != lower[i] {
+			joined = append(joined, name)
+		}
+	}
+	if o.Training == nil || o.WasTrainedOn(joined) {
+		return n - 1, nil
+	}
+	// The model knows the columns without their upper names.
+	s.merges = slices.DeleteFunc(s.merges, func(m merge) bool { return m.top < sample[n].number })
+	return n, s.fillDown()
 }
 
 func (s *sheet) addTable(db *table.Database, name, where string, o table.Options) error {
 	if err := s.fillDown(); err != nil {
 		return err
 	}
-	rows := s.rows[s.titles():]
+	titles, err := s.titles(o)
+	if err != nil {
+		return err
+	}
+	rows := s.rows[titles:]
 	s.fitColumns(rows)
 	width := s.right - s.left
 	if err := s.countCells(len(rows)*width - s.cells.Len()); err != nil {
