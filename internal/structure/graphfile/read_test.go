@@ -173,6 +173,7 @@ func TestDoubtfulEdgesGetANote(t *testing.T) {
 func TestErrors(t *testing.T) {
 	manyNames := strings.Trim(fmt.Sprint(rand.Perm(2000)), "[]")
 	for _, c := range []struct{ format, text, want string }{
+		{"edges", "Source,Target,Type\na,b,Undirectd\n", `in:2: the type "Undirectd" is unknown; did you mean`},
 		{"edges", "a\nb\n", "in:1: an edge needs two columns"},
 		{"edges", "a b {'weight': 3}\nb c {'weight': 4}\n", "in:1: the edges carry Python dictionaries"},
 		{"edges", "a b {'w': 3, 'v': 1}\nb c {'w': 4, 'v': 1}\n", "in:1: the edges carry Python dictionaries"},

@@ -135,3 +135,12 @@ func TestHiddenStaysHidden(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestGoalsAreJoinedInAnyOrder(t *testing.T) {
+	for _, body := range []string{"Y is X + 1", "succ(X, Y)", "Z is X + 2, Y is Z - 1"} {
+		s := mustRead(t, "p(X) :- between(1, 8000, X). s(X, Y) :- p(X), p(Y), "+body+".")
+		if r := s.Relation("s", 2); r == nil || r.Len() != 7999 {
+			t.Errorf("%s: s is not the successor; notes: %q", body, s.Notes())
+		}
+	}
+}

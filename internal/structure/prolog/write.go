@@ -127,6 +127,9 @@ func (w *writer) findTerms() {
 // addTerm adds e, whose name is t, if reading t gives just what the structure has: its parts
 // as elements, and the item_of facts of its lists. It reports whether that is so.
 func (w *writer) addTerm(e structure.Element, t *term) bool {
+	if w.terms.has(e) {
+		return true
+	}
 	parts := map[structure.Element]bool{}
 	for _, arg := range t.args {
 		part, ok := w.s.Lookup(arg.elementName())

@@ -133,7 +133,9 @@ func (x *keyIndex) find(key []byte) (row int, ok bool) {
 
 // findAscending needs no search where the key counts.
 func (x *keyIndex) findAscending(key []byte) (row int, ok bool) {
-	if n, isNumber := lines.Natural(key); isNumber && x.counts && (key[0] != '0' || len(key) == 1) {
+	n, isNumber := lines.Natural(key)
+	isPadded := len(key) > 1 && key[0] == '0'
+	if x.counts && isNumber && !isPadded {
 		return n - x.first, x.first <= n && n-x.first < x.distinct
 	}
 	column, value := x.keys.columns[0], string(key)

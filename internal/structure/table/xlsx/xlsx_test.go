@@ -11,6 +11,7 @@ import (
 	"folearn/internal/structure/table"
 	"folearn/internal/structure/table/internal/tabletest"
 	"folearn/internal/structure/table/xlsx"
+	"folearn/structure/schema"
 )
 
 func workbook(t testing.TB, rows string) []byte {
@@ -93,6 +94,20 @@ func TestRead(t *testing.T) {
 	} {
 		db := new(table.Database)
 		if got := tabletest.Show(db, xlsx.Read(db, workbook(t, rows), "t", "f", table.Options{})); got != want {
+			t.Errorf(" got %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestHeaderIsReadAsInTraining(t *testing.T) {
+	for column, want := range map[string]string{
+		"b":       "t: c1 [north]; a [1]; b [2]; c [3]",
+		"sales b": "t: area [north]; sales a [1]; sales b [2]; sales c [3]",
+	} {
+		training := &schema.Schema{Tables: []*schema.Table{{Name: "t", Columns: []*schema.Column{{Name: column}}}}}
+		db := new(table.Database)
+		err := xlsx.Read(db, workbook(t, grouped), "t", "f", table.Options{Training: training})
+		if got := tabletest.Show(db, err); got != want {
 			t.Errorf(" got %s\nwant %s", got, want)
 		}
 	}
