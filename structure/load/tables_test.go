@@ -466,7 +466,7 @@ func TestTablesInParts(t *testing.T) {
 		"db/sales/year=2023/part-0.csv": "id,town_id\n1,1\n", "db/sales/_SUCCESS": "",
 		"db/sales/year=2023/part-01.csv": "",
 		"bare/part-0.csv":                "ann,rome\nbob,rome\n", "bare/part-01.csv": "cy,bern\ndan,oslo\n",
-		"db/sales/year=2024/a.csv": "id,town_id,kg\n2,1,5\n",
+		"db/sales/year=2024/a.csv": "kg,id,town_id\n5,2,1\n",
 	})
 	s := mustOpen(t, "db", load.Options{}).Structure
 	const want = "kg[sales:2]=5 town_id[sales:1 towns:1] town_id[sales:2 towns:1] year[sales:1]=2023 year[sales:2]=2024"

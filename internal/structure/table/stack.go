@@ -32,12 +32,12 @@ func Stack(name, file string, parts []*Table) (*Table, error) {
 	whole, rows := &Table{Name: name, File: file, noHeader: parts[0].noHeader, decimalMark: parts[0].decimalMark}, 0
 	for _, part := range parts {
 		added, column := part.Len(), indexByName(whole.Columns, columnName)
-		for i, c := range part.Columns {
+		if mayLackHeader(part, whole) {
+			return nil, option.Errorf("%s: its header differs from that of the parts before; "+
+				"if they have none, give {Header no}", part.File)
+		}
+		for _, c := range part.Columns {
 			stacked := column(c.Name)
-			if stacked == nil && i == 0 && c.Loose && part != parts[0] {
-				return nil, option.Errorf("%s: its header differs from that of the parts before; "+
-					"if they have none, give {Header no}", part.File)
-			}
 			if stacked == nil {
 				stacked = &Column{Name: c.Name, unnamed: c.unnamed}
 				whole.Columns = append(whole.Columns, stacked)
@@ -73,4 +73,13 @@ func (c *Column) hasValues() bool {
 		return true
 	}
 	return false
+}
+
+// mayLackHeader reports whether the names of a part of text may be its first row. Each of the two tables then lacks
+// the other's first column.
+func mayLackHeader(part, whole *Table) bool {
+	if len(part.Columns) == 0 || len(whole.Columns) == 0 || !part.Columns[0].Loose {
+		return false
+	}
+	return whole.Column(part.Columns[0].Name) == nil && part.Column(whole.Columns[0].Name) == nil
 }

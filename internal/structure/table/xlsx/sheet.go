@@ -173,8 +173,10 @@ func (s *sheet) titles(o table.Options) (int, error) {
 		return n, nil
 	}
 	header, lower := s.joinedHeader(sample[n-1:]), s.texts(sample[n])
-	if header == nil {
-		return n, nil
+	reachesDown := func(m merge) bool { return m.top < sample[n].number && m.bottom >= sample[n].number }
+	isWhole := namesEachColumn(lower) && !slices.ContainsFunc(s.merges, reachesDown)
+	if header == nil || isWhole {
+		return n, nil // a header that is whole needs nothing from a title
 	}
 	var joined []string
 	for i, name := range header {
@@ -188,6 +190,12 @@ func (s *sheet) titles(o table.Options) (int, error) {
 	// The model knows the columns without their upper names.
 	s.merges = slices.DeleteFunc(s.merges, func(m merge) bool { return m.top < sample[n].number })
 	return n, s.fillDown()
+}
+
+// namesEachColumn reports whether no name is empty or repeated.
+func namesEachColumn(names []string) bool {
+	distinct := slices.Compact(slices.Sorted(slices.Values(names)))
+	return len(distinct) == len(names) && !slices.Contains(names, "")
 }
 
 func (s *sheet) addTable(db *table.Database, name, where string, o table.Options) error {

@@ -57,6 +57,13 @@ const grouped = `<row><c t="str"><v>Report</v></c></row>
 	<row><c t="str"><v>north</v></c><c><v>1</v></c><c><v>2</v></c><c><v>3</v></c></row>
 	<mergeCell ref="A1:D1"/><mergeCell ref="A2:A3"/><mergeCell ref="B2:D2"/>`
 
+// titled has two titles side by side, above a header that is whole.
+const titled = `<row><c t="str"><v>Report</v></c><c/><c/><c t="str"><v>May</v></c></row>
+	<row><c t="str"><v>area</v></c><c t="str"><v>a</v></c><c t="str"><v>b</v></c>
+	<c t="str"><v>c</v></c><c t="str"><v>d</v></c></row>
+	<row><c t="str"><v>north</v></c><c><v>1</v></c><c><v>2</v></c><c><v>3</v></c><c><v>4</v></c></row>
+	<mergeCell ref="A1:C1"/><mergeCell ref="D1:E1"/>`
+
 const rare = `<row><c t="str"><v>a_x0020_b</v></c><c t="str"><v>_x005F_x0020_</v></c><c t="str"><v>c</v></c></row>
 	<row><c s="1"><v>15</v></c><c s="4"><v>1.5</v></c><c><f>A1</f><v>0</v></c></row>
 	<row><c s="3"><v>45292</v></c><c s="4"><v>2</v></c><c><f>A1</f><v>4</v></c></row>`
@@ -89,6 +96,7 @@ func TestRead(t *testing.T) {
 		`<row><c r="ZZZZ1"><v>7</v></c></row>`:   "f[Sheet1]:1: the row has more than 16384 columns",
 		merged:                                   "t: area [north|north|]; sales 2023 [1|3|5]; sales 2024 [2|4|]",
 		grouped:                                  "t: area [north]; sales a [1]; sales b [2]; sales c [3]",
+		titled:                                   "t: area [north]; a [1]; b [2]; c [3]; d [4]",
 		rare:                                     "t: a b [1900-01-15|2024-01-01]; _x0020_ [1.5|2]; c [|4]",
 		"":                                       "f: the workbook holds no table",
 	} {
