@@ -115,7 +115,8 @@ func (r *round) leavesNoise() bool {
 	isPatched := r.best.Bits > tuning.ShortBits && r.score(r.best, trueScore) < r.budget.score
 	// Where only positives are listed, those that the formula misses are no noise, but cases that it lacks.
 	lacksCases := r.problem.Unlisted && r.objective.Tally(r.best.Rows).FalseNegatives > tuning.CleanBits
-	if r.effort == 0 && (r.isUneven || isPatched || lacksCases) {
+	mayLackPart := r.isUneven || isPatched || lacksCases
+	if r.effort == 0 && mayLackPart {
 		return false
 	}
 	return !r.hasClue
