@@ -210,7 +210,7 @@ func (t *task) learnRule(ctx context.Context, p *learn.Problem) (*learn.Hypothes
 
 // search runs the default search, and then looks for a better answer with definitions.
 func (t *task) search(ctx context.Context, p *learn.Problem) (*learn.Hypothesis, error) {
-	h, err := search.Learn(ctx, p)
+	h, err := search.Learn(ctx, p, search.OneOf(len(t.labels)-1))
 	if err != nil {
 		return nil, err
 	}

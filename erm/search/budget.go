@@ -9,6 +9,7 @@ import (
 // budget counts the work of all rounds, and says when more is not worth it.
 type budget struct {
 	share    float64 // of the usual work
+	ceded    float64 // the part of the limit on work that goes to other searches
 	spent    int64   // by the rounds before the present one
 	began    int64   // the work before the present sample
 	gainedAt int64   // the work by which the score last fell by more than chance
@@ -32,7 +33,9 @@ func (b *budget) reach(score, prospect float64, work int64) {
 }
 
 // left returns the work that remains after some work of the present round.
-func (b *budget) left(work int64) int64 { return int64(b.share*tuning.MostWork) - b.spent - work }
+func (b *budget) left(work int64) int64 {
+	return int64(b.share*(1-b.ceded)*tuning.MostWork) - b.spent - work
+}
 
 func (b *budget) isOverdrawn(work int64) bool { return b.left(work) < 0 }
 

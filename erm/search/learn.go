@@ -19,6 +19,11 @@ type Option func(*learner)
 // WithEffort scales the budget of work: 1 is the default, 0.1 a tenth of it.
 func WithEffort(share float64) Option { return func(l *learner) { l.budget.share = share } }
 
+// OneOf says that a model takes so many searches. If they are many, they share one limit on their work.
+func OneOf(searches int) Option {
+	return func(l *learner) { l.budget.ceded = max(0, 1-tuning.MostSearches/float64(searches)) }
+}
+
 // learner runs rounds on samples, and confirms their formulas on all examples.
 type learner struct {
 	problem   *learn.Problem

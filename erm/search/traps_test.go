@@ -3,6 +3,7 @@ package search
 import (
 	"testing"
 
+	"folearn/erm/internal/tuning"
 	"folearn/erm/learn"
 	"folearn/logic"
 	"folearn/structure"
@@ -78,5 +79,16 @@ func TestLooksFurtherWhileManyPositivesAreLeft(t *testing.T) {
 	p.Unlisted = true
 	if h := must(Learn(t.Context(), p)); errorsOf(t, s, h, pairs) > 0 {
 		t.Errorf("learned %v", h.Formula)
+	}
+}
+
+func TestManySearchesShareTheLimitOnWork(t *testing.T) {
+	const searches = 400
+	task := plant(t, seeded(1), world(seeded(1), 4000), "person: exists z (e(x1, z) & red(z))", 600, 20)
+	alone, shared := must(Learn(t.Context(), task.problem)), must(Learn(t.Context(), task.problem, OneOf(searches)))
+	// The last step may overrun the limit.
+	const most = 2 * tuning.MostSearches * tuning.MostWork / searches
+	if shared.Work > most || alone.Work <= most {
+		t.Errorf("a search takes %d cells alone, and %d as one of %d", alone.Work, shared.Work, searches)
 	}
 }

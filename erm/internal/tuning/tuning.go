@@ -83,6 +83,8 @@ const (
 	FirstWork = 12e6
 	Growth    = 4
 	MostWork  = 4e9
+	// MostSearches is how many times MostWork the rules for all labels may take together.
+	MostSearches = 4
 	// FirstReach is the most bits of the terms of a literal in the first round, and
 	// ReachStep what each round adds.
 	FirstReach = 12
