@@ -16,11 +16,10 @@ import (
 // There are too many to stock, so they are made for one hole and thrown away.
 type measurer struct {
 	fitter
-	round     *round
-	limit     int64
-	seen      map[uint64]bool
-	leaders   lists.Top[*feature.Feature]
-	bestMerit float32 // of any term so far, and at least 0
+	round   *round
+	limit   int64
+	seen    map[uint64]bool
+	leaders lists.Top[*feature.Feature]
 	// sameEdge are the terms that are worth combining with an aggregate: the others along its edge.
 	sameEdge map[*ground.Edge][]*feature.Feature
 }
@@ -105,13 +104,21 @@ func (m *measurer) combineWith(
 		if m.isSpent() || !isAlike || !m.round.mayCombine(term, partner) {
 			continue
 		}
-		before := m.bestMerit
+		before := m.bestMerit()
 		combine(term, partner)
-		if m.bestMerit > before {
+		if m.bestMerit() > before {
 			best = partner
 		}
 	}
 	return best
+}
+
+// bestMerit returns that of the best term so far, and at least 0.
+func (m *measurer) bestMerit() float32 {
+	if len(m.leaders.Entries) == 0 {
+		return 0
+	}
+	return max(0, m.leaders.Entries[0].Merit)
 }
 
 func (m *measurer) isSpent() bool { return m.work > m.limit || m.round.ctx.Err() != nil }
@@ -125,7 +132,6 @@ func (m *measurer) try(term *feature.Feature) {
 	m.seen[term.ID] = true
 	if found := m.fitRoughly(term); found.isFound() {
 		m.leaders.Add(term, found.merit, term.ID)
-		m.bestMerit = max(m.bestMerit, found.merit)
 	}
 }
 

@@ -20,6 +20,7 @@ import (
 	"strconv"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/logic"
 )
 
@@ -34,11 +35,8 @@ const (
 // ErrTooLarge is wrapped by the error for a normal form that passes a limit.
 var ErrTooLarge = errors.New("the normal form is too large")
 
-// abort is the panic that ends a rewriting. It never leaves the package.
-type abort struct{ err error }
-
 func tooLarge(format string, args ...any) {
-	panic(abort{fmt.Errorf("%w: %s", ErrTooLarge, fmt.Sprintf(format, args...))})
+	abort.Errorf("%w: %s", ErrTooLarge, fmt.Sprintf(format, args...))
 }
 
 // A rewriter holds the work that is left to one rewriting.
@@ -48,17 +46,9 @@ type rewriter struct {
 }
 
 // rewrite returns what build makes, or the error that stopped it.
-func rewrite(form string, build func(*rewriter) logic.Formula) (f logic.Formula, err error) {
-	defer func() {
-		if caught := recover(); caught != nil {
-			stop, ok := caught.(abort)
-			if !ok {
-				panic(caught)
-			}
-			f, err = nil, stop.err
-		}
-	}()
-	f = build(&rewriter{form, MaxWork})
+func rewrite(form string, build func(*rewriter) logic.Formula) (_ logic.Formula, err error) {
+	defer abort.Catch(&err)
+	f := build(&rewriter{form, MaxWork})
 	if logic.Size(f) > MaxSize {
 		tooLarge("it has more than %d atoms", MaxSize)
 	}
@@ -92,7 +82,7 @@ func charged[N logic.Node](w *rewriter, n N) N {
 }
 
 func (w *rewriter) refuse(what string, part logic.Node) {
-	panic(abort{fmt.Errorf("%s does not cover %s: %.200s", w.form, what, part)})
+	abort.Errorf("%s does not cover %s: %.200s", w.form, what, part)
 }
 
 // inner returns the formula without its negation, if it has one.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/logic"
 	"folearn/logic/eval"
 	"folearn/structure"
@@ -56,11 +57,7 @@ func (a *sphereLister) satisfying(ctx context.Context, f logic.Formula, centres 
 	radius, _ := radiusOf(f, nil)
 	for _, s := range a.list(len(centres), radius) {
 		charged(a.rewriter, f)
-		holds, err := a.holds(ctx, s, f, centres)
-		if err != nil {
-			panic(abort{err})
-		}
-		if holds {
+		if abort.Must(a.holds(ctx, s, f, centres)) {
 			described = append(described, charged(a.rewriter, a.describe(s, centres, radius)))
 		}
 	}

@@ -1,5 +1,7 @@
-// Package lists has the two functions on slices that package slices lacks.
+// Package lists has the functions on slices that package slices lacks.
 package lists
+
+import "slices"
 
 // Map returns the image of each item, or nil if there is none.
 func Map[T, U any](items []T, change func(T) U) []U {
@@ -22,4 +24,9 @@ func Filter[S ~[]T, T any](items S, keep func(T) bool) S {
 		}
 	}
 	return kept
+}
+
+// All reports whether every item passes a test.
+func All[T any](items []T, test func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
 }

@@ -100,14 +100,19 @@ func (n *Lists) grow() {
 	if n.ends == nil {
 		n.ends = []int{0}
 	}
-	old := n.slots
-	n.slots = make([]uint64, max(64, 4*len(old)))
-	mask := uint64(len(n.slots) - 1)
+	n.slots = Rehash(n.slots, max(64, 4*len(n.slots)))
+}
+
+// Rehash returns a hash table with linear probing in a larger size, which is a power of two.
+// A slot is 0 if it is free, and otherwise has its hash in the upper half.
+func Rehash(old []uint64, size int) []uint64 {
+	slots, mask := make([]uint64, size), uint64(size-1)
 	for _, slot := range old {
 		at := slot >> 32 & mask
-		for slot != 0 && n.slots[at] != 0 {
+		for slot != 0 && slots[at] != 0 {
 			at = (at + 1) & mask
 		}
-		n.slots[at] |= slot
+		slots[at] |= slot
 	}
+	return slots
 }

@@ -80,20 +80,17 @@ func (t exampleTable) column(i int) (cells []string) {
 	return cells
 }
 
-func all(cells []string, test func(string) bool) bool {
-	return !slices.ContainsFunc(cells, func(cell string) bool { return !test(cell) })
-}
-
 // startsWithRowNumbers reports whether the first column is the unnamed one that
 // pandas and R write. Beside nothing but labels, its numbers name the elements.
 func (t exampleTable) startsWithRowNumbers() bool {
 	isUnnamed := len(t.first) > 1 && (t.first[0] == "" || t.first[0] == "Unnamed: 0")
 	isCount := func(cell string) bool { return cell == "" || delimited.IsDigits(cell) }
 	second := t.column(1)
-	if !isUnnamed || len(second) < len(t.below) || !all(t.column(0), isCount) {
+	if !isUnnamed || len(second) < len(t.below) || !lists.All(t.column(0), isCount) {
 		return false
 	}
-	secondHoldsElements := !isUsualLabelName(t.first[1]) && all(second, t.names.Has) && !all(second, delimited.IsTruth)
+	areElements := lists.All(second, t.names.Has) && !lists.All(second, delimited.IsTruth)
+	secondHoldsElements := !isUsualLabelName(t.first[1]) && areElements
 	return len(t.first) > 2 || secondHoldsElements
 }
 
@@ -173,12 +170,12 @@ func (t exampleTable) endsInElements() bool {
 	if top := lastCell(t.first); t.names.Has(top) || isUsualLabelName(top) {
 		cells = append(cells, top)
 	}
-	if !all(cells, t.names.Has) || all(cells, delimited.IsTruth) {
+	if !lists.All(cells, t.names.Has) || lists.All(cells, delimited.IsTruth) {
 		return false
 	}
 	// Classes, too, may be elements, but they are few and each has many rows.
 	distinct := len(slices.Compact(slices.Sorted(slices.Values(cells))))
-	return distinct > 20 || !all(cells, structure.IsNumber) && 3*distinct > 1+len(t.below)
+	return distinct > 20 || !lists.All(cells, structure.IsNumber) && 3*distinct > 1+len(t.below)
 }
 
 // hasHeader tells whether the first row of a table of tuples names its columns.
@@ -196,7 +193,7 @@ func (t exampleTable) hasHeader(rows *delimited.Reader, arity int) bool {
 	}
 	mayBeHeader := !slices.ContainsFunc(t.first[:arity], t.names.Has) && !slices.ContainsFunc(t.first[arity:], isLabel)
 	looksLikeKey := func(cell string) bool { return strings.ContainsAny(cell, "0123456789:/") }
-	standsAboveKeys := len(t.below) > 0 && !looksLikeKey(t.first[0]) && all(t.column(0), looksLikeKey)
+	standsAboveKeys := len(t.below) > 0 && !looksLikeKey(t.first[0]) && lists.All(t.column(0), looksLikeKey)
 	return delimited.Hints{
 		IsName: func(column int, cell string) bool {
 			if column < arity {

@@ -5,37 +5,18 @@ import (
 	"errors"
 	"fmt"
 
+	"folearn/internal/logic/abort"
 	"folearn/internal/option"
 	"folearn/logic"
 )
 
 // A computation can end deep inside: at a limit, on cancellation, or at a damaged
-// index. It then panics with an aborted, which every entry point turns into an error.
-
-type aborted struct{ err error }
-
-// abortOn ends the computation unless err is nil.
-func abortOn(err error) {
-	if err != nil {
-		panic(aborted{err})
-	}
-}
-
-// catch, when deferred, sets err to the cause of an abort.
-func catch(err *error) {
-	switch thrown := recover().(type) {
-	case nil:
-	case aborted:
-		*err = thrown.err
-	default:
-		panic(thrown)
-	}
-}
+// index. It then aborts, and every entry point catches that as an error.
 
 // poll is for step i of a long loop. Now and then it aborts if ctx is cancelled.
 func poll(ctx context.Context, i int) {
 	if i%1024 == 0 {
-		abortOn(ctx.Err())
+		abort.If(ctx.Err())
 	}
 }
 
@@ -48,21 +29,21 @@ type budget int
 func (b *budget) spend(n int) {
 	*b -= budget(n)
 	if *b < 0 {
-		abortOn(errTooLarge)
+		abort.If(errTooLarge)
 	}
 }
 
 // withinLimit runs a construction. If that grows too large, it aborts with what describe returns.
 func withinLimit(construct func(), describe func() *LimitError) {
 	err := func() (err error) {
-		defer catch(&err)
+		defer abort.Catch(&err)
 		construct()
 		return nil
 	}()
 	if errors.Is(err, errTooLarge) {
 		err = describe()
 	}
-	abortOn(err)
+	abort.If(err)
 }
 
 // LimitError says that an automaton, or the index over one, would be too large.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"folearn/internal/logic/abort"
 	"folearn/internal/numbering"
 )
 
@@ -49,7 +50,7 @@ func (a *algebra) intern(rank, second uint32, rest []uint32) Type {
 	}
 	hash >>= 32
 	if 2*len(a.entries) >= len(a.places) {
-		a.grow()
+		a.places = numbering.Rehash(a.places, max(256, 4*len(a.places)))
 	}
 	mask := uint64(len(a.places) - 1)
 	at := hash & mask
@@ -60,7 +61,7 @@ func (a *algebra) intern(rank, second uint32, rest []uint32) Type {
 	}
 	t, start := Type(len(a.entries)), uint32(len(a.words))
 	if len(a.words) > maxTypeWords {
-		abortOn(ErrTooManyTypes)
+		abort.If(ErrTooManyTypes)
 	}
 	poll(a.ctx, int(t))
 	a.words = append(append(a.words, rank, second), rest...)
@@ -84,19 +85,6 @@ func (a *algebra) is(t Type, rank, second uint32, rest []uint32) bool {
 	return !slices.ContainsFunc(list[optionWords:], func(option uint32) bool {
 		return a.entries[option].stamp != a.stamp
 	})
-}
-
-func (a *algebra) grow() {
-	old := a.places
-	a.places = make([]uint64, max(256, 4*len(old)))
-	mask := uint64(len(a.places) - 1)
-	for _, place := range old {
-		at := place >> 32 & mask
-		for place != 0 && a.places[at] != 0 {
-			at = (at + 1) & mask
-		}
-		a.places[at] |= place
-	}
 }
 
 func (a *algebra) list(t Type) []uint32    { return a.words[a.entries[t].start:a.entries[t].end] }

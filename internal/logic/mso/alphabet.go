@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"folearn/internal/logic/abort"
 	"folearn/internal/numbering"
 	"folearn/internal/structure/document"
 	"folearn/logic"
@@ -42,7 +43,7 @@ func classify(
 	a.classes = []class{{holds: make([]bool, len(labels))}}
 	evaluate := func(i int, elements []structure.Element) []bool {
 		holds, err := label(ctx, labels[i], labelVar, elements)
-		abortOn(err)
+		abort.If(err)
 		return holds
 	}
 	var groups numbering.Map[*structure.Attribute, []int]
@@ -168,7 +169,7 @@ func (a *alphabet) split(outcomes int, outcomeAt func(e int) int, record func(*c
 		at := int(old)*outcomes + outcome
 		if refined[at] == 0 {
 			if len(classes) == a.most {
-				abortOn(a.tooMany)
+				abort.If(a.tooMany)
 			}
 			c := class{slices.Clone(a.classes[old].holds), a.classes[old].isHead}
 			record(&c, outcome)
@@ -192,7 +193,7 @@ type machine struct {
 func build(
 	ctx context.Context, d *document.Document, f logic.Formula, vars []logic.Var, label Labeller,
 ) (_ *machine, err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	for _, v := range logic.FreeVars(f) {
 		if !slices.Contains(vars, v) && !mentionsAsSet(f, v) {
 			return nil, fmt.Errorf("the variable %s is not bound", v)
@@ -208,6 +209,6 @@ func build(
 	if d.IsTree() {
 		d.Shape() // so that damage to it shows now
 	}
-	abortOn(d.Structure().Err())
+	abort.If(d.Structure().Err())
 	return &machine{compile(ctx, fr, letters, vars), d, letters, fr}, nil
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/internal/numbering"
 )
 
@@ -69,7 +70,7 @@ func (a *automaton) explore(
 		}
 		work.spend(1)
 		if found() > maxStates(a.isTree) {
-			abortOn(errTooLarge)
+			abort.If(errTooLarge)
 		}
 	}
 	a.diagram.unique, a.cost = nil, a.cost+int(before-*work)

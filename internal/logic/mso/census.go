@@ -9,6 +9,7 @@ import (
 	"math/bits"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/internal/structure/document"
 	"folearn/logic"
 	"folearn/structure"
@@ -114,7 +115,7 @@ func AddCensus(ctx context.Context, s *structure.Structure) (*structure.Structur
 }
 
 func encodeCensus(ctx context.Context, s *structure.Structure) (data []byte, err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	t, err := NewTyper(ctx, s, isLetter, nil)
 	if err != nil {
 		return nil, err
@@ -160,7 +161,7 @@ func (q *Query) holdsByCensus(ctx context.Context, elements []structure.Element)
 	}
 	if c.typer == nil {
 		t, err := NewTyper(ctx, s, isLetter, q.label)
-		abortOn(err)
+		abort.If(err)
 		c.typer, c.holds = t, t.predicateOf(q.formula, q.vars[0], q.named)
 	}
 	if c.holds == nil {
@@ -171,6 +172,6 @@ func (q *Query) holdsByCensus(ctx context.Context, elements []structure.Element)
 		c.holds = nil
 		return nil
 	}
-	abortOn(err)
+	abort.If(err)
 	return lists.Map(types, c.holds)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/internal/numbering"
 	"folearn/logic"
 )
@@ -48,7 +49,7 @@ func compile(ctx context.Context, fr *fragment, letters *alphabet, vars []logic.
 	t, ok := tabulated(p.automaton, len(letters.classes), c.classTracks, len(vars))
 	if !ok {
 		limit := fmt.Sprintf("%d free variables and named elements, and %d transitions", maxVariables, maxTransitions)
-		abortOn(&LimitError{fr.original(fr.formula), limit})
+		abort.If(&LimitError{fr.original(fr.formula), limit})
 	}
 	return t
 }
@@ -169,7 +170,7 @@ func (c *compiler) placed(p part, elements ...track) part {
 
 // charged charges for the step that built a.
 func (c *compiler) charged(a *automaton) *automaton {
-	abortOn(c.ctx.Err())
+	abort.If(c.ctx.Err())
 	c.work.spend(a.cost)
 	return a
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"folearn/internal/logic/abort"
 	"folearn/structure"
 )
 
@@ -57,7 +58,7 @@ func sectionOf(s *structure.Structure, name string) words {
 func (w words) bytes(from, count int) []byte {
 	isOutside := from < 0 || count < 0 || from+count > len(w.data)
 	if isOutside || w.check != nil && !w.check(w.data[from:from+count]) {
-		abortOn(errDamaged)
+		abort.If(errDamaged)
 	}
 	return w.data[from : from+count]
 }
@@ -122,7 +123,7 @@ type layout interface {
 
 // encode indexes the document of m for its last params variables, in linear time.
 func (m *machine) encode(ctx context.Context, params int) (data []byte, err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	algebra := newMonoid(m.table, params)
 	var body []uint32
 	withinLimit(func() {
@@ -163,7 +164,7 @@ func (m *machine) encode(ctx context.Context, params int) (data []byte, err erro
 }
 
 func openIndex(w words, s *structure.Structure) (x *index, err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	if version := w.at(atVersion); version != indexVersion {
 		return nil, fmt.Errorf("the index of this template has format version %d, and this folearn reads version %d; "+
 			"upgrade folearn", version, indexVersion)

@@ -1,6 +1,9 @@
 package mso
 
-import "folearn/structure"
+import (
+	"folearn/internal/logic/abort"
+	"folearn/structure"
+)
 
 // Once the optimiser knows what each branch must do, it finds the elements at which the parameters do that.
 
@@ -58,7 +61,8 @@ func (o *optimiser) factor(inner, outer profile, placed paramSet, f function) (p
 			}
 		}
 	}
-	panic(aborted{errDamaged}) // a stored profile is not the product of its parts
+	abort.If(errDamaged) // a stored profile is not the product of its parts
+	return placed, f, f
 }
 
 func (o *optimiser) locateAtNode(p piece, placed paramSet, f function) {

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"folearn/internal/logic/abort"
 	"folearn/internal/numbering"
 	"folearn/logic"
 )
@@ -97,7 +98,7 @@ func (m *monoid) profile(collect func(set []function, placed paramSet) []functio
 	}
 	list[sets] = uint32(len(list))
 	if m.profiles.Len() >= maxProfiles {
-		abortOn(errTooLarge)
+		abort.If(errTooLarge)
 	}
 	return m.profiles.ID(list)
 }

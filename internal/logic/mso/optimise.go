@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"folearn/internal/logic/abort"
 	"folearn/structure"
 )
 
@@ -76,16 +77,16 @@ func optimise(ctx context.Context, x *index, costs map[int][2]float64) ([]struct
 	}
 	paths := o.cut(costs)
 	for _, p := range slices.Backward(paths) {
-		abortOn(ctx.Err())
+		abort.If(ctx.Err())
 		o.findStates(p)
 	}
 	whole := o.ask(paths[0], question{1<<x.params - 1, rootGoal})
 	for i := 0; i < len(o.problems); i++ {
-		abortOn(ctx.Err())
+		abort.If(ctx.Err())
 		o.eachOutcome(o.problems[i], func(outcome) {}) // this asks for the problems below
 	}
 	for _, p := range slices.Backward(o.problems) {
-		abortOn(ctx.Err())
+		abort.If(ctx.Err())
 		o.solve(p)
 	}
 	cheapest := slices.MinFunc(whole.outcomes, func(a, b outcome) int { return cmp.Compare(a.cost, b.cost) })

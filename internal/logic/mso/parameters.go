@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/structure"
 )
 
@@ -41,7 +42,7 @@ func (t *Typer) BestParameters(
 ) (best Choice, err error) {
 	s := &parameterSearch{view: view{Typer: t, rank: rank, marked: map[piece][]Type{}}, limit: limit, slack: slack}
 	defer func() { best = s.best }()
-	defer catch(&err)
+	defer abort.Catch(&err)
 	t.ctx = ctx
 	s.votes = slices.SortedFunc(slices.Values(votes), func(a, b Vote) int { return cmp.Compare(a.Element, b.Element) })
 	s.elements = lists.Map(s.votes, func(v Vote) int { return int(v.Element) })
@@ -50,7 +51,7 @@ func (t *Typer) BestParameters(
 }
 
 func (s *parameterSearch) cost(params []parameterPlace) (cost int64) {
-	abortOn(s.ctx.Err())
+	abort.If(s.ctx.Err())
 	s.params = params
 	sums := map[Type]Vote{}
 	for i, t := range s.types(s.elements) {

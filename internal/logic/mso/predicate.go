@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/internal/logic/forms"
 	"folearn/internal/structure/document"
 	"folearn/logic"
@@ -56,7 +57,7 @@ func (a *algebra) labelled(classes []bool, slot slotNumber) predicate {
 // classesWith returns the classes in which a label holds.
 func (t *Typer) classesWith(label logic.Formula) []bool {
 	classes, err := t.label(context.WithoutCancel(t.ctx), label, labelVar, t.samples)
-	abortOn(err)
+	abort.If(err)
 	return classes
 }
 
@@ -145,6 +146,6 @@ func (t *Typer) translate(f logic.Formula, labels [][]bool, slots map[logic.Term
 // Settles reports whether the types of a rank settle f, whose free variable is x. They do
 // unless it has a higher rank, sets, counts, other labels than the atoms, or too many parameters.
 func (t *Typer) Settles(f logic.Formula, x logic.Var, rank int) bool {
-	defer catch(new(error))
+	defer abort.Catch(new(error))
 	return logic.Rank(f) <= rank && t.predicateOf(f, x, forms.Named(t.document.Structure(), f)) != nil
 }

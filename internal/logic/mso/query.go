@@ -21,6 +21,7 @@ import (
 
 	"folearn/internal/bitset"
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/internal/structure/document"
 	"folearn/logic"
 	"folearn/structure"
@@ -103,7 +104,7 @@ func (q *Query) Holds(ctx context.Context, tuple []structure.Element) (bool, err
 // HoldsAll tests tuples that stand one after another. After one linear pass,
 // which a stored index spares, each takes at most logarithmic time.
 func (q *Query) HoldsAll(ctx context.Context, tuples []structure.Element) (holds []bool, err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	if size := q.document.Structure().Size(); len(tuples) > 0 && int(slices.Max(tuples)) >= size {
 		return nil, fmt.Errorf("the structure has no element number %d", slices.Max(tuples))
 	}
@@ -221,7 +222,7 @@ func (q *Query) selectByParts(ctx context.Context, tooLarge error) (bitset.Set, 
 // yield returns false. The tuple is reused. Up to a logarithm, the time is
 // linear in the document and the tuples together.
 func (q *Query) Tuples(ctx context.Context, yield func([]structure.Element) bool) (err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	if len(q.vars) > 1 {
 		q.lister(ctx).stream(ctx, 0, yield)
 		return nil
@@ -238,7 +239,7 @@ func (q *Query) Tuples(ctx context.Context, yield func([]structure.Element) bool
 
 // Count returns the number of tuples that satisfy the formula, in linear time.
 func (q *Query) Count(ctx context.Context) (count int64, err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	if len(q.vars) <= 1 {
 		return int64(q.selectionOrTruth(ctx).Count()), nil
 	}
@@ -251,10 +252,10 @@ func (q *Query) Count(ctx context.Context) (count int64, err error) {
 
 func (q *Query) lister(ctx context.Context) *lister {
 	if len(q.vars) > maxVariables {
-		abortOn(fmt.Errorf("a formula with sets or order may have %d free variables, not %d", maxVariables, len(q.vars)))
+		abort.If(fmt.Errorf("a formula with sets or order may have %d free variables, not %d", maxVariables, len(q.vars)))
 	}
 	m, err := q.built(ctx)
-	abortOn(err)
+	abort.If(err)
 	return newLister(m, len(q.vars), q.named)
 }
 
@@ -262,10 +263,10 @@ func (q *Query) lister(ctx context.Context) *lister {
 func (q *Query) selectionOrTruth(ctx context.Context) bitset.Set {
 	if len(q.vars) == 0 {
 		anywhere, err := Compile(q.document.Structure(), q.formula, []logic.Var{"'"}, q.label)
-		abortOn(err)
+		abort.If(err)
 		return bitset.Of([]bool{anywhere.selectionOrTruth(ctx).Has(0)})
 	}
 	chosen, err := q.selection(ctx)
-	abortOn(err)
+	abort.If(err)
 	return chosen
 }

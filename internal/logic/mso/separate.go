@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/internal/logic/forms"
 	"folearn/internal/structure/document"
 	"folearn/logic"
@@ -53,7 +54,7 @@ type separator struct {
 func (t *Typer) Separate(
 	yes, no []Type, x logic.Var, params []structure.Element, hint logic.Formula,
 ) (f logic.Formula, err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	t.ctx = context.Background()
 	s := &separator{Typer: t, byScope: map[slotSet][]*test{}, free: 1<<(firstParam+len(params)) - 1<<exampleSlot}
 	s.terms = [slotCount]logic.Term{logic.Var("z2"), logic.Var("z1"), x}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"folearn/internal/bitset"
+	"folearn/internal/logic/abort"
 	"folearn/internal/numbering"
 	"folearn/structure"
 )
@@ -147,7 +148,7 @@ func (p *placement) marksAt(e int) (marks int) {
 // with the others placed as given. One pass finds the states, and one in the
 // other direction the goals.
 func (m *machine) selectAll(ctx context.Context, v int, others placement) (chosen bitset.Set, err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	chosen = bitset.New(len(m.alphabet.of))
 	if m.document.IsTree() {
 		m.selectNodes(ctx, chosen, 1<<v, others)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"folearn/internal/logic/abort"
 	"folearn/internal/logic/forms"
 	"folearn/internal/option"
 	"folearn/internal/structure/document"
@@ -115,7 +116,7 @@ type Example struct {
 // Best returns the parameters for which the examples cost least, and that
 // cost. For m examples it reads O(m log n) words of the index.
 func (t *Template) Best(ctx context.Context, examples []Example) (best []structure.Element, cost float64, err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	costs := map[int][2]float64{}
 	for _, x := range examples {
 		sum := costs[int(x.Element)]

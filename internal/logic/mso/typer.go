@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/internal/logic/forms"
 	"folearn/internal/numbering"
 	"folearn/internal/structure/document"
@@ -52,7 +53,7 @@ type hierarchy interface {
 func NewTyper(
 	ctx context.Context, s *structure.Structure, isAtom func(*structure.Attribute) bool, label Labeller,
 ) (t *Typer, err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	t = &Typer{algebra: algebra{ctx: ctx}, document: document.Of(s), label: label, plain: map[rankedPiece]Type{}}
 	if t.document == nil {
 		return nil, ErrNoDocument
@@ -76,7 +77,7 @@ func (t *Typer) listAtoms(isAtom func(*structure.Attribute) bool) {
 			t.names = append(t.names, r.Name())
 			t.atoms = append(t.atoms, logic.Atom{Relation: r.Name(), Args: x})
 		} else if r.Arity() > 1 && !isAxis {
-			abortOn(fmt.Errorf("%s relates %d elements, and a label in MSO is about one", r.Name(), r.Arity()))
+			abort.If(fmt.Errorf("%s relates %d elements, and a label in MSO is about one", r.Name(), r.Arity()))
 		}
 	}
 	for _, a := range s.Attributes() {
@@ -84,7 +85,7 @@ func (t *Typer) listAtoms(isAtom func(*structure.Attribute) bool) {
 			continue
 		}
 		if a.Distinct() > maxTypeClasses {
-			abortOn(errTooManyClasses)
+			abort.If(errTooManyClasses)
 		}
 		t.names = append(t.names, a.Name())
 		for _, code := range codesOf(a) {

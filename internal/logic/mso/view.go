@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"folearn/internal/lists"
+	"folearn/internal/logic/abort"
 	"folearn/structure"
 )
 
@@ -173,7 +174,7 @@ func (v *view) inside(p piece, elements []int) []Type {
 // Types returns the type at a rank of each element, followed by the parameters. Two elements have
 // one type just if no formula of that rank tells them apart.
 func (t *Typer) Types(ctx context.Context, rank int, elements, params []structure.Element) (types []Type, err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	t.ctx = ctx
 	v := &view{Typer: t, rank: rank, marked: map[piece][]Type{}}
 	v.params = lists.Map(params, func(e structure.Element) parameterPlace { return parameterPlace{element: int(e)} })

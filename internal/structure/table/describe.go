@@ -325,7 +325,7 @@ func (d *describer) isLink(t *draft) bool {
 	case t.linkGiven != nil:
 		return *t.linkGiven
 	case len(t.Key) == 0:
-		return all(namesOf(t.data.Columns), t.Refers)
+		return lists.All(namesOf(t.data.Columns), t.Refers)
 	}
-	return all(t.fields, func(c *field) bool { return t.Refers(c.Name) == slices.Contains(t.Key, c.Name) })
+	return lists.All(t.fields, func(c *field) bool { return t.Refers(c.Name) == slices.Contains(t.Key, c.Name) })
 }

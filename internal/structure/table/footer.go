@@ -73,14 +73,14 @@ func (t *Table) holdsTotals(row int) bool {
 		}
 		numbers = numbers[1:]
 	}
-	if !all(numbers, func(c *Column) bool { return isNumberOrDate(c.text(row)) }) {
+	if !lists.All(numbers, func(c *Column) bool { return isNumberOrDate(c.text(row)) }) {
 		return false
 	}
 	if meansTotal(word) {
 		return true
 	}
 	isSum := func(c *Column) bool { return c.isSum(row, pointMark) || c.isSum(row, commaMark) }
-	return 0 < len(numbers) && len(numbers) < len(t.Columns) && all(numbers, isSum)
+	return 0 < len(numbers) && len(numbers) < len(t.Columns) && lists.All(numbers, isSum)
 }
 
 func meansTotal(word string) bool {

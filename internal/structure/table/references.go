@@ -279,7 +279,7 @@ func (d *describer) inferCompositeKey(t *draft) {
 	}
 	for n := 2; t.Key == nil && n <= min(maxKeyColumns, len(names)-1) && !t.data.noHeader; n++ {
 		first := names[:n:n]
-		areNamedSo := all(first, func(name string) bool { return isCounterName(name) || t.Refers(name) })
+		areNamedSo := lists.All(first, func(name string) bool { return isCounterName(name) || t.Refers(name) })
 		areShared := slices.ContainsFunc(d.drafts, func(other *draft) bool {
 			return other != t && other.data.Len() >= t.data.Len() && other.columns(first) != nil
 		})
@@ -300,7 +300,7 @@ func (d *describer) inferCompositeReferences(t *draft, parents []*draft) {
 		names := namesOf(columns)
 		isTaken := slices.ContainsFunc(t.References, madeOf(names)) || t.anyField(names, kindGiven)
 		// Two link tables between the same tables share their keys by chance.
-		byChance := slices.Equal(names, t.Key) && (all(names, t.Refers) || t.isReferredTo)
+		byChance := slices.Equal(names, t.Key) && (lists.All(names, t.Refers) || t.isReferredTo)
 		if !isTaken && !byChance && d.overlapWithKey(d.sample(columns...), parent, nearlyAllValues).percent > 0 {
 			t.refer(parent, names...)
 		}

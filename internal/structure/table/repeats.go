@@ -36,7 +36,7 @@ func (d *describer) dropCopiedRows(id *field) bool {
 	for row := range t.Len() {
 		key, ok := keys.at(row)
 		first, _ := index.find(key)
-		if !ok || first != row && !all(compared, func(c *Column) bool { return c.text(row) == c.text(first) }) {
+		if !ok || first != row && !lists.All(compared, func(c *Column) bool { return c.text(row) == c.text(first) }) {
 			return false
 		}
 		if first == row {

@@ -149,7 +149,7 @@ func (d *describer) apply(line string) error {
 		t.HasTime, t.Time = true, columns
 		d.expect("a table has one time, from dates or references that formulas may use", func() bool {
 			tellsTime := func(c *field) bool { return c.isDateAttribute() || t.Refers(c.Name) }
-			return slices.Equal(t.Time, columns) && all(fields(), tellsTime)
+			return slices.Equal(t.Time, columns) && lists.All(fields(), tellsTime)
 		})
 	case takesTable != (len(columns) == 0):
 		return errors.New("the line has no effect: link and rows take a table, " +
@@ -164,7 +164,7 @@ func (d *describer) apply(line string) error {
 			c.Planned = true
 		}
 		d.expect("only dates can be planned", func() bool {
-			return all(fields(), (*field).isDateAttribute) || t.anyField(columns, isHidden)
+			return lists.All(fields(), (*field).isDateAttribute) || t.anyField(columns, isHidden)
 		})
 	default:
 		return d.setKind(fields(), schema.Kind(verb), append(rest, token{})[0].name)
@@ -227,7 +227,7 @@ func (d *describer) setKind(columns []*field, kind schema.Kind, spelling string)
 		c.table.References = slices.DeleteFunc(c.table.References, madeOf([]string{c.Name}))
 	}
 	d.expect("a later line gives the column another kind, or makes it a reference", func() bool {
-		return all(columns, func(c *field) bool { return c.Kind == kind || c.isHidden })
+		return lists.All(columns, func(c *field) bool { return c.Kind == kind || c.isHidden })
 	})
 	return nil
 }

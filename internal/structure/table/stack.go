@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"folearn/internal/lists"
 	"folearn/internal/option"
 	"folearn/structure/schema"
 )
@@ -23,7 +24,7 @@ func (t *Table) AddConstants(names, values []string) {
 
 // HaveSameColumns reports whether the tables' columns have the same names.
 func HaveSameColumns(tables []*Table) bool {
-	return all(tables, func(t *Table) bool { return slices.Equal(namesOf(t.Columns), namesOf(tables[0].Columns)) })
+	return lists.All(tables, func(t *Table) bool { return slices.Equal(namesOf(t.Columns), namesOf(tables[0].Columns)) })
 }
 
 // Stack returns one table with the rows of all parts, which it empties. A column

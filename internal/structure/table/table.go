@@ -117,10 +117,6 @@ func indexByName[T any](items []*T, nameOf func(*T) string) func(name string) *T
 	return func(name string) *T { return cmp.Or(exact[name], lower[strings.ToLower(name)]) }
 }
 
-func all[T any](items []T, test func(T) bool) bool {
-	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
-}
-
 func (t *Table) allRows() []int {
 	rows := make([]int, t.Len())
 	for i := range rows {
